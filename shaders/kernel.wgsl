@@ -1,0 +1,38 @@
+// One invocation runs one cell's whole loop in its registers. src/kernel/wgsl.rs fills in the braces, and
+// src/kernel/cpu.rs is the twin.
+
+// Mirrors the header in src/gpu/launch.rs.
+struct Launch {
+    cell_count: u32,
+    columns: u32,
+    steps: u32,
+    column_table: u32,
+    row_table: u32,
+    t_table: u32,
+}
+
+@group(0) @binding(0) var<uniform> launch: Launch;
+@group(0) @binding(1) var<storage, read> tables: array<f32>;
+@group(0) @binding(2) var<storage, read> cells: array<u32>;
+@group(0) @binding(3) var<storage, read_write> results: array<f32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if invocation.x >= launch.cell_count {
+        return;
+    }
+    // Keeps the binding in the layout of a kernel that has no tables.
+    _ = tables[0];
+    let column = cells[invocation.x] % launch.columns;
+    let row = cells[invocation.x] / launch.columns;
+    // {setup}
+    for (var t = 0u; ; t++) {
+        // {pass}
+        // {record}
+        if STOP != 0.0 || t >= launch.steps {
+            // {finish}
+            break;
+        }
+        // {advance}
+    }
+}

@@ -1,0 +1,102 @@
+//! Runs a kernel on batches of cells.
+
+use super::{Gpu, OwnedBuffer};
+use crate::kernel::{Program, Tables};
+use std::rc::Rc;
+use wgpu::BufferUsages;
+
+const WORKGROUP_SIZE: usize = 64;
+/// Half of the default limit on one binding, in numbers.
+const LARGEST_BINDING: usize = 1 << 24;
+
+/// A compiled kernel with its tables on the GPU.
+pub struct Launcher {
+    gpu: Rc<Gpu>,
+    pipeline: wgpu::ComputePipeline,
+    tables: OwnedBuffer,
+    /// The shader's `Launch`, whose first field is set for each batch.
+    header: [u32; 8],
+    width: usize,
+}
+
+/// Infinities become the largest finite number, since drivers may assume that there are none.
+fn narrowed(value: f64) -> f32 {
+    (value as f32).clamp(f32::MIN, f32::MAX)
+}
+
+impl Launcher {
+    /// Beyond this a shader takes seconds to compile.
+    pub const LARGEST_PROGRAM: usize = 4000;
+    /// Lavapipe silently ends a loop after 65,535 passes.
+    pub const MOST_STEPS: usize = 50_000;
+
+    /// Why no GPU can run this kernel, if none can.
+    pub fn obstacle(program: &Program, tables: &Tables) -> Option<&'static str> {
+        let too_large = program.size() > Self::LARGEST_PROGRAM
+            || tables.steps > Self::MOST_STEPS
+            || tables.values.len().max(program.width(tables.steps)) > LARGEST_BINDING;
+        too_large.then_some("the formula or the run is too large for a shader")
+    }
+
+    pub async fn new(gpu: Rc<Gpu>, program: &Program, tables: &Tables) -> Result<Self, String> {
+        let narrow: Vec<f32> = tables.values.iter().map(|&value| narrowed(value)).collect();
+        let (pipeline, buffer) =
+            checked(&gpu, || (gpu.pipeline(program.wgsl()), gpu.buffer_of(&narrow, BufferUsages::STORAGE))).await?;
+        let [_, column_table, row_table, step_table] = tables.offsets;
+        let header =
+            [0, tables.columns, tables.steps, column_table, row_table, step_table, 0, 0].map(|field| field as u32);
+        Ok(Self { gpu, pipeline, tables: buffer, header, width: program.width(tables.steps) })
+    }
+
+    /// The most cells that one call of [`run`](Self::run) may have.
+    pub fn capacity(&self) -> usize {
+        (LARGEST_BINDING / self.width).clamp(1, 1 << 20)
+    }
+
+    /// The outputs of each of `cells`, one cell after another.
+    pub async fn run(&self, cells: &[u32]) -> Result<Vec<f64>, String> {
+        let gpu = &self.gpu;
+        let (count, mut header) = (cells.len() * self.width, self.header);
+        header[0] = cells.len() as u32;
+        let submit = || {
+            let header = gpu.buffer_of(&header, BufferUsages::UNIFORM);
+            let indices = gpu.buffer_of(cells, BufferUsages::STORAGE);
+            let results = gpu.buffer(4 * count, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+            let staging = gpu.buffer(4 * count, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let bindings =
+                gpu.bind(&self.pipeline.get_bind_group_layout(0), &[&header, &self.tables, &indices, &results]);
+            let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            {
+                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+                pass.set_pipeline(&self.pipeline);
+                pass.set_bind_group(0, &bindings, &[]);
+                pass.dispatch_workgroups(cells.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+            }
+            encoder.copy_buffer_to_buffer(&results.0, 0, &staging.0, 0, 4 * count as u64);
+            gpu.queue.submit([encoder.finish()]);
+            staging
+        };
+        let staging = checked(gpu, submit).await?;
+        Ok(gpu.read::<f32>(&staging).await?.into_iter().take(count).map(f64::from).collect())
+    }
+}
+
+/// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
+async fn checked<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
+    if let Some(failure) = gpu.failure() {
+        return Err(failure);
+    }
+    let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
+        .map(|filter| gpu.device.push_error_scope(filter));
+    let done = work();
+    // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
+    let verdicts: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    for verdict in verdicts {
+        if let Some(error) = verdict.await {
+            // Native wgpu tells of a lost device only when it is polled.
+            gpu.device.poll(wgpu::PollType::Poll).ok();
+            return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
+        }
+    }
+    Ok(done)
+}

@@ -1,0 +1,178 @@
+//! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
+
+use super::session::Context;
+use crate::error::{Error, Result};
+use crate::gpu::Launcher;
+use crate::kernel::{Grid, Program, Tables};
+use crate::optim::Ensemble;
+use crate::report::{Backend, Usage};
+use crate::spec::{Choice, Param, Reader};
+
+/// The work, in cells times passes, from which `auto` takes a GPU; a software one has more overhead to repay.
+const WORK_FOR_HARDWARE: usize = 1 << 14;
+const WORK_FOR_SOFTWARE: usize = 1 << 16;
+/// Neighbouring cells closer than this, relative to their size, blur together in single precision.
+const FINEST_SINGLE_SPACING: f64 = 2e-6;
+/// Far below the two seconds after which Windows resets a GPU.
+const BATCH_MILLISECONDS: f64 = 40.0;
+/// The instructions in a first batch, whose speed sizes the next.
+const FIRST_BATCH_WORK: usize = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Preference {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+impl Preference {
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let param = Param::new(
+            "backend",
+            "Compute on",
+            "Automatic sends wide work to the GPU and keeps paths exact on the CPU.",
+        );
+        let options = Choice::list(&[("auto", "Automatic"), ("cpu", "CPU"), ("gpu", "GPU")]);
+        Ok(match reader.choice(param, options, "auto")?.as_str() {
+            "cpu" => Self::Cpu,
+            "gpu" => Self::Gpu,
+            _ => Self::Auto,
+        })
+    }
+}
+
+/// Work that ran on the CPU for `reason`.
+pub(super) fn on_cpu(context: &Context, task: &'static str, reason: &str) -> Usage {
+    let detail = if context.preference() == Preference::Cpu { "the spec asks for it" } else { reason };
+    Usage { task, backend: Backend::Cpu, detail: detail.into(), surprising: context.preference() == Preference::Gpu }
+}
+
+fn is_too_fine(axis: &[f64]) -> bool {
+    let spacing = (axis[axis.len() - 1] - axis[0]).abs() / axis.len() as f64;
+    let size = axis[0].abs().max(axis[axis.len() - 1].abs());
+    spacing > 0.0 && (spacing < FINEST_SINGLE_SPACING * size || !(1e-15..1e15).contains(&size))
+}
+
+enum Engine<'a> {
+    Kernel(Box<Program>, Tables),
+    /// One scalar loop per cell.
+    Walks(&'a Ensemble<'a>),
+}
+
+/// Computes the cells of one grid.
+pub(super) struct Runner<'a> {
+    context: &'a Context<'a>,
+    grid: &'a Grid,
+    engine: Engine<'a>,
+    launcher: Option<Launcher>,
+    batch: usize,
+    pub usage: Usage,
+}
+
+impl<'a> Runner<'a> {
+    pub async fn new(context: &'a Context<'a>, task: &'static str, program: Program, grid: &'a Grid) -> Result<Self> {
+        let tables = program.tables(grid);
+        let (preference, work) = (context.preference(), grid.cells().saturating_mul(grid.steps + 1));
+        let is_auto = preference == Preference::Auto;
+        let too_small = "the work is too small to repay a GPU";
+        let gpu = match Launcher::obstacle(&program, &tables) {
+            Some(obstacle) => Err(obstacle.into()),
+            None if preference == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) => Err(too_small.into()),
+            None if is_auto && (is_too_fine(&grid.columns) || is_too_fine(&grid.rows)) => {
+                Err("this view needs double precision".into())
+            }
+            None => context.devices().gpu().await,
+        };
+        let gpu = gpu.and_then(|gpu| {
+            if is_auto && gpu.is_software() && work < WORK_FOR_SOFTWARE { Err(too_small.into()) } else { Ok(gpu) }
+        });
+
+        let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
+        let (usage, launcher) = match gpu {
+            Err(reason) => (on_cpu(context, task, &reason), None),
+            Ok(gpu) => {
+                let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
+                match Launcher::new(gpu, &program, &tables).await {
+                    Ok(launcher) => (usage, Some(launcher)),
+                    Err(failure) => (Self::after_failure(context, task, &failure)?, None),
+                }
+            }
+        };
+        Ok(Self { context, grid, engine: Engine::Kernel(Box::new(program), tables), launcher, batch, usage })
+    }
+
+    pub async fn for_ensemble(
+        context: &'a Context<'a>,
+        task: &'static str,
+        ensemble: &'a Ensemble<'a>,
+        grid: &'a Grid,
+    ) -> Result<Self> {
+        if let Some(program) = ensemble.program() {
+            return Self::new(context, task, program, grid).await;
+        }
+        let usage = on_cpu(context, task, &format!("{} has no kernel", ensemble.optimizer.method.title));
+        Ok(Self { context, grid, engine: Engine::Walks(ensemble), launcher: None, batch: 1, usage })
+    }
+
+    fn after_failure(context: &Context, task: &'static str, failure: &str) -> Result<Usage> {
+        if context.preference() == Preference::Gpu {
+            return Err(Error::Gpu(format!(
+                "The spec asks for the GPU, but {failure}. Run it again, or set backend to auto."
+            )));
+        }
+        Ok(Usage { surprising: true, ..on_cpu(context, task, failure) })
+    }
+
+    /// `None` if the GPU failed, after which the CPU takes over.
+    async fn run_batch(&mut self, cells: &[u32]) -> Result<Option<Vec<f64>>> {
+        let Some(launcher) = &self.launcher else { return Ok(Some(self.run_exactly(cells))) };
+        let outcome = launcher.run(cells).await;
+        if let Err(failure) = &outcome {
+            self.usage = Self::after_failure(self.context, self.usage.task, failure)?;
+            (self.launcher, self.batch) = (None, 64);
+        }
+        Ok(outcome.ok())
+    }
+
+    /// Hands the outputs of `cells` to `store`, batch by batch. If the GPU fails, the CPU finishes.
+    pub async fn run_batches(&mut self, mut cells: &[u32], store: &mut dyn FnMut(&[u32], &[f64])) -> Result<()> {
+        while !cells.is_empty() {
+            self.context.checkpoint().await?;
+            let (capacity, target) = match &self.launcher {
+                // Reading back can itself take 100 ms, so a GPU's batch shrinks only when it is far too slow.
+                Some(launcher) => (launcher.capacity(), 4.0 * BATCH_MILLISECONDS),
+                None => (usize::MAX, BATCH_MILLISECONDS / 2.0),
+            };
+            let (batch, rest) = cells.split_at(self.batch.min(capacity).min(cells.len()));
+            let started = self.context.host.now();
+            let Some(outputs) = self.run_batch(batch).await? else { continue };
+            store(batch, &outputs);
+            let elapsed = self.context.host.now() - started;
+            if elapsed < 0.75 * target {
+                self.batch = self.batch.max(2 * batch.len());
+            } else if elapsed > 2.0 * target && self.batch >= 128 {
+                self.batch /= 2;
+            }
+            cells = rest;
+        }
+        Ok(())
+    }
+
+    /// The outputs of every cell.
+    pub async fn run_all(&mut self) -> Result<Vec<f64>> {
+        let mut all = Vec::new();
+        self.run_batches(&(0..self.grid.cells() as u32).collect::<Vec<_>>(), &mut |_, outputs| all.extend(outputs))
+            .await?;
+        Ok(all)
+    }
+
+    /// The outputs of `cells` in double precision, whichever backend was chosen.
+    pub fn run_exactly(&self, cells: &[u32]) -> Vec<f64> {
+        match &self.engine {
+            Engine::Kernel(program, tables) => program.run_on_cpu(tables, cells),
+            Engine::Walks(ensemble) => {
+                cells.iter().flat_map(|&cell| ensemble.walk(self.grid.values_at(cell as usize))).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! The `landscape` lab: a race of optimizers on one formula.
+
+mod curves;
+mod map;
+mod outcome;
+mod python;
+mod tuning;
+
+use super::compute::{Preference, Runner, on_cpu};
+use super::session::Context;
+use super::terrain::field::{self, Plane};
+use super::terrain::{PROBLEM_KEYS, Terrain, minima};
+use super::{Experiment, Lab, Task};
+use crate::error::{Error, Result};
+use crate::gpu::Launcher;
+use crate::kernel::Grid;
+use crate::optim::{Ensemble, Inspection, Optimizer, Problem, Trace, Walk};
+use crate::report::{Arrays, Backend, Report, Usage, reference};
+use crate::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
+use outcome::Outcome;
+use serde_json::{Value, json};
+
+pub(super) const LAB: Lab = Lab {
+    id: "landscape",
+    title: "Race optimizers",
+    summary: "Type a function, drag the start, and watch optimizers and schedules find their way down.",
+    long: false,
+    read: |reader, seed| Ok(Box::new(Landscape::read(reader, seed)?)),
+};
+
+const MOST_RUNS: usize = 16;
+/// Coordinates over all paths. It keeps a race within a browser's memory.
+const MOST_COORDINATES: usize = 10_000_000;
+const STEPS_PER_SLICE: usize = 64;
+
+struct Landscape {
+    terrain: Terrain,
+    optimizers: Vec<Optimizer>,
+    swatches: Vec<Swatch>,
+    names: Vec<String>,
+    coordinates: [usize; 2],
+    through_minimum: bool,
+    curves: curves::Choices,
+    tune: bool,
+    focus: usize,
+    pause: Option<usize>,
+}
+
+/// A finished run, with what the figures need of it.
+struct Run<'a> {
+    index: usize,
+    optimizer: &'a Optimizer,
+    name: &'a str,
+    swatch: Swatch,
+    trace: &'a Trace,
+    outcome: &'a Outcome,
+}
+
+impl Run<'_> {
+    /// The name of one of its arrays.
+    fn array(&self, what: &str) -> String {
+        format!("runs.{}.{what}", self.index)
+    }
+
+    fn result(&self, arrays: &mut Arrays) -> Value {
+        let trace = self.trace;
+        let mut store =
+            |what, inner: &[usize], data: &Vec<f64>| reference(&arrays.add(self.array(what), inner, data.clone()));
+        json!({
+            "label": self.name,
+            "optimizer": self.optimizer.method.id,
+            "path": store("path", &[trace.dimension], &trace.path),
+            "loss": store("loss", &[], &trace.loss),
+            "gradient_norm": store("gradient_norm", &[], &trace.gradient_norm),
+            "evaluations": store("evaluations", &[], &trace.evaluations),
+            "lr": store("lr", &[], &if self.optimizer.lr().is_some() { trace.lr.clone() } else { vec![] }),
+            "stop": self.outcome,
+        })
+    }
+}
+
+/// Short names that tell the runs apart, by whatever differs between those of one method.
+fn names(optimizers: &[Optimizer]) -> Vec<String> {
+    let name = |optimizer: &Optimizer| {
+        if !optimizer.label.is_empty() {
+            return optimizer.label.clone();
+        }
+        let twins =
+            || optimizers.iter().filter(|other| other.method.id == optimizer.method.id && other.label.is_empty());
+        let describe = |key: &str, value: &Value| match value {
+            Value::String(text) if text.len() < 20 => Some(text.clone()),
+            Value::Bool(true) => Some(key.replace('_', " ")),
+            Value::Number(number) => Some(format!("{key} {}", crate::text::shown(number.as_f64()?, 3))),
+            _ => None,
+        };
+        let mut parts = vec![optimizer.method.title.to_string()];
+        let differing =
+            optimizer.values.iter().filter(|(key, value)| twins().any(|twin| twin.values.get(*key) != Some(value)));
+        parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(2));
+        let differs = |key: &str, value: &Value| {
+            twins().any(|twin| twin.schedule.values.get(key).is_some_and(|other| other != value))
+        };
+        let differing = optimizer.schedule.values.iter().filter(|(key, value)| differs(key, value));
+        parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(2));
+        parts.join(", ")
+    };
+    let plain: Vec<String> = optimizers.iter().map(name).collect();
+    let numbered =
+        |(index, name): (usize, &String)| match plain[..index].iter().filter(|earlier| *earlier == name).count() {
+            0 => name.clone(),
+            repeats => format!("{name} ({})", repeats + 1),
+        };
+    plain.iter().enumerate().map(numbered).collect()
+}
+
+fn read_runs(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
+    let default: Value = serde_json::from_str(terrain.preset.runs).unwrap_or_default();
+    let racing = reader.peek("runs").unwrap_or(&default).as_array().cloned().unwrap_or_default();
+    let is_new = |id: &&str| racing.iter().all(|run| run["optimizer"] != *id);
+    let newcomer =
+        ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"].into_iter().find(is_new).unwrap_or("sgd");
+    let mut swatches: Vec<Swatch> = Vec::new();
+    let param = Param::new("runs", "Optimizers", "The runs that race.").main();
+    let optimizers = reader.list(param, default, (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
+        let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
+        let colour = optimizer.method.colour;
+        swatches.push(Swatch { colour, dash: swatches.iter().filter(|earlier| earlier.colour == colour).count() });
+        reader.swatch = swatches.last().copied();
+        reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
+        Ok(optimizer)
+    })?;
+    if optimizers.len() * terrain.dimension() * terrain.problem.steps > MOST_COORDINATES {
+        return Err(reader.error("steps", format!("Runs × variables × steps is at most {MOST_COORDINATES}.")));
+    }
+    Ok((optimizers, swatches))
+}
+
+fn read_plane(reader: &mut Reader, dimension: usize) -> Result<([usize; 2], bool)> {
+    let prominence = if dimension > 2 { Prominence::Figure } else { Prominence::Hidden };
+    let param =
+        Param::new("plane", "Variables", "The two variables that the map shows, counted from 1.").shown(prominence);
+    let plane = reader.numbers(param, Range::whole(1, dimension.max(2)), &[1.0, 2.0], &|plane| match plane[..] {
+        [a, b] if a != b && (dimension > 1 || a == 1.0) => Ok(plane),
+        _ => Err(Error::input("Expected two different variables, such as [1, 2].")),
+    })?;
+    let param = Param::new("through", "Slice", "The point that fixes the other variables.").shown(prominence);
+    let options = Choice::list(&[("start", "through the start"), ("minimum", "through the minimum")]);
+    Ok(([plane[0] as usize - 1, plane[1] as usize - 1], reader.choice(param, options, "start")? == "minimum"))
+}
+
+async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Trace, Outcome, Usage)> {
+    let finished = |trace: Trace, usage| {
+        let outcome = Outcome::of(problem, optimizer, &trace);
+        Ok((trace, outcome, usage))
+    };
+    let mut usage = on_cpu(context, "paths", "they are kept in double precision");
+    if context.preference() == Preference::Gpu {
+        usage.detail = format!("{} has no kernel", optimizer.method.title);
+        if let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() {
+            let grid = Grid { columns: vec![0.0], rows: vec![0.0], steps: problem.steps, seed: problem.seed };
+            let mut runner = Runner::new(context, "paths", program, &grid).await?;
+            usage = runner.usage.clone();
+            if usage.backend == Backend::Gpu {
+                return finished(read(&runner.run_all().await?), usage);
+            }
+        }
+    }
+    let (mut walk, mut trace) = (Walk::new(problem, optimizer), Trace::empty(problem.start.len()));
+    while !trace.follow(&mut walk, STEPS_PER_SLICE) {
+        context.checkpoint().await?;
+    }
+    finished(trace, usage)
+}
+
+impl Landscape {
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+        let terrain = Terrain::read(reader, seed, "meander", 1)?;
+        let (optimizers, swatches) = read_runs(reader, &terrain)?;
+        let help = "Give every optimizer the same sweep over its rate, and use the best.";
+        let tune = reader.flag(Param::new("tune", "Tune fairly", help).main(), false)?;
+        reader.offer_as(Kind::Action);
+        let (coordinates, through_minimum) = read_plane(reader, terrain.dimension())?;
+        let curves = curves::Choices::read(reader)?;
+
+        let names = names(&optimizers);
+        let param = Param::new("focus", "Run", "The run whose update is shown, from 0.").shown(Prominence::Figure);
+        let focus = reader.count(param.number(0.0, Range::whole(0, optimizers.len().saturating_sub(1))))?;
+        let options = names.iter().enumerate().map(|(index, name)| Choice::new(&index.to_string(), name)).collect();
+        reader.offer_as(Kind::Choice { options });
+        let param = Param::new("pause", "Paused at", "The step whose update is taken apart; −1 for none.").hidden();
+        let pause = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, Launcher::MOST_STEPS) }))?;
+
+        // Tuned rates stay as they are once the experiment changes.
+        PROBLEM_KEYS.iter().chain(&["runs"]).for_each(|key| reader.resets(key, &["tune"]));
+        reader.resets_later_keys("preset", &[]);
+        let pause = (pause >= 0.0).then_some(pause as usize);
+        Ok(Self { terrain, optimizers, swatches, names, coordinates, through_minimum, curves, tune, focus, pause })
+    }
+
+    async fn inspect(&self, context: &Context<'_>, optimizer: Option<&Optimizer>) -> Result<Option<Inspection>> {
+        let Some((optimizer, pause)) = optimizer.zip(self.pause) else { return Ok(None) };
+        let mut walk = Walk::new(&self.terrain.problem, optimizer);
+        while walk.t < pause && walk.advance().is_some() {
+            if walk.t.is_multiple_of(STEPS_PER_SLICE) {
+                context.checkpoint().await?;
+            }
+        }
+        Ok(Inspection::of(walk, optimizer))
+    }
+
+    async fn report(&self, context: &Context<'_>) -> Result<Report> {
+        let (terrain, problem) = (&self.terrain, &self.terrain.problem);
+        let mut plane = Plane { coordinates: self.coordinates, through: problem.start.clone() };
+        let mut samples = field::sample(context, "field", problem, &plane, &terrain.bounds).await?;
+        let minima = minima::find(context, terrain, &plane, &samples).await?;
+        if let Some(lowest) = minima.first().filter(|_| self.through_minimum && terrain.dimension() > 2) {
+            plane.through.clone_from(&lowest.x);
+            samples = field::sample(context, "slice", problem, &plane, &terrain.bounds).await?;
+        }
+
+        let (mut optimizers, mut tunings, mut traced) = (self.optimizers.clone(), Vec::new(), Vec::new());
+        for (index, optimizer) in optimizers.iter_mut().enumerate() {
+            tunings.push(if self.tune { tuning::tune(context, index, problem, optimizer).await? } else { None });
+            let key = format!("{}{}", context.key(PROBLEM_KEYS), json!(optimizer.values));
+            traced.push(context.stage(&format!("run {index}"), key, trace(context, problem, optimizer)).await?);
+            context.host.progress((index + 1) as f64 / self.optimizers.len() as f64);
+        }
+        let inspection = self.inspect(context, optimizers.get(self.focus)).await?;
+
+        let usages = traced
+            .iter()
+            .map(|traced| &traced.2)
+            .chain([&samples.usage])
+            .chain(tunings.iter().flatten().map(|tuning| &tuning.usage));
+        let mut report = context.report(&usages.collect::<Vec<_>>());
+        let runs: Vec<Run> = (0..optimizers.len())
+            .map(|index| {
+                let (trace, outcome, _) = &*traced[index];
+                Run {
+                    index,
+                    optimizer: &optimizers[index],
+                    name: &self.names[index],
+                    swatch: self.swatches[index],
+                    trace,
+                    outcome,
+                }
+            })
+            .collect();
+        report.spec["runs"] = optimizers.iter().map(|optimizer| json!(optimizer.values)).collect();
+        report.timeline = Some(runs.iter().map(|run| run.trace.steps()).max().unwrap_or(0));
+        let results: Vec<Value> = runs.iter().map(|run| run.result(&mut report.arrays)).collect();
+        report.result = json!({"read_as": problem.formula.read_as(), "minima": *minima, "runs": results});
+
+        let scene = map::Scene { terrain, plane: &plane, samples: &samples, minima: &minima, runs: &runs };
+        let focus = runs.get(self.focus);
+        let [map, surface] = scene.figures(&mut report.arrays, focus.zip(inspection.as_ref()));
+        let floor = curves::floor(&runs, &minima);
+        let figures = [
+            map,
+            Some(self.curves.convergence(&mut report.arrays, &runs, floor)),
+            tuning::figure(&mut report, &runs, &tunings, floor.0),
+            (terrain.dimension() > 2).then(|| self.curves.distances(&mut report, &runs, &plane)),
+            Some(self.curves.rates(&mut report.arrays, &runs)),
+            surface,
+            focus.map(|run| outcome::update_table(run, self.pause, inspection.as_ref())),
+            Some(outcome::table(&runs)),
+        ];
+        report.figures = figures.into_iter().flatten().collect();
+        Ok(report)
+    }
+}
+
+impl Experiment for Landscape {
+    fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
+        Box::pin(self.report(context))
+    }
+
+    fn python(&self) -> Result<String> {
+        python::script(&self.terrain.problem, &self.optimizers, &self.names)
+    }
+}

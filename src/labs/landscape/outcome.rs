@@ -1,0 +1,172 @@
+//! How a run ended, in words, and the lab's two tables.
+
+use super::Run;
+use crate::optim::{Inspection, Optimizer, Problem, Reason, Trace, TypedRule, linear::symmetric_eigen};
+use crate::report::{Body, Figure, Row, Table};
+use crate::scalar::distance;
+use crate::text::{shown, shown_vector};
+use serde::Serialize;
+
+/// A run has converged once its gradient is this much smaller than the largest it met.
+const CONVERGED_GRADIENT: f64 = 1e-5;
+/// The number of last steps that decide whether a run is oscillating.
+const TAIL: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub(super) struct Outcome {
+    pub reason: Reason,
+    pub step: usize,
+    pub message: String,
+    /// The largest stable rate, where the rate reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stability_limit: Option<f64>,
+}
+
+/// The smallest and largest curvature.
+fn curvatures(problem: &Problem, x: &[f64]) -> Option<(f64, f64)> {
+    let eigenvalues = symmetric_eigen(&problem.formula.hessian(x, &problem.constants))?.eigenvalues;
+    Some((eigenvalues.min(), eigenvalues.max()))
+}
+
+/// On a quadratic the method is stable while rate·λ is below this; with the limit's formula.
+fn stability(optimizer: &Optimizer) -> Option<(f64, &'static str)> {
+    if optimizer.values.get("adaptive").is_some_and(|adaptive| *adaptive == true) {
+        return None;
+    }
+    match (optimizer.method.id, optimizer.number("momentum")) {
+        ("nesterov", Some(mu)) => Some((2.0 * (1.0 + mu) / (1.0 + 2.0 * mu), "2(1 + μ)/((1 + 2μ)λ)")),
+        ("sgd" | "momentum", Some(mu)) => Some((2.0 * (1.0 + mu), "2(1 + μ)/λ")),
+        ("sgd" | "gd", _) => Some((2.0, "2/λ")),
+        ("rhgd", _) => Some((1.0, "1/λ")),
+        ("agd", _) if optimizer.number("alpha_hat") == Some(0.0) => Some((4.0 / 3.0, "4/(3λ)")),
+        _ => None,
+    }
+}
+
+/// The limit and an explanation, at the first of `steps` where the rate reaches it.
+fn instability(
+    problem: &Problem,
+    optimizer: &Optimizer,
+    trace: &Trace,
+    steps: std::ops::Range<usize>,
+) -> Option<(f64, String)> {
+    let (bound, formula) = stability(optimizer)?;
+    let stride = steps.len().div_ceil(100).max(1);
+    steps.step_by(stride).find_map(|step| {
+        let lambda = curvatures(problem, trace.point(step))?.1 + optimizer.number("weight_decay").unwrap_or(0.0);
+        let (lr, limit) = (trace.lr[step], bound / lambda);
+        let relation = if lr > limit * (1.0 + 1e-6) { "above" } else { "at" };
+        let place = if step == 0 { "at the start".into() } else { format!("at step {step}") };
+        let [lr_text, limit_text, lambda_text] = [lr, limit, lambda].map(|value| shown(value, 3));
+        let text = format!(
+            "the rate {lr_text} is {relation} the stability limit {formula} = {limit_text}, with curvature λ = {lambda_text} {place}"
+        );
+        (lambda > 0.0 && lr >= limit * (1.0 - 1e-6)).then_some((limit, text))
+    })
+}
+
+fn at_rest(problem: &Problem, x: &[f64]) -> &'static str {
+    match curvatures(problem, x) {
+        Some((least, most)) if least < -1e-6 * most.abs() => "stalled where the surface still curves down",
+        _ => "converged",
+    }
+}
+
+impl Outcome {
+    pub fn of(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Self {
+        let step = trace.steps();
+        let (end, loss) = (trace.point(step), trace.loss[step]);
+        let tail = step.saturating_sub(TAIL)..step;
+        let travelled: f64 = tail.clone().map(|t| distance(trace.point(t), trace.point(t + 1))).sum();
+        let steepest = trace.gradient_norm.iter().copied().fold(0.0, f64::max);
+        let is_flat = trace.gradient_norm[step] <= CONVERGED_GRADIENT * steepest.min(trace.gradient_norm[0].max(1.0));
+        let mut limit = None;
+        let mut explained = |steps| {
+            let (found, text) = instability(problem, optimizer, trace, steps)?;
+            limit = Some(found);
+            Some(text)
+        };
+        let message = match trace.reason {
+            Reason::Undefined if step == 0 => "the formula is undefined at the start".into(),
+            Reason::Undefined | Reason::Diverged
+                if step > 0 && !trace.lr[step - 1].is_finite() && optimizer.lr().is_some() =>
+            {
+                format!("diverged at step {step}: the schedule's rate is not a finite number at t = {}", step - 1)
+            }
+            Reason::Undefined => format!("left the formula's domain at step {step}, near {}", shown_vector(end, 3)),
+            Reason::Diverged if step == 0 => "the formula overflows at the start".into(),
+            Reason::Diverged => {
+                let cause = if loss < 0.0 {
+                    "the loss falls without bound".into()
+                } else if end.iter().any(|x| !x.is_finite()) {
+                    let hint = if step == 1 && optimizer.method.id == "custom" { " (t counts from 0)" } else { "" };
+                    format!("the update divided by zero or overflowed{hint}")
+                } else {
+                    explained(0..step).unwrap_or_else(|| "the loss grew a trillionfold; try a lower rate".into())
+                };
+                format!("diverged at step {step}: {cause}")
+            }
+            Reason::Converged => format!("{} at step {step}", at_rest(problem, end)),
+            Reason::Budget if step == 0 => "took no steps".into(),
+            Reason::Budget if is_flat => at_rest(problem, end).into(),
+            Reason::Budget if travelled == 0.0 => "has stopped moving".into(),
+            Reason::Budget
+                if trace.loss[tail.start..].windows(2).all(|pair| pair[1] < pair[0] - 1e-9 * pair[0].abs()) =>
+            {
+                if trace.gradient_norm[step] < 100.0 * CONVERGED_GRADIENT * steepest {
+                    "nearly converged"
+                } else {
+                    "still descending"
+                }
+                .into()
+            }
+            Reason::Budget if problem.noise.is_some() => "jitters in the noise".into(),
+            Reason::Budget => match explained(tail.clone()) {
+                Some(cause) => format!("oscillates: {cause}"),
+                None if distance(end, trace.point(tail.start)) < 0.5 * travelled => "oscillates".into(),
+                None => "has not settled".into(),
+            },
+        };
+        Self { reason: trace.reason, step, message, stability_limit: limit }
+    }
+}
+
+pub(super) fn table(runs: &[Run]) -> Figure {
+    let row = |run: &Run| {
+        let (trace, last) = (run.trace, run.trace.steps());
+        let loss = if trace.reason.is_failure() { "–".into() } else { shown(trace.loss[last], 3) };
+        let cells = vec![run.name.into(), loss, trace.evaluations[last].to_string(), run.outcome.message.clone()];
+        Row { swatch: Some(run.swatch), cells, ..Row::default() }
+    };
+    let columns = ["Run", "Final loss", "Evaluations", "Outcome"].map(String::from).to_vec();
+    Figure::new("summary", "Results", "", Body::Table(Table { columns, rows: runs.iter().map(row).collect() }))
+}
+
+/// The update rule of one run, with its live terms if a step is paused on.
+pub(super) fn update_table(run: &Run, pause: Option<usize>, inspection: Option<&Inspection>) -> Figure {
+    let row = |math: &Vec<String>, value: String| Row { math: math.clone(), cells: vec![value], ..Row::default() };
+    let equations =
+        || run.optimizer.equations().and_then(|text| TypedRule::parse(&text).ok()).map_or(vec![], |rule| rule.mathml());
+    let (title, caption, rows) = match (pause, inspection) {
+        (Some(step), Some(inspection)) => {
+            let value = |value: &[f64]| if value.is_empty() { String::new() } else { shown_vector(value, 4) };
+            let caption = format!(
+                "From x = {}. On the map, grey arrows are the rule's directions in proportion, and the coloured one is the step's.",
+                shown_vector(&inspection.from, 4)
+            );
+            (
+                format!("Update t = {step}"),
+                caption,
+                inspection.lines.iter().map(|(math, v)| row(math, value(v))).collect(),
+            )
+        }
+        _ => {
+            let caption =
+                if pause.is_some() { "This run is over. Go back to an earlier step" } else { "Pause on a step" };
+            let caption = format!("{caption} to see the value of each term, and its arrow on the map.");
+            ("Update rule".into(), caption, equations().iter().map(|math| row(math, String::new())).collect())
+        }
+    };
+    let figure = Figure::new("rule", title, caption, Body::Table(Table { columns: vec![], rows }));
+    Figure { inspects: true, ..figure.with_toolbar(&["focus"]) }
+}

@@ -1,0 +1,122 @@
+//! "Tune fairly": the same sweep over the rate for every optimizer, judged by the same rule.
+
+use super::Run;
+use super::curves::fitted_axis;
+use crate::error::Result;
+use crate::kernel::Grid;
+use crate::labs::compute::Runner;
+use crate::labs::session::Context;
+use crate::labs::terrain::PROBLEM_KEYS;
+use crate::optim::{Ensemble, Optimizer, Problem, Reason, output};
+use crate::report::{Axis, Body, Figure, Layer, Marks, Plot, Report, Series, Symbol, Usage, reference};
+use crate::scalar::norm;
+use crate::spec::number_value;
+use crate::text::{round_to, shown};
+use serde_json::json;
+use std::rc::Rc;
+
+const RATES: [f64; 2] = [1e-6, 100.0];
+const RATE_COUNT: usize = 385;
+/// A rate is judged by the worst of this many neighbours on each side, so that a lucky one cannot win.
+const NEIGHBOURS: usize = 2;
+/// Final losses tie if they differ by less than this share of the descent, which is single precision's noise.
+const TIE: f64 = 1e-6;
+
+pub(super) struct Tuning {
+    rates: Vec<f64>,
+    /// NaN where the run failed.
+    losses: Vec<f64>,
+    best: Option<usize>,
+    pub usage: Usage,
+}
+
+/// The lowest final loss; among ties, the fewest steps to converge.
+fn best(first_loss: f64, losses: &[f64], settled: &[f64]) -> Option<usize> {
+    let worst = |values: &[f64], index: usize| {
+        let around = &values[index.saturating_sub(NEIGHBOURS)..(index + NEIGHBOURS + 1).min(values.len())];
+        around.iter().map(|value| if value.is_nan() { f64::INFINITY } else { *value }).fold(f64::NEG_INFINITY, f64::max)
+    };
+    let lowest = (0..losses.len())
+        .map(|index| worst(losses, index))
+        .min_by(f64::total_cmp)
+        .filter(|lowest| lowest.is_finite())?;
+    let tied = (0..losses.len()).filter(|&index| worst(losses, index) <= lowest + TIE * (first_loss - lowest).abs());
+    tied.min_by(|&a, &b| {
+        worst(settled, a).total_cmp(&worst(settled, b)).then(worst(losses, a).total_cmp(&worst(losses, b)))
+    })
+}
+
+async fn sweep(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<Tuning> {
+    let rates: Vec<f64> =
+        Axis::new("", RATES, true).samples(RATE_COUNT).iter().map(|&rate| round_to(rate, 3)).collect();
+    let first = problem.formula.slope(&problem.start, &problem.constants);
+    let ensemble = Ensemble { problem, optimizer, swept: ["run.lr", ""], tolerance: 1e-4 * norm(&first.gradient) };
+    let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
+    let mut runner = Runner::for_ensemble(context, "tuning", &ensemble, &grid).await?;
+    let outputs = runner.run_all().await?;
+    let cells = outputs.chunks(ensemble.width());
+    let loss =
+        |cell: &[f64]| if Reason::from_code(cell[output::STOP]).is_failure() { f64::NAN } else { cell[output::LOSS] };
+    let (losses, settled): (Vec<f64>, Vec<f64>) = cells.map(|cell| (loss(cell), cell[output::SETTLED])).unzip();
+    Ok(Tuning { best: best(first.value, &losses, &settled), rates, losses, usage: runner.usage })
+}
+
+/// Sets the optimizer's rate to the best one, if it has a rate and any works.
+pub(super) async fn tune(
+    context: &Context<'_>,
+    index: usize,
+    problem: &Problem,
+    optimizer: &mut Optimizer,
+) -> Result<Option<Rc<Tuning>>> {
+    let mut rest = optimizer.values.clone();
+    if rest.remove("lr").is_none() {
+        return Ok(None);
+    }
+    let key = format!("{}{}", context.key(PROBLEM_KEYS), json!(rest));
+    let tuning = context.stage(&format!("tuning {index}"), key, sweep(context, problem, optimizer)).await?;
+    if let Some(best) = tuning.best {
+        optimizer.values.insert("lr".into(), number_value(tuning.rates[best]));
+    }
+    Ok(Some(tuning))
+}
+
+/// Also adds each run's sweep to the result.
+pub(super) fn figure(report: &mut Report, runs: &[Run], tunings: &[Option<Rc<Tuning>>], floor: f64) -> Option<Figure> {
+    let tuned: Vec<(&Run, &Tuning)> =
+        runs.iter().zip(tunings).filter_map(|(run, tuning)| Some((run, tuning.as_deref()?))).collect();
+    let gaps = |tuning: &Tuning| tuning.losses.iter().map(|loss| loss - floor).collect::<Vec<_>>();
+    let first_gap = tuned.first()?.0.trace.loss[0] - floor;
+    let axis = fitted_axis(
+        "final gap",
+        &tuned.iter().flat_map(|(_, tuning)| gaps(tuning)).collect::<Vec<_>>(),
+        true,
+        100.0 * first_gap,
+    );
+    let (mut layers, mut choices) = (Vec::new(), Vec::new());
+    for (run, tuning) in tuned {
+        let (arrays, swatch) = (&mut report.arrays, Some(run.swatch));
+        let rates = arrays.add("tuning.rates", &[], tuning.rates.clone());
+        let losses = arrays.add(run.array("tuning.loss"), &[], tuning.losses.clone());
+        let (y, lr) =
+            (arrays.add(run.array("tuning.gap"), &[], gaps(tuning)), tuning.best.map(|best| tuning.rates[best]));
+        report.result["runs"][run.index]["tuning"] =
+            json!({"lr": lr, "rates": reference(&rates), "loss": reference(&losses)});
+        layers.push(Layer::Series(Series { x: Some(rates), y, label: run.name.into(), swatch, ..Series::default() }));
+        let points = tuning
+            .best
+            .map(|best| [tuning.rates[best], (tuning.losses[best] - floor).max(axis.range[0])])
+            .into_iter()
+            .collect();
+        layers.push(Layer::Marks(Marks { points, symbol: Symbol::Ring, swatch }));
+        match lr {
+            Some(lr) => choices.push(format!("{} {}", run.name, shown(lr, 3))),
+            None => report.warnings.push(format!("{} fails at every rate tried, so it keeps its own.", run.name)),
+        }
+    }
+    let caption = format!(
+        "Chosen: {}. Each tried the same {RATE_COUNT} rates. The lowest final loss wins, a rate counting as the worst of its neighbours; ties go to the fastest. Gaps in a curve are failed runs.",
+        if choices.is_empty() { "nothing".into() } else { choices.join("; ") }
+    );
+    let plot = Plot { axes: [Axis::new("rate", RATES, true), axis], aspect: 1.9, layers, ..Plot::default() };
+    Some(Figure::new("tuning", "Tuning", caption, Body::Plot(plot)).aside())
+}

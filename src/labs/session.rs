@@ -1,0 +1,177 @@
+//! Running a lab: in slices, with progress, and without redoing what a change left alone.
+
+use super::compute::Preference;
+use super::{Prepared, Task};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::report::{Backend, Report, Usage};
+use futures_channel::oneshot;
+use serde_json::Value;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// How long a lab works before it lets its host do something else, in milliseconds.
+const SLICE: f64 = 15.0;
+
+/// The surroundings of a run.
+pub trait Host {
+    /// A clock in milliseconds. It sizes slices of work, and never affects a result.
+    fn now(&self) -> f64;
+
+    /// Lets other work go first.
+    fn pause(&self) -> Task<'_, ()> {
+        Box::pin(async {})
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    fn progress(&self, _fraction: f64) {}
+
+    /// A coarse result, to show until the next one. Hosts that show nothing need not `build` it.
+    fn preview(&self, _build: &dyn Fn() -> Report) {}
+}
+
+/// The host of a program that only waits for the result.
+pub struct Blocking;
+
+impl Host for Blocking {
+    fn now(&self) -> f64 {
+        std::time::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64() * 1e3)
+    }
+}
+
+/// The GPU that sessions share. It is requested at first need, and again after a loss.
+#[derive(Default)]
+pub struct Devices {
+    found: RefCell<Option<Result<Rc<Gpu>, String>>>,
+    /// Present while a request is under way.
+    waiting: RefCell<Option<Vec<oneshot::Sender<()>>>>,
+}
+
+impl Devices {
+    /// For a host that knows that there is no GPU, and why.
+    pub fn without_gpu(reason: &str) -> Self {
+        Self { found: RefCell::new(Some(Err(reason.into()))), ..Self::default() }
+    }
+
+    pub async fn gpu(&self) -> Result<Rc<Gpu>, String> {
+        let (sender, request_over) = oneshot::channel();
+        let under_way = self.waiting.borrow_mut().as_mut().map(|waiting| waiting.push(sender)).is_some();
+        if under_way {
+            request_over.await.ok();
+        }
+        let known = self.found.borrow().clone();
+        if let Some(found) = known.filter(|found| !found.as_ref().is_ok_and(|gpu| gpu.failure().is_some())) {
+            return found;
+        }
+        self.waiting.replace(Some(vec![]));
+        let found = Gpu::request().await.map(Rc::new);
+        self.found.replace(Some(found.clone()));
+        // Dropping the senders wakes those who wait.
+        self.waiting.take();
+        found
+    }
+}
+
+/// A stage's result, and the parameters that it was computed from.
+type Cached = (String, Rc<dyn Any>);
+
+/// An open lab. It keeps each stage's last result, so a changed spec reruns only the stages that read the change.
+#[derive(Default)]
+pub struct Session {
+    devices: Rc<Devices>,
+    stages: RefCell<BTreeMap<String, Cached>>,
+}
+
+impl Session {
+    pub fn new(devices: Rc<Devices>) -> Self {
+        Self { devices, ..Self::default() }
+    }
+
+    pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
+        let prepared = Prepared::new(spec)?;
+        let context = Context { session: self, host, prepared: &prepared, slice_start: Cell::new(host.now()) };
+        if prepared.preference == Preference::Gpu {
+            let missing =
+                |reason| Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu."));
+            self.devices.gpu().await.map_err(missing)?;
+        }
+        prepared.experiment.run(&context).await
+    }
+}
+
+/// What a lab needs while it runs.
+pub(super) struct Context<'a> {
+    session: &'a Session,
+    prepared: &'a Prepared,
+    pub host: &'a dyn Host,
+    slice_start: Cell<f64>,
+}
+
+impl Context<'_> {
+    pub fn preference(&self) -> Preference {
+        self.prepared.preference
+    }
+
+    pub fn devices(&self) -> &Devices {
+        &self.session.devices
+    }
+
+    pub fn spec(&self) -> &Value {
+        &self.prepared.spec
+    }
+
+    /// A place where the run may pause or end.
+    pub async fn checkpoint(&self) -> Result<()> {
+        if self.host.now() - self.slice_start.get() > SLICE {
+            self.host.pause().await;
+            self.slice_start.set(self.host.now());
+        }
+        if self.host.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The values of some keys of the spec, as a stage's key.
+    pub fn key(&self, keys: &[&str]) -> String {
+        keys.iter().map(|&key| self.spec()[key].to_string() + ";").collect()
+    }
+
+    /// Awaits `compute` unless the stage last ran with the same `key`.
+    pub async fn stage<T: 'static>(
+        &self,
+        name: &str,
+        key: String,
+        compute: impl Future<Output = Result<T>>,
+    ) -> Result<Rc<T>> {
+        // Taken out first, so that an outdated result is freed before its successor is made.
+        let cached = self.session.stages.borrow_mut().remove(name).filter(|(known, _)| *known == key);
+        let value = match cached.and_then(|(_, value)| value.downcast::<T>().ok()) {
+            Some(value) => value,
+            None => Rc::new(compute.await?),
+        };
+        self.session.stages.borrow_mut().insert(name.into(), (key, value.clone()));
+        Ok(value)
+    }
+
+    /// A report with nothing in it yet but the spec and where the work ran.
+    pub fn report(&self, usages: &[&Usage]) -> Report {
+        let mut report =
+            Report { spec: self.spec().clone(), warnings: self.prepared.warnings.clone(), ..Report::default() };
+        for &usage in usages {
+            if report.compute.iter().any(|known| known.task == usage.task && known.detail == usage.detail) {
+                continue;
+            }
+            if usage.backend == Backend::Gpu {
+                report.backend = Backend::Gpu;
+            }
+            if usage.surprising {
+                report.warnings.push(format!("The CPU computed the {}, because {}.", usage.task, usage.detail));
+            }
+            report.compute.push(usage.clone());
+        }
+        report
+    }
+}

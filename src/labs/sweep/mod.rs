@@ -1,0 +1,185 @@
+//! The `sweep` lab: one whole run for every pixel.
+
+mod axes;
+mod picture;
+
+use super::compute::Runner;
+use super::session::Context;
+use super::terrain::field::{self, Plane};
+use super::terrain::{PROBLEM_KEYS, Terrain, minima};
+use super::{Experiment, Lab, Task};
+use crate::error::Result;
+use crate::kernel::Grid;
+use crate::optim::{Ensemble, Optimizer};
+use crate::report::{Report, Usage};
+use crate::spec::{Choice, Param, Prominence, Range, Reader, Shortcut, Swatch};
+use axes::{MOST_CELLS_ACROSS, SweptAxis};
+use picture::Picture;
+use serde_json::json;
+
+pub(super) const LAB: Lab = Lab {
+    id: "sweep",
+    title: "Map every start",
+    summary: "One whole run per pixel: where each start ends up, or which rates and momenta work.",
+    long: true,
+    read: |reader, seed| Ok(Box::new(Sweep::read(reader, seed)?)),
+};
+
+/// The first picture is about this many cells across.
+const COARSEST: usize = 32;
+/// Numbers kept for all cells together. It keeps a sweep within a browser's memory.
+const MOST_OUTPUTS: usize = 1 << 24;
+
+struct Sweep {
+    terrain: Terrain,
+    optimizer: Optimizer,
+    axes: [SweptAxis; 2],
+    tolerance: f64,
+    colour: String,
+    outputs: Vec<String>,
+}
+
+/// The outputs of every cell, of which those on multiples of `stride` are filled.
+struct Cells {
+    outputs: Vec<f64>,
+    stride: usize,
+    usage: Usage,
+}
+
+fn shortcuts(terrain: &Terrain) -> Vec<Shortcut> {
+    let rates = |typical: f64| json!({"param": "lr", "range": [typical / 100.0, typical * 30.0], "log": true});
+    let uba = json!({"optimizer": "adam", "schedule": {"kind": "uba"}});
+    let typical = terrain.preset.rates;
+    let maps = [
+        ("Start × start", json!({"x": {}, "y": {}})),
+        (
+            "Rate × momentum",
+            json!({"run": {"optimizer": "momentum"}, "x": rates(typical.gradient), "y": {"param": "momentum"}}),
+        ),
+        ("Rate × φ", json!({"run": uba, "x": rates(typical.length), "y": {"param": "phi"}})),
+    ];
+    maps.into_iter().map(|(label, patch)| Shortcut { label: label.into(), patch }).collect()
+}
+
+impl Sweep {
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+        let mut terrain = Terrain::read(reader, seed, "himmelblau", 2)?;
+        let param = Param::new("run", "Optimizer", "The run that every pixel makes.").main();
+        let optimizer = reader.group(param, json!({"optimizer": "momentum"}), &mut |reader| {
+            let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
+            reader.swatch = Some(Swatch { colour: optimizer.method.colour, dash: 0 });
+            reader.shortcuts.extend(optimizer.copy_shortcut("run"));
+            Ok(optimizer)
+        })?;
+        let offered = axes::sweepable(&terrain, reader.controls());
+        let default = if terrain.preset.id == "quick" { 32.0 } else { 256.0 };
+        let param =
+            Param::new("resolution", "Resolution", "The cells along each axis, unless the axis says otherwise.").main();
+        let resolution =
+            reader.count(param.number(default, Range::whole(1, MOST_CELLS_ACROSS).log_slider(16.0, 1024.0)))?;
+        reader.resets("resolution", &["x.n", "y.n"]);
+        let mut read_axis = |name, label, default| {
+            let param = Param::new(name, label, "What changes from pixel to pixel.").main();
+            reader.group(param, json!({}), &mut |reader| SweptAxis::read(reader, &offered, default, resolution))
+        };
+        let x = read_axis("x", "Across", &offered[0])?;
+        let y = read_axis("y", "Up", &offered[usize::from(x.number.path != offered[1].path)])?;
+        if x.number.path == y.number.path {
+            return Err(reader.error("y.param", "Both axes vary the same number. Choose another for one of them."));
+        } else if x.values.len() * y.values.len() * (terrain.dimension() + 4) > MOST_OUTPUTS {
+            return Err(reader.error("resolution", format!("Cells × (variables + 4) is at most {MOST_OUTPUTS}.")));
+        }
+        for swept in [&x, &y] {
+            match swept.number.coordinate {
+                Some(index) if swept.values.len() > 1 => terrain.bounds[index] = swept.axis.range,
+                _ if swept.number.path == "noise" => terrain.problem.noise = Some(0.0),
+                _ => {}
+            }
+        }
+
+        let param =
+            Param::new("tolerance", "Tolerance", "A run has converged once its gradient norm stays at most this.");
+        let tolerance = reader.number(param.number(0.01, Range::POSITIVE.log_slider(1e-5, 1.0)))?;
+        let param = Param::new("colour", "Colour", "What a pixel shows.").shown(Prominence::Figure);
+        let colours = [
+            ("auto", "automatic colours"),
+            ("basin", "which minimum"),
+            ("loss", "final loss"),
+            ("steps", "steps to converge"),
+        ];
+        let colour = reader.choice(param, Choice::list(&colours), "auto")?;
+        let outputs = ["loss", "end", "steps", "stop", "basin"].map(|name| Choice::new(name, name)).to_vec();
+        let outputs = reader.choices(
+            Param::new("outputs", "Outputs", "The arrays in the result; loss is always there.").hidden(),
+            outputs,
+            &["loss"],
+        )?;
+        reader.resets_later_keys("preset", &["resolution"]);
+        reader.shortcuts = shortcuts(&terrain);
+        Ok(Self { terrain, optimizer, axes: [x, y], tolerance, colour, outputs })
+    }
+
+    /// Fills the grid from coarse to fine, and never runs a cell twice.
+    async fn refine(&self, context: &Context<'_>, preview: &dyn Fn(&Cells) -> Report) -> Result<Cells> {
+        let ([x, y], problem) = (&self.axes, &self.terrain.problem);
+        let ensemble = Ensemble {
+            problem,
+            optimizer: &self.optimizer,
+            swept: [&x.number.path, &y.number.path],
+            tolerance: self.tolerance,
+        };
+        let grid = Grid { columns: x.values.clone(), rows: y.values.clone(), steps: problem.steps, seed: problem.seed };
+        let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
+
+        let (columns, rows, width) = (grid.columns.len(), grid.rows.len(), ensemble.width());
+        let coarsest = (columns.max(rows) / COARSEST).next_power_of_two();
+        let mut cells =
+            Cells { outputs: vec![0.0; grid.cells() * width], stride: coarsest, usage: runner.usage.clone() };
+        let mut done = 0;
+        loop {
+            let stride = cells.stride;
+            let is_new = |&(row, column): &(usize, usize)| stride == coarsest || (row | column) & stride != 0;
+            let lattice =
+                (0..rows).step_by(stride).flat_map(|row| (0..columns).step_by(stride).map(move |column| (row, column)));
+            let pending: Vec<u32> =
+                lattice.filter(is_new).map(|(row, column)| (row * columns + column) as u32).collect();
+            let mut store = |batch: &[u32], outputs: &[f64]| {
+                for (&cell, outputs) in batch.iter().zip(outputs.chunks(width)) {
+                    cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
+                }
+                done += batch.len();
+                context.host.progress(done as f64 / grid.cells() as f64);
+            };
+            runner.run_batches(&pending, &mut store).await?;
+            cells.usage = runner.usage.clone();
+            if stride == 1 {
+                return Ok(cells);
+            }
+            context.host.preview(&|| preview(&cells));
+            cells.stride /= 2;
+        }
+    }
+
+    async fn report(&self, context: &Context<'_>) -> Result<Report> {
+        let terrain = &self.terrain;
+        let coordinates = match self.axes.each_ref().map(|axis| axis.number.coordinate) {
+            [Some(across), Some(up)] => [across, up],
+            _ => [0, 1],
+        };
+        let plane = Plane { coordinates, through: terrain.problem.start.clone() };
+        let samples = field::sample(context, "field", &terrain.problem, &plane, &terrain.bounds).await?;
+        let minima = minima::find(context, terrain, &plane, &samples).await?;
+        let report = |cells: &Cells| {
+            let picture = Picture::new(self, cells, &minima);
+            picture.report(context.report(&[&cells.usage, &samples.usage]), &plane, &samples)
+        };
+        let key = context.key(&[PROBLEM_KEYS, &["run", "x", "y", "tolerance"]].concat());
+        Ok(report(&*context.stage("sweep", key, self.refine(context, &report)).await?))
+    }
+}
+
+impl Experiment for Sweep {
+    fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
+        Box::pin(self.report(context))
+    }
+}

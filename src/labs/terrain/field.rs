@@ -1,0 +1,108 @@
+//! The loss over a plane, sampled by a kernel.
+
+use crate::error::Result;
+use crate::graph::Traced;
+use crate::kernel::{Grid, Input, Tracer};
+use crate::labs::compute::{Preference, Runner, on_cpu};
+use crate::labs::session::Context;
+use crate::optim::Problem;
+use crate::report::{Arrays, Axis, Backend, Field, Tone, Usage};
+use crate::scalar::Scalar;
+use std::rc::Rc;
+
+/// A contour is then straight for about three pixels of a large map.
+const SAMPLES: [usize; 2] = [241, 181];
+const CURVE_SAMPLES: usize = 801;
+
+/// Two coordinates that vary, and the point that fixes the others.
+#[derive(Clone, Debug)]
+pub struct Plane {
+    /// With one variable, the second is 1 and names nothing.
+    pub coordinates: [usize; 2],
+    pub through: Vec<f64>,
+}
+
+impl Plane {
+    pub fn point(&self, at: [f64; 2]) -> Vec<f64> {
+        let varied = |index| self.coordinates.iter().position(|&coordinate| coordinate == index);
+        self.through.iter().enumerate().map(|(index, &fixed)| varied(index).map_or(fixed, |axis| at[axis])).collect()
+    }
+
+    pub fn project(&self, x: &[f64]) -> [f64; 2] {
+        self.coordinates.map(|index| x.get(index).copied().unwrap_or(0.0))
+    }
+
+    pub fn distance(&self, x: &[f64]) -> f64 {
+        crate::scalar::distance(x, &self.point(self.project(x)))
+    }
+}
+
+pub struct Samples {
+    pub grid: Grid,
+    /// Row by row; NaN where the formula is undefined.
+    pub values: Vec<f64>,
+    pub tone: Tone,
+    pub usage: Usage,
+}
+
+impl Samples {
+    pub fn layer(&self, arrays: &mut Arrays) -> Field {
+        let ends = |axis: &[f64]| [axis[0], axis[axis.len() - 1]];
+        let values = arrays.add("field", &[self.grid.columns.len()], self.values.clone());
+        Field { values, bounds: [ends(&self.grid.columns), ends(&self.grid.rows)], tone: self.tone }
+    }
+}
+
+/// Samples the plane within `bounds`, which has an interval for every coordinate.
+pub async fn sample(
+    context: &Context<'_>,
+    stage: &str,
+    problem: &Problem,
+    plane: &Plane,
+    bounds: &[[f64; 2]],
+) -> Result<Rc<Samples>> {
+    let along = |axis: usize, count| Axis::new("", bounds[plane.coordinates[axis]], false).samples(count);
+    let (columns, rows) = match bounds.len() {
+        1 => (along(0, CURVE_SAMPLES), vec![0.0]),
+        _ => (along(0, SAMPLES[0]), along(1, SAMPLES[1])),
+    };
+    let key = format!(
+        "{}{:?}{bounds:?}{:?}",
+        context.key(&["formula", "constants", "backend"]),
+        plane.coordinates,
+        plane.point([0.0; 2])
+    );
+    context.stage(stage, key, evaluate(context, problem, plane, Grid { columns, rows, steps: 0, seed: 0 })).await
+}
+
+async fn evaluate(context: &Context<'_>, problem: &Problem, plane: &Plane, grid: Grid) -> Result<Samples> {
+    let tracer = Tracer::default();
+    let mut x: Vec<Traced> = plane.through.iter().map(|&value| tracer.fixed(value)).collect();
+    for (coordinate, input) in plane.coordinates.into_iter().zip([Input::Column, Input::Row]).take(x.len()) {
+        x[coordinate] = tracer.input(input);
+    }
+    let constants: Vec<Traced> = problem.constants.iter().map(|&value| tracer.fixed(value)).collect();
+    let (value, undefined) = problem.formula.value(&x, &constants);
+    let program = tracer.finish(&[], Traced::of(0.0), &[value, undefined]);
+
+    let mut runner = Runner::new(context, "field", program, &grid).await?;
+    let flagged =
+        |outputs: Vec<f64>| outputs.chunks_exact(2).map(|cell| cell[1].select(f64::NAN, cell[0])).collect::<Vec<_>>();
+    let mut values = flagged(runner.run_all().await?);
+    let mut usage = runner.usage.clone();
+    if usage.backend == Backend::Gpu {
+        // Single precision overflows and underflows early, and shows a nearly flat field as terraces.
+        let tone = Tone::fit(&values, 0.0);
+        let is_flat = context.preference() == Preference::Auto && tone.high - tone.low < 1e-3 * tone.low.abs();
+        let is_doubtful = |cell: &u32| is_flat || !(1e-30..1e30).contains(&values[*cell as usize].abs());
+        let doubtful: Vec<u32> = (0..values.len() as u32).filter(is_doubtful).collect();
+        for (&cell, exact) in doubtful.iter().zip(flagged(runner.run_exactly(&doubtful))) {
+            values[cell as usize] = exact;
+        }
+        if is_flat {
+            usage = on_cpu(context, usage.task, "this view needs double precision");
+        }
+    }
+    drop(runner);
+    Ok(Samples { tone: Tone::fit(&values, 0.6), grid, values, usage })
+}

@@ -1,0 +1,157 @@
+//! What the `landscape` and `sweep` labs share: a formula, where runs start on it, and its field and minima.
+
+pub mod field;
+pub mod minima;
+pub mod presets;
+
+use crate::error::{Error, Result};
+use crate::formula::{Formula, MOST_VARIABLES};
+use crate::gpu::Launcher;
+use crate::optim::Problem;
+use crate::report::Axis;
+use crate::spec::{Choice, Kind, Param, Range, Reader};
+use crate::text::round_to;
+use presets::{PLAIN, PRESETS, Preset};
+use serde_json::{Value, json};
+use std::rc::Rc;
+
+/// The keys that a run's path depends on, besides its own.
+pub const PROBLEM_KEYS: &[&str] = &["formula", "constants", "start", "steps", "noise", "seed", "backend"];
+
+pub struct Terrain {
+    pub problem: Problem,
+    /// The view, for every coordinate.
+    pub bounds: Vec<[f64; 2]>,
+    /// Where the other defaults come from.
+    pub preset: Preset,
+}
+
+fn without_spaces(text: &str) -> String {
+    text.replace([' ', '*'], "")
+}
+
+/// The preset that the spec names or whose formula it has.
+fn read_preset(reader: &mut Reader, default: &str) -> Result<Preset> {
+    let typed = reader.peek("formula").and_then(Value::as_str).map(|text| without_spaces(&text.replace("**", "^")));
+    let is_typed = |preset: &Preset| typed.as_ref().is_none_or(|typed| *typed == without_spaces(preset.formula));
+    let implied = if typed.is_some() {
+        PRESETS.iter().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
+    } else {
+        default
+    };
+    let all = || PRESETS.iter().chain([&PLAIN]);
+    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek("preset").is_some_and(|id| id == "quick");
+    let options = all().filter(offered).map(|preset| Choice::new(preset.id, preset.title)).collect();
+    let param = Param::new("preset", "Landscape", "Gives the other keys their defaults.").main();
+    let is_named = reader.peek("preset").is_some();
+    let id = reader.choice(param, options, implied)?;
+    let preset = *all().find(|preset| preset.id == id).unwrap_or(&PLAIN);
+    if !is_typed(&preset) {
+        reader.restate("preset", PLAIN.id.into());
+    }
+    // A formula alone borrows a view and rates, but nothing that would change what was asked for.
+    Ok(if is_named || typed.is_none() { preset } else { Preset { noise: 0.0, constants: &[], ..preset } })
+}
+
+fn read_constants(reader: &mut Reader, formula: &Formula, preset: &Preset) -> Result<Vec<f64>> {
+    let param = Param::new("constants", "Constants", "The formula's other letters.").main();
+    let is_edit = reader.is_leftover("constants");
+    reader.group(param, json!({}), &mut |reader| {
+        let read = |name: &String| {
+            let default = preset.constants.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
+            if default.is_none() && reader.peek(name).is_none() && !is_edit {
+                reader
+                    .warnings
+                    .push(format!("“{name}” has no value, so it is 1. Set it with \"constants\": {{\"{name}\": …}}."));
+            }
+            let reach = default.map_or(5.0, |value| 4.0 * value);
+            let range = Range::ANY.slider(if default.is_some() { 0.0 } else { -reach }, reach);
+            reader
+                .number(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
+        };
+        formula.constants().iter().map(read).collect()
+    })
+}
+
+fn read_start(reader: &mut Reader, needed: usize, least_default: usize, preset: &Preset) -> Result<Vec<f64>> {
+    let view = reader.peek("bounds").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+    let coordinate = |index: usize| {
+        let usual = preset.start.get(index).copied().unwrap_or([1.5, 1.2][index % 2]);
+        match view.get(index).and_then(|pair| pair[0].as_f64().zip(pair[1].as_f64())) {
+            Some((low, high)) if !(low..high).contains(&usual) => (0.15 * low + 0.85 * high).clamp(-1e100, 1e100),
+            _ => usual,
+        }
+    };
+    let default: Vec<f64> =
+        (0..needed.max(least_default).max(view.len()).min(MOST_VARIABLES)).map(coordinate).collect();
+    let is_leftover = reader.is_leftover("start");
+    let fit = |mut start: Vec<f64>| {
+        if is_leftover {
+            // While a formula is being typed, a plane stays a plane.
+            start.truncate(needed.max(2));
+            start.extend((start.len()..needed).map(coordinate));
+        }
+        match start.len() {
+            length if length < needed => Err(Error::input(format!(
+                "The formula has {needed} variables, but the start has {length} coordinates."
+            ))),
+            length if length > MOST_VARIABLES => {
+                Err(Error::input(format!("A start has at most {MOST_VARIABLES} coordinates.")))
+            }
+            _ if start.iter().any(|x| x.abs() > 1e99) => Err(Error::input("A coordinate is at most 1e99 in size.")),
+            _ => Ok(start),
+        }
+    };
+    reader.numbers(Param::new("start", "Start", "Where every run begins."), Range::ANY, &default, &fit)
+}
+
+/// The preset's view if the start is in it, and otherwise one that holds the start and the origin.
+fn default_bounds(start: &[f64], preset: &Preset) -> Vec<[f64; 2]> {
+    if preset.bounds.len() == start.len()
+        && preset.bounds.iter().zip(start).all(|([low, high], x)| (*low..=*high).contains(x))
+    {
+        return preset.bounds.to_vec();
+    }
+    let unit = round_to(start.iter().fold(1.5, |reach, x| x.abs().max(reach)) / 2.5, 2);
+    (0..start.len())
+        .map(|index| round_to(unit * if index == 0 { 4.0 } else { 3.0 }, 6))
+        .map(|reach| [-reach, reach])
+        .collect()
+}
+
+impl Terrain {
+    /// A start that the spec leaves out has at least `least_dimension` coordinates.
+    pub fn read(reader: &mut Reader, seed: u64, default_preset: &str, least_dimension: usize) -> Result<Self> {
+        let preset = read_preset(reader, default_preset)?;
+        let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
+        let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
+        reader.offer_as(Kind::Math { multiline: false, reading: vec![formula.mathml()] });
+        reader.resets("formula", &["preset"]);
+        let constants = read_constants(reader, &formula, &preset)?;
+        let start = read_start(reader, formula.dimension(), least_dimension, &preset)?;
+        let steps = Param::new("steps", "Steps", "The budget of every run.").main();
+        let steps = reader
+            .count(steps.number(preset.steps as f64, Range::whole(0, Launcher::MOST_STEPS).log_slider(10.0, 5000.0)))?;
+        let noise =
+            Param::new("noise", "Gradient noise", "The standard deviation added to each coordinate of each gradient.");
+        let noise = if preset.noise > 0.0 { noise.main() } else { noise };
+        let noise = reader.number(noise.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0)))?;
+        let view = Param::new("bounds", "View", "The interval shown of each coordinate.").hidden();
+        let bounds = reader.bounds(view, &default_bounds(&start, &preset))?;
+        let problem =
+            Problem { formula: Rc::new(formula), constants, start, steps, noise: (noise > 0.0).then_some(noise), seed };
+        Ok(Self { problem, bounds, preset })
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.problem.start.len()
+    }
+
+    /// The axis of one coordinate, which pans by changing `bounds`.
+    pub fn axis(&self, index: usize) -> Axis {
+        Axis {
+            path: Some(format!("bounds.{index}")),
+            ..Axis::new(self.problem.formula.variable(index), self.bounds[index], false)
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Optimizers, and the loops that run them one at a time or by the million.
+
+mod ensemble;
+mod inspect;
+pub(crate) mod linear;
+mod method;
+mod objective;
+mod optimizer;
+mod rules;
+mod searches;
+mod stepper;
+mod typed;
+mod walk;
+
+pub use ensemble::{Ensemble, output};
+pub(crate) use inspect::Inspection;
+pub use method::{Family, METHODS, Method, RateUnit};
+pub use objective::{Problem, Reason};
+pub use optimizer::{Optimizer, TypicalRates};
+pub use rules::{Oracle, Rule, State, Tick, rhgd::quadratic_flow};
+pub use stepper::Stepper;
+pub(crate) use typed::TypedRule;
+pub use walk::{Trace, Walk};

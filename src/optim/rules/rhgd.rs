@@ -1,0 +1,74 @@
+//! Randomized Hamiltonian gradient descent (Fu and Wibisono, 2025; arXiv 2505.12553).
+//!
+//! A frictionless ball with velocity y is stopped dead at random times. The time step is h = √lr, and each
+//! step takes two gradients.
+
+use super::gd::{Descent, GD, declare_accelerated};
+use super::{Oracle, Rule, State, Tick};
+use crate::optim::linear::symmetric_eigen;
+use crate::optim::method::{Method, RateUnit};
+use crate::random::Law;
+use crate::scalar::{Scalar, along, zeros};
+use crate::spec::Settings;
+use nalgebra::DVector;
+
+pub(crate) const RHGD: Method = Method {
+    id: "rhgd",
+    title: "RHGD",
+    colour: 8,
+    rate_unit: RateUnit::Gradient(0.5),
+    declare: declare_accelerated,
+    equations: |values| {
+        let p = if values["alpha_hat"] == 0 { "17/(2*(t + 9))" } else { "sqrt(alpha_hat*ETA)" };
+        let step = format!(
+            "x_half = x + sqrt(ETA)*y\nSTEP(x, x_half)\ny = y - sqrt(ETA)*grad(x)\np = {p}\ny = if(rand() < p, 0, y)"
+        );
+        Descent::equations(values, &step)
+    },
+    ..GD
+};
+
+pub(crate) struct Rhgd<S> {
+    alpha_hat: S,
+    descent: Descent<S>,
+    y: Vec<S>,
+}
+
+impl<S: Scalar> Rhgd<S> {
+    pub fn new(settings: &Settings<S>, n: usize) -> Self {
+        Self { alpha_hat: settings.number("alpha_hat"), descent: Descent::new(settings), y: zeros(n) }
+    }
+}
+
+impl<S: Scalar> Rule<S> for Rhgd<S> {
+    fn step(&mut self, x: &mut [S], Tick { t, lr }: Tick<S>, oracle: &mut dyn Oracle<S>) -> S {
+        let eta = self.descent.eta(lr);
+        let x_half = along(x, eta.sqrt(), &self.y);
+        self.descent.from(&x_half, x, lr, oracle);
+
+        let h = self.descent.eta(lr).sqrt();
+        let g = oracle.gradient(x);
+        let p = self.alpha_hat.select(h * self.alpha_hat.sqrt(), S::of(8.5) / t.plus(9.0));
+        let refresh = oracle.draw(Law::Uniform).less(p);
+        for (y, g) in self.y.iter_mut().zip(g) {
+            *y = refresh.select(S::of(0.0), *y - h * g);
+        }
+        eta
+    }
+
+    fn state(&mut self) -> State<'_, S> {
+        let mut state = self.descent.state();
+        state.push(("y", &mut self.y));
+        state
+    }
+}
+
+/// Where the ball is after `time`, released from rest at `x` on the convex quadratic ½xᵀAx.
+///
+/// This is the exact flow that RHGD discretizes. `None` unless A is finite, square and of the size of `x`.
+pub fn quadratic_flow(a: &[Vec<f64>], x: &[f64], time: f64) -> Option<Vec<f64>> {
+    let eigen = symmetric_eigen(a).filter(|_| a.len() == x.len())?;
+    let swing = eigen.eigenvalues.map(|lambda| libm::cos(lambda.max(0.0).sqrt() * time));
+    let modes = eigen.eigenvectors.tr_mul(&DVector::from_column_slice(x)).component_mul(&swing);
+    Some((eigen.eigenvectors * modes).as_slice().to_vec())
+}

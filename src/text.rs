@@ -1,0 +1,50 @@
+//! Numbers and users' text, written for people and for markup.
+
+/// `value` to `digits` significant digits, without trailing zeros: `0.125`, `1.5e-7`.
+pub fn rounded(value: f64, digits: usize) -> String {
+    if !value.is_finite() {
+        return (if value.is_nan() {
+            "undefined"
+        } else if value > 0.0 {
+            "∞"
+        } else {
+            "-∞"
+        })
+        .into();
+    }
+    exact(round_to(value, digits))
+}
+
+/// The shortest text that reads back as `value`.
+pub fn exact(value: f64) -> String {
+    if value == 0.0 {
+        "0".into()
+    } else if (1e-4..1e6).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+pub fn round_to(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+}
+
+/// [`rounded`], with a typographic minus.
+pub fn shown(value: f64, digits: usize) -> String {
+    rounded(value, digits).replace('-', "−")
+}
+
+/// `(1, −2.5)`; a long vector is cut short, and a single number has no brackets.
+pub fn shown_vector(values: &[f64], digits: usize) -> String {
+    const MOST: usize = 4;
+    let entries: Vec<String> = values.iter().take(MOST).map(|&value| shown(value, digits)).collect();
+    match values.len() {
+        1 => entries.concat(),
+        length => format!("({}{})", entries.join(", "), if length > MOST { ", …" } else { "" }),
+    }
+}
+
+pub fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

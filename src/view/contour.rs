@@ -1,0 +1,66 @@
+//! Marching squares.
+
+use crate::report::Point;
+use std::collections::BTreeMap;
+
+/// Closed rings around the samples at or above `threshold`, in column and row numbers.
+///
+/// Holes wind the other way from outlines. NaN counts as below, and so does everything beyond the grid.
+pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec<Vec<Point>> {
+    // Corners are numbered on a grid with a border of one all round.
+    let width = columns + 2;
+    let mut above = vec![false; width * (rows + 2)];
+    for (row, values) in values.chunks(columns.max(1)).enumerate() {
+        above[(row + 1) * width + 1..].iter_mut().zip(values).for_each(|(above, &value)| *above = value >= threshold);
+    }
+    let position = |corner: usize| [(corner % width) as f64 - 1.0, (corner / width) as f64 - 1.0];
+    let value = |corner: usize| match (corner % width, corner / width) {
+        (column, row) if (1..=columns).contains(&column) && (1..=rows).contains(&row) => {
+            values[(row - 1) * columns + column - 1]
+        }
+        _ => f64::NAN,
+    };
+    let crossing = |(inside, outside): (usize, usize)| {
+        let share = (value(inside) - threshold) / (value(inside) - value(outside));
+        super::geometry::between(position(inside), position(outside), if share.is_finite() { share } else { 0.0 })
+    };
+
+    // An edge is named by its corner above the threshold and its corner below.
+    let mut next = BTreeMap::new();
+    for cell in 0..above.len() - width - 1 {
+        let corners = [cell, cell + 1, cell + width + 1, cell + width];
+        if corners.iter().all(|&corner| above[corner] == above[cell]) {
+            continue;
+        }
+        let corner = |side: usize| corners[side % 4];
+        for side in (0..4).filter(|&side| above[corner(side)] && !above[corner(side + 1)]) {
+            let back = (side + 1..side + 4).find(|&side| above[corner(side + 1)]).unwrap_or(side + 3);
+            next.insert((corner(side), corner(side + 1)), (corner(back + 1), corner(back)));
+        }
+    }
+    let mut rings = Vec::new();
+    while let Some((first, mut edge)) = next.pop_first() {
+        let mut ring = vec![crossing(first), crossing(edge)];
+        while let Some(following) = next.remove(&edge) {
+            ring.push(crossing(following));
+            edge = following;
+        }
+        rings.push(ring);
+    }
+    rings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bowl_gives_the_frame_and_a_circular_hole() {
+        let values: Vec<f64> = (0..41 * 41).map(|k| f64::from(k % 41 - 20).hypot(f64::from(k / 41 - 20))).collect();
+        let area =
+            |ring: &Vec<Point>| ring.windows(2).map(|p| p[0][0] * p[1][1] - p[1][0] * p[0][1]).sum::<f64>() / 2.0;
+        let areas: Vec<f64> = rings(&values, [41, 41], 10.0).iter().map(area).collect();
+        assert_eq!((areas.len(), areas[0]), (2, 1600.0));
+        assert!((areas[1] + 100.0 * std::f64::consts::PI).abs() < 1.0, "{areas:?}");
+    }
+}

@@ -1,0 +1,132 @@
+//! Rectangles and polylines in pixels.
+
+use crate::report::Point;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Rect {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
+pub fn between(a: Point, b: Point, share: f64) -> Point {
+    [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share]
+}
+
+pub fn gap(a: Point, b: Point) -> f64 {
+    ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
+}
+
+pub fn offset(point: Point, [dx, dy]: Point) -> Point {
+    [point[0] + dx, point[1] + dy]
+}
+
+impl Rect {
+    pub fn around([x, y]: Point, width: f64, height: f64) -> Self {
+        Self { left: x - width / 2.0, top: y - height / 2.0, right: x + width / 2.0, bottom: y + height / 2.0 }
+    }
+
+    pub fn width(&self) -> f64 {
+        self.right - self.left
+    }
+
+    pub fn height(&self) -> f64 {
+        self.bottom - self.top
+    }
+
+    pub fn centre(&self) -> Point {
+        [(self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0]
+    }
+
+    /// The corners, with the first repeated.
+    pub fn outline(&self) -> [Point; 5] {
+        let Self { left, top, right, bottom } = *self;
+        [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]]
+    }
+
+    pub fn contains(&self, [x, y]: Point) -> bool {
+        (self.left - 1e-6..=self.right + 1e-6).contains(&x) && (self.top - 1e-6..=self.bottom + 1e-6).contains(&y)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
+    }
+
+    pub fn nearest(&self, [x, y]: Point) -> Point {
+        [x.max(self.left).min(self.right), y.max(self.top).min(self.bottom)]
+    }
+
+    /// The part of a segment that lies inside (Liang and Barsky).
+    fn clip_segment(&self, a: Point, b: Point) -> Option<[Point; 2]> {
+        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        for (axis, low, high) in [(0, self.left, self.right), (1, self.top, self.bottom)] {
+            let change = b[axis] - a[axis];
+            if !change.is_finite() || (change == 0.0 && !(low..=high).contains(&a[axis])) {
+                return None;
+            } else if change != 0.0 {
+                let [first, second] = [low, high].map(|edge| (edge - a[axis]) / change);
+                (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
+            }
+        }
+        (enter <= leave).then(|| [enter, leave].map(|share| self.nearest(between(a, b, share))))
+    }
+
+    /// The stretches of a line that lie inside. plotters would bend the rest into the corners.
+    pub fn clip(&self, line: &[Point]) -> Vec<Vec<Point>> {
+        let mut stretches: Vec<Vec<Point>> = Vec::new();
+        for [from, to] in line.windows(2).filter_map(|pair| self.clip_segment(pair[0], pair[1])) {
+            match stretches.last_mut() {
+                Some(stretch) if gap(stretch[stretch.len() - 1], from) < 1e-6 => stretch.push(to),
+                _ => stretches.push(vec![from, to]),
+            }
+        }
+        stretches
+    }
+}
+
+/// The line without points that lie within `spacing` of the one kept before.
+pub fn thinned(line: &[Point], spacing: f64) -> Vec<Point> {
+    let mut kept = line.to_vec();
+    kept.dedup_by(|next, last| gap(*next, *last) < spacing);
+    kept
+}
+
+pub fn length(line: &[Point]) -> f64 {
+    line.windows(2).map(|pair| gap(pair[0], pair[1])).sum()
+}
+
+/// Cuts a line into dashes. `pattern` alternates lengths of ink and gap.
+pub fn dashed(line: &[Point], pattern: &[f64]) -> Vec<Vec<Point>> {
+    let (mut pieces, mut left) = (vec![line[..1].to_vec()], pattern[0]);
+    for pair in line.windows(2) {
+        let (mut from, to) = (pair[0], pair[1]);
+        while gap(from, to) > left {
+            from = between(from, to, left / gap(from, to));
+            pieces.last_mut().into_iter().for_each(|piece| piece.push(from));
+            left = pattern[pieces.len() % pattern.len()];
+            pieces.push(vec![from]);
+        }
+        left -= gap(from, to);
+        pieces.last_mut().into_iter().for_each(|piece| piece.push(to));
+    }
+    pieces.into_iter().step_by(2).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_leaves_and_returns_is_cut_at_the_edges() {
+        let rect = Rect::around([5.0, 5.0], 10.0, 10.0);
+        let stretches = rect.clip(&[[5.0, 5.0], [15.0, 5.0], [5.0, 9.0], [f64::NAN, 0.0], [1.0, 1.0]]);
+        assert_eq!(stretches, [[[5.0, 5.0], [10.0, 5.0]], [[10.0, 7.0], [5.0, 9.0]]]);
+    }
+
+    #[test]
+    fn dashes_continue_around_corners() {
+        let dashes = dashed(&[[0.0, 0.0], [4.0, 0.0], [4.0, 4.0]], &[5.0, 2.0]);
+        assert_eq!(dashes, [vec![[0.0, 0.0], [4.0, 0.0], [4.0, 1.0]], vec![[4.0, 3.0], [4.0, 4.0]]]);
+    }
+}

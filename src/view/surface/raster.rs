@@ -1,0 +1,55 @@
+//! The CPU twin of `shaders/surface.wgsl`.
+
+use super::{BANDS, Scene, apply};
+use crate::view::Bitmap;
+use crate::view::theme::mix;
+
+impl Scene {
+    /// `level_per_pixel` is what the shader gets from `fwidth`.
+    fn fragment(&self, level: f64, light: f64, level_per_pixel: f64) -> [u8; 4] {
+        let (bands, [floor, heights, hairline]) = (BANDS as f64, self.colours);
+        let position = level * bands;
+        let colour = mix(floor, heights, position.floor().min(bands - 1.0) / (bands - 1.0));
+        let distance =
+            (position - position.round().clamp(1.0, bands - 1.0)).abs() / (level_per_pixel * bands).max(1e-6);
+        let [r, g, b] = mix(colour, hairline, 0.35 * (1.0 - distance).max(0.0))
+            .map(|channel| (f64::from(channel) * light + 0.5) as u8);
+        [r, g, b, 255]
+    }
+
+    pub fn rasterize(&self, [width, height]: [usize; 2]) -> Bitmap {
+        let on_screen = |vertex: &[f32; 4]| {
+            let [x, y, level, light] = vertex.map(f64::from);
+            let [right, up, depth] = apply(&self.projection, [x, y, level]);
+            [(right + 1.0) * width as f64 / 2.0, (1.0 - up) * height as f64 / 2.0, depth, level, light]
+        };
+        let vertices: Vec<[f64; 5]> = self.vertices.iter().map(on_screen).collect();
+        let (mut pixels, mut depths) = (vec![[0; 4]; width * height], vec![f32::INFINITY; width * height]);
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| vertices[index as usize]);
+            let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
+            // How the weights of b and c change with a step right and a step down.
+            let (b_slope, c_slope) =
+                ([(c[1] - a[1]) / area, (a[0] - c[0]) / area], [(a[1] - b[1]) / area, (b[0] - a[0]) / area]);
+            let level_per_pixel: f64 =
+                (0..2).map(|axis| (b_slope[axis] * (b[3] - a[3]) + c_slope[axis] * (c[3] - a[3])).abs()).sum();
+            let span = |axis: usize, size: usize| {
+                (a[axis].min(b[axis]).min(c[axis]) + 0.5) as usize
+                    ..((a[axis].max(b[axis]).max(c[axis]) + 0.5) as usize).min(size)
+            };
+            for row in span(1, height) {
+                for column in span(0, width) {
+                    let (dx, dy) = (column as f64 + 0.5 - a[0], row as f64 + 0.5 - a[1]);
+                    let (wb, wc) = (b_slope[0] * dx + b_slope[1] * dy, c_slope[0] * dx + c_slope[1] * dy);
+                    let blend = |i: usize| a[i] + wb * (b[i] - a[i]) + wc * (c[i] - a[i]);
+                    let index = row * width + column;
+                    if wb >= -1e-9 && wc >= -1e-9 && wb + wc <= 1.0 + 1e-9 && (blend(2) as f32) < depths[index] {
+                        depths[index] = blend(2) as f32;
+                        pixels[index] = self.fragment(blend(3), blend(4), level_per_pixel);
+                    }
+                }
+            }
+        }
+        Bitmap { width, height, rgba: pixels.into_flattened(), smooth: true }
+    }
+}

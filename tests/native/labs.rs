@@ -1,0 +1,231 @@
+use crate::support::numbers;
+use crate::{assert_near, assert_says, report, walk};
+use serde_json::{Value, json};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use talweg::labs::{Devices, PRESETS};
+use talweg::{Error, Host, Report, Session};
+
+fn message(run: &Value) -> &str {
+    run["stop"]["message"].as_str().expect("text")
+}
+
+#[test]
+fn gradient_descent_converges_oscillates_and_diverges_with_a_reason() {
+    let spec = json!({"formula": "x^2+10y^2", "start": [1, 1], "runs": [{"lr": 0.09}, {"lr": 0.1}, {"lr": 0.11}]});
+    let runs = &report(spec)["result"]["runs"];
+    assert_eq!(message(&runs[0]), "converged");
+    assert_says(message(&runs[1]), "oscillates: the rate 0.1 is at the stability limit");
+    assert_says(message(&runs[2]), "diverged at step 77: the rate 0.11 is above the stability limit 2/λ = 0.1");
+    assert_eq!(
+        [0, 2].map(|run| ["path", "loss", "lr"].map(|key| runs[run][key].as_array().map_or(0, Vec::len))),
+        [[201, 201, 200], [78, 78, 77]]
+    );
+    assert_eq!(runs[2]["label"], "SGD, lr 0.11");
+}
+
+#[test]
+fn leaving_the_domain_is_a_result() {
+    let run = walk("log(x)", &[1.0], 10, json!({"lr": 2}));
+    assert_eq!((&run["stop"]["reason"], &run["loss"]), (&json!("undefined"), &json!([0, null])));
+}
+
+#[test]
+fn a_warm_up_of_any_length_works_or_is_explained() {
+    for (kind, warmup, warns) in
+        ["uba", "warmup_cosine"].into_iter().flat_map(|kind| [(kind, 0, false), (kind, 10, true), (kind, 25, true)])
+    {
+        let report = report(
+            json!({"formula": "x", "start": [0], "steps": 10, "runs": [{"schedule": {"kind": kind, "warmup": warmup}}]}),
+        );
+        let run = &report["result"]["runs"][0];
+        // On this slope each step is as long as the rate applied.
+        let moves: Vec<f64> = numbers(&run["path"]).windows(2).map(|pair| pair[0] - pair[1]).collect();
+        assert_near(&numbers(&run["lr"]), &moves, 1e-15);
+        assert_eq!(report["warnings"][0].as_str().is_some_and(|text| text.contains("warm-up")), warns);
+    }
+}
+
+#[test]
+fn noise_depends_on_the_seed_alone() {
+    let race = |seed| report(json!({"preset": "noisy", "seed": seed}))["result"].take();
+    assert_eq!(race(1), race(1));
+    assert_ne!(race(1), race(2));
+}
+
+#[test]
+fn every_preset_knows_its_minima_and_races_well() {
+    for preset in PRESETS {
+        let result = &report(json!({"preset": preset.id}))["result"];
+        let lowest: Vec<Vec<f64>> = result["minima"]
+            .as_array()
+            .expect("minima")
+            .iter()
+            .filter(|m| m["lowest"] == true)
+            .map(|m| numbers(&m["x"]))
+            .collect();
+        assert_eq!(lowest.len(), preset.minima.len(), "{}: {lowest:?}", preset.id);
+        for known in preset.minima {
+            assert!(
+                lowest.iter().any(|found| crate::support::difference(found, known) < 2e-6),
+                "{}: {lowest:?}",
+                preset.id
+            );
+        }
+        for run in result["runs"].as_array().expect("runs") {
+            let loss = numbers(&run["loss"]);
+            assert!(loss[loss.len() - 1] < loss[0], "{}: {} {}", preset.id, run["label"], message(run));
+        }
+    }
+}
+
+#[test]
+fn minima_of_a_typed_formula_are_found_even_at_a_kink() {
+    let minima = |formula| report(json!({"formula": formula}))["result"]["minima"].take();
+    assert_near(&numbers(&minima("|x - 0.3| + |y + 0.77|")[0]["x"]), &[0.3, -0.77], 1e-9);
+    assert_eq!(minima("(x^2-1)^2 + y^2 + x/9").as_array().map(Vec::len), Some(2));
+    assert_eq!(minima("x^2 - y^2"), json!([]));
+}
+
+#[test]
+fn a_slice_reports_the_true_loss_and_the_distance_from_its_plane() {
+    let run = walk("x^2 + y^2 + z^2", &[1.0, 1.0, 2.0], 1, json!({"lr": 0.25}));
+    assert_eq!((&run["loss"], &run["distance"]), (&json!([6, 1.5]), &json!([0, 1])));
+}
+
+#[test]
+fn tuning_finds_the_best_rate_of_a_quadratic_and_replays() {
+    for backend in ["cpu", "gpu"] {
+        let runs = json!([{"lr": 5}, {"optimizer": "nelder-mead"}]);
+        let tuned = report(
+            json!({"formula": "x^2 + 20y^2", "start": [1, 1], "steps": 40, "tune": true, "runs": runs, "backend": backend}),
+        );
+        let lr = numbers(&tuned["spec"]["runs"][0]["lr"])[0];
+        // The optimum is 2/(2 + 40); the choice stays two grid points, a tenth, clear of the cliff beyond it.
+        assert!((0.041..0.048).contains(&lr), "{lr}");
+        assert_eq!(tuned["result"]["runs"][0]["tuning"]["lr"], lr);
+        assert!(
+            tuned["compute"]
+                .as_array()
+                .expect("usage")
+                .iter()
+                .any(|usage| usage["task"] == "tuning" && usage["backend"] == backend)
+        );
+        assert_eq!(report(tuned["spec"].clone())["result"], tuned["result"]);
+    }
+}
+
+#[test]
+fn a_sweep_has_rows_along_y_and_includes_its_ends() {
+    let (x, y) = (
+        json!({"param": "lr", "range": [0.01, 100], "n": 5, "log": true}),
+        json!({"param": "start.x", "range": [1, 2], "n": 2}),
+    );
+    let spec = json!({"lab": "sweep", "formula": "x^2", "steps": 9, "run": {"optimizer": "sgd"}, "x": x, "y": y, "outputs": ["stop", "steps"]});
+    let result = &report(spec)["result"];
+    assert_near(&numbers(&result["x"]), &[0.01, 0.1, 1.0, 10.0, 100.0], 1e-12);
+    assert_near(&numbers(&result["loss"][1])[..3], &[0.98_f64, 0.8, 1.0].map(|factor| 4.0 * factor.powi(18)), 1e-12);
+    assert_eq!(
+        (&result["loss"][0][4], &result["stop"][0][4], &result["diverged"]),
+        (&Value::Null, &json!("diverged"), &json!(4))
+    );
+}
+
+#[test]
+fn steps_to_converge_count_until_the_gradient_stays_small() {
+    let axis = |param, value: f64| json!({"param": param, "range": [value, value], "n": 1});
+    let spec = json!({"lab": "sweep", "formula": "x^2", "run": {"optimizer": "sgd"}, "x": axis("lr", 0.25), "y": axis("start.x", 1.0), "outputs": ["steps"]});
+    // The gradient 2·2⁻ᵗ first falls below 0.01 at t = 8.
+    assert_eq!(report(spec)["result"]["steps"], json!([[8]]));
+}
+
+/// Watches a run, and calls `interfere` at each preview.
+struct Watcher<'a> {
+    widths: RefCell<Vec<usize>>,
+    progress: Cell<f64>,
+    cancelled: Cell<bool>,
+    interfere: &'a dyn Fn(&Watcher),
+}
+
+impl Host for Watcher<'_> {
+    fn now(&self) -> f64 {
+        0.0
+    }
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.get()
+    }
+    fn progress(&self, fraction: f64) {
+        self.progress.set(fraction);
+    }
+    fn preview(&self, build: &dyn Fn() -> Report) {
+        self.widths.borrow_mut().push(build().arrays.get("x").len());
+        (self.interfere)(self);
+    }
+}
+
+fn watch(session: &Session, spec: &Value, interfere: &dyn Fn(&Watcher)) -> (talweg::Result<Value>, Vec<usize>, f64) {
+    let watcher =
+        Watcher { widths: RefCell::default(), progress: Cell::default(), cancelled: Cell::default(), interfere };
+    let outcome = pollster::block_on(session.run(spec, &watcher)).map(|report| report.to_json());
+    (outcome, watcher.widths.take(), watcher.progress.get())
+}
+
+#[test]
+fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
+    let (session, mut spec) =
+        (Session::default(), json!({"lab": "sweep", "steps": 10, "resolution": 130, "backend": "cpu"}));
+    let (outcome, widths, progress) = watch(&session, &spec, &|watcher| watcher.cancelled.set(true));
+    assert!(matches!(outcome, Err(Error::Cancelled)) && widths == [33] && progress < 0.1);
+    let (outcome, widths, progress) = watch(&session, &spec, &|_| ());
+    assert_eq!((widths, progress), (vec![33, 65], 1.0));
+    assert!(numbers(&outcome.expect("a report")["result"]["loss"]).iter().all(|&loss| loss != 0.0));
+    spec["colour"] = json!("loss");
+    let (outcome, widths, progress) = watch(&session, &spec, &|_| ());
+    assert!(outcome.is_ok() && widths.is_empty() && progress == 0.0);
+}
+
+#[test]
+fn without_an_adapter_auto_uses_the_cpu_and_gpu_is_an_error() {
+    let session = Session::new(Rc::new(Devices::without_gpu("there is none")));
+    let report = watch(&session, &json!({"lab": "sweep", "resolution": 40}), &|_| ()).0.expect("a report");
+    assert_eq!((&report["backend"], &report["compute"][0]["detail"]), (&json!("cpu"), &json!("there is none")));
+    assert!(matches!(watch(&session, &json!({"backend": "gpu"}), &|_| ()).0, Err(Error::Gpu(_))));
+}
+
+#[test]
+fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
+    let devices = Rc::new(Devices::default());
+    let (session, gpu) = (Session::new(Rc::clone(&devices)), pollster::block_on(devices.gpu()).expect("an adapter"));
+    let mut spec = json!({"lab": "sweep", "steps": 20, "resolution": 128});
+    let finished = watch(&session, &spec, &|_| gpu.device.destroy()).0.expect("a report");
+    assert_says(&finished["warnings"].to_string(), "The CPU computed the sweep");
+    assert_near(&numbers(&finished["result"]["loss"]), &numbers(&report(spec.clone())["result"]["loss"]), 0.5);
+    spec["steps"] = json!(21);
+    assert_eq!(watch(&session, &spec, &|_| ()).0.expect("a report")["compute"][0]["backend"], "gpu");
+}
+
+#[test]
+fn a_changed_hyperparameter_does_not_change_the_shader() {
+    let shader = |run: Value| {
+        let formula = Rc::new(talweg::Formula::parse("a x^2 + y^2").expect("a formula"));
+        let problem = talweg::optim::Problem {
+            formula,
+            constants: vec![1.0],
+            start: vec![1.0; 2],
+            steps: 9,
+            noise: None,
+            seed: 0,
+        };
+        let optimizer = talweg::optim::Optimizer::new(&run, 9).expect("a run");
+        let ensemble = talweg::optim::Ensemble {
+            problem: &problem,
+            optimizer: &optimizer,
+            swept: ["start.0", "run.beta1"],
+            tolerance: 0.1,
+        };
+        ensemble.program().expect("a kernel").wgsl()
+    };
+    let first = shader(json!({"optimizer": "adam", "lr": 0.9}));
+    assert_eq!(first, shader(json!({"optimizer": "adam", "lr": 0.2, "beta2": 0.5, "weight_decay": 1})));
+    assert!(!first.contains("= power("), "Adam's bias correction should be carried or tabulated");
+}

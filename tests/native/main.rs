@@ -1,0 +1,44 @@
+//! The tests that need no browser, in one binary so that wgpu is linked once.
+
+mod cli;
+mod figures;
+mod formulas;
+mod labs;
+mod methods;
+mod references;
+mod specs;
+#[path = "../support/mod.rs"]
+mod support;
+mod typed_rules;
+
+use serde_json::{Value, json};
+
+/// The report of a spec, from the CPU unless it says otherwise.
+fn report(mut spec: Value) -> Value {
+    if spec.get("backend").is_none() {
+        spec["backend"] = json!("cpu");
+    }
+    pollster::block_on(support::run(&spec))
+}
+
+/// The result of one run on a landscape.
+fn walk(formula: &str, start: &[f64], steps: usize, run: Value) -> Value {
+    report(json!({"formula": formula, "start": start, "steps": steps, "runs": [run]}))["result"]["runs"][0].take()
+}
+
+fn refusal(spec: Value) -> String {
+    talweg::labs::Prepared::new(&spec).err().unwrap_or_else(|| panic!("{spec} was accepted")).to_string()
+}
+
+#[track_caller]
+fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "“{text}” should say “{expected}”");
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: &[f64], tolerance: f64) {
+    assert!(
+        support::difference(found, expected) <= tolerance,
+        "{found:?} should be within {tolerance} of {expected:?}"
+    );
+}

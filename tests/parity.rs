@@ -1,0 +1,144 @@
+//! The GPU against PyTorch's vectors and against the CPU. These tests run natively and in a browser.
+//!
+//! They need an adapter, and fail without one.
+
+mod support;
+
+#[cfg(not(target_arch = "wasm32"))]
+use pollster::test as gpu_test;
+use serde_json::{Value, json};
+use support::{Dice, numbers, pytorch_cases, run, worst_miss};
+use talweg::optim::{Family, METHODS};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as gpu_test;
+
+#[cfg(target_arch = "wasm32")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
+/// The results of `spec` on the GPU and on the CPU.
+async fn on_both(mut spec: Value) -> [Value; 2] {
+    let mut results = [Value::Null, Value::Null];
+    for (result, backend) in results.iter_mut().zip(["gpu", "cpu"]) {
+        spec["backend"] = json!(backend);
+        let mut report = run(&spec).await;
+        assert_eq!((&report["backend"], &report["warnings"]), (&json!(backend), &json!([])), "{spec}");
+        *result = report["result"].take();
+    }
+    results
+}
+
+fn assert_close(gpu: &Value, cpu: &Value, tolerance: f64, what: &str) {
+    let (gpu, cpu) = (numbers(gpu), numbers(cpu));
+    assert!(gpu.len() == cpu.len() && !cpu.is_empty(), "{what}: {} numbers against {}", gpu.len(), cpu.len());
+    for (index, (a, b)) in gpu.iter().zip(&cpu).enumerate() {
+        let agree = (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * b.abs().max(1.0);
+        assert!(agree, "{what}: entry {index} is {a} on the GPU and {b} on the CPU");
+    }
+}
+
+fn starts(range: [f64; 2], n: usize) -> [Value; 2] {
+    ["start.x", "start.y"].map(|param| json!({"param": param, "range": range, "n": n}))
+}
+
+#[gpu_test]
+async fn pytorch_trajectories_hold_in_single_precision() {
+    let mut worst: f64 = 0.0;
+    for (mut spec, case) in pytorch_cases() {
+        spec["backend"] = json!("gpu");
+        let report = run(&spec).await;
+        assert_eq!((&report["compute"][0]["task"], &report["compute"][0]["backend"]), (&json!("paths"), &json!("gpu")));
+        let miss = worst_miss(&report["result"]["runs"][0]["path"], &case);
+        assert!(miss < 1e-3, "{spec} misses by {miss}");
+        worst = worst.max(miss);
+    }
+    // Single precision cannot come this close, so this would mean that the CPU did the work.
+    assert!(worst > 1e-9);
+    support::note(&format!("worst miss of PyTorch's positions on the GPU: {worst:e}"));
+}
+
+#[gpu_test]
+async fn himmelblau_basins_agree() {
+    let [x, y] = starts([-5.0, 5.0], 256);
+    let [gpu, cpu] =
+        on_both(json!({"lab": "sweep", "preset": "himmelblau", "x": x, "y": y, "outputs": ["basin"]})).await;
+    let (gpu, cpu) = (numbers(&gpu["basin"]), numbers(&cpu["basin"]));
+    for basin in 0..4 {
+        assert!(cpu.iter().filter(|&&found| found == f64::from(basin)).count() > 5000, "basin {basin} is missing");
+    }
+    let agreeing = gpu.iter().zip(&cpu).filter(|(a, b)| a.to_bits() == b.to_bits()).count() as f64 / (256.0 * 256.0);
+    assert!(agreeing >= 0.99, "only {agreeing} agree");
+    support::note(&format!("share of Himmelblau's basins on which GPU and CPU agree: {agreeing}"));
+}
+
+#[gpu_test]
+async fn shaders_of_random_formulas_match_the_cpu() {
+    let mut dice = Dice::new(11);
+    for _ in 0..40 {
+        // One step puts the gradient in `end` and makes the shader, not a table, compute the loss.
+        let (formula, [x, y]) = (format!("{} + 0x + 0y", dice.smooth_formula(4)), starts([-1.9, 2.1], 6));
+        let run = json!({"optimizer": "sgd", "lr": 0.05});
+        let spec =
+            json!({"lab": "sweep", "formula": formula, "steps": 1, "run": run, "x": x, "y": y, "outputs": ["end"]});
+        let [gpu, cpu] = on_both(spec).await;
+        assert_close(&gpu["end"], &cpu["end"], 2e-4, &formula);
+        assert_close(&gpu["loss"], &cpu["loss"], 1e-3, &formula);
+    }
+}
+
+#[gpu_test]
+async fn shaders_agree_at_kinks_poles_and_the_edges_of_domains() {
+    let formulas = [
+        "x^3+y^2",
+        "tanh(1000x) + 0y",
+        "tanh(1000(x+y))",
+        "log(x) + 0y",
+        "log(x*y)",
+        "sqrt(x*y)",
+        "(x*y)^a",
+        "(x*y)^2.5",
+        "1/(x*y)",
+        "sqrt(x^2+y^2)",
+        "abs(x)+max(x,y)",
+        "atan2(y,x)",
+        "asin(x*y)",
+        "sin(300x*y)",
+        "sigmoid(500(x+y))",
+        "softplus(200(x-y))",
+        "x*y/0",
+        "1e-40x*y + x/(y^2+1e-40)^0",
+        "log(-1) + x*y",
+    ];
+    for formula in formulas {
+        let [x, y] = starts([-2.0, 2.0], 9);
+        let constants = if formula.contains("^a") { json!({"a": 3}) } else { json!({}) };
+        // At rate 0 a gradient that is not finite still spoils the point.
+        let run = json!({"optimizer": "sgd", "lr": 0});
+        let spec = json!({"lab": "sweep", "formula": formula, "constants": constants, "steps": 1, "run": run, "x": x, "y": y, "outputs": ["stop"]});
+        let [gpu, cpu] = on_both(spec).await;
+        assert_eq!(gpu["stop"], cpu["stop"], "{formula}");
+        assert_eq!(cpu["diverged"], 0, "{formula}");
+        assert_close(&gpu["loss"], &cpu["loss"], 2e-4, formula);
+    }
+}
+
+#[gpu_test]
+async fn every_rule_agrees_under_noise_and_a_swept_schedule() {
+    for method in METHODS.iter().filter(|method| method.family != Family::Search) {
+        let run = json!({"optimizer": method.id, "schedule": {"kind": "uba", "warmup": 3, "phases": 2}});
+        let (x, y) = (json!({"param": "lr", "range": [0.01, 0.1], "n": 4}), json!({"param": "phi", "n": 3}));
+        let spec = json!({"lab": "sweep", "preset": "meander", "steps": 20, "noise": 0.2, "run": run, "x": x, "y": y, "outputs": ["end"]});
+        let [gpu, cpu] = on_both(spec).await;
+        assert_close(&gpu["end"], &cpu["end"], 1e-3, method.id);
+    }
+}
+
+#[gpu_test]
+async fn divergence_is_declared_at_the_same_step() {
+    let spec = json!({"formula": "x^2+10y^2", "start": [1, 1], "runs": [{"lr": 0.11}, {"lr": 1e30}]});
+    for result in on_both(spec).await {
+        for (run, step) in [(0, 77), (1, 1)] {
+            let stop = &result["runs"][run]["stop"];
+            assert_eq!((&stop["reason"], &stop["step"]), (&json!("diverged"), &json!(step)));
+        }
+    }
+}
