@@ -1,0 +1,61 @@
+# Tools and build caches live outside the checkout; scripts/tools.sh installs what is missing.
+export TALWEG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/talweg
+export CARGO_TARGET_DIR ?= $(TALWEG_CACHE)/target
+export PATH := $(TALWEG_CACHE)/bin:$(TALWEG_CACHE)/rust/bin:$(PATH):$(HOME)/.cargo/bin:$(TALWEG_CACHE)/node/bin
+# Older makes look up simple commands on the old PATH unless the shell is their own choice.
+SHELL := /usr/bin/env bash
+
+PORT ?= 8080
+WASM := --target wasm32-unknown-unknown --no-default-features --features web
+
+.PHONY: serve dist wasm package cli test test-tools lint test-native test-wasm test-browser format
+.NOTPARALLEL:
+
+serve: dist
+	node scripts/serve.js dist $(PORT) --open
+
+dist: wasm
+	node scripts/build.js
+
+wasm:
+	scripts/tools.sh web
+	cargo rustc --locked --lib --crate-type cdylib --profile web $(WASM)
+	wasm-bindgen --target web --remove-name-section --remove-producers-section --out-name core \
+		--out-dir www/src/generated "$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/web/talweg.wasm"
+	node scripts/declarations.js
+
+package: dist
+	node scripts/package.js
+
+cli:
+	scripts/tools.sh rust
+	cargo build --locked --release
+	mkdir -p target/release
+	[ "$(CARGO_TARGET_DIR)" -ef target ] || cp "$(CARGO_TARGET_DIR)/release/talweg" target/release/
+
+test: test-tools lint test-native test-wasm test-browser
+
+test-tools:
+	scripts/tools.sh test
+
+lint: wasm
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets $(WASM) -- -D warnings
+	node scripts/declarations.js --check
+	npx biome ci --error-on-warnings
+	npx tsc
+
+test-native:
+	cargo test --locked
+
+test-wasm:
+	scripts/test-wasm.sh
+
+test-browser: package
+	npx playwright test
+
+format: wasm
+	node scripts/declarations.js --write
+	cargo fmt
+	npx biome check --write

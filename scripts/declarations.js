@@ -1,0 +1,146 @@
+/**
+ * Writes the spec's TypeScript types from what the labs declare. With --write it also writes docs/parameters.md,
+ * and with --check it fails if that is out of date.
+ */
+
+import { readFileSync, writeFileSync } from "node:fs";
+import * as core from "../www/src/generated/core.js";
+
+core.initSync({ module: readFileSync("www/src/generated/core_bg.wasm") });
+
+const DOC = "docs/parameters.md";
+const labs = JSON.parse(core.catalogue());
+const named = (controls, name) => controls.find((control) => control.name === name);
+const runControls = (run) =>
+  named(JSON.parse(core.prepare(JSON.stringify({ formula: "x^2 + y^2", runs: [run] }))).controls, "runs").controls[0]
+    .controls;
+const scheduleControls = (kind) => named(runControls({ schedule: { kind } }), "schedule").controls;
+
+// Clipped Scion declares one more key once it is constrained.
+const runFor = (optimizer) => (optimizer === "clipped-scion" ? { optimizer, constrained: true } : { optimizer });
+const optimizers = named(runControls({}), "optimizer").options.map((option) => ({
+  ...option,
+  controls: runControls(runFor(option.value)),
+}));
+const schedules = named(scheduleControls("constant"), "kind").options.map((option) => ({
+  ...option,
+  controls: scheduleControls(option.value),
+}));
+
+/** Keys whose values are open-ended, or have a name of their own. */
+const SPECIAL_TYPES = {
+  runs: "RunSpec[]",
+  run: "RunSpec",
+  schedule: "ScheduleSpec",
+  constants: "Record<string, number>",
+  param: "string",
+  preset: "string",
+};
+
+function typeOf(control) {
+  const union = () => control.options.map(({ value }) => JSON.stringify(value)).join(" | ");
+  const types = {
+    choice: () => (typeof control.default === "number" ? "number" : union()),
+    choices: () => `(${union()})[]`,
+    group: () => `{\n${fields(control.controls)}}`,
+  };
+  const plain = {
+    number: "number",
+    seed: "number",
+    flag: "boolean",
+    action: "boolean",
+    numbers: "number[]",
+    bounds: "number[][]",
+  };
+  return SPECIAL_TYPES[control.name] ?? types[control.type]?.() ?? plain[control.type] ?? "string";
+}
+
+function fields(controls) {
+  const distinct = controls.filter((control) => named(controls, control.name) === control);
+  return distinct.map((control) => `  /** ${control.help} */\n  ${control.name}?: ${typeOf(control)};\n`).join("");
+}
+
+function types() {
+  const open = "  /** The hyperparameters of a typed rule or formula. */\n  [name: string]: unknown;\n";
+  const merged = (variants) => fields(variants.flatMap(({ controls }) => controls)) + open;
+  const lab = ({ id, parameters }, index) => {
+    const name = id.replace(/(?:^|-)(.)/g, (_, letter) => letter.toUpperCase());
+    return `export interface ${name}Spec {\n  lab${index === 0 ? "?" : ""}: "${id}";\n${fields(parameters.filter(({ name }) => name !== "lab"))}}\n`;
+  };
+  return [
+    `export interface ScheduleSpec {\n${merged(schedules)}}\n`,
+    `export interface RunSpec {\n${merged(optimizers)}}\n`,
+    ...labs.map(lab),
+  ].join("\n");
+}
+
+function allowed(control) {
+  if (control.type !== "number")
+    return control.options && typeof control.default !== "number"
+      ? control.options.map(({ value }) => value).join(", ")
+      : "";
+  const { min, max, excludes_min, excludes_max, whole } = control;
+  const bound = (value, excluded, sign, orEqual) =>
+    value === null || value >= 1e9 ? [] : [`${excluded ? sign : orEqual} ${value}`];
+  return [
+    ...(whole ? ["whole"] : []),
+    ...bound(min, excludes_min, ">", "≥"),
+    ...bound(max, excludes_max, "<", "≤"),
+  ].join(", ");
+}
+
+const code = (value) => `\`${JSON.stringify(value).replaceAll("|", "\\|")}\``;
+const table = (head, rows) =>
+  [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+
+function labTable(parameters) {
+  const leaves = parameters.flatMap((control) =>
+    control.type === "group" && !SPECIAL_TYPES[control.name] ? control.controls : [control],
+  );
+  return table(
+    ["Key", "Default", "Values", "Meaning"],
+    leaves.map((control) => [`\`${control.path}\``, code(control.default), allowed(control), control.help]),
+  );
+}
+
+function variantTable(title, variants, common) {
+  const describe = (control) => `\`${control.name}\` = ${code(control.default)}: ${control.help}`;
+  const keys = (controls) =>
+    controls
+      .filter(({ name }) => !common.includes(name))
+      .map(describe)
+      .join("<br>");
+  return table(
+    [title, "Name", "Keys and defaults"],
+    variants.map(({ value, label, controls }) => [`\`${value}\``, label, keys(controls)]),
+  );
+}
+
+const doc = `# Parameters
+
+\`make format\` generates this page from the labs' declarations. Every key is optional. Defaults that concern the
+landscape (formula, start, view, steps, rates, runs) come from the preset; those below are the default preset's.
+
+${labs.map(({ id, summary, parameters }) => `## \`${id}\`\n\n${summary}\n\n${labTable(parameters)}`).join("\n\n")}
+
+## Optimizers
+
+A run has \`optimizer\`, an optional \`label\`, and the keys below. All but \`nelder-mead\` and \`cma-es\` also have \`lr\`
+and a \`schedule\`.
+
+${variantTable("`optimizer`", optimizers, ["optimizer", "lr", "schedule", "label"])}
+
+## Schedules
+
+Defaults that count steps are for a budget of 200.
+
+${variantTable("`kind`", schedules, ["kind"])}
+`;
+
+writeFileSync("www/src/generated/specs.ts", types());
+if (process.argv.includes("--write")) {
+  writeFileSync(DOC, doc);
+} else if (process.argv.includes("--check") && readFileSync(DOC, "utf8") !== doc) {
+  console.error(`${DOC} is out of date. Run make format.`);
+  process.exit(1);
+}

@@ -1,0 +1,39 @@
+/** Packs the npm package into target/npm/, from dist/. */
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+
+const FOLDER = "target/npm";
+const crate = (key) => readFileSync("Cargo.toml", "utf8").match(new RegExp(`^${key} = "(.*)"`, "m"))[1];
+
+rmSync(FOLDER, { recursive: true, force: true });
+mkdirSync(`${FOLDER}/talweg`, { recursive: true });
+execFileSync(
+  "npx",
+  ["tsc", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", `${FOLDER}/types`],
+  { stdio: "inherit" },
+);
+for (const name of ["talweg", "types", "error", "stepper", "generated/specs"]) {
+  cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
+}
+for (const [from, to] of [
+  ["dist/talweg.js", "talweg.js"],
+  ["dist/talweg.wasm", "talweg.wasm"],
+  ["docs/embedding.md", "README.md"],
+  ["LICENSE", "LICENSE"],
+]) {
+  cpSync(from, `${FOLDER}/talweg/${to}`);
+}
+
+const manifest = {
+  name: "talweg",
+  version: crate("version"),
+  description: crate("description"),
+  license: crate("license"),
+  type: "module",
+  exports: { ".": { types: "./talweg.d.ts", default: "./talweg.js" }, "./talweg.wasm": "./talweg.wasm" },
+  engines: { node: ">=20.16" },
+};
+writeFileSync(`${FOLDER}/talweg/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);
+const tarball = execFileSync("npm", ["pack", "--silent", "./talweg"], { cwd: FOLDER, encoding: "utf8" });
+console.log(`${FOLDER}/${tarball.trim()}`);

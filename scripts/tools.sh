@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# Installs the tools that a make target lacks, and names those that it cannot install.
+#
+#     scripts/tools.sh rust | web | test
+#
+# Each level includes the one before. Nothing is installed inside the checkout but node_modules.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cache=${TALWEG_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/talweg}
+wasm=wasm32-unknown-unknown
+conda_rust=1.96.0
+oldest_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+export PATH=$cache/bin:$cache/rust/bin:$PATH:$HOME/.cargo/bin:$cache/node/bin
+mkdir -p "$cache/bin"
+
+has() { command -v "$1" >/dev/null; }
+say() { echo "tools: $*" >&2; }
+give_up() { say "please install $1, then run make again."; exit 1; }
+at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -V | head -1)" = "$2" ]; }
+
+# from_conda NAME PACKAGE…: makes the environment $cache/NAME.
+from_conda() {
+  local name=$1 manager
+  shift
+  for manager in micromamba mamba conda; do
+    if has $manager; then
+      say "installing $* from conda-forge"
+      $manager create --quiet --yes --prefix "$cache/$name" --override-channels --channel conda-forge "$@" >&2
+      return
+    fi
+  done
+  return 1
+}
+
+from_apt() {
+  local as_root=()
+  has apt-get || return 1
+  [ "$(id -u)" = 0 ] || as_root=(sudo --non-interactive)
+  say "installing $*"
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
+from_rustup() { has rustup && rustup "$@" >&2; }
+rust_is_recent() { has cargo && at_least "$(rustc --version | cut -d' ' -f2)" "$oldest_rust"; }
+rust_has_wasm() { [ -d "$(rustc --print target-libdir --target $wasm)" ]; }
+
+# conda-forge's wasm library fits only its own compiler, so the two come together.
+rust_from_conda() {
+  from_conda rust "rust=$conda_rust" "rust-std-$wasm=$conda_rust" && hash -r
+}
+
+need_rust() {
+  has cc || from_apt build-essential || give_up "a C compiler, which Rust uses as its linker"
+  rust_is_recent || rust_from_conda || give_up "Rust $oldest_rust or later (https://rustup.rs)"
+}
+
+need_wasm_bindgen() {
+  # The command must be of exactly the library's version.
+  local version
+  version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
+  say "compiling wasm-bindgen $version, which takes a few minutes and happens once"
+  env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 \
+    cargo install --quiet --force wasm-bindgen-cli --version "=$version" --root "$cache" \
+    --bin wasm-bindgen --bin wasm-bindgen-test-runner || give_up "wasm-bindgen-cli $version"
+}
+
+need_web() {
+  need_rust
+  rust_has_wasm || from_rustup target add $wasm || rust_from_conda || give_up "Rust's $wasm target"
+  need_wasm_bindgen
+  { has npm && at_least "$(node --version | tr -d v)" 20; } || from_conda node 'nodejs>=20' ||
+    give_up "Node.js 20 or later"
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
+}
+
+need_test_tools() {
+  if ! { has chromium || has google-chrome; } || ! has chromedriver; then
+    from_apt chromium chromium-driver || give_up "Chromium and chromedriver"
+  fi
+  if [ "$(uname)" = Linux ] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
+    from_apt mesa-vulkan-drivers libvulkan1 || give_up "Mesa's Vulkan drivers (lavapipe)"
+  fi
+  need_web
+  { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 ||
+    from_rustup component add clippy rustfmt || give_up "Clippy and rustfmt"
+  if ! has wasm-pack; then
+    { from_conda wasm-pack wasm-pack && ln -sf "$cache/wasm-pack/bin/wasm-pack" "$cache/bin/"; } ||
+      cargo install --quiet wasm-pack --root "$cache" || give_up "wasm-pack"
+  fi
+}
+
+case ${1:-} in
+  rust) need_rust ;;
+  web) need_web ;;
+  test) need_test_tools ;;
+  *) say "expected rust, web or test"; exit 2 ;;
+esac

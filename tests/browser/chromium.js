@@ -1,0 +1,24 @@
+/** How the tests start the Chromium that is installed. */
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+
+export const executablePath = process.env.CHROMIUM ?? ["google-chrome", "chromium"].flatMap(onPath).find(existsSync);
+
+export const QUIET = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+];
+
+/** SwiftShader runs real shaders without a GPU. With only the first flag, showing a frame destroys the device. */
+export const WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+];

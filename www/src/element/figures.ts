@@ -1,0 +1,125 @@
+/** A report's figures on the page: their frames, their tables, and the files that can be made of them. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { inputError } from "../error.js";
+import { Scene } from "../generated/core.js";
+import type { Figure, FullReport, Table } from "../runtime/model.js";
+import { type Layout, sizedCanvas } from "./canvases.js";
+import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
+import { type PlotHost, PlotView } from "./plot.js";
+
+const PNG_DENSITY = 3;
+const LISTED_ROWS = 500;
+
+export type FigureFormat = "svg" | "png" | "csv";
+
+export interface FiguresHost extends PlotHost {
+  save(format: FigureFormat, figure: string): void;
+  showDialog(title: string, contents: TemplateResult): void;
+}
+
+function tableMarkup(theme: Theme, { columns, rows }: Table): TemplateResult {
+  const row = ({ swatch, paint, math: terms, cells }: Table["rows"][number]): TemplateResult => html`<tr>
+    ${terms.length > 0 ? html`<td>${math(terms)}</td>` : nothing}
+    ${cells.map((cell, index) => html`<td>${index === 0 ? [lineSample(theme, swatch), paintSample(theme, paint)] : nothing}${cell}</td>`)}
+  </tr>`;
+  const head = html`<thead><tr>${columns.map((column) => html`<th scope="col">${column}</th>`)}</tr></thead>`;
+  return html`<div class="table ${columns.length > 0 ? "" : "terms"}" tabindex="0">
+    <table>${columns.length > 0 ? head : nothing}<tbody>${rows.map(row)}</tbody></table>
+  </div>`;
+}
+
+export class Figures {
+  /** In the order in which they are shown. */
+  shown: Figure[] = [];
+  readonly #host: FiguresHost;
+  readonly #views = new Map<string, PlotView>();
+  #scene: Scene | undefined;
+
+  constructor(host: FiguresHost) {
+    this.#host = host;
+  }
+
+  /** Shows the figures with these `ids`, or all of them. Without a report it frees everything. */
+  show(report: FullReport | undefined, ids?: string[]): void {
+    const all: Figure[] = report?.figures ?? [];
+    this.#scene?.free();
+    const scene = report && new Scene();
+    for (const [name, { shape, data }] of report?.arrays ?? []) scene?.addArray(name, Uint32Array.from(shape), data);
+    for (const { id, body } of all) scene?.addFigure(id, JSON.stringify(body));
+    this.#scene = scene;
+    this.shown = ids ? ids.flatMap((wanted) => all.filter(({ id }) => id === wanted)) : all;
+    for (const [id, view] of this.#views) {
+      if (this.shown.some((figure) => figure.id === id)) continue;
+      view.release();
+      this.#views.delete(id);
+    }
+    for (const figure of this.shown.filter(({ body }) => !body.table)) {
+      const view = this.#views.get(figure.id) ?? new PlotView(this.#host, figure.body.surface !== undefined);
+      if (scene) view.show(scene, figure);
+      this.#views.set(figure.id, view);
+    }
+  }
+
+  draw(): void {
+    for (const view of this.#views.values()) view.draw();
+  }
+
+  #showNumbers({ id, title }: Figure): void {
+    const [columns = [], ...rows]: string[][] = JSON.parse(this.#scene?.rows(id, LISTED_ROWS + 1) ?? "[]");
+    const table = { columns, rows: rows.map((cells) => ({ swatch: null, paint: null, math: [], cells })) };
+    const note =
+      rows.length < LISTED_ROWS ? nothing : html`<p>These are the first ${LISTED_ROWS} rows; the CSV file has all.</p>`;
+    this.#host.showDialog(title, html`${note}${tableMarkup(this.#host.theme(), table)}`);
+  }
+
+  #menu(figure: Figure): unknown {
+    const { table } = figure.body;
+    if (table?.columns.length === 0) return nothing;
+    const formats: FigureFormat[] = table ? ["csv"] : ["svg", "png", "csv"];
+    const close = (event: Event): void => {
+      const menu = event.currentTarget as HTMLDetailsElement;
+      const isChosen = event.type === "click" && event.target instanceof HTMLButtonElement;
+      if (isChosen || (event instanceof FocusEvent && !menu.contains(event.relatedTarget as Node))) menu.open = false;
+    };
+    return html`<details class="menu" @click=${close} @focusout=${close}>
+      <summary aria-label="Export ${figure.title}" title="Export">${icon("download")}</summary>
+      <div tabindex="-1">
+        ${formats.map((format) => html`<button @click=${() => this.#host.save(format, figure.id)}>${format.toUpperCase()}</button>`)}
+        ${table ? nothing : html`<button @click=${() => this.#showNumbers(figure)}>Show numbers</button>`}
+      </div>
+    </details>`;
+  }
+
+  markup(figure: Figure, toolbar: unknown): TemplateResult {
+    const { id, title, caption, body } = figure;
+    return html`<figure data-figure=${id} part="figure">
+      <header><span class="title">${title}</span><div class="toolbar">${toolbar}</div>${this.#menu(figure)}</header>
+      ${body.table ? tableMarkup(this.#host.theme(), body.table) : this.#views.get(id)?.element}
+      ${caption ? html`<figcaption part="caption">${caption}</figcaption>` : nothing}
+    </figure>`;
+  }
+
+  async file(format: FigureFormat, { id, title, body }: Figure): Promise<Blob> {
+    const scene = this.#scene;
+    if (format === "csv" || !scene) return new Blob([scene?.csv(id) ?? ""], { type: "text/csv" });
+    if (body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
+    const spare = this.#views.has(id) ? undefined : new PlotView(this.#host, false);
+    const [look = "", time] = [(this.#views.get(id) ?? spare)?.look, this.#host.time()];
+    spare?.release();
+    if (format === "svg") return new Blob([scene.svg(id, look, title, time) ?? ""], { type: "image/svg+xml" });
+
+    const { size }: Layout = JSON.parse(scene.layout(id, look) ?? "null");
+    const [picture, layer] = [sizedCanvas(size, PNG_DENSITY), sizedCanvas(size, PNG_DENSITY)];
+    const context = picture.getContext("2d") as CanvasRenderingContext2D;
+    context.fillStyle = `rgb(${this.#host.theme().paper.join()})`;
+    context.fillRect(0, 0, picture.width, picture.height);
+    scene.drawBackdrop(id, look, layer);
+    context.drawImage(layer, 0, 0);
+    scene.drawForeground(id, look, layer, time);
+    context.drawImage(layer, 0, 0);
+    return new Promise((resolve, reject) =>
+      picture.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("The browser made no PNG.")))),
+    );
+  }
+}

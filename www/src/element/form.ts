@@ -1,0 +1,294 @@
+/** Controls, built from what a lab declares. Nothing here knows any particular lab. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { live } from "lit-html/directives/live.js";
+import { TalwegError } from "../error.js";
+import { type Control, type ControlOf, flatten, type Option, type Prepared, type Shortcut } from "../runtime/model.js";
+import type { Patch } from "../types.js";
+import { parseNumber, parseNumbers } from "./attributes.js";
+import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
+
+const SLIDER_STEPS = 500;
+/** A formula compiles a shader, so it waits this many milliseconds for the next key. */
+const TYPING_PAUSE = 140;
+
+export interface FormHost {
+  theme(): Theme;
+  /** Throws if the patch is refused. */
+  edit(patch: Patch): void;
+  refresh(): void;
+}
+
+function sliderPosition({ value, slider: [low, high], log }: ControlOf<"number">): number {
+  const share = log ? Math.log(Math.max(value, low) / low) / Math.log(high / low) : (value - low) / (high - low);
+  return Math.round(SLIDER_STEPS * Math.min(Math.max(share || 0, 0), 1));
+}
+
+function sliderValue({ slider: [low, high], log, whole }: ControlOf<"number">, position: number): number {
+  const share = position / SLIDER_STEPS;
+  const value = log ? low * (high / low) ** share : low + (high - low) * share;
+  return whole ? Math.round(value) : Number(value.toPrecision(3));
+}
+
+/** At most six digits. */
+function brief(value: unknown): string {
+  if (Array.isArray(value)) return value.map(brief).join(", ");
+  if (typeof value !== "number" || Number.isInteger(value)) return String(value);
+  const rounded = Number(value.toPrecision(6));
+  return Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
+}
+
+export function problemMarkup({ message, reason, text, span }: TalwegError, withPath = false): TemplateResult {
+  const characters = [...text];
+  const part = (from: number, to: number): string => characters.slice(Math.max(from, 0), to).join("");
+  const quoted =
+    span && text.trim()
+      ? html`<code>${part(span.start - 24, span.start)}<mark>${part(span.start, span.end).trim() || " "}</mark>${part(span.end, span.end + 24)}</code>`
+      : nothing;
+  return html`<div class="problem" role="alert">${quoted}${withPath ? message : reason}</div>`;
+}
+
+export class Form {
+  readonly #host: FormHost;
+  /** What has been typed at each path, for as long as it is being edited or is refused. */
+  readonly #drafts = new Map<string, string>();
+  readonly #problems = new Map<string, TalwegError>();
+  #typing: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(host: FormHost) {
+    this.#host = host;
+  }
+
+  /** Forgets drafts whose values have been changed some other way. */
+  reconcile(before: Prepared | undefined, after: Prepared, editedPath?: string): void {
+    const valueAt = (prepared: Prepared | undefined, path: string): string | undefined =>
+      JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
+    for (const path of [...this.#drafts.keys(), ...this.#problems.keys()]) {
+      if (path !== editedPath && valueAt(before, path) !== valueAt(after, path)) {
+        this.#drafts.delete(path);
+        this.#problems.delete(path);
+      }
+    }
+  }
+
+  #apply(path: string, patch: Patch): void {
+    try {
+      this.#host.edit(patch);
+      this.#problems.delete(path);
+    } catch (error) {
+      this.#problems.set(path, TalwegError.from(error));
+    }
+    this.#host.refresh();
+  }
+
+  #set({ path }: Control, value: unknown): void {
+    this.#drafts.delete(path);
+    this.#apply(path, { [path]: value });
+  }
+
+  #problem({ path }: Control): Markup {
+    const problem = this.#problems.get(path);
+    return problem ? problemMarkup(problem) : nothing;
+  }
+
+  /** A box that takes effect when it is left, or else as soon as typing pauses. */
+  #box(control: Control, parse: (text: string) => unknown, label = control.label): TemplateResult {
+    const { path, type } = control;
+    const commit = (): void => {
+      clearTimeout(this.#typing);
+      const draft = this.#drafts.get(path);
+      if (draft !== undefined) this.#apply(path, { [path]: parse(draft) });
+    };
+    const input = (event: Event): void => {
+      this.#drafts.set(path, (event.target as HTMLInputElement).value);
+      clearTimeout(this.#typing);
+      if (type === "math") this.#typing = setTimeout(commit, TYPING_PAUSE);
+    };
+    const change = (): void => {
+      commit();
+      if (!this.#problems.has(path)) this.#drafts.delete(path);
+    };
+    const [text, invalid] = [this.#drafts.get(path) ?? brief(control.value), this.#problems.has(path)];
+    if (control.type !== "math") {
+      return html`<input class=${type} aria-label=${label} aria-invalid=${invalid} autocomplete="off" spellcheck="false"
+        .value=${live(text)} @input=${input} @change=${change} />`;
+    }
+    const keydown = (event: KeyboardEvent): void => {
+      if (event.key === "Enter" && !control.multiline) event.preventDefault();
+    };
+    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} autocapitalize="off"
+      autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
+  }
+
+  #select(control: ControlOf<"choice" | "choices">): TemplateResult {
+    const option = ({ value, label }: Option): TemplateResult =>
+      html`<option value=${value} .selected=${live(value === String(control.value))}>${label}</option>`;
+    const section = (name: string): unknown => {
+      const options = control.options.filter(({ section }) => section === name).map(option);
+      return name ? html`<optgroup label=${name}>${options}</optgroup>` : options;
+    };
+    const change = (event: Event): void => {
+      const { value } = event.target as HTMLSelectElement;
+      this.#set(control, typeof control.value === "number" ? Number(value) : value);
+    };
+    return html`<select aria-label=${control.label} title=${control.help} @change=${change}>
+      ${[...new Set(control.options.map(({ section }) => section))].map(section)}
+    </select>`;
+  }
+
+  #slider(control: ControlOf<"number">, label: string): TemplateResult {
+    const slide = (event: Event): void => {
+      const position = (event.target as HTMLInputElement).valueAsNumber;
+      this.#set(control, sliderValue(control, position));
+    };
+    // One notch may round back to the same value, which would trap the arrow keys.
+    const keydown = (event: KeyboardEvent): void => {
+      const direction = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
+      if (!direction) return;
+      event.preventDefault();
+      const notches = Array.from(
+        { length: SLIDER_STEPS },
+        (_, index) => sliderPosition(control) + direction * (index + 5),
+      );
+      const values = notches.map((notch) => sliderValue(control, Math.min(Math.max(notch, 0), SLIDER_STEPS)));
+      this.#set(control, values.find((value) => direction * (value - control.value) > 0) ?? control.value);
+    };
+    return html`<input type="range" max=${SLIDER_STEPS} aria-label=${label} aria-valuetext=${brief(control.value)}
+      .value=${live(String(sliderPosition(control)))} @input=${slide} @keydown=${keydown} />`;
+  }
+
+  /** The bare input of a control. */
+  #input(control: Control, label: string): unknown {
+    switch (control.type) {
+      case "number":
+        return [this.#slider(control, label), this.#box(control, parseNumber, label)];
+      case "seed": {
+        const draw = (): void => this.#set(control, (crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) % 1_000_000);
+        return html`<button @click=${draw}>New seed</button>${this.#box(control, parseNumber)}`;
+      }
+      case "choice":
+        return this.#select(control);
+      case "numbers":
+        return this.#box(control, parseNumbers);
+      case "text":
+      case "math":
+        return this.#box(control, String);
+      default:
+        return nothing;
+    }
+  }
+
+  #flag(control: Control): TemplateResult {
+    return html`<label class="flag" title=${control.help}>
+      <input type="checkbox" .checked=${live(control.value === true)} @change=${() => this.#set(control, !control.value)} />
+      ${control.label}
+    </label>`;
+  }
+
+  #shortcuts(path: string, shortcuts: Shortcut[]): Markup {
+    const button = ({ label, patch }: Shortcut): TemplateResult =>
+      html`<button @click=${() => this.#apply(path, patch)}>${label}</button>`;
+    return shortcuts.length > 0 ? html`<div class="buttons">${shortcuts.map(button)}</div>` : nothing;
+  }
+
+  #more(controls: Control[], summary: string, extra: Markup = nothing): Markup {
+    const more = controls.filter(({ prominence }) => prominence === "more");
+    if (more.length === 0) return extra;
+    return html`<details><summary>${summary}</summary>${more.map((control) => this.#control(control))}${extra}</details>`;
+  }
+
+  #group(control: ControlOf<"group">, removable: boolean): unknown {
+    const [first, ...rest] = control.controls;
+    if (!control.swatch || first?.type !== "choice") {
+      const shown = control.controls.filter(({ prominence }) => prominence === "main" || control.prominence === "more");
+      const labelled = shown.map((inner, index) =>
+        this.#control(inner, index === 0 && inner.type === "choice" ? control.label : inner.label),
+      );
+      return [labelled, control.prominence === "main" ? this.#more(control.controls, "More") : nothing];
+    }
+    // The summary names what is set behind it, so that nothing in use is hidden.
+    const isSet = (inner: Control): boolean =>
+      inner.prominence === "more" && "controls" in inner && inner.controls[0]?.value !== inner.controls[0]?.default;
+    const hints = rest.filter(isSet).map((inner) => `${inner.label}: ${chosenLabel(flatten([inner])[1])}`);
+    return html`<div class="card" role="group" aria-label=${chosenLabel(first)}>
+      <div class="head">
+        ${lineSample(this.#host.theme(), control.swatch)}${this.#select(first)}
+        ${removable ? iconButton("close", `Remove ${chosenLabel(first)}`, () => this.#set(control, null)) : nothing}
+      </div>
+      ${this.#problem(first)}${rest.filter(({ prominence }) => prominence === "main").map((inner) => this.#control(inner))}
+      ${this.#more(rest, hints.join(", ") || "More", this.#shortcuts(control.path, control.shortcuts))}${this.#problem(control)}
+    </div>`;
+  }
+
+  #list(control: ControlOf<"list">): TemplateResult {
+    const add = (): void =>
+      this.#apply(control.path, { [`${control.path}.${control.controls.length}`]: control.new_item });
+    return html`<div class="heading">
+        ${control.label}<button class="quiet" ?disabled=${control.controls.length >= control.most} @click=${add}>${icon("plus")}Add</button>
+      </div>
+      ${control.controls.map((item) => (item.type === "group" ? this.#group(item, true) : nothing))}${this.#problem(control)}`;
+  }
+
+  #control(control: Control, label = control.label, sample: Markup = nothing): unknown {
+    switch (control.type) {
+      case "group":
+        return this.#group(control, false);
+      case "list":
+        return this.#list(control);
+      case "flag":
+        return [this.#flag(control), this.#problem(control)];
+      case "action":
+        return html`<button class="action" title=${control.help} @click=${() => this.#set(control, true)}>${label}</button>`;
+      default: {
+        const reading = control.type === "math" && !this.#problems.has(control.path) && !control.multiline;
+        return html`<div class="control ${control.type}" data-path=${control.path}>
+          <span class="label" title=${control.help}>${sample}${label}</span>${this.#input(control, label)}
+          ${reading ? html`<div class="reading"><span>read as</span>${control.reading.map(math)}</div>` : nothing}
+          ${control.type === "math" && control.multiline ? html`<div class="hint">${control.help}</div>` : nothing}
+          ${this.#problem(control)}
+        </div>`;
+      }
+    }
+  }
+
+  /** Every control. */
+  panel({ controls, shortcuts }: Prepared): TemplateResult {
+    const main = controls.filter(({ prominence }) => prominence === "main").map((control) => this.#control(control));
+    return html`${main}${this.#shortcuts("", shortcuts)}${this.#more(controls, "More settings")}`;
+  }
+
+  /** The controls with these names or paths, each under the name of the run that it belongs to. */
+  selection({ controls }: Prepared, names: string[]): unknown[] {
+    const all = flatten(controls);
+    const owned = (control: Control): unknown => {
+      const owner = all.find(
+        (group) => group.type === "group" && group.swatch && control.path.startsWith(`${group.path}.`),
+      );
+      if (owner?.type !== "group" || all.filter((group) => group.type === "group" && group.swatch).length === 1)
+        return this.#control(control);
+      const title = owner.controls.find(({ name }) => name === "label")?.value || chosenLabel(owner.controls[0]);
+      return this.#control(control, `${title}: ${control.label}`, lineSample(this.#host.theme(), owner.swatch));
+    };
+    const matching = (name: string): Control[] => {
+      const exact = all.filter(({ path }) => path === name);
+      return exact.length > 0 ? exact : all.filter((control) => control.name === name);
+    };
+    return names
+      .flatMap(matching)
+      .filter(({ prominence }) => prominence !== "figure")
+      .map((control) => html`<div>${owned(control)}</div>`);
+  }
+
+  /** The compact controls above a figure. */
+  toolbar({ controls }: Prepared, names: string[]): unknown[] {
+    const shown = controls.filter(({ name, prominence }) => prominence === "figure" && names.includes(name));
+    return shown.map((control) => [
+      control.type === "flag" ? this.#flag(control) : this.#input(control, control.label),
+      this.#problem(control),
+    ]);
+  }
+}
+
+function chosenLabel(control: Control | undefined): string {
+  return (control?.type === "choice" && control.options.find(({ value }) => value === control.value)?.label) || "";
+}

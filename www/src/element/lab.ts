@@ -1,0 +1,344 @@
+/** `<talweg-lab>`: ties one experiment to its timeline, controls and figures. `TalwegLab` documents its interface. */
+
+import { guarded, inputError, TalwegError, toJson } from "../error.js";
+import * as core from "../generated/core.js";
+import { loadCore } from "../runtime/core.js";
+import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
+import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
+import { attributePatch, isKey, readAttributes } from "./attributes.js";
+import { Experiment } from "./experiment.js";
+import { Figures } from "./figures.js";
+import { Form } from "./form.js";
+import { download, sharing, sharingMarkup } from "./sharing.js";
+import { Timeline } from "./timeline.js";
+import { listed, type State, View } from "./view.js";
+
+/** The key in which a lab takes the step to inspect, with −1 for none. */
+const PAUSE = "pause";
+const EXTENSIONS = { svg: "svg", png: "png", csv: "csv", spec: "json", python: "py" };
+
+class TalwegLabElement extends HTMLElement implements TalwegLab {
+  readonly #state: State = { report: undefined, error: undefined, canGoBack: false };
+  readonly #timeline = new Timeline(() => this.#onTime());
+  readonly #experiment = new Experiment({
+    report: (report, final) => this.#onReport(report, final),
+    error: (error) => this.#fail(error),
+    progress: () => this.#refresh(false),
+  });
+  readonly #figures: Figures = new Figures({
+    theme: () => this.#view.theme,
+    time: () => this.#timeline.time,
+    isBare: () => this.hasAttribute("bare"),
+    gesture: (patch) => this.#gesture(patch),
+    open: (spec) => this.#navigate(spec, this.spec),
+    save: (format, figure) => void this.#save(format, figure),
+    showDialog: (title, contents) => this.#view.showDialog(title, contents),
+  });
+  readonly #form: Form = new Form({
+    theme: () => this.#view.theme,
+    edit: (patch) => this.#edit(patch),
+    refresh: () => this.#refresh(),
+  });
+  readonly #view: View = new View(
+    this,
+    { experiment: this.#experiment, timeline: this.#timeline, figures: this.#figures, form: this.#form },
+    {
+      stop: () => this.stop(),
+      share: async () => this.#view.showDialog("Share", sharingMarkup(await this.share())),
+      save: (format) => void this.#save(format),
+      openFile: (file) => void this.#openFile(file),
+      goBack: () => this.#origin && this.#navigate(this.#origin),
+      themeChanged: () => this.#refresh(),
+    },
+  );
+  readonly #sightings = new IntersectionObserver((entries) => this.#see(entries.at(-1)?.isIntersecting ?? false));
+  readonly #mutations = new MutationObserver((records) => void this.#onMutations(records));
+  #started: Promise<void> | undefined;
+  /** A spec that was set before the core had loaded. */
+  #early: Spec | undefined;
+  /** The sweep that the current run was opened from. */
+  #origin: Spec | undefined;
+  #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
+  #visible = false;
+  #frame: number | undefined;
+  #dirty = false;
+  #announcedStep = -1;
+
+  constructor() {
+    super();
+    // A value assigned before the element was defined would hide the property.
+    if (Object.hasOwn(this, "spec")) {
+      this.#early = this.spec;
+      Reflect.deleteProperty(this, "spec");
+    }
+  }
+
+  connectedCallback(): void {
+    this.#sightings.observe(this);
+    this.#mutations.observe(this, { attributes: true, childList: true });
+    this.#view.forgetTheme();
+    void this.#start();
+  }
+
+  disconnectedCallback(): void {
+    this.#sightings.disconnect();
+    this.#mutations.disconnect();
+    this.#settle(new TalwegError({ kind: "cancelled", message: "The element was removed." }));
+    this.#see(false);
+    this.#experiment.release();
+    this.#state.report = undefined;
+    this.#figures.show(undefined);
+  }
+
+  get spec(): Spec | undefined {
+    return structuredClone(this.#early ?? this.#experiment.prepared?.spec);
+  }
+
+  set spec(spec: Spec | undefined) {
+    this.#early = spec ?? {};
+    this.#whenLoaded(() => this.#early && this.#load(() => prepare(this.#early)));
+  }
+
+  get report(): Report | undefined {
+    return this.#state.report;
+  }
+
+  get step(): number {
+    return Math.floor(this.#timeline.time);
+  }
+
+  get playing(): boolean {
+    return this.#timeline.playing;
+  }
+
+  async patch(patch: Patch): Promise<void> {
+    await this.#start();
+    this.#edit(patch);
+  }
+
+  async settled(): Promise<Report> {
+    await this.#start();
+    const { report, error } = this.#state;
+    if (error && (this.#experiment.isSettled || !this.#experiment.prepared)) throw error;
+    if (this.#experiment.stopped) this.#experiment.rerun();
+    if (report && this.#experiment.isSettled) return report;
+    return new Promise((resolve, reject) => {
+      this.#waiters.push({ resolve, reject });
+      this.#experiment.want(true);
+    });
+  }
+
+  play(): void {
+    this.#whenLoaded(() => this.#timeline.play());
+  }
+
+  pause(): void {
+    this.#whenLoaded(() => this.#timeline.pause());
+  }
+
+  seek(step: number): void {
+    this.#whenLoaded(() => this.#timeline.seek(step));
+  }
+
+  stop(): void {
+    this.#experiment.stop();
+    this.#settle(new TalwegError({ kind: "cancelled", message: "The run was stopped." }));
+  }
+
+  async share(): Promise<Sharing> {
+    await this.#start();
+    return sharing(this, this.#prepared.spec);
+  }
+
+  async export(format: ExportFormat, figure?: string): Promise<Blob> {
+    if (!Object.hasOwn(EXTENSIONS, format)) throw inputError(`The formats are ${Object.keys(EXTENSIONS).join(", ")}.`);
+    await this.#start();
+    if (format === "spec")
+      return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
+    // A stopped sweep is exported as it stands.
+    const report = ((this.#experiment.stopped && this.#state.report) || (await this.settled())) as FullReport;
+    if (format === "python")
+      return new Blob([guarded(() => core.python(toJson(report.spec)))], { type: "text/x-python" });
+    const figures: Figure[] = report.figures;
+    const found = figure === undefined ? this.#figures.shown[0] : figures.find(({ id }) => id === figure);
+    if (!found) throw inputError(`The figures are ${figures.map(({ id }) => id).join(", ")}.`);
+    return this.#figures.file(format, found);
+  }
+
+  get #prepared(): Prepared {
+    if (this.#experiment.prepared) return this.#experiment.prepared;
+    throw this.#state.error;
+  }
+
+  #start(): Promise<void> {
+    this.#started ??= loadCore().then(
+      () => this.#load(() => (this.#early ? prepare(this.#early) : readAttributes(this))),
+      (error) => this.#fail(error),
+    );
+    return this.#started;
+  }
+
+  /** At once if possible, so that a host can read back what it has just set. */
+  #whenLoaded(act: () => void): void {
+    if (this.#experiment.prepared) act();
+    else void this.#start().then(act);
+  }
+
+  #emit<K extends keyof TalwegEvents>(name: K, detail: TalwegEvents[K]["detail"]): void {
+    this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+  }
+
+  #fail(thrown: unknown): void {
+    const error = TalwegError.from(thrown);
+    this.#state.error = error;
+    this.#settle(error);
+    this.#refresh();
+    this.#emit("talweg-error", { error });
+  }
+
+  #settle(outcome: Report | TalwegError): void {
+    for (const { resolve, reject } of this.#waiters.splice(0)) {
+      if (outcome instanceof TalwegError) reject(outcome);
+      else resolve(outcome);
+    }
+    this.#experiment.want(this.#visible);
+  }
+
+  #adopt(prepared: Prepared, how: { navigated?: boolean; edited?: string | undefined; hasRun?: boolean } = {}): void {
+    this.#form.reconcile(this.#experiment.prepared, prepared, how.edited);
+    this.#state.error = undefined;
+    if (how.hasRun) this.#experiment.prepared = prepared;
+    else this.#experiment.set(prepared);
+    this.#refresh();
+    this.#emit("talweg-change", { spec: structuredClone(prepared.spec), navigated: how.navigated ?? false });
+  }
+
+  /** Replaces the experiment, and starts its timeline afresh. If `read` throws, the old one stays. */
+  #load(read: () => Prepared, origin?: Spec, navigated = false): void {
+    try {
+      const prepared = read();
+      this.#early = undefined;
+      this.#origin = origin;
+      this.#state.canGoBack = origin !== undefined;
+      this.#adopt(prepared, { navigated });
+      this.#rewind();
+    } catch (error) {
+      this.#early = undefined;
+      this.#fail(error);
+    }
+  }
+
+  #navigate(spec: Spec, origin?: Spec): void {
+    this.#load(() => prepare(spec), origin, true);
+  }
+
+  get #pause(): number | undefined {
+    return this.#experiment.prepared?.controls.find(({ name }) => name === PAUSE)?.value as number | undefined;
+  }
+
+  #rewind(): void {
+    const pause = this.#pause ?? -1;
+    const isStill = this.getAttribute("autoplay") === "false" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#timeline.loops = this.hasAttribute("loop");
+    this.#timeline.restart(pause >= 0 ? pause : isStill ? Number.POSITIVE_INFINITY : undefined);
+  }
+
+  #edit(patch: Patch): void {
+    const before = this.#prepared;
+    const prepared = prepare(before.spec, patch);
+    const paths = Object.keys(patch);
+    this.#adopt(prepared, { edited: paths[0] });
+    const isView = (path: string): boolean =>
+      before.controls.some((control) => control.path === path && control.prominence === "figure");
+    if (paths.some((path) => ["lab", "preset", PAUSE].includes(path))) this.#rewind();
+    // Whole paths follow a change, so a race in progress skips to its end.
+    else if (this.#timeline.playing && !paths.every(isView)) this.#timeline.seek(Number.POSITIVE_INFINITY);
+  }
+
+  #gesture(patch: Patch): void {
+    try {
+      this.#edit(patch);
+    } catch (error) {
+      if (TalwegError.from(error).kind !== "input") this.#fail(error);
+    }
+  }
+
+  async #onMutations(records: MutationRecord[]): Promise<void> {
+    await this.#start();
+    const names = new Set(records.map(({ attributeName }) => attributeName ?? "spec"));
+    this.#timeline.loops = this.hasAttribute("loop");
+    if (names.has("figures")) this.#figures.show(this.#state.report, listed(this, "figures"));
+    this.#refresh();
+    const keys = [...names].filter(isKey);
+    if (names.has("spec") || names.has("lab") || (keys.length > 0 && !this.#experiment.prepared))
+      return this.#load(() => readAttributes(this));
+    try {
+      for (const name of keys) this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name)));
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #see(visible: boolean): void {
+    this.#visible = visible;
+    this.#timeline.visible = visible;
+    this.#experiment.want(visible || this.#waiters.length > 0);
+    this.#refresh();
+  }
+
+  #onReport(report: FullReport, final: boolean): void {
+    this.#state.report = report;
+    this.#figures.show(report, listed(this, "figures"));
+    this.#timeline.last = report.timeline ?? 0;
+    this.#refresh();
+    if (!final) return;
+    // A lab may change its own spec, as tuning does.
+    if (toJson(report.spec) !== toJson(this.#prepared.spec)) this.#adopt(prepare(report.spec), { hasRun: true });
+    this.#onTime();
+    if (!this.#experiment.isSettled) return;
+    this.#settle(report);
+    this.#emit("talweg-report", { report });
+  }
+
+  #onTime(): void {
+    this.#refresh(false);
+    const pause = this.#timeline.pausedAt ?? -1;
+    if (this.#pause !== undefined && this.#pause !== pause && this.#figures.shown.some(({ inspects }) => inspects)) {
+      this.#adopt(prepare(this.#prepared.spec, { [PAUSE]: pause }));
+    }
+    if (this.step === this.#announcedStep || !this.#state.report) return;
+    this.#announcedStep = this.step;
+    this.#emit("talweg-step", { step: this.step });
+  }
+
+  /** Draws in the next frame, if the element can be seen: everything, or only what moves. */
+  #refresh(everything = true): void {
+    this.#dirty ||= everything;
+    if (!this.#visible && this.#state.report) return;
+    this.#frame ??= requestAnimationFrame(() => {
+      const dirty = this.#dirty;
+      [this.#frame, this.#dirty] = [undefined, false];
+      if (dirty) this.#view.render(this.#state);
+      else this.#view.renderMoving(this.#state);
+    });
+  }
+
+  async #save(format: ExportFormat, figure?: string): Promise<void> {
+    try {
+      download(await this.export(format, figure), `talweg-${figure ?? this.#prepared.lab.id}.${EXTENSIONS[format]}`);
+    } catch (error) {
+      this.#view.showProblem("Export", TalwegError.from(error));
+    }
+  }
+
+  async #openFile(file: File): Promise<void> {
+    try {
+      const bytes = new Uint8Array(await file.arrayBuffer());
+      this.#navigate(prepare(JSON.parse(guarded(() => core.readSpecFile(bytes)))).spec);
+    } catch (error) {
+      this.#view.showProblem(`${file.name} cannot be opened`, TalwegError.from(error));
+    }
+  }
+}
+
+if (!customElements.get("talweg-lab")) customElements.define("talweg-lab", TalwegLabElement);

@@ -1,0 +1,226 @@
+/** One drawn figure, with its handles, its readout, and the ways to move about in it. */
+
+import { html, nothing, render, type TemplateResult } from "lit-html";
+import type { Scene } from "../generated/core.js";
+import type { Figure, Handle, Plot, Point, Swatch } from "../runtime/model.js";
+import type { Patch, Spec } from "../types.js";
+import { Canvases, type Layout } from "./canvases.js";
+import { ARROWS, drag, Frame, plus } from "./gestures.js";
+import { icon, iconButton, lineSample, type Markup, type Theme } from "./parts.js";
+
+const HOME_CAMERA = { turn: -0.5, tilt: 0.72 };
+const ZOOM = 1.5;
+
+export interface PlotHost {
+  theme(): Theme;
+  time(): number;
+  isBare(): boolean;
+  /** A gesture's patch. One that is refused, such as a zoom too deep, does nothing. */
+  gesture(patch: Patch): void;
+  open(spec: Spec): void;
+}
+
+interface Reading {
+  label: string;
+  value: string;
+  swatch: Swatch | null;
+}
+
+function position([x, y]: Point): string {
+  return `left: ${x}px; top: ${y}px`;
+}
+
+export class PlotView {
+  readonly element = document.createElement("div");
+  readonly #host: PlotHost;
+  readonly #canvases: Canvases;
+  readonly #resizes = new ResizeObserver(() => this.#redraw());
+  #shown: { scene: Scene; figure: Figure } | undefined;
+  #layout: { scene: Scene; look: string; value: Layout } | undefined;
+  #camera = HOME_CAMERA;
+  #cursor: Point | undefined;
+  #held: { handle: string; at: Point } | undefined;
+  #panned = false;
+  #request: number | undefined;
+  /** Zooms that have not been drawn yet build on this view. */
+  #pendingZoom: { frame: Frame; zoom: number } | undefined;
+
+  constructor(host: PlotHost, isSurface: boolean) {
+    this.#host = host;
+    this.#canvases = new Canvases(isSurface, () => this.#redraw());
+    this.element.className = "plot";
+    this.#resizes.observe(this.element);
+  }
+
+  get look(): string {
+    const [width, theme, bare] = [this.element.clientWidth || 720, this.#host.theme(), this.#host.isBare()];
+    return JSON.stringify({ width, theme, bare, camera: this.#camera });
+  }
+
+  release(): void {
+    this.#shown = undefined;
+    this.#resizes.disconnect();
+    this.#canvases.release();
+  }
+
+  /** `scene` must stay alive until the next call, or until `release`. */
+  show(scene: Scene, figure: Figure): void {
+    this.#shown = { scene, figure };
+  }
+
+  #redraw(): void {
+    this.#request ??= requestAnimationFrame(() => {
+      this.#request = undefined;
+      this.draw();
+    });
+  }
+
+  draw(): void {
+    const plot = this.#shown?.figure.body.plot ?? this.#shown?.figure.body.surface;
+    if (!this.#shown || !plot || this.element.clientWidth === 0) return;
+    const [{ scene, figure }, look] = [this.#shown, this.look];
+    if (this.#layout?.scene !== scene || this.#layout.look !== look) {
+      this.#layout = { scene, look, value: JSON.parse(scene.layout(figure.id, look) ?? "null") };
+      this.#pendingZoom = undefined;
+    }
+    const layout = this.#layout.value;
+    this.element.style.height = `${layout.size[1]}px`;
+    this.#canvases.draw(scene, figure.id, look, layout, this.#host.time());
+    render(this.#markup(figure, plot, new Frame(plot.axes, layout.area)), this.element);
+  }
+
+  #local(event: MouseEvent): Point {
+    const box = this.element.getBoundingClientRect();
+    const scale = this.element.clientWidth / box.width;
+    return [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
+  }
+
+  #point(cursor: Point | undefined): void {
+    this.#cursor = cursor;
+    this.#redraw();
+  }
+
+  /** Returns the function that pans, or turns a surface, by the way travelled from now on. */
+  #mover(frame: Frame): (way: Point) => void {
+    const { turn, tilt } = this.#camera;
+    if (this.#shown?.figure.body.plot)
+      return (way) => this.#host.gesture(frame.moving(frame.centre, plus(frame.centre, way)));
+    return ([dx, dy]) => {
+      this.#camera = { turn: turn + dx / 120, tilt: Math.min(Math.max(tilt + dy / 160, 0.1), 1.55) };
+      this.#redraw();
+    };
+  }
+
+  #pan(event: PointerEvent, frame: Frame): void {
+    const move = this.#mover(frame);
+    const follow = (way: Point): void => {
+      this.#panned = true;
+      this.#cursor = undefined;
+      move(way);
+    };
+    drag(event, follow, () => setTimeout(() => (this.#panned = false)));
+  }
+
+  #zoom(frame: Frame, around: Point, factor: number): void {
+    this.#pendingZoom = { frame: this.#pendingZoom?.frame ?? frame, zoom: (this.#pendingZoom?.zoom ?? 1) * factor };
+    this.#host.gesture(this.#pendingZoom.frame.moving(around, around, this.#pendingZoom.zoom));
+  }
+
+  #open(at: Point | undefined): void {
+    const spec = at && !this.#panned && this.#shown?.scene.opened(this.#shown.figure.id, this.look, ...at);
+    if (spec) this.#host.open(JSON.parse(spec));
+  }
+
+  #keydown(event: KeyboardEvent, plot: Plot, frame: Frame, moves: boolean): void {
+    const arrow = ARROWS[event.key];
+    const zoom = frame.pans && { "+": ZOOM, "=": ZOOM, "-": 1 / ZOOM }[event.key];
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (arrow && moves && (!plot.opens || event.shiftKey)) this.#mover(frame)(plus([0, 0], arrow, -24));
+    else if (arrow) this.#point(frame.clamp(plus(this.#cursor ?? frame.centre, arrow, 8)));
+    else if (zoom) this.#zoom(frame, frame.centre, zoom);
+    else if (event.key === "Enter") this.#open(this.#cursor ?? frame.centre);
+    else return;
+    event.preventDefault();
+  }
+
+  #handle({ label, at, paths }: Handle, frame: Frame): TemplateResult {
+    // A handle that is out of view waits at the edge, from where it can be dragged back.
+    const pixel = this.#held?.handle === label ? this.#held.at : frame.clamp(frame.pixel(at));
+    const move = (way: Point): void => {
+      const to = frame.clamp(plus(pixel, way));
+      this.#held = paths.every(Boolean) ? { handle: label, at: to } : undefined;
+      this.#host.gesture(frame.placing(paths, to));
+      this.#point(undefined);
+    };
+    const drop = (): void => {
+      this.#held = undefined;
+    };
+    const keydown = (event: KeyboardEvent): void => {
+      const arrow = ARROWS[event.key];
+      if (!arrow) return;
+      event.preventDefault();
+      this.#host.gesture(
+        frame.placing(
+          paths.map((path, axis) => (arrow[axis] ? path : null)),
+          plus(pixel, arrow, event.shiftKey ? 24 : 6),
+        ),
+      );
+    };
+    return html`<button class="handle ${frame.contains(frame.pixel(at)) ? "" : "away"}" .style=${position(pixel)}
+      aria-label="${label}: drag it, or use the arrow keys" @keydown=${keydown}
+      @pointerdown=${(event: PointerEvent) => drag(event, move, drop)}><span>${label}</span></button>`;
+  }
+
+  #tools(frame: Frame, isSurface: boolean): TemplateResult {
+    const reset = (): void => {
+      this.#camera = HOME_CAMERA;
+      if (isSurface) this.#redraw();
+      else this.#host.gesture(frame.resetting());
+    };
+    const zooms = [
+      iconButton("plus", "Zoom in", () => this.#zoom(frame, frame.centre, ZOOM)),
+      iconButton("minus", "Zoom out", () => this.#zoom(frame, frame.centre, 1 / ZOOM)),
+    ];
+    // A finger on the figure scrolls the page, so fingers move the view by this grip.
+    return html`<div class="tools" .style=${position([frame.area.right - 6, frame.area.top + 6])}>
+      <span class="grip" title="Drag to move the view" @pointerdown=${(event: PointerEvent) => this.#pan(event, frame)}>${icon("move")}</span>
+      ${isSurface ? nothing : zooms}${iconButton("fit", "Reset the view", reset)}
+    </div>`;
+  }
+
+  #readout(frame: Frame): Markup {
+    if (!this.#cursor || !this.#shown) return nothing;
+    const [x, y] = this.#cursor;
+    const readings: Reading[] = JSON.parse(
+      this.#shown.scene.readout(this.#shown.figure.id, this.look, x, y, this.#host.time()) ?? "[]",
+    );
+    if (readings.length === 0) return nothing;
+    const shift = `translate: ${x > frame.centre[0] ? "calc(-100% - 14px)" : "14px"} ${y > frame.centre[1] ? "-100%" : "0"}`;
+    const row = ({ label, value, swatch }: Reading): TemplateResult =>
+      html`<div><span>${lineSample(this.#host.theme(), swatch)}${label}</span><b>${value}</b></div>`;
+    return html`<div class="cursor" .style=${position(this.#cursor)}></div>
+      <div class="readout" role="status" .style=${`${position(this.#cursor)}; ${shift}`}>${readings.map(row)}</div>`;
+  }
+
+  #markup(figure: Figure, plot: Plot, frame: Frame): TemplateResult {
+    const isSurface = figure.body.surface !== undefined;
+    const moves = isSurface || frame.pans;
+    const pointerdown = (event: PointerEvent): void => {
+      if (moves && event.pointerType === "mouse" && event.button === 0) this.#pan(event, frame);
+    };
+    const wheel = (event: WheelEvent): void => {
+      // A bare wheel belongs to the page. A trackpad's pinch arrives with the control key.
+      if (isSurface || !frame.pans || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      this.#zoom(frame, this.#local(event), Math.exp(-Math.min(Math.max(event.deltaY, -30), 30) / 120));
+    };
+    const { back, gpu, front } = this.#canvases;
+    return html`<div class="canvases ${plot.opens ? "opens" : moves ? "moves" : ""}" role="img" tabindex="0"
+        aria-label="${figure.title}. ${figure.caption}" @pointerdown=${pointerdown} @wheel=${{ handleEvent: wheel, passive: false }}
+        @pointermove=${(event: PointerEvent) => event.buttons || this.#point(this.#local(event))}
+        @pointerleave=${() => this.#point(undefined)} @blur=${() => this.#point(undefined)}
+        @click=${(event: MouseEvent) => (plot.opens ? this.#open(this.#local(event)) : this.#panned || this.#point(this.#local(event)))}
+        @keydown=${(event: KeyboardEvent) => this.#keydown(event, plot, frame, moves)}>${back}${gpu}${front}</div>
+      ${plot.handles.map((handle) => this.#handle(handle, frame))}${moves ? this.#tools(frame, isSurface) : nothing}${this.#readout(frame)}`;
+  }
+}

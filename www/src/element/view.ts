@@ -1,0 +1,167 @@
+/** Lays out one lab: its bar, controls, figures and notices. */
+
+import { html, nothing, render, type TemplateResult } from "lit-html";
+import { repeat } from "lit-html/directives/repeat.js";
+import type { TalwegError } from "../error.js";
+import type { Figure, FullReport } from "../runtime/model.js";
+import { words } from "./attributes.js";
+import { computeLine, progressBar, timelineBar } from "./bars.js";
+import type { Experiment } from "./experiment.js";
+import type { Figures } from "./figures.js";
+import { type Form, problemMarkup } from "./form.js";
+import styles from "./lab.css";
+import { icon, iconButton, type Markup, type Theme } from "./parts.js";
+import { readTheme } from "./theme.js";
+import type { Timeline } from "./timeline.js";
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(styles);
+
+export interface Parts {
+  experiment: Experiment;
+  timeline: Timeline;
+  figures: Figures;
+  form: Form;
+}
+
+export interface Actions {
+  stop(): void;
+  share(): void;
+  save(format: "spec" | "python"): void;
+  openFile(file: File): void;
+  goBack(): void;
+  themeChanged(): void;
+}
+
+export interface State {
+  report: FullReport | undefined;
+  error: TalwegError | undefined;
+  canGoBack: boolean;
+}
+
+/** The names in a `controls` or `figures` attribute; nothing for all of them. */
+export function listed(element: HTMLElement, attribute: string): string[] | undefined {
+  const names = words(element.getAttribute(attribute) ?? "all");
+  return names.includes("all") ? undefined : names.filter((name) => name !== "none");
+}
+
+export class View {
+  readonly #element: HTMLElement;
+  readonly #parts: Parts;
+  readonly #actions: Actions;
+  readonly #root = document.createElement("div");
+  readonly #probe = document.createElement("span");
+  readonly #dialog = document.createElement("dialog");
+  /** Rendered apart from the rest, because it alone changes in every frame. */
+  readonly #transport = document.createElement("div");
+  #theme: Theme | undefined;
+
+  constructor(element: HTMLElement, parts: Parts, actions: Actions) {
+    this.#element = element;
+    this.#parts = parts;
+    this.#actions = actions;
+    const [shadow, frame] = [element.attachShadow({ mode: "open" }), document.createElement("div")];
+    shadow.adoptedStyleSheets = [sheet];
+    frame.className = "frame";
+    this.#probe.className = "probe";
+    this.#transport.className = "slot";
+    frame.append(this.#probe, this.#root, this.#dialog);
+    shadow.append(frame);
+    // CSS has no event for a changed colour, but it has one for the transition that the change starts.
+    this.#probe.ontransitionend = () => this.forgetTheme();
+    this.#dialog.onclick = (event) => event.target === this.#dialog && this.#dialog.close();
+    void document.fonts.ready.then(() => this.forgetTheme());
+  }
+
+  get theme(): Theme {
+    this.#theme ??= readTheme(this.#probe);
+    return this.#theme;
+  }
+
+  forgetTheme(): void {
+    this.#theme = undefined;
+    this.#actions.themeChanged();
+  }
+
+  showDialog(title: string, contents: TemplateResult): void {
+    this.#dialog.ariaLabel = title;
+    render(
+      html`<div><header><span class="title">${title}</span>${iconButton("close", "Close", () => this.#dialog.close())}</header>${contents}</div>`,
+      this.#dialog,
+    );
+    this.#dialog.showModal();
+  }
+
+  showProblem(title: string, error: TalwegError): void {
+    this.showDialog(title, problemMarkup(error, true));
+  }
+
+  #fileButtons(): TemplateResult {
+    const open = (event: Event): void => {
+      const input = event.target as HTMLInputElement;
+      if (input.files?.[0]) this.#actions.openFile(input.files[0]);
+      input.value = "";
+    };
+    return html`<div class="buttons">
+      <button @click=${() => this.#actions.share()}>Share</button>
+      <button title="Save the spec as JSON" @click=${() => this.#actions.save("spec")}>Save</button>
+      <label class="button" title="Open a saved spec">Open<input type="file" accept=".json,application/json" @change=${open} /></label>
+      <button title="A PyTorch script that reproduces the runs" @click=${() => this.#actions.save("python")}>Python</button>
+    </div>`;
+  }
+
+  #notices({ report, error }: State): Markup {
+    const warnings = report?.warnings.map((warning) => html`<div class="warning" role="status">${warning}</div>`) ?? [];
+    if (!error && warnings.length === 0) return nothing;
+    return html`<div class="notices">${error ? problemMarkup(error, true) : nothing}${warnings}</div>`;
+  }
+
+  /** What changes with the time. */
+  renderMoving({ report }: State): void {
+    const { experiment, timeline, figures } = this.#parts;
+    const isLong = experiment.prepared?.lab.long;
+    render(
+      isLong ? progressBar(experiment, this.#actions.stop) : report?.timeline == null ? nothing : timelineBar(timeline),
+      this.#transport,
+    );
+    this.#root.classList.toggle("busy", !isLong && experiment.progress !== undefined);
+    figures.draw();
+  }
+
+  render(state: State): void {
+    const { experiment, figures, form } = this.#parts;
+    const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
+    const figure = (figure: Figure): TemplateResult =>
+      figures.markup(
+        figure,
+        prepared &&
+          form.toolbar(
+            prepared,
+            figure.toolbar.filter((name) => names?.includes(name) ?? true),
+          ),
+      );
+    const column = (members: Figure[], name: string): Markup =>
+      members.length > 0 ? html`<div class="column ${name}">${repeat(members, ({ id }) => id, figure)}</div>` : nothing;
+    // The first figure always leads, even if it would otherwise stand aside.
+    const isAside = (figure: Figure, index: number): boolean => figure.aside && index > 0;
+    const [main, aside] = [
+      figures.shown.filter((figure, index) => !isAside(figure, index)),
+      figures.shown.filter(isAside),
+    ];
+    const controls = prepared && (names ? form.selection(prepared, names) : [form.panel(prepared)]);
+    const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the map</button>`;
+    this.#root.className = `lab ${names ? "compact" : "full"} ${aside.length > 0 ? "split" : ""}`;
+    render(
+      html`${controls?.length ? html`<div class="controls" part="controls">${controls}</div>` : nothing}
+        <div class="stage">
+          <div class="bar" part="bar">
+            ${state.canGoBack ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
+          </div>
+          ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
+          ${column(main, "main")}${column(aside, "aside")}${computeLine(state.report?.compute ?? [])}
+        </div>`,
+      this.#root,
+    );
+    this.renderMoving(state);
+  }
+}

@@ -1,0 +1,80 @@
+/** Runs labs for a client. It lives in a worker, or on the client's own thread where there can be none. */
+
+import { Devices, type Host, type PackedReport, Session } from "../generated/core.js";
+
+export type Request =
+  | { type: "run"; job: number; session: number; spec: string; previews: boolean }
+  | { type: "cancel"; job: number }
+  | { type: "close"; session: number };
+
+export type Reply =
+  | { type: "progress"; job: number; fraction: number }
+  | { type: "preview" | "done"; job: number; report: PackedReport }
+  | { type: "failed"; job: number; error: unknown }
+  | { type: "crashed"; message: string };
+
+/** Why there is no GPU, if that can be told at once. wgpu does not catch a request that throws. */
+export async function gpuObstacle(): Promise<string | undefined> {
+  const gpu = (globalThis.navigator as { gpu?: { requestAdapter(): Promise<unknown> } } | undefined)?.gpu;
+  if (!gpu)
+    return globalThis.isSecureContext === false ? "WebGPU needs https or localhost" : "WebGPU is not available here";
+  try {
+    return (await gpu.requestAdapter()) ? undefined : "no WebGPU adapter was found";
+  } catch {
+    return "the request for a WebGPU adapter failed";
+  }
+}
+
+/** Lets messages through. Timers would do, but they are slowed to 4 ms, and far more in hidden tabs. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+export class Engine {
+  readonly #reply: (reply: Reply) => void;
+  readonly #devices = gpuObstacle().then((obstacle) => new Devices(obstacle));
+  readonly #sessions = new Map<number, Promise<Session>>();
+  readonly #running = new Set<number>();
+
+  constructor(reply: (reply: Reply) => void) {
+    this.#reply = reply;
+  }
+
+  handle(request: Request): void {
+    if (request.type === "run") {
+      void this.#run(request);
+    } else if (request.type === "cancel") {
+      this.#running.delete(request.job);
+    } else {
+      void this.#sessions.get(request.session)?.then((session) => session.free());
+      this.#sessions.delete(request.session);
+    }
+  }
+
+  async #run({ job, session: id, spec, previews }: Request & { type: "run" }): Promise<void> {
+    this.#running.add(job);
+    const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new Session(devices));
+    this.#sessions.set(id, session);
+    const host: Host = {
+      now: () => performance.now(),
+      pause: nextTask,
+      isCancelled: () => !this.#running.has(job),
+      progress: (fraction) => this.#reply({ type: "progress", job, fraction }),
+      wantsPreview: () => previews,
+      preview: (report) => this.#reply({ type: "preview", job, report }),
+    };
+    try {
+      this.#reply({ type: "done", job, report: await (await session).run(spec, host) });
+    } catch (error) {
+      this.#reply({ type: "failed", job, error });
+    }
+    this.#running.delete(job);
+  }
+}

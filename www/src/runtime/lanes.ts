@@ -1,0 +1,133 @@
+/** The two workers that a page's labs share: one for quick labs, so that long ones never hold up a drag. */
+
+import { TalwegError } from "../error.js";
+import type { PackedReport } from "../generated/core.js";
+import { loadCore } from "./core.js";
+import { Engine, type Reply, type Request } from "./engine.js";
+
+/** The bundled text of worker.ts. Started from a blob, it works whichever origin served this script. */
+declare const WORKER_SOURCE: string;
+
+/** How long a worker outlives its last lab, in milliseconds. Only ending it gives its memory back. */
+const LINGER = 1000;
+
+export interface Listener {
+  signal: AbortSignal;
+  progress?: ((fraction: number) => void) | undefined;
+  preview?: (report: PackedReport) => void;
+}
+
+interface Job extends Listener {
+  resolve(report: PackedReport): void;
+  reject(error: unknown): void;
+}
+
+interface Connection {
+  post(request: Request): void;
+  end?: () => void;
+}
+
+function startWorker(module: WebAssembly.Module, receive: (reply: Reply) => void): Promise<Connection> {
+  return new Promise((resolve, reject) => {
+    const url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+    const worker = new Worker(url, { name: "talweg" });
+    const end = (): void => {
+      worker.terminate();
+      URL.revokeObjectURL(url);
+    };
+    worker.onerror = reject;
+    worker.onmessage = ({ data }: MessageEvent<Reply | "ready" | "refused">) => {
+      if (data === "ready") resolve({ post: (request) => worker.postMessage(request), end });
+      else if (data === "refused") reject(end());
+      else receive(data);
+    };
+    worker.postMessage(module);
+  });
+}
+
+let lastId = 0;
+
+class Lane {
+  readonly #jobs = new Map<number, Job>();
+  readonly #sessions = new Set<number>();
+  #connection: Promise<Connection> | undefined;
+  #lingering: ReturnType<typeof setTimeout> | undefined;
+
+  /** Without a page there is no drag to protect, and where a policy forbids workers, short slices must do. */
+  async #connect(): Promise<Connection> {
+    const module = await loadCore();
+    const receive = (reply: Reply): void => this.#receive(reply);
+    const worker = globalThis.document && (await startWorker(module, receive).catch(() => undefined));
+    if (worker) return worker;
+    const engine = new Engine(receive);
+    return { post: (request) => engine.handle(request) };
+  }
+
+  #disconnect(): void {
+    void this.#connection?.then((connection) => connection.end?.());
+    this.#connection = undefined;
+  }
+
+  #receive(reply: Reply): void {
+    if (reply.type === "crashed") {
+      const error = new TalwegError({ kind: "internal", message: `The run crashed, which is a bug: ${reply.message}` });
+      for (const job of this.#jobs.values()) job.reject(error);
+      this.#disconnect();
+      return;
+    }
+    const job = this.#jobs.get(reply.job);
+    if (reply.type === "progress") job?.progress?.(reply.fraction);
+    else if (reply.type === "failed") job?.reject(TalwegError.from(reply.error));
+    else if (reply.type === "preview") job?.preview?.(reply.report);
+    else job?.resolve(reply.report);
+  }
+
+  async run(session: number, spec: string, listener: Listener): Promise<PackedReport> {
+    const { signal } = listener;
+    clearTimeout(this.#lingering);
+    this.#sessions.add(session);
+    this.#connection ??= this.#connect();
+    const connection = await this.#connection;
+    signal.throwIfAborted();
+    const job = ++lastId;
+    const cancel = (): void => {
+      connection.post({ type: "cancel", job });
+      this.#jobs.get(job)?.reject(signal.reason);
+    };
+    signal.addEventListener("abort", cancel);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#jobs.set(job, { ...listener, resolve, reject });
+        connection.post({ type: "run", job, session, spec, previews: listener.preview !== undefined });
+      });
+    } finally {
+      this.#jobs.delete(job);
+      signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  async close(session: number): Promise<void> {
+    if (!this.#sessions.delete(session)) return;
+    const connection = await this.#connection;
+    connection?.post({ type: "close", session });
+    clearTimeout(this.#lingering);
+    if (connection?.end && this.#sessions.size === 0) this.#lingering = setTimeout(() => this.#disconnect(), LINGER);
+  }
+}
+
+const lanes = { quick: new Lane(), long: new Lane() };
+
+/** An open lab, whose stages stay cached in its worker until it is closed. */
+export class RemoteSession {
+  #id = ++lastId;
+
+  run(spec: string, long: boolean, listener: Listener): Promise<PackedReport> {
+    void lanes[long ? "quick" : "long"].close(this.#id);
+    return lanes[long ? "long" : "quick"].run(this.#id, spec, listener);
+  }
+
+  close(): void {
+    for (const lane of Object.values(lanes)) void lane.close(this.#id);
+    this.#id = ++lastId;
+  }
+}

@@ -1,0 +1,112 @@
+/** What the core says about a spec and its figures. These mirror src/spec/param.rs and src/report/figure.rs. */
+
+import { guarded, toJson } from "../error.js";
+import * as core from "../generated/core.js";
+import type { FigureSummary, Patch, Report, Spec } from "../types.js";
+
+export interface Swatch {
+  colour: number;
+  dash: number;
+}
+
+export interface Shortcut {
+  label: string;
+  patch: Patch;
+}
+
+export interface Option {
+  value: string;
+  label: string;
+  section: string;
+}
+
+export type Control = {
+  name: string;
+  path: string;
+  label: string;
+  help: string;
+  prominence: "main" | "more" | "figure" | "hidden";
+  default: unknown;
+  value: unknown;
+} & (
+  | { type: "number"; value: number; slider: [number, number]; log: boolean; whole: boolean }
+  | { type: "seed" | "flag" | "action" | "text" | "numbers" | "bounds" }
+  | { type: "choice" | "choices"; options: Option[] }
+  | { type: "math"; value: string; multiline: boolean; reading: string[][] }
+  | { type: "group"; controls: Control[]; swatch: Swatch | null; shortcuts: Shortcut[] }
+  | { type: "list"; controls: Control[]; new_item: Record<string, unknown>; most: number }
+);
+
+export type ControlOf<T extends Control["type"]> = Control & { type: T };
+
+export interface Prepared {
+  lab: { id: string; title: string; long: boolean };
+  spec: Spec;
+  controls: Control[];
+  shortcuts: Shortcut[];
+}
+
+export type Point = [number, number];
+
+export interface Axis {
+  label: string;
+  range: [number, number];
+  log: boolean;
+  path: string | null;
+}
+
+export interface Handle {
+  label: string;
+  at: Point;
+  paths: [string | null, string | null];
+}
+
+export interface Plot {
+  axes: [Axis, Axis];
+  handles: Handle[];
+  opens: object | null;
+}
+
+export interface Table {
+  columns: string[];
+  rows: { swatch: Swatch | null; paint: unknown; math: string[]; cells: string[] }[];
+}
+
+export interface Figure extends FigureSummary {
+  aside: boolean;
+  inspects: boolean;
+  toolbar: string[];
+  body: { plot?: Plot; surface?: Plot; table?: Table };
+}
+
+export type FullReport = Report & { figures: Figure[] };
+
+export function prepare(spec: unknown, patch?: Patch): Prepared {
+  return JSON.parse(guarded(() => core.prepare(toJson(spec), patch && toJson(patch))));
+}
+
+export function flatten(controls: Control[]): Control[] {
+  return controls.flatMap((control) => [control, ...flatten("controls" in control ? control.controls : [])]);
+}
+
+function nested(data: Float64Array, [rows = 0, ...inner]: number[], names?: string[]): unknown[] {
+  if (inner.length === 0) return Array.from(data, (value) => names?.[value] ?? (Number.isFinite(value) ? value : null));
+  const width = data.length / rows;
+  return Array.from({ length: rows }, (_, row) => nested(data.subarray(row * width, (row + 1) * width), inner, names));
+}
+
+/** The result's arrays are nested only when it is first read, because a large sweep's take a while. */
+export function unpack([json, packed]: core.PackedReport): FullReport {
+  const arrays = new Map(packed.map(([name, shape, data]) => [name, { shape, data }]));
+  const { result: references, ...report } = JSON.parse(json);
+  const writeOut = (_: string, value: { $array?: string; names?: string[] } | null): unknown => {
+    const array = arrays.get(value?.$array ?? "");
+    return array ? nested(array.data, array.shape, value?.names) : value;
+  };
+  let result: unknown;
+  const read = (): unknown => {
+    result ??= JSON.parse(JSON.stringify(references), writeOut);
+    return result;
+  };
+  return Object.defineProperties(report, { arrays: { value: arrays }, result: { get: read, enumerable: true } });
+}

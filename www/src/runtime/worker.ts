@@ -1,0 +1,25 @@
+/** A worker's whole script. Its first message is the compiled module, and it answers that with "ready". */
+
+import instantiate, { onPanic } from "../generated/core.js";
+import { Engine, type Reply, type Request } from "./engine.js";
+
+function reply(message: Reply): void {
+  const transfer = "report" in message ? message.report[1].map(([, , data]) => data.buffer) : [];
+  postMessage(message, { transfer });
+}
+
+self.onmessage = async ({ data: module }: MessageEvent<WebAssembly.Module>) => {
+  try {
+    await instantiate({ module_or_path: module });
+  } catch {
+    return postMessage("refused");
+  }
+  onPanic((message: string) => reply({ type: "crashed", message }));
+  const engine = new Engine(reply);
+  self.onmessage = ({ data }: MessageEvent<Request>) => engine.handle(data);
+  postMessage("ready");
+};
+self.onmessageerror = () => postMessage("refused");
+// Running out of memory traps without a panic.
+self.onerror = (message) => reply({ type: "crashed", message: String(message) });
+self.onunhandledrejection = ({ reason }) => reply({ type: "crashed", message: String(reason) });

@@ -1,0 +1,58 @@
+/** The home page: one lab, the address that replays it, and the gallery. */
+
+import { decodeLink, encodeLink, type Spec, type TalwegLab } from "../talweg.js";
+import { setUpTheme } from "./chrome.js";
+
+/** Browsers refuse to rewrite the address many times a second. */
+const ADDRESS_INTERVAL = 350;
+
+const lab = document.querySelector("#lab") as TalwegLab;
+const notice = document.querySelector("#notice") as HTMLElement;
+let pending: ReturnType<typeof setTimeout> | undefined;
+
+function showPanelsFor(spec: Spec): void {
+  for (const element of document.querySelectorAll<HTMLElement>("[data-lab]")) {
+    const isCurrent = element.dataset.lab === spec.lab;
+    if (element instanceof HTMLAnchorElement) element.ariaCurrent = isCurrent ? "page" : null;
+    else element.hidden = !isCurrent;
+  }
+}
+
+async function writeAddress(how: "pushState" | "replaceState"): Promise<void> {
+  clearTimeout(pending);
+  pending = undefined;
+  if (lab.spec) history[how](null, "", `#${await encodeLink(lab.spec)}`);
+}
+
+async function readAddress(): Promise<void> {
+  clearTimeout(pending);
+  pending = undefined;
+  notice.hidden = true;
+  const link = location.hash.slice(1);
+  try {
+    // A lab's name is short for that lab with its defaults.
+    const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? ({ lab: link || "landscape" } as Spec) : await decodeLink(link);
+    await encodeLink(spec);
+    lab.spec = spec;
+  } catch (error) {
+    notice.textContent = `${(error as Error).message} The experiment below is not the one that was linked.`;
+    notice.hidden = false;
+  }
+}
+
+/** Gives each card of the gallery the link to its own experiment. */
+async function linkCard(card: HTMLAnchorElement): Promise<void> {
+  const spec = JSON.parse(card.querySelector("talweg-lab")?.getAttribute("spec") ?? "{}");
+  card.hash = await encodeLink({ ...spec, ...JSON.parse(card.dataset.opens ?? "{}") });
+  card.addEventListener("click", () => scrollTo({ top: 0 }));
+}
+
+lab.addEventListener("talweg-change", ({ detail }) => {
+  showPanelsFor(detail.spec);
+  if (detail.navigated) void writeAddress("pushState");
+  else pending ??= setTimeout(() => void writeAddress("replaceState"), ADDRESS_INTERVAL);
+});
+addEventListener("hashchange", readAddress);
+setUpTheme();
+void readAddress();
+for (const card of document.querySelectorAll<HTMLAnchorElement>(".card")) void linkCard(card);

@@ -1,0 +1,58 @@
+/** The package: `run` and the steppers anywhere, and `<talweg-lab>` where there is a page. */
+
+import { guarded, toJson } from "./error.js";
+import * as core from "./generated/core.js";
+import { loadCore } from "./runtime/core.js";
+import { RemoteSession } from "./runtime/lanes.js";
+import { prepare, unpack } from "./runtime/model.js";
+import type { Evaluation, Report, Spec } from "./types.js";
+
+export { TalwegError } from "./error.js";
+export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
+export type * from "./types.js";
+
+export interface RunOptions {
+  /** Aborting it rejects the run with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called with the share of the work that is done, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
+}
+
+/** Runs a spec. On a page the work happens in a worker. Bad input rejects with a `TalwegError`. */
+export async function run<S extends Spec>(spec: S, { signal, onProgress }: RunOptions = {}): Promise<Report<S>> {
+  await loadCore();
+  const session = new RemoteSession();
+  try {
+    const listener = { signal: signal ?? new AbortController().signal, progress: onProgress };
+    return unpack(await session.run(toJson(spec), prepare(spec).lab.long, listener)) as unknown as Report<S>;
+  } finally {
+    session.close();
+  }
+}
+
+/** A formula's value, gradient and Hessian at a point. */
+export async function evaluate(
+  formula: string,
+  at: ArrayLike<number>,
+  constants: Record<string, number> = {},
+): Promise<Evaluation> {
+  await loadCore();
+  return JSON.parse(
+    guarded(() => core.evaluate(String(formula), Float64Array.from(at), toJson(Object.entries(constants)))),
+  );
+}
+
+/** The part of an address after `#` that replays a spec. */
+export async function encodeLink(spec: Spec): Promise<string> {
+  await loadCore();
+  return core.encodeLink(toJson(prepare(spec).spec));
+}
+
+/** The spec in a link, or in its part after `#`. */
+export async function decodeLink(link: string): Promise<Spec> {
+  await loadCore();
+  return JSON.parse(guarded(() => core.decodeLink(String(link))));
+}
+
+// The element's code is in the same file, but it must not run where there is no DOM.
+if (globalThis.customElements) void import("./element/lab.js");

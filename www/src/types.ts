@@ -1,0 +1,144 @@
+/** Reports, as `run` and the element give them. The spec types are generated from the labs' declarations. */
+
+import type { LandscapeSpec, SweepSpec } from "./generated/specs.js";
+
+export type { LandscapeSpec, RunSpec, ScheduleSpec, SweepSpec } from "./generated/specs.js";
+
+export type Spec = LandscapeSpec | SweepSpec;
+/** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
+export type Patch = Record<string, unknown>;
+/** `null` stands for a number that is not finite. */
+export type Measured = number | null;
+export type StopReason = "budget" | "diverged" | "undefined" | "converged";
+
+export interface Minimum {
+  x: number[];
+  loss: number;
+  lowest: boolean;
+}
+
+export interface RunResult {
+  label: string;
+  optimizer: string;
+  /** One point per step, the start included; likewise `loss`, `gradient_norm`, `evaluations` and `distance`. */
+  path: Measured[][];
+  loss: Measured[];
+  gradient_norm: Measured[];
+  evaluations: number[];
+  distance?: Measured[];
+  /** The rate that each update applied. */
+  lr: Measured[];
+  stop: { reason: StopReason; step: number; message: string; stability_limit?: number };
+  tuning?: { lr: Measured; rates: number[]; loss: Measured[] };
+}
+
+export interface LandscapeResult {
+  read_as: string;
+  minima: Minimum[];
+  runs: RunResult[];
+}
+
+/** Grids are `[row][column]`, with rows along `y`. */
+export interface SweepResult {
+  x: number[];
+  y: number[];
+  loss: Measured[][];
+  end?: Measured[][][];
+  steps?: Measured[][];
+  stop?: StopReason[][];
+  basin?: Measured[][];
+  minima: Minimum[];
+  diverged: number;
+  undefined: number;
+  /** False for a coarse preview. */
+  complete: boolean;
+}
+
+export type ResultOf<S extends Spec> = S extends { lab: "sweep" } ? SweepResult : LandscapeResult;
+
+export interface Claim {
+  claim: string;
+  measured: string;
+  seeds: number;
+  verdict: "holds" | "ties" | "fails" | "inconclusive";
+}
+
+export interface Usage {
+  task: string;
+  backend: "cpu" | "gpu";
+  /** The adapter's name, or the reason for the CPU. */
+  detail: string;
+}
+
+export interface FigureSummary {
+  id: string;
+  title: string;
+  caption: string;
+}
+
+export interface Report<S extends Spec = Spec> {
+  /** The spec with every default filled in. */
+  spec: Required<S extends { lab: "sweep" } ? SweepSpec : LandscapeSpec>;
+  backend: "cpu" | "gpu";
+  compute: Usage[];
+  result: ResultOf<S>;
+  figures: FigureSummary[];
+  /** The last step of the figures' timeline, if they have one. */
+  timeline: number | null;
+  claims: Claim[];
+  warnings: string[];
+  /** The flat arrays that the figures and the result are made from. */
+  arrays: ReadonlyMap<string, { shape: number[]; data: Float64Array }>;
+}
+
+export interface Evaluation {
+  value: Measured;
+  gradient: Measured[];
+  hessian: Measured[][];
+  read_as: string;
+  reason?: string;
+}
+
+export type ExportFormat = "svg" | "png" | "csv" | "spec" | "python";
+
+export interface Sharing {
+  link: string;
+  tag: string;
+  iframe: string;
+}
+
+export interface TalwegEvents {
+  /** The experiment changed. `navigated` is true if it was replaced, as when a pixel is opened. */
+  "talweg-change": CustomEvent<{ spec: Spec; navigated: boolean }>;
+  "talweg-report": CustomEvent<{ report: Report }>;
+  "talweg-step": CustomEvent<{ step: number }>;
+  "talweg-error": CustomEvent<{ error: Error }>;
+}
+
+/** `<talweg-lab>`. */
+export interface TalwegLab extends HTMLElement {
+  /** The resolved spec, once the element has started. Setting it replaces the experiment. */
+  spec: Spec | undefined;
+  readonly report: Report | undefined;
+  readonly step: number;
+  readonly playing: boolean;
+  /** Changes the experiment. A patch that is refused changes nothing, and rejects. */
+  patch(patch: Patch): Promise<void>;
+  /** The report of the current spec. This runs the lab even while it is off screen. */
+  settled(): Promise<Report>;
+  play(): void;
+  pause(): void;
+  seek(step: number): void;
+  /** Cancels the run in progress, and keeps what it has shown. */
+  stop(): void;
+  share(): Promise<Sharing>;
+  /** `figure` is an id from the report; it defaults to the first figure shown. */
+  export(format: ExportFormat, figure?: string): Promise<Blob>;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "talweg-lab": TalwegLab;
+  }
+  interface HTMLElementEventMap extends TalwegEvents {}
+}
