@@ -6,7 +6,7 @@ export PATH := $(TALWEG_CACHE)/bin:$(TALWEG_CACHE)/rust/bin:$(PATH):$(HOME)/.car
 SHELL := /usr/bin/env bash
 
 PORT ?= 8080
-WASM := --target wasm32-unknown-unknown --no-default-features --features web
+WASM := --target wasm32-unknown-unknown --no-default-features
 
 .PHONY: serve dist wasm package cli test test-tools lint test-native test-wasm test-browser format
 .NOTPARALLEL:
@@ -17,11 +17,15 @@ serve: dist
 dist: wasm
 	node scripts/build.js
 
+# $(call module,NAME,PROFILE AND FEATURE)
+module = scripts/without-paths.sh cargo rustc --locked --lib --crate-type cdylib $(WASM) --profile $(2) --features $(2) && \
+	wasm-bindgen --target web --remove-name-section --remove-producers-section --omit-default-module-path \
+	--out-name $(1) --out-dir www/src/generated "$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/$(2)/talweg.wasm"
+
 wasm:
 	scripts/tools.sh web
-	cargo rustc --locked --lib --crate-type cdylib --profile web $(WASM)
-	wasm-bindgen --target web --remove-name-section --remove-producers-section --out-name core \
-		--out-dir www/src/generated "$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/web/talweg.wasm"
+	$(call module,core,web-core)
+	$(call module,full,web)
 	node scripts/declarations.js
 
 package: dist
@@ -41,7 +45,7 @@ test-tools:
 lint: wasm
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	cargo clippy --locked --all-targets $(WASM) -- -D warnings
+	cargo clippy --locked --all-targets $(WASM) --features web -- -D warnings
 	node scripts/declarations.js --check
 	npx biome ci --error-on-warnings
 	npx tsc

@@ -1,6 +1,7 @@
 /** Bundles the script and the site into dist/. `make wasm` comes first. */
 
 import { cp, mkdir, rm } from "node:fs/promises";
+import { resolve } from "node:path";
 import { build } from "esbuild";
 
 const shared = {
@@ -26,15 +27,26 @@ const styleSheetsAsText = {
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await cp("www/pages", "dist", { recursive: true });
-await cp("www/src/generated/core_bg.wasm", "dist/talweg.wasm");
 
-const worker = await text({
-  entryPoints: ["www/src/runtime/worker.ts"],
-  format: "iife",
-  define: { "import.meta.url": '""' },
+const redirect = (filter, result) => ({
+  name: "redirect",
+  setup: (bundler) => bundler.onResolve({ filter }, () => result),
 });
-const library = { format: "esm", define: { WORKER_SOURCE: JSON.stringify(worker) }, plugins: [styleSheetsAsText] };
-await build({ ...shared, ...library, entryPoints: ["www/src/talweg.ts"], outfile: "dist/talweg.js" });
+const leftOut = (name) => redirect(new RegExp(`^\\.\\./${name}\\.js$`), { path: `./${name}.js`, external: true });
+
+for (const [module, name] of Object.entries({ core: "talweg", full: "talweg-full" })) {
+  const glue = redirect(/generated\/core\.js$/, { path: resolve(`www/src/generated/${module}.js`) });
+  const worker = await text({ entryPoints: ["www/src/runtime/worker.ts"], format: "iife", plugins: [glue] });
+  await cp(`www/src/generated/${module}_bg.wasm`, `dist/${name}.wasm`);
+  await build({
+    ...shared,
+    entryPoints: [`www/src/${name}.ts`],
+    outdir: "dist",
+    format: "esm",
+    define: { WORKER_SOURCE: JSON.stringify(worker) },
+    plugins: [styleSheetsAsText, leftOut("talweg-full")],
+  });
+}
 
 // The site imports the public script, as any other page would.
 await build({
@@ -44,13 +56,7 @@ await build({
   outdir: "dist",
   loader: { ".woff2": "file" },
   assetNames: "fonts/[name]",
-  plugins: [
-    {
-      name: "public script",
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /\/talweg\.js$/ }, () => ({ path: "./talweg.js", external: true })),
-    },
-  ],
+  plugins: [leftOut("talweg")],
 });
 for (const font of ["@fontsource-variable/inter", "@fontsource-variable/source-serif-4", "@fontsource/stix-two-math"]) {
   await cp(`node_modules/${font}/LICENSE`, `dist/fonts/${font.split("/")[1]}.LICENSE.txt`);

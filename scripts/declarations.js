@@ -4,9 +4,9 @@
  */
 
 import { readFileSync, writeFileSync } from "node:fs";
-import * as core from "../www/src/generated/core.js";
+import * as core from "../www/src/generated/full.js";
 
-core.initSync({ module: readFileSync("www/src/generated/core_bg.wasm") });
+core.initSync({ module: readFileSync("www/src/generated/full_bg.wasm") });
 
 const DOC = "docs/parameters.md";
 const labs = JSON.parse(core.catalogue());

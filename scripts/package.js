@@ -17,8 +17,7 @@ for (const name of ["talweg", "types", "error", "stepper", "generated/specs"]) {
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
 for (const [from, to] of [
-  ["dist/talweg.js", "talweg.js"],
-  ["dist/talweg.wasm", "talweg.wasm"],
+  ...["talweg.js", "talweg.wasm", "talweg-full.js", "talweg-full.wasm"].map((name) => [`dist/${name}`, name]),
   ["docs/embedding.md", "README.md"],
   ["LICENSE", "LICENSE"],
 ]) {
@@ -31,7 +30,7 @@ const manifest = {
   description: crate("description"),
   license: crate("license"),
   type: "module",
-  exports: { ".": { types: "./talweg.d.ts", default: "./talweg.js" }, "./talweg.wasm": "./talweg.wasm" },
+  exports: { ".": { types: "./talweg.d.ts", default: "./talweg.js" }, "./*": "./*" },
   engines: { node: ">=20.16" },
 };
 writeFileSync(`${FOLDER}/talweg/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);

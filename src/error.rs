@@ -77,7 +77,7 @@ impl fmt::Display for InputError {
 
 /// The candidate that `typed` most resembles.
 pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed: String = typed.to_lowercase().chars().take(64).collect();
+    let typed: String = typed.to_ascii_lowercase().chars().take(64).collect();
     let initials: String = typed.split(['_', '-', ' ']).filter_map(|word| word.chars().next()).collect();
     let likeness = |candidate: &str| {
         // Initials catch `learning_rate` for `lr`.

@@ -297,7 +297,7 @@ impl Lexer {
             known().filter(|name| word.len() > name.len() && word.ends_with(name)).max_by_key(|name| name.len());
         let advice = match (ending, nearest(word, known())) {
             (Some(name), _) => format!("To multiply, write {}*{name}(…).", &word[..word.len() - name.len()]),
-            (_, Some(name)) if strsim::jaro_winkler(&word.to_lowercase(), name) > 0.8 => {
+            (_, Some(name)) if strsim::jaro_winkler(&word.to_ascii_lowercase(), name) > 0.8 => {
                 format!("Did you mean {name}?")
             }
             _ => format!("To multiply, write {word}*(…)."),

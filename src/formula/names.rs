@@ -54,7 +54,7 @@ pub(super) fn canonical(name: &str) -> String {
     {
         name = format!("{stem}{digits}");
     }
-    let lower = name.to_lowercase();
+    let lower = name.to_ascii_lowercase();
     let stem = lower.trim_end_matches(|c: char| c.is_ascii_digit());
     if matches!(stem, "x" | "y" | "z" | "pi") { lower } else { name }
 }

@@ -1,16 +1,20 @@
 //! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
 
+use super::IS_CORE_MODULE;
 use super::session::Context;
 use crate::error::{Error, Result};
-use crate::gpu::Launcher;
+use crate::gpu::{Gpu, Launcher};
 use crate::kernel::{Grid, Program, Tables};
 use crate::optim::Ensemble;
 use crate::report::{Backend, Usage};
 use crate::spec::{Choice, Param, Reader};
+use std::rc::Rc;
 
-/// The work, in cells times passes, from which `auto` takes a GPU; a software one has more overhead to repay.
+/// The work, in cells times steps, from which `auto` takes a GPU; a software one has more overhead to repay.
+/// A field has no steps: the CPU has it before a shader would have compiled.
 const WORK_FOR_HARDWARE: usize = 1 << 14;
 const WORK_FOR_SOFTWARE: usize = 1 << 16;
+const TOO_SMALL: &str = "the work is too small to repay a GPU";
 /// Neighbouring cells closer than this, relative to their size, blur together in single precision.
 const FINEST_SINGLE_SPACING: f64 = 2e-6;
 /// Far below the two seconds after which Windows resets a GPU.
@@ -53,6 +57,20 @@ fn is_too_fine(axis: &[f64]) -> bool {
     spacing > 0.0 && (spacing < FINEST_SINGLE_SPACING * size || !(1e-15..1e15).contains(&size))
 }
 
+/// The GPU to use, or the reason for the CPU. This goes by size and kind of adapter, never by a timing.
+async fn choose_gpu(context: &Context<'_>, program: &Program, tables: &Tables, grid: &Grid) -> Result<Rc<Gpu>, String> {
+    let (is_auto, work) = (context.preference() == Preference::Auto, grid.cells().saturating_mul(grid.steps));
+    if context.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
+        return Err(TOO_SMALL.into());
+    } else if let Some(obstacle) = Launcher::obstacle(program, tables) {
+        return Err(obstacle.into());
+    } else if is_auto && (is_too_fine(&grid.columns) || is_too_fine(&grid.rows)) {
+        return Err("this view needs double precision".into());
+    }
+    let gpu = context.devices().gpu().await?;
+    if is_auto && gpu.is_software() && work < WORK_FOR_SOFTWARE { Err(TOO_SMALL.into()) } else { Ok(gpu) }
+}
+
 enum Engine<'a> {
     Kernel(Box<Program>, Tables),
     /// One scalar loop per cell.
@@ -72,32 +90,20 @@ pub(super) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub async fn new(context: &'a Context<'a>, task: &'static str, program: Program, grid: &'a Grid) -> Result<Self> {
         let tables = program.tables(grid);
-        let (preference, work) = (context.preference(), grid.cells().saturating_mul(grid.steps + 1));
-        let is_auto = preference == Preference::Auto;
-        let too_small = "the work is too small to repay a GPU";
-        let gpu = match Launcher::obstacle(&program, &tables) {
-            Some(obstacle) => Err(obstacle.into()),
-            None if preference == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) => Err(too_small.into()),
-            None if is_auto && (is_too_fine(&grid.columns) || is_too_fine(&grid.rows)) => {
-                Err("this view needs double precision".into())
-            }
-            None => context.devices().gpu().await,
-        };
-        let gpu = gpu.and_then(|gpu| {
-            if is_auto && gpu.is_software() && work < WORK_FOR_SOFTWARE { Err(too_small.into()) } else { Ok(gpu) }
-        });
-
-        let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
-        let (usage, launcher) = match gpu {
-            Err(reason) => (on_cpu(context, task, &reason), None),
-            Ok(gpu) => {
-                let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
-                match Launcher::new(gpu, &program, &tables).await {
-                    Ok(launcher) => (usage, Some(launcher)),
-                    Err(failure) => (Self::after_failure(context, task, &failure)?, None),
+        let (mut usage, mut launcher) = (on_cpu(context, task, TOO_SMALL), None);
+        if !IS_CORE_MODULE {
+            match choose_gpu(context, &program, &tables, grid).await {
+                Err(reason) => usage = on_cpu(context, task, &reason),
+                Ok(gpu) => {
+                    usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
+                    match Launcher::new(gpu, &program, &tables).await {
+                        Ok(ready) => launcher = Some(ready),
+                        Err(failure) => usage = Self::after_failure(context, task, &failure)?,
+                    }
                 }
             }
-        };
+        }
+        let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
         Ok(Self { context, grid, engine: Engine::Kernel(Box::new(program), tables), launcher, batch, usage })
     }
 
@@ -125,7 +131,9 @@ impl<'a> Runner<'a> {
 
     /// `None` if the GPU failed, after which the CPU takes over.
     async fn run_batch(&mut self, cells: &[u32]) -> Result<Option<Vec<f64>>> {
-        let Some(launcher) = &self.launcher else { return Ok(Some(self.run_exactly(cells))) };
+        let (false, Some(launcher)) = (IS_CORE_MODULE, &self.launcher) else {
+            return Ok(Some(self.run_exactly(cells)));
+        };
         let outcome = launcher.run(cells).await;
         if let Err(failure) = &outcome {
             self.usage = Self::after_failure(self.context, self.usage.task, failure)?;

@@ -20,6 +20,14 @@ use std::pin::Pin;
 
 pub type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
+/// True in the page's first module. Work that [`Prepared::module`] sends elsewhere is dead code there, and the
+/// linker drops it along with wgpu.
+const IS_CORE_MODULE: bool = cfg!(all(target_arch = "wasm32", feature = "web-core"));
+
+fn wrong_module<T>() -> Result<T> {
+    Err(Error::input("This needs the full module."))
+}
+
 pub const LABS: &[Lab] = &[landscape::LAB, sweep::LAB];
 
 #[derive(Clone, Copy, Serialize)]
@@ -27,7 +35,7 @@ pub struct Lab {
     pub id: &'static str,
     pub title: &'static str,
     pub summary: &'static str,
-    /// Whether it takes long enough to need a Stop button and a worker apart from the quick labs'.
+    /// Whether it takes long enough to need a Stop button.
     pub long: bool,
     #[serde(skip)]
     read: fn(&mut Reader, u64) -> Result<Box<dyn Experiment>>,
@@ -37,16 +45,19 @@ pub struct Lab {
 trait Experiment {
     fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>>;
 
+    /// Whether it runs many optimizers at once.
+    fn runs_ensembles(&self) -> bool;
+
     /// A script that reproduces the experiment in PyTorch.
-    fn python(&self) -> Result<String> {
-        Err(Error::input("This lab has no Python export."))
-    }
+    fn python(&self) -> Result<String>;
 }
 
 /// A spec that has been checked and completed, with the controls for it.
 #[derive(Serialize)]
 pub struct Prepared {
     pub lab: Lab,
+    /// The smallest wasm module that can run it.
+    pub module: &'static str,
     pub spec: Value,
     pub controls: Vec<Control>,
     pub shortcuts: Vec<Shortcut>,
@@ -84,7 +95,8 @@ impl Prepared {
         reader.resets_later_keys("lab", &["seed", "backend"]);
         let reading = reader.finish()?;
         let (spec, controls, shortcuts) = (reading.spec.into(), reading.controls, reading.shortcuts);
-        Ok(Self { lab, spec, controls, shortcuts, warnings: reading.warnings, preference, experiment })
+        let module = if experiment.runs_ensembles() || preference == Preference::Gpu { "full" } else { "core" };
+        Ok(Self { lab, module, spec, controls, shortcuts, warnings: reading.warnings, preference, experiment })
     }
 
     /// The experiment after `patch`, an object from dotted paths to values, in which `null` removes.

@@ -1,7 +1,7 @@
 //! Running a lab: in slices, with progress, and without redoing what a change left alone.
 
 use super::compute::Preference;
-use super::{Prepared, Task};
+use super::{IS_CORE_MODULE, Prepared, Task, wrong_module};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::report::{Backend, Report, Usage};
@@ -95,7 +95,9 @@ impl Session {
     pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
         let prepared = Prepared::new(spec)?;
         let context = Context { session: self, host, prepared: &prepared, slice_start: Cell::new(host.now()) };
-        if prepared.preference == Preference::Gpu {
+        if IS_CORE_MODULE && prepared.module != "core" {
+            return wrong_module();
+        } else if !IS_CORE_MODULE && prepared.preference == Preference::Gpu {
             let missing =
                 |reason| Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu."));
             self.devices.gpu().await.map_err(missing)?;

@@ -42,7 +42,7 @@ fn numbers_value(numbers: &[f64]) -> Value {
 fn chosen(options: &[Choice], value: &Value) -> Result<String> {
     let names = || options.iter().map(|option| option.value.as_str());
     let typed = value.as_str().ok_or_else(|| expected("a name in quotes", value))?;
-    let loosely = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    let loosely = |name: &str| name.to_ascii_lowercase().replace(['_', '-', ' '], "");
     names()
         .find(|name| *name == typed)
         .or_else(|| names().find(|name| loosely(name) == loosely(typed)))

@@ -52,7 +52,7 @@ pub fn text_width(text: &str, size: f64) -> f64 {
         .map(|c| {
             if narrow(c) {
                 0.36
-            } else if c.is_uppercase() || c == 'm' {
+            } else if c.is_ascii_uppercase() || c == 'm' {
                 0.74
             } else {
                 0.6

@@ -1,9 +1,6 @@
-//! Pens, bitmaps and wgpu surfaces on the page's canvases.
+//! Pens and bitmaps on the page's canvases.
 
-use super::scene::Scene;
-use crate::gpu::Gpu;
-use crate::view::surface::Renderer;
-use crate::view::{BackendPen, Bitmap, Drawing, Look, Pen, SUBPIXELS};
+use crate::view::{BackendPen, Bitmap, Drawing, Pen, SUBPIXELS};
 use plotters_canvas::CanvasBackend;
 use wasm_bindgen::{Clamped, prelude::*};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
@@ -51,42 +48,4 @@ pub(super) fn paint(
     context.set_line_cap("round");
     draw(&mut BackendPen { backend: CanvasBackend::with_canvas_object(canvas.clone())?, font, font_scale: 1.0 });
     Some(())
-}
-
-/// The page's own device, which draws all its surfaces.
-#[wasm_bindgen]
-pub struct SurfacePainter {
-    gpu: Gpu,
-    renderer: Option<Renderer>,
-}
-
-#[wasm_bindgen]
-impl SurfacePainter {
-    /// Nothing if there is no GPU.
-    pub async fn request() -> Option<SurfacePainter> {
-        Some(Self { gpu: Gpu::request().await.ok()?, renderer: None })
-    }
-
-    /// Fills `canvas` with the figure's surface. False if the GPU cannot, and the CPU must.
-    pub fn draw(&mut self, canvas: HtmlCanvasElement, scene: &Scene, id: &str, look: &str) -> bool {
-        let gpu = &self.gpu;
-        let draw = |drawing: &Drawing, _: &Look| {
-            let (width, height) = (canvas.width(), canvas.height());
-            let surface = gpu.instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas)).ok()?;
-            let default = surface.get_default_config(&gpu.adapter, width, height)?;
-            surface.configure(
-                &gpu.device,
-                &wgpu::SurfaceConfiguration { alpha_mode: wgpu::CompositeAlphaMode::PreMultiplied, ..default },
-            );
-            let wgpu::CurrentSurfaceTexture::Success(frame) = surface.get_current_texture() else { return None };
-            self.renderer.get_or_insert_with(|| Renderer::new(gpu, frame.texture.format())).draw(
-                gpu,
-                &drawing.surface()?,
-                &frame.texture,
-            );
-            gpu.queue.present(frame);
-            Some(())
-        };
-        gpu.failure().is_none() && scene.with_drawing(id, look, draw).flatten().is_some()
-    }
 }

@@ -1,12 +1,14 @@
 //! The edge that JavaScript calls. Specs and reports cross it as JSON text, and arrays as typed arrays.
 
 mod canvas;
+#[cfg(not(feature = "web-core"))]
+mod full;
 mod scene;
 mod session;
 
-use crate::labs::{self, Prepared};
+use crate::labs::Prepared;
 use crate::spec::{self, link};
-use crate::{Error, Formula, Result, Schedule};
+use crate::{Error, Result};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -54,16 +56,6 @@ pub fn prepare(spec: &str, patch: Option<String>) -> Result<String> {
     Ok(json!(if let Some(patch) = patch { prepared.patched(&parse(&patch)?)? } else { prepared }).to_string())
 }
 
-#[wasm_bindgen]
-pub fn catalogue() -> Result<String> {
-    Ok(labs::catalogue()?.to_string())
-}
-
-#[wasm_bindgen]
-pub fn python(spec: &str) -> Result<String> {
-    Prepared::new(&parse(spec)?)?.python()
-}
-
 #[wasm_bindgen(js_name = readSpecFile)]
 pub fn read_spec_file(bytes: &[u8]) -> Result<String> {
     Ok(spec::from_bytes(bytes)?.to_string())
@@ -77,46 +69,4 @@ pub fn encode_link(spec: &str) -> Result<String> {
 #[wasm_bindgen(js_name = decodeLink)]
 pub fn decode_link(text: &str) -> Result<String> {
     Ok(link::decode(text)?.to_string())
-}
-
-/// `constants` is a list of pairs of name and value.
-#[wasm_bindgen]
-pub fn evaluate(formula: &str, at: &[f64], constants: &str) -> Result<String> {
-    Ok(json!(Formula::parse(formula)?.evaluate(at, &typed::<Vec<(String, f64)>>(constants)?)?).to_string())
-}
-
-#[wasm_bindgen]
-pub fn rates(schedule: &str, peak: f64, steps: usize) -> Result<Vec<f64>> {
-    Ok(Schedule::new(&parse(schedule)?, steps)?.rates(peak, steps))
-}
-
-#[wasm_bindgen]
-pub struct Stepper(crate::Stepper);
-
-#[wasm_bindgen]
-impl Stepper {
-    #[wasm_bindgen(constructor)]
-    pub fn new(run: &str, start: &[f64], steps: usize, seed: f64) -> Result<Self> {
-        crate::Stepper::new(&parse(run)?, start, steps, seed as u64).map(Self)
-    }
-
-    pub fn ask(&self) -> Vec<f64> {
-        self.0.ask().to_vec()
-    }
-
-    pub fn tell(&mut self, gradient: &[f64], loss: Option<f64>) -> Result<bool> {
-        self.0.tell(gradient, loss)
-    }
-
-    pub fn x(&self) -> Vec<f64> {
-        self.0.x().to_vec()
-    }
-
-    pub fn step(&self) -> usize {
-        self.0.step()
-    }
-
-    pub fn lr(&self) -> f64 {
-        self.0.lr()
-    }
 }

@@ -4,7 +4,7 @@ use super::{canvas, typed};
 use crate::Result;
 use crate::report::{Array, Arrays, Body, Paint};
 use crate::spec::Swatch;
-use crate::view::{DASHES, Drawing, Labels, Look, Theme, export};
+use crate::view::{DASHES, Drawing, Labels, Look, Theme};
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -14,8 +14,8 @@ use web_sys::HtmlCanvasElement;
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Scene {
-    bodies: BTreeMap<String, Body>,
-    arrays: Arrays,
+    pub(super) bodies: BTreeMap<String, Body>,
+    pub(super) arrays: Arrays,
     /// For each figure, the width that its labels were placed for.
     labels: RefCell<BTreeMap<String, (f64, Labels)>>,
 }
@@ -79,26 +79,6 @@ impl Scene {
     /// The spec that a click there opens.
     pub fn opened(&self, id: &str, look: &str, x: f64, y: f64) -> Option<String> {
         self.with_drawing(id, look, |drawing, _| drawing.opened([x, y]).map(|spec| spec.to_string()))?
-    }
-
-    pub fn svg(&self, id: &str, look: &str, title: &str, time: f64) -> Option<String> {
-        let data_url =
-            |bitmap: &_| canvas::holding(bitmap).and_then(|canvas| canvas.to_data_url().ok()).unwrap_or_default();
-        self.with_drawing(id, look, |drawing, _| drawing.svg(title, time, &data_url))
-    }
-
-    pub fn csv(&self, id: &str) -> Option<String> {
-        Some(export::csv(self.bodies.get(id)?, &self.arrays))
-    }
-
-    /// The header and the first rows of the figure's numbers, `most` in all.
-    pub fn rows(&self, id: &str, most: usize) -> Option<String> {
-        let mut rows = Vec::new();
-        export::rows(self.bodies.get(id)?, &self.arrays, &mut |row| {
-            rows.push(row);
-            rows.len() < most
-        });
-        Some(json!(rows).to_string())
     }
 }
 

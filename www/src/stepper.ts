@@ -1,6 +1,5 @@
 import { guarded, inputError, toJson } from "./error.js";
-import * as core from "./generated/core.js";
-import { loadCore } from "./runtime/core.js";
+import { loadFull } from "./runtime/core.js";
 import type { RunSpec, ScheduleSpec } from "./types.js";
 
 export interface StepperOptions {
@@ -33,10 +32,10 @@ function whole(value: number, name: string, most: number): number {
 
 /** `run` is an entry of a spec's `runs`: any first-order optimizer, with any schedule. */
 export async function stepper(run: RunSpec, { start, steps, seed = 0 }: StepperOptions): Promise<Stepper> {
-  await loadCore();
+  const { api } = await loadFull();
   const budget = whole(steps, "steps", 2 ** 31);
   const inner = guarded(
-    () => new core.Stepper(toJson(run), Float64Array.from(start), budget, whole(seed, "seed", Number.MAX_SAFE_INTEGER)),
+    () => new api.Stepper(toJson(run), Float64Array.from(start), budget, whole(seed, "seed", Number.MAX_SAFE_INTEGER)),
   );
   return {
     ask: () => inner.ask(),
@@ -62,7 +61,7 @@ export async function rates(
   schedule: ScheduleSpec,
   { lr, steps }: { lr: number; steps: number },
 ): Promise<Float64Array> {
-  await loadCore();
+  const { api } = await loadFull();
   if (!Number.isFinite(lr)) throw inputError(`Expected a finite number, not ${lr}.`, "lr");
-  return guarded(() => core.rates(toJson(schedule), lr, whole(steps, "steps", 10_000_000)));
+  return guarded(() => api.rates(toJson(schedule), lr, whole(steps, "steps", 10_000_000)));
 }

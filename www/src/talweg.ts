@@ -2,7 +2,7 @@
 
 import { guarded, toJson } from "./error.js";
 import * as core from "./generated/core.js";
-import { loadCore } from "./runtime/core.js";
+import { loadCore, loadFull } from "./runtime/core.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
@@ -24,7 +24,7 @@ export async function run<S extends Spec>(spec: S, { signal, onProgress }: RunOp
   const session = new RemoteSession();
   try {
     const listener = { signal: signal ?? new AbortController().signal, progress: onProgress };
-    return unpack(await session.run(toJson(spec), prepare(spec).lab.long, listener)) as unknown as Report<S>;
+    return unpack(await session.run(toJson(spec), prepare(spec).module, listener)) as unknown as Report<S>;
   } finally {
     session.close();
   }
@@ -36,9 +36,9 @@ export async function evaluate(
   at: ArrayLike<number>,
   constants: Record<string, number> = {},
 ): Promise<Evaluation> {
-  await loadCore();
+  const { api } = await loadFull();
   return JSON.parse(
-    guarded(() => core.evaluate(String(formula), Float64Array.from(at), toJson(Object.entries(constants)))),
+    guarded(() => api.evaluate(String(formula), Float64Array.from(at), toJson(Object.entries(constants)))),
   );
 }
 

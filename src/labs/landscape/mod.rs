@@ -10,7 +10,7 @@ use super::compute::{Preference, Runner, on_cpu};
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, Lab, Task};
+use super::{Experiment, IS_CORE_MODULE, Lab, Task, wrong_module};
 use crate::error::{Error, Result};
 use crate::gpu::Launcher;
 use crate::kernel::Grid;
@@ -154,7 +154,7 @@ async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) 
         Ok((trace, outcome, usage))
     };
     let mut usage = on_cpu(context, "paths", "they are kept in double precision");
-    if context.preference() == Preference::Gpu {
+    if !IS_CORE_MODULE && context.preference() == Preference::Gpu {
         usage.detail = format!("{} has no kernel", optimizer.method.title);
         if let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() {
             let grid = Grid { columns: vec![0.0], rows: vec![0.0], steps: problem.steps, seed: problem.seed };
@@ -220,7 +220,11 @@ impl Landscape {
 
         let (mut optimizers, mut tunings, mut traced) = (self.optimizers.clone(), Vec::new(), Vec::new());
         for (index, optimizer) in optimizers.iter_mut().enumerate() {
-            tunings.push(if self.tune { tuning::tune(context, index, problem, optimizer).await? } else { None });
+            tunings.push(if !IS_CORE_MODULE && self.tune {
+                tuning::tune(context, index, problem, optimizer).await?
+            } else {
+                None
+            });
             let key = format!("{}{}", context.key(PROBLEM_KEYS), json!(optimizer.values));
             traced.push(context.stage(&format!("run {index}"), key, trace(context, problem, optimizer)).await?);
             context.host.progress((index + 1) as f64 / self.optimizers.len() as f64);
@@ -258,7 +262,7 @@ impl Landscape {
         let figures = [
             map,
             Some(self.curves.convergence(&mut report.arrays, &runs, floor)),
-            tuning::figure(&mut report, &runs, &tunings, floor.0),
+            if IS_CORE_MODULE { None } else { tuning::figure(&mut report, &runs, &tunings, floor.0) },
             (terrain.dimension() > 2).then(|| self.curves.distances(&mut report, &runs, &plane)),
             Some(self.curves.rates(&mut report.arrays, &runs)),
             surface,
@@ -275,7 +279,14 @@ impl Experiment for Landscape {
         Box::pin(self.report(context))
     }
 
+    fn runs_ensembles(&self) -> bool {
+        self.tune
+    }
+
     fn python(&self) -> Result<String> {
+        if IS_CORE_MODULE {
+            return wrong_module();
+        }
         python::script(&self.terrain.problem, &self.optimizers, &self.names)
     }
 }

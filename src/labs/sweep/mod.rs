@@ -7,8 +7,8 @@ use super::compute::Runner;
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, Lab, Task};
-use crate::error::Result;
+use super::{Experiment, IS_CORE_MODULE, Lab, Task, wrong_module};
+use crate::error::{Error, Result};
 use crate::kernel::Grid;
 use crate::optim::{Ensemble, Optimizer};
 use crate::report::{Report, Usage};
@@ -180,6 +180,14 @@ impl Sweep {
 
 impl Experiment for Sweep {
     fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
-        Box::pin(self.report(context))
+        if IS_CORE_MODULE { Box::pin(async { wrong_module() }) } else { Box::pin(self.report(context)) }
+    }
+
+    fn runs_ensembles(&self) -> bool {
+        true
+    }
+
+    fn python(&self) -> Result<String> {
+        Err(Error::input("Python reproduces single runs. Click a pixel to open one, and export that."))
     }
 }

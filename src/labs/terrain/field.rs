@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::graph::Traced;
 use crate::kernel::{Grid, Input, Tracer};
-use crate::labs::compute::{Preference, Runner, on_cpu};
+use crate::labs::compute::Runner;
 use crate::labs::session::Context;
 use crate::optim::Problem;
 use crate::report::{Arrays, Axis, Backend, Field, Tone, Usage};
@@ -89,18 +89,13 @@ async fn evaluate(context: &Context<'_>, problem: &Problem, plane: &Plane, grid:
     let flagged =
         |outputs: Vec<f64>| outputs.chunks_exact(2).map(|cell| cell[1].select(f64::NAN, cell[0])).collect::<Vec<_>>();
     let mut values = flagged(runner.run_all().await?);
-    let mut usage = runner.usage.clone();
+    let usage = runner.usage.clone();
     if usage.backend == Backend::Gpu {
-        // Single precision overflows and underflows early, and shows a nearly flat field as terraces.
-        let tone = Tone::fit(&values, 0.0);
-        let is_flat = context.preference() == Preference::Auto && tone.high - tone.low < 1e-3 * tone.low.abs();
-        let is_doubtful = |cell: &u32| is_flat || !(1e-30..1e30).contains(&values[*cell as usize].abs());
+        // Single precision overflows and underflows early, so cells near its limits are done again.
+        let is_doubtful = |cell: &u32| !(1e-30..1e30).contains(&values[*cell as usize].abs());
         let doubtful: Vec<u32> = (0..values.len() as u32).filter(is_doubtful).collect();
         for (&cell, exact) in doubtful.iter().zip(flagged(runner.run_exactly(&doubtful))) {
             values[cell as usize] = exact;
-        }
-        if is_flat {
-            usage = on_cpu(context, usage.task, "this view needs double precision");
         }
     }
     drop(runner);

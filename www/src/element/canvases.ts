@@ -1,9 +1,11 @@
 /** The stacked canvases of one figure. The backdrop is redrawn only when it has changed. */
 
-import { type Scene, SurfacePainter } from "../generated/core.js";
+import { loadFull } from "../runtime/core.js";
 import { gpuObstacle } from "../runtime/engine.js";
 import type { Point } from "../runtime/model.js";
+import { once } from "../runtime/module.js";
 import type { Area } from "./gestures.js";
+import type { Scenes } from "./scenes.js";
 
 export interface Layout {
   size: Point;
@@ -11,13 +13,15 @@ export interface Layout {
   fingerprint: number;
 }
 
-/** One device draws every surface on the page. */
-let painter: Promise<SurfacePainter | undefined> | undefined;
+type Painter = (canvas: HTMLCanvasElement, scenes: Scenes, id: string, look: string) => boolean;
 
-function surfacePainter(): Promise<SurfacePainter | undefined> {
-  painter ??= gpuObstacle().then((obstacle) => (obstacle ? undefined : SurfacePainter.request()));
-  return painter;
-}
+/** One device draws every surface on the page. */
+const surfacePainter = once(async (): Promise<Painter | undefined> => {
+  if (await gpuObstacle()) return undefined;
+  const { api } = await loadFull();
+  const painter = await api.SurfacePainter.request();
+  return painter && ((canvas, scenes, id, look) => painter.draw(canvas, scenes.full(api), id, look));
+});
 
 export function sizedCanvas(
   size: Point,
@@ -33,33 +37,33 @@ export class Canvases {
   readonly back = document.createElement("canvas");
   readonly gpu = document.createElement("canvas");
   readonly front = document.createElement("canvas");
-  #painter: SurfacePainter | undefined;
+  #painter: Painter | undefined;
   #backdrop = "";
-  #foreground: [Scene, string] | undefined;
+  #foreground: [Scenes, string] | undefined;
 
-  /** A surface is drawn by the CPU until the GPU is ready, and `ready` is called then. */
-  constructor(isSurface: boolean, ready: () => void) {
+  constructor() {
     this.gpu.hidden = true;
-    if (!isSurface) return;
-    void surfacePainter().then((found) => {
-      this.#painter = found;
-      this.#backdrop = "";
-      if (found) ready();
-    });
   }
 
-  draw(scene: Scene, id: string, look: string, { size, fingerprint }: Layout, time: number): void {
+  /** The CPU draws a surface until this is called, and goes on doing so if there is no GPU. */
+  async useGpu(): Promise<void> {
+    if (this.#painter) return;
+    this.#painter = await surfacePainter().catch(() => undefined);
+    if (this.#painter) this.#backdrop = "";
+  }
+
+  draw(scenes: Scenes, id: string, look: string, { size, fingerprint }: Layout, time: number): void {
     const backdrop = [look, fingerprint, devicePixelRatio].join();
     if (backdrop !== this.#backdrop) {
-      const onGpu = this.#painter?.draw(sizedCanvas(size, devicePixelRatio, this.gpu), scene, id, look) ?? false;
+      const onGpu = this.#painter?.(sizedCanvas(size, devicePixelRatio, this.gpu), scenes, id, look) ?? false;
       [this.gpu.hidden, this.back.hidden] = [!onGpu, onGpu];
-      if (!onGpu) scene.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
+      if (!onGpu) scenes.core.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
       this.#backdrop = backdrop;
     }
     const foreground = backdrop + time;
-    if (scene !== this.#foreground?.[0] || foreground !== this.#foreground[1]) {
-      scene.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
-      this.#foreground = [scene, foreground];
+    if (scenes !== this.#foreground?.[0] || foreground !== this.#foreground[1]) {
+      scenes.core.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
+      this.#foreground = [scenes, foreground];
     }
   }
 

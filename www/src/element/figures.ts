@@ -2,11 +2,12 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { inputError } from "../error.js";
-import { Scene } from "../generated/core.js";
+import { loadFull } from "../runtime/core.js";
 import type { Figure, FullReport, Table } from "../runtime/model.js";
 import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
 import { type PlotHost, PlotView } from "./plot.js";
+import { Scenes } from "./scenes.js";
 
 const PNG_DENSITY = 3;
 const LISTED_ROWS = 500;
@@ -34,7 +35,7 @@ export class Figures {
   shown: Figure[] = [];
   readonly #host: FiguresHost;
   readonly #views = new Map<string, PlotView>();
-  #scene: Scene | undefined;
+  #scene: Scenes | undefined;
 
   constructor(host: FiguresHost) {
     this.#host = host;
@@ -44,9 +45,7 @@ export class Figures {
   show(report: FullReport | undefined, ids?: string[]): void {
     const all: Figure[] = report?.figures ?? [];
     this.#scene?.free();
-    const scene = report && new Scene();
-    for (const [name, { shape, data }] of report?.arrays ?? []) scene?.addArray(name, Uint32Array.from(shape), data);
-    for (const { id, body } of all) scene?.addFigure(id, JSON.stringify(body));
+    const scene = report && new Scenes(report);
     this.#scene = scene;
     this.shown = ids ? ids.flatMap((wanted) => all.filter(({ id }) => id === wanted)) : all;
     for (const [id, view] of this.#views) {
@@ -65,8 +64,9 @@ export class Figures {
     for (const view of this.#views.values()) view.draw();
   }
 
-  #showNumbers({ id, title }: Figure): void {
-    const [columns = [], ...rows]: string[][] = JSON.parse(this.#scene?.rows(id, LISTED_ROWS + 1) ?? "[]");
+  async #showNumbers({ id, title }: Figure): Promise<void> {
+    const { api } = await loadFull();
+    const [columns = [], ...rows]: string[][] = JSON.parse(this.#scene?.full(api).rows(id, LISTED_ROWS + 1) ?? "[]");
     const table = { columns, rows: rows.map((cells) => ({ swatch: null, paint: null, math: [], cells })) };
     const note =
       rows.length < LISTED_ROWS ? nothing : html`<p>These are the first ${LISTED_ROWS} rows; the CSV file has all.</p>`;
@@ -101,7 +101,8 @@ export class Figures {
   }
 
   async file(format: FigureFormat, { id, title, body }: Figure): Promise<Blob> {
-    const scene = this.#scene;
+    const { api } = await loadFull();
+    const scene = this.#scene?.full(api);
     if (format === "csv" || !scene) return new Blob([scene?.csv(id) ?? ""], { type: "text/csv" });
     if (body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
     const spare = this.#views.has(id) ? undefined : new PlotView(this.#host, false);

@@ -2,7 +2,7 @@
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
 import * as core from "../generated/core.js";
-import { loadCore } from "../runtime/core.js";
+import { loadCore, loadFull } from "../runtime/core.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
 import { attributePatch, isKey, readAttributes } from "./attributes.js";
@@ -157,8 +157,10 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
     // A stopped sweep is exported as it stands.
     const report = ((this.#experiment.stopped && this.#state.report) || (await this.settled())) as FullReport;
-    if (format === "python")
-      return new Blob([guarded(() => core.python(toJson(report.spec)))], { type: "text/x-python" });
+    if (format === "python") {
+      const { api } = await loadFull();
+      return new Blob([guarded(() => api.python(toJson(report.spec)))], { type: "text/x-python" });
+    }
     const figures: Figure[] = report.figures;
     const found = figure === undefined ? this.#figures.shown[0] : figures.find(({ id }) => id === figure);
     if (!found) throw inputError(`The figures are ${figures.map(({ id }) => id).join(", ")}.`);

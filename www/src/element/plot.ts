@@ -1,12 +1,12 @@
 /** One drawn figure, with its handles, its readout, and the ways to move about in it. */
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
-import type { Scene } from "../generated/core.js";
 import type { Figure, Handle, Plot, Point, Swatch } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { Canvases, type Layout } from "./canvases.js";
 import { ARROWS, drag, Frame, plus } from "./gestures.js";
 import { icon, iconButton, lineSample, type Markup, type Theme } from "./parts.js";
+import type { Scenes } from "./scenes.js";
 
 const HOME_CAMERA = { turn: -0.5, tilt: 0.72 };
 const ZOOM = 1.5;
@@ -33,10 +33,10 @@ function position([x, y]: Point): string {
 export class PlotView {
   readonly element = document.createElement("div");
   readonly #host: PlotHost;
-  readonly #canvases: Canvases;
+  readonly #canvases = new Canvases();
   readonly #resizes = new ResizeObserver(() => this.#redraw());
-  #shown: { scene: Scene; figure: Figure } | undefined;
-  #layout: { scene: Scene; look: string; value: Layout } | undefined;
+  #shown: { scene: Scenes; figure: Figure } | undefined;
+  #layout: { scene: Scenes; look: string; value: Layout } | undefined;
   #camera = HOME_CAMERA;
   #cursor: Point | undefined;
   #held: { handle: string; at: Point } | undefined;
@@ -47,7 +47,10 @@ export class PlotView {
 
   constructor(host: PlotHost, isSurface: boolean) {
     this.#host = host;
-    this.#canvases = new Canvases(isSurface, () => this.#redraw());
+    // A still surface is not worth a download and a device, but one that is about to be turned is.
+    for (const approach of isSurface ? ["pointerenter", "focusin"] : []) {
+      this.element.addEventListener(approach, () => this.#canvases.useGpu().then(() => this.#redraw()));
+    }
     this.element.className = "plot";
     this.#resizes.observe(this.element);
   }
@@ -64,7 +67,7 @@ export class PlotView {
   }
 
   /** `scene` must stay alive until the next call, or until `release`. */
-  show(scene: Scene, figure: Figure): void {
+  show(scene: Scenes, figure: Figure): void {
     this.#shown = { scene, figure };
   }
 
@@ -80,7 +83,7 @@ export class PlotView {
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
     const [{ scene, figure }, look] = [this.#shown, this.look];
     if (this.#layout?.scene !== scene || this.#layout.look !== look) {
-      this.#layout = { scene, look, value: JSON.parse(scene.layout(figure.id, look) ?? "null") };
+      this.#layout = { scene, look, value: JSON.parse(scene.core.layout(figure.id, look) ?? "null") };
       this.#pendingZoom = undefined;
     }
     const layout = this.#layout.value;
@@ -127,7 +130,7 @@ export class PlotView {
   }
 
   #open(at: Point | undefined): void {
-    const spec = at && !this.#panned && this.#shown?.scene.opened(this.#shown.figure.id, this.look, ...at);
+    const spec = at && !this.#panned && this.#shown?.scene.core.opened(this.#shown.figure.id, this.look, ...at);
     if (spec) this.#host.open(JSON.parse(spec));
   }
 
@@ -192,7 +195,7 @@ export class PlotView {
     if (!this.#cursor || !this.#shown) return nothing;
     const [x, y] = this.#cursor;
     const readings: Reading[] = JSON.parse(
-      this.#shown.scene.readout(this.#shown.figure.id, this.look, x, y, this.#host.time()) ?? "[]",
+      this.#shown.scene.core.readout(this.#shown.figure.id, this.look, x, y, this.#host.time()) ?? "[]",
     );
     if (readings.length === 0) return nothing;
     const shift = `translate: ${x > frame.centre[0] ? "calc(-100% - 14px)" : "14px"} ${y > frame.centre[1] ? "-100%" : "0"}`;

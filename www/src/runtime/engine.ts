@@ -1,6 +1,12 @@
 /** Runs labs for a client. It lives in a worker, or on the client's own thread where there can be none. */
 
-import { Devices, type Host, type PackedReport, Session } from "../generated/core.js";
+import type * as core from "../generated/core.js";
+import type { Devices, Host, PackedReport, Session } from "../generated/core.js";
+
+/** What every module has. */
+export type Runner = Pick<typeof core, "Devices" | "Session"> & {
+  default(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+};
 
 export type Request =
   | { type: "run"; job: number; session: number; spec: string; previews: boolean }
@@ -39,11 +45,16 @@ function nextTask(): Promise<void> {
 
 export class Engine {
   readonly #reply: (reply: Reply) => void;
-  readonly #devices = gpuObstacle().then((obstacle) => new Devices(obstacle));
+  readonly #api: Runner;
+  readonly #devices: Promise<Devices>;
   readonly #sessions = new Map<number, Promise<Session>>();
   readonly #running = new Set<number>();
 
-  constructor(reply: (reply: Reply) => void) {
+  constructor(api: Runner, reply: (reply: Reply) => void) {
+    this.#api = api;
+    // Only a module with kernels has reason to wake the GPU.
+    const obstacle = "SurfacePainter" in api ? gpuObstacle() : Promise.resolve(undefined);
+    this.#devices = obstacle.then((obstacle) => new api.Devices(obstacle));
     this.#reply = reply;
   }
 
@@ -60,7 +71,7 @@ export class Engine {
 
   async #run({ job, session: id, spec, previews }: Request & { type: "run" }): Promise<void> {
     this.#running.add(job);
-    const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new Session(devices));
+    const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new this.#api.Session(devices));
     this.#sessions.set(id, session);
     const host: Host = {
       now: () => performance.now(),

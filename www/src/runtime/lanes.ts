@@ -1,12 +1,10 @@
-/** The two workers that a page's labs share: one for quick labs, so that long ones never hold up a drag. */
+/** The workers that a page's labs share: one per module, so that a sweep never holds up a dragged path. */
 
 import { TalwegError } from "../error.js";
 import type { PackedReport } from "../generated/core.js";
-import { loadCore } from "./core.js";
+import { loadCore, loadFull } from "./core.js";
 import { Engine, type Reply, type Request } from "./engine.js";
-
-/** The bundled text of worker.ts. Started from a blob, it works whichever origin served this script. */
-declare const WORKER_SOURCE: string;
+import type { Loaded } from "./module.js";
 
 /** How long a worker outlives its last lab, in milliseconds. Only ending it gives its memory back. */
 const LINGER = 1000;
@@ -27,9 +25,9 @@ interface Connection {
   end?: () => void;
 }
 
-function startWorker(module: WebAssembly.Module, receive: (reply: Reply) => void): Promise<Connection> {
+function startWorker({ compiled, workerSource }: Loaded, receive: (reply: Reply) => void): Promise<Connection> {
   return new Promise((resolve, reject) => {
-    const url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+    const url = URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
     const worker = new Worker(url, { name: "talweg" });
     const end = (): void => {
       worker.terminate();
@@ -41,25 +39,29 @@ function startWorker(module: WebAssembly.Module, receive: (reply: Reply) => void
       else if (data === "refused") reject(end());
       else receive(data);
     };
-    worker.postMessage(module);
+    worker.postMessage(compiled);
   });
 }
 
 let lastId = 0;
 
 class Lane {
+  readonly #load: () => Promise<Loaded>;
   readonly #jobs = new Map<number, Job>();
   readonly #sessions = new Set<number>();
   #connection: Promise<Connection> | undefined;
   #lingering: ReturnType<typeof setTimeout> | undefined;
 
+  constructor(load: () => Promise<Loaded>) {
+    this.#load = load;
+  }
+
   /** Without a page there is no drag to protect, and where a policy forbids workers, short slices must do. */
-  async #connect(): Promise<Connection> {
-    const module = await loadCore();
+  async #connect(module: Loaded): Promise<Connection> {
     const receive = (reply: Reply): void => this.#receive(reply);
     const worker = globalThis.document && (await startWorker(module, receive).catch(() => undefined));
     if (worker) return worker;
-    const engine = new Engine(receive);
+    const engine = new Engine(module.api, receive);
     return { post: (request) => engine.handle(request) };
   }
 
@@ -84,9 +86,11 @@ class Lane {
 
   async run(session: number, spec: string, listener: Listener): Promise<PackedReport> {
     const { signal } = listener;
+    const module = await this.#load();
+    signal.throwIfAborted();
     clearTimeout(this.#lingering);
     this.#sessions.add(session);
-    this.#connection ??= this.#connect();
+    this.#connection ??= this.#connect(module);
     const connection = await this.#connection;
     signal.throwIfAborted();
     const job = ++lastId;
@@ -115,15 +119,14 @@ class Lane {
   }
 }
 
-const lanes = { quick: new Lane(), long: new Lane() };
+const lanes = { core: new Lane(loadCore), full: new Lane(loadFull) };
 
 /** An open lab, whose stages stay cached in its worker until it is closed. */
 export class RemoteSession {
   #id = ++lastId;
 
-  run(spec: string, long: boolean, listener: Listener): Promise<PackedReport> {
-    void lanes[long ? "quick" : "long"].close(this.#id);
-    return lanes[long ? "long" : "quick"].run(this.#id, spec, listener);
+  run(spec: string, module: keyof typeof lanes, listener: Listener): Promise<PackedReport> {
+    return lanes[module].run(this.#id, spec, listener);
   }
 
   close(): void {

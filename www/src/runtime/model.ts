@@ -41,6 +41,7 @@ export type ControlOf<T extends Control["type"]> = Control & { type: T };
 
 export interface Prepared {
   lab: { id: string; title: string; long: boolean };
+  module: "core" | "full";
   spec: Spec;
   controls: Control[];
   shortcuts: Shortcut[];

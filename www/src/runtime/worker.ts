@@ -1,6 +1,7 @@
 /** A worker's whole script. Its first message is the compiled module, and it answers that with "ready". */
 
-import instantiate, { onPanic } from "../generated/core.js";
+// For the other module, the build swaps this import.
+import * as api from "../generated/core.js";
 import { Engine, type Reply, type Request } from "./engine.js";
 
 function reply(message: Reply): void {
@@ -10,12 +11,12 @@ function reply(message: Reply): void {
 
 self.onmessage = async ({ data: module }: MessageEvent<WebAssembly.Module>) => {
   try {
-    await instantiate({ module_or_path: module });
+    await api.default({ module_or_path: module });
   } catch {
     return postMessage("refused");
   }
-  onPanic((message: string) => reply({ type: "crashed", message }));
-  const engine = new Engine(reply);
+  api.onPanic((message: string) => reply({ type: "crashed", message }));
+  const engine = new Engine(api, reply);
   self.onmessage = ({ data }: MessageEvent<Request>) => engine.handle(data);
   postMessage("ready");
 };

@@ -1,0 +1,93 @@
+/**
+ * What the browser tests share. A test runs with and without WebGPU, unless it is tagged
+ * `@gpu` (it needs an adapter) or `@once` (the adapter is beside the point).
+ */
+
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+export const SITE = "http://localhost:8471/dist/";
+export const SCRIPT = `<script type="module" src="${SITE}talweg.js"></script>`;
+
+export const test = base.extend({
+  /** Any uncaught error fails the test. */
+  page: async ({ page }, use) => {
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.stack));
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+
+  /** The backend that wide work should get. */
+  backend: async ({ browserName: _ }, use, { project }) => use(project.name === "webgpu" ? "gpu" : "cpu"),
+
+  /** Opens an article with this body on a second origin. */
+  article: async ({ page }, use) => {
+    const server = createServer();
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    await use(async (body, headers = {}) => {
+      server.removeAllListeners("request").on("request", (_, response) => {
+        response.writeHead(200, { "Content-Type": "text/html; charset=utf-8", ...headers });
+        response.end(`<!doctype html><meta name="viewport" content="width=device-width">${body}`);
+      });
+      await page.goto(`http://127.0.0.1:${server.address().port}/posts/one/`);
+      return page.locator("talweg-lab").first();
+    });
+    server.closeAllConnections();
+    server.close();
+  },
+
+  /** The playground's lab, once its first race is ready. */
+  lab: async ({ page }, use) => {
+    await page.goto("./");
+    await settled(page.locator("#lab"));
+    await use(page.locator("#lab"));
+  },
+});
+
+/** The lab's report, after setting `spec` if one is given. */
+export function settled(lab, spec) {
+  return lab.evaluate(async (element, spec) => {
+    await customElements.whenDefined("talweg-lab");
+    if (spec) element.spec = spec;
+    const { figures: _, ...report } = await element.settled();
+    return report;
+  }, spec);
+}
+
+export const specOf = (lab) => lab.evaluate((element) => element.spec);
+
+export const figure = (lab, id) => lab.locator(`[data-figure="${id}"]`);
+
+/** The number of different colours on a figure's canvases, of which a blank one has one. */
+export function colours(lab, id) {
+  return figure(lab, id).evaluate((element) => {
+    const found = new Set();
+    for (const canvas of element.querySelectorAll("canvas:not([hidden])")) {
+      const pixels = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+      for (const colour of new Uint32Array(pixels.buffer)) found.add(colour);
+    }
+    return found.size;
+  });
+}
+
+export async function expectDrawn(lab, id = "map") {
+  await expect.poll(() => colours(lab, id)).toBeGreaterThan(100);
+}
+
+export async function dragBy(page, locator, [dx, dy]) {
+  await locator.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await locator.boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + dx, y + height / 2 + dy, { steps: 6 });
+  await page.mouse.up();
+}
+
+export async function downloaded(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+  return readFile(await download.path());
+}

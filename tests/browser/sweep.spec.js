@@ -1,0 +1,91 @@
+import { expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
+
+test("a sweep says where it ran, and a click opens that pixel's run", async ({ page, lab, backend }) => {
+  await page.getByRole("link", { name: "Map", exact: true }).click();
+  await expect(lab.locator(".compute")).toContainText(
+    backend === "gpu" ? "Sweep: WebGPU" : "Sweep: CPU, because no WebGPU adapter",
+  );
+  const { result, backend: used } = await settled(lab);
+  expect(used).toBe(backend);
+  await expectDrawn(lab);
+
+  await figure(lab, "map")
+    .getByRole("img")
+    .click({ position: { x: 200, y: 120 } });
+  const opened = await settled(lab);
+  const [column, row] = [result.x.indexOf(opened.spec.start[0]), result.y.indexOf(opened.spec.start[1])];
+  expect(opened.result.runs[0].loss.at(-1)).toBeCloseTo(result.loss[row][column], 6);
+  await page.goBack();
+  await expect.poll(async () => (await specOf(lab)).lab).toBe("sweep");
+});
+
+test("a 1024 × 1024 sweep refines, stops, and never holds up the page", async ({ lab }) => {
+  const columns = () => lab.evaluate((element) => element.report.arrays.get("x")?.data.length ?? 0);
+  await lab.evaluate((element) => (element.spec = { lab: "sweep", resolution: 1024, steps: 20_000 }));
+  await expect.poll(columns).toBeGreaterThanOrEqual(32);
+  await lab.getByRole("button", { name: "Stop" }).click();
+  await expect(lab.getByRole("button", { name: "Run", exact: true })).toBeVisible();
+  expect(await columns()).toBeLessThan(1024);
+  await expectDrawn(lab);
+
+  await lab.evaluate((element) => element.patch({ steps: 20 }));
+  await expect.poll(columns, { timeout: 60_000 }).toBe(1024);
+});
+
+test("two hyperparameters can be swept @once", async ({ lab }) => {
+  await settled(lab, { lab: "sweep", preset: "quick" });
+  for (const [shortcut, param] of [
+    ["Rate × momentum", "momentum"],
+    ["Rate × φ", "phi"],
+  ]) {
+    await lab.getByRole("button", { name: shortcut }).click();
+    const { spec, result } = await settled(lab);
+    expect([spec.x.param, spec.y.param]).toEqual(["lr", param]);
+    expect(result.loss[0][10]).not.toBe(result.loss[31][10]);
+  }
+});
+
+test("Himmelblau's basins agree between GPU and CPU @gpu", async ({ page, lab: _ }) => {
+  const [gpu, cpu] = await page.evaluate(async () => {
+    const { run } = await import("./talweg.js");
+    const map = (backend) => run({ lab: "sweep", preset: "himmelblau", resolution: 256, outputs: ["basin"], backend });
+    return [await map("gpu"), await map("cpu")].map(({ backend, result }) => ({
+      backend,
+      basins: result.basin.flat(),
+    }));
+  });
+  expect([gpu.backend, cpu.backend, gpu.basins.length]).toEqual(["gpu", "cpu", 256 * 256]);
+  expect([0, 1, 2, 3].every((basin) => cpu.basins.includes(basin))).toBe(true);
+  expect(gpu.basins.filter((basin, cell) => basin === cpu.basins[cell]).length / 256 ** 2).toBeGreaterThanOrEqual(0.99);
+});
+
+test("insisting on the GPU works, or is an error", async ({ lab, backend }) => {
+  const outcome = await settled(lab, { backend: "gpu" }).then((report) => report.backend, String);
+  expect(outcome).toMatch(backend === "gpu" ? /^gpu$/ : /asks for the GPU, but no WebGPU adapter was found/);
+});
+
+const SABOTAGE = {
+  "WebGPU is not available": "delete WorkerNavigator.prototype.gpu;",
+  "the request for a WebGPU adapter failed": "GPU.prototype.requestAdapter = () => { throw new Error('refused'); };",
+  "the GPU device was lost": `{
+    let count = 0;
+    const original = GPUDevice.prototype.createCommandEncoder;
+    GPUDevice.prototype.createCommandEncoder = function () { if (++count === 3) this.destroy(); return original.call(this); };
+  }`,
+};
+
+for (const [reason, sabotage] of Object.entries(SABOTAGE)) {
+  test(`a sweep finishes on the CPU when ${reason} @gpu`, async ({ page, article }) => {
+    await page.addInitScript((prefix) => {
+      globalThis.Blob = class extends Blob {
+        constructor(parts, options) {
+          super([prefix, ...parts], options);
+        }
+      };
+    }, sabotage);
+    const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" resolution="128"></talweg-lab>`);
+    const { result } = await settled(lab);
+    expect(result.loss.flat().every((loss) => loss > 0 && loss < 0.1)).toBe(true);
+    await expect(lab.locator(".compute")).toContainText(`Sweep: CPU, because ${reason}`);
+  });
+}

@@ -1,0 +1,8 @@
+/** The script that comes with the full module. */
+
+export * as api from "./generated/full.js";
+
+declare const WORKER_SOURCE: string;
+
+export const url = new URL("./talweg-full.wasm", import.meta.url);
+export const workerSource = WORKER_SOURCE;
