@@ -187,3 +187,16 @@ pub fn along<S: Scalar>(x: &[S], step: S, direction: &[S]) -> Vec<S> {
 pub fn distance<S: Scalar>(a: &[S], b: &[S]) -> S {
     sum(a.iter().zip(b).map(|(&a, &b)| (a - b).squared())).sqrt()
 }
+
+/// The indices of `values` from lowest to highest, ties in their given order. Everything sorts through this, because
+/// each further use of the standard sort adds kilobytes to the page's download.
+fn ranking(values: &[f64]) -> Vec<usize> {
+    let mut ranked: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
+    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    ranked.into_iter().map(|(_, index)| index).collect()
+}
+
+/// `items` in the order of their keys.
+pub fn sorted_by<T: Clone>(items: &[T], key: impl Fn(&T) -> f64) -> Vec<T> {
+    ranking(&items.iter().map(key).collect::<Vec<_>>()).into_iter().map(|index| items[index].clone()).collect()
+}

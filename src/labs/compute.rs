@@ -1,6 +1,6 @@
 //! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
 
-use super::IS_CORE_MODULE;
+use super::in_full_module;
 use super::session::Context;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Launcher};
@@ -51,6 +51,10 @@ pub(super) fn on_cpu(context: &Context, task: &'static str, reason: &str) -> Usa
     Usage { task, backend: Backend::Cpu, detail: detail.into(), surprising: context.preference() == Preference::Gpu }
 }
 
+fn work(grid: &Grid) -> usize {
+    grid.cells().saturating_mul(grid.steps)
+}
+
 fn is_too_fine(axis: &[f64]) -> bool {
     let spacing = (axis[axis.len() - 1] - axis[0]).abs() / axis.len() as f64;
     let size = axis[0].abs().max(axis[axis.len() - 1].abs());
@@ -59,16 +63,14 @@ fn is_too_fine(axis: &[f64]) -> bool {
 
 /// The GPU to use, or the reason for the CPU. This goes by size and kind of adapter, never by a timing.
 async fn choose_gpu(context: &Context<'_>, program: &Program, tables: &Tables, grid: &Grid) -> Result<Rc<Gpu>, String> {
-    let (is_auto, work) = (context.preference() == Preference::Auto, grid.cells().saturating_mul(grid.steps));
-    if context.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
-        return Err(TOO_SMALL.into());
-    } else if let Some(obstacle) = Launcher::obstacle(program, tables) {
+    let is_auto = context.preference() == Preference::Auto;
+    if let Some(obstacle) = Launcher::obstacle(program, tables) {
         return Err(obstacle.into());
     } else if is_auto && (is_too_fine(&grid.columns) || is_too_fine(&grid.rows)) {
         return Err("this view needs double precision".into());
     }
     let gpu = context.devices().gpu().await?;
-    if is_auto && gpu.is_software() && work < WORK_FOR_SOFTWARE { Err(TOO_SMALL.into()) } else { Ok(gpu) }
+    if is_auto && gpu.is_software() && work(grid) < WORK_FOR_SOFTWARE { Err(TOO_SMALL.into()) } else { Ok(gpu) }
 }
 
 enum Engine<'a> {
@@ -90,19 +92,11 @@ pub(super) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub async fn new(context: &'a Context<'a>, task: &'static str, program: Program, grid: &'a Grid) -> Result<Self> {
         let tables = program.tables(grid);
-        let (mut usage, mut launcher) = (on_cpu(context, task, TOO_SMALL), None);
-        if !IS_CORE_MODULE {
-            match choose_gpu(context, &program, &tables, grid).await {
-                Err(reason) => usage = on_cpu(context, task, &reason),
-                Ok(gpu) => {
-                    usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
-                    match Launcher::new(gpu, &program, &tables).await {
-                        Ok(ready) => launcher = Some(ready),
-                        Err(failure) => usage = Self::after_failure(context, task, &failure)?,
-                    }
-                }
-            }
-        }
+        let (usage, launcher) = match context.preference() {
+            Preference::Cpu => (on_cpu(context, task, ""), None),
+            Preference::Auto if work(grid) < WORK_FOR_HARDWARE => (on_cpu(context, task, TOO_SMALL), None),
+            _ => in_full_module(Self::try_gpu(context, task, &program, &tables, grid)).await?,
+        };
         let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
         Ok(Self { context, grid, engine: Engine::Kernel(Box::new(program), tables), launcher, batch, usage })
     }
@@ -120,6 +114,24 @@ impl<'a> Runner<'a> {
         Ok(Self { context, grid, engine: Engine::Walks(ensemble), launcher: None, batch: 1, usage })
     }
 
+    async fn try_gpu(
+        context: &Context<'_>,
+        task: &'static str,
+        program: &Program,
+        tables: &Tables,
+        grid: &Grid,
+    ) -> Result<(Usage, Option<Launcher>)> {
+        let gpu = match choose_gpu(context, program, tables, grid).await {
+            Ok(gpu) => gpu,
+            Err(reason) => return Ok((on_cpu(context, task, &reason), None)),
+        };
+        let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
+        match Launcher::new(gpu, program, tables).await {
+            Ok(launcher) => Ok((usage, Some(launcher))),
+            Err(failure) => Ok((Self::after_failure(context, task, &failure)?, None)),
+        }
+    }
+
     fn after_failure(context: &Context, task: &'static str, failure: &str) -> Result<Usage> {
         if context.preference() == Preference::Gpu {
             return Err(Error::Gpu(format!(
@@ -131,10 +143,10 @@ impl<'a> Runner<'a> {
 
     /// `None` if the GPU failed, after which the CPU takes over.
     async fn run_batch(&mut self, cells: &[u32]) -> Result<Option<Vec<f64>>> {
-        let (false, Some(launcher)) = (IS_CORE_MODULE, &self.launcher) else {
+        let Some(launcher) = &self.launcher else {
             return Ok(Some(self.run_exactly(cells)));
         };
-        let outcome = launcher.run(cells).await;
+        let outcome = in_full_module(async { Ok(launcher.run(cells).await) }).await?;
         if let Err(failure) = &outcome {
             self.usage = Self::after_failure(self.context, self.usage.task, failure)?;
             (self.launcher, self.batch) = (None, 64);

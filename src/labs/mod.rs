@@ -28,6 +28,11 @@ fn wrong_module<T>() -> Result<T> {
     Err(Error::input("This needs the full module."))
 }
 
+/// Work that only the full module does. Unboxed, it would stay in its caller's state machine even where it is dead.
+fn in_full_module<'a, T: 'a>(work: impl Future<Output = Result<T>> + 'a) -> Task<'a, Result<T>> {
+    if IS_CORE_MODULE { Box::pin(async { wrong_module() }) } else { Box::pin(work) }
+}
+
 pub const LABS: &[Lab] = &[landscape::LAB, sweep::LAB];
 
 #[derive(Clone, Copy, Serialize)]

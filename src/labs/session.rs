@@ -1,7 +1,7 @@
 //! Running a lab: in slices, with progress, and without redoing what a change left alone.
 
 use super::compute::Preference;
-use super::{IS_CORE_MODULE, Prepared, Task, wrong_module};
+use super::{Prepared, Task, in_full_module};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::report::{Backend, Report, Usage};
@@ -9,7 +9,6 @@ use futures_channel::oneshot;
 use serde_json::Value;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// How long a lab works before it lets its host do something else, in milliseconds.
@@ -77,14 +76,14 @@ impl Devices {
     }
 }
 
-/// A stage's result, and the parameters that it was computed from.
-type Cached = (String, Rc<dyn Any>);
+/// A stage's name, the parameters that it last read, and its result.
+type Cached = (String, String, Rc<dyn Any>);
 
 /// An open lab. It keeps each stage's last result, so a changed spec reruns only the stages that read the change.
 #[derive(Default)]
 pub struct Session {
     devices: Rc<Devices>,
-    stages: RefCell<BTreeMap<String, Cached>>,
+    stages: RefCell<Vec<Cached>>,
 }
 
 impl Session {
@@ -92,15 +91,20 @@ impl Session {
         Self { devices, ..Self::default() }
     }
 
+    /// Also drops the stage's outdated result, which frees it before its successor is made.
+    fn recall(&self, name: &str, key: &str) -> Option<Rc<dyn Any>> {
+        let mut stages = self.stages.borrow_mut();
+        stages.retain(|(stage, read, _)| stage != name || read == key);
+        stages.iter().find(|(stage, ..)| stage == name).map(|(.., value)| Rc::clone(value))
+    }
+
     pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
         let prepared = Prepared::new(spec)?;
         let context = Context { session: self, host, prepared: &prepared, slice_start: Cell::new(host.now()) };
-        if IS_CORE_MODULE && prepared.module != "core" {
-            return wrong_module();
-        } else if !IS_CORE_MODULE && prepared.preference == Preference::Gpu {
+        if prepared.preference == Preference::Gpu {
             let missing =
                 |reason| Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu."));
-            self.devices.gpu().await.map_err(missing)?;
+            in_full_module(async { self.devices.gpu().await.map(drop).map_err(missing) }).await?;
         }
         prepared.experiment.run(&context).await
     }
@@ -148,13 +152,11 @@ impl Context<'_> {
         key: String,
         compute: impl Future<Output = Result<T>>,
     ) -> Result<Rc<T>> {
-        // Taken out first, so that an outdated result is freed before its successor is made.
-        let cached = self.session.stages.borrow_mut().remove(name).filter(|(known, _)| *known == key);
-        let value = match cached.and_then(|(_, value)| value.downcast::<T>().ok()) {
-            Some(value) => value,
-            None => Rc::new(compute.await?),
-        };
-        self.session.stages.borrow_mut().insert(name.into(), (key, value.clone()));
+        if let Some(value) = self.session.recall(name, &key).and_then(|value| value.downcast().ok()) {
+            return Ok(value);
+        }
+        let value = Rc::new(compute.await?);
+        self.session.stages.borrow_mut().push((name.into(), key, value.clone()));
         Ok(value)
     }
 

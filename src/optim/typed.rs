@@ -10,7 +10,6 @@ use crate::formula::{Assignment, Expr, Function, Scope, builtin_constant, parse_
 use crate::random::Law;
 use crate::scalar::{Scalar, dot, max_abs, norm, sum, zeros};
 use crate::spec::Settings;
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 const MOST_LINES: usize = 100;
@@ -24,7 +23,7 @@ pub struct TypedRule {
     pub hyperparameters: Vec<String>,
     state: Vec<String>,
     /// The names that have one number per coordinate.
-    vectors: BTreeSet<String>,
+    vectors: Vec<String>,
     /// Whether the gradient at `x` is needed; a rule that only calls `grad` is not charged for it.
     reads_g: bool,
 }
@@ -34,7 +33,7 @@ fn calls_the_run(expr: &Expr) -> bool {
         || expr.children().into_iter().any(calls_the_run)
 }
 
-fn is_vector(expr: &Expr, vectors: &BTreeSet<String>) -> bool {
+fn is_vector(expr: &Expr, vectors: &[String]) -> bool {
     match expr {
         Expr::Name(name, _) => vectors.contains(name),
         Expr::Call(function, _) if !function.is_elementwise() => matches!(function, Function::Grad | Function::Randn),
@@ -68,14 +67,14 @@ impl TypedRule {
             return Err(Error::input(format!("A rule has at most {MOST_LINES} lines.")));
         }
         let (mut hyperparameters, mut state, mut reads_g) = (Vec::<String>::new(), Vec::<String>::new(), false);
-        let mut assigned = BTreeSet::from(["x", "lr", "t"]);
+        let mut assigned = vec!["x", "lr", "t"];
         for (index, line) in lines.iter().enumerate() {
             check_line(line, &lines, index)?;
             let initialized = line.initial.then(|| (line.target.as_str(), line.span.clone()));
             for (name, span) in line.value.names().into_iter().chain(initialized) {
                 let list = match name {
                     _ if builtin_constant(name).is_some()
-                        || (assigned.contains(name) && (!line.initial || name == "x")) =>
+                        || (assigned.contains(&name) && (!line.initial || name == "x")) =>
                     {
                         continue;
                     }
@@ -94,17 +93,17 @@ impl TypedRule {
                 }
             }
             if !line.initial {
-                assigned.insert(&line.target);
+                assigned.push(&line.target);
             }
         }
         if hyperparameters.len() > MOST_HYPERPARAMETERS {
             return Err(Error::input(format!("A rule has at most {MOST_HYPERPARAMETERS} hyperparameters.")));
         }
-        let mut vectors = BTreeSet::from(["x".to_string(), "g".to_string()]);
+        let mut vectors = vec!["x".to_string(), "g".to_string()];
         while let Some(line) =
             lines.iter().find(|line| !vectors.contains(&line.target) && is_vector(&line.value, &vectors))
         {
-            vectors.insert(line.target.clone());
+            vectors.push(line.target.clone());
         }
         Ok(Self { lines, hyperparameters, state, vectors, reads_g })
     }
@@ -132,15 +131,20 @@ impl TypedRule {
 pub struct Interpreter<S> {
     rule: Rc<TypedRule>,
     n: usize,
-    values: BTreeMap<String, Vec<S>>,
+    values: Vec<(String, Vec<S>)>,
     /// From the last step: `g` if it was read, then the value of each line.
     pub(crate) history: Vec<Vec<S>>,
 }
 
 struct Environment<'a, 'o, S> {
-    values: &'a BTreeMap<String, Vec<S>>,
+    values: &'a [(String, Vec<S>)],
     n: usize,
     oracle: Option<&'a mut (dyn Oracle<S> + 'o)>,
+}
+
+fn look_up<S: Scalar>(values: &[(String, Vec<S>)], name: &str) -> Vec<S> {
+    let found = values.iter().find(|(known, _)| known == name);
+    found.map_or_else(|| vec![S::of(builtin_constant(name).unwrap_or(0.0))], |(_, value)| value.clone())
 }
 
 fn spread<S: Scalar>(value: &[S], length: usize) -> Vec<S> {
@@ -149,7 +153,7 @@ fn spread<S: Scalar>(value: &[S], length: usize) -> Vec<S> {
 
 impl<S: Scalar> Scope<S> for Environment<'_, '_, S> {
     fn value(&mut self, name: &str) -> Vec<S> {
-        self.values.get(name).cloned().unwrap_or_else(|| vec![S::of(builtin_constant(name).unwrap_or(0.0))])
+        look_up(self.values, name)
     }
 
     fn call(&mut self, function: Function, arguments: &[Vec<S>]) -> Vec<S> {
@@ -173,7 +177,7 @@ impl<S: Scalar> Scope<S> for Environment<'_, '_, S> {
 
 impl<S: Scalar> Interpreter<S> {
     pub fn new(rule: Rc<TypedRule>, settings: &Settings<S>, start: &[S]) -> Self {
-        let mut this = Self { rule: Rc::clone(&rule), n: start.len(), values: BTreeMap::new(), history: vec![] };
+        let mut this = Self { rule: Rc::clone(&rule), n: start.len(), values: vec![], history: vec![] };
         rule.hyperparameters.iter().for_each(|name| this.assign(name, &[settings.number(name)]));
         rule.state.iter().for_each(|name| this.assign(name, &zeros(1)));
         this.assign("x", start);
@@ -182,7 +186,11 @@ impl<S: Scalar> Interpreter<S> {
     }
 
     fn assign(&mut self, name: &str, value: &[S]) {
-        self.values.insert(name.into(), spread(value, if self.rule.vectors.contains(name) { self.n } else { 1 }));
+        let value = spread(value, if self.rule.vectors.iter().any(|vector| vector == name) { self.n } else { 1 });
+        match self.values.iter_mut().find(|(known, _)| known == name) {
+            Some((_, slot)) => *slot = value,
+            None => self.values.push((name.into(), value)),
+        }
     }
 
     fn execute(&mut self, line: &Assignment, oracle: Option<&mut dyn Oracle<S>>) {
@@ -206,8 +214,8 @@ impl<S: Scalar> Rule<S> for Interpreter<S> {
         for line in Rc::clone(&self.rule).step_lines() {
             self.execute(line, Some(oracle));
         }
-        x.copy_from_slice(&self.values["x"]);
-        self.values["lr"][0]
+        x.copy_from_slice(&look_up(&self.values, "x"));
+        look_up(&self.values, "lr")[0]
     }
 
     fn state(&mut self) -> State<'_, S> {

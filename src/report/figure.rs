@@ -3,7 +3,6 @@
 use super::Tone;
 use crate::spec::Swatch;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 pub type Point = [f64; 2];
 
@@ -203,7 +202,8 @@ pub struct Handle {
 /// The experiment that a click on a heat map's cell opens: `spec`, with the cell's centre at `paths`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opens {
-    pub spec: Value,
+    /// As JSON text.
+    pub spec: String,
     pub paths: [String; 2],
 }
 

@@ -14,9 +14,9 @@ impl Tone {
     /// The tone that puts the median of `values` at `median_level`, or else is nearly linear.
     pub fn fit(values: &[f64], median_level: f64) -> Self {
         // An odd stride, so that the sample does not fall on the same few columns.
-        let stride = (values.len() / 40_000) | 1;
-        let mut sorted: Vec<f64> = values.iter().step_by(stride).copied().filter(|value| value.abs() < 1e300).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
+        let stride = (values.len() / 12_000) | 1;
+        let sample: Vec<f64> = values.iter().step_by(stride).copied().filter(|value| value.abs() < 1e300).collect();
+        let sorted = crate::scalar::sorted_by(&sample, |&value| value);
         let quantile =
             |share: f64| sorted.get(((sorted.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0);
         // A pole must not take the whole range for itself.

@@ -79,6 +79,9 @@ impl Drawing<'_> {
     }
 
     fn vertical_ticks(&self) -> Vec<(f64, String)> {
-        ticks(&self.plot.axes[1], (self.area.height() / if self.is_map() { 62.0 } else { 30.0 }).max(3.0))
+        ticks(
+            &self.plot.axes[1],
+            (self.area.height() / if self.is_map() { 52.0 } else { 28.0 }).max(if self.is_map() { 5.0 } else { 3.0 }),
+        )
     }
 }

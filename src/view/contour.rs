@@ -1,7 +1,6 @@
 //! Marching squares.
 
 use crate::report::Point;
-use std::collections::BTreeMap;
 
 /// Closed rings around the samples at or above `threshold`, in column and row numbers.
 ///
@@ -25,8 +24,9 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
         super::geometry::between(position(inside), position(outside), if share.is_finite() { share } else { 0.0 })
     };
 
-    // An edge is named by its corner above the threshold and its corner below.
-    let mut next = BTreeMap::new();
+    // An edge is named by its corner above the threshold and its corner below, and has a slot at the lower-numbered.
+    let slot = |(a, b): (usize, usize)| 2 * a.min(b) + usize::from(a.abs_diff(b) > 1);
+    let (mut next, mut edges) = (vec![None::<(u32, u32)>; 2 * above.len()], Vec::new());
     for cell in 0..above.len() - width - 1 {
         let corners = [cell, cell + 1, cell + width + 1, cell + width];
         if corners.iter().all(|&corner| above[corner] == above[cell]) {
@@ -35,17 +35,18 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
         let corner = |side: usize| corners[side % 4];
         for side in (0..4).filter(|&side| above[corner(side)] && !above[corner(side + 1)]) {
             let back = (side + 1..side + 4).find(|&side| above[corner(side + 1)]).unwrap_or(side + 3);
-            next.insert((corner(side), corner(side + 1)), (corner(back + 1), corner(back)));
+            edges.push((corner(side), corner(side + 1)));
+            next[slot((corner(side), corner(side + 1)))] = Some((corner(back + 1) as u32, corner(back) as u32));
         }
     }
     let mut rings = Vec::new();
-    while let Some((first, mut edge)) = next.pop_first() {
-        let mut ring = vec![crossing(first), crossing(edge)];
-        while let Some(following) = next.remove(&edge) {
-            ring.push(crossing(following));
-            edge = following;
+    for mut edge in edges {
+        let mut ring = vec![crossing(edge)];
+        while let Some((inside, outside)) = next[slot(edge)].take() {
+            edge = (inside as usize, outside as usize);
+            ring.push(crossing(edge));
         }
-        rings.push(ring);
+        rings.extend((ring.len() > 1).then_some(ring));
     }
     rings
 }

@@ -3,7 +3,7 @@
 use super::contour::rings;
 use super::geometry::{Rect, thinned};
 use super::pen::{Align, Pen, faint};
-use super::theme::mix;
+use super::theme::faded;
 use super::{Bitmap, Drawing};
 use crate::report::{Field, Heatmap, Paint, Point};
 use crate::text::shown;
@@ -118,11 +118,7 @@ impl Drawing<'_> {
         let left = self.area.right - width - 10.0;
         let has_ramp = heatmap.keys.iter().any(|key| key.paint == Paint::Ramp);
         for level in (0..SLICES).map(|slice| (f64::from(slice) + 0.5) / f64::from(SLICES)) {
-            let colour = if has_ramp {
-                self.theme.paint(Paint::Ramp, level)
-            } else {
-                mix([90, 104, 120], [255; 3], 0.68 * level)
-            };
+            let colour = if has_ramp { self.theme.paint(Paint::Ramp, level) } else { faded([90, 104, 120], level) };
             pen.fill(
                 &Rect::around([left + level * width, middle], width / f64::from(SLICES) + 0.6, 8.0).outline(),
                 colour.into(),

@@ -112,7 +112,7 @@ impl Drawing<'_> {
             .layers
             .iter()
             .find_map(|layer| if let Layer::Heatmap(heatmap) = layer { self.cell(heatmap, pixel) } else { None })?;
-        let mut spec = opens.spec.clone();
+        let mut spec = crate::spec::from_bytes(opens.spec.as_bytes()).ok()?;
         opens
             .paths
             .iter()

@@ -43,6 +43,11 @@ pub fn mix(from: Rgb, to: Rgb, share: f64) -> Rgb {
     [0, 1, 2].map(|i| (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * share + 0.5) as u8)
 }
 
+/// A basin's colour, paler towards level 1.
+pub fn faded(colour: Rgb, level: f64) -> Rgb {
+    mix(colour, rgb(0xffffff), 0.62 * level * level)
+}
+
 impl Theme {
     pub fn is_dark(&self) -> bool {
         self.paper.iter().map(|&channel| u32::from(channel)).sum::<u32>() < 384
@@ -80,7 +85,7 @@ impl Theme {
                 let below = (position as usize).min(RAMP.len() - 2);
                 mix(rgb(RAMP[below]), rgb(RAMP[below + 1]), position - below as f64)
             }
-            Paint::Hue(index) => mix(rgb(BASINS[index % BASINS.len()]), rgb(0xffffff), 0.68 * level),
+            Paint::Hue(index) => faded(rgb(BASINS[index % BASINS.len()]), level),
             Paint::Neutral => self.grey(0.16),
             Paint::Dark => rgb(if self.is_dark() { 0x4a3540 } else { 0x4a3f47 }),
             Paint::Hatched => self.paper,

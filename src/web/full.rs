@@ -72,13 +72,13 @@ impl Scene {
     }
 
     pub fn csv(&self, id: &str) -> Option<String> {
-        Some(export::csv(self.bodies.get(id)?, &self.arrays))
+        Some(export::csv(self.body(id)?, &self.arrays))
     }
 
     /// The header and the first rows of the figure's numbers, `most` in all.
     pub fn rows(&self, id: &str, most: usize) -> Option<String> {
         let mut rows = Vec::new();
-        export::rows(self.bodies.get(id)?, &self.arrays, &mut |row| {
+        export::rows(self.body(id)?, &self.arrays, &mut |row| {
             rows.push(row);
             rows.len() < most
         });

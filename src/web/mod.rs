@@ -31,7 +31,7 @@ fn parse(json: &str) -> Result<Value> {
 }
 
 fn typed<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_value(parse(json)?).map_err(|error| Error::input(error.to_string()))
+    serde_json::from_value(parse(json)?).map_err(|_| Error::input(format!("Unexpected argument: {json}")))
 }
 
 thread_local! {

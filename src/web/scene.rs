@@ -6,38 +6,47 @@ use crate::report::{Array, Arrays, Body, Paint};
 use crate::spec::Swatch;
 use crate::view::{DASHES, Drawing, Labels, Look, Theme};
 use serde_json::json;
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
+struct Figure {
+    id: String,
+    body: Body,
+    /// With the width that they were placed for.
+    labels: Cell<Option<(f64, Labels)>>,
+}
+
 #[wasm_bindgen]
-#[derive(Default)]
 pub struct Scene {
-    pub(super) bodies: BTreeMap<String, Body>,
+    figures: Vec<Figure>,
     pub(super) arrays: Arrays,
-    /// For each figure, the width that its labels were placed for.
-    labels: RefCell<BTreeMap<String, (f64, Labels)>>,
 }
 
 impl Scene {
+    fn figure(&self, id: &str) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.id == id)
+    }
+
+    pub(super) fn body(&self, id: &str) -> Option<&Body> {
+        self.figure(id).map(|figure| &figure.body)
+    }
+
     pub(super) fn with_drawing<T>(&self, id: &str, look: &str, act: impl FnOnce(&Drawing, &Look) -> T) -> Option<T> {
         let look: Look = typed(look).ok()?;
-        Some(act(&Drawing::new(self.bodies.get(id)?, &self.arrays, &look)?, &look))
+        Some(act(&Drawing::new(self.body(id)?, &self.arrays, &look)?, &look))
     }
 }
 
 #[wasm_bindgen]
 impl Scene {
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    #[wasm_bindgen(js_name = addFigure)]
-    pub fn add_figure(&mut self, id: String, body: &str) -> Result<()> {
-        self.bodies.insert(id, typed(body)?);
-        Ok(())
+    pub fn new(bodies: &[u8]) -> Self {
+        let bodies: Vec<(String, Body)> = postcard::from_bytes(bodies).unwrap_or_default();
+        Self {
+            figures: bodies.into_iter().map(|(id, body)| Figure { id, body, labels: Cell::new(None) }).collect(),
+            arrays: Arrays::default(),
+        }
     }
 
     #[wasm_bindgen(js_name = addArray)]
@@ -65,10 +74,12 @@ impl Scene {
     #[wasm_bindgen(js_name = drawForeground)]
     pub fn draw_foreground(&self, id: &str, look: &str, target: &HtmlCanvasElement, time: f64) {
         self.with_drawing(id, look, |drawing, look| {
-            let known = self.labels.borrow_mut().remove(id).filter(|(width, _)| *width == look.width);
+            let cache = &self.figure(id)?.labels;
+            let known = cache.take().filter(|(width, _)| *width == look.width);
             let labels = known.map_or_else(|| drawing.place_labels(), |(_, labels)| labels);
             canvas::paint(target, drawing, &look.theme.font, None, &|pen| drawing.draw_foreground(pen, time, &labels));
-            self.labels.borrow_mut().insert(id.into(), (look.width, labels));
+            cache.set(Some((look.width, labels)));
+            Some(())
         });
     }
 

@@ -3,15 +3,15 @@
 use super::parse;
 use crate::labs::{self, Host, Task};
 use crate::report::Report;
-use js_sys::{Array, Float64Array, Promise};
+use js_sys::{Array, Float64Array, Promise, Uint8Array};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** A report's JSON, and its arrays as name, shape and data. */
-export type PackedReport = [json: string, arrays: [string, number[], Float64Array][]];
+/** A report's JSON, its arrays as name, shape and data, and what a `Scene` is made from. */
+export type PackedReport = [json: string, arrays: [string, number[], Float64Array][], bodies: Uint8Array];
 export interface Host {
   now(): number;
   pause(): Promise<void>;
@@ -44,8 +44,11 @@ fn pack(report: &Report) -> JsValue {
         let shape: Array = array.shape.iter().map(|&size| JsValue::from(size)).collect();
         Array::of3(&name.into(), &shape, &Float64Array::from(&array.data[..]))
     };
-    Array::of2(&serde_json::json!(report).to_string().into(), &report.arrays.0.iter().map(entry).collect::<Array>())
-        .into()
+    // Only wasm reads the bodies back, and a reader of postcard is far smaller than one of JSON.
+    let bodies: Vec<_> = report.figures.iter().map(|figure| (figure.id, &figure.body)).collect();
+    let bodies = Uint8Array::from(&postcard::to_allocvec(&bodies).unwrap_or_default()[..]);
+    let arrays: Array = report.arrays.0.iter().map(entry).collect();
+    Array::of3(&serde_json::json!(report).to_string().into(), &arrays, &bodies).into()
 }
 
 impl Host for JsHost {

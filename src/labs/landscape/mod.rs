@@ -10,7 +10,7 @@ use super::compute::{Preference, Runner, on_cpu};
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, IS_CORE_MODULE, Lab, Task, wrong_module};
+use super::{Experiment, IS_CORE_MODULE, Lab, Task, in_full_module, wrong_module};
 use crate::error::{Error, Result};
 use crate::gpu::Launcher;
 use crate::kernel::Grid;
@@ -148,28 +148,34 @@ fn read_plane(reader: &mut Reader, dimension: usize) -> Result<([usize; 2], bool
     Ok(([plane[0] as usize - 1, plane[1] as usize - 1], reader.choice(param, options, "start")? == "minimum"))
 }
 
-async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Trace, Outcome, Usage)> {
-    let finished = |trace: Trace, usage| {
-        let outcome = Outcome::of(problem, optimizer, &trace);
-        Ok((trace, outcome, usage))
+/// The run in single precision, if the GPU can do it, and where it ran or else must run.
+async fn record(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Option<Trace>, Usage)> {
+    let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() else {
+        return Ok((None, on_cpu(context, "paths", &format!("{} has no kernel", optimizer.method.title))));
     };
-    let mut usage = on_cpu(context, "paths", "they are kept in double precision");
-    if !IS_CORE_MODULE && context.preference() == Preference::Gpu {
-        usage.detail = format!("{} has no kernel", optimizer.method.title);
-        if let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() {
-            let grid = Grid { columns: vec![0.0], rows: vec![0.0], steps: problem.steps, seed: problem.seed };
-            let mut runner = Runner::new(context, "paths", program, &grid).await?;
-            usage = runner.usage.clone();
-            if usage.backend == Backend::Gpu {
-                return finished(read(&runner.run_all().await?), usage);
+    let grid = Grid { columns: vec![0.0], rows: vec![0.0], steps: problem.steps, seed: problem.seed };
+    let mut runner = Runner::new(context, "paths", program, &grid).await?;
+    let trace = if runner.usage.backend == Backend::Gpu { Some(read(&runner.run_all().await?)) } else { None };
+    Ok((trace, runner.usage))
+}
+
+async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Trace, Outcome, Usage)> {
+    let (recorded, usage) = match context.preference() {
+        Preference::Gpu => in_full_module(record(context, problem, optimizer)).await?,
+        _ => (None, on_cpu(context, "paths", "they are kept in double precision")),
+    };
+    let trace = match recorded {
+        Some(trace) => trace,
+        None => {
+            let (mut walk, mut trace) = (Walk::new(problem, optimizer), Trace::empty(problem.start.len()));
+            while !trace.follow(&mut walk, STEPS_PER_SLICE) {
+                context.checkpoint().await?;
             }
+            trace
         }
-    }
-    let (mut walk, mut trace) = (Walk::new(problem, optimizer), Trace::empty(problem.start.len()));
-    while !trace.follow(&mut walk, STEPS_PER_SLICE) {
-        context.checkpoint().await?;
-    }
-    finished(trace, usage)
+    };
+    let outcome = Outcome::of(problem, optimizer, &trace);
+    Ok((trace, outcome, usage))
 }
 
 impl Landscape {
@@ -220,8 +226,8 @@ impl Landscape {
 
         let (mut optimizers, mut tunings, mut traced) = (self.optimizers.clone(), Vec::new(), Vec::new());
         for (index, optimizer) in optimizers.iter_mut().enumerate() {
-            tunings.push(if !IS_CORE_MODULE && self.tune {
-                tuning::tune(context, index, problem, optimizer).await?
+            tunings.push(if self.tune {
+                in_full_module(tuning::tune(context, index, problem, optimizer)).await?
             } else {
                 None
             });

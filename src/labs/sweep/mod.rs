@@ -7,7 +7,7 @@ use super::compute::Runner;
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, IS_CORE_MODULE, Lab, Task, wrong_module};
+use super::{Experiment, Lab, Task, in_full_module};
 use crate::error::{Error, Result};
 use crate::kernel::Grid;
 use crate::optim::{Ensemble, Optimizer};
@@ -180,7 +180,7 @@ impl Sweep {
 
 impl Experiment for Sweep {
     fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
-        if IS_CORE_MODULE { Box::pin(async { wrong_module() }) } else { Box::pin(self.report(context)) }
+        in_full_module(self.report(context))
     }
 
     fn runs_ensembles(&self) -> bool {

@@ -169,7 +169,7 @@ impl<'a> Picture<'a> {
             opened[key] = spec[key].clone();
         }
         Opens {
-            spec: opened,
+            spec: opened.to_string(),
             paths: self.sweep.axes.each_ref().map(|axis| axis.number.path.replacen("run.", "runs.0.", 1)),
         }
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::labs::session::Context;
 use crate::optim::{Optimizer, Problem, Walk};
 use crate::report::{Layer, Marks, Point, Symbol};
-use crate::scalar::{distance, norm};
+use crate::scalar::{distance, norm, sorted_by};
 use serde::Serialize;
 use serde_json::json;
 use std::rc::Rc;
@@ -37,9 +37,7 @@ fn dips(samples: &Samples) -> Vec<usize> {
             && !neighbours
                 .any(|other| samples.values[other] < value || (samples.values[other] == value && other < cell))
     };
-    let mut dips: Vec<usize> = (0..samples.values.len()).filter(is_dip).collect();
-    dips.sort_by(|&a, &b| samples.values[a].total_cmp(&samples.values[b]));
-    dips
+    sorted_by(&(0..samples.values.len()).filter(is_dip).collect::<Vec<_>>(), |&cell| samples.values[cell])
 }
 
 /// Whether the loss rises in every direction tried. Unlike a test of the gradient, this also works at a kink.
@@ -101,11 +99,10 @@ pub async fn find(
         let tie = 1e-9 * (lowest.abs() + samples.tone.softness.min(1.0));
         minima.iter_mut().for_each(|minimum| minimum.lowest = minimum.loss <= lowest + tie);
         // Ties go by position, so that rounding cannot change which basin gets which colour.
-        minima.sort_by_cached_key(|minimum| {
-            let position: Vec<i64> = minimum.x.iter().map(|x| (x / reach).round() as i64).collect();
-            (((minimum.loss - lowest) / tie).round() as i64, position)
-        });
-        Ok(minima)
+        for index in (0..terrain.dimension()).rev() {
+            minima = sorted_by(&minima, |minimum| (minimum.x[index] / reach).round() + 0.0);
+        }
+        Ok(sorted_by(&minima, |minimum| ((minimum.loss - lowest) / tie).round()))
     };
     context.stage("minima", format!("{}{corners:?}", context.key(&["formula", "constants"])), search).await
 }

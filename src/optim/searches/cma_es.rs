@@ -5,7 +5,7 @@ use crate::optim::linear::eigen_of;
 use crate::optim::method::Method;
 use crate::optim::{Oracle, objective::Objective};
 use crate::random::Law;
-use crate::scalar::{along, norm};
+use crate::scalar::{along, norm, sorted_by};
 use crate::spec::{Param, Range};
 use nalgebra::{DMatrix, DVector};
 
@@ -92,8 +92,7 @@ impl Search for CmaEs {
             let y = &b * z.component_mul(&d);
             (objective.loss(&along(mean, self.sigma, y.as_slice())), y, &b * z)
         };
-        let mut generation: Vec<_> = (0..self.lambda).map(|_| sample()).collect();
-        generation.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let generation = sorted_by(&(0..self.lambda).map(|_| sample()).collect::<Vec<_>>(), |sample| sample.0);
         self.samples = generation.iter().map(|(_, y, _)| along(mean, self.sigma, y.as_slice())).collect();
 
         let (mut y_w, mut whitened) = (DVector::zeros(n), DVector::zeros(n));

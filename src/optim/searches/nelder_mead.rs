@@ -3,7 +3,7 @@
 use super::{Search, Term, newton::NEWTON};
 use crate::optim::method::{Method, RateUnit};
 use crate::optim::{Oracle, objective::Objective};
-use crate::scalar::{distance, norm};
+use crate::scalar::{distance, norm, sorted_by};
 use crate::spec::{Param, Range};
 
 pub const NELDER_MEAD: Method = Method {
@@ -33,7 +33,7 @@ impl NelderMead {
     }
 
     fn sort(&mut self) {
-        self.simplex.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.simplex = sorted_by(&self.simplex, |vertex| vertex.0);
     }
 
     fn improve(&mut self, evaluate: &mut dyn FnMut(Vec<f64>) -> Vertex) -> &'static str {

@@ -29,7 +29,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { turn: -0.5, tilt: 0.72 }
+        Self { turn: -0.45, tilt: 0.95 }
     }
 }
 
@@ -99,7 +99,7 @@ impl Drawing<'_> {
             let (dx, dy) = (slope(column, columns, 1, wide), slope(row, rows, columns, deep));
             let facing = (0.55 * dx + 0.3 * dy + 0.78) / (dx * dx + dy * dy + 1.0).sqrt();
             let share = |index: usize, count: usize| (index * MESH_STRIDE) as f64 / (count.max(2) - 1) as f64;
-            [share(column, size[0]), share(row, size[1]), levels[cell].max(0.0), 0.76 + 0.26 * facing]
+            [share(column, size[0]), share(row, size[1]), levels[cell].max(0.0), 0.82 + 0.2 * facing]
                 .map(|entry| entry as f32)
         };
         let corners = (0..levels.len().saturating_sub(columns)).filter(|cell| cell % columns + 1 < columns);
@@ -109,7 +109,7 @@ impl Drawing<'_> {
             .filter(|corners| corners.iter().all(|&corner| !levels[corner].is_nan()))
             .map(|corners| corners.map(|c| c as u32));
         // Shading darkens, so a dark theme starts brighter than its map.
-        let strengths = if self.theme.is_dark() { [-0.9, 0.55] } else { [-0.55, 0.92] };
+        let strengths = if self.theme.is_dark() { [-0.9, 0.55] } else { [-0.8, 0.85] };
         let colours = [self.theme.band(strengths[0]), self.theme.band(strengths[1]), self.theme.hairline()];
         Some(Scene {
             vertices: (0..levels.len()).map(vertex).collect(),

@@ -8,7 +8,7 @@ import { ARROWS, drag, Frame, plus } from "./gestures.js";
 import { icon, iconButton, lineSample, type Markup, type Theme } from "./parts.js";
 import type { Scenes } from "./scenes.js";
 
-const HOME_CAMERA = { turn: -0.5, tilt: 0.72 };
+const HOME_CAMERA = { turn: -0.45, tilt: 0.95 };
 const ZOOM = 1.5;
 
 export interface PlotHost {

@@ -2,7 +2,7 @@
 
 import { Scene } from "../generated/core.js";
 import type * as full from "../generated/full.js";
-import type { Figure, FullReport } from "../runtime/model.js";
+import type { FullReport } from "../runtime/model.js";
 
 export class Scenes {
   readonly core: Scene;
@@ -11,18 +11,16 @@ export class Scenes {
 
   constructor(report: FullReport) {
     this.#report = report;
-    this.core = this.#filled(new Scene());
+    this.core = this.#filled(new Scene(report.bodies));
   }
 
   #filled<S extends Scene>(scene: S): S {
-    const figures: Figure[] = this.#report.figures;
     for (const [name, { shape, data }] of this.#report.arrays) scene.addArray(name, Uint32Array.from(shape), data);
-    for (const { id, body } of figures) scene.addFigure(id, JSON.stringify(body));
     return scene;
   }
 
   full(api: typeof full): full.Scene {
-    this.#full ??= this.#filled(new api.Scene());
+    this.#full ??= this.#filled(new api.Scene(this.#report.bodies));
     return this.#full;
   }
 

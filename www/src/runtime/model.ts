@@ -80,7 +80,7 @@ export interface Figure extends FigureSummary {
   body: { plot?: Plot; surface?: Plot; table?: Table };
 }
 
-export type FullReport = Report & { figures: Figure[] };
+export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array };
 
 export function prepare(spec: unknown, patch?: Patch): Prepared {
   return JSON.parse(guarded(() => core.prepare(toJson(spec), patch && toJson(patch))));
@@ -97,7 +97,7 @@ function nested(data: Float64Array, [rows = 0, ...inner]: number[], names?: stri
 }
 
 /** The result's arrays are nested only when it is first read, because a large sweep's take a while. */
-export function unpack([json, packed]: core.PackedReport): FullReport {
+export function unpack([json, packed, bodies]: core.PackedReport): FullReport {
   const arrays = new Map(packed.map(([name, shape, data]) => [name, { shape, data }]));
   const { result: references, ...report } = JSON.parse(json);
   const writeOut = (_: string, value: { $array?: string; names?: string[] } | null): unknown => {
@@ -109,5 +109,9 @@ export function unpack([json, packed]: core.PackedReport): FullReport {
     result ??= JSON.parse(JSON.stringify(references), writeOut);
     return result;
   };
-  return Object.defineProperties(report, { arrays: { value: arrays }, result: { get: read, enumerable: true } });
+  return Object.defineProperties(report, {
+    arrays: { value: arrays },
+    bodies: { value: bodies },
+    result: { get: read, enumerable: true },
+  });
 }
