@@ -103,12 +103,14 @@ fn product_mathml(first: &Expr, rest: &[(Binary, Expr)]) -> String {
             if index == 0 {
                 return within(expr, if factors.len() == 1 { Binding::Comparison } else { Binding::Product });
             }
-            let markup = within(expr, Binding::Power);
-            let starts_with_digit =
-                markup.trim_start_matches("<msup>").trim_start_matches("<mrow>").starts_with("<mn>");
+            let is_fraction = matches!(expr, Expr::Chain(_, rest) if rest.iter().all(|(op, _)| *op == Binary::Div));
+            let markup = if is_fraction { mathml(expr) } else { within(expr, Binding::Power) };
+            // Side by side, 2 and ½ would read as two and a half.
+            let needs_dot =
+                is_fraction || markup.trim_start_matches("<msup>").trim_start_matches("<mrow>").starts_with("<mn>");
             let is_word = |expr: &Expr| matches!(expr, Expr::Name(name, _) if is_long(name));
             let gap = match expr {
-                _ if starts_with_digit || is_word(expr) || is_word(factors[index - 1]) => {
+                _ if needs_dot || is_word(expr) || is_word(factors[index - 1]) => {
                     "<mo lspace=\"0.15em\" rspace=\"0.15em\">·</mo>"
                 }
                 Expr::Call(..) => "<mspace width=\"0.17em\"></mspace>",

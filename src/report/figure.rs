@@ -144,7 +144,7 @@ pub enum Paint {
     /// One of the basin colours, paler for larger values.
     Hue(usize),
     Neutral,
-    Dark,
+    Failed,
     Hatched,
 }
 

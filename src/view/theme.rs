@@ -87,7 +87,7 @@ impl Theme {
             }
             Paint::Hue(index) => faded(rgb(BASINS[index % BASINS.len()]), level),
             Paint::Neutral => self.grey(0.16),
-            Paint::Dark => rgb(if self.is_dark() { 0x4a3540 } else { 0x4a3f47 }),
+            Paint::Failed => rgb(if self.is_dark() { 0x5c434e } else { 0x8d757e }),
             Paint::Hatched => self.paper,
         }
     }

@@ -18,15 +18,14 @@ pub(super) struct Choices {
 }
 
 /// The loss that gaps are measured from, and what it is.
-pub(super) fn floor(runs: &[Run], minima: &[Minimum]) -> (f64, &'static str) {
+pub(super) fn floor(runs: &[Run], minima: &[Minimum]) -> Option<(f64, &'static str)> {
     let healthy = runs.iter().filter(|run| !run.trace.reason.is_failure());
     let seen = healthy.flat_map(|run| &run.trace.loss).copied().fold(f64::INFINITY, f64::min);
     match minima.first() {
         Some(minimum) if minimum.loss <= seen + 1e-6 * seen.abs().max(1.0) => {
-            (minimum.loss, "the lowest minimum found")
+            Some((minimum.loss, "the lowest minimum found"))
         }
-        _ if seen.is_finite() => (seen, "the lowest loss of any run"),
-        _ => (0.0, "zero"),
+        _ => seen.is_finite().then_some((seen, "the lowest loss of any run")),
     }
 }
 
@@ -79,8 +78,12 @@ impl Choices {
         Plot { axes: [x_axis, y_axis], aspect, layers: runs.iter().map(series).collect(), ..Plot::default() }
     }
 
-    pub fn convergence(&self, arrays: &mut Arrays, runs: &[Run], (floor, floor_name): (f64, &str)) -> Figure {
+    pub fn convergence(&self, arrays: &mut Arrays, runs: &[Run], floor: Option<(f64, &str)>) -> Figure {
+        let (has_floor, (floor, floor_name)) = (floor.is_some(), floor.unwrap_or_default());
         let (array, label, mut caption) = match self.measure.as_str() {
+            "gap" if !has_floor => {
+                ("loss", "loss", "The loss itself, because no minimum was found to measure a gap from.".into())
+            }
             "gap" => (
                 "gap",
                 "loss − f*",

@@ -14,7 +14,7 @@ use super::{Experiment, IS_CORE_MODULE, Lab, Task, in_full_module, wrong_module}
 use crate::error::{Error, Result};
 use crate::gpu::Launcher;
 use crate::kernel::Grid;
-use crate::optim::{Ensemble, Inspection, Optimizer, Problem, Trace, Walk};
+use crate::optim::{Ensemble, Inspection, METHODS, Method, Optimizer, Problem, Trace, Walk};
 use crate::report::{Arrays, Backend, Report, Usage, reference};
 use crate::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use outcome::Outcome;
@@ -31,6 +31,8 @@ pub(super) const LAB: Lab = Lab {
 const MOST_RUNS: usize = 16;
 /// Coordinates over all paths. It keeps a race within a browser's memory.
 const MOST_COORDINATES: usize = 10_000_000;
+/// The palette, the colours least like the usual racers' first.
+const SPARE_COLOURS: [usize; 10] = [4, 3, 9, 8, 7, 6, 5, 2, 1, 0];
 const STEPS_PER_SLICE: usize = 64;
 
 struct Landscape {
@@ -88,6 +90,7 @@ fn names(optimizers: &[Optimizer]) -> Vec<String> {
         let twins =
             || optimizers.iter().filter(|other| other.method.id == optimizer.method.id && other.label.is_empty());
         let describe = |key: &str, value: &Value| match value {
+            Value::String(text) if key == "kind" && text.len() == 3 => Some(text.to_ascii_uppercase()),
             Value::String(text) if text.len() < 20 => Some(text.clone()),
             Value::Bool(true) => Some(key.replace('_', " ")),
             Value::Number(number) => Some(format!("{key} {}", crate::text::shown(number.as_f64()?, 3))),
@@ -113,6 +116,19 @@ fn names(optimizers: &[Optimizer]) -> Vec<String> {
     plain.iter().enumerate().map(numbered).collect()
 }
 
+/// A method keeps its colour. If that is taken, as by a second run of it, a dashed line borrows a spare one.
+fn next_swatch(own: usize, earlier: &[Swatch], racing: &[Value]) -> Swatch {
+    let is_free = |colour: usize| earlier.iter().all(|swatch| swatch.colour != colour);
+    let is_raced = |method: &&Method| racing.iter().any(|run| run["optimizer"] == method.id);
+    let is_spare =
+        |&colour: &usize| is_free(colour) && METHODS.iter().filter(is_raced).all(|method| method.colour != colour);
+    if is_free(own) {
+        return Swatch { colour: own, dash: 0 };
+    }
+    let dash = 1 + earlier.iter().filter(|swatch| swatch.dash > 0).count() % 3;
+    Swatch { colour: SPARE_COLOURS.into_iter().find(is_spare).unwrap_or(own), dash }
+}
+
 fn read_runs(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
     let default: Value = serde_json::from_str(terrain.preset.runs).unwrap_or_default();
     let racing = reader.peek("runs").unwrap_or(&default).as_array().cloned().unwrap_or_default();
@@ -123,8 +139,7 @@ fn read_runs(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, 
     let param = Param::new("runs", "Optimizers", "The runs that race.").main();
     let optimizers = reader.list(param, default, (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
         let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
-        let colour = optimizer.method.colour;
-        swatches.push(Swatch { colour, dash: swatches.iter().filter(|earlier| earlier.colour == colour).count() });
+        swatches.push(next_swatch(optimizer.method.colour, &swatches, &racing));
         reader.swatch = swatches.last().copied();
         reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
         Ok(optimizer)
@@ -268,7 +283,11 @@ impl Landscape {
         let figures = [
             map,
             Some(self.curves.convergence(&mut report.arrays, &runs, floor)),
-            if IS_CORE_MODULE { None } else { tuning::figure(&mut report, &runs, &tunings, floor.0) },
+            if IS_CORE_MODULE {
+                None
+            } else {
+                tuning::figure(&mut report, &runs, &tunings, floor.map_or(0.0, |floor| floor.0))
+            },
             (terrain.dimension() > 2).then(|| self.curves.distances(&mut report, &runs, &plane)),
             Some(self.curves.rates(&mut report.arrays, &runs)),
             surface,

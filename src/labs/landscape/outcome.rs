@@ -9,8 +9,8 @@ use serde::Serialize;
 
 /// A run has converged once its gradient is this much smaller than the largest it met.
 const CONVERGED_GRADIENT: f64 = 1e-5;
-/// The number of last steps that decide whether a run is oscillating.
-const TAIL: usize = 20;
+/// How a run is doing is judged from the last of this many parts of it.
+const TAIL_DIVISOR: usize = 6;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Outcome {
@@ -51,7 +51,8 @@ fn instability(
     steps: std::ops::Range<usize>,
 ) -> Option<(f64, String)> {
     let (bound, formula) = stability(optimizer)?;
-    let stride = steps.len().div_ceil(100).max(1);
+    // Each look costs an eigendecomposition.
+    let stride = steps.len().div_ceil(if problem.start.len() > 8 { 3 } else { 100 }).max(1);
     steps.step_by(stride).find_map(|step| {
         let lambda = curvatures(problem, trace.point(step))?.1 + optimizer.number("weight_decay").unwrap_or(0.0);
         let (lr, limit) = (trace.lr[step], bound / lambda);
@@ -72,62 +73,75 @@ fn at_rest(problem: &Problem, x: &[f64]) -> &'static str {
     }
 }
 
+/// What to say, and the stability limit if that is the cause.
+type Finding = (String, Option<f64>);
+
+fn with_cause(what: &str, (limit, cause): (f64, String)) -> Finding {
+    (format!("{what}: {cause}"), Some(limit))
+}
+
+fn failure(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Finding {
+    let (step, is_undefined) = (trace.steps(), trace.reason == Reason::Undefined);
+    let (end, diverged) = (trace.point(step), format!("diverged at step {step}"));
+    let message = if step == 0 {
+        format!("the formula {} at the start", if is_undefined { "is undefined" } else { "overflows" })
+    } else if optimizer.lr().is_some() && !trace.lr[step - 1].is_finite() {
+        format!("{diverged}: the schedule's rate is not a finite number at t = {}", step - 1)
+    } else if is_undefined {
+        format!("left the formula's domain at step {step}, near {}", shown_vector(end, 3))
+    } else if trace.loss[step] < 0.0 {
+        format!("{diverged}: the loss falls without bound")
+    } else if end.iter().any(|x| !x.is_finite()) {
+        let hint = if step == 1 && optimizer.method.id == "custom" { " (t counts from 0)" } else { "" };
+        format!("{diverged}: the update divided by zero or overflowed{hint}")
+    } else if let Some(cause) = instability(problem, optimizer, trace, 0..step) {
+        return with_cause(&diverged, cause);
+    } else {
+        format!("{diverged}: the loss grew a trillionfold; try a lower rate")
+    };
+    (message, None)
+}
+
+/// How a run was doing when its budget ended.
+fn progress(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Finding {
+    let step = trace.steps();
+    let (end, tail) = (trace.point(step), step - step.div_ceil(TAIL_DIVISOR)..step);
+    let travelled: f64 = tail.clone().map(|t| distance(trace.point(t), trace.point(t + 1))).sum();
+    let steepest = trace.gradient_norm.iter().copied().fold(0.0, f64::max).min(trace.gradient_norm[0].max(1.0));
+    let worst = |losses: &[f64]| losses.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let (last, earlier) = (&trace.loss[tail.start..], &trace.loss[tail.start.saturating_sub(tail.len())..=tail.start]);
+    let is_below = |a: f64, b: f64| a < b - 1e-9 * b.abs();
+    let message = if step == 0 {
+        "took no steps"
+    } else if trace.gradient_norm[step] <= CONVERGED_GRADIENT * steepest {
+        at_rest(problem, end)
+    } else if travelled <= CONVERGED_GRADIENT * distance(trace.point(0), end) {
+        "has come to rest"
+    } else if problem.noise.is_some() && last.windows(2).any(|pair| pair[1] > pair[0]) {
+        "jitters in the noise"
+    } else if let Some(cause) = instability(problem, optimizer, trace, tail.clone()) {
+        return with_cause("oscillates", cause);
+    } else if last.windows(2).all(|pair| pair[1] <= pair[0]) && last[tail.len()] < last[0] {
+        "still descending"
+    } else if is_below(worst(last), worst(earlier)) {
+        "closing in, with swings"
+    } else if distance(end, trace.point(tail.start)) < 0.5 * travelled {
+        "oscillates"
+    } else {
+        "has not settled"
+    };
+    (message.into(), None)
+}
+
 impl Outcome {
     pub fn of(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Self {
         let step = trace.steps();
-        let (end, loss) = (trace.point(step), trace.loss[step]);
-        let tail = step.saturating_sub(TAIL)..step;
-        let travelled: f64 = tail.clone().map(|t| distance(trace.point(t), trace.point(t + 1))).sum();
-        let steepest = trace.gradient_norm.iter().copied().fold(0.0, f64::max);
-        let is_flat = trace.gradient_norm[step] <= CONVERGED_GRADIENT * steepest.min(trace.gradient_norm[0].max(1.0));
-        let mut limit = None;
-        let mut explained = |steps| {
-            let (found, text) = instability(problem, optimizer, trace, steps)?;
-            limit = Some(found);
-            Some(text)
+        let (message, stability_limit) = match trace.reason {
+            Reason::Diverged | Reason::Undefined => failure(problem, optimizer, trace),
+            Reason::Converged => (format!("{} at step {step}", at_rest(problem, trace.point(step))), None),
+            Reason::Budget => progress(problem, optimizer, trace),
         };
-        let message = match trace.reason {
-            Reason::Undefined if step == 0 => "the formula is undefined at the start".into(),
-            Reason::Undefined | Reason::Diverged
-                if step > 0 && !trace.lr[step - 1].is_finite() && optimizer.lr().is_some() =>
-            {
-                format!("diverged at step {step}: the schedule's rate is not a finite number at t = {}", step - 1)
-            }
-            Reason::Undefined => format!("left the formula's domain at step {step}, near {}", shown_vector(end, 3)),
-            Reason::Diverged if step == 0 => "the formula overflows at the start".into(),
-            Reason::Diverged => {
-                let cause = if loss < 0.0 {
-                    "the loss falls without bound".into()
-                } else if end.iter().any(|x| !x.is_finite()) {
-                    let hint = if step == 1 && optimizer.method.id == "custom" { " (t counts from 0)" } else { "" };
-                    format!("the update divided by zero or overflowed{hint}")
-                } else {
-                    explained(0..step).unwrap_or_else(|| "the loss grew a trillionfold; try a lower rate".into())
-                };
-                format!("diverged at step {step}: {cause}")
-            }
-            Reason::Converged => format!("{} at step {step}", at_rest(problem, end)),
-            Reason::Budget if step == 0 => "took no steps".into(),
-            Reason::Budget if is_flat => at_rest(problem, end).into(),
-            Reason::Budget if travelled == 0.0 => "has stopped moving".into(),
-            Reason::Budget
-                if trace.loss[tail.start..].windows(2).all(|pair| pair[1] < pair[0] - 1e-9 * pair[0].abs()) =>
-            {
-                if trace.gradient_norm[step] < 100.0 * CONVERGED_GRADIENT * steepest {
-                    "nearly converged"
-                } else {
-                    "still descending"
-                }
-                .into()
-            }
-            Reason::Budget if problem.noise.is_some() => "jitters in the noise".into(),
-            Reason::Budget => match explained(tail.clone()) {
-                Some(cause) => format!("oscillates: {cause}"),
-                None if distance(end, trace.point(tail.start)) < 0.5 * travelled => "oscillates".into(),
-                None => "has not settled".into(),
-            },
-        };
-        Self { reason: trace.reason, step, message, stability_limit: limit }
+        Self { reason: trace.reason, step, message, stability_limit }
     }
 }
 

@@ -147,7 +147,7 @@ impl<'a> Picture<'a> {
         let elsewhere = if colour == "basin" { "ends near no minimum" } else { "has not converged" };
         keys.extend([
             key(elsewhere, Paint::Neutral),
-            key("diverges", Paint::Dark),
+            key("diverges", Paint::Failed),
             key("leaves the formula's domain", Paint::Hatched),
         ]);
         for ((class, value), cell) in classes.iter_mut().zip(&mut values).zip(&self.cells) {

@@ -45,7 +45,7 @@ const HIMMELBLAU: Preset = Preset {
     title: "Four equal minima (Himmelblau)",
     formula: "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
     bounds: &[[-6.0, 6.0], [-4.5, 4.5]],
-    start: &[-0.5, -1.1],
+    start: &[0.6, -4.1],
     rates: rates(0.006, 0.2),
     minima: &[&[3.0, 2.0], &[-2.805118, 3.131313], &[-3.779310, -3.283186], &[3.584428, -1.848127]],
     ..PLAIN
@@ -226,5 +226,5 @@ pub const PRESETS: &[Preset] = &[
         runs: r#"[{"optimizer": "momentum"}, {"optimizer": "adam"}, {"optimizer": "lbfgs"}]"#,
         ..PLAIN
     },
-    Preset { id: "quick", title: "A short run, for tests", steps: 30, ..HIMMELBLAU },
+    Preset { id: "quick", title: "A short run, for tests", start: &[-0.5, -1.1], steps: 30, ..HIMMELBLAU },
 ];

@@ -264,7 +264,7 @@ export class Form {
       const owner = all.find(
         (group) => group.type === "group" && group.swatch && control.path.startsWith(`${group.path}.`),
       );
-      if (owner?.type !== "group" || all.filter((group) => group.type === "group" && group.swatch).length === 1)
+      if (owner?.type !== "group" || all.filter(({ name }) => name === control.name).length === 1)
         return this.#control(control);
       const title = owner.controls.find(({ name }) => name === "label")?.value || chosenLabel(owner.controls[0]);
       return this.#control(control, `${title}: ${control.label}`, lineSample(this.#host.theme(), owner.swatch));

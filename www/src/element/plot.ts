@@ -185,7 +185,7 @@ export class PlotView {
       iconButton("minus", "Zoom out", () => this.#zoom(frame, frame.centre, 1 / ZOOM)),
     ];
     // A finger on the figure scrolls the page, so fingers move the view by this grip.
-    return html`<div class="tools" .style=${position([frame.area.right - 6, frame.area.top + 6])}>
+    return html`<div class="tools" .style=${`--x: ${frame.area.right - 6}px; --y: ${frame.area.top + 6}px`}>
       <span class="grip" title="Drag to move the view" @pointerdown=${(event: PointerEvent) => this.#pan(event, frame)}>${icon("move")}</span>
       ${isSurface ? nothing : zooms}${iconButton("fit", "Reset the view", reset)}
     </div>`;

@@ -142,8 +142,10 @@ export class View {
       );
     const column = (members: Figure[], name: string): Markup =>
       members.length > 0 ? html`<div class="column ${name}">${repeat(members, ({ id }) => id, figure)}</div>` : nothing;
-    // The first figure always leads, even if it would otherwise stand aside.
-    const isAside = (figure: Figure, index: number): boolean => figure.aside && index > 0;
+    // The first figure always leads. Of an author's own choice of figures, all others stand beside it.
+    const isChosen = listed(this.#element, "figures") !== undefined;
+    const isAside = (figure: Figure, index: number): boolean => (figure.aside || isChosen) && index > 0;
+    const usages = !names || prepared?.lab.long ? state.report?.compute : undefined;
     const [main, aside] = [
       figures.shown.filter((figure, index) => !isAside(figure, index)),
       figures.shown.filter(isAside),
@@ -158,7 +160,7 @@ export class View {
             ${state.canGoBack ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
-          ${column(main, "main")}${column(aside, "aside")}${computeLine(state.report?.compute ?? [])}
+          ${column(main, "main")}${column(aside, "aside")}${computeLine(usages ?? [])}
         </div>`,
       this.#root,
     );
