@@ -215,6 +215,11 @@ impl Lexer {
     fn word(&mut self) -> Result<()> {
         let start = self.position;
         let word = self.take_while(|c| c.is_alphabetic() || c.is_ascii_digit() || matches!(c, '_' | '₀'..='₉'));
+        if word == "log_" {
+            self.position -= 1;
+            let base = self.subscript();
+            return self.push_name(&format!("log{base}"), start);
+        }
         if word.is_empty() {
             return Err(self.error(start, "Expected a name."));
         }
@@ -224,7 +229,7 @@ impl Lexer {
         let in_rule = self.dialect == Dialect::Rule;
         let called = self.text[self.position..].iter().find(|c| **c != ' ') == Some(&'(');
         // In a rule, `mean` and `loss` are free to be variables.
-        if let Some(function) = names::function_named(&word, in_rule && called) {
+        if let Some(function) = names::function_named(&names::canonical(&word), in_rule && called) {
             self.push(Token::Function(function), start);
             return Ok(());
         }
@@ -240,6 +245,9 @@ impl Lexer {
         let mut from = start;
         // The digits of `sin3x` are a number, which is read afresh.
         while from < end && !self.text[from].is_ascii_digit() {
+            if !self.text[from].is_alphabetic() {
+                return Err(Error::spanning(from..end, "A subscript belongs to a letter, as in x_1."));
+            }
             self.position = from + names::first_name_length(&self.text[from..end], whole_words);
             if called && self.position < end && !self.is_heading(start, end) {
                 self.position = end;
