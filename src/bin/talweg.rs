@@ -129,7 +129,8 @@ fn output(command: Command) -> Result<String> {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
         }
         Command::Labs => format!("{:#}", labs::catalogue()?),
-        Command::Python { spec } => Prepared::new(&read_spec(&spec)?)?.python()?.trim_end().into(),
+        // The run comes first, because tuning changes the spec.
+        Command::Python { spec } => Prepared::new(&talweg::run(&read_spec(&spec)?)?.spec)?.python()?.trim_end().into(),
     })
 }
 

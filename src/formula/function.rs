@@ -15,6 +15,9 @@ pub enum Function {
     Sinh,
     Cosh,
     Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
     Exp,
     Expm1,
     Log,
@@ -57,6 +60,7 @@ const NAMES: &[(&str, Function)] = &[
     ("sin", Sin), ("cos", Cos), ("tan", Tan), ("asin", Asin), ("arcsin", Asin), ("acos", Acos), ("arccos", Acos),
     ("atan", Atan), ("arctan", Atan), ("atan2", Atan2), ("arctan2", Atan2),
     ("sinh", Sinh), ("cosh", Cosh), ("tanh", Tanh),
+    ("asinh", Asinh), ("arcsinh", Asinh), ("acosh", Acosh), ("arccosh", Acosh), ("atanh", Atanh), ("arctanh", Atanh),
     ("exp", Exp), ("expm1", Expm1), ("log", Log), ("ln", Log), ("log1p", Log1p), ("log2", Log2), ("log10", Log10),
     ("sqrt", Sqrt), ("cbrt", Cbrt), ("square", Square), ("pow", Pow), ("power", Pow), ("hypot", Hypot),
     ("abs", Abs), ("fabs", Abs), ("sign", Sign), ("sgn", Sign), ("floor", Floor), ("ceil", Ceil),
@@ -104,6 +108,13 @@ impl Function {
             Sinh => (a.exp_m1() - (-a).exp_m1()).times(0.5),
             Cosh => (a.exp() + (-a).exp()).times(0.5),
             Tanh => a.tanh(),
+            // Odd, so that the sum under the logarithm never cancels.
+            Asinh => {
+                let sign = a.less(zero).select(-one, one);
+                sign * (sign * a + a.squared().plus(1.0).sqrt()).ln()
+            }
+            Acosh => (a + (a.plus(-1.0) * a.plus(1.0)).sqrt()).ln(),
+            Atanh => (a.plus(1.0).ln() - a.complement().ln()).times(0.5),
             Exp => a.exp(),
             Expm1 => a.exp_m1(),
             Log => a.ln(),

@@ -224,6 +224,10 @@ impl Lexer {
             return Err(self.error(start, "Expected a name."));
         }
         if LIBRARIES.contains(&word.as_str()) && self.peek(1).is_some_and(char::is_alphabetic) && self.eat('.') {
+            // JavaScript's Math.E.
+            if self.peek(0) == Some('E') && !self.peek(1).is_some_and(char::is_alphanumeric) {
+                self.text[self.position] = 'e';
+            }
             return Ok(());
         }
         let in_rule = self.dialect == Dialect::Rule;
@@ -240,7 +244,7 @@ impl Lexer {
             self.push(Token::Name(names::spelled_out(&word)), start);
             return Ok(());
         }
-        let whole_words: &[&str] = if self.dialect == Dialect::Schedule { &["lr"] } else { &[] };
+        let whole_words: &[&str] = if self.dialect == Dialect::Schedule { &["lr", "step", "steps"] } else { &[] };
         let end = self.position;
         let mut from = start;
         // The digits of `sin3x` are a number, which is read afresh.
@@ -264,6 +268,9 @@ impl Lexer {
             } else if name.eq_ignore_ascii_case("x") && self.position == end {
                 name += &self.python_index();
             }
+            if self.position >= end {
+                self.refuse_index(&name, from)?;
+            }
             self.push_name(&name, from)?;
             from = self.position;
         }
@@ -274,6 +281,24 @@ impl Lexer {
     fn is_heading(&self, start: usize, end: usize) -> bool {
         let after = self.text[end..].iter().skip_while(|&&c| c != ')').skip(1).find(|c| !c.is_whitespace());
         after == Some(&'=') && !self.text[..start].contains(&'=')
+    }
+
+    /// `w[0]` and MATLAB's `x(1)` would otherwise be read as products.
+    fn refuse_index(&mut self, name: &str, start: usize) -> Result<()> {
+        let after_name = self.position;
+        let close = if self.eat('[') {
+            ']'
+        } else if name == "x" && self.eat('(') {
+            ')'
+        } else {
+            return Ok(());
+        };
+        let is_function = names::function_named(name, false).is_some();
+        if !self.take_while(|c| c.is_ascii_digit() || c == '-').is_empty() && self.eat(close) && !is_function {
+            return Err(self.error(start, "Write the coordinates as x[0], x[1], … or x1, x2, …. To multiply, write *."));
+        }
+        self.position = after_name;
+        Ok(())
     }
 
     /// `[0]` counts from zero, so it is the `1` of `x1`.

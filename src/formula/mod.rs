@@ -113,6 +113,18 @@ impl Formula {
         let variables = if renames { heading } else { infer_variables(&expr).map_err(|error| error.in_text(text))? };
         let constants = free_names(&expr, &variables).map_err(|error| error.in_text(text))?;
 
+        Ok(Self::compile(expr, variables, constants))
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        Self::compile(Expr::Negate(Box::new(self.expr)), self.variables, self.constants)
+    }
+
+    pub(crate) fn has_variables(&self) -> bool {
+        self.expr.names().iter().any(|(name, _)| self.variables.iter().any(|variable| variable == name))
+    }
+
+    fn compile(expr: Expr, variables: Vec<String>, constants: Vec<String>) -> Self {
         let graph = Graph::default();
         let inputs = graph_inputs(&graph, variables.len() + constants.len());
         let input_named =
@@ -123,7 +135,7 @@ impl Formula {
         let undefined = value.undefined(&inputs)[0];
         let slope = graph.tape(&[vec![traced, undefined], gradient].concat());
         let value = graph.tape(&[traced, undefined]);
-        Ok(Self { expr, variables, constants, value, slope, hessian: OnceCell::new() })
+        Self { expr, variables, constants, value, slope, hessian: OnceCell::new() }
     }
 
     pub fn dimension(&self) -> usize {

@@ -5,7 +5,7 @@ use super::session::Context;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Launcher};
 use crate::kernel::{Grid, Program, Tables};
-use crate::optim::Ensemble;
+use crate::optim::{Ensemble, Reason, output};
 use crate::report::{Backend, Usage};
 use crate::spec::{Choice, Param, Reader};
 use std::rc::Rc;
@@ -73,6 +73,12 @@ async fn choose_gpu(context: &Context<'_>, program: &Program, tables: &Tables, g
     if is_auto && gpu.is_software() && work(grid) < WORK_FOR_SOFTWARE { Err(TOO_SMALL.into()) } else { Ok(gpu) }
 }
 
+/// Whether a run may have overflowed, or underflowed into a logarithm or a divisor, where `f64` would not have.
+fn is_beyond_single_precision(cell: &[f64]) -> bool {
+    let (reason, loss) = (Reason::from_code(cell[output::STOP]), cell[output::LOSS]);
+    reason == Reason::Undefined || !loss.is_finite() || (reason == Reason::Budget && loss.abs() > 1e15)
+}
+
 enum Engine<'a> {
     Kernel(Box<Program>, Tables),
     /// One scalar loop per cell.
@@ -86,6 +92,8 @@ pub(super) struct Runner<'a> {
     engine: Engine<'a>,
     launcher: Option<Launcher>,
     batch: usize,
+    /// Tells from a cell's outputs on the GPU whether the CPU must compute it again.
+    pub doubt: Option<fn(&[f64]) -> bool>,
     pub usage: Usage,
 }
 
@@ -98,7 +106,15 @@ impl<'a> Runner<'a> {
             _ => in_full_module(Self::try_gpu(context, task, &program, &tables, grid)).await?,
         };
         let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
-        Ok(Self { context, grid, engine: Engine::Kernel(Box::new(program), tables), launcher, batch, usage })
+        Ok(Self {
+            context,
+            grid,
+            engine: Engine::Kernel(Box::new(program), tables),
+            launcher,
+            batch,
+            doubt: None,
+            usage,
+        })
     }
 
     pub async fn for_ensemble(
@@ -107,11 +123,28 @@ impl<'a> Runner<'a> {
         ensemble: &'a Ensemble<'a>,
         grid: &'a Grid,
     ) -> Result<Self> {
-        if let Some(program) = ensemble.program() {
-            return Self::new(context, task, program, grid).await;
+        let Some(program) = ensemble.program() else {
+            let usage =
+                on_cpu(context, task, &format!("this run of {} has no kernel", ensemble.optimizer.method.title));
+            return Ok(Self {
+                context,
+                grid,
+                engine: Engine::Walks(ensemble),
+                launcher: None,
+                batch: 1,
+                doubt: None,
+                usage,
+            });
+        };
+        let mut runner = Self::new(context, task, program, grid).await?;
+        if context.preference() == Preference::Auto && runner.launcher.is_some() {
+            runner.doubt = Some(is_beyond_single_precision);
+            if ensemble.optimizer.compares_losses() {
+                (runner.launcher, runner.usage) =
+                    (None, on_cpu(context, task, "comparing losses needs double precision"));
+            }
         }
-        let usage = on_cpu(context, task, &format!("{} has no kernel", ensemble.optimizer.method.title));
-        Ok(Self { context, grid, engine: Engine::Walks(ensemble), launcher: None, batch: 1, usage })
+        Ok(runner)
     }
 
     async fn try_gpu(
@@ -154,8 +187,21 @@ impl<'a> Runner<'a> {
         Ok(outcome.ok())
     }
 
-    /// Hands the outputs of `cells` to `store`, batch by batch. If the GPU fails, the CPU finishes.
-    pub async fn run_batches(&mut self, mut cells: &[u32], store: &mut dyn FnMut(&[u32], &[f64])) -> Result<()> {
+    /// Hands the outputs of `cells` to `store`, each once, in no particular order.
+    pub async fn run(&mut self, cells: &[u32], store: &mut dyn FnMut(u32, &[f64])) -> Result<()> {
+        let (doubt, mut doubtful) = (self.doubt.filter(|_| self.launcher.is_some()), Vec::new());
+        let mut sort = |cell, outputs: &[f64]| {
+            if doubt.is_some_and(|doubt| doubt(outputs)) { doubtful.push(cell) } else { store(cell, outputs) }
+        };
+        self.run_batches(cells, &mut sort).await?;
+        let on_gpu = (self.launcher.take(), std::mem::replace(&mut self.batch, 64));
+        let outcome = self.run_batches(&doubtful, store).await;
+        (self.launcher, self.batch) = on_gpu;
+        outcome
+    }
+
+    /// If the GPU fails, the CPU finishes.
+    async fn run_batches(&mut self, mut cells: &[u32], store: &mut dyn FnMut(u32, &[f64])) -> Result<()> {
         while !cells.is_empty() {
             self.context.checkpoint().await?;
             let (capacity, target) = match &self.launcher {
@@ -166,7 +212,10 @@ impl<'a> Runner<'a> {
             let (batch, rest) = cells.split_at(self.batch.min(capacity).min(cells.len()));
             let started = self.context.host.now();
             let Some(outputs) = self.run_batch(batch).await? else { continue };
-            store(batch, &outputs);
+            batch
+                .iter()
+                .zip(outputs.chunks(outputs.len() / batch.len()))
+                .for_each(|(&cell, outputs)| store(cell, outputs));
             let elapsed = self.context.host.now() - started;
             if elapsed < 0.75 * target {
                 self.batch = self.batch.max(2 * batch.len());
@@ -180,14 +229,17 @@ impl<'a> Runner<'a> {
 
     /// The outputs of every cell.
     pub async fn run_all(&mut self) -> Result<Vec<f64>> {
-        let mut all = Vec::new();
-        self.run_batches(&(0..self.grid.cells() as u32).collect::<Vec<_>>(), &mut |_, outputs| all.extend(outputs))
-            .await?;
+        let (count, mut all) = (self.grid.cells(), Vec::new());
+        let mut store = |cell: u32, outputs: &[f64]| {
+            all.resize(count * outputs.len(), 0.0);
+            all[cell as usize * outputs.len()..][..outputs.len()].copy_from_slice(outputs);
+        };
+        self.run(&(0..count as u32).collect::<Vec<_>>(), &mut store).await?;
         Ok(all)
     }
 
     /// The outputs of `cells` in double precision, whichever backend was chosen.
-    pub fn run_exactly(&self, cells: &[u32]) -> Vec<f64> {
+    fn run_exactly(&self, cells: &[u32]) -> Vec<f64> {
         match &self.engine {
             Engine::Kernel(program, tables) => program.run_on_cpu(tables, cells),
             Engine::Walks(ensemble) => {

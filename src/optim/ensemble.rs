@@ -2,10 +2,15 @@
 
 use super::objective::{Objective, Problem, Reason};
 use super::rules::Tick;
+use super::walk::Driver;
 use super::{Optimizer, Trace, Walk};
 use crate::graph::Traced;
 use crate::kernel::{Carried, Input, Program, Tracer};
 use crate::scalar::{Scalar, dot, norm};
+
+const MOST_NODES: usize = 100_000;
+/// In one step. Each is a column of the table of steps.
+const MOST_DRAWS: u64 = 400;
 
 /// A grid of runs that differ in one or two numbers of the spec.
 pub struct Ensemble<'a> {
@@ -41,7 +46,21 @@ struct Pass<'g> {
 }
 
 impl Ensemble<'_> {
+    /// Whether the graph and its tables would be of a size to build, judging by one ordinary step.
+    fn is_traceable(&self) -> bool {
+        let mut walk = Walk::new(self.problem, self.optimizer);
+        let tick = walk.begin_step();
+        let Driver::Rule(rule) = &mut walk.driver else { return false };
+        rule.step(&mut walk.x, tick, &mut walk.objective);
+        let (nodes, draws) =
+            ((walk.objective.evaluations + 2).saturating_mul(self.problem.formula.cost()), walk.objective.draws());
+        nodes <= MOST_NODES && draws <= MOST_DRAWS
+    }
+
     fn trace<'g>(&self, tracer: &'g Tracer) -> Option<Pass<'g>> {
+        if !self.is_traceable() {
+            return None;
+        }
         let lift = |path: &str, value| match self.swept.iter().position(|swept| *swept == path) {
             Some(axis) => tracer.input([Input::Column, Input::Row][axis]),
             None => tracer.fixed(value),
@@ -99,7 +118,7 @@ impl Ensemble<'_> {
             }
             if walk.advance().is_none() {
                 let stop = walk.stop.unwrap_or(Reason::Budget);
-                let settled = if stop == Reason::Converged { settled.min(walk.t) } else { settled };
+
                 return [vec![walk.here.loss, stop.code(), walk.t as f64, settled as f64], walk.x].concat();
             }
         }

@@ -74,8 +74,9 @@ impl Inspection {
 
     /// Runs the rule's equations for one step, from the state that its code has reached.
     fn replay(&mut self, walk: &mut Walk, equations: Rc<TypedRule>, optimizer: &Optimizer) {
-        let fresh =
-            |start: &[f64]| Interpreter::new(Rc::clone(&equations), &optimizer.settings(&|_, value| value), start);
+        let fresh = |start: &[f64]| {
+            Interpreter::new(Rc::clone(&equations), &optimizer.settings(&|_, value| value), start, optimizer.steps)
+        };
         let (mut typed, tick) = (fresh(&walk.x), walk.begin_step());
         if let Driver::Rule(rule) = &mut walk.driver {
             let reached = rule.state();

@@ -131,6 +131,11 @@ impl Objective<'_, f64> {
         Self::new(problem, start, lift, Box::new(|_, _| 0.0))
     }
 
+    /// The random numbers taken in this step.
+    pub fn draws(&self) -> u64 {
+        self.draws + self.noise_draws
+    }
+
     pub fn begin_step(&mut self, seed: u64, step: usize) {
         self.source = Box::new(move |law, index| draw(law, seed, step as u64, index));
         (self.draws, self.noise_draws) = (0, 0);

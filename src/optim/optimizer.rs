@@ -34,6 +34,7 @@ pub struct Optimizer {
     pub label: String,
     /// The resolved keys.
     pub values: Object,
+    pub(super) steps: usize,
     typed: Option<Rc<TypedRule>>,
 }
 
@@ -59,7 +60,10 @@ fn read_rule(reader: &mut Reader) -> Result<Rc<TypedRule>> {
     )?;
     reader.offer_as(Kind::Math { multiline: true, reading: rule.mathml() });
     for name in &rule.hyperparameters {
-        reader.number(typed_hyperparameter(name))?;
+        reader.letter(typed_hyperparameter(name))?;
+    }
+    if !rule.reads("lr") {
+        reader.warnings.push("A typed rule never uses lr, so its rate and schedule have no effect.".into());
     }
     Ok(Rc::new(rule))
 }
@@ -101,7 +105,7 @@ impl Optimizer {
         };
         let label = reader.text(Param::new("label", "Label", "Its name in the figures."), "", &read_label)?;
         reader.resets_later_keys("optimizer", &["schedule"]);
-        Ok(Self { method, schedule, label, values: reader.resolved().clone(), typed })
+        Ok(Self { method, schedule, label, values: reader.resolved().clone(), steps, typed })
     }
 
     /// An optimizer from its object in a spec, such as `{"optimizer": "adam", "lr": 0.1}`, for a budget of `steps`.
@@ -128,7 +132,7 @@ impl Optimizer {
     /// The update rule in its first state; `None` for the methods that only the CPU runs.
     pub fn rule<'a, S: Scalar + 'a>(&self, start: &[S], lift: Lift<S>) -> Option<Box<dyn Rule<S> + 'a>> {
         match &self.typed {
-            Some(rule) => Some(Box::new(Interpreter::new(Rc::clone(rule), &self.settings(lift), start))),
+            Some(rule) => Some(Box::new(Interpreter::new(Rc::clone(rule), &self.settings(lift), start, self.steps))),
             None => self.method.rule(&self.settings(lift), start),
         }
     }
@@ -136,6 +140,11 @@ impl Optimizer {
     /// The step in the typed-rule language; `None` for the methods that only the CPU runs.
     pub fn equations(&self) -> Option<String> {
         Some((self.method.equations)(&self.values)).filter(|text| !text.is_empty())
+    }
+
+    /// Whether its steps depend on differences between losses, which single precision loses near a minimum.
+    pub fn compares_losses(&self) -> bool {
+        self.equations().is_some_and(|text| text.replace(' ', "").contains("loss("))
     }
 
     /// The spec of a typed rule that does what this built-in one does.

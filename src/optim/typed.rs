@@ -1,6 +1,7 @@
 //! Update rules that users type, such as `m = b*m + g; x = x - lr*sign(m)`.
 //!
-//! `x` is the point, `g` the gradient where the step begins, `lr` the scheduled rate and `t` the step, from 0.
+//! `x` is the point, `g` the gradient where the step begins, `lr` the scheduled rate and `t` the step,
+//! from 0 to `T` − 1.
 //! A name that is read before it is assigned is state, which starts at 0 unless an `init` line says otherwise.
 //! A name that is never assigned is a hyperparameter.
 
@@ -43,7 +44,7 @@ fn is_vector(expr: &Expr, vectors: &[String]) -> bool {
 
 fn check_line(line: &Assignment, lines: &[Assignment], index: usize) -> Result<()> {
     let refuse = |message: &str| Err(Error::spanning(line.span.clone(), message));
-    if line.target == "t" || builtin_constant(&line.target).is_some() {
+    if line.target == "t" || line.target == "T" || builtin_constant(&line.target).is_some() {
         return refuse("This name has a fixed meaning. Choose another.");
     }
     let is_set = |name: &str| lines[..index].iter().any(|earlier| earlier.initial && earlier.target == name);
@@ -67,14 +68,14 @@ impl TypedRule {
             return Err(Error::input(format!("A rule has at most {MOST_LINES} lines.")));
         }
         let (mut hyperparameters, mut state, mut reads_g) = (Vec::<String>::new(), Vec::<String>::new(), false);
-        let mut assigned = vec!["x", "lr", "t"];
+        let mut assigned = vec!["x", "lr", "t", "T"];
         for (index, line) in lines.iter().enumerate() {
             check_line(line, &lines, index)?;
             let initialized = line.initial.then(|| (line.target.as_str(), line.span.clone()));
             for (name, span) in line.value.names().into_iter().chain(initialized) {
                 let list = match name {
                     _ if builtin_constant(name).is_some()
-                        || (assigned.contains(&name) && (!line.initial || name == "x")) =>
+                        || (assigned.contains(&name) && (!line.initial || name == "x" || name == "T")) =>
                     {
                         continue;
                     }
@@ -83,6 +84,9 @@ impl TypedRule {
                         continue;
                     }
                     _ if lines.iter().any(|line| line.target == name) => &mut state,
+                    "grad" | "gradient" | "dx" => {
+                        return Err(Error::spanning(span, "The gradient is called g; at another point it is grad(p)."));
+                    }
                     _ if KEYS_OF_A_RUN.contains(&name) => {
                         return Err(Error::spanning(span, "This name is taken. Choose another."));
                     }
@@ -120,6 +124,10 @@ impl TypedRule {
 
     pub fn mathml(&self) -> Vec<Vec<String>> {
         self.lines.iter().map(Self::line_mathml).collect()
+    }
+
+    pub(crate) fn reads(&self, name: &str) -> bool {
+        self.lines.iter().any(|line| line.value.names().iter().any(|(used, _)| *used == name))
     }
 
     pub(crate) fn reads_g(&self) -> bool {
@@ -176,11 +184,12 @@ impl<S: Scalar> Scope<S> for Environment<'_, '_, S> {
 }
 
 impl<S: Scalar> Interpreter<S> {
-    pub fn new(rule: Rc<TypedRule>, settings: &Settings<S>, start: &[S]) -> Self {
+    pub fn new(rule: Rc<TypedRule>, settings: &Settings<S>, start: &[S], budget: usize) -> Self {
         let mut this = Self { rule: Rc::clone(&rule), n: start.len(), values: vec![], history: vec![] };
         rule.hyperparameters.iter().for_each(|name| this.assign(name, &[settings.number(name)]));
         rule.state.iter().for_each(|name| this.assign(name, &zeros(1)));
         this.assign("x", start);
+        this.assign("T", &[(settings.lift)("steps", budget as f64)]);
         rule.lines.iter().filter(|line| line.initial).for_each(|line| this.execute(line, None));
         this
     }

@@ -61,11 +61,13 @@ pub struct Axis {
     pub log: bool,
     /// The place in the spec that panning and zooming write the range to.
     pub path: Option<String>,
+    /// The range that resetting the view writes, if not the spec's default.
+    pub home: Option<[f64; 2]>,
 }
 
 impl Axis {
     pub fn new(label: impl Into<String>, range: [f64; 2], log: bool) -> Self {
-        Self { label: label.into(), range, log, path: None }
+        Self { label: label.into(), range, log, path: None, home: None }
     }
 
     fn straightened(&self, value: f64) -> f64 {

@@ -28,7 +28,7 @@ pub(super) fn declare(kind: &str, reader: &mut Reader, steps: usize) -> Result<(
         "multistep" => {
             let param = Param::new("milestones", "Milestones", "The steps at which the rate drops.");
             let default = [steps.div_ceil(2) as f64, (3 * steps).div_ceil(4) as f64];
-            reader.numbers(param, Range::whole(0, 1_000_000_000), &default, &Ok)?;
+            reader.numbers(param, Range::whole(0, 1_000_000_000).slider(0.0, steps.max(1) as f64), &default, &Ok)?;
             vec![gamma(0.1, 0.01)]
         }
         "exponential" => vec![gamma(0.99, 0.9)],

@@ -56,14 +56,14 @@ fn read_warmup(reader: &mut Reader, default: usize, steps: usize) -> Result<usiz
 fn read_formula(reader: &mut Reader) -> Result<Rc<Expr>> {
     let help = "The rate at step t = 0…T−1. Without lr in it, the formula multiplies lr. Other letters become sliders.";
     let (expr, letters) =
-        reader.text(Param::new("formula", "Rate at step t", help).main(), "lr*(1 - t/T)^p", &|text| {
+        reader.text(Param::new("formula", "Rate at step t", help).main(), "lr*(1 - t/T)^2", &|text| {
             let (expr, _) = parse_expression(text, Dialect::Schedule)?;
-            let letters = free_names(&expr, &["t", "T", "lr"]).map_err(|error| error.in_text(text))?;
+            let letters = free_names(&expr, &["t", "step", "T", "steps", "lr"]).map_err(|error| error.in_text(text))?;
             Ok((expr, letters))
         })?;
     reader.offer_as(Kind::Math { multiline: false, reading: vec![typeset::mathml_terms(&expr)] });
     for letter in &letters {
-        reader.number(
+        reader.letter(
             Param::new(letter, letter, "A letter of the schedule.").main().number(1.0, Range::ANY.slider(0.0, 5.0)),
         )?;
     }
@@ -123,8 +123,8 @@ fn typed_rate<'a, S: Scalar + 'a>(formula: Rc<Expr>, settings: &Settings<S>, bud
     let is_multiplier = formula.names().iter().all(|(name, _)| *name != "lr");
     Box::new(move |lr, t| {
         let value = formula.evaluate_with(&|name| match name {
-            "t" => t,
-            "T" => budget,
+            "t" | "step" => t,
+            "T" | "steps" => budget,
             "lr" => lr,
             _ => letters.iter().find(|(letter, _)| letter == name).map_or(S::of(f64::NAN), |(_, value)| *value),
         });

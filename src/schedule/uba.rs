@@ -37,7 +37,7 @@ pub(super) fn declare(reader: &mut Reader, steps: usize) -> Result<()> {
         total => Err(Error::input(format!("These add up to {total}, but {decaying} steps follow the warm-up."))),
     })?;
     let shapes = Param::new("phase_phi", "φ of each phase", "Empty to use one φ throughout.");
-    reader.numbers(shapes, Range::POSITIVE, &[], &one_per_phase).map(drop)
+    reader.numbers(shapes, Range::POSITIVE.log_slider(0.01, 100.0), &[], &one_per_phase).map(drop)
 }
 
 pub(super) fn rate<'a, S: Scalar + 'a>(settings: &Settings<S>, budget: S) -> Rate<'a, S> {

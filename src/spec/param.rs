@@ -152,7 +152,7 @@ pub enum Kind {
         multiline: bool,
         reading: Vec<Vec<String>>,
     },
-    Numbers,
+    Numbers(Range),
     Bounds,
     Group {
         controls: Vec<Control>,

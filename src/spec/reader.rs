@@ -160,6 +160,15 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// A name from the user's own text. If it falls back on a default of 1, it may well be a slip, so that is said.
+    pub fn letter(&mut self, number: Number) -> Result<f64> {
+        let name = number.param.name;
+        if number.default == 1.0 && self.peek(name).is_none() {
+            self.warnings.push(format!("“{name}” has no value, so it is 1. Set it at {}.", self.path_of(name)));
+        }
+        self.number(number)
+    }
+
     pub fn count(&mut self, number: Number) -> Result<usize> {
         Ok(self.number(number)? as usize)
     }
@@ -199,7 +208,7 @@ impl<'a> Reader<'a> {
         default: &[f64],
         fit: &dyn Fn(Vec<f64>) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        self.value(param, Kind::Numbers, numbers_value(default), &|value| {
+        self.value(param, Kind::Numbers(range), numbers_value(default), &|value| {
             let numbers = numbers_of(value).filter(|numbers| numbers.iter().all(|&number| range.contains(number)));
             let numbers =
                 fit(numbers.ok_or_else(|| expected(&format!("a list in which each is {}", range.describe()), value))?)?;

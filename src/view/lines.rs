@@ -137,6 +137,7 @@ impl Drawing<'_> {
             let at = |ahead: f64, aside: f64| offset(from, [ahead * dx - aside * dy, ahead * dy + aside * dx]);
             pen.stroke(&[from, at(size - 5.0, 0.0)], colour.into(), if arrows.swatch.is_some() { 2.6 } else { 1.5 });
             pen.fill(&[at(size, 0.0), at(size - 9.0, 4.2), at(size - 9.0, -4.2)], colour.into());
+            taken.push(Rect::around(at(size - 4.0, 0.0), 8.0, 8.0));
             let width = text_width(name, LABEL_SIZE) + 4.0;
             let place =
                 |(ahead, aside): (f64, f64)| Rect::around(self.area.nearest(at(size + ahead, aside)), width, 15.0);

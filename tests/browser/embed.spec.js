@@ -69,10 +69,11 @@ test("the shared link, tag and sandboxed iframe all show the same experiment", a
 });
 
 test("an iframe's address sets parameters, but no event handlers @once", async ({ page }) => {
-  await page.goto("embed.html?preset=beale&figures=map&onclick=alert(1)&style=display:none");
+  await page.goto("embed.html?formula=x^2+y^2&figures=map+rate&onclick=alert(1)&style=display:none");
   const lab = page.locator("talweg-lab");
-  expect((await settled(lab)).spec.preset).toBe("beale");
-  expect(await lab.evaluate((element) => element.getAttributeNames())).toEqual(["preset", "figures"]);
+  expect((await settled(lab)).result.read_as).toBe("x^2 + y^2");
+  await expect(lab.locator("figure")).toHaveCount(2);
+  expect(await lab.evaluate((element) => element.getAttributeNames())).toEqual(["formula", "figures"]);
 });
 
 test("twenty embeds share one download and one worker, idle off screen, and free their memory", async ({
@@ -202,4 +203,24 @@ test("the host's CSS cannot break it, and custom properties theme it @once", asy
       .evaluate((canvas) => [...canvas.getContext("2d").getImageData(330, 170, 1, 1).data]);
   await expect.poll(async () => (await middle())[2]).toBeLessThan(20);
   expect((await middle())[0]).toBeGreaterThan(30);
+});
+
+test("it gets over a failed download, an overtaken error and a move, and names a slip @once", async ({
+  page,
+  article,
+}) => {
+  await page.route("**/talweg.wasm", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  const lab = await article(`${SCRIPT}<talweg-lab figures="landscape"></talweg-lab>`);
+  await expect(lab.getByRole("alert")).toContainText("could not load");
+  await lab.evaluate(async (element) => {
+    await element.patch({ backend: "gpu" });
+    await element.patch({ backend: "cpu" });
+    await element.settled();
+    element.remove();
+    element.setAttribute("formula", "x^4 + y^4");
+    document.body.append(element);
+  });
+  expect((await settled(lab)).result.read_as).toBe("x^4 + y^4");
+  await expect(lab.getByRole("alert")).toHaveCount(0);
+  await expect(lab.locator(".warning")).toContainText("no figures “landscape”. There are map");
 });

@@ -26,6 +26,7 @@ console.log(JSON.stringify({
   rates: [...(await rates({ kind: "linear" }, { lr: 1, steps: 2 }))],
   value: (await evaluate("2xy", [-2, 3])).value,
   aborted: await aborted.catch(name),
+  thrown: await run({}, { onProgress() { throw new RangeError(); } }).catch(name),
   // @ts-expect-error The types know the keys too.
   refused: [await run({ stesp: 1 }).catch(name), await run({ steps: NaN }).catch(name)],
 }));
@@ -57,6 +58,7 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
       rates: [1, 0.5],
       value: -12,
       aborted: "AbortError",
+      thrown: "RangeError",
       refused: ["stesp", "steps"],
     });
   } finally {

@@ -242,3 +242,19 @@ test.describe("on a phone", () => {
     expect((await specOf(lab)).bounds).toEqual(before.bounds);
   });
 });
+
+test("one variable gives a curve, typing on loses nothing, and the formula comes along to the map @once", async ({
+  page,
+  lab,
+}) => {
+  const box = lab.getByRole("textbox", { name: "Formula" });
+  await box.fill("(x-20)^2");
+  await expect.poll(async () => (await specOf(lab)).start).toEqual([-5.6]);
+  await box.fill("(x-20)^2 + (y+30)^2");
+  await expect.poll(async () => (await specOf(lab)).start).toEqual([-5.6, 2.8]);
+  await expect(figure(lab, "map")).toContainText("is at (20, −30)");
+  await figure(lab, "map").getByRole("button", { name: "Reset the view" }).click();
+  await expect(figure(lab, "map")).toContainText("A star marks");
+  await page.getByRole("link", { name: "Map", exact: true }).click();
+  await expect.poll(() => specOf(lab)).toMatchObject({ lab: "sweep", formula: "(x-20)^2 + (y+30)^2" });
+});

@@ -229,3 +229,63 @@ fn a_changed_hyperparameter_does_not_change_the_shader() {
     assert_eq!(first, shader(json!({"optimizer": "adam", "lr": 0.2, "beta2": 0.5, "weight_decay": 1})));
     assert!(!first.contains("= power("), "Adam's bias correction should be carried or tabulated");
 }
+
+#[test]
+fn a_small_gradient_is_not_taken_for_convergence() {
+    assert_eq!(message(&walk("x^2 + 1e6y^2", &[1.0, 1.0], 100, json!({"lr": 5e-7}))), "still descending");
+    assert_says(message(&walk("x^2 + 10y^2", &[1.0, 1.0], 100, json!({"lr": 0.105}))), "blowing up");
+    assert_eq!(message(&walk("-exp(-x^2-y^2)", &[1.0, 1.0], 100, json!({"lr": 100}))), "came to rest on flat ground");
+    let noisy = report(json!({"formula": "x^2 + 10y^2", "noise": 3, "runs": [{"optimizer": "lbfgs"}]}));
+    assert_says(message(&noisy["result"]["runs"][0]), "found no better point");
+}
+
+#[test]
+fn tuning_is_not_misled_by_a_steep_start_and_leaves_newton_alone() {
+    let runs = json!([{"optimizer": "clipped-scion", "rho": 2}, {"optimizer": "adam"}]);
+    let steep =
+        report(json!({"formula": "cosh(x)+cosh(2y)-2", "start": [4.9, 12], "steps": 300, "tune": true, "runs": runs}));
+    assert!(
+        numbers(&steep["result"]["runs"][0]["loss"])[300] < 1e-8
+            && numbers(&steep["result"]["runs"][1]["loss"])[300] < 0.1
+    );
+    assert_eq!(
+        report(json!({"formula": "x^2+y^2", "tune": true, "runs": [{"optimizer": "newton"}]}))["spec"]["runs"][0]["lr"],
+        1
+    );
+}
+
+#[test]
+fn auto_does_not_report_single_precisions_overflows_as_failures() {
+    for (formula, run) in [
+        ("-log(exp(-x^2-y^2) + exp(-(x-3)^2-y^2))", json!({"lr": 0.1})),
+        ("log(1 + exp(-20x)) + y^2", json!({"lr": 0.1})),
+        ("cosh(2x) + cosh(4y) - 2", json!({"optimizer": "clipped-scion", "lr": 0.1, "rho": 2})),
+    ] {
+        let [auto, cpu] = ["auto", "cpu"].map(|backend| {
+            report(json!({"lab": "sweep", "formula": formula, "run": run, "bounds": [[-12, 12], [-12, 12]], "resolution": 24, "backend": backend}))
+        });
+        assert_eq!(auto["compute"][0]["backend"], "gpu");
+        assert_near(&numbers(&auto["result"]["loss"]), &numbers(&cpu["result"]["loss"]), 1e-3);
+    }
+}
+
+#[test]
+fn a_zoomed_basin_map_still_knows_every_minimum() {
+    let spec = json!({"lab": "sweep", "formula": "(x^2+y-11)^2+(x+y^2-7)^2+0.1x", "bounds": [[-1, 1], [-1, 1]], "run": {"lr": 0.01}, "resolution": 32, "outputs": ["basin"]});
+    assert!(numbers(&report(spec)["result"]["basin"]).iter().all(|basin| basin.is_finite()));
+}
+
+#[test]
+fn a_milestone_can_be_swept() {
+    let (x, y) =
+        (json!({"param": "milestones.0", "range": [1, 3], "n": 3}), json!({"param": "lr", "range": [1, 1], "n": 1}));
+    let run = json!({"schedule": {"kind": "multistep", "milestones": [2], "gamma": 0.5}});
+    let spec = json!({"lab": "sweep", "formula": "x", "start": [0], "steps": 4, "run": run, "x": x, "y": y});
+    assert_eq!(report(spec)["result"]["loss"], json!([[-2.5, -3, -3.5]]));
+}
+
+#[test]
+fn maximizing_climbs() {
+    let result = &report(json!({"formula": "3 - (x - 1)^2", "goal": "max", "runs": [{"lr": 0.5}]}))["result"];
+    assert_eq!((&result["runs"][0]["path"][1], &result["runs"][0]["loss"][1]), (&json!([1]), &json!(-3)));
+}

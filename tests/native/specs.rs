@@ -66,13 +66,16 @@ fn a_patch_resets_only_what_it_outdates() {
         (&typed["start"][0], typed["start"].as_array().map(Vec::len), &typed["tune"]),
         (&json!(-5.6), Some(3), &json!(false))
     );
-    assert_eq!(patched(typed, json!({"formula": "x^2"}))["start"], json!([-5.6, 2.8]));
+    assert_eq!(patched(typed, json!({"formula": "x^2"}))["start"], json!([-5.6]));
 
     assert_eq!(patched(adam.clone(), json!({"pause": 3}))["tune"], true);
     assert_eq!(
-        patched(adam, json!({"preset": "beale"})),
+        patched(json!({"steps": 7}), json!({"preset": "beale"})),
         Prepared::new(&json!({"preset": "beale"})).expect("a spec").spec
     );
+
+    let moved = &patched(adam, json!({"preset": "beale"}))["runs"][0];
+    assert_eq!((&moved["beta1"], &moved["lr"]), (&json!(0.5), &json!(0.1)));
 
     let sweep = json!({"lab": "sweep", "y": {"param": "momentum"}});
     assert_eq!(patched(sweep, json!({"run.optimizer": "adam"}))["y"]["range"], json!([-4.5, 4.5]));

@@ -58,7 +58,7 @@ fn state_and_hyperparameters_are_inferred() {
 
 #[test]
 fn a_typed_schedule_gives_a_rate_or_a_multiplier() {
-    for formula in ["lr*(1 - t/T)", "1 - t/T", "lr(T - t)/T"] {
+    for formula in ["lr*(1 - t/T)", "1 - t/T", "lr(T - t)/T", "1 - step/steps"] {
         let run = json!({"lr": 0.4, "schedule": {"kind": "custom", "formula": formula}});
         assert_near(&numbers(&walk("x^2", &[1.0], 4, run)["lr"]), &[0.4, 0.3, 0.2, 0.1], 1e-15);
     }
@@ -76,7 +76,19 @@ fn bad_rules_are_explained() {
         ("init m = g; x = x - m", "An init line"),
         ("x = x - schedule*g", "taken"),
         ("x = x - lr(g)", "lr*("),
+        ("x = x - lr*grad", "called g"),
     ] {
         assert_says(&refusal(json!({"runs": [{"rule": rule}]})), advice);
     }
+}
+
+#[test]
+fn a_rule_knows_the_budget_and_is_warned_of_likely_slips() {
+    assert_same_path(
+        json!({"rule": "x -= lr*(1 - t/T)*g", "lr": 0.005}),
+        json!({"lr": 0.005, "schedule": {"kind": "linear"}}),
+    );
+    let warnings = report(json!({"runs": [{"rule": "x = x - eta*g"}]}))["warnings"].to_string();
+    assert_says(&warnings, "“eta” has no value");
+    assert_says(&warnings, "never uses lr");
 }

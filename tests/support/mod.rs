@@ -119,6 +119,9 @@ impl Dice {
             "(-A)",
             "hypot(A, B, 1)",
             "cbrt(1 + A^2)",
+            "asinh(A)",
+            "acosh(2 + A^2)",
+            "atanh(sin(A)/2)",
         ];
         if depth == 0 {
             return (*self.pick(&["x", "y", "x", "y", "(0.7)", "(x*y/3)"])).into();

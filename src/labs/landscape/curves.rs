@@ -17,16 +17,11 @@ pub(super) struct Choices {
     log_y: bool,
 }
 
-/// The loss that gaps are measured from, and what it is.
-pub(super) fn floor(runs: &[Run], minima: &[Minimum]) -> Option<(f64, &'static str)> {
+/// The loss that gaps are measured from: that of the lowest minimum, unless a run went lower still.
+pub(super) fn floor(runs: &[Run], minima: &[Minimum]) -> Option<f64> {
     let healthy = runs.iter().filter(|run| !run.trace.reason.is_failure());
     let seen = healthy.flat_map(|run| &run.trace.loss).copied().fold(f64::INFINITY, f64::min);
-    match minima.first() {
-        Some(minimum) if minimum.loss <= seen + 1e-6 * seen.abs().max(1.0) => {
-            Some((minimum.loss, "the lowest minimum found"))
-        }
-        _ => seen.is_finite().then_some((seen, "the lowest loss of any run")),
-    }
+    minima.first().map(|minimum| minimum.loss).filter(|&loss| loss <= seen + 1e-6 * seen.abs().max(1.0))
 }
 
 /// An axis for `values`, which stops short of outliers above `ceiling`.
@@ -78,16 +73,19 @@ impl Choices {
         Plot { axes: [x_axis, y_axis], aspect, layers: runs.iter().map(series).collect(), ..Plot::default() }
     }
 
-    pub fn convergence(&self, arrays: &mut Arrays, runs: &[Run], floor: Option<(f64, &str)>) -> Figure {
-        let (has_floor, (floor, floor_name)) = (floor.is_some(), floor.unwrap_or_default());
+    pub fn convergence(&self, arrays: &mut Arrays, runs: &[Run], floor: Option<f64>) -> Figure {
+        let (has_floor, floor) = (floor.is_some(), floor.unwrap_or_default());
         let (array, label, mut caption) = match self.measure.as_str() {
             "gap" if !has_floor => {
-                ("loss", "loss", "The loss itself, because no minimum was found to measure a gap from.".into())
+                ("loss", "loss", "The loss itself, because no lowest point was found to measure a gap from.".into())
             }
             "gap" => (
                 "gap",
                 "loss − f*",
-                format!("The gap to f* = {}, {floor_name}.", shown(if floor.abs() < 1e-14 { 0.0 } else { floor }, 4)),
+                format!(
+                    "The gap to f* = {}, the lowest minimum found.",
+                    shown(if floor.abs() < 1e-14 { 0.0 } else { floor }, 4)
+                ),
             ),
             "loss" => ("loss", "loss", "The loss at each step.".into()),
             _ => ("gradient_norm", "gradient norm", "The norm of the gradient, without noise.".into()),

@@ -107,7 +107,22 @@ impl Scene<'_> {
                 shown_vector(&self.plane.through, 3)
             ),
         };
-        let stars = if self.minima.is_empty() { "" } else { " A star marks the lowest minimum found." };
+        let in_view = |minimum: &Minimum| {
+            let within = |index: &usize| {
+                minimum
+                    .x
+                    .get(*index)
+                    .is_none_or(|x| (self.terrain.bounds[*index][0]..=self.terrain.bounds[*index][1]).contains(x))
+            };
+            minimum.lowest && self.plane.coordinates.iter().all(within)
+        };
+        let stars = match self.minima.first() {
+            Some(_) if self.minima.iter().any(in_view) => " A star marks the lowest minimum found.".into(),
+            Some(lowest) => {
+                format!(" The lowest minimum found is at {}; reset the view to see it.", shown_vector(&lowest.x, 3))
+            }
+            None => String::new(),
+        };
         let hatching = if self.samples.values.iter().any(|value| value.is_nan()) && !self.is_curve() {
             " Hatched parts are undefined."
         } else {
@@ -119,6 +134,8 @@ impl Scene<'_> {
     /// The map, and the surface if there is one.
     pub fn figures(&self, arrays: &mut Arrays, paused: Option<(&Run, &Inspection)>) -> [Option<Figure>; 2] {
         let mut plot = self.ground(arrays);
+        let home = self.terrain.home(self.plane.coordinates, self.minima.first().map(|minimum| &minimum.x[..]));
+        plot.axes.iter_mut().zip(home).for_each(|(axis, home)| axis.home = Some(home));
         let paths: Vec<Layer> = self.runs.iter().map(|run| self.path(run, arrays)).collect();
         let surface = Plot { layers: [plot.layers.clone(), paths.clone()].concat(), aspect: 1.45, ..plot.clone() };
         let caption = "Heights follow the contour levels, which are closer together near the floor. Drag to turn it.";

@@ -213,7 +213,15 @@ impl Landscape {
 
         // Tuned rates stay as they are once the experiment changes.
         PROBLEM_KEYS.iter().chain(&["runs"]).for_each(|key| reader.resets(key, &["tune"]));
-        reader.resets_later_keys("preset", &[]);
+        // A race that the reader has put together moves to a new landscape, at that one's rates.
+        let is_default = |runs: Value| {
+            runs.as_array().is_some_and(|runs| {
+                runs.iter().map(|run| &run["optimizer"]).eq(optimizers.iter().map(|o| &o.values["optimizer"]))
+            })
+        };
+        let is_default = serde_json::from_str(terrain.preset.runs).is_ok_and(is_default);
+        reader.resets_later_keys("preset", if is_default { &[] } else { &["runs"] });
+        (0..optimizers.len()).for_each(|index| reader.resets("preset", &[&format!("runs.{index}.lr")]));
         let pause = (pause >= 0.0).then_some(pause as usize);
         Ok(Self { terrain, optimizers, swatches, names, coordinates, through_minimum, curves, tune, focus, pause })
     }
@@ -233,7 +241,7 @@ impl Landscape {
         let (terrain, problem) = (&self.terrain, &self.terrain.problem);
         let mut plane = Plane { coordinates: self.coordinates, through: problem.start.clone() };
         let mut samples = field::sample(context, "field", problem, &plane, &terrain.bounds).await?;
-        let minima = minima::find(context, terrain, &plane, &samples).await?;
+        let minima = minima::find(context, terrain, &plane, &samples, &[]).await?;
         if let Some(lowest) = minima.first().filter(|_| self.through_minimum && terrain.dimension() > 2) {
             plane.through.clone_from(&lowest.x);
             samples = field::sample(context, "slice", problem, &plane, &terrain.bounds).await?;
@@ -283,11 +291,7 @@ impl Landscape {
         let figures = [
             map,
             Some(self.curves.convergence(&mut report.arrays, &runs, floor)),
-            if IS_CORE_MODULE {
-                None
-            } else {
-                tuning::figure(&mut report, &runs, &tunings, floor.map_or(0.0, |floor| floor.0))
-            },
+            if IS_CORE_MODULE { None } else { tuning::figure(&mut report, &runs, &tunings, floor) },
             (terrain.dimension() > 2).then(|| self.curves.distances(&mut report, &runs, &plane)),
             Some(self.curves.rates(&mut report.arrays, &runs)),
             surface,

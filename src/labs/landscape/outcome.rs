@@ -5,10 +5,13 @@ use crate::optim::{Inspection, Optimizer, Problem, Reason, Trace, TypedRule, lin
 use crate::report::{Body, Figure, Row, Table};
 use crate::scalar::distance;
 use crate::text::{shown, shown_vector};
+use nalgebra::{DVector, Dyn, SymmetricEigen};
 use serde::Serialize;
 
-/// A run has converged once its gradient is this much smaller than the largest it met.
-const CONVERGED_GRADIENT: f64 = 1e-5;
+/// A run has converged once the way left, by Newton's estimate, is at most this share of the way that it came.
+const CONVERGED_SHARE: f64 = 1e-4;
+/// Above this many operations a Hessian takes too long to be worth a better message.
+const COSTLIEST_HESSIAN: usize = 200_000;
 /// How a run is doing is judged from the last of this many parts of it.
 const TAIL_DIVISOR: usize = 6;
 
@@ -22,10 +25,9 @@ pub(super) struct Outcome {
     pub stability_limit: Option<f64>,
 }
 
-/// The smallest and largest curvature.
-fn curvatures(problem: &Problem, x: &[f64]) -> Option<(f64, f64)> {
-    let eigenvalues = symmetric_eigen(&problem.formula.hessian(x, &problem.constants))?.eigenvalues;
-    Some((eigenvalues.min(), eigenvalues.max()))
+fn curvatures(problem: &Problem, x: &[f64]) -> Option<SymmetricEigen<f64, Dyn>> {
+    let is_affordable = problem.formula.cost() * x.len() <= COSTLIEST_HESSIAN;
+    is_affordable.then(|| symmetric_eigen(&problem.formula.hessian(x, &problem.constants)))?
 }
 
 /// On a quadratic the method is stable while rate·λ is below this; with the limit's formula.
@@ -54,7 +56,7 @@ fn instability(
     // Each look costs an eigendecomposition.
     let stride = steps.len().div_ceil(if problem.start.len() > 8 { 3 } else { 100 }).max(1);
     steps.step_by(stride).find_map(|step| {
-        let lambda = curvatures(problem, trace.point(step))?.1 + optimizer.number("weight_decay").unwrap_or(0.0);
+        let lambda = curvatures(problem, trace.point(step))?.eigenvalues.max() + optimizer.number("weight_decay").unwrap_or(0.0);
         let (lr, limit) = (trace.lr[step], bound / lambda);
         let relation = if lr > limit * (1.0 + 1e-6) { "above" } else { "at" };
         let place = if step == 0 { "at the start".into() } else { format!("at step {step}") };
@@ -66,11 +68,20 @@ fn instability(
     })
 }
 
-fn at_rest(problem: &Problem, x: &[f64]) -> &'static str {
-    match curvatures(problem, x) {
-        Some((least, most)) if least < -1e-6 * most.abs() => "stalled where the surface still curves down",
+/// What kind of place the run has come to, if the surface is level there. A small gradient alone would not show
+/// that: it is small all along a flat valley.
+fn arrival(problem: &Problem, trace: &Trace) -> Option<&'static str> {
+    let end = trace.point(trace.steps());
+    let SymmetricEigen { eigenvalues, eigenvectors } = curvatures(problem, end)?;
+    let slopes = eigenvectors.tr_mul(&DVector::from_vec(problem.formula.slope(end, &problem.constants).gradient));
+    let least = (1e-14 * eigenvalues.amax()).max(f64::MIN_POSITIVE);
+    let way_left =
+        slopes.iter().zip(&eigenvalues).map(|(slope, lambda)| slope.abs() / lambda.abs().max(least)).sum::<f64>();
+    (way_left <= CONVERGED_SHARE * distance(trace.point(0), end)).then(|| match eigenvalues.amax() {
+        0.0 => "came to rest on flat ground",
+        largest if eigenvalues.min() < -1e-3 * largest => "stalled where the surface still curves down",
         _ => "converged",
-    }
+    })
 }
 
 /// What to say, and the stability limit if that is the cause.
@@ -87,6 +98,8 @@ fn failure(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Finding {
         format!("the formula {} at the start", if is_undefined { "is undefined" } else { "overflows" })
     } else if optimizer.lr().is_some() && !trace.lr[step - 1].is_finite() {
         format!("{diverged}: the schedule's rate is not a finite number at t = {}", step - 1)
+    } else if let Some(t) = trace.lr.iter().position(|&lr| lr < 0.0).filter(|_| !is_undefined) {
+        format!("{diverged}: the schedule's rate is negative at t = {t}")
     } else if is_undefined {
         format!("left the formula's domain at step {step}, near {}", shown_vector(end, 3))
     } else if trace.loss[step] < 0.0 {
@@ -107,20 +120,25 @@ fn progress(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> Finding 
     let step = trace.steps();
     let (end, tail) = (trace.point(step), step - step.div_ceil(TAIL_DIVISOR)..step);
     let travelled: f64 = tail.clone().map(|t| distance(trace.point(t), trace.point(t + 1))).sum();
-    let steepest = trace.gradient_norm.iter().copied().fold(0.0, f64::max).min(trace.gradient_norm[0].max(1.0));
+    let peak_rate = trace.lr.iter().copied().fold(0.0, f64::max);
     let worst = |losses: &[f64]| losses.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let (last, earlier) = (&trace.loss[tail.start..], &trace.loss[tail.start.saturating_sub(tail.len())..=tail.start]);
     let is_below = |a: f64, b: f64| a < b - 1e-9 * b.abs();
     let message = if step == 0 {
         "took no steps"
-    } else if trace.gradient_norm[step] <= CONVERGED_GRADIENT * steepest {
-        at_rest(problem, end)
-    } else if travelled <= CONVERGED_GRADIENT * distance(trace.point(0), end) {
+    } else if let Some(place) = arrival(problem, trace) {
+        place
+    } else if travelled <= 0.01 * CONVERGED_SHARE * distance(trace.point(0), end) {
         "has come to rest"
     } else if problem.noise.is_some() && last.windows(2).any(|pair| pair[1] > pair[0]) {
         "jitters in the noise"
     } else if let Some(cause) = instability(problem, optimizer, trace, tail.clone()) {
-        return with_cause("oscillates", cause);
+        return with_cause(
+            if worst(last) > 1.5 * worst(earlier).abs() { "is blowing up" } else { "oscillates" },
+            cause,
+        );
+    } else if optimizer.schedule.kind != "constant" && trace.lr[step - 1] < 0.01 * peak_rate {
+        "slowed to a halt as its rate decayed"
     } else if last.windows(2).all(|pair| pair[1] <= pair[0]) && last[tail.len()] < last[0] {
         "still descending"
     } else if is_below(worst(last), worst(earlier)) {
@@ -138,7 +156,9 @@ impl Outcome {
         let step = trace.steps();
         let (message, stability_limit) = match trace.reason {
             Reason::Diverged | Reason::Undefined => failure(problem, optimizer, trace),
-            Reason::Converged => (format!("{} at step {step}", at_rest(problem, trace.point(step))), None),
+            Reason::Converged => {
+                (format!("{} at step {step}", arrival(problem, trace).unwrap_or("found no better point")), None)
+            }
             Reason::Budget => progress(problem, optimizer, trace),
         };
         Self { reason: trace.reason, step, message, stability_limit }

@@ -19,8 +19,8 @@ const RATES: [f64; 2] = [1e-6, 100.0];
 const RATE_COUNT: usize = 385;
 /// A rate is judged by the worst of this many neighbours on each side, so that a lucky one cannot win.
 const NEIGHBOURS: usize = 2;
-/// Final losses tie if they differ by less than this share of the descent, which is single precision's noise.
-const TIE: f64 = 1e-6;
+/// Final losses tie within this share of their size, plus this much, which is the noise of single precision.
+const TIE: [f64; 2] = [1e-6, 1e-9];
 
 pub(super) struct Tuning {
     rates: Vec<f64>,
@@ -31,7 +31,7 @@ pub(super) struct Tuning {
 }
 
 /// The lowest final loss; among ties, the fewest steps to converge.
-fn best(first_loss: f64, losses: &[f64], settled: &[f64]) -> Option<usize> {
+fn best(first_loss: f64, steps: f64, losses: &[f64], settled: &[f64]) -> Option<usize> {
     let worst = |values: &[f64], index: usize| {
         let around = &values[index.saturating_sub(NEIGHBOURS)..(index + NEIGHBOURS + 1).min(values.len())];
         around.iter().map(|value| if value.is_nan() { f64::INFINITY } else { *value }).fold(f64::NEG_INFINITY, f64::max)
@@ -40,9 +40,14 @@ fn best(first_loss: f64, losses: &[f64], settled: &[f64]) -> Option<usize> {
         .map(|index| worst(losses, index))
         .min_by(f64::total_cmp)
         .filter(|lowest| lowest.is_finite())?;
-    let tied = (0..losses.len()).filter(|&index| worst(losses, index) <= lowest + TIE * (first_loss - lowest).abs());
+    let tie = TIE[0] * lowest.abs() + TIE[1] * (first_loss - lowest).abs().min(1.0);
+    let tied = (0..losses.len()).filter(|&index| worst(losses, index) <= lowest + tie);
     tied.min_by(|&a, &b| {
-        worst(settled, a).total_cmp(&worst(settled, b)).then(worst(losses, a).total_cmp(&worst(losses, b)))
+        settled[a].total_cmp(&settled[b]).then(if settled[a] > steps {
+            losses[a].total_cmp(&losses[b])
+        } else {
+            a.cmp(&b)
+        })
     })
 }
 
@@ -50,7 +55,8 @@ async fn sweep(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) 
     let rates: Vec<f64> =
         Axis::new("", RATES, true).samples(RATE_COUNT).iter().map(|&rate| round_to(rate, 3)).collect();
     let first = problem.formula.slope(&problem.start, &problem.constants);
-    let ensemble = Ensemble { problem, optimizer, swept: ["run.lr", ""], tolerance: 1e-4 * norm(&first.gradient) };
+    let ensemble =
+        Ensemble { problem, optimizer, swept: ["run.lr", ""], tolerance: 1e-4 * norm(&first.gradient).min(10.0) };
     let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
     let mut runner = Runner::for_ensemble(context, "tuning", &ensemble, &grid).await?;
     let outputs = runner.run_all().await?;
@@ -58,7 +64,7 @@ async fn sweep(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) 
     let loss =
         |cell: &[f64]| if Reason::from_code(cell[output::STOP]).is_failure() { f64::NAN } else { cell[output::LOSS] };
     let (losses, settled): (Vec<f64>, Vec<f64>) = cells.map(|cell| (loss(cell), cell[output::SETTLED])).unzip();
-    Ok(Tuning { best: best(first.value, &losses, &settled), rates, losses, usage: runner.usage })
+    Ok(Tuning { best: best(first.value, problem.steps as f64, &losses, &settled), rates, losses, usage: runner.usage })
 }
 
 /// Sets the optimizer's rate to the best one, if it has a rate and any works.
@@ -81,9 +87,16 @@ pub(super) async fn tune(
 }
 
 /// Also adds each run's sweep to the result.
-pub(super) fn figure(report: &mut Report, runs: &[Run], tunings: &[Option<Rc<Tuning>>], floor: f64) -> Option<Figure> {
+pub(super) fn figure(
+    report: &mut Report,
+    runs: &[Run],
+    tunings: &[Option<Rc<Tuning>>],
+    floor: Option<f64>,
+) -> Option<Figure> {
     let tuned: Vec<(&Run, &Tuning)> =
         runs.iter().zip(tunings).filter_map(|(run, tuning)| Some((run, tuning.as_deref()?))).collect();
+    let floor = floor
+        .unwrap_or_else(|| tuned.iter().flat_map(|(_, tuning)| &tuning.losses).copied().fold(f64::INFINITY, f64::min));
     let gaps = |tuning: &Tuning| tuning.losses.iter().map(|loss| loss - floor).collect::<Vec<_>>();
     let first_gap = tuned.first()?.0.trace.loss[0] - floor;
     let axis = fitted_axis(
@@ -108,6 +121,12 @@ pub(super) fn figure(report: &mut Report, runs: &[Run], tunings: &[Option<Rc<Tun
             .into_iter()
             .collect();
         layers.push(Layer::Marks(Marks { points, symbol: Symbol::Ring, swatch }));
+        if lr.is_some_and(|lr| RATES.contains(&lr)) {
+            report.warnings.push(format!(
+                "{}'s best rate is at the end of those tried, so a better one may lie beyond.",
+                run.name
+            ));
+        }
         match lr {
             Some(lr) => choices.push(format!("{} {}", run.name, shown(lr, 3))),
             None => report.warnings.push(format!("{} fails at every rate tried, so it keeps its own.", run.name)),

@@ -46,22 +46,31 @@ pub(super) fn sweepable(terrain: &Terrain, controls: &[Control]) -> Vec<Sweepabl
         for control in Control::flatten(controls) {
             let belongs =
                 control.path == format!("{prefix}{}", control.name) && (!prefix.is_empty() || control.name == "noise");
-            let (Kind::Number(range), true) = (&control.kind, belongs) else { continue };
-            let mut names =
-                vec![control.name.clone(), control.path.trim_start_matches("run.").into(), control.path.clone()];
-            names.retain(|name| all.iter().all(|earlier| !earlier.names.contains(name)));
-            if prefix == "constants." {
-                names.reverse();
+            let (range, suffixes): (_, Vec<String>) = match (&control.kind, control.value.as_array()) {
+                (Kind::Number(range), _) if belongs => (*range, vec![String::new()]),
+                // Phase lengths must add up to the budget, so one cannot change alone.
+                (Kind::Numbers(range), Some(list)) if belongs && control.name != "phase_lengths" => {
+                    (*range, (0..list.len()).map(|index| format!(".{index}")).collect())
+                }
+                _ => continue,
+            };
+            for suffix in suffixes {
+                let (label, path) = (control.label.clone() + &suffix.replace('.', " "), control.path.clone() + &suffix);
+                let mut names =
+                    vec![control.name.clone() + &suffix, path.trim_start_matches("run.").into(), path.clone()];
+                names.retain(|name| all.iter().all(|earlier| !earlier.names.contains(name)));
+                if prefix == "constants." {
+                    names.reverse();
+                }
+                all.extend((!names.is_empty()).then_some(Sweepable {
+                    names,
+                    label,
+                    section,
+                    path,
+                    range,
+                    coordinate: None,
+                }));
             }
-            let (label, path) = (control.label.clone(), control.path.clone());
-            all.extend((!names.is_empty()).then_some(Sweepable {
-                names,
-                label,
-                section,
-                path,
-                range: *range,
-                coordinate: None,
-            }));
         }
     }
     all

@@ -10,9 +10,10 @@ use super::terrain::{PROBLEM_KEYS, Terrain, minima};
 use super::{Experiment, Lab, Task, in_full_module};
 use crate::error::{Error, Result};
 use crate::kernel::Grid;
-use crate::optim::{Ensemble, Optimizer};
+use crate::optim::{Ensemble, Optimizer, Problem, Reason, output};
 use crate::report::{Report, Usage};
 use crate::spec::{Choice, Param, Prominence, Range, Reader, Shortcut, Swatch};
+use crate::text::round_to;
 use axes::{MOST_CELLS_ACROSS, SweptAxis};
 use picture::Picture;
 use serde_json::json;
@@ -27,6 +28,8 @@ pub(super) const LAB: Lab = Lab {
 
 /// The first picture is about this many cells across.
 const COARSEST: usize = 32;
+const SCOUTS_ACROSS: usize = 6;
+const SCOUTING_STEPS: usize = 300;
 /// Numbers kept for all cells together. It keeps a sweep within a browser's memory.
 const MOST_OUTPUTS: usize = 1 << 24;
 
@@ -46,18 +49,25 @@ struct Cells {
     usage: Usage,
 }
 
-fn shortcuts(terrain: &Terrain) -> Vec<Shortcut> {
-    let rates = |typical: f64| json!({"param": "lr", "range": [typical / 100.0, typical * 30.0], "log": true});
-    let uba = json!({"optimizer": "adam", "schedule": {"kind": "uba"}});
-    let typical = terrain.preset.rates;
-    let maps = [
-        ("Start × start", json!({"x": {}, "y": {}})),
-        (
-            "Rate × momentum",
-            json!({"run": {"optimizer": "momentum"}, "x": rates(typical.gradient), "y": {"param": "momentum"}}),
-        ),
-        ("Rate × φ", json!({"run": uba, "x": rates(typical.length), "y": {"param": "phi"}})),
-    ];
+/// The usual maps. They keep the optimizer if it has what they vary.
+fn shortcuts(terrain: &Terrain, optimizer: &Optimizer) -> Vec<Shortcut> {
+    let rates = |typical: f64| json!({"param": "lr", "range": [round_to(typical / 100.0, 2), round_to(typical * 30.0, 2)], "log": true});
+    let own_rate = optimizer.lr().filter(|lr| (1e-30..1e30).contains(lr));
+    let momentum = ["momentum", "beta1"].into_iter().find(|name| optimizer.number(name).is_some());
+    let by_momentum = match own_rate.zip(momentum) {
+        Some((lr, momentum)) => json!({"x": rates(lr), "y": {"param": momentum}}),
+        None => {
+            json!({"run": {"optimizer": "momentum"}, "x": rates(terrain.preset.rates.gradient), "y": {"param": "momentum"}})
+        }
+    };
+    let (uba, phi) = (json!({"kind": "uba"}), json!({"param": "schedule.phi"}));
+    let by_shape = match own_rate {
+        Some(lr) => json!({"run.schedule": uba, "x": rates(lr), "y": phi}),
+        None => {
+            json!({"run": {"optimizer": "adam", "schedule": uba}, "x": rates(terrain.preset.rates.length), "y": phi})
+        }
+    };
+    let maps = [("Start × start", json!({"x": {}, "y": {}})), ("Rate × momentum", by_momentum), ("Rate × φ", by_shape)];
     maps.into_iter().map(|(label, patch)| Shortcut { label: label.into(), patch }).collect()
 }
 
@@ -93,6 +103,13 @@ impl Sweep {
             match swept.number.coordinate {
                 Some(index) if swept.values.len() > 1 => terrain.bounds[index] = swept.axis.range,
                 _ if swept.number.path == "noise" => terrain.problem.noise = Some(0.0),
+                _ if swept.number.path == "run.schedule.phi"
+                    && optimizer.schedule.values.get("phase_phi").is_some_and(|list| list[0].is_number()) =>
+                {
+                    reader.warnings.push(
+                        "phase_phi overrides phi, so sweeping phi changes nothing. Sweep phase_phi.0 instead.".into(),
+                    );
+                }
                 _ => {}
             }
         }
@@ -114,20 +131,36 @@ impl Sweep {
             outputs,
             &["loss"],
         )?;
-        reader.resets_later_keys("preset", &["resolution"]);
-        reader.shortcuts = shortcuts(&terrain);
+        reader.resets_later_keys("preset", &["resolution", "run"]);
+        reader.resets("preset", &["run.lr"]);
+        reader.shortcuts = shortcuts(&terrain, &optimizer);
         Ok(Self { terrain, optimizer, axes: [x, y], tolerance, colour, outputs })
+    }
+
+    fn ensemble(&self) -> Ensemble<'_> {
+        let swept = self.axes.each_ref().map(|axis| axis.number.path.as_str());
+        Ensemble { problem: &self.terrain.problem, optimizer: &self.optimizer, swept, tolerance: self.tolerance }
+    }
+
+    /// Where a few short runs end. They lead to the minima that a zoomed view no longer holds.
+    async fn scout(&self, context: &Context<'_>) -> Result<Vec<Vec<f64>>> {
+        let problem = Problem { steps: self.terrain.problem.steps.min(SCOUTING_STEPS), ..self.terrain.problem.clone() };
+        let (ensemble, mut ends) = (Ensemble { problem: &problem, ..self.ensemble() }, Vec::new());
+        let [columns, rows] =
+            self.axes.each_ref().map(|axis| axis.values.iter().step_by(axis.values.len().div_ceil(SCOUTS_ACROSS)));
+        for cell in rows.flat_map(|&y| columns.clone().map(move |&x| [x, y])) {
+            context.checkpoint().await?;
+            let outputs = ensemble.walk(cell);
+            ends.extend(
+                (!Reason::from_code(outputs[output::STOP]).is_failure()).then(|| outputs[output::END..].to_vec()),
+            );
+        }
+        Ok(ends)
     }
 
     /// Fills the grid from coarse to fine, and never runs a cell twice.
     async fn refine(&self, context: &Context<'_>, preview: &dyn Fn(&Cells) -> Report) -> Result<Cells> {
-        let ([x, y], problem) = (&self.axes, &self.terrain.problem);
-        let ensemble = Ensemble {
-            problem,
-            optimizer: &self.optimizer,
-            swept: [&x.number.path, &y.number.path],
-            tolerance: self.tolerance,
-        };
+        let ([x, y], problem, ensemble) = (&self.axes, &self.terrain.problem, self.ensemble());
         let grid = Grid { columns: x.values.clone(), rows: y.values.clone(), steps: problem.steps, seed: problem.seed };
         let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
 
@@ -143,14 +176,14 @@ impl Sweep {
                 (0..rows).step_by(stride).flat_map(|row| (0..columns).step_by(stride).map(move |column| (row, column)));
             let pending: Vec<u32> =
                 lattice.filter(is_new).map(|(row, column)| (row * columns + column) as u32).collect();
-            let mut store = |batch: &[u32], outputs: &[f64]| {
-                for (&cell, outputs) in batch.iter().zip(outputs.chunks(width)) {
-                    cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
+            let mut store = |cell: u32, outputs: &[f64]| {
+                cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
+                done += 1;
+                if done * 100 / grid.cells() > (done - 1) * 100 / grid.cells() {
+                    context.host.progress(done as f64 / grid.cells() as f64);
                 }
-                done += batch.len();
-                context.host.progress(done as f64 / grid.cells() as f64);
             };
-            runner.run_batches(&pending, &mut store).await?;
+            runner.run(&pending, &mut store).await?;
             cells.usage = runner.usage.clone();
             if stride == 1 {
                 return Ok(cells);
@@ -168,7 +201,7 @@ impl Sweep {
         };
         let plane = Plane { coordinates, through: terrain.problem.start.clone() };
         let samples = field::sample(context, "field", &terrain.problem, &plane, &terrain.bounds).await?;
-        let minima = minima::find(context, terrain, &plane, &samples).await?;
+        let minima = minima::find(context, terrain, &plane, &samples, &self.scout(context).await?).await?;
         let report = |cells: &Cells| {
             let picture = Picture::new(self, cells, &minima);
             picture.report(context.report(&[&cells.usage, &samples.usage]), &plane, &samples)

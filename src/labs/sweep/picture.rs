@@ -144,7 +144,7 @@ impl<'a> Picture<'a> {
             _ => (vec![key("finishes", Paint::Ramp)], vec![0.0; values.len()], "final loss", "its final loss"),
         };
         let first_extra = keys.len() as f64;
-        let elsewhere = if colour == "basin" { "ends near no minimum" } else { "has not converged" };
+        let elsewhere = if colour == "basin" { "ends near none of the minima found" } else { "has not converged" };
         keys.extend([
             key(elsewhere, Paint::Neutral),
             key("diverges", Paint::Failed),

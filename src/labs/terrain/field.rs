@@ -6,7 +6,7 @@ use crate::kernel::{Grid, Input, Tracer};
 use crate::labs::compute::Runner;
 use crate::labs::session::Context;
 use crate::optim::Problem;
-use crate::report::{Arrays, Axis, Backend, Field, Tone, Usage};
+use crate::report::{Arrays, Axis, Field, Tone, Usage};
 use crate::scalar::Scalar;
 use std::rc::Rc;
 
@@ -68,7 +68,7 @@ pub async fn sample(
     };
     let key = format!(
         "{}{:?}{bounds:?}{:?}",
-        context.key(&["formula", "constants", "backend"]),
+        context.key(&["formula", "goal", "constants", "backend"]),
         plane.coordinates,
         plane.point([0.0; 2])
     );
@@ -86,18 +86,11 @@ async fn evaluate(context: &Context<'_>, problem: &Problem, plane: &Plane, grid:
     let program = tracer.finish(&[], Traced::of(0.0), &[value, undefined]);
 
     let mut runner = Runner::new(context, "field", program, &grid).await?;
-    let flagged =
-        |outputs: Vec<f64>| outputs.chunks_exact(2).map(|cell| cell[1].select(f64::NAN, cell[0])).collect::<Vec<_>>();
-    let mut values = flagged(runner.run_all().await?);
+    // Single precision overflows and underflows early.
+    runner.doubt = Some(|cell| cell[1] != 0.0 || !(1e-30..1e30).contains(&cell[0].abs()));
+    let values: Vec<f64> =
+        runner.run_all().await?.chunks_exact(2).map(|cell| cell[1].select(f64::NAN, cell[0])).collect();
     let usage = runner.usage.clone();
-    if usage.backend == Backend::Gpu {
-        // Single precision overflows and underflows early, so cells near its limits are done again.
-        let is_doubtful = |cell: &u32| !(1e-30..1e30).contains(&values[*cell as usize].abs());
-        let doubtful: Vec<u32> = (0..values.len() as u32).filter(is_doubtful).collect();
-        for (&cell, exact) in doubtful.iter().zip(flagged(runner.run_exactly(&doubtful))) {
-            values[cell as usize] = exact;
-        }
-    }
     drop(runner);
     Ok(Samples { tone: Tone::fit(&values, 0.6), grid, values, usage })
 }

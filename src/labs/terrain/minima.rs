@@ -73,12 +73,13 @@ fn polish(problem: &Problem, seed: Vec<f64>, reach: f64) -> Result<Option<Vec<f6
     Ok((!failed(&walk) && is_strict_minimum(problem, &x, reach)).then_some(x))
 }
 
-/// The isolated minima that can be reached from the view or that the preset knows, lowest first.
+/// The isolated minima that can be reached from the view or from `hints`, or that the preset knows, lowest first.
 pub async fn find(
     context: &Context<'_>,
     terrain: &Terrain,
     plane: &Plane,
     samples: &Samples,
+    hints: &[Vec<f64>],
 ) -> Result<Rc<Vec<Minimum>>> {
     let (problem, grid) = (&terrain.problem, &samples.grid);
     let corners = [0, grid.cells() - 1].map(|cell| plane.point(grid.values_at(cell)));
@@ -87,7 +88,10 @@ pub async fn find(
         let known = terrain.preset.minima.iter().filter(|x| x.len() == terrain.dimension()).map(|x| x.to_vec());
         let most = if terrain.dimension() <= LARGEST_FOR_NEWTON { MOST_MINIMA } else { 3 };
         let mut minima: Vec<Minimum> = Vec::new();
-        for seed in known.chain(dips(samples).into_iter().take(most).map(|cell| plane.point(grid.values_at(cell)))) {
+        for seed in known
+            .chain(hints.iter().take(most).cloned())
+            .chain(dips(samples).into_iter().take(most).map(|cell| plane.point(grid.values_at(cell))))
+        {
             context.checkpoint().await?;
             if let Some(x) =
                 polish(problem, seed, reach)?.filter(|x| minima.iter().all(|known| distance(&known.x, x) > reach))
@@ -104,7 +108,9 @@ pub async fn find(
         }
         Ok(sorted_by(&minima, |minimum| ((minimum.loss - lowest) / tie).round()))
     };
-    context.stage("minima", format!("{}{corners:?}", context.key(&["formula", "constants"])), search).await
+    context
+        .stage("minima", format!("{}{corners:?}{hints:?}", context.key(&["formula", "goal", "constants"])), search)
+        .await
 }
 
 /// A star on each lowest minimum, and a small cross on the others.

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use std::rc::Rc;
 
 /// The keys that a run's path depends on, besides its own.
-pub const PROBLEM_KEYS: &[&str] = &["formula", "constants", "start", "steps", "noise", "seed", "backend"];
+pub const PROBLEM_KEYS: &[&str] = &["formula", "goal", "constants", "start", "steps", "noise", "seed", "backend"];
 
 pub struct Terrain {
     pub problem: Problem,
@@ -55,19 +55,13 @@ fn read_preset(reader: &mut Reader, default: &str) -> Result<Preset> {
 
 fn read_constants(reader: &mut Reader, formula: &Formula, preset: &Preset) -> Result<Vec<f64>> {
     let param = Param::new("constants", "Constants", "The formula's other letters.").main();
-    let is_edit = reader.is_leftover("constants");
     reader.group(param, json!({}), &mut |reader| {
         let read = |name: &String| {
             let default = preset.constants.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
-            if default.is_none() && reader.peek(name).is_none() && !is_edit {
-                reader
-                    .warnings
-                    .push(format!("“{name}” has no value, so it is 1. Set it with \"constants\": {{\"{name}\": …}}."));
-            }
             let reach = default.map_or(5.0, |value| 4.0 * value);
             let range = Range::ANY.slider(if default.is_some() { 0.0 } else { -reach }, reach);
             reader
-                .number(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
+                .letter(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
         };
         formula.constants().iter().map(read).collect()
     })
@@ -87,8 +81,7 @@ fn read_start(reader: &mut Reader, needed: usize, least_default: usize, preset: 
     let is_leftover = reader.is_leftover("start");
     let fit = |mut start: Vec<f64>| {
         if is_leftover {
-            // While a formula is being typed, a plane stays a plane.
-            start.truncate(needed.max(2));
+            start.truncate(needed.max(least_default));
             start.extend((start.len()..needed).map(coordinate));
         }
         match start.len() {
@@ -127,6 +120,15 @@ impl Terrain {
         let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
         reader.offer_as(Kind::Math { multiline: false, reading: vec![formula.mathml()] });
         reader.resets("formula", &["preset"]);
+        if !formula.has_variables() {
+            reader
+                .warnings
+                .push("The formula has no x or y, so it is flat. To vary other letters, begin with f(w, b) =.".into());
+        }
+        let goals = Choice::list(&[("min", "Minimize"), ("max", "Maximize")]);
+        let goal =
+            reader.choice(Param::new("goal", "Goal", "To maximize, the loss is minus the formula."), goals, "min")?;
+        let formula = if goal == "max" { formula.negated() } else { formula };
         let constants = read_constants(reader, &formula, &preset)?;
         let start = read_start(reader, formula.dimension(), least_dimension, &preset)?;
         let steps = Param::new("steps", "Steps", "The budget of every run.").main();
@@ -145,6 +147,22 @@ impl Terrain {
 
     pub fn dimension(&self) -> usize {
         self.problem.start.len()
+    }
+
+    /// The view of two coordinates that "reset" goes back to. It holds the start and `goal`.
+    pub fn home(&self, coordinates: [usize; 2], goal: Option<&[f64]>) -> [[f64; 2]; 2] {
+        let start = &self.problem.start;
+        let (usual, goal) = (default_bounds(start, &self.preset), goal.unwrap_or(start));
+        let coordinates = coordinates.map(|index| index.min(start.len() - 1));
+        if coordinates.iter().all(|&index| (usual[index][0]..=usual[index][1]).contains(&goal[index])) {
+            return coordinates.map(|index| usual[index]);
+        }
+        let [across, up] = coordinates.map(|index| (goal[index] - start[index]).abs());
+        let unit = round_to(0.7 * (across / 4.0).max(up / 3.0), 2);
+        [(coordinates[0], 4.0), (coordinates[1], 3.0)].map(|(index, units)| {
+            let middle = (goal[index] + start[index]) / 2.0;
+            [middle - units * unit, middle + units * unit]
+        })
     }
 
     /// The axis of one coordinate, which pans by changing `bounds`.

@@ -115,8 +115,8 @@ export class Experiment {
     this.#running = undefined;
     this.progress = undefined;
     this.#endGrace();
-    if (outcome instanceof TalwegError) this.#observer.error(outcome);
-    else this.#observer.report(outcome, !this.#stale);
+    if (!(outcome instanceof TalwegError)) this.#observer.report(outcome, !this.#stale);
+    else if (!this.#stale) this.#observer.error(outcome);
     this.#advance();
   }
 }

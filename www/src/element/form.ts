@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { TalwegError } from "../error.js";
 import { type Control, type ControlOf, flatten, type Option, type Prepared, type Shortcut } from "../runtime/model.js";
-import type { Patch } from "../types.js";
+import type { Patch, Spec } from "../types.js";
 import { parseNumber, parseNumbers } from "./attributes.js";
 import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
 
@@ -14,8 +14,9 @@ const TYPING_PAUSE = 140;
 
 export interface FormHost {
   theme(): Theme;
-  /** Throws if the patch is refused. */
-  edit(patch: Patch): void;
+  spec(): Spec;
+  /** Patches `base`, or else the current spec. Throws if the patch is refused. */
+  edit(patch: Patch, base?: Spec): void;
   refresh(): void;
 }
 
@@ -53,6 +54,8 @@ export class Form {
   /** What has been typed at each path, for as long as it is being edited or is refused. */
   readonly #drafts = new Map<string, string>();
   readonly #problems = new Map<string, TalwegError>();
+  /** The spec from before the typing began, so that a half-typed formula costs no coordinate or constant. */
+  #base: { path: string; spec: Spec } | undefined;
   #typing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(host: FormHost) {
@@ -61,6 +64,7 @@ export class Form {
 
   /** Forgets drafts whose values have been changed some other way. */
   reconcile(before: Prepared | undefined, after: Prepared, editedPath?: string): void {
+    if (editedPath !== this.#base?.path) this.#base = undefined;
     const valueAt = (prepared: Prepared | undefined, path: string): string | undefined =>
       JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
     for (const path of [...this.#drafts.keys(), ...this.#problems.keys()]) {
@@ -73,7 +77,7 @@ export class Form {
 
   #apply(path: string, patch: Patch): void {
     try {
-      this.#host.edit(patch);
+      this.#host.edit(patch, this.#base?.path === path ? this.#base.spec : undefined);
       this.#problems.delete(path);
     } catch (error) {
       this.#problems.set(path, TalwegError.from(error));
@@ -102,10 +106,13 @@ export class Form {
     const input = (event: Event): void => {
       this.#drafts.set(path, (event.target as HTMLInputElement).value);
       clearTimeout(this.#typing);
-      if (type === "math") this.#typing = setTimeout(commit, TYPING_PAUSE);
+      if (type !== "math") return;
+      if (this.#base?.path !== path) this.#base = { path, spec: this.#host.spec() };
+      this.#typing = setTimeout(commit, TYPING_PAUSE);
     };
     const change = (): void => {
       commit();
+      this.#base = undefined;
       if (!this.#problems.has(path)) this.#drafts.delete(path);
     };
     const [text, invalid] = [this.#drafts.get(path) ?? brief(control.value), this.#problems.has(path)];

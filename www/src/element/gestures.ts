@@ -97,10 +97,9 @@ export class Frame {
   }
 
   resetting(): Patch {
-    // An axis may own one entry of a list, which can only be reset as a whole.
     return this.#patch(
-      this.#axes.map(({ path }) => path?.replace(/\.\d+$/, "") ?? null),
-      () => null,
+      this.#axes.map(({ path }) => path),
+      ({ home }) => home,
     );
   }
 }

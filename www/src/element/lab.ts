@@ -36,7 +36,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   });
   readonly #form: Form = new Form({
     theme: () => this.#view.theme,
-    edit: (patch) => this.#edit(patch),
+    edit: (patch, base) => this.#edit(patch, base),
+    spec: () => this.#prepared.spec,
     refresh: () => this.#refresh(),
   });
   readonly #view: View = new View(
@@ -52,13 +53,14 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     },
   );
   readonly #sightings = new IntersectionObserver((entries) => this.#see(entries.at(-1)?.isIntersecting ?? false));
-  readonly #mutations = new MutationObserver((records) => void this.#onMutations(records));
+  readonly #mutations = new MutationObserver((records) => this.#onMutations(records));
   #started: Promise<void> | undefined;
   /** A spec that was set before the core had loaded. */
   #early: Spec | undefined;
   /** The sweep that the current run was opened from. */
   #origin: Spec | undefined;
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
+  #loaded = false;
   #visible = false;
   #frame: number | undefined;
   #dirty = false;
@@ -66,6 +68,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   constructor() {
     super();
+    this.#mutations.observe(this, { attributes: true, childList: true });
     // A value assigned before the element was defined would hide the property.
     if (Object.hasOwn(this, "spec")) {
       this.#early = this.spec;
@@ -75,14 +78,12 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   connectedCallback(): void {
     this.#sightings.observe(this);
-    this.#mutations.observe(this, { attributes: true, childList: true });
     this.#view.forgetTheme();
     void this.#start();
   }
 
   disconnectedCallback(): void {
     this.#sightings.disconnect();
-    this.#mutations.disconnect();
     this.#settle(new TalwegError({ kind: "cancelled", message: "The element was removed." }));
     this.#see(false);
     this.#experiment.release();
@@ -118,6 +119,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   async settled(): Promise<Report> {
     await this.#start();
+    if (!this.isConnected) throw new TalwegError({ kind: "cancelled", message: "The element is not in a document." });
     const { report, error } = this.#state;
     if (error && (this.#experiment.isSettled || !this.#experiment.prepared)) throw error;
     if (this.#experiment.stopped) this.#experiment.rerun();
@@ -155,8 +157,9 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     await this.#start();
     if (format === "spec")
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
-    // A stopped sweep is exported as it stands.
-    const report = ((this.#experiment.stopped && this.#state.report) || (await this.settled())) as FullReport;
+    // A stopped sweep's figures are exported as they stand.
+    const report = ((format !== "python" && this.#experiment.stopped && this.#state.report) ||
+      (await this.settled())) as FullReport;
     if (format === "python") {
       const { api } = await loadFull();
       return new Blob([guarded(() => api.python(toJson(report.spec)))], { type: "text/x-python" });
@@ -174,8 +177,16 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   #start(): Promise<void> {
     this.#started ??= loadCore().then(
-      () => this.#load(() => (this.#early ? prepare(this.#early) : readAttributes(this))),
-      (error) => this.#fail(error),
+      () => {
+        this.#loaded = true;
+        this.#mutations.takeRecords();
+        this.#load(() => (this.#early ? prepare(this.#early) : readAttributes(this)));
+      },
+      (error) => {
+        // The next call or connection tries the download again.
+        this.#started = undefined;
+        this.#fail(error);
+      },
     );
     return this.#started;
   }
@@ -245,11 +256,11 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     this.#timeline.restart(pause >= 0 ? pause : isStill ? Number.POSITIVE_INFINITY : undefined);
   }
 
-  #edit(patch: Patch): void {
+  #edit(patch: Patch, base?: Spec): void {
     const before = this.#prepared;
-    const prepared = prepare(before.spec, patch);
+    const prepared = prepare(base ?? before.spec, patch);
     const paths = Object.keys(patch);
-    this.#adopt(prepared, { edited: paths[0] });
+    this.#adopt(prepared, { edited: paths[0], navigated: "preset" in patch });
     const isView = (path: string): boolean =>
       before.controls.some((control) => control.path === path && control.prominence === "figure");
     if (paths.some((path) => ["lab", "preset", PAUSE].includes(path))) this.#rewind();
@@ -265,15 +276,19 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     }
   }
 
-  async #onMutations(records: MutationRecord[]): Promise<void> {
-    await this.#start();
-    const names = new Set(records.map(({ attributeName }) => attributeName ?? "spec"));
+  #onMutations(records: MutationRecord[]): void {
+    // Until it has loaded, the element has not read its attributes at all.
+    if (!this.#loaded) return;
+    const children = this.querySelector("script") ? ["spec"] : [];
+    const names = new Set(records.flatMap(({ attributeName }) => attributeName ?? children));
     this.#timeline.loops = this.hasAttribute("loop");
     if (names.has("figures")) this.#figures.show(this.#state.report, listed(this, "figures"));
     this.#refresh();
     const keys = [...names].filter(isKey);
-    if (names.has("spec") || names.has("lab") || (keys.length > 0 && !this.#experiment.prepared))
-      return this.#load(() => readAttributes(this));
+    if (names.has("spec") || names.has("lab") || (keys.length > 0 && !this.#experiment.prepared)) {
+      this.#load(() => readAttributes(this));
+      return;
+    }
     try {
       for (const name of keys) this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name)));
     } catch (error) {

@@ -3,7 +3,7 @@
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
-import type { Figure, FullReport } from "../runtime/model.js";
+import { type Figure, type FullReport, flatten } from "../runtime/model.js";
 import { words } from "./attributes.js";
 import { computeLine, progressBar, timelineBar } from "./bars.js";
 import type { Experiment } from "./experiment.js";
@@ -110,8 +110,27 @@ export class View {
     </div>`;
   }
 
+  /** Some figures and controls come and go, so only a list of which nothing exists is taken for a slip. */
+  #slips(report: FullReport | undefined): string[] {
+    const controls = flatten(this.#parts.experiment.prepared?.controls ?? []);
+    const known = {
+      figures: report?.figures.map(({ id }) => id) ?? [],
+      controls: ["share", ...controls.map(({ name }) => name)],
+    };
+    return Object.entries(report ? known : {}).flatMap(([attribute, names]) => {
+      const asked = listed(this.#element, attribute) ?? [];
+      const exists = (name: string): boolean => names.includes(name.split(".")[0] ?? name);
+      const choices = [...new Set(names)].filter((name) => Number.isNaN(Number(name))).join(", ");
+      return asked.length === 0 || asked.some(exists)
+        ? []
+        : [`There are no ${attribute} “${asked.join(" ")}”. There are ${choices}.`];
+    });
+  }
+
   #notices({ report, error }: State): Markup {
-    const warnings = report?.warnings.map((warning) => html`<div class="warning" role="status">${warning}</div>`) ?? [];
+    const warnings = [...(report?.warnings ?? []), ...this.#slips(report)].map(
+      (warning) => html`<div class="warning" role="status">${warning}</div>`,
+    );
     if (!error && warnings.length === 0) return nothing;
     return html`<div class="notices">${error ? problemMarkup(error, true) : nothing}${warnings}</div>`;
   }

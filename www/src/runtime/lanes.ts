@@ -78,10 +78,20 @@ class Lane {
       return;
     }
     const job = this.#jobs.get(reply.job);
-    if (reply.type === "progress") job?.progress?.(reply.fraction);
+    if (reply.type === "progress") this.#tell(reply.job, reply.fraction);
     else if (reply.type === "failed") job?.reject(TalwegError.from(reply.error));
     else if (reply.type === "preview") job?.preview?.(reply.report);
     else job?.resolve(reply.report);
+  }
+
+  /** Without a worker this is called from inside wasm, which a caller's exception must not pass through. */
+  #tell(job: number, fraction: number): void {
+    try {
+      this.#jobs.get(job)?.progress?.(fraction);
+    } catch (error) {
+      this.#jobs.get(job)?.reject(error);
+      void this.#connection?.then((connection) => connection.post({ type: "cancel", job }));
+    }
   }
 
   async run(session: number, spec: string, listener: Listener): Promise<PackedReport> {

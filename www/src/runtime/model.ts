@@ -54,6 +54,7 @@ export interface Axis {
   range: [number, number];
   log: boolean;
   path: string | null;
+  home: [number, number] | null;
 }
 
 export interface Handle {
