@@ -19,7 +19,7 @@ test("a sweep says where it ran, and a click opens that pixel's run", async ({ p
   await expect.poll(async () => (await specOf(lab)).lab).toBe("sweep");
 });
 
-test("a 1024 × 1024 sweep refines, stops, and never holds up the page", async ({ lab }) => {
+test("a 1024 × 1024 sweep refines, and can be stopped", async ({ lab }) => {
   const columns = () => lab.evaluate((element) => element.report.arrays.get("x")?.data.length ?? 0);
   await lab.evaluate((element) => (element.spec = { lab: "sweep", resolution: 1024, steps: 20_000 }));
   await expect.poll(columns).toBeGreaterThanOrEqual(32);

@@ -169,12 +169,9 @@ impl Drawing<'_> {
             let in_sight = |(&pixel, &point): (&Point, &[f64; 3])| {
                 if self.is_hidden(field, camera, point) { [f64::NAN; 2] } else { pixel }
             };
-            self.draw_series(
-                pen,
-                series,
-                &line.iter().zip(&points).map(in_sight).collect::<Vec<_>>(),
-                time + 1.0 >= points.len() as f64,
-            );
+            // The head shows even behind a ridge, so that a run is never lost from view.
+            let seen = line.iter().zip(&points).map(in_sight).chain(line.last().copied());
+            self.draw_series(pen, series, &seen.collect::<Vec<_>>(), time + 1.0 >= points.len() as f64);
         }
     }
 }
