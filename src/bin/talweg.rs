@@ -122,6 +122,15 @@ fn run(source: &Path, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
     Ok(json)
 }
 
+fn python(source: &Path) -> Result<String> {
+    let mut prepared = Prepared::new(&read_spec(source)?)?;
+    // Only a run can say which rates tuning chooses.
+    if prepared.spec["tune"] == true {
+        prepared = Prepared::new(&talweg::run(&prepared.spec)?.spec)?;
+    }
+    Ok(prepared.python()?.trim_end().into())
+}
+
 fn output(command: Command) -> Result<String> {
     Ok(match command {
         Command::Run { spec, out, arrays } => run(&spec, out.as_deref(), arrays)?.to_string(),
@@ -129,8 +138,7 @@ fn output(command: Command) -> Result<String> {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
         }
         Command::Labs => format!("{:#}", labs::catalogue()?),
-        // The run comes first, because tuning changes the spec.
-        Command::Python { spec } => Prepared::new(&talweg::run(&read_spec(&spec)?)?.spec)?.python()?.trim_end().into(),
+        Command::Python { spec } => python(&spec)?,
     })
 }
 

@@ -62,7 +62,13 @@ fn is_too_fine(axis: &[f64]) -> bool {
 }
 
 /// The GPU to use, or the reason for the CPU. This goes by size and kind of adapter, never by a timing.
-async fn choose_gpu(context: &Context<'_>, program: &Program, tables: &Tables, grid: &Grid) -> Result<Rc<Gpu>, String> {
+async fn choose_gpu(
+    context: &Context<'_>,
+    program: &Program,
+    tables: &Tables,
+    grid: &Grid,
+    compares_losses: bool,
+) -> Result<Rc<Gpu>, String> {
     let is_auto = context.preference() == Preference::Auto;
     if let Some(obstacle) = Launcher::obstacle(program, tables) {
         return Err(obstacle.into());
@@ -70,7 +76,13 @@ async fn choose_gpu(context: &Context<'_>, program: &Program, tables: &Tables, g
         return Err("this view needs double precision".into());
     }
     let gpu = context.devices().gpu().await?;
-    if is_auto && gpu.is_software() && work(grid) < WORK_FOR_SOFTWARE { Err(TOO_SMALL.into()) } else { Ok(gpu) }
+    if is_auto && gpu.is_software() && work(grid) < WORK_FOR_SOFTWARE {
+        Err(TOO_SMALL.into())
+    } else if is_auto && compares_losses {
+        Err("comparing losses needs double precision".into())
+    } else {
+        Ok(gpu)
+    }
 }
 
 /// Whether a run may have overflowed, or underflowed into a logarithm or a divisor, where `f64` would not have.
@@ -99,11 +111,21 @@ pub(super) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub async fn new(context: &'a Context<'a>, task: &'static str, program: Program, grid: &'a Grid) -> Result<Self> {
+        Self::for_kernel(context, task, program, grid, false).await
+    }
+
+    async fn for_kernel(
+        context: &'a Context<'a>,
+        task: &'static str,
+        program: Program,
+        grid: &'a Grid,
+        compares_losses: bool,
+    ) -> Result<Self> {
         let tables = program.tables(grid);
         let (usage, launcher) = match context.preference() {
             Preference::Cpu => (on_cpu(context, task, ""), None),
             Preference::Auto if work(grid) < WORK_FOR_HARDWARE => (on_cpu(context, task, TOO_SMALL), None),
-            _ => in_full_module(Self::try_gpu(context, task, &program, &tables, grid)).await?,
+            _ => in_full_module(Self::try_gpu(context, task, &program, &tables, grid, compares_losses)).await?,
         };
         let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
         Ok(Self {
@@ -136,13 +158,9 @@ impl<'a> Runner<'a> {
                 usage,
             });
         };
-        let mut runner = Self::new(context, task, program, grid).await?;
-        if context.preference() == Preference::Auto && runner.launcher.is_some() {
+        let mut runner = Self::for_kernel(context, task, program, grid, ensemble.optimizer.compares_losses()).await?;
+        if context.preference() == Preference::Auto {
             runner.doubt = Some(is_beyond_single_precision);
-            if ensemble.optimizer.compares_losses() {
-                (runner.launcher, runner.usage) =
-                    (None, on_cpu(context, task, "comparing losses needs double precision"));
-            }
         }
         Ok(runner)
     }
@@ -153,8 +171,9 @@ impl<'a> Runner<'a> {
         program: &Program,
         tables: &Tables,
         grid: &Grid,
+        compares_losses: bool,
     ) -> Result<(Usage, Option<Launcher>)> {
-        let gpu = match choose_gpu(context, program, tables, grid).await {
+        let gpu = match choose_gpu(context, program, tables, grid, compares_losses).await {
             Ok(gpu) => gpu,
             Err(reason) => return Ok((on_cpu(context, task, &reason), None)),
         };

@@ -118,7 +118,6 @@ impl Ensemble<'_> {
             }
             if walk.advance().is_none() {
                 let stop = walk.stop.unwrap_or(Reason::Budget);
-
                 return [vec![walk.here.loss, stop.code(), walk.t as f64, settled as f64], walk.x].concat();
             }
         }

@@ -2,10 +2,12 @@
 
 use super::Run;
 use crate::error::Result;
-use crate::labs::terrain::{field::Plane, minima::Minimum};
+use crate::labs::terrain::{
+    field::Plane,
+    minima::{Minimum, shown_loss},
+};
 use crate::report::{Arrays, Axis, Body, Figure, Layer, Plot, Report, Series, reference};
 use crate::spec::{Choice, Param, Prominence, Reader};
-use crate::text::shown;
 
 /// A log axis spans at most this ratio, so that one run at 1e-300 does not flatten the others.
 const WIDEST_RATIO: f64 = 1e12;
@@ -79,14 +81,9 @@ impl Choices {
             "gap" if !has_floor => {
                 ("loss", "loss", "The loss itself, because no lowest point was found to measure a gap from.".into())
             }
-            "gap" => (
-                "gap",
-                "loss − f*",
-                format!(
-                    "The gap to f* = {}, the lowest minimum found.",
-                    shown(if floor.abs() < 1e-14 { 0.0 } else { floor }, 4)
-                ),
-            ),
+            "gap" => {
+                ("gap", "loss − f*", format!("The gap to f* = {}, the lowest minimum found.", shown_loss(floor, 4)))
+            }
             "loss" => ("loss", "loss", "The loss at each step.".into()),
             _ => ("gradient_norm", "gradient norm", "The norm of the gradient, without noise.".into()),
         };

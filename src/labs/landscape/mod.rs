@@ -140,15 +140,7 @@ impl Landscape {
 
         // Tuned rates stay as they are once the experiment changes.
         PROBLEM_KEYS.iter().chain(&["runs"]).for_each(|key| reader.resets(key, &["tune"]));
-        // A race that the reader has put together moves to a new landscape, at that one's rates.
-        let is_default = |runs: Value| {
-            runs.as_array().is_some_and(|runs| {
-                runs.iter().map(|run| &run["optimizer"]).eq(optimizers.iter().map(|o| &o.values["optimizer"]))
-            })
-        };
-        let is_default = serde_json::from_str(terrain.preset.runs).is_ok_and(is_default);
-        reader.resets_later_keys("preset", if is_default { &[] } else { &["runs"] });
-        (0..optimizers.len()).for_each(|index| reader.resets("preset", &[&format!("runs.{index}.lr")]));
+        reader.resets_later_keys("preset", &["runs"]);
         let pause = (pause >= 0.0).then_some(pause as usize);
         Ok(Self { terrain, optimizers, swatches, names, coordinates, through_minimum, curves, tune, focus, pause })
     }

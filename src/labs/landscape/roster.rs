@@ -68,15 +68,23 @@ pub(super) fn read(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimi
         ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"].into_iter().find(is_new).unwrap_or("sgd");
     let mut swatches: Vec<Swatch> = Vec::new();
     let param = Param::new("runs", "Optimizers", "The runs that race.").main();
-    let optimizers = reader.list(param, default, (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
-        let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
-        swatches.push(next_swatch(optimizer.method.colour, &swatches, &racing));
-        reader.swatch = swatches.last().copied();
-        reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
-        Ok(optimizer)
-    })?;
+    let optimizers =
+        reader.list(param, default.clone(), (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
+            let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
+            swatches.push(next_swatch(optimizer.method.colour, &swatches, &racing));
+            reader.swatch = swatches.last().copied();
+            reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
+            Ok(optimizer)
+        })?;
     if optimizers.len() * terrain.dimension() * terrain.problem.steps > MOST_COORDINATES {
         return Err(reader.error("steps", format!("Runs × variables × steps is at most {MOST_COORDINATES}.")));
+    }
+    // A race that the reader has put together moves to a new landscape, at that one's rates.
+    let usual = default.as_array().into_iter().flatten().map(|run| &run["optimizer"]);
+    if usual.eq(optimizers.iter().map(|optimizer| &optimizer.values["optimizer"])) {
+        reader.resets("preset", &["runs"]);
+    } else {
+        (0..optimizers.len()).for_each(|index| reader.resets("preset", &[&format!("runs.{index}.lr")]));
     }
     Ok((optimizers, swatches))
 }

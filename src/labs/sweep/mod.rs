@@ -201,12 +201,13 @@ impl Sweep {
         };
         let plane = Plane { coordinates, through: terrain.problem.start.clone() };
         let samples = field::sample(context, "field", &terrain.problem, &plane, &terrain.bounds).await?;
-        let minima = minima::find(context, terrain, &plane, &samples, &self.scout(context).await?).await?;
+        let key = context.key(&[PROBLEM_KEYS, &["run", "x", "y", "tolerance"]].concat());
+        let hints = context.stage("scouts", key.clone(), self.scout(context)).await?;
+        let minima = minima::find(context, terrain, &plane, &samples, &hints).await?;
         let report = |cells: &Cells| {
             let picture = Picture::new(self, cells, &minima);
             picture.report(context.report(&[&cells.usage, &samples.usage]), &plane, &samples)
         };
-        let key = context.key(&[PROBLEM_KEYS, &["run", "x", "y", "tolerance"]].concat());
         Ok(report(&*context.stage("sweep", key, self.refine(context, &report)).await?))
     }
 }

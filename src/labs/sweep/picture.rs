@@ -121,11 +121,7 @@ impl<'a> Picture<'a> {
         let (mut keys, mut classes, label, meaning) = match colour {
             "basin" => {
                 let name = |minimum: &Minimum| {
-                    format!(
-                        "reaches {}, loss {}",
-                        shown_vector(&minimum.x, 3),
-                        shown(if minimum.loss.abs() < 1e-14 { 0.0 } else { minimum.loss }, 3)
-                    )
+                    format!("reaches {}, loss {}", shown_vector(&minimum.x, 3), minima::shown_loss(minimum.loss, 3))
                 };
                 let keys = self
                     .minima

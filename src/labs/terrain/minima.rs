@@ -24,6 +24,11 @@ pub struct Minimum {
     pub lowest: bool,
 }
 
+/// A minimum's loss, without the residue that polishing leaves where it is really 0.
+pub fn shown_loss(loss: f64, digits: usize) -> String {
+    crate::text::shown(if loss.abs() < 1e-14 { 0.0 } else { loss }, digits)
+}
+
 /// The cells below all their neighbours, lowest first.
 fn dips(samples: &Samples) -> Vec<usize> {
     let (columns, rows) = (samples.grid.columns.len(), samples.grid.rows.len());

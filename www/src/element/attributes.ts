@@ -86,6 +86,7 @@ function writtenSpec(element: HTMLElement): object {
 
 export function readAttributes(element: HTMLElement): Prepared {
   const attributes = [...element.attributes].filter(({ name }) => isKey(name));
+  if (attributes.length === 0) return prepare({ ...writtenSpec(element) });
   const lab = element.getAttribute("lab");
   const spec = { ...writtenSpec(element), ...(lab === null ? {} : { lab }) };
   // Top-level keys go into the spec together, so that they are given the same defaults as in a file.

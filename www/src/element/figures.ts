@@ -6,7 +6,7 @@ import { loadFull } from "../runtime/core.js";
 import type { Figure, FullReport, Table } from "../runtime/model.js";
 import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
-import { type PlotHost, PlotView } from "./plot.js";
+import { lookOf, type PlotHost, PlotView } from "./plot.js";
 import { Scenes } from "./scenes.js";
 
 const PNG_DENSITY = 3;
@@ -105,9 +105,7 @@ export class Figures {
     const scene = this.#scene?.full(api);
     if (format === "csv" || !scene) return new Blob([scene?.csv(id) ?? ""], { type: "text/csv" });
     if (body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
-    const spare = this.#views.has(id) ? undefined : new PlotView(this.#host, false);
-    const [look = "", time] = [(this.#views.get(id) ?? spare)?.look, this.#host.time()];
-    spare?.release();
+    const [look, time] = [this.#views.get(id)?.look ?? lookOf(this.#host), this.#host.time()];
     if (format === "svg") return new Blob([scene.svg(id, look, title, time) ?? ""], { type: "image/svg+xml" });
 
     const { size }: Layout = JSON.parse(scene.layout(id, look) ?? "null");

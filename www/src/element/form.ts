@@ -6,6 +6,7 @@ import { TalwegError } from "../error.js";
 import { type Control, type ControlOf, flatten, type Option, type Prepared, type Shortcut } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { parseNumber, parseNumbers } from "./attributes.js";
+import { clamp, shareOf, valueAt } from "./gestures.js";
 import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
 
 const SLIDER_STEPS = 500;
@@ -20,14 +21,12 @@ export interface FormHost {
   refresh(): void;
 }
 
-function sliderPosition({ value, slider: [low, high], log }: ControlOf<"number">): number {
-  const share = log ? Math.log(Math.max(value, low) / low) / Math.log(high / low) : (value - low) / (high - low);
-  return Math.round(SLIDER_STEPS * Math.min(Math.max(share || 0, 0), 1));
+function sliderPosition({ value, slider: range, log }: ControlOf<"number">): number {
+  return Math.round(SLIDER_STEPS * clamp(shareOf({ range, log }, Math.max(value, range[0])) || 0, 0, 1));
 }
 
-function sliderValue({ slider: [low, high], log, whole }: ControlOf<"number">, position: number): number {
-  const share = position / SLIDER_STEPS;
-  const value = log ? low * (high / low) ** share : low + (high - low) * share;
+function sliderValue({ slider: range, log, whole }: ControlOf<"number">, position: number): number {
+  const value = valueAt({ range, log }, position / SLIDER_STEPS);
   return whole ? Math.round(value) : Number(value.toPrecision(3));
 }
 
@@ -65,10 +64,10 @@ export class Form {
   /** Forgets drafts whose values have been changed some other way. */
   reconcile(before: Prepared | undefined, after: Prepared, editedPath?: string): void {
     if (editedPath !== this.#base?.path) this.#base = undefined;
-    const valueAt = (prepared: Prepared | undefined, path: string): string | undefined =>
+    const stored = (prepared: Prepared | undefined, path: string): string | undefined =>
       JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
     for (const path of [...this.#drafts.keys(), ...this.#problems.keys()]) {
-      if (path !== editedPath && valueAt(before, path) !== valueAt(after, path)) {
+      if (path !== editedPath && stored(before, path) !== stored(after, path)) {
         this.#drafts.delete(path);
         this.#problems.delete(path);
       }
@@ -157,7 +156,7 @@ export class Form {
         { length: SLIDER_STEPS },
         (_, index) => sliderPosition(control) + direction * (index + 5),
       );
-      const values = notches.map((notch) => sliderValue(control, Math.min(Math.max(notch, 0), SLIDER_STEPS)));
+      const values = notches.map((notch) => sliderValue(control, clamp(notch, 0, SLIDER_STEPS)));
       this.#set(control, values.find((value) => direction * (value - control.value) > 0) ?? control.value);
     };
     return html`<input type="range" max=${SLIDER_STEPS} aria-label=${label} aria-valuetext=${brief(control.value)}

@@ -17,11 +17,18 @@ export const ARROWS: Record<string, Point | undefined> = {
   ArrowDown: [0, 1],
 };
 
-function valueAt({ range: [low, high], log }: Axis, share: number): number {
+/** An axis or a slider. */
+type Scale = Pick<Axis, "range" | "log">;
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+export function valueAt({ range: [low, high], log }: Scale, share: number): number {
   return log ? low * (high / low) ** share : low + (high - low) * share;
 }
 
-function shareOf({ range: [low, high], log }: Axis, value: number): number {
+export function shareOf({ range: [low, high], log }: Scale, value: number): number {
   return log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low);
 }
 
@@ -70,7 +77,7 @@ export class Frame {
 
   clamp([x, y]: Point): Point {
     const { left, top, right, bottom } = this.area;
-    return [Math.min(Math.max(x, left), right), Math.min(Math.max(y, top), bottom)];
+    return [clamp(x, left, right), clamp(y, top, bottom)];
   }
 
   #patch(paths: (string | null)[], value: (axis: Axis, index: 0 | 1) => unknown): Patch {
@@ -105,7 +112,7 @@ export class Frame {
 }
 
 /** Follows the pointer of `down` until it is released. `move` gets the way travelled so far. */
-export function drag(down: PointerEvent, move: (way: Point) => void, end: (moved: boolean) => void): void {
+export function drag(down: PointerEvent, move: (way: Point) => void, end: () => void): void {
   const target = down.currentTarget as HTMLElement;
   const listening = new AbortController();
   let moved = false;
@@ -116,7 +123,7 @@ export function drag(down: PointerEvent, move: (way: Point) => void, end: (moved
   };
   const release = (): void => {
     listening.abort();
-    end(moved);
+    end();
   };
   down.stopPropagation();
   target.setPointerCapture(down.pointerId);

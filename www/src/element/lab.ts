@@ -18,7 +18,7 @@ const PAUSE = "pause";
 const EXTENSIONS = { svg: "svg", png: "png", csv: "csv", spec: "json", python: "py" };
 
 class TalwegLabElement extends HTMLElement implements TalwegLab {
-  readonly #state: State = { report: undefined, error: undefined, canGoBack: false };
+  readonly #state: State = { report: undefined, error: undefined, origin: undefined };
   readonly #timeline = new Timeline(() => this.#onTime());
   readonly #experiment = new Experiment({
     report: (report, final) => this.#onReport(report, final),
@@ -48,7 +48,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       share: async () => this.#view.showDialog("Share", sharingMarkup(await this.share())),
       save: (format) => void this.#save(format),
       openFile: (file) => void this.#openFile(file),
-      goBack: () => this.#origin && this.#navigate(this.#origin),
+      goBack: () => this.#state.origin && this.#navigate(this.#state.origin),
       themeChanged: () => this.#refresh(),
     },
   );
@@ -57,8 +57,6 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   #started: Promise<void> | undefined;
   /** A spec that was set before the core had loaded. */
   #early: Spec | undefined;
-  /** The sweep that the current run was opened from. */
-  #origin: Spec | undefined;
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
   #loaded = false;
   #visible = false;
@@ -157,13 +155,12 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     await this.#start();
     if (format === "spec")
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
-    // A stopped sweep's figures are exported as they stand.
-    const report = ((format !== "python" && this.#experiment.stopped && this.#state.report) ||
-      (await this.settled())) as FullReport;
     if (format === "python") {
-      const { api } = await loadFull();
-      return new Blob([guarded(() => api.python(toJson(report.spec)))], { type: "text/x-python" });
+      const [{ spec }, { api }] = [await this.settled(), await loadFull()];
+      return new Blob([guarded(() => api.python(toJson(spec)))], { type: "text/x-python" });
     }
+    // A stopped sweep's figures are exported as they stand.
+    const report = ((this.#experiment.stopped && this.#state.report) || (await this.settled())) as FullReport;
     const figures: Figure[] = report.figures;
     const found = figure === undefined ? this.#figures.shown[0] : figures.find(({ id }) => id === figure);
     if (!found) throw inputError(`The figures are ${figures.map(({ id }) => id).join(", ")}.`);
@@ -231,8 +228,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     try {
       const prepared = read();
       this.#early = undefined;
-      this.#origin = origin;
-      this.#state.canGoBack = origin !== undefined;
+      this.#state.origin = origin;
       this.#adopt(prepared, { navigated });
       this.#rewind();
     } catch (error) {
@@ -351,7 +347,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   async #openFile(file: File): Promise<void> {
     try {
       const bytes = new Uint8Array(await file.arrayBuffer());
-      this.#navigate(prepare(JSON.parse(guarded(() => core.readSpecFile(bytes)))).spec);
+      const prepared = prepare(JSON.parse(guarded(() => core.readSpecFile(bytes))));
+      this.#load(() => prepared, undefined, true);
     } catch (error) {
       this.#view.showProblem(`${file.name} cannot be opened`, TalwegError.from(error));
     }

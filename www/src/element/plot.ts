@@ -4,7 +4,7 @@ import { html, nothing, render, type TemplateResult } from "lit-html";
 import type { Figure, Handle, Plot, Point, Swatch } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { Canvases, type Layout } from "./canvases.js";
-import { ARROWS, drag, Frame, plus } from "./gestures.js";
+import { ARROWS, clamp, drag, Frame, plus } from "./gestures.js";
 import { icon, iconButton, lineSample, type Markup, type Theme } from "./parts.js";
 import type { Scenes } from "./scenes.js";
 
@@ -28,6 +28,11 @@ interface Reading {
 
 function position([x, y]: Point): string {
   return `left: ${x}px; top: ${y}px`;
+}
+
+/** How the core is to draw a figure. One that is not on the page has no width, and gets the usual one. */
+export function lookOf(host: PlotHost, width = 0, camera = HOME_CAMERA): string {
+  return JSON.stringify({ width: width || 720, theme: host.theme(), bare: host.isBare(), camera });
 }
 
 export class PlotView {
@@ -56,8 +61,7 @@ export class PlotView {
   }
 
   get look(): string {
-    const [width, theme, bare] = [this.element.clientWidth || 720, this.#host.theme(), this.#host.isBare()];
-    return JSON.stringify({ width, theme, bare, camera: this.#camera });
+    return lookOf(this.#host, this.element.clientWidth, this.#camera);
   }
 
   release(): void {
@@ -109,7 +113,7 @@ export class PlotView {
     if (this.#shown?.figure.body.plot)
       return (way) => this.#host.gesture(frame.moving(frame.centre, plus(frame.centre, way)));
     return ([dx, dy]) => {
-      this.#camera = { turn: turn + dx / 120, tilt: Math.min(Math.max(tilt + dy / 160, 0.1), 1.55) };
+      this.#camera = { turn: turn + dx / 120, tilt: clamp(tilt + dy / 160, 0.1, 1.55) };
       this.#redraw();
     };
   }
@@ -215,7 +219,7 @@ export class PlotView {
       // A bare wheel belongs to the page. A trackpad's pinch arrives with the control key.
       if (isSurface || !frame.pans || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      this.#zoom(frame, this.#local(event), Math.exp(-Math.min(Math.max(event.deltaY, -30), 30) / 120));
+      this.#zoom(frame, this.#local(event), Math.exp(-clamp(event.deltaY, -30, 30) / 120));
     };
     const { back, gpu, front } = this.#canvases;
     return html`<div class="canvases ${plot.opens ? "opens" : moves ? "moves" : ""}" role="img" tabindex="0"

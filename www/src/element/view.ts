@@ -4,6 +4,7 @@ import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
 import { type Figure, type FullReport, flatten } from "../runtime/model.js";
+import type { Spec } from "../types.js";
 import { words } from "./attributes.js";
 import { computeLine, progressBar, timelineBar } from "./bars.js";
 import type { Experiment } from "./experiment.js";
@@ -36,7 +37,8 @@ export interface Actions {
 export interface State {
   report: FullReport | undefined;
   error: TalwegError | undefined;
-  canGoBack: boolean;
+  /** The sweep that the current run was opened from. */
+  origin: Spec | undefined;
 }
 
 /** The names in a `controls` or `figures` attribute; nothing for all of them. */
@@ -176,7 +178,7 @@ export class View {
       html`${controls?.length ? html`<div class="controls" part="controls">${controls}</div>` : nothing}
         <div class="stage">
           <div class="bar" part="bar">
-            ${state.canGoBack ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
+            ${state.origin ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
           ${column(main, "main")}${column(aside, "aside")}${computeLine(usages ?? [])}
