@@ -255,6 +255,7 @@ test("one variable gives a curve, typing on loses nothing, and the formula comes
   await expect(figure(lab, "map")).toContainText("is at (20, −30)");
   await figure(lab, "map").getByRole("button", { name: "Reset the view" }).click();
   await expect(figure(lab, "map")).toContainText("A star marks");
+  await lab.evaluate((element) => element.patch({ goal: "max" }));
   await page.getByRole("link", { name: "Map", exact: true }).click();
-  await expect.poll(() => specOf(lab)).toMatchObject({ lab: "sweep", formula: "(x-20)^2 + (y+30)^2" });
+  await expect.poll(() => specOf(lab)).toMatchObject({ lab: "sweep", formula: "(x-20)^2 + (y+30)^2", goal: "max" });
 });

@@ -140,3 +140,13 @@ fn the_surface_shader_matches_its_cpu_twin() {
     // Only the GPU smooths edges.
     assert!(covered > 20_000 && differing < covered / 15, "{differing} of {covered} pixels differ");
 }
+
+#[test]
+fn a_pixel_of_a_maximizing_sweep_opens_a_maximizing_run() {
+    let report =
+        run(json!({"lab": "sweep", "formula": "-x^2 - y^2", "goal": "max", "resolution": 2, "backend": "cpu"}));
+    let look = Look::default();
+    let drawing = Drawing::new(body(&report, "map"), &report.arrays, &look).expect("a plot");
+    let opened = run(drawing.opened([drawing.area.left + 1.0, drawing.area.bottom - 1.0]).expect("a spec")).to_json();
+    assert_eq!(opened["result"]["runs"][0]["loss"][200].as_f64(), Some(report.arrays.get("loss")[0]));
+}

@@ -1,6 +1,7 @@
 //! From the cells of a sweep to its result and figures.
 
 use super::{Cells, Sweep};
+use crate::labs::terrain::PROBLEM_KEYS;
 use crate::labs::terrain::field::{Plane, Samples};
 use crate::labs::terrain::minima::{self, Minimum};
 use crate::optim::{Reason, output};
@@ -161,7 +162,8 @@ impl<'a> Picture<'a> {
     /// The `landscape` spec of one pixel's run.
     fn opens(&self, spec: &Value) -> Opens {
         let mut opened = json!({"lab": "landscape", "runs": [spec["run"]], "bounds": self.sweep.terrain.bounds});
-        for key in ["preset", "formula", "constants", "start", "steps", "noise", "seed"] {
+        // The run opens on the automatic backend, which keeps its path exact.
+        for &key in PROBLEM_KEYS.iter().filter(|&&key| key != "backend").chain(&["preset"]) {
             opened[key] = spec[key].clone();
         }
         Opens {

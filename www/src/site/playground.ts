@@ -55,11 +55,11 @@ lab.addEventListener("talweg-change", ({ detail }) => {
 for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab]")) {
   // A formula that the reader has typed comes along to the other lab.
   link.addEventListener("click", async (event) => {
-    const { lab: current, preset, formula, constants, start, bounds } = lab.spec ?? {};
+    const { lab: current, preset, formula, goal, constants, start, bounds } = lab.spec ?? {};
     if (preset !== "custom" || current === link.dataset.lab || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const view = start && start.length > 1 ? { start, bounds } : {};
-    location.hash = await encodeLink({ lab: link.dataset.lab, formula, constants, ...view } as Spec);
+    location.hash = await encodeLink({ lab: link.dataset.lab, formula, goal, constants, ...view } as Spec);
   });
 }
 addEventListener("hashchange", readAddress);
