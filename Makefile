@@ -8,7 +8,7 @@ SHELL := /usr/bin/env bash
 PORT ?= 8080
 WASM := --target wasm32-unknown-unknown --no-default-features
 
-.PHONY: serve dist wasm package cli test test-tools lint test-native test-wasm test-browser format
+.PHONY: serve dist wasm package cli claims test test-tools lint test-native test-wasm test-browser format
 .NOTPARALLEL:
 
 serve: dist
@@ -26,6 +26,7 @@ wasm:
 	scripts/tools.sh web
 	$(call module,core,web-core)
 	$(call module,full,web)
+	$(call module,methods,web-methods)
 	node scripts/declarations.js
 
 package: dist
@@ -37,6 +38,11 @@ cli:
 	mkdir -p target/release
 	[ "$(CARGO_TARGET_DIR)" -ef target ] || cp "$(CARGO_TARGET_DIR)/release/talweg" target/release/
 
+# Records the many-seed results that the page shows beside its own.
+claims: cli
+	target/release/talweg claims > target/claims.json
+	mv target/claims.json src/labs/recorded.json
+
 test: test-tools lint test-native test-wasm test-browser
 
 test-tools:
@@ -46,6 +52,7 @@ lint: wasm
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --all-targets $(WASM) --features web -- -D warnings
+	cargo clippy --locked --lib $(WASM) --features web-methods -- -D warnings
 	node scripts/declarations.js --check
 	npx biome ci --error-on-warnings
 	npx tsc

@@ -5,12 +5,39 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import * as core from "../www/src/generated/full.js";
+import * as methods from "../www/src/generated/methods.js";
 
 core.initSync({ module: readFileSync("www/src/generated/full_bg.wasm") });
+methods.initSync({ module: readFileSync("www/src/generated/methods_bg.wasm") });
 
 const DOC = "docs/parameters.md";
-const labs = JSON.parse(core.catalogue());
 const named = (controls, name) => controls.find((control) => control.name === name);
+
+/** Specs that bring out the keys which a lab's default experiment does not declare. */
+const TABLES = [{ preset: "table" }, { preset: "table", outcomes: ["yield", "impurity"], goal: "min" }];
+const VARIANTS = {
+  covering: [{ ask: "count" }, { shape: "drawn" }],
+  bayes: TABLES,
+  "infinity-gp": TABLES,
+  "mobo-osd": [{ preset: "table" }],
+};
+const WIDE = { formula: "x + y + z" };
+
+function withVariants(lab) {
+  const variants = [...(VARIANTS[lab.id] ?? []), ...(VARIANTS[lab.id] === TABLES ? [WIDE] : [])];
+  for (const variant of variants) {
+    const { controls } = JSON.parse(methods.prepare(JSON.stringify({ lab: lab.id, ...variant })));
+    for (const control of controls.filter(({ type }) => type !== "panel")) {
+      const known = named(lab.parameters, control.name);
+      if (!known) lab.parameters.push(control);
+      else if (control.name === "method")
+        known.options.push(...control.options.filter(({ value }) => !known.options.some((other) => other.value === value)));
+    }
+  }
+  return lab;
+}
+
+const labs = [core, methods].flatMap((module) => JSON.parse(module.catalogue())).map(withVariants);
 const runControls = (run) =>
   named(JSON.parse(core.prepare(JSON.stringify({ formula: "x^2 + y^2", runs: [run] }))).controls, "runs").controls[0]
     .controls;
@@ -36,6 +63,29 @@ const SPECIAL_TYPES = {
   param: "string",
   preset: "string",
 };
+const COLUMN_TYPES = {
+  data: "string | (string | number | null)[][]",
+  inputs: "string[]",
+  outcomes: "string[]",
+  log: "string[]",
+  whole: "string[]",
+  goal: '"min" | "max" | ("min" | "max")[]',
+  across: "string",
+  up: "string",
+  show: "string",
+};
+/** The same for the labs of papers, whose keys may mean other things. */
+const METHOD_TYPES = {
+  ...COLUMN_TYPES,
+  shape: "string | object",
+  centres: "number[][]",
+  sketch: "number[][][]",
+  objectives: "string[]",
+  observations: "{ x: number[]; y?: number; crash?: boolean }[]",
+};
+for (const control of labs.filter(({ id }) => VARIANTS[id]).flatMap(({ parameters }) => parameters)) {
+  control.typeName = METHOD_TYPES[control.name];
+}
 
 function typeOf(control) {
   const union = () => control.options.map(({ value }) => JSON.stringify(value)).join(" | ");
@@ -52,7 +102,7 @@ function typeOf(control) {
     numbers: "number[]",
     bounds: "number[][]",
   };
-  return SPECIAL_TYPES[control.name] ?? types[control.type]?.() ?? plain[control.type] ?? "string";
+  return control.typeName ?? SPECIAL_TYPES[control.name] ?? types[control.type]?.() ?? plain[control.type] ?? "string";
 }
 
 function fields(controls) {
@@ -76,7 +126,7 @@ function types() {
 
 function allowed(control) {
   if (control.type !== "number")
-    return control.options && typeof control.default !== "number"
+    return control.options && typeof control.default !== "number" && control.typeName !== "string"
       ? control.options.map(({ value }) => value).join(", ")
       : "";
   const { min, max, excludes_min, excludes_max, whole } = control;
@@ -89,7 +139,7 @@ function allowed(control) {
   ].join(", ");
 }
 
-const code = (value) => `\`${JSON.stringify(value).replaceAll("|", "\\|")}\``;
+const code = (value) => `\`${JSON.stringify(value).replaceAll("|", "\\|").replace(/^(.{120}).{20,}$/, "$1…")}\``;
 const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
@@ -118,8 +168,9 @@ function variantTable(title, variants, common) {
 
 const doc = `# Parameters
 
-\`make format\` generates this page from the labs' declarations. Every key is optional. Defaults that concern the
-landscape (formula, start, view, steps, rates, runs) come from the preset; those below are the default preset's.
+\`make format\` generates this page from the labs' declarations. Every key is optional. Many defaults come from the
+preset; those below are the default preset's. Some keys exist only beside others: \`radius\` when the number of balls is
+asked for, and \`inputs\` and those after it with \`data\`, which replaces the keys of a formula.
 
 ${labs.map(({ id, summary, parameters }) => `## \`${id}\`\n\n${summary}\n\n${labTable(parameters)}`).join("\n\n")}
 

@@ -13,11 +13,11 @@ execFileSync(
   ["tsc", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", `${FOLDER}/types`],
   { stdio: "inherit" },
 );
-for (const name of ["talweg", "types", "error", "stepper", "generated/specs"]) {
+for (const name of ["talweg", "types", "error", "stepper", "planner", "results", "generated/specs"]) {
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
 for (const [from, to] of [
-  ...["talweg.js", "talweg.wasm", "talweg-full.js", "talweg-full.wasm"].map((name) => [`dist/${name}`, name]),
+  ...["talweg", "talweg-full", "talweg-methods"].flatMap((name) => [`${name}.js`, `${name}.wasm`]).map((name) => [`dist/${name}`, name]),
   ["docs/embedding.md", "README.md"],
   ["LICENSE", "LICENSE"],
 ]) {

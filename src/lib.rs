@@ -16,15 +16,21 @@
 //! # Ok::<(), talweg::Error>(())
 //! ```
 //!
-//! [`Stepper`] drives an optimizer with your own gradients, [`Schedule`] gives rates, [`Formula`] gives exact
-//! derivatives, and [`Session`] runs specs with progress and cancellation. The items on this page are the stable
-//! interface; hidden modules are public only for the crate's own tests and tools.
+//! [`Stepper`] drives an optimizer with your own gradients, [`Planner`] chooses your next experiments, [`Schedule`]
+//! gives rates, [`Formula`] gives exact derivatives, and [`Session`] runs specs with progress and cancellation. The
+//! items on this page are the stable interface; hidden modules are public only for the crate's own tests and tools.
 
 mod error;
+mod module;
+mod planner;
 mod text;
 #[cfg(all(feature = "web", target_arch = "wasm32"))]
 mod web;
 
+#[doc(hidden)]
+pub mod bayes;
+#[doc(hidden)]
+pub mod covering;
 #[doc(hidden)]
 pub mod formula;
 #[doc(hidden)]
@@ -32,9 +38,13 @@ pub mod gpu;
 #[doc(hidden)]
 pub mod graph;
 #[doc(hidden)]
+pub mod input;
+#[doc(hidden)]
 pub mod kernel;
 #[doc(hidden)]
 pub mod labs;
+#[doc(hidden)]
+pub mod mobo;
 #[doc(hidden)]
 pub mod optim;
 #[doc(hidden)]
@@ -56,6 +66,7 @@ pub use {
     formula::{Evaluation, Formula},
     labs::{Host, Session},
     optim::Stepper,
+    planner::{Observation, Planner, Suggestion},
     report::Report,
     schedule::Schedule,
 };

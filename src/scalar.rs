@@ -190,7 +190,7 @@ pub fn distance<S: Scalar>(a: &[S], b: &[S]) -> S {
 
 /// The indices of `values` from lowest to highest, ties in their given order. Everything sorts through this, because
 /// each further use of the standard sort adds kilobytes to the page's download.
-fn ranking(values: &[f64]) -> Vec<usize> {
+pub fn ranking(values: &[f64]) -> Vec<usize> {
     let mut ranked: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
     ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     ranked.into_iter().map(|(_, index)| index).collect()
@@ -199,4 +199,16 @@ fn ranking(values: &[f64]) -> Vec<usize> {
 /// `items` in the order of their keys.
 pub fn sorted_by<T: Clone>(items: &[T], key: impl Fn(&T) -> f64) -> Vec<T> {
     ranking(&items.iter().map(key).collect::<Vec<_>>()).into_iter().map(|index| items[index].clone()).collect()
+}
+
+/// The index of the first largest value, passing over NaN; 0 if there is none.
+pub fn arg_max(values: impl IntoIterator<Item = f64>) -> usize {
+    let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), better).0
+}
+
+/// The least and the greatest of the finite values.
+pub fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    let finite = values.into_iter().filter(|value| value.is_finite());
+    finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
 }

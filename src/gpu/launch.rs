@@ -1,13 +1,11 @@
 //! Runs a kernel on batches of cells.
 
-use super::{Gpu, OwnedBuffer};
+use super::{Gpu, LARGEST_BINDING, OwnedBuffer, checked, narrowed};
 use crate::kernel::{Program, Tables};
 use std::rc::Rc;
 use wgpu::BufferUsages;
 
 const WORKGROUP_SIZE: usize = 64;
-/// Half of the default limit on one binding, in numbers.
-const LARGEST_BINDING: usize = 1 << 24;
 
 /// A compiled kernel with its tables on the GPU.
 pub struct Launcher {
@@ -17,11 +15,6 @@ pub struct Launcher {
     /// The shader's `Launch`, whose first field is set for each batch.
     header: [u32; 8],
     width: usize,
-}
-
-/// Infinities become the largest finite number, since drivers may assume that there are none.
-fn narrowed(value: f64) -> f32 {
-    (value as f32).clamp(f32::MIN, f32::MAX)
 }
 
 impl Launcher {
@@ -79,24 +72,4 @@ impl Launcher {
         let staging = checked(gpu, submit).await?;
         Ok(gpu.read::<f32>(&staging).await?.into_iter().take(count).map(f64::from).collect())
     }
-}
-
-/// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
-async fn checked<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
-    if let Some(failure) = gpu.failure() {
-        return Err(failure);
-    }
-    let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
-        .map(|filter| gpu.device.push_error_scope(filter));
-    let done = work();
-    // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
-    let verdicts: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
-    for verdict in verdicts {
-        if let Some(error) = verdict.await {
-            // Native wgpu tells of a lost device only when it is polled.
-            gpu.device.poll(wgpu::PollType::Poll).ok();
-            return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
-        }
-    }
-    Ok(done)
 }

@@ -1,7 +1,9 @@
 //! The GPU: finding one, running kernels on it, and noticing when it fails.
 
+mod job;
 mod launch;
 
+pub use job::{Executor, Job, OnCpu, Task};
 pub use launch::Launcher;
 
 use futures_channel::oneshot;
@@ -11,6 +13,8 @@ use std::sync::{Arc, OnceLock};
 
 /// Typing a formula makes a shader per keystroke, so only the latest few are kept.
 const CACHED_PIPELINES: usize = 24;
+/// Half of the default limit on one binding, in numbers.
+const LARGEST_BINDING: usize = 1 << 24;
 
 pub struct Gpu {
     pub device: wgpu::Device,
@@ -128,6 +132,31 @@ impl Gpu {
         let bytes = buffer.0.get_mapped_range(..).map_err(|_| lost())?;
         Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
     }
+}
+
+/// Infinities become the largest finite number, since drivers may assume that there are none.
+fn narrowed(value: f64) -> f32 {
+    (value as f32).clamp(f32::MIN, f32::MAX)
+}
+
+/// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
+async fn checked<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
+    if let Some(failure) = gpu.failure() {
+        return Err(failure);
+    }
+    let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
+        .map(|filter| gpu.device.push_error_scope(filter));
+    let done = work();
+    // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
+    let verdicts: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    for verdict in verdicts {
+        if let Some(error) = verdict.await {
+            // Native wgpu tells of a lost device only when it is polled.
+            gpu.device.poll(wgpu::PollType::Poll).ok();
+            return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
+        }
+    }
+    Ok(done)
 }
 
 /// A buffer that is freed when dropped. A browser would otherwise keep it until its garbage collector runs.

@@ -1,6 +1,6 @@
 //! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
 
-use super::in_full_module;
+use super::beyond_core;
 use super::session::Context;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Launcher};
@@ -14,7 +14,7 @@ use std::rc::Rc;
 /// A field has no steps: the CPU has it before a shader would have compiled.
 const WORK_FOR_HARDWARE: usize = 1 << 14;
 const WORK_FOR_SOFTWARE: usize = 1 << 16;
-const TOO_SMALL: &str = "the work is too small to repay a GPU";
+pub(super) const TOO_SMALL: &str = "the work is too small to repay a GPU";
 /// Neighbouring cells closer than this, relative to their size, blur together in single precision.
 const FINEST_SINGLE_SPACING: f64 = 2e-6;
 /// Far below the two seconds after which Windows resets a GPU.
@@ -49,6 +49,16 @@ impl Preference {
 pub(super) fn on_cpu(context: &Context, task: &'static str, reason: &str) -> Usage {
     let detail = if context.preference() == Preference::Cpu { "the spec asks for it" } else { reason };
     Usage { task, backend: Backend::Cpu, detail: detail.into(), surprising: context.preference() == Preference::Gpu }
+}
+
+/// The CPU takes over from a GPU that has failed, unless the spec insists.
+pub(super) fn after_failure(context: &Context, task: &'static str, failure: &str) -> Result<Usage> {
+    if context.preference() == Preference::Gpu {
+        return Err(Error::Gpu(format!(
+            "The spec asks for the GPU, but {failure}. Run it again, or set backend to auto."
+        )));
+    }
+    Ok(Usage { surprising: true, ..on_cpu(context, task, failure) })
 }
 
 fn work(grid: &Grid) -> usize {
@@ -125,7 +135,7 @@ impl<'a> Runner<'a> {
         let (usage, launcher) = match context.preference() {
             Preference::Cpu => (on_cpu(context, task, ""), None),
             Preference::Auto if work(grid) < WORK_FOR_HARDWARE => (on_cpu(context, task, TOO_SMALL), None),
-            _ => in_full_module(Self::try_gpu(context, task, &program, &tables, grid, compares_losses)).await?,
+            _ => beyond_core(Self::try_gpu(context, task, &program, &tables, grid, compares_losses)).await?,
         };
         let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
         Ok(Self {
@@ -180,17 +190,8 @@ impl<'a> Runner<'a> {
         let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
         match Launcher::new(gpu, program, tables).await {
             Ok(launcher) => Ok((usage, Some(launcher))),
-            Err(failure) => Ok((Self::after_failure(context, task, &failure)?, None)),
+            Err(failure) => Ok((after_failure(context, task, &failure)?, None)),
         }
-    }
-
-    fn after_failure(context: &Context, task: &'static str, failure: &str) -> Result<Usage> {
-        if context.preference() == Preference::Gpu {
-            return Err(Error::Gpu(format!(
-                "The spec asks for the GPU, but {failure}. Run it again, or set backend to auto."
-            )));
-        }
-        Ok(Usage { surprising: true, ..on_cpu(context, task, failure) })
     }
 
     /// `None` if the GPU failed, after which the CPU takes over.
@@ -198,9 +199,9 @@ impl<'a> Runner<'a> {
         let Some(launcher) = &self.launcher else {
             return Ok(Some(self.run_exactly(cells)));
         };
-        let outcome = in_full_module(async { Ok(launcher.run(cells).await) }).await?;
+        let outcome = beyond_core(async { Ok(launcher.run(cells).await) }).await?;
         if let Err(failure) = &outcome {
-            self.usage = Self::after_failure(self.context, self.usage.task, failure)?;
+            self.usage = after_failure(self.context, self.usage.task, failure)?;
             (self.launcher, self.batch) = (None, 64);
         }
         Ok(outcome.ok())

@@ -1,8 +1,21 @@
 //! Labs: each reads its parameters from a spec, runs the methods and returns a report.
 
+mod bayes;
+mod box_problem;
+mod charts;
+pub mod claims;
 mod compute;
+mod covering;
+mod experiments;
+mod fronts;
 mod landscape;
+mod lens;
+mod mobo;
+mod offload;
+mod paper;
 mod session;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod studies;
 mod sweep;
 mod terrain;
 
@@ -10,30 +23,42 @@ pub use session::{Blocking, Devices, Host, Session};
 pub use terrain::presets::{PRESETS, Preset};
 
 use crate::error::{Error, Result};
+use crate::module::{HAS_GPU, Module};
 use crate::report::Report;
-use crate::spec::{Choice, Control, Kind, Param, Range, Reader, Shortcut, set_path};
+use crate::spec::{Choice, Control, Kind, Param, Range, Reader, Shortcut, chosen, set_path};
 use compute::Preference;
+use paper::Paper;
 use serde::Serialize;
 use serde_json::{Value, json};
 use session::Context;
-use std::pin::Pin;
 
-pub type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
-
-/// True in the page's first module. Work that [`Prepared::module`] sends elsewhere is dead code there, and the
-/// linker drops it along with wgpu.
-const IS_CORE_MODULE: bool = cfg!(all(target_arch = "wasm32", feature = "web-core"));
+pub use crate::gpu::Task;
 
 fn wrong_module<T>() -> Result<T> {
-    Err(Error::input("This needs the full module."))
+    Err(Error::input("This needs another of Talweg's modules."))
 }
 
-/// Work that only the full module does. Unboxed, it would stay in its caller's state machine even where it is dead.
-fn in_full_module<'a, T: 'a>(work: impl Future<Output = Result<T>> + 'a) -> Task<'a, Result<T>> {
-    if IS_CORE_MODULE { Box::pin(async { wrong_module() }) } else { Box::pin(work) }
+/// Work that is dead code unless `HERE`. Unboxed, it would stay in its caller's state machine even then.
+fn only_if<'a, const HERE: bool, T: 'a>(work: impl Future<Output = Result<T>> + 'a) -> Task<'a, Result<T>> {
+    if HERE { Box::pin(work) } else { Box::pin(async { wrong_module() }) }
 }
 
-pub const LABS: &[Lab] = &[landscape::LAB, sweep::LAB];
+/// Work that the core leaves out, so that the linker drops it along with wgpu.
+fn beyond_core<'a, T: 'a>(work: impl Future<Output = Result<T>> + 'a) -> Task<'a, Result<T>> {
+    only_if::<HAS_GPU, T>(work)
+}
+
+/// A lab's `read`, unless this module is not its home.
+macro_rules! read_in {
+    ($home:expr, $read:expr) => {
+        |reader, seed| {
+            if const { $home.is_here() } { Ok(Box::new($read(reader, seed)?)) } else { $crate::labs::wrong_module() }
+        }
+    };
+}
+use read_in;
+
+pub const LABS: &[Lab] = &[landscape::LAB, sweep::LAB, covering::LAB, bayes::LAB, bayes::INFINITY_GP, mobo::LAB];
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Lab {
@@ -42,8 +67,22 @@ pub struct Lab {
     pub summary: &'static str,
     /// Whether it takes long enough to need a Stop button.
     pub long: bool,
+    /// The wasm module that reads its specs and draws its figures.
+    pub home: Module,
     #[serde(skip)]
     read: fn(&mut Reader, u64) -> Result<Box<dyn Experiment>>,
+}
+
+impl Lab {
+    fn choices() -> Vec<Choice> {
+        LABS.iter().map(|lab| Choice::new(lab.id, lab.title)).collect()
+    }
+
+    /// The lab that a spec's `lab` names.
+    pub fn named(name: &Value) -> Result<Self> {
+        let id = chosen(&Self::choices(), name)?;
+        Ok(*LABS.iter().find(|lab| lab.id == id).unwrap_or(&LABS[0]))
+    }
 }
 
 /// A lab with its parameters read.
@@ -51,10 +90,18 @@ trait Experiment {
     fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>>;
 
     /// Whether it runs many optimizers at once.
-    fn runs_ensembles(&self) -> bool;
+    fn runs_ensembles(&self) -> bool {
+        false
+    }
 
     /// A script that reproduces the experiment in PyTorch.
-    fn python(&self) -> Result<String>;
+    fn python(&self) -> Result<String> {
+        Err(Error::input("Python reproduces the runs of a landscape, and this lab has none."))
+    }
+
+    fn paper(&self) -> Option<Paper> {
+        None
+    }
 }
 
 /// A spec that has been checked and completed, with the controls for it.
@@ -62,11 +109,12 @@ trait Experiment {
 pub struct Prepared {
     pub lab: Lab,
     /// The smallest wasm module that can run it.
-    pub module: &'static str,
+    pub module: Module,
     pub spec: Value,
     pub controls: Vec<Control>,
     pub shortcuts: Vec<Shortcut>,
     pub warnings: Vec<String>,
+    pub paper: Option<Paper>,
     #[serde(skip)]
     preference: Preference,
     #[serde(skip)]
@@ -89,19 +137,21 @@ impl Prepared {
                 .hidden()
                 .number(1.0, Range::whole(1, 1)),
         )?;
-        let labs = LABS.iter().map(|lab| Choice::new(lab.id, lab.title)).collect();
-        let id = reader.choice(Param::new("lab", "Lab", "The experiment.").hidden(), labs, LABS[0].id)?;
-        let lab = *LABS.iter().find(|lab| lab.id == id).unwrap_or(&LABS[0]);
-        let seeds = Range { whole: true, ..Range::closed(0.0, 9_007_199_254_740_991.0) };
-        let seed = reader.number(Param::new("seed", "Seed", "All randomness comes from this.").number(0.0, seeds))?;
-        reader.offer_as(Kind::Seed);
+        let id = reader.choice(Param::new("lab", "Lab", "The experiment.").hidden(), Lab::choices(), LABS[0].id)?;
+        let lab = Lab::named(&id.into())?;
+
+        let seed =
+            reader.number(Param::new("seed", "Seed", "All randomness comes from this.").number(0.0, Range::SEED))?;
+        reader.offer_as("seed", Kind::Seed);
         let preference = Preference::read(&mut reader)?;
         let experiment = (lab.read)(&mut reader, seed as u64)?;
         reader.resets_later_keys("lab", &["seed", "backend"]);
         let reading = reader.finish()?;
         let (spec, controls, shortcuts) = (reading.spec.into(), reading.controls, reading.shortcuts);
-        let module = if experiment.runs_ensembles() || preference == Preference::Gpu { "full" } else { "core" };
-        Ok(Self { lab, module, spec, controls, shortcuts, warnings: reading.warnings, preference, experiment })
+        let needs_kernels = experiment.runs_ensembles() || preference == Preference::Gpu;
+        let module = if lab.home == Module::Core && needs_kernels { Module::Full } else { lab.home };
+        let paper = experiment.paper();
+        Ok(Self { lab, module, spec, controls, shortcuts, warnings: reading.warnings, paper, preference, experiment })
     }
 
     /// The experiment after `patch`, an object from dotted paths to values, in which `null` removes.
@@ -136,8 +186,9 @@ impl Prepared {
 /// Each lab with the parameters that its default experiment declares.
 pub fn catalogue() -> Result<Value> {
     let entry = |lab: &Lab| {
-        let parameters = Prepared::new(&json!({"lab": lab.id}))?.controls;
+        let mut parameters = Prepared::new(&json!({"lab": lab.id}))?.controls;
+        parameters.retain(|control| !matches!(control.kind, Kind::Panel { .. }));
         Ok(json!({"id": lab.id, "title": lab.title, "summary": lab.summary, "parameters": parameters}))
     };
-    LABS.iter().map(entry).collect()
+    LABS.iter().filter(|lab| lab.home.is_here()).map(entry).collect()
 }

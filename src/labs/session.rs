@@ -1,7 +1,7 @@
 //! Running a lab: in slices, with progress, and without redoing what a change left alone.
 
 use super::compute::Preference;
-use super::{Prepared, Task, in_full_module};
+use super::{Prepared, Task, beyond_core};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::report::{Backend, Report, Usage};
@@ -104,7 +104,7 @@ impl Session {
         if prepared.preference == Preference::Gpu {
             let missing =
                 |reason| Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu."));
-            in_full_module(async { self.devices.gpu().await.map(drop).map_err(missing) }).await?;
+            beyond_core(async { self.devices.gpu().await.map(drop).map_err(missing) }).await?;
         }
         prepared.experiment.run(&context).await
     }
@@ -162,8 +162,9 @@ impl Context<'_> {
 
     /// A report with nothing in it yet but the spec and where the work ran.
     pub fn report(&self, usages: &[&Usage]) -> Report {
-        let mut report =
-            Report { spec: self.spec().clone(), warnings: self.prepared.warnings.clone(), ..Report::default() };
+        let (spec, warnings) = (self.spec().clone(), self.prepared.warnings.clone());
+        let fidelity = self.prepared.paper.as_ref().map(|paper| paper.fidelity);
+        let mut report = Report { spec, warnings, fidelity, ..Report::default() };
         for &usage in usages {
             if report.compute.iter().any(|known| known.task == usage.task && known.detail == usage.detail) {
                 continue;

@@ -1,5 +1,6 @@
 //! Optimizers, and the loops that run them one at a time or by the million.
 
+pub mod bounded;
 mod ensemble;
 mod inspect;
 pub(crate) mod linear;

@@ -58,7 +58,7 @@ fn read_rule(reader: &mut Reader) -> Result<Rc<TypedRule>> {
         "m = b*m + g\nx = x - lr*sign(m)",
         &TypedRule::parse,
     )?;
-    reader.offer_as(Kind::Math { multiline: true, reading: rule.mathml() });
+    reader.offer_as("rule", Kind::Math { multiline: true, reading: rule.mathml() });
     for name in &rule.hyperparameters {
         reader.letter(typed_hyperparameter(name))?;
     }

@@ -1,14 +1,14 @@
 //! Figures as data: layers that name arrays, and handles that name places in the spec.
 
-use super::Tone;
-use crate::spec::Swatch;
+use super::{Shapes, Tint, Tone};
+use crate::spec::{Shortcut, Swatch};
 use serde::{Deserialize, Serialize};
 
 pub type Point = [f64; 2];
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Figure {
-    pub id: &'static str,
+    pub id: String,
     pub title: String,
     /// What it shows, in words: the caption, and the text alternative of a canvas.
     pub caption: String,
@@ -18,12 +18,31 @@ pub struct Figure {
     pub inspects: bool,
     /// The keys of the spec that are offered above it.
     pub toolbar: Vec<&'static str>,
+    /// Whether it is one of several small ones that stand side by side.
+    pub tile: bool,
+    /// The key of the spec whose control the page shows in place of the body.
+    pub control: Option<&'static str>,
+    /// Buttons below it.
+    pub shortcuts: Vec<Shortcut>,
+    /// What it shows before the timeline's end, in order.
+    pub frames: Vec<Frame>,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Frame {
+    /// The first step at which it shows.
+    pub from: usize,
+    pub title: String,
+    #[serde(skip)]
     pub body: Body,
 }
 
 impl Figure {
-    pub fn new(id: &'static str, title: impl Into<String>, caption: impl Into<String>, body: Body) -> Self {
-        Self { id, title: title.into(), caption: caption.into(), aside: false, inspects: false, toolbar: vec![], body }
+    pub fn new(id: impl Into<String>, title: impl Into<String>, caption: impl Into<String>, body: Body) -> Self {
+        let (id, title, caption) = (id.into(), title.into(), caption.into());
+        let (aside, inspects, toolbar, tile, control, shortcuts, frames) = Default::default();
+        Self { id, title, caption, aside, inspects, toolbar, tile, control, shortcuts, frames, body }
     }
 
     pub fn aside(self) -> Self {
@@ -41,6 +60,8 @@ pub enum Body {
     Plot(Plot),
     /// A plot's field as heights, with its series laid on top.
     Surface(Plot),
+    /// Shapes in three dimensions, for a plot with a `depth`.
+    Space(Plot),
     Table(Table),
 }
 
@@ -52,6 +73,19 @@ pub struct Plot {
     pub layers: Vec<Layer>,
     pub handles: Vec<Handle>,
     pub opens: Option<Opens>,
+    /// The patch that a click sends, as JSON text in which `"$x"` and `"$y"` stand for the place.
+    pub click: Option<String>,
+    /// The patch, as JSON text, that makes the places to which the handles write.
+    pub grab: Option<String>,
+    pub depth: Option<Depth>,
+}
+
+/// The third axis of a picture in space, which points up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Depth {
+    pub axis: Axis,
+    /// A chart fills a labelled cube; anything else keeps its proportions.
+    pub is_chart: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,11 +97,13 @@ pub struct Axis {
     pub path: Option<String>,
     /// The range that resetting the view writes, if not the spec's default.
     pub home: Option<[f64; 2]>,
+    /// Places and names, instead of round numbers.
+    pub ticks: Option<Vec<(f64, String)>>,
 }
 
 impl Axis {
     pub fn new(label: impl Into<String>, range: [f64; 2], log: bool) -> Self {
-        Self { label: label.into(), range, log, path: None, home: None }
+        Self { label: label.into(), range, log, path: None, home: None, ticks: None }
     }
 
     fn straightened(&self, value: f64) -> f64 {
@@ -110,6 +146,7 @@ pub enum Layer {
     Series(Series),
     Marks(Marks),
     Arrows(Arrows),
+    Shapes(Shapes),
 }
 
 /// Samples of a function, drawn as contours. They reach from edge to edge of `bounds`; NaN is hatched.
@@ -118,6 +155,22 @@ pub struct Field {
     pub values: String,
     pub bounds: [[f64; 2]; 2],
     pub tone: Tone,
+    pub label: String,
+    pub tint: Tint,
+    /// Whether high values have the strong colour, rather than low ones.
+    pub rising: bool,
+}
+
+impl Field {
+    /// A loss, whose valleys have the strong colour.
+    pub fn new(values: String, bounds: [[f64; 2]; 2], tone: Tone) -> Self {
+        Self { values, bounds, tone, label: "loss".into(), tint: Tint::Terrain, rising: false }
+    }
+
+    /// The axis along which the samples are evenly spaced, in a plot with these `axes`.
+    pub fn axis(&self, axes: &[Axis; 2], index: usize) -> Axis {
+        Axis::new("", self.bounds[index], axes[index].log)
+    }
 }
 
 /// Cells that fill the axes. Each belongs to one of `keys` and is shaded by its value.

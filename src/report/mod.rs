@@ -1,9 +1,13 @@
 //! What a lab returns: plain data, which nothing here draws.
 
+mod entry;
 mod figure;
+mod shapes;
 mod tone;
 
+pub use entry::Entry;
 pub use figure::*;
+pub use shapes::{Form, Shapes, Tint};
 pub use tone::Tone;
 
 use crate::spec::number_value;
@@ -83,7 +87,7 @@ pub struct Claim {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Holds,
@@ -106,6 +110,9 @@ pub struct Report {
     /// The last step of the timeline that the figures share, if they move.
     pub timeline: Option<usize>,
     pub claims: Vec<Claim>,
+    /// For a paper's method: what is a reconstruction, and how the scale differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fidelity: Option<&'static str>,
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub arrays: Arrays,

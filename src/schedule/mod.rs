@@ -61,7 +61,7 @@ fn read_formula(reader: &mut Reader) -> Result<Rc<Expr>> {
             let letters = free_names(&expr, &["t", "step", "T", "steps", "lr"]).map_err(|error| error.in_text(text))?;
             Ok((expr, letters))
         })?;
-    reader.offer_as(Kind::Math { multiline: false, reading: vec![typeset::mathml_terms(&expr)] });
+    reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![typeset::mathml_terms(&expr)] });
     for letter in &letters {
         reader.letter(
             Param::new(letter, letter, "A letter of the schedule.").main().number(1.0, Range::ANY.slider(0.0, 5.0)),

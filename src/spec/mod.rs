@@ -4,8 +4,8 @@ pub mod link;
 mod param;
 mod reader;
 
-pub use param::{Choice, Control, Kind, Number, Param, Prominence, Range, Shortcut, Swatch};
-pub use reader::{Reader, Reading};
+pub use param::{Choice, Control, Kind, Number, PanelRow, Param, Prominence, Range, Sheet, Shortcut, Swatch, Widget};
+pub use reader::{Reader, Reading, chosen, expected, numbers_of};
 
 use crate::error::{Error, Result};
 use serde_json::Value;
@@ -55,7 +55,7 @@ pub(crate) fn check_interval([low, high]: [f64; 2]) -> Result<()> {
     }
 }
 
-/// Sets the value at a dotted path. `null` removes it, and the index just past a list's end appends.
+/// Sets the value at a dotted path. `null` removes it, and `-` or the index just past a list's end appends.
 pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
     let missing = || Error::input("The spec has no such place.").at(path);
     let (parents, last) = path.rsplit_once('.').map_or((None, path), |(parents, last)| (Some(parents), last));
@@ -74,25 +74,18 @@ pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
         (Value::Array(items), Ok(index)) if index < items.len() && value.is_null() => drop(items.remove(index)),
         (Value::Array(items), Ok(index)) if index < items.len() => items[index] = value,
         (Value::Array(items), Ok(index)) if index == items.len() => items.push(value),
+        (Value::Array(items), _) if last == "-" => items.push(value),
         _ => return Err(missing()),
     }
     Ok(())
 }
 
-/// Reads a spec file, as editors and shells save it: UTF-8 or UTF-16, with or without a byte-order mark.
+/// Reads a spec file, as editors and shells save it.
 pub fn from_bytes(bytes: &[u8]) -> Result<Value> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok(),
-    };
-    let text = text.ok_or_else(|| Error::input("The spec is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text =
+        crate::input::decode(bytes).map_err(|_| Error::input("The spec is not a text file. Save it as UTF-8."))?;
     if text.trim().is_empty() {
         return Err(Error::input(r#"The spec is empty. The shortest one is {"lab": "landscape"}."#));
     }
-    serde_json::from_str(text).map_err(|error| Error::input(format!("The spec is not valid JSON: {error}.")))
+    serde_json::from_str(&text).map_err(|error| Error::input(format!("The spec is not valid JSON: {error}.")))
 }

@@ -75,6 +75,8 @@ impl Range {
     pub const FRACTION: Self = Self::closed(0.0, 1.0);
     /// The decay of a running average.
     pub const DECAY: Self = Self { excludes_max: true, ..Self::FRACTION.slider(0.0, 0.999) };
+    /// The whole numbers that JavaScript holds exactly.
+    pub const SEED: Self = Self { whole: true, ..Self::closed(0.0, 9_007_199_254_740_991.0) };
     pub const ANY: Self = Self::closed(f64::NEG_INFINITY, f64::INFINITY);
     pub const NOT_NEGATIVE: Self = Self::closed(0.0, f64::INFINITY);
     pub const POSITIVE: Self = Self { excludes_min: true, ..Self::NOT_NEGATIVE };
@@ -154,6 +156,21 @@ pub enum Kind {
     },
     Numbers(Range),
     Bounds,
+    /// A structure that gestures and programs write.
+    Json,
+    /// A file's text, or one of some `options`. `chosen` is empty for the user's own.
+    File {
+        options: Vec<Choice>,
+        chosen: String,
+        /// The file names to offer, and what such a file is called.
+        accept: &'static str,
+        noun: &'static str,
+        sheet: Option<Sheet>,
+    },
+    /// No key of its own, but a better way to set several others.
+    Panel {
+        rows: Vec<PanelRow>,
+    },
     Group {
         controls: Vec<Control>,
         swatch: Option<Swatch>,
@@ -185,6 +202,40 @@ impl Choice {
     }
 }
 
+/// A table to edit. A patch hands all of its rows back.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sheet {
+    /// The header comes first.
+    pub rows: Vec<Vec<String>>,
+    /// The row and column of each cell that cannot be used, and of each that waits for a result.
+    pub faulty: Vec<[usize; 2]>,
+    pub awaited: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PanelRow {
+    pub label: String,
+    pub widgets: Vec<Widget>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Widget {
+    Menu {
+        options: Vec<Shortcut>,
+        chosen: usize,
+    },
+    Toggle {
+        flip: Shortcut,
+        on: bool,
+    },
+    /// The low and high numbers at `path`.
+    Interval {
+        path: String,
+        value: [f64; 2],
+    },
+}
+
 /// The line that stands for a group in the figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct Swatch {
@@ -197,6 +248,12 @@ pub struct Swatch {
 pub struct Shortcut {
     pub label: String,
     pub patch: Value,
+}
+
+impl Shortcut {
+    pub fn new(label: impl Into<String>, patch: Value) -> Self {
+        Self { label: label.into(), patch }
+    }
 }
 
 impl Control {

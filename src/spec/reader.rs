@@ -1,7 +1,7 @@
 //! Reads one object of a spec. Asking for a parameter also declares it, so a lab's `read` function is the one
 //! source of its validation, defaults, controls and reference.
 
-use super::{Choice, Control, Kind, Number, Object, Param, Range, Shortcut, Swatch, number_value};
+use super::{Choice, Control, Kind, Number, Object, PanelRow, Param, Range, Shortcut, Swatch, number_value};
 use crate::error::{Error, Result, nearest};
 use serde_json::{Value, json};
 
@@ -10,6 +10,10 @@ pub struct Reader<'a> {
     path: String,
     /// While a patch is applied, its paths. Other values that no longer fit then give way to defaults.
     patched: Option<&'a [String]>,
+    /// Leftovers that count as absent.
+    outdated: Vec<&'static str>,
+    /// Defaults that replace the declared ones.
+    pub preset: Value,
     resolved: Object,
     controls: Vec<Control>,
     pub warnings: Vec<String>,
@@ -25,13 +29,13 @@ pub struct Reading {
     pub warnings: Vec<String>,
 }
 
-fn expected(what: &str, found: &Value) -> Error {
+pub fn expected(what: &str, found: &Value) -> Error {
     let found = found.to_string();
     let cut: String = found.chars().take(60).collect();
     Error::input(format!("Expected {what}, not {cut}{}.", if cut.len() < found.len() { "…" } else { "" }))
 }
 
-fn numbers_of(value: &Value) -> Option<Vec<f64>> {
+pub fn numbers_of(value: &Value) -> Option<Vec<f64>> {
     value.as_array()?.iter().map(Value::as_f64).collect()
 }
 
@@ -39,7 +43,7 @@ fn numbers_value(numbers: &[f64]) -> Value {
     numbers.iter().map(|&number| number_value(number)).collect()
 }
 
-fn chosen(options: &[Choice], value: &Value) -> Result<String> {
+pub fn chosen(options: &[Choice], value: &Value) -> Result<String> {
     let names = || options.iter().map(|option| option.value.as_str());
     let typed = value.as_str().ok_or_else(|| expected("a name in quotes", value))?;
     let loosely = |name: &str| name.to_ascii_lowercase().replace(['_', '-', ' '], "");
@@ -58,8 +62,19 @@ fn chosen(options: &[Choice], value: &Value) -> Result<String> {
 
 impl<'a> Reader<'a> {
     pub fn new(given: &'a Value, patched: Option<&'a [String]>) -> Self {
-        let (resolved, controls, warnings, shortcuts) = Default::default();
-        Self { given, path: String::new(), patched, resolved, controls, warnings, swatch: None, shortcuts }
+        let (outdated, preset, resolved, controls, warnings, shortcuts) = Default::default();
+        Self {
+            given,
+            path: String::new(),
+            patched,
+            outdated,
+            preset,
+            resolved,
+            controls,
+            warnings,
+            swatch: None,
+            shortcuts,
+        }
     }
 
     pub fn path_of(&self, name: &str) -> String {
@@ -68,7 +83,7 @@ impl<'a> Reader<'a> {
 
     /// The value as given, before any check; `null` counts as absent.
     pub fn peek(&self, name: &str) -> Option<&'a Value> {
-        self.given.get(name).filter(|value| !value.is_null())
+        self.given.get(name).filter(|value| !value.is_null() && !self.outdated.contains(&name))
     }
 
     /// Whether `name` is a leftover of the spec that a patch is changing, and so may be adjusted to fit.
@@ -82,6 +97,18 @@ impl<'a> Reader<'a> {
     /// Drops the keys not read yet, because they belonged to a value that has been replaced.
     pub fn forget_the_rest(&mut self) {
         self.given = &Value::Null;
+    }
+
+    /// Sends those of `names` back to their defaults that the patch under way has not set.
+    pub fn forget_leftovers(&mut self, names: &[&'static str]) {
+        let leftovers: Vec<&str> = names.iter().copied().filter(|name| self.is_leftover(name)).collect();
+        self.outdated.extend(leftovers);
+    }
+
+    /// Offers a panel, through which keys that are hidden can be set.
+    pub fn panel(&mut self, param: Param, rows: Vec<PanelRow>) {
+        self.record(param, Kind::Panel { rows }, Value::Null, Value::Null);
+        self.resolved.remove(param.name);
     }
 
     /// Corrects what the resolved spec says for a key that was read earlier.
@@ -120,6 +147,7 @@ impl<'a> Reader<'a> {
         default: Value,
         check: &dyn Fn(&Value) -> Result<(T, Value)>,
     ) -> Result<T> {
+        let default = self.preset.get(param.name).filter(|value| check(value).is_ok()).cloned().unwrap_or(default);
         let checked = match self.peek(param.name).map(check) {
             Some(Err(_)) if self.is_leftover(param.name) => check(&default),
             Some(checked) => checked,
@@ -130,9 +158,9 @@ impl<'a> Reader<'a> {
         Ok(meaning)
     }
 
-    /// Changes how the parameter declared last is offered.
-    pub fn offer_as(&mut self, kind: Kind) {
-        if let Some(control) = self.controls.last_mut() {
+    /// Changes how a parameter that has been read is offered.
+    pub fn offer_as(&mut self, name: &str, kind: Kind) {
+        if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
             control.kind = kind;
         }
     }
@@ -294,7 +322,8 @@ impl<'a> Reader<'a> {
         let keys = self.given.as_object().into_iter().flat_map(Object::keys);
         if let Some(unknown) = keys.into_iter().find(|key| !self.resolved.contains_key(*key) && !self.is_leftover(key))
         {
-            let known: Vec<&str> = self.controls.iter().map(|control| control.name.as_str()).collect();
+            let names = self.controls.iter().map(|control| control.name.as_str());
+            let known: Vec<&str> = names.filter(|name| self.resolved.contains_key(*name)).collect();
             let advice = match nearest(unknown, known.iter().copied()) {
                 Some(near) => format!("Did you mean “{near}”? The keys here are {}.", known.join(", ")),
                 None => "Nothing can be set here.".into(),

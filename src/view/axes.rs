@@ -15,6 +15,9 @@ fn power_of_ten(exponent: i32) -> String {
 
 /// At most about `most` round values within the axis, with their labels.
 pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
+    if let Some(ticks) = &axis.ticks {
+        return ticks.clone();
+    }
     let ([low, high], most) = (axis.range, most.max(2.0));
     let multiples = |low: f64, high: f64, step: f64| {
         let (first, last) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
@@ -57,7 +60,9 @@ impl Drawing<'_> {
         let rule = self.theme.grey(0.3).into();
         let across = ticks(x, area.width() / 62.0);
         // Long labels, as in a deep zoom, would collide.
-        let skip = across.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0) / 9 + 1;
+        let skip =
+            across.iter().map(|(_, label)| label.chars().count()).max().filter(|_| x.ticks.is_none()).unwrap_or(0) / 9
+                + 1;
         for (value, label) in across.into_iter().step_by(skip) {
             let at = area.left + x.share(value) * area.width();
             pen.stroke(&[[at, area.bottom], [at, area.bottom + 3.5]], rule, 1.0);
@@ -81,7 +86,7 @@ impl Drawing<'_> {
     fn vertical_ticks(&self) -> Vec<(f64, String)> {
         ticks(
             &self.plot.axes[1],
-            (self.area.height() / if self.is_map() { 52.0 } else { 28.0 }).max(if self.is_map() { 5.0 } else { 3.0 }),
+            (self.area.height() / if self.is_plan() { 52.0 } else { 28.0 }).max(if self.is_plan() { 5.0 } else { 3.0 }),
         )
     }
 }

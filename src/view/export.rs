@@ -1,8 +1,9 @@
 //! A figure as a file: SVG of its picture, and CSV of its numbers.
 
 use super::pen::{BackendPen, Pen, SUBPIXELS};
+use super::shapes::all_shapes;
 use super::{Bitmap, Drawing};
-use crate::report::{Arrays, Axis, Body, Layer, Plot};
+use crate::report::{Arrays, Body, Layer, Plot};
 use crate::text::{escape_markup, exact};
 use plotters::backend::SVGBackend;
 
@@ -62,6 +63,28 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
         .iter()
         .filter_map(|layer| if let Layer::Series(series) = layer { Some(series) } else { None })
         .collect();
+    if all_shapes(plot).any(|shapes| shapes.is_data()) && !matches!(plot.layers[0], Layer::Field(_)) {
+        emit(
+            ["series".into(), x, y]
+                .into_iter()
+                .chain(plot.depth.iter().map(|depth| depth.axis.label.clone()))
+                .collect(),
+        )?;
+        let mut row = |label: &str, point: &[f64]| {
+            emit([label.into()].into_iter().chain(point.iter().copied().map(number)).collect())
+        };
+        for dots in all_shapes(plot).filter(|shapes| shapes.is_data()) {
+            arrays
+                .get(&dots.points)
+                .chunks(2 + usize::from(plot.depth.is_some()))
+                .try_for_each(|point| row(&dots.label, point))?;
+        }
+        for line in lines.iter().filter(|line| !line.label.is_empty()) {
+            let mut points = arrays.get(line.x.as_ref()?).iter().zip(arrays.get(&line.y));
+            points.try_for_each(|(&x, &y)| row(&line.label, &[x, y]))?;
+        }
+        return Some(());
+    }
     match plot.layers.first()? {
         Layer::Heatmap(map) => {
             emit(vec![x, y, map.label.clone(), "outcome".into()])?;
@@ -72,9 +95,9 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
             }
         }
         Layer::Field(field) if lines.is_empty() => {
-            emit(vec![x, y, "loss".into()])?;
+            emit(vec![x, y, field.label.clone()])?;
             let [columns, rows] =
-                [0, 1].map(|axis| Axis::new("", field.bounds[axis], false).samples(arrays.size(&field.values)[axis]));
+                [0, 1].map(|axis| field.axis(&plot.axes, axis).samples(arrays.size(&field.values)[axis]));
             let points = rows.iter().flat_map(|&y| columns.iter().map(move |&x| [x, y]));
             points
                 .zip(arrays.get(&field.values))
@@ -108,7 +131,7 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
 /// Hands a figure's header and rows to `emit`, until that returns false. Missing numbers are empty.
 pub fn rows(body: &Body, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> bool) {
     match body {
-        Body::Plot(plot) | Body::Surface(plot) => drop(plot_rows(plot, arrays, emit)),
+        Body::Plot(plot) | Body::Surface(plot) | Body::Space(plot) => drop(plot_rows(plot, arrays, emit)),
         Body::Table(table) if table.columns.is_empty() => {}
         Body::Table(table) => {
             // Spreadsheets do not read a typographic minus.

@@ -25,8 +25,8 @@ impl Drawing<'_> {
     pub(super) fn field_at(&self, field: &Field, at: Point) -> f64 {
         let size = self.arrays.size(&field.values).map(|count| count.max(1));
         let [column, row] = [0, 1].map(|axis| {
-            let [low, high] = field.bounds[axis];
-            (((at[axis] - low) / (high - low) * (size[axis] - 1) as f64).round() as usize).min(size[axis] - 1)
+            ((field.axis(&self.plot.axes, axis).share(at[axis]) * (size[axis] - 1) as f64).round() as usize)
+                .min(size[axis] - 1)
         });
         self.arrays.get(&field.values).get(row * size[0] + column).copied().unwrap_or(f64::NAN)
     }
@@ -56,13 +56,11 @@ impl Drawing<'_> {
         if size[0] < 2 || size[1] < 2 {
             return;
         }
-        let pixel = |sample: &Point| {
-            self.pixel([0, 1].map(|axis| {
-                field.bounds[axis][0]
-                    + (field.bounds[axis][1] - field.bounds[axis][0]) * sample[axis] / (size[axis] - 1) as f64
-            }))
-        };
-        pen.fill(&self.area.outline(), self.theme.band(0.0).into());
+        let axes = [0, 1].map(|axis| field.axis(&self.plot.axes, axis));
+        let pixel =
+            |sample: &Point| self.pixel([0, 1].map(|axis| axes[axis].value(sample[axis] / (size[axis] - 1) as f64)));
+        let colour = |level: f64| self.theme.band(field.tint, if field.rising { 1.0 - level } else { level });
+        pen.fill(&self.area.outline(), colour(0.0).into());
         let mut lines = Vec::new();
         for band in 1..BANDS {
             let outlines = rings(values, size, field.tone.value(band as f64 / BANDS as f64));
@@ -73,12 +71,12 @@ impl Drawing<'_> {
             // One polygon can hold many rings if it returns to a corner between them.
             let joined: Vec<Point> =
                 outlines.iter().flat_map(|ring| ring.iter().copied().chain([self.area.outline()[0]])).collect();
-            pen.fill(&joined, self.theme.band(band as f64 / (BANDS - 1) as f64).into());
+            pen.fill(&joined, colour(band as f64 / (BANDS - 1) as f64).into());
             lines.extend(outlines);
         }
         let interior = Rect::around(self.area.centre(), self.area.width() - 1.0, self.area.height() - 1.0);
         for stretch in lines.iter().flat_map(|line| interior.clip(line)) {
-            pen.stroke(&stretch, faint(self.theme.hairline(), 0.3), 0.6);
+            pen.stroke(&stretch, faint(self.theme.hairline(field.tint), 0.3), 0.6);
         }
         if values.iter().any(|value| value.is_nan()) {
             self.hatch(pen, true, &|pixel| self.field_at(field, self.point(pixel)).is_nan());

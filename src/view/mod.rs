@@ -9,6 +9,8 @@ mod labels;
 mod lines;
 mod pen;
 mod readout;
+mod shapes;
+mod space;
 pub mod surface;
 mod theme;
 
@@ -16,6 +18,7 @@ pub use geometry::Rect;
 pub use pen::{BackendPen, Pen, SUBPIXELS};
 pub use theme::{DASHES, Theme};
 
+use crate::module::HAS_METHODS;
 use crate::report::{Arrays, Body, Layer, Plot, Point, Series};
 use geometry::offset;
 use pen::text_width;
@@ -57,6 +60,8 @@ pub struct Drawing<'a> {
     /// Present for a surface.
     camera: Option<Camera>,
     left_margin: f64,
+    /// 0 where there is no legend.
+    legend_width: f64,
     /// Inside the axes.
     pub area: Rect,
     pub size: [f64; 2],
@@ -67,7 +72,7 @@ impl<'a> Drawing<'a> {
     pub fn new(body: &'a Body, arrays: &'a Arrays, look: &'a Look) -> Option<Self> {
         let (plot, camera) = match body {
             Body::Plot(plot) => (plot, None),
-            Body::Surface(plot) => (plot, Some(look.camera)),
+            Body::Surface(plot) | Body::Space(plot) => (plot, Some(look.camera)),
             Body::Table(_) => return None,
         };
         let widest_tick = axes::ticks(&plot.axes[1], 8.0)
@@ -85,7 +90,10 @@ impl<'a> Drawing<'a> {
         let (left, height) =
             (left + ((width - left - right - inner_width) / 2.0).round(), (inner_width / aspect).round().max(56.0));
         let area = Rect { left, top, right: left + inner_width, bottom: top + height };
-        Some(Self { plot, arrays, theme: &look.theme, camera, left_margin, area, size: [width, area.bottom + bottom] })
+        let legend_width = if HAS_METHODS && !look.bare { (width - area.left).max(width.min(260.0)) } else { 0.0 };
+        let legend = if legend_width > 0.0 { shapes::legend_height(plot, legend_width) } else { 0.0 };
+        let size = [width, area.bottom + bottom + legend];
+        Some(Self { plot, arrays, theme: &look.theme, camera, left_margin, legend_width, area, size })
     }
 
     fn pixel(&self, [x, y]: Point) -> Point {
@@ -103,6 +111,11 @@ impl<'a> Drawing<'a> {
 
     fn is_map(&self) -> bool {
         self.plot.layers.iter().any(|layer| matches!(layer, Layer::Field(_) | Layer::Heatmap(_)))
+    }
+
+    /// Whether its axes are those of a place, which a grid would only clutter.
+    fn is_plan(&self) -> bool {
+        self.is_map() || self.plot.grab.is_some()
     }
 
     fn all_series(&self) -> impl Iterator<Item = &'a Series> {
@@ -134,7 +147,7 @@ impl<'a> Drawing<'a> {
             }
         }
         if self.area.top > 0.0 {
-            self.draw_axes(pen, !self.is_map());
+            self.draw_axes(pen, !self.is_plan());
         }
     }
 
@@ -172,6 +185,12 @@ impl<'a> Drawing<'a> {
 
     /// The runs as far as step `time`.
     pub fn draw_foreground(&self, pen: &mut dyn Pen, time: f64, labels: &Labels) {
+        if HAS_METHODS {
+            self.draw_legend(pen);
+            if let Some((depth, camera)) = self.plot.depth.as_ref().zip(self.camera) {
+                return self.draw_space(pen, depth, camera);
+            }
+        }
         if self.camera.is_some() {
             return self.draw_on_surface(pen, time);
         }
@@ -191,7 +210,8 @@ impl<'a> Drawing<'a> {
                 }
                 Layer::Marks(marks) => self.draw_marks(pen, marks),
                 Layer::Arrows(arrows) => self.draw_arrows(pen, arrows, &mut taken),
-                Layer::Field(_) | Layer::Heatmap(_) => {}
+                Layer::Shapes(shapes) if HAS_METHODS => self.draw_shapes(pen, shapes),
+                Layer::Field(_) | Layer::Heatmap(_) | Layer::Shapes(_) => {}
             }
         }
         for ((series, time, head), placement) in heads.into_iter().zip(&labels.0) {

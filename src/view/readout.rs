@@ -2,6 +2,7 @@
 
 use super::Drawing;
 use super::geometry::gap;
+use crate::module::HAS_METHODS;
 use crate::report::{Heatmap, Layer, Point, Series};
 use crate::spec::{Swatch, number_value, set_path};
 use crate::text::shown;
@@ -86,7 +87,12 @@ impl Drawing<'_> {
         let ground = |layer: &Layer| match layer {
             Layer::Field(field) => {
                 let at = self.point(pixel);
-                Some(self.coordinates(at).into_iter().chain([reading("loss ≈", self.field_at(field, at))]).collect())
+                Some(
+                    self.coordinates(at)
+                        .into_iter()
+                        .chain([reading(&format!("{} ≈", field.label), self.field_at(field, at))])
+                        .collect(),
+                )
             }
             Layer::Heatmap(heatmap) => {
                 let (index, centre) = self.cell(heatmap, pixel)?;
@@ -99,7 +105,12 @@ impl Drawing<'_> {
             }
             _ => None,
         };
+        let dot = |(label, at): (&str, Point)| {
+            let name = Reading { label: label.into(), value: String::new(), swatch: None };
+            [name].into_iter().chain(self.coordinates(at)).collect()
+        };
         self.nearest_step(pixel, time)
+            .or_else(|| if HAS_METHODS { self.nearest_dot(pixel, REACH).map(dot) } else { None })
             .or_else(|| self.plot.layers.iter().find_map(ground))
             .unwrap_or_else(|| self.curves(pixel))
     }

@@ -1,6 +1,6 @@
 //! Colours. The lines are Okabe and Ito's and Paul Tol's, which stay apart for colour-blind readers.
 
-use crate::report::Paint;
+use crate::report::{Paint, Tint};
 use crate::spec::Swatch;
 use serde::{Deserialize, Serialize};
 
@@ -67,13 +67,23 @@ impl Theme {
         swatch.map_or(self.muted(), |swatch| lines.get(swatch.colour).map_or(self.ink, |&hex| rgb(hex)))
     }
 
-    /// A landscape's colour from its floor, at 0, to its heights, at 1.
-    pub fn band(&self, level: f64) -> Rgb {
-        mix(self.paper, self.terrain, 0.02 + if self.is_dark() { 0.44 } else { 0.36 } * (1.0 - level))
+    pub fn tint(&self, tint: Tint) -> Rgb {
+        match tint {
+            Tint::Ink => self.ink,
+            Tint::Paper => self.paper,
+            Tint::Terrain => self.terrain,
+            Tint::Alarm => rgb(if self.is_dark() { 0xff6b5e } else { 0xd92d20 }),
+            Tint::Colour(colour) => self.line(Some(Swatch { colour: colour % LIGHT_LINES.len(), dash: 0 })),
+        }
     }
 
-    pub fn hairline(&self) -> Rgb {
-        mix(self.terrain, self.ink, 0.25)
+    /// A landscape's colour from its floor, at 0, to its heights, at 1.
+    pub fn band(&self, tint: Tint, level: f64) -> Rgb {
+        mix(self.paper, self.tint(tint), 0.02 + if self.is_dark() { 0.44 } else { 0.36 } * (1.0 - level))
+    }
+
+    pub fn hairline(&self, tint: Tint) -> Rgb {
+        mix(self.tint(tint), self.ink, 0.25)
     }
 
     /// `level` is from 0 to 1, or NaN for a cell without a value.

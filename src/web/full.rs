@@ -1,20 +1,15 @@
-//! What only the full module offers: exports, steppers and surfaces drawn by the GPU.
+//! What only the full module offers: Python, steppers and surfaces drawn by the GPU.
 
 use super::scene::Scene;
-use super::{canvas, parse, typed};
+use super::{parse, typed};
 use crate::gpu::Gpu;
-use crate::labs::{self, Prepared};
+use crate::labs::Prepared;
 use crate::view::surface::Renderer;
-use crate::view::{Drawing, Look, export};
+use crate::view::{Drawing, Look};
 use crate::{Formula, Result, Schedule};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
-
-#[wasm_bindgen]
-pub fn catalogue() -> Result<String> {
-    Ok(labs::catalogue()?.to_string())
-}
 
 #[wasm_bindgen]
 pub fn python(spec: &str) -> Result<String> {
@@ -60,29 +55,6 @@ impl Stepper {
 
     pub fn lr(&self) -> f64 {
         self.0.lr()
-    }
-}
-
-#[wasm_bindgen]
-impl Scene {
-    pub fn svg(&self, id: &str, look: &str, title: &str, time: f64) -> Option<String> {
-        let data_url =
-            |bitmap: &_| canvas::holding(bitmap).and_then(|canvas| canvas.to_data_url().ok()).unwrap_or_default();
-        self.with_drawing(id, look, |drawing, _| drawing.svg(title, time, &data_url))
-    }
-
-    pub fn csv(&self, id: &str) -> Option<String> {
-        Some(export::csv(self.body(id)?, &self.arrays))
-    }
-
-    /// The header and the first rows of the figure's numbers, `most` in all.
-    pub fn rows(&self, id: &str, most: usize) -> Option<String> {
-        let mut rows = Vec::new();
-        export::rows(self.body(id)?, &self.arrays, &mut |row| {
-            rows.push(row);
-            rows.len() < most
-        });
-        Some(json!(rows).to_string())
     }
 }
 

@@ -2,11 +2,16 @@
 
 mod canvas;
 #[cfg(not(feature = "web-core"))]
+mod exports;
+#[cfg(not(any(feature = "web-core", feature = "web-methods")))]
 mod full;
+#[cfg(feature = "web-methods")]
+mod planner;
 mod scene;
 mod session;
 
-use crate::labs::Prepared;
+use crate::labs::{Lab, Prepared};
+use crate::module::Module;
 use crate::spec::{self, link};
 use crate::{Error, Result};
 use serde_json::{Value, json};
@@ -54,6 +59,18 @@ pub fn on_panic(listener: js_sys::Function) {
 pub fn prepare(spec: &str, patch: Option<String>) -> Result<String> {
     let prepared = Prepared::new(&parse(spec)?)?;
     Ok(json!(if let Some(patch) = patch { prepared.patched(&parse(&patch)?)? } else { prepared }).to_string())
+}
+
+/// The module that reads the specs of the lab with this name. The core says what is wrong with any other name.
+#[wasm_bindgen(js_name = homeOf)]
+pub fn home_of(lab: &str) -> String {
+    let home = Lab::named(&lab.into()).map_or(Module::Core, |lab| lab.home);
+    json!(home).as_str().unwrap_or_default().into()
+}
+
+#[wasm_bindgen(js_name = readTextFile)]
+pub fn read_text_file(bytes: &[u8]) -> Result<String> {
+    crate::input::decode(bytes)
 }
 
 #[wasm_bindgen(js_name = readSpecFile)]

@@ -45,7 +45,11 @@ fn pack(report: &Report) -> JsValue {
         Array::of3(&name.into(), &shape, &Float64Array::from(&array.data[..]))
     };
     // Only wasm reads the bodies back, and a reader of postcard is far smaller than one of JSON.
-    let bodies: Vec<_> = report.figures.iter().map(|figure| (figure.id, &figure.body)).collect();
+    let mut bodies = Vec::new();
+    for figure in &report.figures {
+        bodies.push((figure.id.clone(), &figure.body));
+        bodies.extend(figure.frames.iter().map(|frame| (format!("{}@{}", figure.id, frame.from), &frame.body)));
+    }
     let bodies = Uint8Array::from(&postcard::to_allocvec(&bodies).unwrap_or_default()[..]);
     let arrays: Array = report.arrays.0.iter().map(entry).collect();
     Array::of3(&serde_json::json!(report).to_string().into(), &arrays, &bodies).into()

@@ -1,13 +1,14 @@
-/** The package: `run` and the steppers anywhere, and `<talweg-lab>` where there is a page. */
+/** The package: `run`, the steppers and the planner anywhere, and `<talweg-lab>` where there is a page. */
 
 import { guarded, toJson } from "./error.js";
 import * as core from "./generated/core.js";
-import { loadCore, loadFull } from "./runtime/core.js";
+import { loadCore, loadFull, withModules } from "./runtime/core.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";
+export { type Observation, type Planner, type PlannerOptions, planner } from "./planner.js";
 export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
 export type * from "./types.js";
 
@@ -20,11 +21,11 @@ export interface RunOptions {
 
 /** Runs a spec. On a page the work happens in a worker. Bad input rejects with a `TalwegError`. */
 export async function run<S extends Spec>(spec: S, { signal, onProgress }: RunOptions = {}): Promise<Report<S>> {
-  await loadCore();
+  const { module } = await withModules(() => prepare(spec));
   const session = new RemoteSession();
   try {
     const listener = { signal: signal ?? new AbortController().signal, progress: onProgress };
-    return unpack(await session.run(toJson(spec), prepare(spec).module, listener)) as unknown as Report<S>;
+    return unpack(await session.run(toJson(spec), module, listener)) as unknown as Report<S>;
   } finally {
     session.close();
   }
@@ -44,8 +45,7 @@ export async function evaluate(
 
 /** The part of an address after `#` that replays a spec. */
 export async function encodeLink(spec: Spec): Promise<string> {
-  await loadCore();
-  return core.encodeLink(toJson(prepare(spec).spec));
+  return withModules(() => core.encodeLink(toJson(prepare(spec).spec)));
 }
 
 /** The spec in a link, or in its part after `#`. */

@@ -1,10 +1,23 @@
 /** Reports, as `run` and the element give them. The spec types are generated from the labs' declarations. */
 
-import type { LandscapeSpec, SweepSpec } from "./generated/specs.js";
+import type { BayesSpec, CoveringSpec, InfinityGpSpec, LandscapeSpec, MoboOsdSpec, SweepSpec } from "./generated/specs.js";
+import type { BayesResult, CoveringResult, MoboResult } from "./results.js";
 
-export type { LandscapeSpec, RunSpec, ScheduleSpec, SweepSpec } from "./generated/specs.js";
+export type * from "./generated/specs.js";
+export type * from "./results.js";
 
-export type Spec = LandscapeSpec | SweepSpec;
+/** Each lab's resolved spec and its result. Some keys of a paper's lab exist only in some of its experiments. */
+interface Labs {
+  landscape: [Required<LandscapeSpec>, LandscapeResult];
+  sweep: [Required<SweepSpec>, SweepResult];
+  covering: [CoveringSpec, CoveringResult];
+  bayes: [BayesSpec, BayesResult];
+  "infinity-gp": [InfinityGpSpec, BayesResult];
+  "mobo-osd": [MoboOsdSpec, MoboResult];
+}
+type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
+
+export type Spec = LandscapeSpec | SweepSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */
@@ -54,7 +67,7 @@ export interface SweepResult {
   complete: boolean;
 }
 
-export type ResultOf<S extends Spec> = S extends { lab: "sweep" } ? SweepResult : LandscapeResult;
+export type ResultOf<S extends Spec> = LabOf<S>[1];
 
 export interface Claim {
   claim: string;
@@ -78,7 +91,7 @@ export interface FigureSummary {
 
 export interface Report<S extends Spec = Spec> {
   /** The spec with every default filled in. */
-  spec: Required<S extends { lab: "sweep" } ? SweepSpec : LandscapeSpec>;
+  spec: LabOf<S>[0];
   backend: "cpu" | "gpu";
   compute: Usage[];
   result: ResultOf<S>;
@@ -86,6 +99,8 @@ export interface Report<S extends Spec = Spec> {
   /** The last step of the figures' timeline, if they have one. */
   timeline: number | null;
   claims: Claim[];
+  /** For a paper's method: what is a reconstruction, and how the scale differs. */
+  fidelity?: string;
   warnings: string[];
   /** The flat arrays that the figures and the result are made from. */
   arrays: ReadonlyMap<string, { shape: number[]; data: Float64Array }>;

@@ -11,10 +11,11 @@ use super::compute::{Preference, Runner, on_cpu};
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, IS_CORE_MODULE, Lab, Task, in_full_module, wrong_module};
+use super::{Experiment, Lab, Task, beyond_core, wrong_module};
 use crate::error::{Error, Result};
 use crate::gpu::Launcher;
 use crate::kernel::Grid;
+use crate::module::{HAS_GPU, Module};
 use crate::optim::{Ensemble, Inspection, Optimizer, Problem, Trace, Walk};
 use crate::report::{Arrays, Backend, Report, Usage, reference};
 use crate::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
@@ -26,7 +27,8 @@ pub(super) const LAB: Lab = Lab {
     title: "Race optimizers",
     summary: "Type a function, drag the start, and watch optimizers and schedules find their way down.",
     long: false,
-    read: |reader, seed| Ok(Box::new(Landscape::read(reader, seed)?)),
+    home: Module::Core,
+    read: super::read_in!(Module::Core, Landscape::read),
 };
 
 const STEPS_PER_SLICE: usize = 64;
@@ -103,7 +105,7 @@ async fn record(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer)
 
 async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Trace, Outcome, Usage)> {
     let (recorded, usage) = match context.preference() {
-        Preference::Gpu => in_full_module(record(context, problem, optimizer)).await?,
+        Preference::Gpu => beyond_core(record(context, problem, optimizer)).await?,
         _ => (None, on_cpu(context, "paths", "they are kept in double precision")),
     };
     let trace = match recorded {
@@ -126,7 +128,7 @@ impl Landscape {
         let (optimizers, swatches) = roster::read(reader, &terrain)?;
         let help = "Give every optimizer the same sweep over its rate, and use the best.";
         let tune = reader.flag(Param::new("tune", "Tune fairly", help).main(), false)?;
-        reader.offer_as(Kind::Action);
+        reader.offer_as("tune", Kind::Action);
         let (coordinates, through_minimum) = read_plane(reader, terrain.dimension())?;
         let curves = curves::Choices::read(reader)?;
 
@@ -134,7 +136,7 @@ impl Landscape {
         let param = Param::new("focus", "Run", "The run whose update is shown, from 0.").shown(Prominence::Figure);
         let focus = reader.count(param.number(0.0, Range::whole(0, optimizers.len().saturating_sub(1))))?;
         let options = names.iter().enumerate().map(|(index, name)| Choice::new(&index.to_string(), name)).collect();
-        reader.offer_as(Kind::Choice { options });
+        reader.offer_as("focus", Kind::Choice { options });
         let param = Param::new("pause", "Paused at", "The step whose update is taken apart; −1 for none.").hidden();
         let pause = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, Launcher::MOST_STEPS) }))?;
 
@@ -169,7 +171,7 @@ impl Landscape {
         let (mut optimizers, mut tunings, mut traced) = (self.optimizers.clone(), Vec::new(), Vec::new());
         for (index, optimizer) in optimizers.iter_mut().enumerate() {
             tunings.push(if self.tune {
-                in_full_module(tuning::tune(context, index, problem, optimizer)).await?
+                beyond_core(tuning::tune(context, index, problem, optimizer)).await?
             } else {
                 None
             });
@@ -210,7 +212,7 @@ impl Landscape {
         let figures = [
             map,
             Some(self.curves.convergence(&mut report.arrays, &runs, floor)),
-            if IS_CORE_MODULE { None } else { tuning::figure(&mut report, &runs, &tunings, floor) },
+            if HAS_GPU { tuning::figure(&mut report, &runs, &tunings, floor) } else { None },
             (terrain.dimension() > 2).then(|| self.curves.distances(&mut report, &runs, &plane)),
             Some(self.curves.rates(&mut report.arrays, &runs)),
             surface,
@@ -232,7 +234,7 @@ impl Experiment for Landscape {
     }
 
     fn python(&self) -> Result<String> {
-        if IS_CORE_MODULE {
+        if !HAS_GPU {
             return wrong_module();
         }
         python::script(&self.terrain.problem, &self.optimizers, &self.names)

@@ -7,9 +7,10 @@ use super::compute::Runner;
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, Lab, Task, in_full_module};
+use super::{Experiment, Lab, Task, beyond_core};
 use crate::error::{Error, Result};
 use crate::kernel::Grid;
+use crate::module::Module;
 use crate::optim::{Ensemble, Optimizer, Problem, Reason, output};
 use crate::report::{Report, Usage};
 use crate::spec::{Choice, Param, Prominence, Range, Reader, Shortcut, Swatch};
@@ -23,7 +24,8 @@ pub(super) const LAB: Lab = Lab {
     title: "Map every start",
     summary: "One whole run per pixel: where each start ends up, or which rates and momenta work.",
     long: true,
-    read: |reader, seed| Ok(Box::new(Sweep::read(reader, seed)?)),
+    home: Module::Core,
+    read: super::read_in!(Module::Core, Sweep::read),
 };
 
 /// The first picture is about this many cells across.
@@ -214,7 +216,7 @@ impl Sweep {
 
 impl Experiment for Sweep {
     fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
-        in_full_module(self.report(context))
+        beyond_core(self.report(context))
     }
 
     fn runs_ensembles(&self) -> bool {

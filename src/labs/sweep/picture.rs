@@ -203,6 +203,7 @@ impl<'a> Picture<'a> {
             layers: vec![Layer::Heatmap(heatmap)],
             handles: vec![],
             opens: Some(self.opens(&report.spec)),
+            ..Plot::default()
         };
         if self.sweeps_starts() {
             plot.layers.extend(minima::marks(self.minima, &|minimum| plane.project(&minimum.x)));

@@ -49,7 +49,7 @@ impl Samples {
     pub fn layer(&self, arrays: &mut Arrays) -> Field {
         let ends = |axis: &[f64]| [axis[0], axis[axis.len() - 1]];
         let values = arrays.add("field", &[self.grid.columns.len()], self.values.clone());
-        Field { values, bounds: [ends(&self.grid.columns), ends(&self.grid.rows)], tone: self.tone }
+        Field::new(values, [ends(&self.grid.columns), ends(&self.grid.rows)], self.tone)
     }
 }
 

@@ -53,17 +53,18 @@ fn read_preset(reader: &mut Reader, default: &str) -> Result<Preset> {
     Ok(if is_named || typed.is_none() { preset } else { Preset { noise: 0.0, constants: &[], ..preset } })
 }
 
-fn read_constants(reader: &mut Reader, formula: &Formula, preset: &Preset) -> Result<Vec<f64>> {
+/// The values of a formula's free `letters`, some of which may have `usual` ones.
+pub fn read_constants(reader: &mut Reader, letters: &[String], usual: &[(&str, f64)]) -> Result<Vec<f64>> {
     let param = Param::new("constants", "Constants", "The formula's other letters.").main();
     reader.group(param, json!({}), &mut |reader| {
         let read = |name: &String| {
-            let default = preset.constants.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
+            let default = usual.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
             let reach = default.map_or(5.0, |value| 4.0 * value);
             let range = Range::ANY.slider(if default.is_some() { 0.0 } else { -reach }, reach);
             reader
                 .letter(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
         };
-        formula.constants().iter().map(read).collect()
+        letters.iter().map(read).collect()
     })
 }
 
@@ -118,7 +119,7 @@ impl Terrain {
         let preset = read_preset(reader, default_preset)?;
         let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
         let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
-        reader.offer_as(Kind::Math { multiline: false, reading: vec![formula.mathml()] });
+        reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });
         reader.resets("formula", &["preset"]);
         if !formula.has_variables() {
             reader
@@ -129,7 +130,7 @@ impl Terrain {
         let goal =
             reader.choice(Param::new("goal", "Goal", "To maximize, the loss is minus the formula."), goals, "min")?;
         let formula = if goal == "max" { formula.negated() } else { formula };
-        let constants = read_constants(reader, &formula, &preset)?;
+        let constants = read_constants(reader, formula.constants(), preset.constants)?;
         let start = read_start(reader, formula.dimension(), least_dimension, &preset)?;
         let steps = Param::new("steps", "Steps", "The budget of every run.").main();
         let steps = reader

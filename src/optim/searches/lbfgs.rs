@@ -2,10 +2,9 @@
 
 use super::{SUFFICIENT_DECREASE, Search, Term, newton::NEWTON};
 use crate::optim::method::Method;
-use crate::optim::{Oracle, objective::Objective};
-use crate::scalar::{along, dot, norm};
+use crate::optim::{Oracle, bounded::Curvature, objective::Objective};
+use crate::scalar::{along, dot};
 use crate::spec::{Param, Range};
-use std::collections::VecDeque;
 
 pub const LBFGS: Method = Method {
     id: "lbfgs",
@@ -33,9 +32,7 @@ struct Trial {
 
 #[derive(Default)]
 pub struct Lbfgs {
-    capacity: usize,
-    /// Changes of position s and of gradient y, oldest first.
-    history: VecDeque<(Vec<f64>, Vec<f64>)>,
+    curvature: Curvature,
     /// The gradient where the last line search ended.
     next_g: Option<Vec<f64>>,
     g: Vec<f64>,
@@ -77,25 +74,7 @@ fn line_search(start: &Trial, first_length: f64, mut probe: impl FnMut(f64) -> T
 
 impl Lbfgs {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, ..Self::default() }
-    }
-
-    /// −Hg by the two-loop recursion.
-    fn two_loops(&self) -> Vec<f64> {
-        let mut q: Vec<f64> = self.g.iter().map(|g| -g).collect();
-        let mut alphas = Vec::new();
-        for (s, y) in self.history.iter().rev() {
-            let alpha = dot(s, &q) / dot(s, y);
-            q = along(&q, -alpha, y);
-            alphas.push(alpha);
-        }
-        // With no curvature known yet, the first trial moves by at most 1.
-        let scale = self.history.back().map_or(1.0 / norm(&self.g).max(1.0), |(s, y)| dot(s, y) / dot(y, y));
-        q.iter_mut().for_each(|q| *q *= scale);
-        for ((s, y), alpha) in self.history.iter().zip(alphas.iter().rev()) {
-            q = along(&q, alpha - dot(y, &q) / dot(s, y), s);
-        }
-        q
+        Self { curvature: Curvature::new(capacity), ..Self::default() }
     }
 }
 
@@ -105,7 +84,7 @@ impl Search for Lbfgs {
             return Some(0.0);
         }
         self.g = self.next_g.take().unwrap_or_else(|| objective.gradient(x));
-        self.direction = self.two_loops();
+        self.direction = self.curvature.direction(&self.g);
         let start =
             Trial { length: 0.0, loss: objective.known_loss(x), slope: dot(&self.g, &self.direction), g: vec![] };
         if start.slope >= 0.0 || along(x, 1.0, &self.direction) == x {
@@ -118,13 +97,7 @@ impl Search for Lbfgs {
         let (s, y): (Vec<f64>, _) =
             (self.direction.iter().map(|p| end.length * p).collect(), along(&end.g, -1.0, &self.g));
         x.copy_from_slice(&along(x, end.length, &self.direction));
-        // A pair without positive curvature would make the next direction point uphill.
-        if dot(&s, &y) > 1e-10 * norm(&s) * norm(&y) {
-            self.history.push_back((s, y));
-            if self.history.len() > self.capacity {
-                self.history.pop_front();
-            }
-        }
+        self.curvature.remember(s, y);
         (self.next_g, self.length) = (Some(end.g), end.length);
         Some(end.length)
     }

@@ -110,7 +110,11 @@ impl Drawing<'_> {
             .map(|corners| corners.map(|c| c as u32));
         // Shading darkens, so a dark theme starts brighter than its map.
         let strengths = if self.theme.is_dark() { [-0.9, 0.55] } else { [-0.8, 0.85] };
-        let colours = [self.theme.band(strengths[0]), self.theme.band(strengths[1]), self.theme.hairline()];
+        let colours = [
+            self.theme.band(field.tint, strengths[0]),
+            self.theme.band(field.tint, strengths[1]),
+            self.theme.hairline(field.tint),
+        ];
         Some(Scene {
             vertices: (0..levels.len()).map(vertex).collect(),
             triangles: triangles.collect(),

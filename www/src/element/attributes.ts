@@ -57,6 +57,9 @@ function parseValue(control: Control, text: string): unknown {
     case "list":
     case "bounds":
       return parseJson(text, control.name);
+    case "json":
+    case "math":
+      return /^\s*\[\s*["[{\]]/.test(text) ? parseJson(text, control.name) : text;
     default:
       return text;
   }
@@ -84,13 +87,28 @@ function writtenSpec(element: HTMLElement): object {
   return /^[{[]/.test(text) ? (parseJson(text, "spec") as object) : JSON.parse(guarded(() => core.decodeLink(text)));
 }
 
+/** The lab's controls. A table or a radius brings keys of its own, so a probe with just those is asked too. */
+function declaredBy({ lab }: { lab?: unknown }, attributes: Attr[]): Prepared {
+  const declared = prepare({ lab });
+  const isDeclared = (name: string): boolean => declared.controls.some((control) => control.name === name);
+  for (const { name, value } of attributes.filter(({ name }) => !isDeclared(name) || name === "preset" || name === "data")) {
+    try {
+      const { controls } = prepare({ lab, [name]: parseNumber(value) });
+      declared.controls.push(...controls.filter((control) => !isDeclared(control.name)));
+    } catch {
+      // The spec itself will be refused for it, or else it is a key of the runs.
+    }
+  }
+  return declared;
+}
+
 export function readAttributes(element: HTMLElement): Prepared {
   const attributes = [...element.attributes].filter(({ name }) => isKey(name));
   if (attributes.length === 0) return prepare({ ...writtenSpec(element) });
   const lab = element.getAttribute("lab");
   const spec = { ...writtenSpec(element), ...(lab === null ? {} : { lab }) };
   // Top-level keys go into the spec together, so that they are given the same defaults as in a file.
-  const declared = prepare({ lab: (spec as { lab?: unknown }).lab });
+  const declared = declaredBy(spec, attributes);
   const isTopLevel = ({ name }: Attr): boolean =>
     declared.controls.some((control) => control.name === name.replaceAll("-", "_"));
   const topLevel = attributes.filter(isTopLevel).map(({ name, value }) => attributePatch(declared, name, value));

@@ -24,7 +24,7 @@ export function timelineBar(timeline: Timeline): TemplateResult {
 export function progressBar(experiment: Experiment, stop: () => void): TemplateResult {
   const { progress, stopped } = experiment;
   const state = progress === undefined ? (stopped ? "Stopped" : "Done") : `${Math.floor(100 * progress)}%`;
-  return html`<div class="transport">
+  return html`<div class="transport work">
     <button class="run" ?disabled=${progress === undefined && !stopped} @click=${() => (stopped ? experiment.rerun() : stop())}>
       ${stopped ? "Run" : "Stop"}
     </button>

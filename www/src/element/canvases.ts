@@ -53,16 +53,16 @@ export class Canvases {
   }
 
   draw(scenes: Scenes, id: string, look: string, { size, fingerprint }: Layout, time: number): void {
-    const backdrop = [look, fingerprint, devicePixelRatio].join();
+    const backdrop = [look, size, fingerprint, devicePixelRatio].join();
     if (backdrop !== this.#backdrop) {
       const onGpu = this.#painter?.(sizedCanvas(size, devicePixelRatio, this.gpu), scenes, id, look) ?? false;
       [this.gpu.hidden, this.back.hidden] = [!onGpu, onGpu];
-      if (!onGpu) scenes.core.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
+      if (!onGpu) scenes.home.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
       this.#backdrop = backdrop;
     }
-    const foreground = backdrop + time;
+    const foreground = backdrop + id + time;
     if (scenes !== this.#foreground?.[0] || foreground !== this.#foreground[1]) {
-      scenes.core.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
+      scenes.home.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
       this.#foreground = [scenes, foreground];
     }
   }

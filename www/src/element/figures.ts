@@ -2,7 +2,6 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { inputError } from "../error.js";
-import { loadFull } from "../runtime/core.js";
 import type { Figure, FullReport, Table } from "../runtime/model.js";
 import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
@@ -17,6 +16,8 @@ export type FigureFormat = "svg" | "png" | "csv";
 export interface FiguresHost extends PlotHost {
   save(format: FigureFormat, figure: string): void;
   showDialog(title: string, contents: TemplateResult): void;
+  /** A figure has moved to another frame, which has its own title. */
+  refresh(): void;
 }
 
 function tableMarkup(theme: Theme, { columns, rows }: Table): TemplateResult {
@@ -36,6 +37,7 @@ export class Figures {
   readonly #host: FiguresHost;
   readonly #views = new Map<string, PlotView>();
   #scene: Scenes | undefined;
+  #drawn = "";
 
   constructor(host: FiguresHost) {
     this.#host = host;
@@ -62,11 +64,14 @@ export class Figures {
 
   draw(): void {
     for (const view of this.#views.values()) view.draw();
+    const ids = [...this.#views.values()].map(({ id }) => id).join();
+    if (ids !== this.#drawn) this.#host.refresh();
+    this.#drawn = ids;
   }
 
   async #showNumbers({ id, title }: Figure): Promise<void> {
-    const { api } = await loadFull();
-    const [columns = [], ...rows]: string[][] = JSON.parse(this.#scene?.full(api).rows(id, LISTED_ROWS + 1) ?? "[]");
+    const scene = await Scenes.exporter(() => this.#scene);
+    const [columns = [], ...rows]: string[][] = JSON.parse(scene?.rows(this.#views.get(id)?.id ?? id, LISTED_ROWS + 1) ?? "[]");
     const table = { columns, rows: rows.map((cells) => ({ swatch: null, paint: null, math: [], cells })) };
     const note =
       rows.length < LISTED_ROWS ? nothing : html`<p>These are the first ${LISTED_ROWS} rows; the CSV file has all.</p>`;
@@ -91,21 +96,24 @@ export class Figures {
     </details>`;
   }
 
-  markup(figure: Figure, toolbar: unknown): TemplateResult {
-    const { id, title, caption, body } = figure;
+  /** `control` takes the place of the figure's body. */
+  markup(figure: Figure, { toolbar, control, shortcuts }: Record<"toolbar" | "control" | "shortcuts", unknown>): TemplateResult {
+    const { id, caption, body } = figure;
+    const title = this.#views.get(id)?.frame?.title ?? figure.title;
     return html`<figure data-figure=${id} part="figure">
       <header><span class="title">${title}</span><div class="toolbar">${toolbar}</div>${this.#menu(figure)}</header>
-      ${body.table ? tableMarkup(this.#host.theme(), body.table) : this.#views.get(id)?.element}
+      ${control ?? (body.table ? tableMarkup(this.#host.theme(), body.table) : this.#views.get(id)?.element)}${shortcuts}
       ${caption ? html`<figcaption part="caption">${caption}</figcaption>` : nothing}
     </figure>`;
   }
 
-  async file(format: FigureFormat, { id, title, body }: Figure): Promise<Blob> {
-    const { api } = await loadFull();
-    const scene = this.#scene?.full(api);
+  async file(format: FigureFormat, figure: Figure): Promise<Blob> {
+    const scene = await Scenes.exporter(() => this.#scene);
+    const view = this.#views.get(figure.id);
+    const [id, title] = [view?.id ?? figure.id, view?.frame?.title ?? figure.title];
     if (format === "csv" || !scene) return new Blob([scene?.csv(id) ?? ""], { type: "text/csv" });
-    if (body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
-    const [look, time] = [this.#views.get(id)?.look ?? lookOf(this.#host), this.#host.time()];
+    if (figure.body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
+    const [look, time] = [view?.look ?? lookOf(this.#host), this.#host.time()];
     if (format === "svg") return new Blob([scene.svg(id, look, title, time) ?? ""], { type: "image/svg+xml" });
 
     const { size }: Layout = JSON.parse(scene.layout(id, look) ?? "null");

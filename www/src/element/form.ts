@@ -3,11 +3,13 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { TalwegError } from "../error.js";
-import { type Control, type ControlOf, flatten, type Option, type Prepared, type Shortcut } from "../runtime/model.js";
+import { type Control, type ControlOf, type Figure, flatten, type Option, type Prepared, type Sheet, type Shortcut } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { parseNumber, parseNumbers } from "./attributes.js";
 import { clamp, shareOf, valueAt } from "./gestures.js";
 import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
+import { panelRows } from "./panel.js";
+import { sheetMarkup } from "./sheet.js";
 
 const SLIDER_STEPS = 500;
 /** A formula compiles a shader, so it waits this many milliseconds for the next key. */
@@ -15,10 +17,11 @@ const TYPING_PAUSE = 140;
 
 export interface FormHost {
   theme(): Theme;
-  spec(): Spec;
+  prepared(): Prepared;
   /** Patches `base`, or else the current spec. Throws if the patch is refused. */
   edit(patch: Patch, base?: Spec): void;
   refresh(): void;
+  fileButtons(control: ControlOf<"file">): TemplateResult;
 }
 
 function sliderPosition({ value, slider: range, log }: ControlOf<"number">): number {
@@ -32,7 +35,7 @@ function sliderValue({ slider: range, log, whole }: ControlOf<"number">, positio
 
 /** At most six digits. */
 function brief(value: unknown): string {
-  if (Array.isArray(value)) return value.map(brief).join(", ");
+  if (Array.isArray(value)) return value.map(brief).join(typeof value[0] === "string" ? "\n" : ", ");
   if (typeof value !== "number" || Number.isInteger(value)) return String(value);
   const rounded = Number(value.toPrecision(6));
   return Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
@@ -56,6 +59,7 @@ export class Form {
   /** The spec from before the typing began, so that a half-typed formula costs no coordinate or constant. */
   #base: { path: string; spec: Spec } | undefined;
   #typing: ReturnType<typeof setTimeout> | undefined;
+  #showsAllRows = false;
 
   constructor(host: FormHost) {
     this.#host = host;
@@ -67,7 +71,9 @@ export class Form {
     const stored = (prepared: Prepared | undefined, path: string): string | undefined =>
       JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
     for (const path of [...this.#drafts.keys(), ...this.#problems.keys()]) {
-      if (path !== editedPath && stored(before, path) !== stored(after, path)) {
+      // A panel or a button has no value of its own, so any change that succeeds ends its problem.
+      const hasValue = (stored(after, path) ?? "null") !== "null";
+      if (path !== editedPath && (!hasValue || stored(before, path) !== stored(after, path))) {
         this.#drafts.delete(path);
         this.#problems.delete(path);
       }
@@ -89,7 +95,7 @@ export class Form {
     this.#apply(path, { [path]: value });
   }
 
-  #problem({ path }: Control): Markup {
+  #problem({ path }: { path: string }): Markup {
     const problem = this.#problems.get(path);
     return problem ? problemMarkup(problem) : nothing;
   }
@@ -106,7 +112,7 @@ export class Form {
       this.#drafts.set(path, (event.target as HTMLInputElement).value);
       clearTimeout(this.#typing);
       if (type !== "math") return;
-      if (this.#base?.path !== path) this.#base = { path, spec: this.#host.spec() };
+      if (this.#base?.path !== path) this.#base = { path, spec: this.#host.prepared().spec };
       this.#typing = setTimeout(commit, TYPING_PAUSE);
     };
     const change = (): void => {
@@ -126,9 +132,10 @@ export class Form {
       autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
   }
 
-  #select(control: ControlOf<"choice" | "choices">): TemplateResult {
+  #select(control: ControlOf<"choice" | "choices" | "file">): TemplateResult {
+    const chosen = control.type === "file" ? control.chosen : String(control.value);
     const option = ({ value, label }: Option): TemplateResult =>
-      html`<option value=${value} .selected=${live(value === String(control.value))}>${label}</option>`;
+      html`<option value=${value} .selected=${live(value === chosen)}>${label}</option>`;
     const section = (name: string): unknown => {
       const options = control.options.filter(({ section }) => section === name).map(option);
       return name ? html`<optgroup label=${name}>${options}</optgroup>` : options;
@@ -138,6 +145,7 @@ export class Form {
       this.#set(control, typeof control.value === "number" ? Number(value) : value);
     };
     return html`<select aria-label=${control.label} title=${control.help} @change=${change}>
+      ${chosen ? nothing : html`<option disabled .selected=${live(true)}>Your own</option>`}
       ${[...new Set(control.options.map(({ section }) => section))].map(section)}
     </select>`;
   }
@@ -163,6 +171,15 @@ export class Form {
       .value=${live(String(sliderPosition(control)))} @input=${slide} @keydown=${keydown} />`;
   }
 
+  #chips(control: ControlOf<"choice" | "choices">): TemplateResult {
+    const chosen = control.value as string[];
+    const chip = ({ value, label }: Option): TemplateResult => {
+      const flip = (): void => this.#set(control, chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value]);
+      return html`<label class="flag"><input type="checkbox" .checked=${live(chosen.includes(value))} @change=${flip} />${label}</label>`;
+    };
+    return html`<div class="chips" role="group" aria-label=${control.label}>${control.options.map(chip)}</div>`;
+  }
+
   /** The bare input of a control. */
   #input(control: Control, label: string): unknown {
     switch (control.type) {
@@ -174,6 +191,10 @@ export class Form {
       }
       case "choice":
         return this.#select(control);
+      case "choices":
+        return this.#chips(control);
+      case "file":
+        return [control.options.length > 0 ? this.#select(control) : nothing, this.#host.fileButtons(control)];
       case "numbers":
         return this.#box(control, parseNumbers);
       case "text":
@@ -191,6 +212,7 @@ export class Form {
     </label>`;
   }
 
+  /** Buttons, whose problems are filed under `path`. */
   #shortcuts(path: string, shortcuts: Shortcut[]): Markup {
     const button = ({ label, patch }: Shortcut): TemplateResult =>
       html`<button @click=${() => this.#apply(path, patch)}>${label}</button>`;
@@ -243,13 +265,17 @@ export class Form {
         return this.#list(control);
       case "flag":
         return [this.#flag(control), this.#problem(control)];
+      case "panel":
+        return html`<div class="panel" role="group" aria-label=${label}>
+          <span class="label">${label}</span>${panelRows(control.rows, (patch) => this.#apply(control.path, patch))}${this.#problem(control)}
+        </div>`;
       case "action":
         return html`<button class="action" title=${control.help} @click=${() => this.#set(control, true)}>${label}</button>`;
       default: {
         const reading = control.type === "math" && !this.#problems.has(control.path) && !control.multiline;
         return html`<div class="control ${control.type}" data-path=${control.path}>
           <span class="label" title=${control.help}>${sample}${label}</span>${this.#input(control, label)}
-          ${reading ? html`<div class="reading"><span>read as</span>${control.reading.map(math)}</div>` : nothing}
+          ${reading ? html`<div class="reading" tabindex="0"><span>read as</span>${control.reading.map(math)}</div>` : nothing}
           ${control.type === "math" && control.multiline ? html`<div class="hint">${control.help}</div>` : nothing}
           ${this.#problem(control)}
         </div>`;
@@ -260,7 +286,7 @@ export class Form {
   /** Every control. */
   panel({ controls, shortcuts }: Prepared): TemplateResult {
     const main = controls.filter(({ prominence }) => prominence === "main").map((control) => this.#control(control));
-    return html`${main}${this.#shortcuts("", shortcuts)}${this.#more(controls, "More settings")}`;
+    return html`${main}${this.#shortcuts("", shortcuts)}${this.#problem({ path: "" })}${this.#more(controls, "More settings")}`;
   }
 
   /** The controls with these names or paths, each under the name of the run that it belongs to. */
@@ -289,9 +315,30 @@ export class Form {
   toolbar({ controls }: Prepared, names: string[]): unknown[] {
     const shown = controls.filter(({ name, prominence }) => prominence === "figure" && names.includes(name));
     return shown.map((control) => [
+      control.type === "number" ? html`<span title=${control.help}>${control.label}</span>` : nothing,
       control.type === "flag" ? this.#flag(control) : this.#input(control, control.label),
       this.#problem(control),
     ]);
+  }
+
+  /** The buttons below a figure. */
+  buttons({ id, shortcuts }: Figure): unknown {
+    return [this.#shortcuts(`#${id}`, shortcuts), this.#problem({ path: `#${id}` })];
+  }
+
+  /** The editor of the table under the key `name`, if that still holds one. */
+  sheet(name: string): unknown {
+    const current = (): Sheet | null => {
+      const control = this.#host.prepared().controls.find((control) => control.name === name);
+      return control?.type === "file" ? control.sheet : null;
+    };
+    const showAll = (): void => {
+      this.#showsAllRows = true;
+      this.#host.refresh();
+    };
+    const set = (rows: string[][]): void => this.#apply("#sheet", { [name]: rows });
+    const [sheet, host] = [current(), { rows: () => current()?.rows ?? [], set, showsAll: this.#showsAllRows, showAll }];
+    return sheet && [sheetMarkup(sheet, host), this.#problem({ path: "#sheet" })];
   }
 }
 

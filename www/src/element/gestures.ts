@@ -92,6 +92,12 @@ export class Frame {
     return this.#patch(paths, (axis, index) => tidy(valueAt(axis, shares[index]), axis, 200));
   }
 
+  /** `template` is a patch in which "$x" and "$y" stand for the point under `pixel`. */
+  filling(template: string, pixel: Point): Patch {
+    const place = this.placing(["$x", "$y"], pixel);
+    return JSON.parse(template, (_, value) => (value === "$x" || value === "$y" ? place[value] : value));
+  }
+
   /** The view in which what was at `from` is at `to`, and `zoom` times as large. */
   moving(from: Point, to: Point, zoom = 1): Patch {
     const [grabbed, dropped] = [this.#shares(from), this.#shares(to)];

@@ -2,13 +2,15 @@
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
 import * as core from "../generated/core.js";
-import { loadCore, loadFull } from "../runtime/core.js";
+import { loadCore, loadFull, loadMethods, Unloaded, withModules } from "../runtime/core.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
 import { attributePatch, isKey, readAttributes } from "./attributes.js";
 import { Experiment } from "./experiment.js";
 import { Figures } from "./figures.js";
 import { Form } from "./form.js";
+import { Imports } from "./imports.js";
+import { keep, kept, ownRows } from "./shelf.js";
 import { download, sharing, sharingMarkup } from "./sharing.js";
 import { Timeline } from "./timeline.js";
 import { listed, type State, View } from "./view.js";
@@ -18,7 +20,7 @@ const PAUSE = "pause";
 const EXTENSIONS = { svg: "svg", png: "png", csv: "csv", spec: "json", python: "py" };
 
 class TalwegLabElement extends HTMLElement implements TalwegLab {
-  readonly #state: State = { report: undefined, error: undefined, origin: undefined };
+  readonly #state: State = { report: undefined, error: undefined, origin: undefined, unkept: false };
   readonly #timeline = new Timeline(() => this.#onTime());
   readonly #experiment = new Experiment({
     report: (report, final) => this.#onReport(report, final),
@@ -28,6 +30,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   readonly #figures: Figures = new Figures({
     theme: () => this.#view.theme,
     time: () => this.#timeline.time,
+    isAtEnd: () => this.#timeline.time >= this.#timeline.last,
+    refresh: () => this.#refresh(),
     isBare: () => this.hasAttribute("bare"),
     gesture: (patch) => this.#gesture(patch),
     open: (spec) => this.#navigate(spec, this.spec),
@@ -37,9 +41,22 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   readonly #form: Form = new Form({
     theme: () => this.#view.theme,
     edit: (patch, base) => this.#edit(patch, base),
-    spec: () => this.#prepared.spec,
+    prepared: () => this.#prepared,
+    refresh: () => this.#refresh(),
+    fileButtons: (control) => this.#imports.buttons(control),
+  });
+  readonly #imports: Imports = new Imports(this, {
+    prepared: () => this.#experiment.prepared,
+    replace: (patch) => this.#edit(patch, undefined, true),
+    open: async (spec) => this.#navigate((await withModules(() => prepare(spec))).spec),
+    showDialog: (title, contents) => this.#view.showDialog(title, contents),
+    closeDialog: () => this.#view.closeDialog(),
+    showProblem: (title, error) => this.#view.showProblem(title, error),
     refresh: () => this.#refresh(),
   });
+  readonly #onPaste = (event: ClipboardEvent): void => {
+    if (this.matches(":hover, :focus-within")) this.#imports.paste(event);
+  };
   readonly #view: View = new View(
     this,
     { experiment: this.#experiment, timeline: this.#timeline, figures: this.#figures, form: this.#form },
@@ -47,7 +64,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       stop: () => this.stop(),
       share: async () => this.#view.showDialog("Share", sharingMarkup(await this.share())),
       save: (format) => void this.#save(format),
-      openFile: (file) => void this.#openFile(file),
+      openFile: (file) => this.#imports.openSpec(file),
+      apply: (patch) => this.#apply(patch),
       goBack: () => this.#state.origin && this.#navigate(this.#state.origin),
       themeChanged: () => this.#refresh(),
     },
@@ -57,6 +75,10 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   #started: Promise<void> | undefined;
   /** A spec that was set before the core had loaded. */
   #early: Spec | undefined;
+  /** A load that waits for its lab's module, which is not fetched for an element that nobody looks at. */
+  #postponed: (() => void) | undefined;
+  /** Tells this figure from all others of its site, for finding the table that was typed into it. */
+  #place = "";
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
   #loaded = false;
   #visible = false;
@@ -76,12 +98,14 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   connectedCallback(): void {
     this.#sightings.observe(this);
+    this.ownerDocument.addEventListener("paste", this.#onPaste);
     this.#view.forgetTheme();
     void this.#start();
   }
 
   disconnectedCallback(): void {
     this.#sightings.disconnect();
+    this.ownerDocument.removeEventListener("paste", this.#onPaste);
     this.#settle(new TalwegError({ kind: "cancelled", message: "The element was removed." }));
     this.#see(false);
     this.#experiment.release();
@@ -95,7 +119,9 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   set spec(spec: Spec | undefined) {
     this.#early = spec ?? {};
-    this.#whenLoaded(() => this.#early && this.#load(() => prepare(this.#early)));
+    this.#place = "";
+    if (this.#loaded) this.#load(() => prepare(this.#early));
+    else void this.#start();
   }
 
   get report(): Report | undefined {
@@ -111,15 +137,15 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   }
 
   async patch(patch: Patch): Promise<void> {
-    await this.#start();
-    this.#edit(patch);
+    await this.#ready();
+    await withModules(() => this.#edit(patch));
   }
 
   async settled(): Promise<Report> {
-    await this.#start();
+    await this.#ready();
     if (!this.isConnected) throw new TalwegError({ kind: "cancelled", message: "The element is not in a document." });
     const { report, error } = this.#state;
-    if (error && (this.#experiment.isSettled || !this.#experiment.prepared)) throw error;
+    if (error && (this.#experiment.isSettled || !this.#experiment.prepared || this.#postponed)) throw error;
     if (this.#experiment.stopped) this.#experiment.rerun();
     if (report && this.#experiment.isSettled) return report;
     return new Promise((resolve, reject) => {
@@ -146,13 +172,13 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   }
 
   async share(): Promise<Sharing> {
-    await this.#start();
+    await this.#ready();
     return sharing(this, this.#prepared.spec);
   }
 
   async export(format: ExportFormat, figure?: string): Promise<Blob> {
     if (!Object.hasOwn(EXTENSIONS, format)) throw inputError(`The formats are ${Object.keys(EXTENSIONS).join(", ")}.`);
-    await this.#start();
+    await this.#ready();
     if (format === "spec")
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
     if (format === "python") {
@@ -177,7 +203,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       () => {
         this.#loaded = true;
         this.#mutations.takeRecords();
-        this.#load(() => (this.#early ? prepare(this.#early) : readAttributes(this)));
+        this.#load(() => (this.#early ? prepare(this.#early) : this.#written()));
       },
       (error) => {
         // The next call or connection tries the download again.
@@ -188,10 +214,34 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     return this.#started;
   }
 
+  /** Waits for the core, and for the module of a lab that needs another. */
+  async #ready(): Promise<void> {
+    await this.#start();
+    if (!this.#postponed) return;
+    await loadMethods().then(
+      () => this.#postponed?.(),
+      (error) => this.#fail(error),
+    );
+  }
+
+  /** The experiment that the attributes describe, or what the reader has since typed into it. */
+  #written(): Prepared {
+    const written = readAttributes(this);
+    const [, checksum] = core.encodeLink(toJson(written.spec)).split(".");
+    this.#place = [location.pathname, this.id, checksum].join(" ");
+    const hasFile = written.controls.some(({ type }) => type === "file");
+    const spec = hasFile ? kept().find(({ place }) => place === this.#place)?.spec : undefined;
+    try {
+      return spec ? prepare(spec) : written;
+    } catch {
+      return written;
+    }
+  }
+
   /** At once if possible, so that a host can read back what it has just set. */
   #whenLoaded(act: () => void): void {
-    if (this.#experiment.prepared) act();
-    else void this.#start().then(act);
+    if (this.#experiment.prepared && !this.#postponed) act();
+    else void this.#ready().then(act);
   }
 
   #emit<K extends keyof TalwegEvents>(name: K, detail: TalwegEvents[K]["detail"]): void {
@@ -225,6 +275,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   /** Replaces the experiment, and starts its timeline afresh. If `read` throws, the old one stays. */
   #load(read: () => Prepared, origin?: Spec, navigated = false): void {
+    this.#postponed = undefined;
     try {
       const prepared = read();
       this.#early = undefined;
@@ -232,6 +283,12 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       this.#adopt(prepared, { navigated });
       this.#rewind();
     } catch (error) {
+      if (error instanceof Unloaded) {
+        this.#postponed = () => this.#load(read, origin, navigated);
+        this.#refresh();
+        if (this.#visible || this.#waiters.length > 0) void this.#ready();
+        return;
+      }
       this.#early = undefined;
       this.#fail(error);
     }
@@ -247,21 +304,33 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   #rewind(): void {
     const pause = this.#pause ?? -1;
-    const isStill = this.getAttribute("autoplay") === "false" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    // A long run shows its way as it goes, so it ends at its result.
+    const autoplay = this.getAttribute("autoplay") ?? String(!this.#prepared.lab.long || this.hasAttribute("loop"));
+    const isStill = autoplay === "false" || matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.#timeline.loops = this.hasAttribute("loop");
     this.#timeline.restart(pause >= 0 ? pause : isStill ? Number.POSITIVE_INFINITY : undefined);
   }
 
-  #edit(patch: Patch, base?: Spec): void {
+  #edit(patch: Patch, base?: Spec, navigated = "preset" in patch): void {
     const before = this.#prepared;
     const prepared = prepare(base ?? before.spec, patch);
     const paths = Object.keys(patch);
-    this.#adopt(prepared, { edited: paths[0], navigated: "preset" in patch });
+    const rows = ownRows(prepared);
+    this.#state.unkept = rows !== undefined && !keep(rows, this.#place, prepared.spec);
+    this.#adopt(prepared, { edited: paths[0], navigated });
     const isView = (path: string): boolean =>
       before.controls.some((control) => control.path === path && control.prominence === "figure");
     if (paths.some((path) => ["lab", "preset", PAUSE].includes(path))) this.#rewind();
     // Whole paths follow a change, so a race in progress skips to its end.
-    else if (this.#timeline.playing && !paths.every(isView)) this.#timeline.seek(Number.POSITIVE_INFINITY);
+    else if ((this.#timeline.playing || prepared.lab.long) && !paths.every(isView)) this.#timeline.seek(Number.POSITIVE_INFINITY);
+  }
+
+  /** A suggestion to try, which may lie far below the picture that it changes. */
+  #apply(patch: Patch): void {
+    this.patch(patch).then(
+      () => "seeds" in patch || this.scrollIntoView({ block: "start" }),
+      (error) => this.#view.showProblem("That does not fit this experiment", TalwegError.from(error)),
+    );
   }
 
   #gesture(patch: Patch): void {
@@ -281,8 +350,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (names.has("figures")) this.#figures.show(this.#state.report, listed(this, "figures"));
     this.#refresh();
     const keys = [...names].filter(isKey);
-    if (names.has("spec") || names.has("lab") || (keys.length > 0 && !this.#experiment.prepared)) {
-      this.#load(() => readAttributes(this));
+    if (names.has("spec") || names.has("lab") || (keys.length > 0 && (!this.#experiment.prepared || this.#postponed))) {
+      this.#load(() => this.#written());
       return;
     }
     try {
@@ -294,6 +363,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   #see(visible: boolean): void {
     this.#visible = visible;
+    if (visible && this.#postponed) void this.#ready();
     this.#timeline.visible = visible;
     this.#experiment.want(visible || this.#waiters.length > 0);
     this.#refresh();
@@ -304,7 +374,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     this.#figures.show(report, listed(this, "figures"));
     this.#timeline.last = report.timeline ?? 0;
     this.#refresh();
-    if (!final) return;
+    if (!final || this.#postponed) return;
     // A lab may change its own spec, as tuning does.
     if (toJson(report.spec) !== toJson(this.#prepared.spec)) this.#adopt(prepare(report.spec), { hasRun: true });
     this.#onTime();
@@ -341,16 +411,6 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       download(await this.export(format, figure), `talweg-${figure ?? this.#prepared.lab.id}.${EXTENSIONS[format]}`);
     } catch (error) {
       this.#view.showProblem("Export", TalwegError.from(error));
-    }
-  }
-
-  async #openFile(file: File): Promise<void> {
-    try {
-      const bytes = new Uint8Array(await file.arrayBuffer());
-      const prepared = prepare(JSON.parse(guarded(() => core.readSpecFile(bytes))));
-      this.#load(() => prepared, undefined, true);
-    } catch (error) {
-      this.#view.showProblem(`${file.name} cannot be opened`, TalwegError.from(error));
     }
   }
 }

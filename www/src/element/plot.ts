@@ -14,6 +14,7 @@ const ZOOM = 1.5;
 export interface PlotHost {
   theme(): Theme;
   time(): number;
+  isAtEnd(): boolean;
   isBare(): boolean;
   /** A gesture's patch. One that is refused, such as a zoom too deep, does nothing. */
   gesture(patch: Patch): void;
@@ -41,7 +42,7 @@ export class PlotView {
   readonly #canvases = new Canvases();
   readonly #resizes = new ResizeObserver(() => this.#redraw());
   #shown: { scene: Scenes; figure: Figure } | undefined;
-  #layout: { scene: Scenes; look: string; value: Layout } | undefined;
+  #layout: { scene: Scenes; key: string; value: Layout } | undefined;
   #camera = HOME_CAMERA;
   #cursor: Point | undefined;
   #held: { handle: string; at: Point } | undefined;
@@ -58,6 +59,17 @@ export class PlotView {
     }
     this.element.className = "plot";
     this.#resizes.observe(this.element);
+  }
+
+  /** The frame that the timeline is in, unless it is at its end. */
+  get frame(): Figure["frames"][number] | undefined {
+    const time = this.#host.time();
+    return this.#host.isAtEnd() ? undefined : this.#shown?.figure.frames.findLast(({ from }) => from <= time);
+  }
+
+  /** What the scene calls the picture that is showing. */
+  get id(): string {
+    return `${this.#shown?.figure.id}${this.frame ? `@${this.frame.from}` : ""}`;
   }
 
   get look(): string {
@@ -83,16 +95,17 @@ export class PlotView {
   }
 
   draw(): void {
-    const plot = this.#shown?.figure.body.plot ?? this.#shown?.figure.body.surface;
+    const body = this.#shown?.figure.body;
+    const plot = body?.plot ?? body?.surface ?? body?.space;
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
-    const [{ scene, figure }, look] = [this.#shown, this.look];
-    if (this.#layout?.scene !== scene || this.#layout.look !== look) {
-      this.#layout = { scene, look, value: JSON.parse(scene.core.layout(figure.id, look) ?? "null") };
+    const [{ scene, figure }, { id, look }] = [this.#shown, this];
+    if (this.#layout?.scene !== scene || this.#layout.key !== id + look) {
+      this.#layout = { scene, key: id + look, value: JSON.parse(scene.home.layout(id, look) ?? "null") };
       this.#pendingZoom = undefined;
     }
     const layout = this.#layout.value;
     this.element.style.height = `${layout.size[1]}px`;
-    this.#canvases.draw(scene, figure.id, look, layout, this.#host.time());
+    this.#canvases.draw(scene, id, look, layout, this.#host.time());
     render(this.#markup(figure, plot, new Frame(plot.axes, layout.area)), this.element);
   }
 
@@ -134,8 +147,14 @@ export class PlotView {
   }
 
   #open(at: Point | undefined): void {
-    const spec = at && !this.#panned && this.#shown?.scene.core.opened(this.#shown.figure.id, this.look, ...at);
+    const spec = at && !this.#panned && this.#shown?.scene.home.opened(this.#shown.figure.id, this.look, ...at);
     if (spec) this.#host.open(JSON.parse(spec));
+  }
+
+  #click(plot: Plot, frame: Frame, at: Point): void {
+    if (plot.opens) this.#open(at);
+    else if (plot.click && frame.contains(at)) this.#host.gesture(frame.filling(plot.click, at));
+    else if (!this.#panned) this.#point(at);
   }
 
   #keydown(event: KeyboardEvent, plot: Plot, frame: Frame, moves: boolean): void {
@@ -145,18 +164,19 @@ export class PlotView {
     if (arrow && moves && (!plot.opens || event.shiftKey)) this.#mover(frame)(plus([0, 0], arrow, -24));
     else if (arrow) this.#point(frame.clamp(plus(this.#cursor ?? frame.centre, arrow, 8)));
     else if (zoom) this.#zoom(frame, frame.centre, zoom);
-    else if (event.key === "Enter") this.#open(this.#cursor ?? frame.centre);
+    else if (event.key === "Enter") this.#click(plot, frame, this.#cursor ?? frame.centre);
     else return;
     event.preventDefault();
   }
 
-  #handle({ label, at, paths }: Handle, frame: Frame): TemplateResult {
+  #handle({ label, at, paths }: Handle, plot: Plot, frame: Frame): TemplateResult {
+    const send = (patch: Patch): void => this.#host.gesture({ ...JSON.parse(plot.grab ?? "{}"), ...patch });
     // A handle that is out of view waits at the edge, from where it can be dragged back.
     const pixel = this.#held?.handle === label ? this.#held.at : frame.clamp(frame.pixel(at));
     const move = (way: Point): void => {
       const to = frame.clamp(plus(pixel, way));
       this.#held = paths.every(Boolean) ? { handle: label, at: to } : undefined;
-      this.#host.gesture(frame.placing(paths, to));
+      send(frame.placing(paths, to));
       this.#point(undefined);
     };
     const drop = (): void => {
@@ -166,14 +186,14 @@ export class PlotView {
       const arrow = ARROWS[event.key];
       if (!arrow) return;
       event.preventDefault();
-      this.#host.gesture(
+      send(
         frame.placing(
           paths.map((path, axis) => (arrow[axis] ? path : null)),
           plus(pixel, arrow, event.shiftKey ? 24 : 6),
         ),
       );
     };
-    return html`<button class="handle ${frame.contains(frame.pixel(at)) ? "" : "away"}" .style=${position(pixel)}
+    return html`<button class="handle ${/\d$/.test(label) ? "numbered" : ""} ${frame.contains(frame.pixel(at)) ? "" : "away"}" .style=${position(pixel)}
       aria-label="${label}: drag it, or use the arrow keys" @keydown=${keydown}
       @pointerdown=${(event: PointerEvent) => drag(event, move, drop)}><span>${label}</span></button>`;
   }
@@ -199,7 +219,7 @@ export class PlotView {
     if (!this.#cursor || !this.#shown) return nothing;
     const [x, y] = this.#cursor;
     const readings: Reading[] = JSON.parse(
-      this.#shown.scene.core.readout(this.#shown.figure.id, this.look, x, y, this.#host.time()) ?? "[]",
+      this.#shown.scene.home.readout(this.id, this.look, x, y, this.#host.time()) ?? "[]",
     );
     if (readings.length === 0) return nothing;
     const shift = `translate: ${x > frame.centre[0] ? "calc(-100% - 14px)" : "14px"} ${y > frame.centre[1] ? "-100%" : "0"}`;
@@ -210,7 +230,7 @@ export class PlotView {
   }
 
   #markup(figure: Figure, plot: Plot, frame: Frame): TemplateResult {
-    const isSurface = figure.body.surface !== undefined;
+    const isSurface = figure.body.plot === undefined;
     const moves = isSurface || frame.pans;
     const pointerdown = (event: PointerEvent): void => {
       if (moves && event.pointerType === "mouse" && event.button === 0) this.#pan(event, frame);
@@ -222,12 +242,12 @@ export class PlotView {
       this.#zoom(frame, this.#local(event), Math.exp(-clamp(event.deltaY, -30, 30) / 120));
     };
     const { back, gpu, front } = this.#canvases;
-    return html`<div class="canvases ${plot.opens ? "opens" : moves ? "moves" : ""}" role="img" tabindex="0"
+    return html`<div class="canvases ${plot.opens || plot.click ? "opens" : moves ? "moves" : ""}" role="img" tabindex="0"
         aria-label="${figure.title}. ${figure.caption}" @pointerdown=${pointerdown} @wheel=${{ handleEvent: wheel, passive: false }}
         @pointermove=${(event: PointerEvent) => event.buttons || this.#point(this.#local(event))}
         @pointerleave=${() => this.#point(undefined)} @blur=${() => this.#point(undefined)}
-        @click=${(event: MouseEvent) => (plot.opens ? this.#open(this.#local(event)) : this.#panned || this.#point(this.#local(event)))}
+        @click=${(event: MouseEvent) => this.#click(plot, frame, this.#local(event))}
         @keydown=${(event: KeyboardEvent) => this.#keydown(event, plot, frame, moves)}>${back}${gpu}${front}</div>
-      ${plot.handles.map((handle) => this.#handle(handle, frame))}${moves ? this.#tools(frame, isSurface) : nothing}${this.#readout(frame)}`;
+      ${this.frame ? nothing : plot.handles.map((handle) => this.#handle(handle, plot, frame))}${moves ? this.#tools(frame, isSurface) : nothing}${this.#readout(frame)}`;
   }
 }

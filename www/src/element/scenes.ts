@@ -1,20 +1,21 @@
-/** A report's figures inside wasm: always in the core, and in the full module once something needs that. */
+/** A report's figures inside wasm: in its lab's home module, and in the full one once something needs that. */
 
-import { Scene } from "../generated/core.js";
+import type * as core from "../generated/core.js";
 import type * as full from "../generated/full.js";
+import { homeOf, loadFull } from "../runtime/core.js";
 import type { FullReport } from "../runtime/model.js";
 
 export class Scenes {
-  readonly core: Scene;
+  readonly home: core.Scene | full.Scene;
   readonly #report: FullReport;
   #full: full.Scene | undefined;
 
   constructor(report: FullReport) {
     this.#report = report;
-    this.core = this.#filled(new Scene(report.bodies));
+    this.home = this.#filled(new (homeOf(report.spec).Scene)(report.bodies));
   }
 
-  #filled<S extends Scene>(scene: S): S {
+  #filled<S extends core.Scene>(scene: S): S {
     for (const [name, { shape, data }] of this.#report.arrays) scene.addArray(name, Uint32Array.from(shape), data);
     return scene;
   }
@@ -24,8 +25,19 @@ export class Scenes {
     return this.#full;
   }
 
+  /** The scene that can make files, of whichever report is `latest` once its module has loaded. */
+  static async exporter(latest: () => Scenes | undefined): Promise<full.Scene | undefined> {
+    const own = (): full.Scene | undefined => {
+      const scene = latest()?.home;
+      return scene && "svg" in scene ? scene : undefined;
+    };
+    if (own()) return own();
+    const { api } = await loadFull();
+    return own() ?? latest()?.full(api);
+  }
+
   free(): void {
-    this.core.free();
+    this.home.free();
     this.#full?.free();
   }
 }

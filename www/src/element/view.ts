@@ -3,13 +3,15 @@
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
-import { type Figure, type FullReport, flatten } from "../runtime/model.js";
-import type { Spec } from "../types.js";
+import { type Figure, type FullReport, flatten, type Paper } from "../runtime/model.js";
+import type { Patch, Spec } from "../types.js";
 import { words } from "./attributes.js";
 import { computeLine, progressBar, timelineBar } from "./bars.js";
 import type { Experiment } from "./experiment.js";
 import type { Figures } from "./figures.js";
 import { type Form, problemMarkup } from "./form.js";
+import { fileButton } from "./imports.js";
+import { aboutMarkup, claimsMarkup } from "./paper.js";
 import styles from "./lab.css";
 import { icon, iconButton, type Markup, type Theme } from "./parts.js";
 import { readTheme } from "./theme.js";
@@ -31,6 +33,8 @@ export interface Actions {
   save(format: "spec" | "python"): void;
   openFile(file: File): void;
   goBack(): void;
+  /** A patch from outside the controls. */
+  apply(patch: Patch): void;
   themeChanged(): void;
 }
 
@@ -39,7 +43,11 @@ export interface State {
   error: TalwegError | undefined;
   /** The sweep that the current run was opened from. */
   origin: Spec | undefined;
+  /** Whether the reader's table could not be put in storage. */
+  unkept: boolean;
 }
+
+const UNKEPT = "This browser will not keep the table, because its storage is full or forbidden. Export it before you leave.";
 
 /** The names in a `controls` or `figures` attribute; nothing for all of them. */
 export function listed(element: HTMLElement, attribute: string): string[] | undefined {
@@ -91,7 +99,11 @@ export class View {
       html`<div><header><span class="title">${title}</span>${iconButton("close", "Close", () => this.#dialog.close())}</header>${contents}</div>`,
       this.#dialog,
     );
-    this.#dialog.showModal();
+    if (!this.#dialog.open) this.#dialog.showModal();
+  }
+
+  closeDialog(): void {
+    this.#dialog.close();
   }
 
   showProblem(title: string, error: TalwegError): void {
@@ -99,16 +111,12 @@ export class View {
   }
 
   #fileButtons(): TemplateResult {
-    const open = (event: Event): void => {
-      const input = event.target as HTMLInputElement;
-      if (input.files?.[0]) this.#actions.openFile(input.files[0]);
-      input.value = "";
-    };
+    const python = html`<button title="A PyTorch script that reproduces the runs" @click=${() => this.#actions.save("python")}>Python</button>`;
     return html`<div class="buttons">
       <button @click=${() => this.#actions.share()}>Share</button>
       <button title="Save the spec as JSON" @click=${() => this.#actions.save("spec")}>Save</button>
-      <label class="button" title="Open a saved spec">Open<input type="file" accept=".json,application/json" @change=${open} /></label>
-      <button title="A PyTorch script that reproduces the runs" @click=${() => this.#actions.save("python")}>Python</button>
+      ${fileButton("Open", "Open a saved spec", ".json,application/json", this.#actions.openFile)}
+      ${this.#parts.experiment.prepared?.lab.home === "core" ? python : nothing}
     </div>`;
   }
 
@@ -116,7 +124,7 @@ export class View {
   #slips(report: FullReport | undefined): string[] {
     const controls = flatten(this.#parts.experiment.prepared?.controls ?? []);
     const known = {
-      figures: report?.figures.map(({ id }) => id) ?? [],
+      figures: [...(report?.figures.map(({ id }) => id) ?? []), ...(this.#parts.experiment.prepared?.paper ? ["claims", "about"] : [])],
       controls: ["share", ...controls.map(({ name }) => name)],
     };
     return Object.entries(report ? known : {}).flatMap(([attribute, names]) => {
@@ -129,8 +137,8 @@ export class View {
     });
   }
 
-  #notices({ report, error }: State): Markup {
-    const warnings = [...(report?.warnings ?? []), ...this.#slips(report)].map(
+  #notices({ report, error, unkept }: State): Markup {
+    const warnings = [...(report?.warnings ?? []), ...this.#slips(report), ...(unkept ? [UNKEPT] : [])].map(
       (warning) => html`<div class="warning" role="status">${warning}</div>`,
     );
     if (!error && warnings.length === 0) return nothing;
@@ -141,10 +149,9 @@ export class View {
   renderMoving({ report }: State): void {
     const { experiment, timeline, figures } = this.#parts;
     const isLong = experiment.prepared?.lab.long;
-    render(
-      isLong ? progressBar(experiment, this.#actions.stop) : report?.timeline == null ? nothing : timelineBar(timeline),
-      this.#transport,
-    );
+    const [hasTimeline, isDone] = [report?.timeline != null, experiment.progress === undefined && !experiment.stopped];
+    const progress = isLong && !(hasTimeline && isDone) ? progressBar(experiment, this.#actions.stop) : nothing;
+    render(html`${hasTimeline ? timelineBar(timeline) : nothing}${progress}`, this.#transport);
     this.#root.classList.toggle("busy", !isLong && experiment.progress !== undefined);
     figures.draw();
   }
@@ -153,24 +160,25 @@ export class View {
     const { experiment, figures, form } = this.#parts;
     const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
     const figure = (figure: Figure): TemplateResult =>
-      figures.markup(
-        figure,
-        prepared &&
-          form.toolbar(
-            prepared,
-            figure.toolbar.filter((name) => names?.includes(name) ?? true),
-          ),
-      );
-    const column = (members: Figure[], name: string): Markup =>
-      members.length > 0 ? html`<div class="column ${name}">${repeat(members, ({ id }) => id, figure)}</div>` : nothing;
+      figures.markup(figure, {
+        toolbar: prepared && form.toolbar(prepared, figure.toolbar.filter((name) => names?.includes(name) ?? true)),
+        control: figure.control && form.sheet(figure.control),
+        shortcuts: form.buttons(figure),
+      });
+    const keyed = (members: Figure[]): unknown => repeat(members, ({ id }) => id, figure);
+    const column = (members: Figure[], name: string, tiles: Figure[] = []): Markup =>
+      members.length > 0
+        ? html`<div class="column ${name}">${keyed(members)}${tiles.length > 0 ? html`<div class="tiles">${keyed(tiles)}</div>` : nothing}</div>`
+        : nothing;
     // The first figure always leads. Of an author's own choice of figures, all others stand beside it.
     const isChosen = listed(this.#element, "figures") !== undefined;
     const isAside = (figure: Figure, index: number): boolean => (figure.aside || isChosen) && index > 0;
     const usages = !names || prepared?.lab.long ? state.report?.compute : undefined;
-    const [main, aside] = [
-      figures.shown.filter((figure, index) => !isAside(figure, index)),
-      figures.shown.filter(isAside),
-    ];
+    const isTile = (figure: Figure, index: number): boolean => figure.tile && index > 0;
+    const [large, tiles] = [figures.shown.filter((figure, index) => !isTile(figure, index)), figures.shown.filter(isTile)];
+    const [main, aside] = [large.filter((figure, index) => !isAside(figure, index)), large.filter(isAside)];
+    const paper = (name: string): Paper | null | undefined => ((listed(this.#element, "figures")?.includes(name) ?? true) ? prepared?.paper : null);
+    const [claims, about] = [paper("claims"), paper("about")];
     const controls = prepared && (names ? form.selection(prepared, names) : [form.panel(prepared)]);
     const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the map</button>`;
     this.#root.className = `lab ${names ? "compact" : "full"} ${aside.length > 0 ? "split" : ""}`;
@@ -181,7 +189,9 @@ export class View {
             ${state.origin ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
-          ${column(main, "main")}${column(aside, "aside")}${computeLine(usages ?? [])}
+          ${column(main, "main", tiles)}${column(aside, "aside")}
+          ${claims && prepared ? claimsMarkup(claims, state.report?.claims ?? [], prepared.spec, this.#actions.apply) : nothing}
+          ${about ? aboutMarkup(about, this.#actions.apply) : nothing}${computeLine(usages ?? [])}
         </div>`,
       this.#root,
     );

@@ -52,8 +52,8 @@ export class Engine {
 
   constructor(api: Runner, reply: (reply: Reply) => void) {
     this.#api = api;
-    // Only a module with kernels has reason to wake the GPU.
-    const obstacle = "SurfacePainter" in api ? gpuObstacle() : Promise.resolve(undefined);
+    // The core, which alone has no catalogue, has no kernels and so no reason to wake the GPU.
+    const obstacle = "catalogue" in api ? gpuObstacle() : Promise.resolve(undefined);
     this.#devices = obstacle.then((obstacle) => new api.Devices(obstacle));
     this.#reply = reply;
   }

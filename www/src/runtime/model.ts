@@ -1,8 +1,9 @@
 /** What the core says about a spec and its figures. These mirror src/spec/param.rs and src/report/figure.rs. */
 
 import { guarded, toJson } from "../error.js";
-import * as core from "../generated/core.js";
-import type { FigureSummary, Patch, Report, Spec } from "../types.js";
+import type { PackedReport } from "../generated/core.js";
+import type { Claim, FigureSummary, Patch, Report, Spec } from "../types.js";
+import { homeOf } from "./core.js";
 
 export interface Swatch {
   colour: number;
@@ -20,6 +21,31 @@ export interface Option {
   section: string;
 }
 
+export interface Sheet {
+  rows: string[][];
+  faulty: [number, number][];
+  awaited: [number, number][];
+}
+
+export type Widget =
+  | { type: "menu"; options: Shortcut[]; chosen: number }
+  | { type: "toggle"; flip: Shortcut; on: boolean }
+  | { type: "interval"; path: string; value: [number, number] };
+
+export interface PanelRow {
+  label: string;
+  widgets: Widget[];
+}
+
+export interface Paper {
+  idea: string;
+  formula: string[];
+  citation: string;
+  fidelity: string;
+  tries: Shortcut[];
+  recorded: { title: string; claims: Claim[] }[];
+}
+
 export type Control = {
   name: string;
   path: string;
@@ -30,9 +56,11 @@ export type Control = {
   value: unknown;
 } & (
   | { type: "number"; value: number; slider: [number, number]; log: boolean; whole: boolean }
-  | { type: "seed" | "flag" | "action" | "text" | "numbers" | "bounds" }
+  | { type: "seed" | "flag" | "action" | "text" | "numbers" | "bounds" | "json" }
+  | { type: "file"; options: Option[]; chosen: string; accept: string; noun: string; sheet: Sheet | null }
+  | { type: "panel"; rows: PanelRow[] }
   | { type: "choice" | "choices"; options: Option[] }
-  | { type: "math"; value: string; multiline: boolean; reading: string[][] }
+  | { type: "math"; value: string | string[]; multiline: boolean; reading: string[][] }
   | { type: "group"; controls: Control[]; swatch: Swatch | null; shortcuts: Shortcut[] }
   | { type: "list"; controls: Control[]; new_item: Record<string, unknown>; most: number }
 );
@@ -40,8 +68,9 @@ export type Control = {
 export type ControlOf<T extends Control["type"]> = Control & { type: T };
 
 export interface Prepared {
-  lab: { id: string; title: string; long: boolean };
-  module: "core" | "full";
+  lab: { id: string; title: string; long: boolean; home: "core" | "methods" };
+  module: "core" | "full" | "methods";
+  paper: Paper | null;
   spec: Spec;
   controls: Control[];
   shortcuts: Shortcut[];
@@ -67,6 +96,8 @@ export interface Plot {
   axes: [Axis, Axis];
   handles: Handle[];
   opens: object | null;
+  click: string | null;
+  grab: string | null;
 }
 
 export interface Table {
@@ -78,13 +109,21 @@ export interface Figure extends FigureSummary {
   aside: boolean;
   inspects: boolean;
   toolbar: string[];
-  body: { plot?: Plot; surface?: Plot; table?: Table };
+  tile: boolean;
+  control: string | null;
+  shortcuts: Shortcut[];
+  frames: { from: number; title: string }[];
+  body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
 }
 
 export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array };
 
+/** Throws `Unloaded` if the lab's module has yet to be loaded. */
 export function prepare(spec: unknown, patch?: Patch): Prepared {
-  return JSON.parse(guarded(() => core.prepare(toJson(spec), patch && toJson(patch))));
+  const home = homeOf(patch?.lab === undefined ? spec : patch);
+  // One module cannot read another's spec, of which a change of lab keeps only these keys anyway.
+  const base = home === homeOf(spec) ? spec : { lab: patch?.lab, seed: (spec as Spec).seed, backend: (spec as Spec).backend };
+  return JSON.parse(guarded(() => home.prepare(toJson(base), patch && toJson(patch))));
 }
 
 export function flatten(controls: Control[]): Control[] {
@@ -98,7 +137,7 @@ function nested(data: Float64Array, [rows = 0, ...inner]: number[], names?: stri
 }
 
 /** The result's arrays are nested only when it is first read, because a large sweep's take a while. */
-export function unpack([json, packed, bodies]: core.PackedReport): FullReport {
+export function unpack([json, packed, bodies]: PackedReport): FullReport {
   const arrays = new Map(packed.map(([name, shape, data]) => [name, { shape, data }]));
   const { result: references, ...report } = JSON.parse(json);
   const writeOut = (_: string, value: { $array?: string; names?: string[] } | null): unknown => {

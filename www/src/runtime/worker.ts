@@ -1,6 +1,6 @@
 /** A worker's whole script. Its first message is the compiled module, and it answers that with "ready". */
 
-// For the other module, the build swaps this import.
+// For the other modules, the build swaps this import.
 import * as api from "../generated/core.js";
 import { Engine, type Reply, type Request } from "./engine.js";
 

@@ -1,18 +1,27 @@
 /** The home page: one lab, the address that replays it, and the gallery. */
 
-import { decodeLink, encodeLink, type Spec, type TalwegLab } from "../talweg.js";
+import { decodeLink, encodeLink, type LandscapeSpec, type Spec, type TalwegLab } from "../talweg.js";
 import { setUpTheme } from "./chrome.js";
 
 /** Browsers refuse to rewrite the address many times a second. */
 const ADDRESS_INTERVAL = 350;
+/** Firefox refuses an address much longer than this. */
+const LONGEST_LINK = 1_000_000;
+const EXPERIMENTS: Spec = { lab: "bayes", preset: "table" };
 
 const lab = document.querySelector("#lab") as TalwegLab;
 const notice = document.querySelector("#notice") as HTMLElement;
 let pending: ReturnType<typeof setTimeout> | undefined;
 
+let table: unknown;
+
+function tableOf(spec: Spec): unknown {
+  return "data" in spec ? spec.data : undefined;
+}
+
 function showPanelsFor(spec: Spec): void {
   for (const element of document.querySelectorAll<HTMLElement>("[data-lab]")) {
-    const isCurrent = element.dataset.lab === spec.lab;
+    const isCurrent = element.dataset.lab === (tableOf(spec) ? "experiments" : spec.lab);
     if (element instanceof HTMLAnchorElement) element.ariaCurrent = isCurrent ? "page" : null;
     else element.hidden = !isCurrent;
   }
@@ -21,7 +30,8 @@ function showPanelsFor(spec: Spec): void {
 async function writeAddress(how: "pushState" | "replaceState"): Promise<void> {
   clearTimeout(pending);
   pending = undefined;
-  if (lab.spec) history[how](null, "", `#${await encodeLink(lab.spec)}`);
+  const link = lab.spec && (await encodeLink(lab.spec));
+  if (link) history[how](null, "", `#${link.length < LONGEST_LINK ? link : lab.spec?.lab}`);
 }
 
 async function readAddress(): Promise<void> {
@@ -31,9 +41,11 @@ async function readAddress(): Promise<void> {
   const link = location.hash.slice(1);
   try {
     // A lab's name is short for that lab with its defaults.
-    const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? ({ lab: link || "landscape" } as Spec) : await decodeLink(link);
+    const named = link === "experiments" ? EXPERIMENTS : ({ lab: link || "landscape" } as Spec);
+    const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? named : await decodeLink(link);
     await encodeLink(spec);
-    lab.spec = spec;
+    // The reader may have moved on while the lab's module was loading.
+    if (location.hash.slice(1) === link) lab.spec = spec;
   } catch (error) {
     notice.textContent = `${(error as Error).message} The experiment below is not the one that was linked.`;
     notice.hidden = false;
@@ -43,22 +55,26 @@ async function readAddress(): Promise<void> {
 /** Gives each card of the gallery the link to its own experiment. */
 async function linkCard(card: HTMLAnchorElement): Promise<void> {
   const spec = JSON.parse(card.querySelector("talweg-lab")?.getAttribute("spec") ?? "{}");
-  card.hash = await encodeLink({ ...spec, ...JSON.parse(card.dataset.opens ?? "{}") });
+  // A card that names its lab needs no link, and so no download before it is seen.
+  if (!card.hash) card.hash = await encodeLink({ ...spec, ...JSON.parse(card.dataset.opens ?? "{}") });
   card.addEventListener("click", () => scrollTo({ top: 0 }));
 }
 
 lab.addEventListener("talweg-change", ({ detail }) => {
   showPanelsFor(detail.spec);
   if (detail.navigated) void writeAddress("pushState");
+  // A result that has just been typed must be there after a reload.
+  else if (tableOf(detail.spec) !== table) void writeAddress("replaceState");
   else pending ??= setTimeout(() => void writeAddress("replaceState"), ADDRESS_INTERVAL);
+  table = tableOf(detail.spec);
 });
-for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab]")) {
+for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab=landscape], a[data-lab=sweep]")) {
   // A formula that the reader has typed comes along to the other lab.
   link.addEventListener("click", async (event) => {
-    const { lab: current, preset, formula, goal, constants, start, bounds } = lab.spec ?? {};
-    if (preset !== "custom" || current === link.dataset.lab || event.ctrlKey || event.metaKey) return;
+    const { lab: current, preset, formula, goal, constants, start, bounds } = (lab.spec ?? {}) as LandscapeSpec;
+    if (preset !== "custom" || !start || current === link.dataset.lab || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    const view = start && start.length > 1 ? { start, bounds } : {};
+    const view = start.length > 1 ? { start, bounds } : {};
     location.hash = await encodeLink({ lab: link.dataset.lab, formula, goal, constants, ...view } as Spec);
   });
 }

@@ -1,5 +1,7 @@
 //! The `talweg` command.
 
+mod claims;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::{Parser, Subcommand};
 use serde_json::{Value, json};
@@ -7,9 +9,9 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use talweg::labs::{self, Prepared};
-use talweg::spec::{self, link};
+use talweg::spec::{self, Kind, link};
 use talweg::view::{Bitmap, Drawing, Look, export};
-use talweg::{Error, Formula, Report, Result};
+use talweg::{Error, Formula, Report, Result, input};
 
 /// Runs Talweg's labs without a browser, with the same shaders. Results are JSON on standard output.
 #[derive(Parser)]
@@ -25,6 +27,9 @@ enum Command {
     Run {
         /// A JSON file, - for standard input, or a link from the page
         spec: PathBuf,
+        /// A table of experiments, or for the covering lab a shape
+        #[arg(long, value_name = "FILE")]
+        data: Option<PathBuf>,
         /// Also write each figure into this folder, as SVG and CSV
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
@@ -45,6 +50,13 @@ enum Command {
     },
     /// Lists the labs and their parameters
     Labs,
+    /// Runs the many-seed experiments that test the papers' claims, which takes minutes
+    Claims {
+        /// Only this lab's
+        lab: Option<String>,
+        #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "gpu"])]
+        backend: String,
+    },
     /// Prints a PyTorch script that reproduces a spec's runs
     Python {
         /// A JSON file, - for standard input, or a link from the page
@@ -66,14 +78,35 @@ fn constant(text: &str) -> Result<(String, f64), String> {
     Ok((name.trim().into(), number(value)?))
 }
 
+/// A file, or standard input for `-`.
+fn read_bytes(source: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read =
+        if source == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(source) };
+    read.map_err(|error| Error::input(format!("Cannot read {}: {error}.", source.display())))
+}
+
+/// Puts a file's text under the key that the spec's lab takes files in.
+fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
+    let lab = Prepared::new(&json!({"lab": spec["lab"]}))?;
+    let Some(control) = lab.controls.iter().find(|control| matches!(control.kind, Kind::File { .. })) else {
+        return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
+    };
+    let text =
+        input::decode(&read_bytes(file)?).map_err(|error| Error::input(format!("{}: {error}", file.display())))?;
+    if text.trim().is_empty() {
+        return Err(Error::input(format!("{} is empty.", file.display())));
+    }
+    // One line alone would be taken for a preset's name.
+    spec::set_path(spec, &control.path, if text.contains('\n') { text } else { text + "\n" }.into())
+}
+
 fn read_spec(source: &Path) -> Result<Value> {
-    let (name, mut bytes) = (source.to_string_lossy(), Vec::new());
+    let name = source.to_string_lossy();
     if !source.exists() && (name.contains("#v") || name.starts_with("v1.")) {
         return link::decode(&name);
     }
-    let read =
-        if name == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(source) };
-    spec::from_bytes(&read.map_err(|error| Error::input(format!("Cannot read {name}: {error}.")))?)
+    spec::from_bytes(&read_bytes(source)?)
 }
 
 fn png_url(bitmap: &Bitmap) -> String {
@@ -95,15 +128,18 @@ fn write_figures(report: &Report, folder: &Path) -> std::io::Result<()> {
             [("svg", svg.unwrap_or_default()), ("csv", export::csv(&figure.body, &report.arrays))]
         {
             if !contents.is_empty() {
-                std::fs::write(folder.join(figure.id).with_extension(extension), contents)?;
+                std::fs::write(folder.join(&figure.id).with_extension(extension), contents)?;
             }
         }
     }
     Ok(())
 }
 
-fn run(source: &Path, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
-    let spec = read_spec(source)?;
+fn run(source: &Path, data: Option<&Path>, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
+    let mut spec = read_spec(source)?;
+    if let Some(file) = data {
+        add_data(&mut spec, file)?;
+    }
     let unwritable = |folder: &Path, error| Error::input(format!("Cannot write to {}: {error}.", folder.display()));
     if let Some(folder) = out {
         // Both are checked first, so that neither a long run nor a folder is made in vain.
@@ -133,11 +169,12 @@ fn python(source: &Path) -> Result<String> {
 
 fn output(command: Command) -> Result<String> {
     Ok(match command {
-        Command::Run { spec, out, arrays } => run(&spec, out.as_deref(), arrays)?.to_string(),
+        Command::Run { spec, data, out, arrays } => run(&spec, data.as_deref(), out.as_deref(), arrays)?.to_string(),
         Command::Eval { formula, at, constants } => {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
         }
         Command::Labs => format!("{:#}", labs::catalogue()?),
+        Command::Claims { lab, backend } => format!("{:#}", claims::run(lab.as_deref(), &backend)?),
         Command::Python { spec } => python(&spec)?,
     })
 }

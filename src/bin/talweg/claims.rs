@@ -1,0 +1,43 @@
+//! `talweg claims`: runs the studies' specs on all cores.
+
+use serde_json::Value;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+use talweg::labs::studies::studies;
+use talweg::{Report, Result};
+
+pub fn run(lab: Option<&str>, backend: &str) -> Result<Value> {
+    let studies = studies(lab)?;
+    if studies.is_empty() {
+        eprintln!("warning: This lab makes no claims.");
+    }
+    let (specs, next): (Vec<&Value>, _) =
+        (studies.iter().flat_map(|study| &study.specs).collect(), AtomicUsize::new(0));
+    let work = || {
+        let mut reports = Vec::new();
+        loop {
+            let (index, started) = (next.fetch_add(1, Ordering::Relaxed), Instant::now());
+            let Some(&given) = specs.get(index) else { return reports };
+            let mut spec = given.clone();
+            spec["backend"] = backend.into();
+            let report = talweg::run(&spec).inspect_err(|_| next.store(specs.len(), Ordering::Relaxed));
+            eprintln!("{}/{} in {:.1} s: {given}", index + 1, specs.len(), started.elapsed().as_secs_f64());
+            reports.push((index, report));
+        }
+    };
+    // A GPU is busy enough with one run.
+    let threads = if backend == "gpu" { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
+    let mut reports: Vec<(usize, Result<Report>)> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    reports.sort_by_key(|(index, _)| *index);
+    let mut reports = reports.into_iter().map(|(_, report)| report).collect::<Result<Vec<Report>>>()?.into_iter();
+    Ok(studies
+        .iter()
+        .map(|study| study.conclude(&reports.by_ref().take(study.specs.len()).collect::<Vec<_>>()))
+        .collect())
+}

@@ -1,0 +1,59 @@
+//! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `1 234,5`, `−3`, `45%`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+impl Mark {
+    /// The decimal mark, and the one that separates thousands beside it.
+    fn characters(self) -> (char, char) {
+        if self == Self::Point { ('.', ',') } else { (',', '.') }
+    }
+}
+
+fn is_grouped(whole: &str, is_separator: &dyn Fn(char) -> bool) -> bool {
+    let groups: Vec<&str> = whole.split(is_separator).collect();
+    groups.len() == 1
+        || ((1..=3).contains(&groups[0].len())
+            && !groups[0].starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3))
+}
+
+/// The cell as Rust and JSON write numbers, if it is one with this decimal mark. A percent sign stays.
+pub fn plain(cell: &str, mark: Mark) -> Option<String> {
+    let (decimal, thousands) = mark.characters();
+    let cell = cell.replace(['−', '–'], "-");
+    let (number, percent) = cell.strip_suffix('%').map_or((&cell[..], ""), |number| (number.trim_end(), "%"));
+    let (sign, number) =
+        number.strip_prefix('-').map_or(("", number.strip_prefix('+').unwrap_or(number)), |rest| ("-", rest));
+    let (whole, rest) = number.split_at(number.find([decimal, 'e', 'E']).unwrap_or(number.len()));
+    let is_separator = |c: char| c == thousands || c.is_whitespace() || matches!(c, '\'' | '’');
+    let digits = whole.replace(is_separator, "");
+    let text = format!("{sign}{digits}{}", rest.replace(decimal, "."));
+    let is_sound =
+        is_grouped(whole, &is_separator) && !rest.contains(thousands) && digits.chars().all(|c| c.is_ascii_digit());
+    (is_sound && text.parse().is_ok_and(f64::is_finite)).then(|| text + percent)
+}
+
+/// The value of a cell that has been made [`plain`].
+pub fn value(cell: &str) -> Option<f64> {
+    cell.strip_suffix('%').unwrap_or(cell).parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+pub fn is_number(cell: &str) -> bool {
+    [Mark::Point, Mark::Comma].into_iter().any(|mark| plain(cell, mark).is_some())
+}
+
+/// The decimal mark of those `cells` that can be read in only one way, if they agree.
+pub fn evident_mark<'a>(cells: impl Iterator<Item = &'a String>) -> Option<Mark> {
+    let mut marks = cells.filter(|cell| cell.contains(['.', ','])).filter_map(|cell| {
+        match (plain(cell, Mark::Point), plain(cell, Mark::Comma)) {
+            (Some(_), None) => Some(Mark::Point),
+            (None, Some(_)) => Some(Mark::Comma),
+            _ => None,
+        }
+    });
+    marks.next().filter(|&first| marks.all(|mark| mark == first))
+}

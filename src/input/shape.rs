@@ -1,0 +1,129 @@
+//! Shapes from GeoJSON, from lists of corners, and from tables of x and y.
+
+use super::{Outline, Table, same_name};
+use crate::covering::Point;
+use crate::error::{Error, Result};
+use crate::spec::{expected, numbers_of};
+use serde_json::Value;
+
+/// An outline, and then its holes.
+type Part = Vec<Vec<Point>>;
+
+fn ring(value: &Value) -> Result<Vec<Point>> {
+    let corner = |position: &Value| match numbers_of(position).as_deref() {
+        Some(&[x, y, ..]) => Ok([x, y]),
+        _ => Err(expected("a corner such as [3, 4.5]", position)),
+    };
+    list(value)?.iter().map(corner).collect()
+}
+
+fn list(value: &Value) -> Result<&Vec<Value>> {
+    value.as_array().ok_or_else(|| expected("a list in square brackets", value))
+}
+
+fn rings(value: &Value) -> Result<Vec<Vec<Point>>> {
+    if value[0][0].is_number() { Ok(vec![ring(value)?]) } else { list(value)?.iter().map(ring).collect() }
+}
+
+/// A member of an object, in whatever case it is written.
+fn member<'a>(object: &'a Value, name: &str) -> &'a Value {
+    let found = object.as_object().and_then(|object| object.iter().find(|(key, _)| same_name(key, name)));
+    found.map_or(&Value::Null, |(_, value)| value)
+}
+
+/// Gathers the polygons, and the kinds of whatever else there is.
+fn gather(object: &Value, parts: &mut Vec<Part>, others: &mut Vec<String>) -> Result<()> {
+    let (kind, coordinates) = (member(object, "type").as_str().unwrap_or("").trim(), member(object, "coordinates"));
+    let mut each = |name| list(member(object, name))?.iter().try_for_each(|inner| gather(inner, parts, others));
+    match kind.to_ascii_lowercase().as_str() {
+        "featurecollection" => each("features")?,
+        "geometrycollection" => each("geometries")?,
+        "feature" if member(object, "geometry").is_null() => others.push("Feature without a geometry".into()),
+        "feature" => gather(member(object, "geometry"), parts, others)?,
+        "polygon" => parts.push(rings(coordinates)?),
+        "multipolygon" => parts.extend(list(coordinates)?.iter().map(rings).collect::<Result<Vec<_>>>()?),
+        // Drawing programs export an outline as a closed line.
+        "linestring" if ring(coordinates).is_ok_and(|line| line.len() > 3 && line.first() == line.last()) => {
+            parts.push(rings(coordinates)?)
+        }
+        "point" | "multipoint" | "linestring" | "multilinestring" => others.push(kind.into()),
+        _ => return Err(expected("GeoJSON with the type Polygon, MultiPolygon, Feature or FeatureCollection", object)),
+    }
+    Ok(())
+}
+
+fn from_geojson(object: &Value) -> Result<Outline> {
+    let (mut parts, mut others) = (Vec::new(), Vec::new());
+    gather(object, &mut parts, &mut others)?;
+    if parts.is_empty() {
+        let held = others.first().map_or(String::new(), |kind| format!(", but a {kind}"));
+        return Err(Error::input(format!("The GeoJSON holds no polygon{held}. Only an area can be covered.")));
+    }
+    let mut outline = Outline::new(parts)?;
+    if let Some(kind) = others.first() {
+        outline.warnings.push(format!("What has no area is left out: {} in all, such as a {kind}.", others.len()));
+    }
+    Ok(outline)
+}
+
+/// A ring ends where it returns to its first corner, or where a column such as `ring` changes.
+fn from_table(table: Table) -> Result<Outline> {
+    let stem = |name: &String| name.to_lowercase().split([' ', '(', '[', '_']).next().unwrap_or("").to_string();
+    let named = |names: &[&str]| table.names.iter().position(|name| names.contains(&stem(name).as_str()));
+    let group = named(&["ring", "part", "polygon", "hole"]);
+    let numeric: Vec<usize> =
+        (0..table.names.len()).filter(|&column| table.is_numeric(column) && Some(column) != group).collect();
+    let [x, y] = match (
+        named(&["x", "lon", "lng", "longitude", "easting"]),
+        named(&["y", "lat", "latitude", "northing"]),
+        &numeric[..],
+    ) {
+        (Some(x), Some(y), _) | (_, _, &[x, y]) => [x, y],
+        _ => {
+            return Err(Error::input(format!(
+                "A shape's table needs columns x and y, but has {}.",
+                table.names.join(", ")
+            )));
+        }
+    };
+    let mut rings: Vec<Vec<Point>> = vec![vec![]];
+    for row in 0..table.rows.len() {
+        let number = |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
+        let (corner, ring) = ([number(x)?, number(y)?], &rings[rings.len() - 1]);
+        let is_closed = ring.len() > 3 && ring.first() == ring.last();
+        let begins = group.map_or(is_closed && corner != ring[0], |group| {
+            row > 0 && table.rows[row][group] != table.rows[row - 1][group]
+        });
+        if begins {
+            rings.push(vec![]);
+        }
+        rings.last_mut().into_iter().for_each(|ring| {
+            if ring.last() != Some(&corner) {
+                ring.push(corner)
+            }
+        });
+    }
+    let mut outline = Outline::nested(rings)?;
+    outline.warnings.extend(table.warnings);
+    Ok(outline)
+}
+
+/// `value` is GeoJSON, a list of corners or of rings, or the text of any of these or of a table.
+pub fn read_shape(value: &Value) -> Result<Outline> {
+    match value {
+        Value::Object(_) => from_geojson(value),
+        Value::Array(_) => Outline::nested(rings(value)?),
+        Value::String(text) => {
+            super::check_size(text)?;
+            let text = text.trim_start_matches('\u{feff}');
+            if !text.trim_start().starts_with(['{', '[']) {
+                return from_table(Table::parse(text, &[])?);
+            }
+            read_shape(
+                &serde_json::from_str(text)
+                    .map_err(|error| Error::input(format!("The shape is not valid JSON: {error}.")))?,
+            )
+        }
+        _ => Err(expected("a shape's name, GeoJSON or a table of x and y", value)),
+    }
+}

@@ -1,0 +1,107 @@
+//! Pieces of figures that several labs use.
+
+use super::claims::quantile;
+use crate::bayes::Input;
+use crate::report::{Arrays, Axis, Body, Figure, Form, Layer, Plot, Point, Row, Series, Shapes, Table, Tint};
+use crate::scalar::extent;
+use crate::spec::Swatch;
+
+pub(super) fn swatch(colour: usize) -> Option<Swatch> {
+    Some(Swatch { colour, dash: 0 })
+}
+
+/// An axis that holds `values`, with `margin` of their range to spare at each end.
+pub(super) fn axis_around(label: &str, values: impl IntoIterator<Item = f64>, margin: f64) -> Axis {
+    let range = match extent(values.into_iter().filter(|value| value.abs() < 1e300)) {
+        [low, high] if high - low > 1e-11 * high.abs() => [low - margin * (high - low), high + margin * (high - low)],
+        [only, _] if only.is_finite() => [-0.5, 0.5].map(|side| only + side * only.abs().max(1.0)),
+        _ => [0.0, 1.0],
+    };
+    Axis::new(label, range, false)
+}
+
+pub(super) fn log_axis_around(label: &str, values: impl IntoIterator<Item = f64>) -> Axis {
+    Axis::new(label, axis_around("", values.into_iter().map(libm::log), 0.04).range.map(libm::exp), true)
+}
+
+pub(super) fn input_axis(input: &Input) -> Axis {
+    Axis::new(input.name.clone(), input.bounds, input.log)
+}
+
+pub(super) fn plot(axes: [Axis; 2], aspect: f64, layers: Vec<Layer>) -> Plot {
+    Plot { axes, aspect, layers, ..Plot::default() }
+}
+
+pub(super) fn curve(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[Point]) -> Layer {
+    let [x, y] = [0, 1].map(|axis| arrays.put(&[], points.iter().map(|point| point[axis]).collect()));
+    Layer::Series(Series { x: Some(x), y, label: label.into(), swatch, ..Series::default() })
+}
+
+/// The region between a low and a high value at each of `x`.
+pub(super) fn band(arrays: &mut Arrays, x: &[f64], ends: &[[f64; 2]], tint: Tint) -> Shapes {
+    let side = |end: usize| x.iter().zip(ends).map(move |(&x, ends)| [x, ends[end]]);
+    arrays.shapes(&side(0).chain(side(1).rev()).collect::<Vec<_>>(), Form::Region, tint).faint(0.14)
+}
+
+/// One method's value at each of some steps, for each seed.
+pub(super) struct Repeated {
+    pub title: &'static str,
+    pub colour: usize,
+    pub curves: Vec<Vec<f64>>,
+}
+
+impl Repeated {
+    pub fn at(&self, step: usize) -> Vec<f64> {
+        self.curves.iter().map(|curve| curve[step]).collect()
+    }
+
+    pub fn finals(&self) -> Vec<f64> {
+        self.curves.iter().filter_map(|curve| curve.last().copied()).collect()
+    }
+}
+
+/// Each method's median in a band from quartile to quartile, and the values that an axis must hold.
+pub(super) fn quartile_layers(arrays: &mut Arrays, x: &[f64], methods: &[Repeated]) -> (Vec<Layer>, Vec<f64>) {
+    let (mut bands, mut medians, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    for method in methods.iter().rev().filter(|method| !method.curves.is_empty()) {
+        let quartiles: Vec<[f64; 3]> =
+            (0..x.len()).map(|step| [0.25, 0.5, 0.75].map(|share| quantile(&method.at(step), share))).collect();
+        let known: Vec<(f64, [f64; 2])> = x
+            .iter()
+            .zip(&quartiles)
+            .map(|(&x, &[low, _, high])| (x, [low, high]))
+            .filter(|(_, [low, high])| (low + high).is_finite())
+            .collect();
+        let (known_x, ends): (Vec<f64>, Vec<[f64; 2]>) = known.into_iter().unzip();
+        bands.push(band(arrays, &known_x, &ends, Tint::Colour(method.colour)).faint(0.11).into());
+        let middle: Vec<Point> = x.iter().zip(&quartiles).map(|(&x, quartiles)| [x, quartiles[1]]).collect();
+        medians.push(curve(arrays, method.title, swatch(method.colour), &middle));
+        values.extend(quartiles.into_flattened());
+    }
+    ([bands, medians].concat(), values)
+}
+
+/// A row of a table, perhaps with a line's colour before it.
+pub(super) fn row(colour: Option<usize>, cells: Vec<String>) -> Row {
+    Row { swatch: colour.and_then(swatch), cells, ..Row::default() }
+}
+
+pub(super) fn table(
+    id: &str,
+    title: &str,
+    caption: impl Into<String>,
+    columns: &[impl AsRef<str>],
+    rows: Vec<Row>,
+) -> Figure {
+    Figure::new(
+        id,
+        title,
+        caption,
+        Body::Table(Table { columns: columns.iter().map(|name| name.as_ref().into()).collect(), rows }),
+    )
+}
+
+/// “1 seed”, “5 seeds”.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

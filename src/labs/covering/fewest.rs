@@ -1,0 +1,115 @@
+//! The reverse question: how many balls of a given radius?
+
+use super::Job;
+use super::outcome::Outcome;
+use super::search::SEARCH_KEYS;
+use crate::covering::baselines::{Baseline, farthest_round};
+use crate::covering::smoothed::cloud_for;
+use crate::covering::{Cover, Gauge, MOST_BALLS, polish::polish};
+use crate::error::{Error, Result};
+use crate::gpu::Executor;
+use crate::labs::offload::Offload;
+use crate::random::Stream;
+use crate::report::Report;
+use crate::text::shown;
+use std::f64::consts::PI;
+
+/// The evaluations of the quick attempt that comes before a full search.
+const QUICK_BUDGET: usize = 3000;
+/// Where n balls of exactly this radius fit, a search gets only this near to it.
+const SLACK: f64 = 1e-9;
+
+#[derive(Clone)]
+pub(super) struct Count {
+    pub cover: Cover,
+    /// No cover has fewer balls.
+    pub at_least: usize,
+    /// The numbers of balls tried, with the radius reached.
+    pub tried: Vec<(usize, f64)>,
+}
+
+impl Job {
+    /// A proof that fewer balls cannot do: by volume, or by points of which no ball holds two.
+    async fn lower_bound(&self, executor: &dyn Executor, radius: f64) -> Result<usize> {
+        let (body, dimension) = (&self.shape.body, self.shape.body.dimension());
+        let ball = if dimension == 2 { PI * radius.powi(2) } else { 4.0 / 3.0 * PI * radius.powi(3) };
+        // Overlapping parts are counted twice in the volume, but never more often than there are parts.
+        let by_volume = (body.volume() / self.shape.parts as f64 / ball).ceil() as usize;
+        let (cloud, mut apart) = (cloud_for(body, 30), body.sample(1, &mut Stream::new(0, "packing", &[])));
+        let mut gauge = Gauge::new(body, &cloud);
+        // Any point leads to an extreme one, which is the better start.
+        apart = farthest_round(&mut gauge, &apart).split_off(dimension);
+        while by_volume.max(apart.len() / dimension) <= MOST_BALLS && gauge.radius(&apart) > 2.0 * radius * (1.0 + 1e-6)
+        {
+            executor.checkpoint().await?;
+            apart = farthest_round(&mut gauge, &apart);
+        }
+        Ok(by_volume.max(apart.len() / dimension))
+    }
+
+    /// The best cover by `balls` balls, or the first that is good enough.
+    async fn attempt(
+        &self,
+        executor: &dyn Executor,
+        balls: usize,
+        radius: f64,
+        progress: &dyn Fn(f64),
+    ) -> Result<Cover> {
+        let (body, seed) = (&self.shape.body, self.seeds[0]);
+        let cloud = cloud_for(body, balls);
+        let quick = Baseline::MinimaxLloyd.run(executor, (body, &cloud), balls, QUICK_BUDGET, seed).await?.best;
+        if quick.radius <= radius {
+            return Ok(quick);
+        }
+        let search = self.smoothing(&cloud, balls, seed);
+        let restarts = search.run(executor, self.starts(balls, seed), &|share, _| progress(share / 2.0)).await?;
+        let best = match self.polish_budget(balls).filter(|_| restarts.record.best.radius > radius) {
+            Some(budget) => {
+                polish(executor, &search, &restarts, budget / 3, &|share, _| progress(0.5 + share / 2.0)).await?.best
+            }
+            None => restarts.record.best,
+        };
+        Ok(if best.radius < quick.radius { best } else { quick })
+    }
+
+    /// Narrows the gap between a number that failed and one that did not, guessing from R ∝ n^(−1/N).
+    async fn count(&self, offload: &Offload<'_>, radius: f64) -> Result<Count> {
+        let (body, host, enough) = (&self.shape.body, offload.context.host, radius * (1.0 + SLACK));
+        let too_many = || {
+            let radius = shown(radius * self.shape.scale, 4);
+            Error::input(format!(
+                "With a radius of {radius} this shape takes more than {MOST_BALLS} balls, which is the limit."
+            ))
+            .at("radius")
+        };
+        let (at_least, power) = (self.lower_bound(offload, enough).await?, body.dimension() as i32);
+        let (mut failed, mut found, mut tried) = (at_least - 1, None::<(usize, Cover)>, Vec::new());
+        let mut guess = (0.7 * body.spacing(1) / radius).powi(power);
+        loop {
+            let ceiling = found.as_ref().map_or(MOST_BALLS, |(balls, _)| balls - 1);
+            if failed >= ceiling {
+                return Ok(Count { cover: found.ok_or_else(too_many)?.1, at_least, tried });
+            }
+            let balls = (guess.round() as usize).clamp(failed + 1, ceiling);
+            // The number of attempts is not known, so each takes half of what is left of the bar.
+            let left = 0.5_f64.powi(tried.len() as i32);
+            let cover =
+                self.attempt(offload, balls, enough, &|share| host.progress(1.0 - left * (1.0 - share / 2.0))).await?;
+            tried.push((balls, cover.radius));
+            guess = balls as f64 * (cover.radius / radius).powi(power);
+            if cover.radius > enough {
+                failed = balls;
+                continue;
+            }
+            let count = Count { cover: cover.clone(), at_least, tried: tried.clone() };
+            host.preview(&|| Outcome::counted(self, &count).report(offload));
+            found = Some((balls, cover));
+        }
+    }
+
+    pub(super) async fn fewest(&self, offload: &Offload<'_>, radius: f64) -> Result<Report> {
+        let key = offload.context.key(&[SEARCH_KEYS, &["radius", "best_effort", "effort", "seed"]].concat());
+        let count = offload.stage("count", key, self.count(offload, radius)).await?;
+        Ok(Outcome::counted(self, &count).report(offload))
+    }
+}

@@ -1,0 +1,53 @@
+//! What the labs of papers share: their introduction, their presets and their seeds.
+
+use crate::error::Result;
+use crate::spec::{Choice, Param, Range, Reader, Shortcut};
+use serde::Serialize;
+use serde_json::Value;
+
+/// The output of `make claims`.
+const RECORDED: &str = include_str!("recorded.json");
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Paper {
+    pub idea: &'static str,
+    /// The contents of one `<math>` element per line.
+    pub formula: &'static [&'static str],
+    pub citation: &'static str,
+    pub fidelity: &'static str,
+    pub tries: Vec<Shortcut>,
+    /// What `talweg claims` found for this lab.
+    pub recorded: Vec<Value>,
+}
+
+pub(super) fn recorded(lab: &str) -> Vec<Value> {
+    serde_json::from_str::<Vec<Value>>(RECORDED)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|study| study["lab"] == lab)
+        .collect()
+}
+
+/// An id, a title, and the defaults that it gives other keys.
+pub(super) type Preset = (&'static str, &'static str, Value);
+
+/// `quick` and `custom` are listed only while they are in use.
+pub(super) fn read_preset(reader: &mut Reader, presets: Vec<Preset>, default: &str) -> Result<String> {
+    let in_use = reader.peek("preset").and_then(Value::as_str).unwrap_or(default);
+    let offered = presets.iter().filter(|(id, ..)| !["quick", "custom"].contains(id) || *id == in_use);
+    let options = offered.map(|(id, title, _)| Choice::new(id, title)).collect();
+    let id = reader.choice(
+        Param::new("preset", "Experiment", "Gives the other keys their defaults.").main(),
+        options,
+        default,
+    )?;
+    reader.preset = presets.into_iter().find(|preset| preset.0 == id).map_or(Value::Null, |preset| preset.2);
+    Ok(id)
+}
+
+/// The seeds of the repetitions, from the spec's own upwards.
+pub(super) fn read_seeds(reader: &mut Reader, seed: u64, default: usize) -> Result<Vec<u64>> {
+    let param = Param::new("seeds", "Seeds", "How often the comparison is repeated. A verdict needs at least 5.");
+    let count = reader.count(param.number(default as f64, Range::whole(1, 200).slider(1.0, 30.0)))?;
+    Ok((seed..).take(count).collect())
+}

@@ -1,0 +1,167 @@
+//! The many-seed experiments behind `talweg claims`.
+
+use super::claims::{mean, median, percent};
+use super::covering::known::{KNOWN_RADII, known_radius};
+use crate::error::Result;
+use crate::report::{Claim, Report, Verdict};
+use crate::scalar::arg_max;
+use crate::spec::numbers_of;
+use crate::text::shown;
+use serde_json::{Value, json};
+
+type Judge = Box<dyn Fn(&[Report]) -> Vec<Claim> + Sync>;
+
+/// Some specs, and what their reports say about a paper's claims or about a figure that this project aims for.
+pub struct Study {
+    pub lab: &'static str,
+    pub title: String,
+    pub specs: Vec<Value>,
+    judge: Judge,
+}
+
+impl Study {
+    /// `reports` are those of its specs.
+    pub fn conclude(&self, reports: &[Report]) -> Value {
+        json!({"lab": self.lab, "title": self.title, "spec": self.specs[0], "backend": reports[0].backend, "claims": (self.judge)(reports)})
+    }
+
+    /// One spec, with the claims of its report and those that `targets` makes of its result.
+    fn single(
+        lab: &'static str,
+        title: &str,
+        mut spec: Value,
+        targets: impl Fn(&Value) -> Vec<Claim> + Sync + 'static,
+    ) -> Self {
+        spec["lab"] = lab.into();
+        let judge = move |reports: &[Report]| [reports[0].claims.clone(), targets(&reports[0].result)].concat();
+        Self { lab, title: title.into(), specs: vec![spec], judge: Box::new(judge) }
+    }
+}
+
+/// A figure that is reached or not, on seeds fixed in advance.
+fn target(claim: String, measured: String, seeds: usize, is_reached: bool) -> Claim {
+    Claim {
+        claim: format!("Our target: {claim}"),
+        measured,
+        seeds,
+        verdict: if is_reached { Verdict::Holds } else { Verdict::Fails },
+    }
+}
+
+fn finals(result: &Value, method: usize, key: &str) -> Vec<f64> {
+    numbers_of(&result["methods"][method][key]).unwrap_or_default()
+}
+
+/// Every known radius up to `most` balls, each within the tolerance that `limits` gives for up to so many balls.
+fn table_study(title: &str, best_effort: bool, limits: &'static [(usize, f64)]) -> Study {
+    let most = limits[limits.len() - 1].0;
+    let cases = KNOWN_RADII.iter().flat_map(|(shape, radii)| radii.iter().map(move |(balls, _)| (*shape, *balls)));
+    let cases: Vec<(&str, usize)> = cases.filter(|(_, balls)| *balls <= most).collect();
+    let spec = |(shape, balls): &(&str, usize)| json!({"lab": "covering", "shape": shape, "n": balls, "best_effort": best_effort, "baselines": []});
+    let specs = cases.iter().map(spec).collect();
+    let judge = move |reports: &[Report]| {
+        let claim = |&(most, limit): &(usize, f64)| {
+            let within: Vec<_> = cases.iter().zip(reports).filter(|((_, balls), _)| *balls <= most).collect();
+            let above = |((shape, balls), report): &(&(&str, usize), &Report)| {
+                report.result["radius"]
+                    .as_f64()
+                    .zip(known_radius(shape, *balls))
+                    .map_or(f64::INFINITY, |(found, known)| found / known - 1.0)
+            };
+            let above: Vec<f64> = within.iter().map(above).collect();
+            let worst = arg_max(above.clone());
+            let ((shape, balls), count) = (within[worst].0, above.len());
+            let measured = format!(
+                "Of {count} cases the median is {} above, and the worst {} ({shape}, {balls} balls).",
+                percent(median(&above)),
+                percent(above[worst])
+            );
+            target(
+                format!("within {}% of every known radius up to {most} balls.", 100.0 * limit),
+                measured,
+                1,
+                above[worst] <= limit,
+            )
+        };
+        limits.iter().map(claim).collect()
+    };
+    Study { lab: "covering", title: title.into(), specs, judge: Box::new(judge) }
+}
+
+fn covering() -> Vec<Study> {
+    let cases = [("square", 12), ("square", 21), ("disk", 10), ("triangle", 12), ("frame", 10)];
+    let against = |(shape, balls)| {
+        let spec = json!({"shape": shape, "n": balls, "restarts": 8, "seeds": 12});
+        Study::single("covering", &format!("{balls} balls on the {shape}, best of 8 restarts"), spec, |_| vec![])
+    };
+    let tables = [
+        table_study("The paper's method against the known radii", false, &[(12, 0.02)]),
+        table_study("Best effort against the known radii", true, &[(12, 0.005), (30, 0.015)]),
+    ];
+    cases.into_iter().map(against).chain(tables).collect()
+}
+
+fn bayes() -> Vec<Study> {
+    let study = |(preset, title, limit): (&str, &str, f64)| {
+        Study::single("bayes", title, json!({"preset": preset, "seeds": 10}), move |result| {
+            let regrets = finals(result, 0, "regret");
+            let claim = format!("LogEI's median regret after 50 evaluations is at most {limit}.");
+            vec![target(claim, format!("{}.", shown(median(&regrets), 2)), regrets.len(), median(&regrets) <= limit)]
+        })
+    };
+    [("branin", "Branin", 0.001), ("hartmann6", "Hartmann-6", 0.15)].map(study).into()
+}
+
+fn infinity_gp() -> Vec<Study> {
+    let crashes = Study::single("infinity-gp", "Branin with crashes", json!({"seeds": 30}), |result| {
+        let [own, others @ ..] = [0, 1, 2, 3].map(|method| median(&finals(result, method, "regret")));
+        let nearest = others.into_iter().fold(f64::MAX, f64::min);
+        let measured = format!("{}; the best GP baseline has {} times that.", shown(own, 2), shown(nearest / own, 2));
+        vec![target(
+            "a median regret of at most 0.5, and 3 times below each GP baseline.".into(),
+            measured,
+            30,
+            own <= 0.5 && nearest >= 3.0 * own,
+        )]
+    });
+    let others = [
+        ("heavy", "Branin with heavy-tailed noise"),
+        ("gaussian", "Branin with Gaussian noise"),
+        ("nonstationary", "Non-stationary Ackley"),
+    ];
+    let other =
+        |(preset, title)| Study::single("infinity-gp", title, json!({"preset": preset, "seeds": 30}), |_| vec![]);
+    [crashes].into_iter().chain(others.map(other)).collect()
+}
+
+fn mobo() -> Vec<Study> {
+    let problems = [
+        ("zdt1", "ZDT1", Some(0.86)),
+        ("dtlz2", "DTLZ2 with two objectives", Some(0.398)),
+        ("vlmop2", "VLMOP2", Some(0.25)),
+        ("dtlz2-3", "DTLZ2 with three objectives", None),
+        ("re21", "RE21", Some(53.4)),
+        ("re34", "RE34", None),
+        ("re41", "RE41", Some(425.0)),
+        ("re61", "RE61", None),
+    ];
+    let study = |(preset, title, least): (&str, &str, Option<f64>)| {
+        let spec = json!({"preset": preset, "seeds": 5, "baselines": ["no-front-estimation", "ehvi", "parego", "nsga-ii", "sobol"]});
+        Study::single("mobo-osd", title, spec, move |result| {
+            let reached = mean(&finals(result, 0, "hypervolume"));
+            let claim = |least: f64| format!("a mean hypervolume of at least {least} after 60 evaluations.");
+            least
+                .map(|least| target(claim(least), format!("{}.", shown(reached, 4)), 5, reached >= least))
+                .into_iter()
+                .collect()
+        })
+    };
+    problems.map(study).into()
+}
+
+/// The studies of the lab that `id` names, or all of them.
+pub fn studies(id: Option<&str>) -> Result<Vec<Study>> {
+    let lab = id.map(|id| super::Lab::named(&id.into())).transpose()?;
+    let all = [covering(), bayes(), infinity_gp(), mobo()].into_iter().flatten();
+    Ok(all.filter(|study| lab.is_none_or(|lab| lab.id == study.lab)).collect())
+}

@@ -1,0 +1,37 @@
+//! Ask and tell, for JavaScript.
+
+use super::parse;
+use crate::Result;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Planner(crate::Planner);
+
+#[wasm_bindgen]
+impl Planner {
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: &str) -> Result<Self> {
+        crate::Planner::new(&parse(options)?).map(Self)
+    }
+
+    pub fn ask(&mut self, count: usize) -> Result<String> {
+        Ok(json!(self.0.ask(count)?).to_string())
+    }
+
+    pub fn tell(&mut self, x: &[f64], outcomes: &[f64]) -> Result<()> {
+        self.0.tell(x, outcomes)
+    }
+
+    pub fn cancel(&mut self, x: &[f64]) -> Result<()> {
+        self.0.cancel(x)
+    }
+
+    pub fn observations(&self) -> String {
+        json!(self.0.observations()).to_string()
+    }
+
+    pub fn best(&self) -> String {
+        json!(self.0.best()).to_string()
+    }
+}

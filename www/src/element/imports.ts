@@ -1,0 +1,123 @@
+/** The ways in which a reader's file reaches a lab: chosen, dropped, pasted, or reopened from this browser. */
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { keyed } from "lit-html/directives/keyed.js";
+import { guarded, inputError, TalwegError } from "../error.js";
+import * as core from "../generated/core.js";
+import type { ControlOf, Prepared } from "../runtime/model.js";
+import type { Patch, Spec } from "../types.js";
+import { iconButton } from "./parts.js";
+import { forget, type Kept, kept } from "./shelf.js";
+
+const LARGEST_FILE = 32 << 20;
+
+export interface ImportsHost {
+  prepared(): Prepared | undefined;
+  /** These throw if they are refused. */
+  replace(patch: Patch): void;
+  open(spec: Spec): Promise<void>;
+  showDialog(title: string, contents: TemplateResult): void;
+  closeDialog(): void;
+  showProblem(title: string, error: TalwegError): void;
+  refresh(): void;
+}
+
+export function fileButton(label: string, title: string, accept: string, open: (file: File) => void): TemplateResult {
+  const change = (event: Event): void => {
+    const input = event.target as HTMLInputElement;
+    if (input.files?.[0]) open(input.files[0]);
+    input.value = "";
+  };
+  return html`<label class="button" title=${title}>${label}<input type="file" accept=${accept} @change=${change} /></label>`;
+}
+
+function isSpec(text: string): boolean {
+  return /^\s*{/.test(text) && /"lab"\s*:/.test(text) && "lab" in JSON.parse(text);
+}
+
+export class Imports {
+  readonly #host: ImportsHost;
+
+  constructor(element: HTMLElement, host: ImportsHost) {
+    this.#host = host;
+    element.addEventListener("dragover", (event) => {
+      if (this.#control && event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    });
+    element.addEventListener("drop", (event) => {
+      const file = event.dataTransfer?.files[0];
+      if (!this.#control || !file) return;
+      event.preventDefault();
+      void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+    });
+  }
+
+  get #control(): ControlOf<"file"> | undefined {
+    return this.#host.prepared()?.controls.find((control) => control.type === "file");
+  }
+
+  /** Takes several lines that are pasted anywhere but into a box. */
+  paste(event: ClipboardEvent): void {
+    const [target] = event.composedPath() as HTMLElement[];
+    const text = event.clipboardData?.getData("text") ?? "";
+    if (!this.#control || !/\n.|^\s*{/.test(text) || target?.isContentEditable || target?.matches?.("input, textarea")) return;
+    event.preventDefault();
+    this.#take(text).catch((error) => this.#askForText(text, error));
+  }
+
+  async #take(text: string): Promise<void> {
+    if (text.trim() === "") throw inputError("There is nothing in it.");
+    if (isSpec(text)) await this.#host.open(JSON.parse(text));
+    else if (this.#control) this.#host.replace({ [this.#control.path]: text.includes("\n") ? text : `${text}\n` });
+  }
+
+  async #read(file: File, use: (bytes: Uint8Array) => Promise<void>): Promise<void> {
+    try {
+      if (file.size > LARGEST_FILE) throw inputError("It is far larger than a table, shape or spec can be.");
+      await use(new Uint8Array(await file.arrayBuffer()));
+    } catch (error) {
+      this.#host.showProblem(`${file.name} cannot be opened`, TalwegError.from(error));
+    }
+  }
+
+  openSpec(file: File): void {
+    void this.#read(file, (bytes) => this.#host.open(JSON.parse(guarded(() => core.readSpecFile(bytes)))));
+  }
+
+  #askForText(text: string, problem?: unknown): void {
+    const use = (event: Event): void => {
+      const typed = (event.target as HTMLElement).parentElement?.querySelector("textarea")?.value ?? "";
+      this.#take(typed).then(this.#host.closeDialog, (error) => this.#askForText(typed, error));
+    };
+    this.#host.showDialog(
+      `Paste ${this.#control?.noun}`,
+      html`${keyed({}, html`<textarea class="pasted" autofocus aria-label="Text" spellcheck="false" .value=${text}></textarea>`)}
+        ${problem ? html`<div class="problem" role="alert">${TalwegError.from(problem).reason}</div>` : nothing}
+        <button class="action" @click=${use}>Use it</button>`,
+    );
+  }
+
+  #listKept(): void {
+    const reopen = ({ spec }: Kept): Promise<void> =>
+      this.#host.open(spec).then(this.#host.closeDialog, (error) => this.#host.showProblem("It cannot be opened", TalwegError.from(error)));
+    const remove = (entry: Kept): void => {
+      if (confirm(`Delete the table of ${entry.columns.join(", ")} from this browser?`)) forget(entry);
+      this.#listKept();
+      this.#host.refresh();
+    };
+    const line = (entry: Kept): TemplateResult => html`<div class="kept">
+      <span><b>${entry.columns.join(", ")}</b> ${entry.rows} rows, ${new Date(entry.time).toLocaleString()}</span>
+      <button @click=${() => reopen(entry)}>Open</button>${iconButton("close", "Delete it", () => remove(entry))}
+    </div>`;
+    this.#host.showDialog("Tables kept in this browser", html`${kept().map(line)}`);
+  }
+
+  buttons(control: ControlOf<"file">): TemplateResult {
+    const open = (file: File): void => void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+    const count = control.options.length > 0 ? 0 : kept().length;
+    return html`<div class="buttons">
+      ${fileButton("Import", `Open ${control.noun}, or drop it anywhere here`, control.accept, open)}
+      <button title="Paste ${control.noun}" @click=${() => this.#askForText("")}>Paste</button>
+      ${count > 0 ? html`<button @click=${() => this.#listKept()}>My tables (${count})</button>` : nothing}
+    </div>`;
+  }
+}

@@ -1,0 +1,56 @@
+/** Keeps the tables that the reader has typed into, in this browser's local storage. */
+
+import type { Prepared } from "../runtime/model.js";
+import type { Spec } from "../types.js";
+
+/** The number is the version of an entry's format. Each table has its own key, so that tabs cannot overwrite each other. */
+const PREFIX = "talweg:table:1:";
+
+export interface Kept {
+  /** The header, which is what tells one table from another. */
+  columns: string[];
+  rows: number;
+  /** The figure that it was last edited in. */
+  place: string;
+  time: number;
+  spec: Spec;
+}
+
+/** The rows of the reader's own table, if the lab has one. */
+export function ownRows({ controls }: Prepared): string[][] | undefined {
+  const control = controls.find(({ type }) => type === "file");
+  return control?.type === "file" && control.value !== control.default ? control.sheet?.rows : undefined;
+}
+
+/** Newest first. Storage throws in sandboxed frames and where the reader has blocked it. */
+export function kept(): Kept[] {
+  const read = (key: string): Kept[] => {
+    try {
+      const entry: Kept = JSON.parse(localStorage[key]);
+      return Array.isArray(entry.columns) && entry.spec ? [entry] : [];
+    } catch {
+      return [];
+    }
+  };
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.flatMap(read).sort((a, b) => b.time - a.time);
+  } catch {
+    return [];
+  }
+}
+
+/** False if storage is forbidden or full. */
+export function keep([columns = [], ...rows]: string[][], place: string, spec: Spec): boolean {
+  const entry: Kept = { columns, rows: rows.length, place, time: Date.now(), spec };
+  try {
+    localStorage.setItem(PREFIX + JSON.stringify(columns), JSON.stringify(entry));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function forget({ columns }: Kept): void {
+  localStorage.removeItem(PREFIX + JSON.stringify(columns));
+}
