@@ -14,12 +14,16 @@ const DOC = "docs/parameters.md";
 const named = (controls, name) => controls.find((control) => control.name === name);
 
 /** Specs that bring out the keys which a lab's default experiment does not declare. */
-const TABLES = [{ preset: "table" }, { preset: "table", outcomes: ["yield", "impurity"], goal: "min" }];
+const TABLES = [
+  { method: "random" },
+  { preset: "table" },
+  { preset: "table", outcomes: ["yield", "impurity"], goal: "min" },
+];
 const VARIANTS = {
   covering: [{ ask: "count" }, { shape: "drawn" }],
   bayes: TABLES,
   "infinity-gp": TABLES,
-  "mobo-osd": [{ preset: "table" }],
+  "mobo-osd": [{ method: "sobol" }, { preset: "table" }],
 };
 const WIDE = { formula: "x + y + z" };
 
@@ -30,8 +34,10 @@ function withVariants(lab) {
     for (const control of controls.filter(({ type }) => type !== "panel")) {
       const known = named(lab.parameters, control.name);
       if (!known) lab.parameters.push(control);
-      else if (control.name === "method")
-        known.options.push(...control.options.filter(({ value }) => !known.options.some((other) => other.value === value)));
+      else if (["method", "baselines"].includes(control.name))
+        known.options.push(
+          ...control.options.filter(({ value }) => !known.options.some((other) => other.value === value)),
+        );
     }
   }
   return lab;
@@ -139,7 +145,10 @@ function allowed(control) {
   ].join(", ");
 }
 
-const code = (value) => `\`${JSON.stringify(value).replaceAll("|", "\\|").replace(/^(.{120}).{20,}$/, "$1…")}\``;
+const code = (value) =>
+  `\`${JSON.stringify(value)
+    .replaceAll("|", "\\|")
+    .replace(/^(.{120}).{20,}$/, "$1…")}\``;
 const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 

@@ -35,6 +35,11 @@ pub fn shown(value: f64, digits: usize) -> String {
     rounded(value, digits).replace('-', "−")
 }
 
+/// [`shown`], but 0 for what is only rounding beside a range of such values.
+pub fn shown_within(value: f64, [low, high]: [f64; 2], digits: usize) -> String {
+    shown(if value.abs() < 1e-13 * (high - low) { 0.0 } else { value }, digits)
+}
+
 /// `(1, −2.5)`; a long vector is cut short, and a single number has no brackets.
 pub fn shown_vector(values: &[f64], digits: usize) -> String {
     const MOST: usize = 4;

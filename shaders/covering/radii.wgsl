@@ -4,6 +4,22 @@
 var<workgroup> centres: array<vec3f, 500>;
 var<workgroup> worst: array<f32, LANES>;
 
+fn four(first: u32) -> vec4f {
+    return vec4f(inputs[first], inputs[first + 1u], inputs[first + 2u], inputs[first + 3u]);
+}
+
+// Their x, y and z, as columns.
+fn four_points(first: u32) -> mat3x4f {
+    return mat3x4f(four(first), four(first + 16u), four(first + 32u));
+}
+
+fn squared_distances(points: mat3x4f, centre: vec3f) -> vec4f {
+    let x = points[0] - centre.x;
+    let y = points[1] - centre.y;
+    let z = points[2] - centre.z;
+    return x * x + y * y + z * z;
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let restart = group.x / (2u * search.perturbations);
@@ -21,16 +37,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     workgroupBarrier();
 
-    var farthest = 0.0;
-    for (var point = lane; point < search.points; point += LANES) {
-        let y = vec3f(inputs[CLOUD + 3u * point], inputs[CLOUD + 3u * point + 1u], inputs[CLOUD + 3u * point + 2u]);
-        var nearest = 1e30;
+    // Sixteen points share each read of a centre, which costs far more than the arithmetic.
+    var far = vec4f();
+    for (var block = lane; block < search.blocks; block += LANES) {
+        let first = CLOUD + 48u * block;
+        let points = array(four_points(first), four_points(first + 4u), four_points(first + 8u), four_points(first + 12u));
+        var near = array(vec4f(1e30), vec4f(1e30), vec4f(1e30), vec4f(1e30));
         for (var ball = 0u; ball < search.balls; ball++) {
-            let gap = y - centres[ball];
-            nearest = min(nearest, dot(gap, gap));
+            let centre = centres[ball];
+            near[0] = min(near[0], squared_distances(points[0], centre));
+            near[1] = min(near[1], squared_distances(points[1], centre));
+            near[2] = min(near[2], squared_distances(points[2], centre));
+            near[3] = min(near[3], squared_distances(points[3], centre));
         }
-        farthest = max(farthest, nearest);
+        far = max(far, max(max(near[0], near[1]), max(near[2], near[3])));
     }
+    var farthest = max(max(far.x, far.y), max(far.z, far.w));
     worst[lane] = farthest;
     workgroupBarrier();
 

@@ -5,20 +5,20 @@ struct Search {
     perturbations: u32,
     balls: u32,
     dimension: u32,
-    points: u32,
+    blocks: u32,
     // Where in `inputs` each step's width and each step's directions begin.
     widths: u32,
     directions: u32,
 }
 
 @group(0) @binding(0) var<uniform> search: Search;
-// The box as three pairs of low and high, the cloud as triples, the widths, and the directions.
+// The box as three pairs of low and high, the cloud's blocks of sixteen points, the widths, and the directions.
 @group(0) @binding(1) var<storage, read> inputs: array<f32>;
 // For each restart: its centres, the radii of its perturbations, and its step.
 @group(0) @binding(2) var<storage, read_write> state: array<f32>;
 
 const CLOUD = 6u;
-const LANES = 64u;
+const LANES = 32u;
 
 fn coordinates() -> u32 {
     return search.balls * search.dimension;

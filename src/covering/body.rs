@@ -128,7 +128,7 @@ impl Body {
                 let radius = worst.squared_distance.sqrt();
                 Measure { lower: radius, upper: radius, worst: worst.at.to_vec() }
             }
-            Self::Solid(solid) => solid.certify(centres.as_chunks().0, CERTIFICATE.0, CERTIFICATE.1),
+            Self::Solid(solid) => solid.certify(centres.as_chunks().0, CERTIFICATE.0, CERTIFICATE.1).0,
         }
     }
 }

@@ -9,7 +9,7 @@ pub struct Cloud {
     pub points: Vec<Place>,
     dimension: usize,
     /// The points again, by coordinate, in blocks that the compiler turns into SIMD.
-    blocks: Vec<[[f32; LANES]; 3]>,
+    pub(super) blocks: Vec<[[f32; LANES]; 3]>,
 }
 
 impl Cloud {

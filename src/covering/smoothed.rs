@@ -1,5 +1,6 @@
 //! The paper's method, as reconstructed: zeroth-order descent on the radius averaged over a shrinking ball.
 
+use super::solid::Place;
 use super::{Body, Cloud, Cover, Gauge, Record, Solid};
 use crate::error::Result;
 use crate::gpu::{Executor, Job};
@@ -17,8 +18,9 @@ pub const TASK: &str = "widely smoothed steps";
 const NARROWEST: f64 = 0.0005;
 /// A cloud's grain is lost in smoothing wider than this, in units of h.
 const WIDE: f64 = 0.08;
-/// Below this a solid's search needs the certified radius.
+/// Below this a solid's search needs more than its cloud.
 const NARROW: f64 = 0.03;
+const STEPS_PER_CERTIFICATE: usize = 10;
 const SNAPSHOTS: usize = 50;
 /// The distances in one submission, which keeps it far below the two seconds after which Windows resets a GPU.
 const DISTANCES_PER_JOB: usize = 1 << 28;
@@ -34,7 +36,7 @@ pub fn gradient(radius: &mut dyn FnMut(&[f64]) -> f64, centres: &[f64], delta: f
 
 /// The points of the cloud for `balls` balls: enough to resolve each ball's share of the body.
 pub fn cloud_for(body: &Body, balls: usize) -> Cloud {
-    body.cloud(if body.dimension() == 2 { (100 * balls).clamp(400, 6000) } else { (160 * balls).clamp(1000, 6000) })
+    body.cloud(if body.dimension() == 2 { (64 * balls).clamp(400, 6000) } else { (160 * balls).clamp(1000, 6000) })
 }
 
 #[derive(Clone, Copy)]
@@ -110,9 +112,9 @@ impl Smoothing<'_> {
 
     /// `steps` of every restart, on the cloud.
     pub fn job(&self, starts: &[&[f64]], steps: Range<usize>) -> Job {
-        let (restarts, points, bounds) = (starts.len(), self.cloud.points.len(), self.body.bounds());
+        let (restarts, blocks, bounds) = (starts.len(), self.cloud.blocks.len(), self.body.bounds());
         let mut inputs: Vec<f64> = (0..3).flat_map(|axis| bounds.get(axis).copied().unwrap_or_default()).collect();
-        inputs.extend(self.cloud.points.as_flattened());
+        inputs.extend(self.cloud.blocks.as_flattened().as_flattened().iter().map(|&x| f64::from(x)));
         let widths = inputs.len();
         inputs.extend(steps.clone().map(|t| self.width(t)));
         let directions = inputs.len();
@@ -120,13 +122,13 @@ impl Smoothing<'_> {
         Job {
             kernels: vec![(SEARCH[0], restarts * 2 * self.perturbations), (SEARCH[1], restarts)],
             rounds: steps.len(),
-            header: vec![restarts, self.perturbations, self.balls, bounds.len(), points, widths, directions],
+            header: vec![restarts, self.perturbations, self.balls, bounds.len(), blocks, widths, directions],
             inputs,
             state: starts
                 .iter()
                 .flat_map(|start| [start, &vec![0.0; 2 * self.perturbations + 1][..]].concat())
                 .collect(),
-            loop_passes: (points / 64 + 1) * (self.balls + 2) + 200,
+            loop_passes: (blocks / 32 + 1) * (self.balls + 2) + 50 * (self.perturbations + 5),
         }
     }
 
@@ -179,12 +181,22 @@ impl Smoothing<'_> {
         Ok(())
     }
 
-    /// Redoes a solid's narrow steps on the certified radius, where the cloud's gaps no longer hide anything.
+    /// Redoes a solid's narrow steps on a cloud that keeps gaining the worst points that certificates find.
     pub async fn refine(&self, executor: &dyn Executor, solid: &Solid, restart: usize, trace: &Trace) -> Result<Trace> {
-        let (first, tolerance) = (self.first_step_below(NARROW), 2.0 * NARROWEST * self.body.spacing(self.balls));
-        let mut refined: Trace = trace.iter().filter(|(t, _)| *t <= first).cloned().collect();
-        let mut radius = |centres: &[f64]| solid.certify(centres.as_chunks().0, tolerance, 60 * self.balls).upper;
-        self.finish(executor, &mut radius, restart, &mut refined).await?;
+        let mut refined: Trace = trace.iter().filter(|(t, _)| *t <= self.first_step_below(NARROW)).cloned().collect();
+        let (first, mut centres) = (latest(&refined).0, latest(&refined).1.centres.clone());
+        let mut found: Vec<Place> = Vec::new();
+        for t in (first..self.steps).step_by(STEPS_PER_CERTIFICATE) {
+            executor.checkpoint().await?;
+            found.extend(solid.certify(centres.as_chunks().0, self.width(t) / 4.0, 400 * self.balls).1);
+            found.drain(..found.len().saturating_sub(self.cloud.points.len()));
+            let (cloud, end) =
+                (Cloud::new([&self.cloud.points[..], &found].concat(), 3), (t + STEPS_PER_CERTIFICATE).min(self.steps));
+            centres = self.descend(&mut |centres| cloud.radius(centres), restart, &centres, t..end);
+            if end / self.stride() > t / self.stride() || end == self.steps {
+                refined.push((end, Cover { radius: cloud.radius(&centres), centres: centres.clone() }));
+            }
+        }
         Ok(refined)
     }
 

@@ -70,7 +70,8 @@ impl Solid {
     }
 
     /// Branch and bound over boxes, until the interval is narrower than `tolerance` or `most_splits` are spent.
-    pub fn certify(&self, centres: &[Place], tolerance: f64, most_splits: usize) -> Measure {
+    /// Also gives the worst point that it met in each octant around each centre.
+    pub fn certify(&self, centres: &[Place], tolerance: f64, most_splits: usize) -> (Measure, Vec<Place>) {
         let bounds = self.bounds();
         let half_widths = |depth: i32| bounds.map(|[low, high]| (high - low) / 2.0 * 0.5_f64.powi(depth));
         // One ball alone bounds the radius, which settles a ball that covers a ball without any boxes.
@@ -79,6 +80,7 @@ impl Solid {
         // Bits order positive numbers as their values do.
         let mut open = BinaryHeap::from([(ceiling.to_bits(), 0)]);
         let (mut lower, mut worst) = (0.0, self.project(cells[0].middle));
+        let mut witnesses = vec![(0.0, worst); 8 * centres.len()];
         for _ in 0..most_splits {
             let Some(&(_, index)) = open.peek().filter(|(upper, _)| f64::from_bits(*upper) - lower >= tolerance) else {
                 break;
@@ -97,7 +99,13 @@ impl Solid {
                 if squared_gap(&inside, &middle) > squared_gap(&a, &[0.0; 3]) * (1.0 + 1e-9) {
                     continue;
                 }
-                let distance = nearest(centres, inside).1.sqrt();
+                let (owner, squared) = nearest(centres, inside);
+                let (distance, side) =
+                    (squared.sqrt(), |axis: usize| usize::from(inside[axis] > centres[owner][axis]) << axis);
+                let witness = &mut witnesses[8 * owner + side(0) + side(1) + side(2)];
+                if distance > witness.0 {
+                    *witness = (distance, inside);
+                }
                 if distance > lower {
                     (lower, worst) = (distance, inside);
                 }
@@ -106,6 +114,9 @@ impl Solid {
             }
         }
         let upper = open.peek().map_or(lower, |(upper, _)| f64::from_bits(*upper).max(lower));
-        Measure { lower, upper, worst: worst.to_vec() }
+        let witnesses = witnesses.into_iter().filter(|(distance, _)| *distance > 0.0).map(|(_, place)| place);
+        // Outwards, so that rounding cannot leave the radius outside.
+        let (lower, upper) = (lower * (1.0 - 1e-14), upper * (1.0 + 1e-14));
+        (Measure { lower, upper, worst: worst.to_vec() }, witnesses.collect())
     }
 }

@@ -9,6 +9,8 @@ const MOST_ROWS: usize = 20_000;
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
 /// The delimiter and the header are judged from this many rows.
 const SAMPLE: usize = 200;
+/// A row with one of these is no header, even if it has no number.
+const NO_RESULT: [&str; 7] = ["n/a", "#n/a", "na", "nan", "failed", "-", "?"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -77,7 +79,7 @@ fn find_delimiter(text: &str) -> u8 {
     let tried = if merits[..4].iter().any(|merit| merit.0) || !merits[4].0 { 4 } else { 5 };
     let is_near_best =
         |index: &usize| merits[..tried].iter().all(|other| *other <= (merits[*index].0, merits[*index].1 * 5 / 4));
-    DELIMITERS[(0..tried).find(is_near_best).unwrap_or(2)]
+    (0..tried).filter(|&index| merits[index].1 > 0).find(is_near_best).map_or(b',', |index| DELIMITERS[index])
 }
 
 /// The index of the header, or `None` if the numbers begin without one. `expected` are names that it may hold.
@@ -98,7 +100,10 @@ fn find_header(rows: &[Numbered], expected: &[String]) -> Option<usize> {
     };
     let above = &rows[..rows.iter().position(is_data).unwrap_or(rows.len())];
     let is_units = |cells: &[String]| cells.iter().any(|cell| cell.starts_with(['(', '[', '°', '%']) && cell.len() < 9);
-    let header = (0..above.len()).max_by_key(|&index| (filled(above[index]).min(width), !is_units(above[index])));
+    let is_failure =
+        |cells: &[String]| cells.iter().any(|cell| NO_RESULT.iter().any(|word| cell.eq_ignore_ascii_case(word)));
+    let header = (0..above.len())
+        .max_by_key(|&index| (filled(above[index]).min(width), !is_units(above[index]) && !is_failure(above[index])));
     header.filter(|&index| 2 * filled(above[index]) > width || above.len() == rows.len())
 }
 
@@ -143,7 +148,8 @@ impl Table {
         let first_full = || rows.iter().position(|(_, cells)| filled(cells) > 1).unwrap_or(0);
         let (titles, header) =
             find_header(&rows, expected).map_or_else(|| (first_full(), false), |header| (header, true));
-        for (row, _) in rows.drain(..titles).filter(|(_, cells)| numeric(cells) > 0) {
+        let widest = filled(&rows[titles].1);
+        for (row, _) in rows.drain(..titles).filter(|(_, cells)| numeric(cells) > 0 || filled(cells) >= widest) {
             table.warnings.push(format!("Row {row} stands above the table, so it is taken for a title."));
         }
         let header = if header { rows.remove(0).1 } else { vec![] };

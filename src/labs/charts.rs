@@ -60,6 +60,11 @@ impl Repeated {
     }
 }
 
+/// Says how [`quartile_layers`] sums up so many seeds.
+pub(super) fn quartile_caption(seeds: usize) -> String {
+    if seeds == 1 { "One seed.".into() } else { format!("Medians over {seeds} seeds, with the quartiles shaded.") }
+}
+
 /// Each method's median in a band from quartile to quartile, and the values that an axis must hold.
 pub(super) fn quartile_layers(arrays: &mut Arrays, x: &[f64], methods: &[Repeated]) -> (Vec<Layer>, Vec<f64>) {
     let (mut bands, mut medians, mut values) = (Vec::new(), Vec::new(), Vec::new());

@@ -4,7 +4,7 @@ use super::charts::{axis_around, plot};
 use crate::mobo::front_of;
 use crate::report::{Arrays, Axis, Body, Depth, Figure, Form, Layer, Plot, Point, Shapes, Tint};
 use crate::scalar::sorted_by;
-use crate::text::shown;
+use crate::text::shown_within;
 
 const FRONT: Tint = Tint::Colour(0);
 
@@ -107,8 +107,11 @@ impl Fronts {
         };
         let ends =
             (0..count).flat_map(|m| crate::scalar::extent(points.iter().map(|point| point[m])).map(|end| (m, end)));
-        let (places, words): (Vec<Point>, Vec<String>) =
-            ends.map(|(m, end)| ([m as f64, 0.5 + 1.14 * (height(m, end) - 0.5)], shown(end, 3))).unzip();
+        let (places, words): (Vec<Point>, Vec<String>) = ends
+            .map(|(m, end)| {
+                ([m as f64, 0.5 + 1.14 * (height(m, end) - 0.5)], shown_within(end, whole.axes[m].range, 3))
+            })
+            .unzip();
         let uprights: Vec<[Point; 2]> = (0..count).map(|m| [[m as f64, 0.05], [m as f64, 0.95]]).collect();
         let layers = [
             arrays.pieces(&lines(&rest), Form::Lines(0.8), Tint::Ink).faint(0.16).named("dominated"),

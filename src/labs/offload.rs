@@ -65,7 +65,13 @@ impl<'a> Offload<'a> {
     }
 
     pub fn report(&self) -> Report {
-        let mut report = self.context.report(&self.usages.borrow().iter().collect::<Vec<_>>());
+        let usages = self.usages.borrow();
+        // That some of a task was small is not worth saying beside another reason for the CPU.
+        let has_reason = |task| {
+            usages.iter().any(|usage| usage.task == task && usage.backend == Backend::Cpu && usage.detail != TOO_SMALL)
+        };
+        let told = usages.iter().filter(|usage| usage.detail != TOO_SMALL || !has_reason(usage.task));
+        let mut report = self.context.report(&told.collect::<Vec<_>>());
         if self.context.preference() == Preference::Gpu && report.compute.is_empty() {
             report
                 .warnings

@@ -11,9 +11,8 @@ use crate::gpu::Executor;
 use crate::random::{Stream, sobol};
 use crate::scalar::dot;
 
-const FIT_STEPS: usize = 12;
-/// A fit without a warm start needs more.
-const FIRST_FIT_STEPS: usize = 40;
+/// Every fit begins afresh: a warm start keeps the length scales that a few early points made look endless.
+const FIT_STEPS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -24,6 +23,13 @@ pub enum Method {
     Parego,
     Nsga2,
     Sobol,
+}
+
+impl Method {
+    /// Whether it is MOBO-OSD in either form.
+    pub fn has_lines(self) -> bool {
+        matches!(self, Self::Osd | Self::OsdWithoutPatches)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +56,6 @@ pub struct Proposer {
     space: Space,
     seed: u64,
     stream: Stream,
-    /// The hyperparameters of the last fit of each objective.
-    thetas: Vec<Vec<f64>>,
     /// NSGA-II's survivors, and the number of observations that have had their chance to be one.
     population: (Vec<usize>, usize),
     pub weights: Vec<Vec<f64>>,
@@ -61,10 +65,10 @@ pub struct Proposer {
 
 impl Proposer {
     pub fn new(settings: Settings, space: Space, seed: u64) -> Self {
-        let has_lines = matches!(settings.method, Method::Osd | Method::OsdWithoutPatches);
+        let has_lines = settings.method.has_lines();
         let weights = if has_lines { directions::weights(settings.objectives, settings.directions) } else { vec![] };
         let stream = Stream::new(seed, "proposer", &[]);
-        Self { settings, space, seed, stream, thetas: vec![], population: (vec![], 0), weights, x: vec![], y: vec![] }
+        Self { settings, space, seed, stream, population: (vec![], 0), weights, x: vec![], y: vec![] }
     }
 
     pub fn tell(&mut self, x: Vec<f64>, y: Vec<f64>) {
@@ -77,26 +81,25 @@ impl Proposer {
         if self.settings.exact { Prior { spread: 2.0, noisy: false, free_mean: false, ..usual } } else { usual }
     }
 
-    async fn fit(&mut self, executor: &dyn Executor, y: &[Vec<f64>]) -> Result<Models> {
-        let (prior, mut models) = (self.prior(), Vec::new());
-        let steps = if self.thetas.is_empty() { FIRST_FIT_STEPS } else { FIT_STEPS };
-        self.thetas.resize(self.settings.objectives, prior.centre(self.space.dimension()));
-        for (m, theta) in self.thetas.iter_mut().enumerate() {
+    fn model(&self, values: &[f64]) -> (Gp, Standard) {
+        let (prior, standard) = (self.prior(), Standard::of(values));
+        (prior.fit(&mut prior.centre(self.space.dimension()), &self.x, &standard.apply(values), FIT_STEPS), standard)
+    }
+
+    async fn fit(&self, executor: &dyn Executor, y: &[Vec<f64>]) -> Result<Models> {
+        let mut models = Vec::new();
+        for m in 0..self.settings.objectives {
             executor.checkpoint().await?;
-            let values: Vec<f64> = y.iter().map(|y| y[m]).collect();
-            let standard = Standard::of(&values);
-            models.push((prior.fit(theta, &self.x, &standard.apply(&values), steps), standard));
+            models.push(self.model(&y.iter().map(|y| y[m]).collect::<Vec<_>>()));
         }
         Ok(Models(models))
     }
 
     /// A model of minus maxₘ(wₘyₘ) + 0.05 w·y for fresh weights, and the best value seen or `pretended`.
     fn scalarized(&mut self, y: &[Vec<f64>], pretended: &[Vec<f64>]) -> (Gp, f64) {
-        let (w, prior) = (self.stream.shares(self.settings.objectives), self.prior());
+        let w = self.stream.shares(self.settings.objectives);
         let reward = |y: &Vec<f64>| -y.iter().zip(&w).map(|(y, w)| y * w).fold(f64::MIN, f64::max) - 0.05 * dot(&w, y);
-        let rewards: Vec<f64> = y.iter().map(reward).collect();
-        let rewards = Standard::of(&rewards).apply(&rewards);
-        let mut gp = prior.fit(&mut prior.centre(self.space.dimension()), &self.x, &rewards, FIRST_FIT_STEPS);
+        let (mut gp, _) = self.model(&y.iter().map(reward).collect::<Vec<_>>());
         pretended.iter().for_each(|x| gp.believe(x));
         let best = self.x.iter().chain(pretended).map(|x| gp.mean(x)).fold(f64::MIN, f64::max);
         (gp, best)

@@ -86,7 +86,7 @@ pub fn read_reference(reader: &mut Reader, count: usize, default: &[f64]) -> Res
 }
 
 /// Refuses bounds that an input's scale or grain cannot have.
-pub fn check(Input { name, bounds: [low, high], log, grain }: &Input) -> Result<()> {
+fn check(Input { name, bounds: [low, high], log, grain }: &Input) -> Result<()> {
     if *log && *low <= 0.0 {
         Err(Error::input(format!("“{name}” is on a log scale, so its low bound must be above 0, but it is {low}."))
             .at("bounds"))
@@ -97,10 +97,13 @@ pub fn check(Input { name, bounds: [low, high], log, grain }: &Input) -> Result<
     }
 }
 
+pub fn checked_space(inputs: Vec<Input>) -> Result<Space> {
+    inputs.iter().try_for_each(check).map(|()| Space(inputs))
+}
+
 impl Options {
     /// The keys that do not depend on how the inputs were named.
     pub fn read_rest(reader: &mut Reader, space: Space, signs: Vec<f64>, seed: u64, usual: &str) -> Result<Self> {
-        space.0.iter().try_for_each(check)?;
         let (method, reference) = if signs.len() == 1 {
             (Method::One(Entry::read(reader, STRATEGIES, usual)?.method), vec![])
         } else {
@@ -161,7 +164,7 @@ impl Options {
         let seed = reader.number(Param::new("seed", "", "").number(0.0, Range::SEED))?;
         let read = Self::read_rest(
             &mut reader,
-            Space(bounds.iter().enumerate().map(input).collect()),
+            checked_space(bounds.iter().enumerate().map(input).collect())?,
             signs,
             seed as u64,
             "",

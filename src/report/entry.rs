@@ -1,7 +1,7 @@
 //! Methods as a lab lists them.
 
 use crate::error::Result;
-use crate::spec::{Choice, Param, Reader};
+use crate::spec::{Choice, Kind, Param, Reader};
 
 /// A method with its name in a spec, and the title and colour that it has in every figure.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,8 @@ impl<M: Copy> Entry<M> {
     pub fn read_baselines(reader: &mut Reader, entries: &[Self], default: &[&str], method: &str) -> Result<Vec<Self>> {
         let param = Param::new("baselines", "Compare with", "Each gets the same seeds and budget.").main();
         let ids = reader.choices(param, Self::options(entries), default)?;
+        let options = Self::options(entries).into_iter().filter(|option| option.value != method).collect();
+        reader.offer_as("baselines", Kind::Choices { options });
         Ok(entries.iter().filter(|entry| entry.id != method && ids.iter().any(|id| id == entry.id)).copied().collect())
     }
 }

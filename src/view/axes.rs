@@ -58,7 +58,7 @@ impl Drawing<'_> {
     pub(super) fn draw_axes(&self, pen: &mut dyn Pen, grid: bool) {
         let (area, [x, y]) = (self.area, &self.plot.axes);
         let rule = self.theme.grey(0.3).into();
-        let across = ticks(x, area.width() / 62.0);
+        let across = ticks(x, (area.width() / 62.0).max(3.6));
         // Long labels, as in a deep zoom, would collide.
         let skip =
             across.iter().map(|(_, label)| label.chars().count()).max().filter(|_| x.ticks.is_none()).unwrap_or(0) / 9
@@ -86,7 +86,7 @@ impl Drawing<'_> {
     fn vertical_ticks(&self) -> Vec<(f64, String)> {
         ticks(
             &self.plot.axes[1],
-            (self.area.height() / if self.is_plan() { 52.0 } else { 28.0 }).max(if self.is_plan() { 5.0 } else { 3.0 }),
+            (self.area.height() / if self.is_plan() { 52.0 } else { 28.0 }).max(if self.is_plan() { 5.0 } else { 4.0 }),
         )
     }
 }

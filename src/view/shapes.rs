@@ -64,7 +64,7 @@ impl Drawing<'_> {
             }
             Form::Rings(radius) => {
                 pen.stroke(&circle(at, radius), paper, 3.6);
-                pen.stroke(&circle(at, radius), ink, 1.7);
+                pen.stroke(&circle(at, radius), ink, 1.4);
             }
             _ => {
                 for (ink, width, rise) in [(paper, 4.4, 4.0), (paper, 4.4, -4.0), (ink, 2.0, 4.0), (ink, 2.0, -4.0)] {
@@ -124,7 +124,7 @@ impl Drawing<'_> {
                 Form::Region | Form::Discs(_) => pen.fill(&Rect::around(at, 13.0, 10.0).outline(), ink),
                 Form::Lines(width) => pen.stroke(&level, ink, width),
                 Form::Dashes(width) => dashed(&level, &[3.0, 2.5]).iter().for_each(|dash| pen.stroke(dash, ink, width)),
-                Form::Circles(_) => pen.stroke(&circle(at, 5.5), ink, 1.0),
+                Form::Circles(_) | Form::Rings(_) => pen.stroke(&circle(at, 5.5), ink, 1.2),
                 _ => self.draw_symbol(pen, shapes, at),
             }
             let lettering = Lettering { size: LEGEND_SIZE, ..self.small(Align::Left) };

@@ -1,6 +1,7 @@
 //! Shapes in three dimensions, in parallel projection: the faces from back to front, and the rest over them.
 
 use super::Drawing;
+use super::axes::ticks;
 use super::geometry::between;
 use super::pen::{Align, Pen, faint};
 use super::shapes::{all_shapes, pieces};
@@ -8,7 +9,6 @@ use super::surface::Camera;
 use super::theme::mix;
 use crate::report::{Depth, Form, Point, Shapes};
 use crate::scalar::{dot, norm, ranking};
-use crate::text::shown;
 
 type Place = [f64; 3];
 
@@ -53,8 +53,9 @@ impl Drawing<'_> {
     }
 
     fn space_projection(&self, depth: &Depth, camera: Camera) -> Projection {
-        let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) =
-            (libm::sincos(camera.turn), libm::sincos(0.55 * camera.tilt));
+        // A chart is first seen from where all its axes are high, because a front faces that way.
+        let turn = camera.turn - if depth.is_chart { 1.55 } else { 0.0 };
+        let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) = (libm::sincos(turn), libm::sincos(0.55 * camera.tilt));
         let (ranges, away) = (self.ranges(depth), [sin_turn, cos_turn]);
         let stretch = ranges.map(|[low, high]| if depth.is_chart { 1.0 / (high - low) } else { 1.0 });
         let [wide, deep, tall] = [0, 1, 2].map(|axis| (ranges[axis][1] - ranges[axis][0]) * stretch[axis]);
@@ -75,8 +76,7 @@ impl Drawing<'_> {
 
     /// The three far walls of a chart's box, with each axis named along an outer edge.
     fn draw_box(&self, pen: &mut dyn Pen, depth: &Depth, projection: &Projection) {
-        let (ranges, names) =
-            (self.ranges(depth), [&self.plot.axes[0].label, &self.plot.axes[1].label, &depth.axis.label]);
+        let (ranges, axes) = (self.ranges(depth), [&self.plot.axes[0], &self.plot.axes[1], &depth.axis]);
         let corner = |ends: [usize; 3]| projection.pixel([0, 1, 2].map(|axis| ranges[axis][ends[axis]]));
         let far = projection.rows[2].map(|away| usize::from(away > 0.0));
         for axis in 0..3 {
@@ -95,9 +95,8 @@ impl Drawing<'_> {
             let mut write = |text: &str, share: f64, out: f64| {
                 pen.text(text, between(projection.centre, between(low, high, share), out), self.small(Align::Centre));
             };
-            write(names[axis], 0.5, 1.22);
-            write(&shown(ranges[axis][0], 3), 0.1, 1.1);
-            write(&shown(ranges[axis][1], 3), 0.9, 1.1);
+            write(&axes[axis].label, 0.5, 1.27);
+            ticks(axes[axis], 4.0).iter().for_each(|(value, label)| write(label, axes[axis].share(*value), 1.1));
         }
     }
 

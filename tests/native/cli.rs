@@ -31,17 +31,65 @@ fn eval_prints_value_derivatives_and_reading() {
 }
 
 #[test]
-fn every_listed_lab_runs_with_its_defaults() {
+fn every_listed_lab_runs_its_quick_preset() {
     let labs = printed(&["labs"], "");
     assert_eq!(labs.as_array().map(Vec::len), Some(talweg::labs::LABS.len()));
     for lab in labs.as_array().expect("labs") {
         assert!(
-            lab["parameters"].as_array().expect("parameters").iter().any(|parameter| parameter["name"] == "formula")
+            lab["parameters"].as_array().expect("parameters").iter().any(|parameter| parameter["name"] == "preset")
         );
-        let report = printed(&["run", "-"], &json!({"lab": lab["id"]}).to_string());
+        let report = printed(&["run", "-"], &json!({"lab": lab["id"], "preset": "quick"}).to_string());
         assert_eq!(report["spec"]["lab"], lab["id"]);
         assert!(["result", "figures", "claims", "warnings", "backend"].iter().all(|key| !report[key].is_null()));
+        let claims = report["claims"].as_array().expect("claims");
+        assert_eq!(claims.is_empty(), report["fidelity"].is_null());
+        assert!(claims.iter().all(|claim| claim["verdict"] == "inconclusive" && claim["seeds"] == 1));
     }
+}
+
+#[test]
+fn data_is_a_table_or_a_shape_and_every_figure_becomes_a_file() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let path = |name: &str| folder.path().join(name).to_string_lossy().into_owned();
+    std::fs::write(path("runs.csv"), b"T \xb0C;<y>\r\n1,5;3\r\n2;1\r\n2,5;0,5\r\n4;2\r\n5;6\r\n").expect("a file");
+    std::fs::write(path("plan.txt"), "x\ty\n0\t0\n4\t0\n4\t3\n0\t3").expect("a file");
+    let report =
+        printed(&["run", "-", "--data", &path("runs.csv"), "--out", &path("out")], r#"{"lab": "bayes", "batch": 2}"#);
+    assert_eq!(report["result"]["best"], json!({"x": [2.5], "value": 0.5, "row": 4}));
+    let next = std::fs::read_to_string(path("out/suggestions.csv")).expect("the batch");
+    assert!(next.starts_with("\u{feff}T °C,predicted <y>,") && next.lines().count() == 3, "{next}");
+
+    let spec = r#"{"lab": "covering", "centres": [[2, 1.5]], "steps": 0}"#;
+    assert_eq!(
+        printed(&["run", "-", "--data", &path("plan.txt"), "--out", &path("out")], spec)["result"]["radius"],
+        2.5
+    );
+    assert_eq!(
+        std::fs::read_to_string(path("out/centres.csv")).expect("the centres"),
+        "x,y,radius\n2.000000,1.500000,2.500002\n"
+    );
+    for name in ["out/cover.svg", "out/posterior.svg"] {
+        roxmltree::Document::parse(&std::fs::read_to_string(path(name)).expect("a figure")).expect("well-formed SVG");
+    }
+}
+
+#[test]
+fn every_study_is_a_valid_spec_and_has_been_recorded() {
+    let recorded: Vec<Value> = serde_json::from_str(include_str!("../../src/labs/recorded.json")).expect("JSON");
+    let studies = talweg::labs::studies::studies(None).expect("studies");
+    assert!(studies.iter().flat_map(|study| &study.specs).all(|spec| talweg::labs::Prepared::new(spec).is_ok()));
+    assert!(
+        studies.iter().map(|study| &study.specs[0]).eq(recorded.iter().map(|study| &study["spec"])),
+        "run make claims"
+    );
+    assert_eq!(printed(&["claims", "landscape"], ""), json!([]));
+}
+
+#[test]
+fn a_study_reports_a_missed_target() {
+    let study = talweg::labs::studies::studies(Some("bayes")).expect("studies").remove(0);
+    let hasty = talweg::run(&json!({"lab": "bayes", "preset": "quick", "baselines": [], "backend": "cpu"}));
+    assert_eq!(study.conclude(&[hasty.expect("a report")])["claims"][0]["verdict"], "fails");
 }
 
 #[test]

@@ -1,10 +1,15 @@
 //! The tests that need no browser, in one binary so that wgpu is linked once.
 
+mod bayes;
 mod cli;
+mod covering;
+mod experiments;
 mod figures;
+mod files;
 mod formulas;
 mod labs;
 mod methods;
+mod mobo;
 mod references;
 mod specs;
 #[path = "../support/mod.rs"]
@@ -24,6 +29,16 @@ fn report(mut spec: Value) -> Value {
 /// The result of one run on a landscape.
 fn walk(formula: &str, start: &[f64], steps: usize, run: Value) -> Value {
     report(json!({"formula": formula, "start": start, "steps": steps, "runs": [run]}))["result"]["runs"][0].take()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// A file of `tests/reference`.
+fn reference(name: &str) -> Value {
+    let text = std::fs::read_to_string(format!("{}/tests/reference/{name}.json", env!("CARGO_MANIFEST_DIR")));
+    serde_json::from_str(&text.expect("a file")).expect("JSON")
 }
 
 fn refusal(spec: Value) -> String {

@@ -2,7 +2,7 @@ use crate::support::Dice;
 use crate::{assert_says, refusal};
 use serde_json::{Value, json};
 use talweg::labs::{LABS, Prepared};
-use talweg::spec::{Control, from_bytes, link, set_path};
+use talweg::spec::{Control, Kind, from_bytes, link, set_path};
 
 fn patched(spec: Value, patch: Value) -> Value {
     Prepared::new(&spec)
@@ -44,9 +44,20 @@ fn bad_specs_name_the_cause() {
 
 #[test]
 fn a_resolved_spec_resolves_to_itself() {
-    for (lab, preset) in LABS.iter().flat_map(|lab| talweg::labs::PRESETS.iter().map(move |preset| (lab, preset))) {
-        let spec = Prepared::new(&json!({"lab": lab.id, "preset": preset.id})).expect("a spec").spec;
-        assert_eq!(Prepared::new(&spec).expect("a spec").spec, spec);
+    for lab in LABS {
+        let usual = Prepared::new(&json!({"lab": lab.id})).expect("a spec");
+        let presets = usual.controls.iter().find(|control| control.name == "preset").map(|control| &control.kind);
+        let Some(Kind::Choice { options }) = presets else { panic!("{} has no presets", lab.id) };
+        for preset in options {
+            let spec = Prepared::new(&json!({"lab": lab.id, "preset": preset.value})).expect("a spec").spec;
+            assert_eq!(Prepared::new(&spec).expect("a spec").spec, spec);
+            if lab.id != "sweep" {
+                assert_eq!(usual.patched(&json!({"preset": preset.value})).expect("a patch").spec, spec);
+            }
+            for thing in Prepared::new(&spec).expect("a spec").paper.into_iter().flat_map(|paper| paper.tries) {
+                patched(spec.clone(), thing.patch);
+            }
+        }
     }
 }
 

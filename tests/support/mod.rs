@@ -130,3 +130,8 @@ impl Dice {
         shape.replace('A', &self.smooth_formula(depth - 1)).replace('B', &self.smooth_formula(depth - 1))
     }
 }
+
+/// The rows of nested arrays.
+pub fn rows(value: &Value) -> Vec<Vec<f64>> {
+    value.as_array().expect("rows").iter().map(numbers).collect()
+}

@@ -45,7 +45,8 @@ export interface Planner {
 /** A typed array would turn `null` into 0. */
 function numbers(values: number | ArrayLike<number>): Float64Array {
   const list = typeof values === "object" && values !== null ? Array.from(values) : [values];
-  if (list.some((value) => typeof value !== "number")) throw inputError(`Expected numbers, not ${JSON.stringify(values)}.`);
+  if (list.some((value) => typeof value !== "number"))
+    throw inputError(`Expected numbers, not ${JSON.stringify(values)}.`);
   return Float64Array.from(list);
 }
 
@@ -54,7 +55,8 @@ export async function planner(options: PlannerOptions): Promise<Planner> {
   const inner = guarded(() => new api.Planner(toJson(options)));
   return {
     ask(count = 1) {
-      if (!Number.isInteger(count) || count < 0 || count > 1e9) throw inputError(`Expected a whole number, not ${count}.`, "count");
+      if (!Number.isInteger(count) || count < 0 || count > 1e9)
+        throw inputError(`Expected a whole number, not ${count}.`, "count");
       return JSON.parse(guarded(() => inner.ask(count)));
     },
     tell: (x, outcomes) => guarded(() => inner.tell(numbers(x), numbers(outcomes))),

@@ -1,6 +1,13 @@
 /** Reports, as `run` and the element give them. The spec types are generated from the labs' declarations. */
 
-import type { BayesSpec, CoveringSpec, InfinityGpSpec, LandscapeSpec, MoboOsdSpec, SweepSpec } from "./generated/specs.js";
+import type {
+  BayesSpec,
+  CoveringSpec,
+  InfinityGpSpec,
+  LandscapeSpec,
+  MoboOsdSpec,
+  SweepSpec,
+} from "./generated/specs.js";
 import type { BayesResult, CoveringResult, MoboResult } from "./results.js";
 
 export type * from "./generated/specs.js";

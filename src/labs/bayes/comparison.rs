@@ -1,7 +1,7 @@
 //! The methods' regrets over seeds, and the claims that rest on them.
 
 use super::Bayes;
-use crate::labs::charts::{Repeated, counted, log_axis_around, plot, quartile_layers, row, table};
+use crate::labs::charts::{Repeated, counted, log_axis_around, plot, quartile_caption, quartile_layers, row, table};
 use crate::labs::claims::{interval_text, mean, median, quantile, verdict};
 use crate::report::{Arrays, Axis, Body, Claim, Figure};
 use crate::text::shown;
@@ -62,8 +62,9 @@ impl<'a> Comparison<'a> {
         let axes =
             [Axis::new("evaluations", [counts[0], counts[counts.len() - 1]], false), log_axis_around("regret", values)];
         let caption = format!(
-            "How far the true value of the recommended point is from the optimum, {}. Medians over {seeds}, with the quartiles shaded.",
-            shown(self.optimum(), 6)
+            "How far the true value of the recommended point is from the optimum, {}. {}",
+            shown(self.optimum(), 6),
+            quartile_caption(regrets[0].curves.len())
         );
         let cells = |method: &Repeated| {
             let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| shown(quantile(&method.finals(), share), 2));
@@ -77,8 +78,10 @@ impl<'a> Comparison<'a> {
             &columns,
             self.regrets(0.0).iter().map(cells).collect(),
         );
-        let curves =
-            (counts.len() > 1).then(|| Figure::new("regret", "Regret", caption, Body::Plot(plot(axes, 1.9, layers))));
+        // A line's posterior and acquisition fill the wide column.
+        let aside = self.lab.objective.problem.space.dimension() == 1;
+        let body = Body::Plot(plot(axes, if aside { 1.4 } else { 1.9 }, layers));
+        let curves = (counts.len() > 1).then(|| Figure { aside, ..Figure::new("regret", "Regret", caption, body) });
         curves.into_iter().chain([summary.aside()]).collect()
     }
 

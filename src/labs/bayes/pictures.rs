@@ -9,7 +9,6 @@ use crate::gpu::Executor;
 use crate::labs::charts::{axis_around, band, counted, curve, input_axis, plot, swatch};
 use crate::labs::lens::Lens;
 use crate::report::{Arrays, Body, Figure, Form, Frame, Handle, Layer, Plot, Point, Tint};
-use crate::scalar::extent;
 use serde_json::{Value, json};
 
 pub const LINE_POINTS: usize = 240;
@@ -36,23 +35,33 @@ impl Pictures<'_> {
         Lens { executor: self.executor, space: &objective.problem.space, outcome: "value", standard, through }
     }
 
-    fn acquisition_name(&self) -> &'static str {
+    fn acquisition_caption(&self) -> &'static str {
         match self.lab.methods[0].method {
-            Strategy::LogEi => "expected improvement",
-            Strategy::Ucb => "optimistic bound",
-            Strategy::Random => "no preference",
-            _ => "function drawn",
+            Strategy::LogEi => "The next point is where the expected improvement is largest.",
+            Strategy::Ucb => "The next point is where the mean, given the benefit of two deviations, is best.",
+            Strategy::Random => "Random search prefers no point to another.",
+            _ => "A function drawn from the posterior. The next point is where it is best.",
         }
     }
 
-    /// The acquisition in the formula's units, and whether higher is wanted.
-    async fn acquisition(&self, lens: &Lens<'_>, moment: &Moment, points: &[Vec<f64>]) -> Result<(Vec<f64>, bool)> {
+    /// The acquisition in the formula's units, its name, and whether higher is wanted.
+    async fn acquisition(
+        &self,
+        lens: &Lens<'_>,
+        moment: &Moment,
+        points: &[Vec<f64>],
+    ) -> Result<(Vec<f64>, &'static str, bool)> {
         let (scores, standard) = (moment.acquisition.scores(self.executor, points).await?.into_iter(), lens.standard);
+        let log_unit = libm::log(standard.unit.abs());
         Ok(match moment.acquisition {
-            Acquisition::Scored(_, Rule::LogEi(_)) => {
-                (scores.map(|score| standard.unit.abs() * libm::exp(score)).collect(), true)
+            Acquisition::Scored(_, Rule::LogEi(_)) if lens.space.dimension() == 1 => {
+                (scores.map(|score| libm::exp(score + log_unit)).collect(), "improvement", true)
             }
-            _ => (scores.map(|score| standard.centre + standard.unit * score).collect(), standard.unit > 0.0),
+            // Over most of a map the improvement is too small for any but a logarithmic scale.
+            Acquisition::Scored(_, Rule::LogEi(_)) => {
+                (scores.map(|score| -score - log_unit).collect(), "−LogEI", false)
+            }
+            _ => (scores.map(|score| standard.centre + standard.unit * score).collect(), "value", standard.unit > 0.0),
         })
     }
 
@@ -107,8 +116,8 @@ impl Pictures<'_> {
         layers
             .push(arrays.shapes(&up.range.map(|y| [next, y]), Form::Lines(1.0), NEXT).faint(0.7).named("next").into());
 
-        let (scores, rising) = self.acquisition(lens, moment, &points).await?;
-        let below = axis_around(self.acquisition_name(), scores.clone(), 0.08);
+        let (scores, name, rising) = self.acquisition(lens, moment, &points).await?;
+        let below = axis_around(name, scores.clone(), 0.08);
         let base = below.range[usize::from(!rising)];
         let wish = vec![
             band(arrays, &x, &scores.iter().map(|&score| [base, score]).collect::<Vec<_>>(), NEXT).into(),
@@ -135,23 +144,12 @@ impl Pictures<'_> {
             .iter()
             .map(|forecast| (forecast.mean, forecast.sd))
             .unzip();
-        let (scores, rising) = self.acquisition(lens, moment, &grid).await?;
-        let [least, most] = extent(scores.clone());
+        let (scores, name, rising) = self.acquisition(lens, moment, &grid).await?;
         let mut plots = vec![
             lens.map(arrays, plane, means, ("mean", Tint::Terrain, lens.standard.unit > 0.0)),
-            lens.map(arrays, plane, scores, (self.acquisition_name(), NEXT, rising)),
+            lens.map(arrays, plane, scores, (name, NEXT, rising)),
             lens.map(arrays, plane, sds, ("deviation", Tint::Colour(6), true)),
         ];
-        if let (Acquisition::Scored(_, Rule::LogEi(_)), Layer::Field(field)) =
-            (&moment.acquisition, &mut plots[1].layers[0])
-        {
-            // Improvements span many orders of magnitude.
-            field.tone = crate::report::Tone {
-                low: least,
-                high: most.max(least + 1e-280),
-                softness: 1e-4 * (most - least).max(1e-280),
-            };
-        }
         let next = arrays.shapes(&[lens.place(plane, &moment.next)], Form::Crosses, NEXT).named("next");
         let seen: Vec<Point> = trials.iter().map(|trial| lens.place(plane, &trial.x)).collect();
         let seen = arrays.shapes(&seen, Form::Dots(1.8), Tint::Ink).faint(0.7);
@@ -240,7 +238,7 @@ impl Pictures<'_> {
                     "The {main} mean on a plane through the probe, with all evaluations projected onto it. The slices pass through the probe too."
                 ),
             },
-            format!("The next point is the best of this: {}.", self.acquisition_name()),
+            self.acquisition_caption().into(),
             "The posterior's standard deviation, which is least near the evaluations.".into(),
         ];
         let titles = Self::titles(moment);

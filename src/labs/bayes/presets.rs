@@ -24,23 +24,20 @@ fn branin(more: Value) -> Value {
     with(json!({"formula": BRANIN, "bounds": [[-5, 10], [0, 15]], "noise_size": 2, "crash_size": 100}), more)
 }
 
-fn waves(more: Value) -> Value {
-    with(json!({"formula": WAVES, "bounds": [[-3, 4]], "noise_size": 0.05, "crash_size": 2.5}), more)
-}
-
 /// The defaults of a formula that the spec itself gives.
 fn custom() -> Preset {
     ("custom", "Your formula", json!({"seeds": 1}))
 }
 
 pub fn plain() -> Vec<Preset> {
+    let waves = json!({"formula": WAVES, "bounds": [[-3, 4]], "noise_size": 0.05, "crash_size": 2.5});
     let hartmann = json!({"formula": HARTMANN, "bounds": vec![[0, 1]; 6]});
     vec![
         ("branin", "Three minima in fifty tries", branin(json!({}))),
         (
             "line",
             "One variable, point by point",
-            waves(json!({"initial": 3, "evaluations": 7, "baselines": ["random"]})),
+            with(waves, json!({"initial": 3, "evaluations": 7, "baselines": [], "seeds": 1})),
         ),
         ("noisy", "Noise hides the best point", branin(json!({"noise": "gaussian"}))),
         ("hartmann6", "Six variables, in slices", hartmann),
@@ -51,9 +48,10 @@ pub fn plain() -> Vec<Preset> {
 
 pub fn of_the_paper() -> Vec<Preset> {
     let ackley = json!({"formula": ACKLEY, "bounds": [[-3, 5], [-3, 5]], "noise": "nonstationary", "noise_size": 0.1});
+    let swell = json!({"formula": "sin(1.5x) + 0.25x", "bounds": [[-3, 3]], "noise_size": 0.08, "crash_size": 3});
     vec![
         ("crashes", "One run in five crashes", branin(json!({}))),
-        ("outliers", "Outliers on a line", waves(json!({"initial": 20, "evaluations": 30, "baselines": ["ts"]}))),
+        ("outliers", "Outliers on a line", with(swell, json!({"initial": 18, "evaluations": 26, "baselines": ["ts"]}))),
         ("heavy", "Heavy-tailed noise", branin(json!({"noise": "heavy"}))),
         ("gaussian", "Plain noise: nothing to gain", branin(json!({"noise": "gaussian"}))),
         ("nonstationary", "A changing amplitude", ackley),

@@ -97,7 +97,12 @@ impl<'a> Outcome<'a> {
                 let frames = trace.iter().map(frame).collect();
                 let mut picture = plan.plot(arrays, self.centres, radius, &self.measure.worst);
                 plan::add_handles(&mut picture, &shape.native_centres(self.centres), [0, 1]);
-                (Body::Plot(picture), frames, "The radius is exact. Drag a centre, and it follows.", vec![])
+                (
+                    Body::Plot(picture),
+                    frames,
+                    "The radius is exact. Drag a centre, and it follows. Centres may lie outside the shape, and walls block nothing.",
+                    vec![],
+                )
             }
             covering::Body::Solid(solid) => {
                 let model = Model::new(shape, solid, self.centres);
@@ -178,19 +183,26 @@ impl<'a> Outcome<'a> {
         ];
         let late = lines.iter().flat_map(|line| &line[line.len() / 6..]).map(|point| point[1]);
         let axes = [Axis::new("step", [0.0, self.job.steps as f64], false), axis_around("radius", late, 0.06)];
-        let whole = plot(axes, 1.9, layers);
+        let is_flat = self.job.shape.body.dimension() == 2;
+        let whole = plot(axes, if is_flat { 3.0 } else { 1.9 }, layers);
         let frame = |&point: &Point| {
             let mut marked = whole.clone();
             marked.layers.push(arrays.shapes(&[point], Form::Dots(3.5), Tint::Colour(0)).into());
             Frame { from: point[0] as usize, title: "Restarts".into(), body: Body::Plot(marked) }
         };
         let caption = format!(
-            "{}, each from wide smoothing to narrow. They end in different local minima.",
-            counted(traces.len(), "restart")
+            "{}, each from wide smoothing to narrow. {}",
+            counted(traces.len(), "restart"),
+            if is_flat {
+                "They can end in different local minima."
+            } else {
+                "These radii are on a cloud of points, and so a little too small."
+            }
         );
         Figure {
             frames: winner.iter().map(frame).collect(),
-            ..Figure::new("restarts", "Restarts", caption, Body::Plot(whole.clone())).aside()
+            aside: !is_flat,
+            ..Figure::new("restarts", "Restarts", caption, Body::Plot(whole.clone()))
         }
     }
 
@@ -228,16 +240,18 @@ impl<'a> Outcome<'a> {
             entries.push((None, "These centres", self.measure.upper));
         }
         entries.extend(self.known().map(|known| (None, "Best known (recorded)", known)));
+        let width = 2 + usize::from(entries.len() > 1);
         let least = self.known().unwrap_or(entries.iter().fold(f64::MAX, |least, entry| least.min(entry.2)));
         let rows = entries.iter().map(|&(colour, title, radius)| {
-            row(colour, vec![title.into(), self.length(radius), percent(radius / least - 1.0)])
+            row(colour, [title.into(), self.length(radius), percent(radius / least - 1.0)][..width].to_vec())
         });
         let caption = if self.trials.iter().any(|trial| trial.polished.is_some()) {
             "Smoothed is the paper's method; best effort goes beyond it."
         } else {
             ""
         };
-        table("summary", "Radii", caption, &["cover", "radius needed", "above the best"], rows.collect()).aside()
+        table("summary", "Radii", caption, &["cover", "radius needed", "above the best"][..width], rows.collect())
+            .aside()
     }
 
     fn centres_table(&self) -> Figure {

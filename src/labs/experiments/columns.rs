@@ -4,7 +4,7 @@ use crate::bayes::{Grain, Input, MOST_INPUTS, Space};
 use crate::error::{Error, Result};
 use crate::input::Table;
 use crate::mobo::MOST_OBJECTIVES;
-use crate::planner::options::{goal_value, read_signs};
+use crate::planner::options::{checked_space, goal_value, read_signs};
 use crate::scalar::extent;
 use crate::spec::{Kind, PanelRow, Param, Reader, Shortcut, Widget, expected};
 use serde_json::{Value, json};
@@ -144,7 +144,7 @@ impl Columns {
             let grain = if whole.contains(column) { Grain::Whole } else { Grain::Tidy };
             Input { name: table.names[*column].clone(), bounds, log: log.contains(column), grain }
         };
-        Ok(Space(inputs.iter().zip(bounds).map(input).collect()))
+        checked_space(inputs.iter().zip(bounds).map(input).collect())
     }
 
     pub fn input_at(&self, column: usize) -> Option<&Input> {

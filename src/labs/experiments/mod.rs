@@ -179,7 +179,8 @@ impl Experiments {
     pub fn read(reader: &mut Reader, table: Table, seed: u64, (usual_outcomes, lab): (usize, &str)) -> Result<Self> {
         reader.warnings.extend(table.warnings.clone());
         let columns = Columns::read(reader, &table, usual_outcomes)?;
-        let (runs, sheet) = sort_rows(&table, &columns, &mut reader.warnings);
+        let mut warnings = Vec::new();
+        let (runs, sheet) = sort_rows(&table, &columns, &mut warnings);
         if runs.len() > MOST_OBSERVATIONS {
             return Err(Error::input(format!(
                 "A model holds at most {MOST_OBSERVATIONS} rows, but there are {}.",
@@ -187,12 +188,9 @@ impl Experiments {
             ))
             .at("data"));
         } else if runs.is_empty() && table.rows.len() > 2 {
-            let first = sheet
-                .faulty
-                .first()
-                .map_or(String::new(), |&[row, column]| format!(" {}.", table.complaint(row - 1, column)));
-            return Err(Error::input(format!("No row can be used.{first}")).at("data"));
+            return Err(Error::input(format!("No row can be used. {}", warnings[0])).at("data"));
         }
+        reader.warnings.extend(warnings);
         reader.offer_as("data", data_kind(Some(sheet)));
         let param = Param::new("batch", "Next batch", "How many experiments to suggest.").main();
         let batch = reader.count(param.number(4.0, Range::whole(1, LARGEST_BATCH).slider(1.0, 16.0)))?;

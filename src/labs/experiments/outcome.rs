@@ -8,6 +8,7 @@ use crate::labs::lens::Lens;
 use crate::labs::offload::Offload;
 use crate::labs::session::Context;
 use crate::mobo::{Undominated, front_of};
+use crate::planner::options::Method;
 use crate::planner::{Planner, Suggestion};
 use crate::report::{Arrays, Body, Figure, Form, Layer, Point, Report, Tint};
 use crate::scalar::arg_max;
@@ -80,6 +81,16 @@ impl Experiments {
                 counted(results, "result")
             ),
         };
+        let is_reconstruction = match self.options.method {
+            Method::One(strategy) => strategy.is_mixture(),
+            Method::Several(method) => method.has_lines(),
+        };
+        let caption = caption
+            + if is_reconstruction {
+                " The method is a reconstruction of its paper's; its other experiments say how."
+            } else {
+                ""
+            };
         let mut rows = self.table.with_header();
         for Suggestion { x, .. } in suggestions {
             let input = |column| self.columns.inputs.iter().position(|&input| input == column);

@@ -2,14 +2,14 @@
 
 use super::campaign::Campaign;
 use super::{Mobo, signed};
-use crate::labs::charts::{Repeated, axis_around, counted, plot, quartile_layers, row, table};
+use crate::labs::charts::{Repeated, axis_around, counted, plot, quartile_caption, quartile_layers, row, table};
 use crate::labs::claims::{interval_text, mean, percent, verdict};
 use crate::labs::fronts::Fronts;
 use crate::labs::offload::Offload;
 use crate::mobo::{Round, front_of};
 use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Frame, Layer, Report, Tint};
 use crate::scalar::extent;
-use crate::text::shown;
+use crate::text::{shown, shown_within};
 use serde_json::json;
 
 /// Hypervolumes this near to each other tie.
@@ -121,7 +121,7 @@ impl Outcome<'_> {
             Axis::new("evaluations", [counts[0], counts[counts.len() - 1]], false),
             axis_around("hypervolume", values, 0.06),
         ];
-        let caption = format!("Higher is better. Medians over {seeds}, with the quartiles shaded.");
+        let caption = format!("Higher is better. {}", quartile_caption(self.curves[0].curves.len()));
         let curves = (counts.len() > 1)
             .then(|| Figure::new("hypervolume", "Hypervolume", caption, Body::Plot(plot(axes, 1.15, layers))).aside());
         let cells = |method: &Repeated| {
@@ -145,8 +145,15 @@ impl Outcome<'_> {
         let (space, Campaign { proposer, values, .. }) = (&self.lab.problem.space, self.campaign);
         let members: Vec<usize> =
             front_of(&proposer.y).into_iter().enumerate().filter(|pair| pair.1).map(|pair| pair.0).collect();
+        let ranges: Vec<[f64; 2]> =
+            fronts.axes.iter().map(|axis| axis.range).chain(space.0.iter().map(|input| input.bounds)).collect();
         let cells = |index: usize| {
-            values[index].iter().chain(&space.to_native(&proposer.x[index])).map(|&value| shown(value, 6)).collect()
+            values[index]
+                .iter()
+                .chain(&space.to_native(&proposer.x[index]))
+                .zip(&ranges)
+                .map(|(&value, &range)| shown_within(value, range, 6))
+                .collect()
         };
         let rows = crate::scalar::sorted_by(&members, |&index| values[index][0])
             .into_iter()

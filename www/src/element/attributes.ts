@@ -91,7 +91,9 @@ function writtenSpec(element: HTMLElement): object {
 function declaredBy({ lab }: { lab?: unknown }, attributes: Attr[]): Prepared {
   const declared = prepare({ lab });
   const isDeclared = (name: string): boolean => declared.controls.some((control) => control.name === name);
-  for (const { name, value } of attributes.filter(({ name }) => !isDeclared(name) || name === "preset" || name === "data")) {
+  for (const { name, value } of attributes.filter(
+    ({ name }) => !isDeclared(name) || name === "preset" || name === "data",
+  )) {
     try {
       const { controls } = prepare({ lab, [name]: parseNumber(value) });
       declared.controls.push(...controls.filter((control) => !isDeclared(control.name)));

@@ -71,7 +71,9 @@ export class Figures {
 
   async #showNumbers({ id, title }: Figure): Promise<void> {
     const scene = await Scenes.exporter(() => this.#scene);
-    const [columns = [], ...rows]: string[][] = JSON.parse(scene?.rows(this.#views.get(id)?.id ?? id, LISTED_ROWS + 1) ?? "[]");
+    const [columns = [], ...rows]: string[][] = JSON.parse(
+      scene?.rows(this.#views.get(id)?.id ?? id, LISTED_ROWS + 1) ?? "[]",
+    );
     const table = { columns, rows: rows.map((cells) => ({ swatch: null, paint: null, math: [], cells })) };
     const note =
       rows.length < LISTED_ROWS ? nothing : html`<p>These are the first ${LISTED_ROWS} rows; the CSV file has all.</p>`;
@@ -97,7 +99,10 @@ export class Figures {
   }
 
   /** `control` takes the place of the figure's body. */
-  markup(figure: Figure, { toolbar, control, shortcuts }: Record<"toolbar" | "control" | "shortcuts", unknown>): TemplateResult {
+  markup(
+    figure: Figure,
+    { toolbar, control, shortcuts }: Record<"toolbar" | "control" | "shortcuts", unknown>,
+  ): TemplateResult {
     const { id, caption, body } = figure;
     const title = this.#views.get(id)?.frame?.title ?? figure.title;
     return html`<figure data-figure=${id} part="figure">

@@ -3,12 +3,21 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { TalwegError } from "../error.js";
-import { type Control, type ControlOf, type Figure, flatten, type Option, type Prepared, type Sheet, type Shortcut } from "../runtime/model.js";
+import {
+  type Control,
+  type ControlOf,
+  type Figure,
+  flatten,
+  type Option,
+  type Prepared,
+  type Sheet,
+  type Shortcut,
+} from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { parseNumber, parseNumbers } from "./attributes.js";
 import { clamp, shareOf, valueAt } from "./gestures.js";
-import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
 import { panelRows } from "./panel.js";
+import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
 import { sheetMarkup } from "./sheet.js";
 
 const SLIDER_STEPS = 500;
@@ -128,7 +137,7 @@ export class Form {
     const keydown = (event: KeyboardEvent): void => {
       if (event.key === "Enter" && !control.multiline) event.preventDefault();
     };
-    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} autocapitalize="off"
+    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} wrap=${Array.isArray(control.value) ? "off" : "soft"} autocapitalize="off"
       autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
   }
 
@@ -174,7 +183,8 @@ export class Form {
   #chips(control: ControlOf<"choice" | "choices">): TemplateResult {
     const chosen = control.value as string[];
     const chip = ({ value, label }: Option): TemplateResult => {
-      const flip = (): void => this.#set(control, chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value]);
+      const flip = (): void =>
+        this.#set(control, chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value]);
       return html`<label class="flag"><input type="checkbox" .checked=${live(chosen.includes(value))} @change=${flip} />${label}</label>`;
     };
     return html`<div class="chips" role="group" aria-label=${control.label}>${control.options.map(chip)}</div>`;
@@ -337,7 +347,10 @@ export class Form {
       this.#host.refresh();
     };
     const set = (rows: string[][]): void => this.#apply("#sheet", { [name]: rows });
-    const [sheet, host] = [current(), { rows: () => current()?.rows ?? [], set, showsAll: this.#showsAllRows, showAll }];
+    const [sheet, host] = [
+      current(),
+      { rows: () => current()?.rows ?? [], set, showsAll: this.#showsAllRows, showAll },
+    ];
     return sheet && [sheetMarkup(sheet, host), this.#problem({ path: "#sheet" })];
   }
 }

@@ -59,7 +59,8 @@ export class Imports {
   paste(event: ClipboardEvent): void {
     const [target] = event.composedPath() as HTMLElement[];
     const text = event.clipboardData?.getData("text") ?? "";
-    if (!this.#control || !/\n.|^\s*{/.test(text) || target?.isContentEditable || target?.matches?.("input, textarea")) return;
+    if (!this.#control || !/\n.|^\s*{/.test(text) || target?.isContentEditable || target?.matches?.("input, textarea"))
+      return;
     event.preventDefault();
     this.#take(text).catch((error) => this.#askForText(text, error));
   }
@@ -98,7 +99,11 @@ export class Imports {
 
   #listKept(): void {
     const reopen = ({ spec }: Kept): Promise<void> =>
-      this.#host.open(spec).then(this.#host.closeDialog, (error) => this.#host.showProblem("It cannot be opened", TalwegError.from(error)));
+      this.#host
+        .open(spec)
+        .then(this.#host.closeDialog, (error) =>
+          this.#host.showProblem("It cannot be opened", TalwegError.from(error)),
+        );
     const remove = (entry: Kept): void => {
       if (confirm(`Delete the table of ${entry.columns.join(", ")} from this browser?`)) forget(entry);
       this.#listKept();

@@ -10,8 +10,8 @@ import { Experiment } from "./experiment.js";
 import { Figures } from "./figures.js";
 import { Form } from "./form.js";
 import { Imports } from "./imports.js";
-import { keep, kept, ownRows } from "./shelf.js";
 import { download, sharing, sharingMarkup } from "./sharing.js";
+import { keep, kept, ownRows } from "./shelf.js";
 import { Timeline } from "./timeline.js";
 import { listed, type State, View } from "./view.js";
 
@@ -322,7 +322,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       before.controls.some((control) => control.path === path && control.prominence === "figure");
     if (paths.some((path) => ["lab", "preset", PAUSE].includes(path))) this.#rewind();
     // Whole paths follow a change, so a race in progress skips to its end.
-    else if ((this.#timeline.playing || prepared.lab.long) && !paths.every(isView)) this.#timeline.seek(Number.POSITIVE_INFINITY);
+    else if ((this.#timeline.playing || prepared.lab.long) && !paths.every(isView))
+      this.#timeline.seek(Number.POSITIVE_INFINITY);
   }
 
   /** A suggestion to try, which may lie far below the picture that it changes. */

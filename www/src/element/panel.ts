@@ -12,7 +12,8 @@ function widgetMarkup(widget: Widget, label: string, apply: (patch: Patch) => vo
       @change=${() => apply(widget.flip.patch)} />${widget.flip.label}</label>`;
   }
   if (widget.type === "menu") {
-    const change = (event: Event): void => apply(widget.options[(event.target as HTMLSelectElement).selectedIndex]?.patch ?? {});
+    const change = (event: Event): void =>
+      apply(widget.options[(event.target as HTMLSelectElement).selectedIndex]?.patch ?? {});
     return html`<select aria-label=${label} @change=${change}>
       ${widget.options.map((option, index) => html`<option .selected=${live(index === widget.chosen)}>${option.label}</option>`)}
     </select>`;

@@ -24,7 +24,9 @@ export function claimsMarkup({ recorded }: Paper, claims: Claim[], spec: Spec, a
   const study = ({ title, claims }: Paper["recorded"][number]): TemplateResult =>
     html`<div class="study">${title}</div>${claimRows(claims)}`;
   const verdicts = recorded.flatMap(({ claims }) => claims.map(({ verdict }) => verdict));
-  const tally = [...new Set(verdicts)].map((verdict) => `${verdict} ${verdicts.filter((other) => other === verdict).length}`);
+  const tally = [...new Set(verdicts)].map(
+    (verdict) => `${verdict} ${verdicts.filter((other) => other === verdict).length}`,
+  );
   return html`<section class="claims" part="claims">
     <header>
       <span class="title">Do the claims hold?</span>
@@ -36,8 +38,12 @@ export function claimsMarkup({ recorded }: Paper, claims: Claim[], spec: Spec, a
   </section>`;
 }
 
-export function aboutMarkup({ idea, formula, citation, fidelity, tries }: Paper, apply: (patch: Patch) => void): TemplateResult {
-  const button = ({ label, patch }: Shortcut): TemplateResult => html`<button @click=${() => apply(patch)}>${label}</button>`;
+export function aboutMarkup(
+  { idea, formula, citation, fidelity, tries }: Paper,
+  apply: (patch: Patch) => void,
+): TemplateResult {
+  const button = ({ label, patch }: Shortcut): TemplateResult =>
+    html`<button @click=${() => apply(patch)}>${label}</button>`;
   return html`<section class="about" part="about">
     <div>
       <header><span class="title">The idea</span></header>

@@ -26,7 +26,11 @@ function written(rows: string[][], [top, left]: [number, number], block: string[
 
 function moveFocus(event: KeyboardEvent, column: number): void {
   const row = (event.target as HTMLElement).closest("tr");
-  const next = { Enter: row?.nextElementSibling, ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const next = {
+    Enter: row?.nextElementSibling,
+    ArrowDown: row?.nextElementSibling,
+    ArrowUp: row?.previousElementSibling,
+  }[event.key];
   const input = next?.querySelectorAll("input")[column];
   if (!input) return;
   event.preventDefault();

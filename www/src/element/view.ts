@@ -11,8 +11,8 @@ import type { Experiment } from "./experiment.js";
 import type { Figures } from "./figures.js";
 import { type Form, problemMarkup } from "./form.js";
 import { fileButton } from "./imports.js";
-import { aboutMarkup, claimsMarkup } from "./paper.js";
 import styles from "./lab.css";
+import { aboutMarkup, claimsMarkup } from "./paper.js";
 import { icon, iconButton, type Markup, type Theme } from "./parts.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
@@ -47,7 +47,8 @@ export interface State {
   unkept: boolean;
 }
 
-const UNKEPT = "This browser will not keep the table, because its storage is full or forbidden. Export it before you leave.";
+const UNKEPT =
+  "This browser will not keep the table, because its storage is full or forbidden. Export it before you leave.";
 
 /** The names in a `controls` or `figures` attribute; nothing for all of them. */
 export function listed(element: HTMLElement, attribute: string): string[] | undefined {
@@ -124,7 +125,10 @@ export class View {
   #slips(report: FullReport | undefined): string[] {
     const controls = flatten(this.#parts.experiment.prepared?.controls ?? []);
     const known = {
-      figures: [...(report?.figures.map(({ id }) => id) ?? []), ...(this.#parts.experiment.prepared?.paper ? ["claims", "about"] : [])],
+      figures: [
+        ...(report?.figures.map(({ id }) => id) ?? []),
+        ...(this.#parts.experiment.prepared?.paper ? ["claims", "about"] : []),
+      ],
       controls: ["share", ...controls.map(({ name }) => name)],
     };
     return Object.entries(report ? known : {}).flatMap(([attribute, names]) => {
@@ -161,23 +165,38 @@ export class View {
     const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
     const figure = (figure: Figure): TemplateResult =>
       figures.markup(figure, {
-        toolbar: prepared && form.toolbar(prepared, figure.toolbar.filter((name) => names?.includes(name) ?? true)),
+        toolbar:
+          prepared &&
+          form.toolbar(
+            prepared,
+            figure.toolbar.filter((name) => names?.includes(name) ?? true),
+          ),
         control: figure.control && form.sheet(figure.control),
         shortcuts: form.buttons(figure),
       });
     const keyed = (members: Figure[]): unknown => repeat(members, ({ id }) => id, figure);
-    const column = (members: Figure[], name: string, tiles: Figure[] = []): Markup =>
-      members.length > 0
-        ? html`<div class="column ${name}">${keyed(members)}${tiles.length > 0 ? html`<div class="tiles">${keyed(tiles)}</div>` : nothing}</div>`
+    const column = (members: Figure[], name: string): Markup => {
+      // The tiles stand together, where the first of them comes.
+      const tiles = members.filter(({ tile }, index) => tile && (index > 0 || name === "aside"));
+      const [large, first] = [
+        members.filter((member) => !tiles.includes(member)),
+        members.findIndex((member) => member === tiles[0]),
+      ];
+      const grid = first < 0 ? nothing : html`<div class="tiles">${keyed(tiles)}</div>${keyed(large.slice(first))}`;
+      return members.length > 0
+        ? html`<div class="column ${name}">${keyed(first < 0 ? large : large.slice(0, first))}${grid}</div>`
         : nothing;
+    };
     // The first figure always leads. Of an author's own choice of figures, all others stand beside it.
     const isChosen = listed(this.#element, "figures") !== undefined;
     const isAside = (figure: Figure, index: number): boolean => (figure.aside || isChosen) && index > 0;
     const usages = !names || prepared?.lab.long ? state.report?.compute : undefined;
-    const isTile = (figure: Figure, index: number): boolean => figure.tile && index > 0;
-    const [large, tiles] = [figures.shown.filter((figure, index) => !isTile(figure, index)), figures.shown.filter(isTile)];
-    const [main, aside] = [large.filter((figure, index) => !isAside(figure, index)), large.filter(isAside)];
-    const paper = (name: string): Paper | null | undefined => ((listed(this.#element, "figures")?.includes(name) ?? true) ? prepared?.paper : null);
+    const [main, aside] = [
+      figures.shown.filter((figure, index) => !isAside(figure, index)),
+      figures.shown.filter(isAside),
+    ];
+    const paper = (name: string): Paper | null | undefined =>
+      (listed(this.#element, "figures")?.includes(name) ?? true) ? prepared?.paper : null;
     const [claims, about] = [paper("claims"), paper("about")];
     const controls = prepared && (names ? form.selection(prepared, names) : [form.panel(prepared)]);
     const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the map</button>`;
@@ -189,7 +208,7 @@ export class View {
             ${state.origin ? back : nothing}${this.#transport}${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
-          ${column(main, "main", tiles)}${column(aside, "aside")}
+          ${column(main, "main")}${column(aside, "aside")}
           ${claims && prepared ? claimsMarkup(claims, state.report?.claims ?? [], prepared.spec, this.#actions.apply) : nothing}
           ${about ? aboutMarkup(about, this.#actions.apply) : nothing}${computeLine(usages ?? [])}
         </div>`,

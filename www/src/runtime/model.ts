@@ -122,7 +122,8 @@ export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array };
 export function prepare(spec: unknown, patch?: Patch): Prepared {
   const home = homeOf(patch?.lab === undefined ? spec : patch);
   // One module cannot read another's spec, of which a change of lab keeps only these keys anyway.
-  const base = home === homeOf(spec) ? spec : { lab: patch?.lab, seed: (spec as Spec).seed, backend: (spec as Spec).backend };
+  const base =
+    home === homeOf(spec) ? spec : { lab: patch?.lab, seed: (spec as Spec).seed, backend: (spec as Spec).backend };
   return JSON.parse(guarded(() => home.prepare(toJson(base), patch && toJson(patch))));
 }
 

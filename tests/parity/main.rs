@@ -2,6 +2,8 @@
 //!
 //! They need an adapter, and fail without one.
 
+mod methods;
+#[path = "../support/mod.rs"]
 mod support;
 
 #[cfg(not(target_arch = "wasm32"))]

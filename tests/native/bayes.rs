@@ -1,0 +1,250 @@
+use crate::support::{numbers, rows};
+use crate::{assert_near, assert_says, number, reference, refusal, report};
+use serde_json::{Value, json};
+use talweg::Formula;
+use talweg::bayes::fit::Prior;
+use talweg::bayes::mixture::{Mixture, Precision};
+use talweg::bayes::{Gp, Hyper, Kernel, Path, Rule, normal};
+use talweg::labs::Prepared;
+use talweg::labs::claims::{interval, mean, verdict};
+use talweg::random::Stream;
+use talweg::report::Verdict;
+
+fn hyper(case: &Value) -> Hyper {
+    let kernel = if case["kernel"] == "rbf" { Kernel::Rbf } else { Kernel::Matern };
+    let (signal, noise) = (number(&case["signal_var"]), number(&case["noise_var"]));
+    Hyper { kernel, lengths: numbers(&case["lengthscales"]), signal, noise, mean: 0.0 }
+}
+
+pub fn gp(case: &Value) -> Gp {
+    Gp::new(hyper(case), &rows(&case["X"]), &numbers(&case["y"]))
+}
+
+fn cases() -> Vec<Value> {
+    reference("infinity-gp")["gp"].as_array().expect("cases").clone()
+}
+
+fn optimized(mut spec: Value) -> Value {
+    (spec["lab"], spec["baselines"], spec["seeds"]) = (json!("bayes"), json!([]), json!(1));
+    report(spec)
+}
+
+#[test]
+fn posteriors_and_likelihoods_match_scikit_learn() {
+    assert_eq!(cases().len(), 4);
+    for case in cases() {
+        let (gp, tests) = (gp(&case), rows(&case["Xtest"]));
+        for ((x, mean), (index, covariances)) in
+            tests.iter().zip(numbers(&case["mean"])).zip(rows(&case["cov"]).into_iter().enumerate())
+        {
+            assert_near(
+                &[gp.predict(x).mean, gp.mean(x), gp.predict(x).sd.powi(2)],
+                &[mean, mean, covariances[index]],
+                1e-8,
+            );
+            assert_near(&tests.iter().map(|other| gp.covariance(x, other)).collect::<Vec<_>>(), &covariances, 1e-8);
+        }
+        assert_near(&[gp.likelihood()], &[number(&case["lml"])], 1e-8);
+        assert_near(&gp.likelihood_gradient(), &numbers(&case["lml_grad"]), 1e-8);
+    }
+}
+
+#[test]
+fn log_ei_matches_botorch_and_its_gradient_matches_differences() {
+    let table = &reference("infinity-gp")["log_h"];
+    assert_near(
+        &numbers(&table["z"]).iter().map(|&z| normal::log_h(z).0).collect::<Vec<_>>(),
+        &numbers(&table["value"]),
+        1e-8,
+    );
+    for (case, rule) in
+        cases().iter().flat_map(|case| [Rule::LogEi(0.5), Rule::LogEi(9.0), Rule::Ucb(2.0)].map(|rule| (case, rule)))
+    {
+        let (gp, x) = (gp(case), rows(&case["Xtest"]).remove(1));
+        let score = |step: f64| rule.score(gp.predict(&[&[x[0] + step], &x[1..]].concat()));
+        let slope = rule.gradient(&gp.slopes(&x))[0];
+        assert_near(&[slope], &[(score(1e-6) - score(-1e-6)) / 2e-6], 1e-5 * slope.abs().max(1.0));
+    }
+}
+
+#[test]
+fn the_presets_are_botorchs_functions() {
+    let functions = &reference("infinity-gp")["functions"];
+    for (lab, preset, name, tolerance) in [
+        ("bayes", "branin", "branin", 1e-10),
+        ("bayes", "hartmann6", "hartmann6", 1e-6),
+        ("infinity-gp", "nonstationary", "ackley2", 1e-10),
+    ] {
+        let spec = Prepared::new(&json!({"lab": lab, "preset": preset})).expect("a spec").spec;
+        let formula = Formula::parse(spec["formula"].as_str().expect("text")).expect("a formula");
+        let values: Vec<f64> = rows(&functions[name]["x"]).iter().map(|x| formula.value(x, &[]).0).collect();
+        assert_near(&values, &numbers(&functions[name]["f"]), tolerance);
+    }
+}
+
+#[test]
+fn the_sampler_matches_exact_enumeration() {
+    const SWEEPS: u32 = 20_000;
+    let case = &reference("infinity-gp")["mixture"];
+    let (hyper, y, mut stream) = (hyper(case), numbers(&case["y"]), Stream::new(0, "test", &[]));
+    let covariance = hyper.covariance(&hyper.scaled(&rows(&case["X"])));
+    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 1, 3);
+    mixture.labels = vec![0; 6];
+    let (mut same, mut occupied) = (vec![0.0; 36], vec![0.0; 3]);
+    for _ in 0..SWEEPS {
+        mixture.sample_weights(&mut stream);
+        mixture.sample_labels(&covariance, &y, &mut stream);
+        (0..36).for_each(|pair| {
+            same[pair] += f64::from(mixture.labels[pair / 6] == mixture.labels[pair % 6]) / f64::from(SWEEPS)
+        });
+        occupied[(0..3).filter(|surface| mixture.labels.contains(surface)).count() - 1] += 1.0 / f64::from(SWEEPS);
+    }
+    assert_near(&same, &numbers(&case["same_surface"]), 0.02);
+    assert_near(&occupied, &numbers(&case["occupied"]), 0.02);
+}
+
+#[test]
+fn without_the_likelihood_the_concentration_keeps_its_prior() {
+    let (mut mixture, mut stream) = (Mixture::new(Prior::usual(Kernel::Matern), 1, 4), Stream::new(0, "test", &[]));
+    let mut sweep = |_| {
+        mixture.labels = (0..6).map(|_| stream.weighted(&mixture.weights)).collect();
+        let log_stick = mixture.sample_weights(&mut stream);
+        mixture.sample_concentration(log_stick, &mut stream);
+        mixture.concentration
+    };
+    assert_near(&[mean(&(0..40_000).map(&mut sweep).collect::<Vec<_>>())], &[1.0], 0.1);
+}
+
+#[test]
+fn one_surface_is_the_ordinary_gp_and_updated_inverses_equal_rebuilt_ones() {
+    let case = &cases()[1];
+    let (x, y, hyper) = (rows(&case["X"]), numbers(&case["y"]), hyper(case));
+    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 2, 1);
+    let surfaces = mixture.sweep(&x, &y, &mut Stream::new(0, "test", &[]));
+    let [own, plain] = [&surfaces[0], &Gp::new(mixture.hyper(), &x, &y)].map(|gp| gp.predict(&[0.3, 0.7]));
+    assert_near(&[own.mean, own.sd], &[plain.mean, plain.sd], 1e-10);
+
+    let covariance = hyper.covariance(&hyper.scaled(&x));
+    let mut updated = Precision::new(&covariance, vec![]);
+    [4, 9, 2, 17, 11].into_iter().for_each(|i| updated.insert(&covariance, i));
+    updated.remove(9);
+    assert_near(updated.p.as_slice(), Precision::new(&covariance, vec![4, 2, 17, 11]).p.as_slice(), 1e-10);
+}
+
+#[test]
+fn sample_paths_have_the_posteriors_mean_and_variance() {
+    for case in [&cases()[1], &cases()[3]] {
+        let (gp, tests, mut stream) = (gp(case), rows(&case["Xtest"]), Stream::new(0, "test", &[]));
+        let paths: Vec<Path> = (0..1500).map(|_| Path::draw(&gp, &mut stream)).collect();
+        for x in &tests {
+            let scores: Vec<f64> =
+                paths.iter().map(|path| (path.value(x) - gp.predict(x).mean) / gp.predict(x).sd).collect();
+            assert_near(&[mean(&scores), mean(&scores.iter().map(|z| z * z).collect::<Vec<_>>())], &[0.0, 1.0], 0.15);
+        }
+    }
+}
+
+#[test]
+fn a_fit_finds_the_input_that_matters_and_a_pretend_point_moves_no_mean() {
+    let mut stream = Stream::new(0, "test", &[]);
+    let x: Vec<Vec<f64>> = (0..200).map(|_| stream.point(2)).collect();
+    let y: Vec<f64> = x.iter().map(|x| (9.0 * x[0]).sin() + 0.1 * stream.normal()).collect();
+    let prior = Prior::usual(Kernel::Matern);
+    let mut gp = prior.fit(&mut prior.centre(2), &x, &y, 25);
+    assert!(gp.hyper.lengths[1] > 10.0 * gp.hyper.lengths[0], "{:?}", gp.hyper);
+    assert_near(&[gp.hyper.noise.sqrt()], &[0.1], 0.02);
+    let before = gp.predict(&[1.2, 0.5]);
+    gp.believe(&[1.2, 0.5]);
+    assert_near(&[gp.predict(&[1.2, 0.5]).mean, gp.mean(&[1.2, 0.5])], &[before.mean; 2], 1e-9);
+    assert!(gp.predict(&[1.2, 0.5]).sd < 0.02 * before.sd);
+}
+
+#[test]
+fn every_model_finds_a_bowls_bottom_with_either_kernel_and_goal() {
+    for (method, kernel, goal) in [
+        ("logei", "matern", "min"),
+        ("ucb", "rbf", "max"),
+        ("ts", "matern", "max"),
+        ("infinity-gp", "rbf", "min"),
+        ("infinity-gp-weighted", "matern", "min"),
+    ] {
+        let formula = format!("{}((x - 1)^2 + (y + 0.5)^2) + 3", if goal == "max" { "-" } else { "" });
+        let spec = json!({"formula": formula, "bounds": [[-2, 2], [-2, 2]], "method": method, "kernel": kernel, "goal": goal, "evaluations": 22});
+        let result = &optimized(spec)["result"];
+        assert_near(&numbers(&result["best"]["x"]), &[1.0, -0.5], 0.08);
+        assert_near(&[number(&result["optimum"]), number(&result["best"]["value"])], &[3.0; 2], 0.01);
+        assert_eq!(result["history"].as_array().map(Vec::len), Some(22));
+    }
+}
+
+#[test]
+fn it_carries_on_through_flat_repeated_bounded_and_undefined_values() {
+    for method in ["logei", "ucb", "ts", "infinity-gp", "random"] {
+        let run = |formula: &str, more: Value| {
+            let mut spec =
+                json!({"formula": formula, "bounds": [[-1, 1]], "method": method, "initial": 4, "evaluations": 10});
+            more.as_object().expect("keys").iter().for_each(|(key, value)| spec[key] = value.clone());
+            optimized(spec)
+        };
+        assert_eq!(run("7 + 0x", json!({}))["result"]["best"]["value"], 7.0);
+        assert_eq!(run("x^2", json!({"observations": vec![json!({"x": [0]}); 5]}))["result"]["best"]["value"], 0.0);
+        assert!(method == "random" || run("x", json!({}))["result"]["best"]["x"] == json!([-1.0]), "{method}");
+        let undefined = run("log(x)^2", json!({}));
+        assert!(number(&undefined["result"]["best"]["x"][0]) > 0.0);
+        assert_says(&undefined["warnings"].to_string(), "undefined at");
+    }
+    let nowhere = talweg::run(&json!({"lab": "bayes", "formula": "log(-1 - x^2)", "evaluations": 11}));
+    assert_says(&nowhere.expect_err("no value").to_string(), "undefined at every point");
+}
+
+#[test]
+fn each_noise_has_its_character() {
+    let errors = |noise: &str| {
+        let spec = json!({"formula": "1 + 0x", "noise": noise, "noise_size": 1, "crash_size": 100, "initial": 200, "evaluations": 200});
+        let history = optimized(spec)["result"]["history"].as_array().expect("a history").clone();
+        history
+            .iter()
+            .map(|trial| [number(&trial["value"]) - number(&trial["true_value"]), number(&trial["true_value"])])
+            .collect::<Vec<_>>()
+    };
+    let beyond = |errors: &[[f64; 2]], size: f64| errors.iter().filter(|[error, _]| error.abs() > size).count();
+    assert!((45..=85).contains(&beyond(&errors("gaussian"), 1.0)) && beyond(&errors("gaussian"), 5.0) == 0);
+    assert!((8..=35).contains(&beyond(&errors("heavy"), 5.0)));
+    assert!((25..=55).contains(&errors("crash").iter().filter(|[error, _]| *error > 90.0).count()));
+    let [least, most] = talweg::scalar::extent(errors("nonstationary").iter().map(|[_, truth]| *truth));
+    assert!((0.4..0.7).contains(&least) && (1.4..1.6).contains(&most));
+}
+
+#[test]
+fn the_infinity_gp_sets_clicked_outliers_aside_where_one_gp_follows_them() {
+    let outliers = json!([{"x": [-0.2], "y": 9}, {"x": [0.05], "y": 9}, {"x": [0.3], "y": 9}]);
+    let spec = |method| json!({"formula": "x^2", "bounds": [[-2, 2]], "noise": "gaussian", "noise_size": 0.02, "method": method, "initial": 20, "evaluations": 24, "observations": outliers});
+    let [mixed, single] =
+        ["infinity-gp", "ts"].map(|method| number(&optimized(spec(method))["result"]["best"]["value"]));
+    assert!(mixed < 0.03 && single > 3.0 * mixed, "{mixed} against {single}");
+    assert_says(&refusal(json!({"lab": "bayes", "observations": [{"x": [99, 0]}]})), "within the bounds");
+}
+
+#[test]
+fn twenty_variables_show_as_slices() {
+    let formula = (1..=20).map(|index| format!("x{index}^2")).collect::<Vec<_>>().join(" + ");
+    let figures =
+        optimized(json!({"formula": formula, "evaluations": 12}))["figures"].as_array().expect("figures").clone();
+    assert_eq!(figures.iter().filter(|figure| figure["tile"] == true).count(), 20);
+    assert_says(&refusal(json!({"lab": "bayes", "formula": "x21"})), "at most 20 variables");
+}
+
+#[test]
+fn verdicts_follow_students_interval() {
+    // t is 2.776 for five values, whose standard error here is √½.
+    assert_near(&interval(&[1.0, 2.0, 3.0, 4.0, 5.0]).expect("an interval"), &[3.0 - 1.9632, 3.0 + 1.9632], 1e-3);
+    for (leads, expected) in [
+        (&[1.0, 2.0, 3.0, 4.0, 5.0][..], Verdict::Holds),
+        (&[-1.0, -2.0, -3.0, -4.0, -5.0], Verdict::Fails),
+        (&[0.01, -0.02, 0.03, 0.0, 0.01], Verdict::Ties),
+        (&[-3.0, 2.0, 3.0, -4.0, 5.0], Verdict::Inconclusive),
+        (&[5.0, 5.0, 5.0, 5.0], Verdict::Inconclusive),
+    ] {
+        assert_eq!(verdict(leads, 0.1), expected);
+    }
+}

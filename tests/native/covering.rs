@@ -1,0 +1,220 @@
+use crate::support::{Dice, numbers, rows};
+use crate::{assert_near, assert_says, number, reference, refusal, report};
+use serde_json::{Value, json};
+use talweg::covering::baselines::minimax_round;
+use talweg::covering::radius::Meter;
+use talweg::covering::smoothed::{Smoothing, cloud_for, gradient};
+use talweg::covering::{Body, Gauge, Polygon, Region, Solid};
+use talweg::labs::Prepared;
+use talweg::scalar::{along, distance, dot};
+
+fn cover(mut spec: Value) -> Value {
+    spec["lab"] = json!("covering");
+    report(spec)["result"].take()
+}
+
+fn measured(shape: &Value, centres: &Value) -> f64 {
+    number(&cover(json!({"shape": shape, "centres": centres, "steps": 0}))["radius"])
+}
+
+fn region(name: &str) -> Region {
+    let rings = &reference("covering")["shapes"][name];
+    Region::Polygon(Polygon::new(talweg::input::read_shape(rings).expect("a shape").rings))
+}
+
+fn scattered(dice: &mut Dice, count: usize) -> Vec<f64> {
+    (0..count).map(|_| dice.between(-0.1, 1.1)).collect()
+}
+
+#[test]
+fn radii_match_shapely_for_presets_and_for_the_same_rings_as_geojson() {
+    let reference = reference("covering");
+    let cases = reference["radius_cases"].as_array().expect("cases");
+    assert_eq!(cases.len(), 31);
+    for case in cases {
+        let rings = &reference["shapes"][case["shape"].as_str().expect("a name")];
+        let geojson = rings.is_array().then(|| json!({"type": "Polygon", "coordinates": rings}));
+        for shape in [case["shape"].clone()].into_iter().chain(geojson) {
+            assert_near(&[measured(&shape, &case["centres"])], &[number(&case["radius"])], number(&case["tol"]));
+        }
+    }
+}
+
+#[test]
+fn the_best_known_covers_have_the_radii_that_the_page_shows() {
+    let reference = reference("covering");
+    let mut shown = 0;
+    for case in reference["best_covers"].as_array().expect("covers") {
+        let result = cover(json!({"shape": case["shape"], "centres": case["centres"], "steps": 0}));
+        assert_near(&[number(&result["radius"])], &[number(&case["radius"])], 1e-7);
+        if !result["best_known"].is_null() {
+            assert_near(&[number(&result["best_known"])], &[number(&case["radius"])], 6e-7);
+            shown += 1;
+        }
+    }
+    assert_eq!(shown, 75);
+}
+
+#[test]
+fn a_cubes_certificate_holds_the_exact_radius() {
+    for case in reference("covering")["cube_cases"].as_array().expect("cases") {
+        let interval = numbers(&cover(json!({"shape": "cube", "centres": case["centres"], "steps": 0}))["interval"]);
+        assert!((interval[0]..=interval[1]).contains(&number(&case["radius"])), "{interval:?} for {case}");
+        assert!(interval[1] - interval[0] <= 1e-5);
+    }
+}
+
+#[test]
+fn other_solids_are_certified_where_the_radius_has_a_closed_form() {
+    let octahedron = json!([[0.5, 0, 0], [-0.5, 0, 0], [0, 0.5, 0], [0, -0.5, 0], [0, 0, 0.5], [0, 0, -0.5]]);
+    for (spec, exact) in [
+        (json!({"shape": "ball", "centres": [[0, 0, 0]]}), 1.0),
+        (json!({"shape": "ball", "centres": octahedron}), (1.25 - 1.0 / 3.0_f64.sqrt()).sqrt()),
+        (json!({"shape": "torus", "centres": [[1, 0, 0], [-1, 0, 0]]}), 2.96_f64.sqrt()),
+        (json!({"shape": "cylinder", "centres": [[0, 0, 0.5], [0, 0, 1.5]]}), 1.25_f64.sqrt()),
+        (json!({"shape": "L", "height": 2, "centres": [[0, 0, 0]]}), 5.25_f64.sqrt()),
+    ] {
+        let mut spec = spec;
+        spec["steps"] = json!(0);
+        let interval = numbers(&cover(spec.clone())["interval"]);
+        assert!(interval[0] <= exact + 1e-12 && exact <= interval[1] + 1e-12, "{interval:?} for {spec}");
+        assert!(interval[1] - interval[0] < 2e-3, "{interval:?} for {spec}");
+    }
+}
+
+#[test]
+fn a_grid_on_the_square_has_its_cells_half_diagonal() {
+    for k in 1..=9_u32 {
+        let side = || (0..k).map(|index| (f64::from(index) + 0.5) / f64::from(k));
+        let centres: Vec<[f64; 2]> = side().flat_map(|x| side().map(move |y| [x, y])).collect();
+        assert_near(&[measured(&json!("square"), &json!(centres))], &[2.0_f64.sqrt() / f64::from(2 * k)], 1e-12);
+    }
+}
+
+#[test]
+fn the_radius_is_lipschitz_and_lies_just_above_a_samples() {
+    let mut dice = Dice::new(1);
+    let many_corners = (0..300).map(|k| f64::from(k) * std::f64::consts::TAU / 300.0);
+    let flower: Vec<[f64; 2]> =
+        many_corners.map(|t| [t.cos(), t.sin()].map(|x| 0.5 + x * (0.35 + 0.15 * (7.0 * t).cos()))).collect();
+    for region in [region("frame"), region("star"), Region::Disk, Region::Polygon(Polygon::new(vec![flower]))] {
+        let body = Body::Flat(region);
+        let (cloud, spacing) = (body.cloud(20_000), body.spacing(20_000));
+        for balls in [1, 3, 8, 25] {
+            let centres = scattered(&mut dice, 2 * balls);
+            let (radius, sampled) = (body.measure(&centres).upper, cloud.radius(&centres));
+            assert!(sampled - 1e-6 <= radius && radius <= sampled + spacing, "{radius} against {sampled}");
+            let moved = along(&centres, 0.05, &scattered(&mut dice, 2 * balls));
+            let longest_move = centres.chunks(2).zip(moved.chunks(2)).map(|(a, b)| distance(a, b)).fold(0.0, f64::max);
+            assert!((body.measure(&moved).upper - radius).abs() <= longest_move + 1e-12);
+        }
+    }
+}
+
+#[test]
+fn the_radius_follows_rigid_motions_and_scale_and_ignores_order() {
+    let rings = reference("covering")["shapes"]["two_holes"].clone();
+    let centres: Vec<Vec<f64>> = scattered(&mut Dice::new(2), 14).chunks(2).map(<[f64]>::to_vec).collect();
+    let moved = |point: &Vec<f64>| {
+        [4e6 + 30.0 * (0.6 * point[0] - 0.8 * point[1]), -7e5 + 30.0 * (0.8 * point[0] + 0.6 * point[1])]
+    };
+    let moved_rings: Vec<Vec<_>> =
+        rings.as_array().expect("rings").iter().map(|ring| rows(ring).iter().map(moved).collect()).collect();
+    let moved_centres: Vec<_> = centres.iter().rev().map(moved).collect();
+    assert_near(
+        &[measured(&json!(moved_rings), &json!(moved_centres))],
+        &[30.0 * measured(&rings, &json!(centres))],
+        1e-7,
+    );
+}
+
+#[test]
+fn the_estimator_is_unbiased_for_a_linear_function() {
+    let (body, slope) = (Body::Flat(Region::Disk), [1.0, -2.0, 0.5, 3.0]);
+    let cloud = cloud_for(&body, 2);
+    let search =
+        Smoothing { body: &body, cloud: &cloud, balls: 2, steps: 1, perturbations: 40_000, widest: 0.3, seed: 0 };
+    assert_near(&gradient(&mut |x| dot(&slope, x), &[0.0; 4], 0.1, &search.directions(0, 0)), &slope, 0.06);
+}
+
+#[test]
+fn the_worst_points_gradient_matches_differences() {
+    let mut dice = Dice::new(3);
+    for region in [region("frame"), Region::Disk] {
+        let mut meter = Meter::new(&region);
+        for _ in 0..40 {
+            let (centres, way) = (scattered(&mut dice, 24), scattered(&mut dice, 24));
+            let slope = dot(&meter.worst(centres.as_chunks().0).gradient(centres.as_chunks().0), &way);
+            let [before, after] = [-1e-7, 1e-7]
+                .map(|step| meter.worst(along(&centres, step, &way).as_chunks().0).squared_distance.sqrt());
+            assert_near(&[slope], &[(after - before) / 2e-7], 1e-5);
+        }
+    }
+}
+
+#[test]
+fn minimax_lloyd_never_raises_a_polygons_radius() {
+    let body = Body::Flat(region("two_holes"));
+    let (cloud, mut centres) = (cloud_for(&body, 9), scattered(&mut Dice::new(4), 18));
+    let (mut gauge, first) = (Gauge::new(&body, &cloud), body.measure(&centres).upper);
+    for _ in 0..60 {
+        let before = gauge.radius(&centres);
+        centres = minimax_round(&mut gauge, &centres);
+        assert!(gauge.radius(&centres) <= before + 1e-9);
+    }
+    assert!(gauge.radius(&centres) < 0.7 * first);
+}
+
+#[test]
+fn the_method_and_best_effort_reach_a_proved_optimum_but_do_not_beat_it() {
+    let result = cover(json!({"shape": "disk", "n": 5, "restarts": 4, "best_effort": true, "effort": 0.02}));
+    let [polished, smoothed] = [0, 1].map(|method| number(&result["methods"][method]["radius"]));
+    assert!((0.609_382..0.609_383 * 1.02).contains(&smoothed), "{smoothed}");
+    assert_near(&[polished, measured(&json!("disk"), &result["centres"])], &[0.609_383; 2], 2e-6);
+}
+
+#[test]
+fn baselines_get_the_methods_work_and_rank_as_known() {
+    let report = report(json!({"lab": "covering", "n": 6, "steps": 400, "restarts": 2, "seeds": 5}));
+    let methods = report["result"]["methods"].as_array().expect("methods");
+    assert!(methods[1..].iter().all(|method| number(&method["evaluations"]) >= number(&methods[0]["evaluations"])));
+    let [minimax, lloyd, farthest] = [1, 2, 3].map(|method| number(&methods[method]["radius"]));
+    assert!(minimax < lloyd && lloyd < farthest && farthest < 2.0 * 0.298_727);
+    assert_eq!((&report["claims"][3]["verdict"], &report["claims"][3]["seeds"]), (&json!("holds"), &json!(5)));
+}
+
+#[test]
+fn a_solid_is_covered_almost_as_well_as_by_its_octants() {
+    let radius =
+        number(&cover(json!({"shape": "cube", "n": 8, "restarts": 2, "steps": 500, "baselines": []}))["radius"]);
+    assert_near(&[radius], &[0.75_f64.sqrt() / 2.0], 0.005);
+    let octants: Vec<[f64; 3]> = (0..8).map(|k| [0, 1, 2].map(|axis| 0.25 + 0.5 * f64::from(k >> axis & 1))).collect();
+    let cut_short = Solid::Prism(region("square"), 1.0).certify(&octants, 1e-9, 3).0;
+    assert!(cut_short.lower <= 0.75_f64.sqrt() / 2.0 && 0.75_f64.sqrt() / 2.0 <= cut_short.upper + 1e-12);
+}
+
+#[test]
+fn the_reverse_question_finds_the_known_numbers() {
+    for (shape, radius, balls) in
+        [("square", 0.8, 1), ("square", 0.36, 4), ("square", 0.34, 5), ("disk", 0.51, 7), ("cube", 0.76, 2)]
+    {
+        let result = cover(json!({"shape": shape, "radius": radius, "steps": 300, "restarts": 2}));
+        assert_eq!(result["n"], balls, "{shape} with {radius}");
+        assert!(number(&result["radius"]) <= radius && (1.0..=f64::from(balls)).contains(&number(&result["at_least"])));
+    }
+    let error = talweg::run(&json!({"lab": "covering", "radius": 0.001})).expect_err("too many");
+    assert_says(&error.to_string(), "more than 500 balls");
+}
+
+#[test]
+fn given_centres_are_measured_kept_if_best_and_dropped_with_their_number() {
+    let best = json!([[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]]);
+    assert_eq!(cover(json!({"centres": best, "steps": 5}))["centres"], best);
+    assert_says(&refusal(json!({"lab": "covering", "centres": best, "n": 3})), "n is 3, but there are 4 centres");
+
+    let counting = Prepared::new(&json!({"lab": "covering", "radius": 0.4})).expect("a spec");
+    let dragged = counting.patched(&json!({"centres": best, "steps": 0, "centres.1.0": 0.9})).expect("a drag");
+    assert_eq!((&dragged.spec["n"], &dragged.spec["centres"][1]), (&json!(4), &json!([0.9, 0.25])));
+    let afresh = dragged.patched(&json!({"n": 6})).expect("a patch").spec;
+    assert_eq!((&afresh["centres"], &afresh["steps"]), (&json!([]), &json!(1000)));
+}

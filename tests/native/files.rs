@@ -1,0 +1,182 @@
+//! Tables and shapes as people save them.
+
+use crate::{assert_near, assert_says, number, report};
+use serde_json::{Value, json};
+use talweg::input::{Table, decode, read_shape};
+
+const CLEAN: &str = "temp °C,time,yield\n20,1.5,1234.5\n35.25,-2,0.125\n50,3,7\n";
+
+fn table(bytes: &[u8]) -> Table {
+    Table::parse(&decode(bytes).expect("text"), &[])
+        .unwrap_or_else(|error| panic!("{}: {error}", String::from_utf8_lossy(bytes)))
+}
+
+fn values(table: &Table) -> Vec<Vec<f64>> {
+    (0..table.names.len()).map(|column| table.numbers(column).collect()).collect()
+}
+
+#[test]
+fn every_dialect_gives_the_clean_table() {
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    let (tabs, european) = (CLEAN.replace(',', "\t"), CLEAN.replace(',', ";").replace('.', ","));
+    let texts = [
+        tabs.clone(),
+        tabs.replace('.', ","),
+        european.clone(),
+        european.replace("1234,5", "1.234,5"),
+        european.replace("1234,5", "1\u{a0}234,5"),
+        format!("sep=;\n{european}"),
+        format!("Results, batch 7;;\n;;\n{european};;\n"),
+        format!("Results of 3 March\n\n{CLEAN}"),
+        format!("Results, by the night shift\n{CLEAN}"),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",,\n\n , ,\n"),
+        CLEAN.replace(',', " , ").replace('-', "−"),
+        CLEAN.replace("1234.5", "\"1,234.5\""),
+        CLEAN.replace("0.125", "1.25E-01"),
+        format!("\"{}", CLEAN.replace(',', "\", \"").replace('\n', "\"\n\"")).trim_end_matches('"').into(),
+        format!("\"{}", european.replace(';', "\",\"").replace('\n', "\"\n\"")).trim_end_matches('"').into(),
+        CLEAN.trim_end().into(),
+    ];
+    let encodings = [
+        utf16(&format!("\u{feff}{tabs}"), u16::to_le_bytes),
+        utf16(CLEAN, u16::to_be_bytes),
+        european.chars().map(|c| c as u8).collect(),
+    ];
+    let clean = table(CLEAN.as_bytes());
+    assert_eq!(values(&clean), [[20.0, 35.25, 50.0], [1.5, -2.0, 3.0], [1234.5, 0.125, 7.0]]);
+    for bytes in texts.map(String::into_bytes).into_iter().chain(encodings) {
+        let read = table(&bytes);
+        assert_eq!(
+            (&read.names, values(&read), &read.warnings),
+            (&clean.names, values(&clean), &vec![]),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+    assert_eq!(clean.column(" TEMP  °c").ok(), Some(0));
+    assert_eq!(decode(b"\x80 \x93x\x94").ok(), Some("€ “x”".into()));
+}
+
+#[test]
+fn a_number_that_reads_two_ways_follows_its_column_or_is_flagged() {
+    for (text, expected, is_flagged) in [
+        ("a;b\n1,234;1\n2,5;2\n", 1.234, false),
+        ("a;b\n1,234;1\n2,500;2\n", 1.234, false),
+        ("a;b\n1.234;1\n2.500,5;2\n", 1234.0, false),
+        ("a;b\n1.234;1,5\n2.500;2\n", 1234.0, true),
+        ("a\tb\n1,234\t1\n2,500\t2\n", 1.234, true),
+        ("a,b\n\"1,234\",1\n900,2\n", 1234.0, true),
+        ("a,b\n1.234,1\n\"2,5\",2\n", 1.234, false),
+    ] {
+        let read = table(text.as_bytes());
+        assert_eq!((read.number(0, 0), !read.warnings.is_empty()), (Some(expected), is_flagged), "{text}");
+    }
+}
+
+#[test]
+fn no_row_is_taken_for_a_title_or_a_header_in_silence() {
+    for (text, rows) in [
+        ("a,b,y\n1,,\n2,3,4\n5,6,7\n", 3),
+        ("a,b,y\nlow,high,n/a\n2,3,4\n5,6,7\n", 3),
+        ("a,b,y\n(°C),(min),(%)\n2,3,4\n5,6,7\n", 3),
+        ("a,b,y\n1,2,\n3,4,\n", 2),
+        ("a,b,y\n", 0),
+        ("a,450,y\n1,2,3\n4,5,6\n", 2),
+        ("a,b,y,notes,who\n1,2,3\n4,5,6,\"spilt, twice\",A\n", 2),
+    ] {
+        let read = table(text.as_bytes());
+        assert_eq!((read.names[0].as_str(), read.rows.len()), ("a", rows), "{text}");
+    }
+    let doubtful = table(b"Results, March, night shift\na,b,y\n1,2,3\n");
+    assert_eq!((doubtful.names[0].as_str(), &doubtful.warnings[0][..5]), ("a", "Row 1"));
+    let bare = table(b"1,2\n3,4\n");
+    assert_eq!((bare.names, bare.rows.len()), (vec!["column 1".to_string(), "column 2".into()], 2));
+}
+
+#[test]
+fn broken_tables_are_refused_with_the_row() {
+    for (text, expected) in [
+        ("a,b\n1,2\n\n3,4,5\n6,7\n", "Row 4 has 3 cells, but the header has 2"),
+        ("a,b\n1,\"2\n3,4\n", "A quote in row 2 is never closed"),
+        ("\n , \n", "empty"),
+    ] {
+        assert_says(&Table::parse(text, &[]).expect_err(text).to_string(), expected);
+    }
+    assert_says(&decode(b"PK\x03\x04rest").expect_err("a workbook").to_string(), "Save the sheet as CSV");
+}
+
+fn radius(shape: Value, centres: Value) -> (f64, Value) {
+    let mut report = report(json!({"lab": "covering", "shape": shape, "centres": centres, "steps": 0}));
+    (number(&report["result"]["radius"]), report["warnings"].take())
+}
+
+#[test]
+fn every_form_of_a_shape_gives_the_same_rings() {
+    let (outer, hole) =
+        (json!([[0, 0], [8, 0], [8, 6], [0, 6], [0, 0]]), json!([[2, 2], [2, 4], [5, 4], [5, 2], [2, 2]]));
+    let polygon = json!({"type": "Polygon", "coordinates": [outer, hole]});
+    let feature = json!({"type": "Feature", "properties": null, "geometry": polygon});
+    let clean = read_shape(&polygon).expect("a shape");
+    for shape in [
+        json!({"type": "MultiPolygon", "coordinates": [[outer, hole]]}),
+        json!({"type": "FeatureCollection", "features": [feature]}),
+        json!({"type": "GeometryCollection", "geometries": [polygon]}),
+        json!(format!("\u{feff}{feature:#}")),
+        json!({"type": "polygon", "coordinates": [[[8, 6, 3], [8, 0, 3], [8, 0, 3], [0, 0, 3], [0, 6, 3]], [[2, 2], [5, 2], [5, 4], [2, 4]]]}),
+        json!([hole, outer]),
+        json!("x,y\n0,0\n8,0\n8,6\n0,6\n0,0\n2,2\n2,4\n5,4\n5,2\n"),
+        json!(
+            "Plan\r\nRing; Y (m); X (m)\r\na;0,0;0\r\na;0;8\r\na;6;8\r\n\r\na;6;0\r\nb;2;2\r\nb;4;2\r\nb;4;5\r\nb;2;5\r\n"
+        ),
+        json!("0 0\n8  0\n8 6\n0 6\n0 0\n0 0\n2 2\n2 4\n5 4\n5 2\n2 2"),
+    ] {
+        let read = read_shape(&shape).unwrap_or_else(|error| panic!("{shape}: {error}"));
+        assert_eq!((&read.rings, read.scale, &read.warnings), (&clean.rings, 8.0, &vec![]), "{shape}");
+    }
+}
+
+#[test]
+fn parts_make_their_union_wherever_they_lie() {
+    let square = |x: f64, y: f64| json!([[[x, y], [x + 2.0, y], [x + 2.0, y + 2.0], [x, y + 2.0]]]);
+    let parts = |parts: &[Value]| json!({"type": "MultiPolygon", "coordinates": parts});
+    // The worst point of these centres is (1.5, 1), which two overlapping parts both hold.
+    let around = json!([[0, 0], [3, 0], [0, 2], [3, 2]]);
+    assert_near(&[radius(parts(&[square(0.0, 0.0), square(1.0, 0.0)]), around).0], &[3.25_f64.sqrt()], 1e-12);
+    let (apart, warnings) = radius(
+        parts(&[square(5e6, 4e6), square(5e6 + 100.0, 4e6)]),
+        json!([[5_000_001, 4_000_001], [5_000_101, 4_000_001]]),
+    );
+    assert_near(&[apart], &[2.0_f64.sqrt()], 1e-9);
+    assert_eq!(warnings, json!([]));
+    assert_says(&radius(square(13.4, 52.5), json!([[14, 53]])).1.to_string(), "look like degrees");
+    let with_door = json!({"type": "GeometryCollection", "geometries": [parts(&[square(0.0, 0.0)]), {"type": "Point", "coordinates": [1, 0]}]});
+    assert_says(&radius(with_door, json!([[1, 1]])).1.to_string(), "left out: 1 in all, such as a Point");
+}
+
+#[test]
+fn broken_shapes_are_refused_with_the_place() {
+    let polygon = |rings: Value| json!({"type": "Polygon", "coordinates": rings});
+    let square = json!([[0, 0], [4, 0], [4, 4], [0, 4]]);
+    for (shape, expected) in [
+        (json!([[0, 0], [4, 2], [4, 0], [0, 2]]), "crosses itself at (2, 1)"),
+        (
+            json!([[5e6, 4e6], [5_000_040, 4_000_020], [5_000_040, 4e6], [5e6, 4_000_020]]),
+            "crosses itself at (5000020, 4000010)",
+        ),
+        (json!([[0, 0], [2, 1], [4, 2], [4, 0], [2, 1], [0, 2]]), "crosses itself at (2, 1)"),
+        (
+            polygon(json!([square, [[3, 1], [5, 1], [5, 2], [3, 2]]])),
+            "A hole crosses the outline or another hole at (4, ",
+        ),
+        (polygon(json!([square, [[6, 1], [7, 1], [7, 2]]])), "The hole at (6, 1) lies outside"),
+        (json!([[0, 0], [1, 1], [2, 2]]), "no area"),
+        (json!([[0, 0], [1, 1]]), "at least three"),
+        (json!({"type": "Point", "coordinates": [1, 2]}), "no polygon, but a Point"),
+        (json!("x,y\n0,0\n4,zero\n4,4\n"), "Row 3, column “y”: “zero” is not a number"),
+        (json!("{\"type\": \"Polygon\""), "not valid JSON"),
+    ] {
+        assert_says(&read_shape(&shape).expect_err(expected).to_string(), expected);
+    }
+}

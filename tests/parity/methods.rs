@@ -1,0 +1,134 @@
+//! The hand-written kernels against their twins, and whole labs on the GPU.
+
+use crate::gpu_test;
+use crate::support::{Dice, difference, note, numbers, rows, run};
+use serde_json::json;
+use talweg::bayes::{Forecast, Gp, Hyper, Kernel, Path, Rule};
+use talweg::covering::smoothed::{Smoothing, cloud_for};
+use talweg::covering::{Body, Region, Solid};
+use talweg::gpu::{Gpu, Job};
+use talweg::mobo::Undominated;
+use talweg::random::Stream;
+
+async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
+    assert!(job.fits(gpu));
+    job.run(gpu).await.expect("a result")
+}
+
+#[track_caller]
+fn assert_within(gpu: &[f64], cpu: &[f64], tolerance: f64, what: &str) {
+    note(&format!("{what}: {:.1e}", difference(gpu, cpu)));
+    assert!(difference(gpu, cpu) <= tolerance, "{what} differ by {}", difference(gpu, cpu));
+}
+
+/// Models of every shape, each with some candidates.
+fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
+    let mut stream = Stream::new(0, "test", &[]);
+    let model = |(kernel, dimension, count): (Kernel, usize, usize)| {
+        let mut points = |count| (0..count).map(|_| stream.point(dimension)).collect::<Vec<_>>();
+        let (x, candidates) = (points(count), points(70));
+        let y: Vec<f64> = x.iter().map(|x| (5.0 * x[0]).sin() + x[dimension - 1]).collect();
+        let lengths = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
+        (Gp::new(Hyper { kernel, lengths, signal: 1.4, noise: 0.01, mean: 0.3 }, &x, &y), candidates)
+    };
+    [(Kernel::Matern, 1, 0), (Kernel::Matern, 2, 50), (Kernel::Rbf, 3, 33), (Kernel::Matern, 20, 500)].map(model).into()
+}
+
+#[gpu_test]
+async fn smoothed_steps_agree_in_the_plane_and_in_space() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    for (body, balls) in [(Body::Flat(Region::Disk), 7), (Body::Solid(Solid::Torus), 40)] {
+        let cloud = cloud_for(&body, balls);
+        let search =
+            Smoothing { body: &body, cloud: &cloud, balls, steps: 100, perturbations: 3, widest: 0.3, seed: 5 };
+        let starts = [0, 1].map(|restart| body.sample(balls, &mut Stream::new(1, "test", &[restart])));
+        let state = on_gpu(&gpu, search.job(&[&starts[0], &starts[1]], 2..8)).await;
+        for (restart, (start, state)) in starts.iter().zip(state.chunks(state.len() / 2)).enumerate() {
+            let twin = search.descend(&mut |centres| cloud.radius(centres), restart, start, 2..8);
+            assert!(difference(&twin, start) > 0.05);
+            assert_within(&state[..start.len()], &twin, 2e-5, "centres after six steps");
+        }
+    }
+}
+
+#[gpu_test]
+async fn forecasts_and_scores_agree() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    for (gp, candidates) in models() {
+        for rule in [Rule::Ucb(2.0), Rule::LogEi(0.5), Rule::LogEi(40.0)] {
+            let results = on_gpu(&gpu, gp.job(rule, &candidates)).await;
+            let (mut found, mut expected, mut scores) = (vec![], vec![], vec![]);
+            for (result, x) in results.chunks(3).zip(&candidates) {
+                found.extend(&result[..2]);
+                expected.extend([gp.predict(x).mean, gp.predict(x).sd]);
+                // Far in the tail a score magnifies its deviation's rounding, so it is judged by the shader's own.
+                let score = rule.score(Forecast { mean: result[0], sd: result[1] });
+                scores.push((result[2] - score) / score.abs().max(1.0));
+            }
+            assert_within(&found, &expected, 1e-4, "means and deviations");
+            assert_within(&scores, &[0.0; 70], 1e-4, "scores");
+        }
+    }
+}
+
+#[gpu_test]
+async fn sample_paths_agree() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    for (gp, candidates) in models() {
+        let path = Path::draw(&gp, &mut Stream::new(2, "test", &[]));
+        let twin: Vec<f64> = candidates.iter().map(|x| path.value(x)).collect();
+        assert_within(&on_gpu(&gpu, path.job(&candidates)).await, &twin, 1e-4, "paths");
+    }
+}
+
+#[gpu_test]
+async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let reference: serde_json::Value = serde_json::from_str(include_str!("../reference/mobo-osd.json")).expect("JSON");
+    let mut dice = Dice::new(0);
+    for case in reference["fronts"].as_array().expect("fronts") {
+        let region = Undominated::new(&numbers(&case["ref"]), &rows(&case["Y"])).expect("boxes");
+        for (key, doubt) in [("hvi", 0.0), ("ehvi", 1.0)] {
+            let forecasts = |(means, sds): (Vec<f64>, Vec<f64>)| {
+                means.into_iter().zip(sds).map(|(mean, sd)| Forecast { mean, sd: doubt * sd }).collect()
+            };
+            let mut candidates: Vec<Vec<Forecast>> =
+                rows(&case["mean"]).into_iter().zip(rows(&case["std"])).map(forecasts).collect();
+            let (given, objectives) = (candidates.len(), candidates[0].len());
+            let mut anywhere =
+                |_| Forecast { mean: dice.between(0.0, 1.3), sd: doubt * dice.between(0.0, 0.4).powi(3) };
+            candidates.extend((0..40).map(|_| (0..objectives).map(&mut anywhere).collect()));
+            let gains = on_gpu(&gpu, region.job(&candidates)).await;
+            assert_within(&gains[..given], &numbers(&case[key]), 2e-6, key);
+            assert_within(
+                &gains,
+                &candidates.iter().map(|candidate| region.gain(candidate)).collect::<Vec<_>>(),
+                2e-6,
+                "gains",
+            );
+        }
+    }
+}
+
+#[gpu_test]
+async fn each_lab_runs_its_kernels_and_reports_in_double_precision() {
+    let mut results = Vec::new();
+    for (lab, tasks) in [
+        ("covering", &["widely smoothed steps"][..]),
+        ("bayes", &["candidate scores", "posterior fields"]),
+        ("infinity-gp", &["sample paths", "posterior fields"]),
+        ("mobo-osd", &["hypervolume gains"]),
+    ] {
+        let mut report = run(&json!({"lab": lab, "preset": "quick", "baselines": [], "backend": "gpu"})).await;
+        let usages = report["compute"].as_array().expect("usages");
+        assert!(usages.iter().all(|usage| usage["backend"] == "gpu") && report["warnings"] == json!([]), "{usages:?}");
+        assert_eq!(usages.iter().map(|usage| &usage["task"]).collect::<Vec<_>>(), tasks);
+        results.push(report["result"].take());
+    }
+    let measured =
+        run(&json!({"lab": "covering", "centres": results[0]["centres"], "steps": 0, "backend": "cpu"})).await;
+    assert_within(&numbers(&results[0]["radius"]), &numbers(&measured["result"]["radius"]), 1e-15, "radii");
+    assert_within(&numbers(&results[0]["radius"]), &[0.326_161], 0.02 * 0.326_161, "the radius and the optimum");
+    let on_cpu = run(&json!({"lab": "mobo-osd", "preset": "quick", "baselines": [], "backend": "cpu"})).await;
+    assert_eq!(results[3]["points"], on_cpu["result"]["points"]);
+}
