@@ -162,6 +162,11 @@ impl Searcher {
         self.rewards.push(reward);
     }
 
+    /// From now on, the rewards may be wrong.
+    pub fn expect_noise(&mut self) {
+        (self.settings.exact, self.prior) = (false, Prior::usual(self.settings.kernel));
+    }
+
     /// Brings the model up to date. With `last`, the recommendation gets the sweeps that a final one deserves.
     pub async fn update(&mut self, executor: &dyn Executor, last: bool) -> Result<Belief> {
         executor.checkpoint().await?;

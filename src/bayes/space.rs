@@ -22,7 +22,11 @@ pub struct Input {
 impl Input {
     pub fn share(&self, value: f64) -> f64 {
         let [low, high] = self.bounds;
-        if self.log { libm::log(value / low) / libm::log(high / low) } else { (value - low) / (high - low) }
+        if self.log {
+            (libm::log(value) - libm::log(low)) / (libm::log(high) - libm::log(low))
+        } else {
+            (value - low) / (high - low)
+        }
     }
 
     /// The value at `share`, whether or not it can be set.
@@ -30,7 +34,7 @@ impl Input {
         let [low, high] = self.bounds;
         match share {
             1.0 => high,
-            _ if self.log => low * libm::pow(high / low, share),
+            _ if self.log => libm::pow(low, 1.0 - share) * libm::pow(high, share),
             _ => low + (high - low) * share,
         }
     }

@@ -127,9 +127,9 @@ impl Baseline {
     fn cost(self, dimension: usize) -> usize {
         match (self, dimension) {
             (Self::FarthestPoint, 2) => 1,
-            (Self::MinimaxLloyd, 2) => 3,
+            (Self::MinimaxLloyd, 2) => 2,
             (Self::FarthestPoint, _) => 3,
-            (Self::Lloyd, _) => 8,
+            (Self::Lloyd, _) => 12,
             (Self::MinimaxLloyd, _) => 16,
         }
     }

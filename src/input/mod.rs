@@ -2,6 +2,7 @@
 
 mod numbers;
 mod outline;
+mod rings;
 mod shape;
 mod table;
 

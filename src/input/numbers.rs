@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `1 234,5`, `−3`, `45%`.
+//! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `1 234,5`, `−3`, `45%`, `$3.50`.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -24,8 +24,9 @@ fn is_grouped(whole: &str, is_separator: &dyn Fn(char) -> bool) -> bool {
 /// The cell as Rust and JSON write numbers, if it is one with this decimal mark. A percent sign stays.
 pub fn plain(cell: &str, mark: Mark) -> Option<String> {
     let (decimal, thousands) = mark.characters();
-    let cell = cell.replace(['−', '–'], "-");
-    let (number, percent) = cell.strip_suffix('%').map_or((&cell[..], ""), |number| (number.trim_end(), "%"));
+    let cell = cell.replace(['−', '–'], "-").replace(['$', '€', '£', '¥'], "");
+    let cell = cell.trim();
+    let (number, percent) = cell.strip_suffix('%').map_or((cell, ""), |number| (number.trim_end(), "%"));
     let (sign, number) =
         number.strip_prefix('-').map_or(("", number.strip_prefix('+').unwrap_or(number)), |rest| ("-", rest));
     let (whole, rest) = number.split_at(number.find([decimal, 'e', 'E']).unwrap_or(number.len()));

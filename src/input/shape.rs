@@ -1,5 +1,6 @@
 //! Shapes from GeoJSON, from lists of corners, and from tables of x and y.
 
+use super::rings::nest;
 use super::{Outline, Table, same_name};
 use crate::covering::Point;
 use crate::error::{Error, Result};
@@ -31,30 +32,41 @@ fn member<'a>(object: &'a Value, name: &str) -> &'a Value {
     found.map_or(&Value::Null, |(_, value)| value)
 }
 
-/// Gathers the polygons, and the kinds of whatever else there is.
-fn gather(object: &Value, parts: &mut Vec<Part>, others: &mut Vec<String>) -> Result<()> {
+/// What a GeoJSON object holds.
+#[derive(Default)]
+struct Contents {
+    parts: Vec<Part>,
+    closed_lines: Vec<Vec<Point>>,
+    /// The kinds of whatever has no area.
+    others: Vec<String>,
+}
+
+fn gather(object: &Value, contents: &mut Contents) -> Result<()> {
     let (kind, coordinates) = (member(object, "type").as_str().unwrap_or("").trim(), member(object, "coordinates"));
-    let mut each = |name| list(member(object, name))?.iter().try_for_each(|inner| gather(inner, parts, others));
+    let mut each = |name| list(member(object, name))?.iter().try_for_each(|inner| gather(inner, contents));
     match kind.to_ascii_lowercase().as_str() {
         "featurecollection" => each("features")?,
         "geometrycollection" => each("geometries")?,
-        "feature" if member(object, "geometry").is_null() => others.push("Feature without a geometry".into()),
-        "feature" => gather(member(object, "geometry"), parts, others)?,
-        "polygon" => parts.push(rings(coordinates)?),
-        "multipolygon" => parts.extend(list(coordinates)?.iter().map(rings).collect::<Result<Vec<_>>>()?),
+        "feature" if member(object, "geometry").is_null() => contents.others.push("Feature without a geometry".into()),
+        "feature" => gather(member(object, "geometry"), contents)?,
+        "polygon" => contents.parts.push(rings(coordinates)?),
+        "multipolygon" => contents.parts.extend(list(coordinates)?.iter().map(rings).collect::<Result<Vec<_>>>()?),
         // Drawing programs export an outline as a closed line.
         "linestring" if ring(coordinates).is_ok_and(|line| line.len() > 3 && line.first() == line.last()) => {
-            parts.push(rings(coordinates)?)
+            contents.closed_lines.push(ring(coordinates)?)
         }
-        "point" | "multipoint" | "linestring" | "multilinestring" => others.push(kind.into()),
+        "point" | "multipoint" | "linestring" | "multilinestring" => contents.others.push(kind.into()),
         _ => return Err(expected("GeoJSON with the type Polygon, MultiPolygon, Feature or FeatureCollection", object)),
     }
     Ok(())
 }
 
 fn from_geojson(object: &Value) -> Result<Outline> {
-    let (mut parts, mut others) = (Vec::new(), Vec::new());
-    gather(object, &mut parts, &mut others)?;
+    let mut contents = Contents::default();
+    gather(object, &mut contents)?;
+    let Contents { mut parts, closed_lines, others } = contents;
+    parts.retain(|part| part.iter().any(|ring| !ring.is_empty()));
+    parts.extend(nest(closed_lines));
     if parts.is_empty() {
         let held = others.first().map_or(String::new(), |kind| format!(", but a {kind}"));
         return Err(Error::input(format!("The GeoJSON holds no polygon{held}. Only an area can be covered.")));
@@ -68,9 +80,14 @@ fn from_geojson(object: &Value) -> Result<Outline> {
 
 /// A ring ends where it returns to its first corner, or where a column such as `ring` changes.
 fn from_table(table: Table) -> Result<Outline> {
-    let stem = |name: &String| name.to_lowercase().split([' ', '(', '[', '_']).next().unwrap_or("").to_string();
-    let named = |names: &[&str]| table.names.iter().position(|name| names.contains(&stem(name).as_str()));
-    let group = named(&["ring", "part", "polygon", "hole"]);
+    let has_word = |name: &String, words: &[&str]| {
+        name.to_lowercase().split([' ', '(', '[', '_']).any(|word| words.contains(&word))
+    };
+    let named = |words: &[&str]| table.names.iter().position(|name| has_word(name, words));
+    // An id that is different in every row numbers the corners, not the rings.
+    let repeats =
+        |&column: &usize| table.rows.windows(3).any(|rows| rows.iter().all(|cells| cells[column] == rows[0][column]));
+    let group = named(&["ring", "part", "polygon", "hole"]).or(named(&["id", "fid", "room", "name"]).filter(repeats));
     let numeric: Vec<usize> =
         (0..table.names.len()).filter(|&column| table.is_numeric(column) && Some(column) != group).collect();
     let [x, y] = match (
@@ -86,24 +103,26 @@ fn from_table(table: Table) -> Result<Outline> {
             )));
         }
     };
-    let mut rings: Vec<Vec<Point>> = vec![vec![]];
-    for row in 0..table.rows.len() {
-        let number = |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
-        let (corner, ring) = ([number(x)?, number(y)?], &rings[rings.len() - 1]);
-        let is_closed = ring.len() > 3 && ring.first() == ring.last();
-        let begins = group.map_or(is_closed && corner != ring[0], |group| {
-            row > 0 && table.rows[row][group] != table.rows[row - 1][group]
-        });
-        if begins {
-            rings.push(vec![]);
-        }
-        rings.last_mut().into_iter().for_each(|ring| {
-            if ring.last() != Some(&corner) {
-                ring.push(corner)
+    let read = |ends_at_gaps: bool| {
+        let (mut rings, mut ring): (Vec<Vec<Point>>, Vec<Point>) = Default::default();
+        for row in 0..table.rows.len() {
+            let number =
+                |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
+            let (corner, before) = ([number(x)?, number(y)?], row.saturating_sub(1));
+            let is_closed = ring.len() > 3 && ring.first() == ring.last() && corner != ring[0];
+            let follows_gap = ends_at_gaps && table.row_numbers[row] > table.row_numbers[before] + 1;
+            if is_closed
+                || follows_gap
+                || group.is_some_and(|group| table.rows[row][group] != table.rows[before][group])
+            {
+                rings.push(std::mem::take(&mut ring));
             }
-        });
-    }
-    let mut outline = Outline::nested(rings)?;
+            ring.extend((ring.last() != Some(&corner)).then_some(corner));
+        }
+        Outline::nested([rings, vec![ring]].concat())
+    };
+    // An empty row means nothing, unless only a new ring there makes sense of the table.
+    let mut outline = read(false).or_else(|error| read(true).map_err(|_| error))?;
     outline.warnings.extend(table.warnings);
     Ok(outline)
 }

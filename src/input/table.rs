@@ -2,6 +2,7 @@
 
 use super::numbers::{self, Mark};
 use crate::error::{Error, Result, nearest};
+use std::cmp::Reverse;
 
 const MOST_COLUMNS: usize = 200;
 const MOST_ROWS: usize = 20_000;
@@ -9,8 +10,6 @@ const MOST_ROWS: usize = 20_000;
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
 /// The delimiter and the header are judged from this many rows.
 const SAMPLE: usize = 200;
-/// A row with one of these is no header, even if it has no number.
-const NO_RESULT: [&str; 7] = ["n/a", "#n/a", "na", "nan", "failed", "-", "?"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -38,14 +37,11 @@ fn numeric(cells: &[String]) -> usize {
     cells.iter().filter(|cell| numbers::is_number(cell)).count()
 }
 
-/// A quote after a space is not one to a CSV reader, but it is to whoever typed it.
-fn tidied(cell: &str) -> String {
-    let unquoted = cell.trim().strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
-    unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim().into()
-}
-
 /// The rows that are not empty, at most `most` of them.
 fn split(text: &str, delimiter: u8, most: usize) -> Vec<Numbered> {
+    // A quote after a space is not one to a CSV reader, but it is to whoever typed it.
+    let mark = char::from(delimiter);
+    let text = text.replace(&format!("{mark} \""), &format!("{mark}\""));
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     let (mut rows, mut number) = (Vec::new(), 0);
@@ -54,7 +50,7 @@ fn split(text: &str, delimiter: u8, most: usize) -> Vec<Numbered> {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         number += 1 + text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
         let kept = record.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
-        let cells: Vec<String> = kept.take(10 * MOST_COLUMNS).map(tidied).collect();
+        let cells: Vec<String> = kept.take(10 * MOST_COLUMNS).map(|cell| cell.trim().into()).collect();
         if cells.iter().any(|cell| cell.len() < 3 && !cell.is_empty() || !cell.chars().all(|c| c == '-' || c == ':')) {
             rows.push((number, cells));
         }
@@ -84,6 +80,7 @@ fn find_delimiter(text: &str) -> u8 {
 
 /// The index of the header, or `None` if the numbers begin without one. `expected` are names that it may hold.
 fn find_header(rows: &[Numbered], expected: &[String]) -> Option<usize> {
+    let follows_gap = |index: usize| index == 0 || rows[index].0 > rows[index - 1].0 + 1;
     let rows: Vec<&[String]> = rows.iter().take(SAMPLE).map(|(_, cells)| &cells[..]).collect();
     let holds_all = |cells: &&[String]| expected.iter().all(|name| cells.iter().any(|cell| same_name(cell, name)));
     if let Some(header) = rows.iter().position(holds_all).filter(|_| !expected.is_empty()) {
@@ -99,12 +96,21 @@ fn find_header(rows: &[Numbered], expected: &[String]) -> Option<usize> {
         2 * numeric(cells) > numbers && 2 * filled(cells) > width && numeric(&cells[..]) + 1 > numbers.min(2)
     };
     let above = &rows[..rows.iter().position(is_data).unwrap_or(rows.len())];
-    let is_units = |cells: &[String]| cells.iter().any(|cell| cell.starts_with(['(', '[', '°', '%']) && cell.len() < 9);
-    let is_failure =
-        |cells: &[String]| cells.iter().any(|cell| NO_RESULT.iter().any(|word| cell.eq_ignore_ascii_case(word)));
+    // Of rows that are equally wide and wordy, one after a gap beats a title, and the first beats units or a failed run.
+    let merit = |&index: &usize| {
+        (
+            filled(above[index]).min(width),
+            Reverse(numeric(above[index])),
+            index * usize::from(follows_gap(index)),
+            Reverse(index),
+        )
+    };
     let header = (0..above.len())
-        .max_by_key(|&index| (filled(above[index]).min(width), !is_units(above[index]) && !is_failure(above[index])));
-    header.filter(|&index| 2 * filled(above[index]) > width || above.len() == rows.len())
+        .max_by_key(merit)
+        .filter(|&index| 2 * filled(above[index]) > width || above.len() == rows.len());
+    // Some names are numbers, such as wavelengths.
+    let has_word = |cells: &&[String]| filled(cells) > numeric(cells) && numeric(cells) < numbers;
+    header.or(rows.get(above.len()).filter(|cells| has_word(cells)).map(|_| above.len()))
 }
 
 fn distinct_names(header: &[String], width: usize) -> Vec<String> {
@@ -192,8 +198,8 @@ impl Table {
                 let Some(plain) = readings[mark as usize].as_ref().or(readings.iter().flatten().next()) else {
                     continue;
                 };
-                let is_guess = of_column.is_none()
-                    && (!plain.contains('.') || (of_table.is_none() && cell.contains(',') && delimiter != b';'));
+                let is_usual = plain.contains('.') && (of_table.is_some() || delimiter == b',');
+                let is_guess = of_column.is_none() && !is_usual;
                 if is_guess && readings.iter().flatten().any(|other| other != plain) {
                     doubt.get_or_insert(format!(
                         "Row {row}, column “{}”: “{cell}” is read as {plain}.",
@@ -202,7 +208,14 @@ impl Table {
                 }
                 *cell = plain.clone();
             }
-            self.warnings.extend(doubt);
+            let has_sign = |is_percent| {
+                (0..self.rows.len()).any(|row| {
+                    self.number(row, column).is_some() && self.rows[row][column].ends_with('%') == is_percent
+                })
+            };
+            let mixed = (has_sign(true) && has_sign(false))
+                .then(|| format!("Column “{}” has numbers with and without %. 45% is read as 45.", self.names[column]));
+            self.warnings.extend(doubt.into_iter().chain(mixed));
         }
     }
 

@@ -4,7 +4,21 @@ use super::terrain::read_constants;
 use crate::bayes::{Grain, Input, MOST_INPUTS, Space};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
-use crate::spec::{PanelRow, Param, Reader, Widget};
+use crate::spec::{PanelRow, Param, Range, Reader, Widget};
+
+pub(super) const MOST_EVALUATIONS: usize = 500;
+
+/// The size of the initial design, which by default leaves a model at least half of a small budget.
+pub(super) fn read_initial(reader: &mut Reader, param: Param, usual: usize, evaluations: usize) -> Result<usize> {
+    let default = usual.min(evaluations.div_ceil(2)) as f64;
+    let initial = reader.count(param.number(default, Range::whole(1, MOST_EVALUATIONS).slider(1.0, 40.0)))?;
+    if initial > evaluations {
+        reader.warnings.push(format!(
+            "There are {initial} initial points but {evaluations} evaluations, so the method chooses none."
+        ));
+    }
+    Ok(initial.min(evaluations))
+}
 
 pub(super) struct BoxProblem {
     pub formulas: Vec<Formula>,
@@ -66,9 +80,9 @@ impl BoxProblem {
         self.formulas.iter().zip(&self.constants).map(value).collect()
     }
 
-    /// The first formula's gradient in the unit cube.
-    pub fn gradient(&self, unit: &[f64]) -> Vec<f64> {
-        let gradient = self.formulas[0].slope(&self.space.to_native(unit), &self.constants[0]).gradient;
+    /// One formula's gradient in the unit cube.
+    pub fn gradient(&self, formula: usize, unit: &[f64]) -> Vec<f64> {
+        let gradient = self.formulas[formula].slope(&self.space.to_native(unit), &self.constants[formula]).gradient;
         gradient.iter().zip(&self.space.0).map(|(g, Input { bounds: [low, high], .. })| g * (high - low)).collect()
     }
 }

@@ -76,7 +76,9 @@ impl Undominated {
         }
         self.sides = kept;
         self.levels.iter_mut().zip(point).for_each(|(levels, &level)| levels.push(level));
-        if self.sides.len() > MOST_BOXES * point.len() {
+        if !self.hypervolume.is_finite() {
+            return Err(Error::input("The hypervolume overflows. Divide the objectives by their size."));
+        } else if self.sides.len() > MOST_BOXES * point.len() {
             let advice = "Use fewer objectives, fewer points, or a reference nearer to the front.";
             return Err(Error::input(format!("The front's hypervolume needs more than {MOST_BOXES} boxes. {advice}")));
         }

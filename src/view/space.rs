@@ -85,7 +85,7 @@ impl Drawing<'_> {
             pen.fill(&wall, faint(self.theme.ink, [0.02, 0.035, 0.05][axis]));
             pen.stroke(&wall, self.theme.grey(0.2).into(), 1.0);
         }
-        for axis in 0..3 {
+        for (axis, own) in axes.into_iter().enumerate() {
             let edge = |end: usize| match axis {
                 0 => [end, 1 - far[1], 0],
                 1 => [1 - far[0], end, 0],
@@ -95,8 +95,8 @@ impl Drawing<'_> {
             let mut write = |text: &str, share: f64, out: f64| {
                 pen.text(text, between(projection.centre, between(low, high, share), out), self.small(Align::Centre));
             };
-            write(&axes[axis].label, 0.5, 1.27);
-            ticks(axes[axis], 4.0).iter().for_each(|(value, label)| write(label, axes[axis].share(*value), 1.1));
+            write(&own.label, 0.5, 1.27);
+            ticks(own, 4.0).iter().for_each(|(value, label)| write(label, own.share(*value), 1.1));
         }
     }
 

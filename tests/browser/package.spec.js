@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { expect, SITE, test } from "./support.js";
 
 const PROGRAM = `
-import { evaluate, rates, run, stepper, TalwegError, type TalwegLab } from "talweg";
+import { evaluate, planner, rates, run, stepper, TalwegError, type TalwegLab } from "talweg";
 
 const race = await run({ lab: "landscape", formula: "x^2", start: [1], steps: 3, runs: [{ optimizer: "adam", lr: 0.1 }] });
 let progress = 0;
@@ -13,6 +13,10 @@ const sweep = await run({ lab: "sweep", resolution: 40 }, { onProgress: (fractio
 
 const adam = await stepper({ optimizer: "adam", lr: 0.1 }, { start: [1], steps: 3 });
 while (!adam.done) adam.tell(adam.ask().map((x) => 2 * x));
+
+const cover = await run({ lab: "covering", centres: [[0.5, 0.5]], steps: 0 });
+const plan = await planner({ bounds: [[0, 20]], whole: [0], goal: "max" });
+for (let round = 0; round < 4; round++) for (const { x } of plan.ask(2)) plan.tell(x, -((x[0] - 13) ** 2));
 
 const aborter = new AbortController();
 const aborted = run({ lab: "sweep", resolution: 1024, steps: 5000 }, { signal: aborter.signal, onProgress: () => aborter.abort() });
@@ -22,6 +26,8 @@ export const seek = (lab: TalwegLab) => lab.seek(3);
 console.log(JSON.stringify({
   path: race.result.runs[0].path.flat(),
   stepped: adam.x[0],
+  radius: cover.result.radius,
+  planned: plan.best[0].x,
   sweep: [sweep.backend, sweep.result.loss.length, progress],
   rates: [...(await rates({ kind: "linear" }, { lr: 1, steps: 2 }))],
   value: (await evaluate("2xy", [-2, 3])).value,
@@ -57,6 +63,8 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
       sweep: ["cpu", 40, 1],
       rates: [1, 0.5],
       value: -12,
+      radius: Math.SQRT1_2,
+      planned: [13],
       aborted: "AbortError",
       thrown: "RangeError",
       refused: ["stesp", "steps"],

@@ -196,7 +196,7 @@ fn a_solid_is_covered_almost_as_well_as_by_its_octants() {
 #[test]
 fn the_reverse_question_finds_the_known_numbers() {
     for (shape, radius, balls) in
-        [("square", 0.8, 1), ("square", 0.36, 4), ("square", 0.34, 5), ("disk", 0.51, 7), ("cube", 0.76, 2)]
+        [("disk", 1.0, 1), ("square", 0.353_554, 4), ("square", 0.34, 5), ("disk", 0.51, 7), ("cube", 0.76, 2)]
     {
         let result = cover(json!({"shape": shape, "radius": radius, "steps": 300, "restarts": 2}));
         assert_eq!(result["n"], balls, "{shape} with {radius}");

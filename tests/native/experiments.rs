@@ -83,6 +83,14 @@ fn roles_are_guessed_aloud_and_a_new_table_drops_the_old_ones() {
     assert_says(&guessed.warnings[0], "heat, dose, coats, strength as inputs, and cost to lower");
     let own = Prepared::new(&spec(&data(6))).expect("a spec");
     assert_eq!(own.patched(&json!({"data": data(9)})).expect("more rows").spec["log"], json!(["dose"]));
+    assert_says(
+        &own.patched(&json!({"bounds.0": [90, 99]})).expect("a patch").warnings[0],
+        "“heat” is outside its bounds",
+    );
+    assert_ne!(
+        own.patched(&json!({"inputs": ["coats", "dose", "heat"]})).expect("a patch").spec["bounds"][0],
+        json!([20, 100])
+    );
     let other = own.patched(&json!({"data": "a,b,c,y\n1,2,3,4\n2,3,4,5\n"})).expect("another table").spec;
     assert_eq!((&other["bounds"][0], &other["goal"], &other["log"]), (&json!([1, 2]), &json!("min"), &json!([])));
     let from_formula =

@@ -63,7 +63,10 @@ fn every_dialect_gives_the_clean_table() {
 fn a_number_that_reads_two_ways_follows_its_column_or_is_flagged() {
     for (text, expected, is_flagged) in [
         ("a;b\n1,234;1\n2,5;2\n", 1.234, false),
-        ("a;b\n1,234;1\n2,500;2\n", 1.234, false),
+        ("a;b\n1,234;1\n2,500;2\n", 1.234, true),
+        ("a;b\n1.000;1\n500;2\n", 1.0, true),
+        ("a,b\n45%,1\n0.5,2\n", 45.0, true),
+        ("a,b\n$3.50,1\n4 €,2\n", 3.5, false),
         ("a;b\n1.234;1\n2.500,5;2\n", 1234.0, false),
         ("a;b\n1.234;1,5\n2.500;2\n", 1234.0, true),
         ("a\tb\n1,234\t1\n2,500\t2\n", 1.234, true),
@@ -83,13 +86,17 @@ fn no_row_is_taken_for_a_title_or_a_header_in_silence() {
         ("a,b,y\n(°C),(min),(%)\n2,3,4\n5,6,7\n", 3),
         ("a,b,y\n1,2,\n3,4,\n", 2),
         ("a,b,y\n", 0),
+        ("a,y\n20,trace\n1,2\n2,3\n", 3),
+        ("a,b,y\nK,min,g/L\n1,2,3\n", 2),
+        ("a,260,280\n1,2,3\n4,5,6\n", 2),
+        ("a, \"b, c\", y\n1, 2, 3\n", 1),
         ("a,450,y\n1,2,3\n4,5,6\n", 2),
         ("a,b,y,notes,who\n1,2,3\n4,5,6,\"spilt, twice\",A\n", 2),
     ] {
         let read = table(text.as_bytes());
         assert_eq!((read.names[0].as_str(), read.rows.len()), ("a", rows), "{text}");
     }
-    let doubtful = table(b"Results, March, night shift\na,b,y\n1,2,3\n");
+    let doubtful = table(b"Results, March, night shift\n\na,b,y\n1,2,3\n");
     assert_eq!((doubtful.names[0].as_str(), &doubtful.warnings[0][..5]), ("a", "Row 1"));
     let bare = table(b"1,2\n3,4\n");
     assert_eq!((bare.names, bare.rows.len()), (vec!["column 1".to_string(), "column 2".into()], 2));
@@ -130,6 +137,9 @@ fn every_form_of_a_shape_gives_the_same_rings() {
         json!(
             "Plan\r\nRing; Y (m); X (m)\r\na;0,0;0\r\na;0;8\r\na;6;8\r\n\r\na;6;0\r\nb;2;2\r\nb;4;2\r\nb;4;5\r\nb;2;5\r\n"
         ),
+        json!("FID,POINT_X,POINT_Y\n1,0,0\n1,8,0\n1,8,6\n1,0,6\n2,2,2\n2,2,4\n2,5,4\n2,5,2\n"),
+        json!({"type": "GeometryCollection", "geometries": [{"type": "LineString", "coordinates": hole}, {"type": "LineString", "coordinates": outer}]}),
+        json!({"type": "MultiPolygon", "coordinates": [[[]], [outer, hole]]}),
         json!("0 0\n8  0\n8 6\n0 6\n0 0\n0 0\n2 2\n2 4\n5 4\n5 2\n2 2"),
     ] {
         let read = read_shape(&shape).unwrap_or_else(|error| panic!("{shape}: {error}"));
@@ -153,6 +163,23 @@ fn parts_make_their_union_wherever_they_lie() {
     assert_says(&radius(square(13.4, 52.5), json!([[14, 53]])).1.to_string(), "look like degrees");
     let with_door = json!({"type": "GeometryCollection", "geometries": [parts(&[square(0.0, 0.0)]), {"type": "Point", "coordinates": [1, 0]}]});
     assert_says(&radius(with_door, json!([[1, 1]])).1.to_string(), "left out: 1 in all, such as a Point");
+}
+
+#[test]
+fn edges_without_an_area_need_no_cover_and_a_hole_may_touch_its_outline() {
+    let square = json!([[0, 0], [10, 0], [10, 10], [0, 10]]);
+    for (shape, centre, squared) in [
+        (json!([square, [[0, 0], [5, 0], [5, 5], [0, 5]]]), [8, 8], 73.0_f64),
+        (json!([square, [[20, 0], [21, 0], [22, 0]]]), [5, 5], 50.0),
+        (json!([[0, 0], [10, 0], [10, 5], [20, 5], [10, 5], [10, 10], [0, 10]]), [5, 5], 50.0),
+    ] {
+        let (found, warnings) = radius(shape, json!([centre]));
+        assert_near(&[found], &[squared.sqrt()], 1e-12);
+        assert_says(&warnings.to_string(), "no area on either side");
+    }
+    let (touching, warnings) = radius(json!([square, [[10, 5], [3, 2], [3, 8]]]), square.clone());
+    assert_eq!((touching, warnings), (34.0_f64.sqrt(), json!([])));
+    assert_eq!(read_shape(&json!("x,y\n0,0\n1,0\n1,1\n0,1\n\n3,0\n4,0\n4,1\n3,1\n")).expect("two parts").parts, 2);
 }
 
 #[test]

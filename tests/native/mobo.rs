@@ -182,6 +182,8 @@ fn six_objectives_run_and_bad_ones_are_named() {
         &front(json!({"objectives": ["log(x)", "-x"], "evaluations": 16}))["warnings"].to_string(),
         "undefined at",
     );
+    let bowls = Prepared::new(&json!({"lab": "mobo-osd", "objectives": ["x^2 + y^2", "(x - 1)^2 + y^2"]}));
+    assert_near(&numbers(&bowls.expect("a spec").spec["reference"]), &[1.1, 1.1], 1e-5);
     assert_says(&refusal(json!({"lab": "mobo-osd", "objectives": ["x"]})), "2 to 6 objectives, not 1");
     assert_says(&refusal(json!({"lab": "mobo-osd", "reference": [1, 2, 3]})), "the reference has 3 numbers");
 }

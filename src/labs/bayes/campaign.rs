@@ -111,6 +111,9 @@ impl Campaign {
         let mut campaign =
             Self { seed: self.seed, searcher, trials, recommended: vec![], moments: vec![self.last().clone()] };
         for Addition { x, value, crashes } in additions {
+            if value.is_some() || *crashes {
+                campaign.searcher.expect_noise();
+            }
             let measured = value.unwrap_or_else(|| objective.measure(x, self.seed, campaign.trials.len() + 1, false));
             campaign.record(
                 objective,

@@ -8,6 +8,7 @@ mod pictures;
 mod presets;
 mod surfaces;
 
+use super::box_problem::{MOST_EVALUATIONS, read_initial};
 use super::experiments::{self, Experiments};
 use super::lens::read_plane;
 use super::offload::Offload;
@@ -47,7 +48,6 @@ pub(super) const INFINITY_GP: Lab = Lab {
     ..LAB
 };
 
-const MOST_EVALUATIONS: usize = 500;
 const MOST_ADDITIONS: usize = 200;
 const RUN_KEYS: &[&str] = &[
     "formula",
@@ -132,8 +132,7 @@ impl Bayes {
         let evaluations =
             reader.count(param.number(evaluations, Range::whole(1, MOST_EVALUATIONS).slider(1.0, 120.0)))?;
         let param = Param::new("initial", "Initial points", "Uniform points that every method begins with.");
-        let initial =
-            reader.count(param.number(10.0, Range::whole(1, MOST_EVALUATIONS).slider(1.0, 40.0)))?.min(evaluations);
+        let initial = read_initial(reader, param, 10, evaluations)?;
         let kernel = read_kernel(reader)?;
         let help = "How a single GP gets its length scales: the most probable, or by the ∞-GP's sampler.";
         let options = Choice::list(&[("fitted", "Fitted"), ("sampled", "Sampled")]);

@@ -117,7 +117,7 @@ impl Objective {
         let dimension = self.problem.space.dimension();
         let loss = |x: &[f64]| (-self.sign * self.truth(x)).min(f64::MAX);
         let mut loss_and_gradient = |x: &[f64]| {
-            let ([factor, rise], mut gradient) = (self.factor(x), self.problem.gradient(x));
+            let ([factor, rise], mut gradient) = (self.factor(x), self.problem.gradient(0, x));
             gradient.iter_mut().for_each(|g| *g *= -self.sign * factor);
             gradient[0] -= self.sign * rise * self.problem.values(x)[0];
             (loss(x), gradient)

@@ -227,10 +227,9 @@ impl Job {
 impl Covering {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         paper::read_preset(reader, presets(), "compare")?;
-        let lab = match shape::read(reader)? {
-            Ok(shape) => Self::Solving(Box::new(Job::read(reader, shape, seed)?)),
-            Err(sketch) => Self::Drawing(sketch),
-        };
+        let (shape, sketch) = shape::read(reader)?;
+        let job = Box::new(Job::read(reader, shape, seed)?);
+        let lab = sketch.map_or(Self::Solving(job), Self::Drawing);
         reader.resets_later_keys("preset", &[]);
         Ok(lab)
     }

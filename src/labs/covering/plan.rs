@@ -119,7 +119,11 @@ pub fn sketch_report(context: &Context, Sketch(rings): &Sketch) -> Report {
         Err(problem) if rings[rings.len() - 1].len() >= 3 => caption = format!("{problem} Drag a corner, or go on."),
         Err(_) => {}
     }
-    let mut plot = plot([Axis::new("x", [0.0, 15.0], false), Axis::new("y", [0.0, 10.0], false)], 1.5, layers);
+    let mut plot = plot(
+        [0, 1].map(|axis| Axis::new(["x", "y"][axis], [0.0, Sketch::SIZE[axis]], false)),
+        Sketch::SIZE[0] / Sketch::SIZE[1],
+        layers,
+    );
     for (ring, corners) in rings.iter().enumerate() {
         plot.handles.extend(corners.iter().enumerate().map(|(corner, &at)| Handle {
             label: format!("corner {} of ring {}", corner + 1, ring + 1),

@@ -65,6 +65,11 @@ pub struct Shape {
 /// Rings that the reader is still drawing.
 pub struct Sketch(pub Vec<Vec<Point>>);
 
+impl Sketch {
+    /// The width and height of the sheet.
+    pub const SIZE: [f64; 2] = [15.0, 10.0];
+}
+
 impl Shape {
     fn unit(body: Body) -> Self {
         Self { body, name: String::new(), scale: 1.0, origin: [0.0; 3], parts: 1 }
@@ -122,8 +127,8 @@ fn read_sketch(reader: &mut Reader) -> Result<(Sketch, bool)> {
     Ok((Sketch(rings), is_drawing))
 }
 
-/// The shape, or the sketch while it is being drawn.
-pub fn read(reader: &mut Reader) -> Result<std::result::Result<Shape, Sketch>> {
+/// The shape. While a sketch is being drawn, that comes too, and the shape only stands in for it.
+pub fn read(reader: &mut Reader) -> Result<(Shape, Option<Sketch>)> {
     let in_section = |section: &str, names| {
         Choice::list(names).into_iter().map(|choice| Choice { section: section.into(), ..choice }).collect::<Vec<_>>()
     };
@@ -144,13 +149,15 @@ pub fn read(reader: &mut Reader) -> Result<std::result::Result<Shape, Sketch>> {
     reader
         .offer_as("shape", Kind::File { options, chosen, accept, noun: "GeoJSON, or a table of x and y", sheet: None });
 
+    let mut unfinished = None;
     if shape.name == "drawn" {
         let (sketch, is_drawing) = read_sketch(reader)?;
         if is_drawing {
-            return Ok(Err(sketch));
+            (shape.scale, unfinished) = (Sketch::SIZE[1], Some(sketch));
+        } else {
+            shape = Shape::from_outline(Outline::nested(sketch.0).map_err(|error| error.at("sketch"))?);
+            reader.shortcuts.push(Shortcut::new("Edit the outline", json!({"drawing": true})));
         }
-        shape = Shape::from_outline(Outline::nested(sketch.0).map_err(|error| error.at("sketch"))?);
-        reader.shortcuts.push(Shortcut::new("Edit the outline", json!({"drawing": true})));
     }
     if shape.body.dimension() == 2 {
         let param = Param::new("height", "Height", "Above 0, the shape is the floor of a solid of this height.");
@@ -161,5 +168,5 @@ pub fn read(reader: &mut Reader) -> Result<std::result::Result<Shape, Sketch>> {
             shape = shape.raised(height);
         }
     }
-    Ok(Ok(shape))
+    Ok((shape, unfinished))
 }

@@ -3,11 +3,12 @@
 mod columns;
 mod outcome;
 
+use super::charts::counted;
 use super::lens::read_plane;
 use super::paper::{self, Preset};
 use super::session::Context;
 use super::{Experiment, Task};
-use crate::bayes::MOST_OBSERVATIONS;
+use crate::bayes::{Input, MOST_OBSERVATIONS};
 use crate::error::{Error, Result};
 use crate::input::Table;
 use crate::planner::LARGEST_BATCH;
@@ -191,14 +192,22 @@ impl Experiments {
             return Err(Error::input(format!("No row can be used. {}", warnings[0])).at("data"));
         }
         reader.warnings.extend(warnings);
+        for (index, Input { name, bounds: [low, high], .. }) in columns.space.0.iter().enumerate() {
+            let outside = runs.iter().filter(|run| !(*low..=*high).contains(&run.x[index])).count();
+            let rows = counted(outside, "row");
+            reader.warnings.extend((outside > 0).then(|| format!("In {rows}, “{name}” is outside its bounds, {low} to {high}. The model uses all rows, but suggests only within the bounds.")));
+        }
         reader.offer_as("data", data_kind(Some(sheet)));
         let param = Param::new("batch", "Next batch", "How many experiments to suggest.").main();
         let batch = reader.count(param.number(4.0, Range::whole(1, LARGEST_BATCH).slider(1.0, 16.0)))?;
         let options = Options::read_rest(reader, columns.space.clone(), columns.signs.clone(), seed, lab)?;
-        // A budget means nothing here, but the contract of a spec has one.
-        let param =
-            Param::new("evaluations", "Evaluations", "Not used with a table, which sets its own pace.").hidden();
-        reader.count(param.number(0.0, Range::whole(0, 1_000_000)))?;
+        for name in ["evaluations", "seeds"] {
+            let param = Param::new(name, name, "Allowed with a table, but not used.").hidden();
+            reader.count(param.number(1.0, Range::whole(0, 1_000_000)))?;
+        }
+        // These go by position, so they would pass to other columns.
+        reader.resets("inputs", &["bounds"]);
+        reader.resets("outcomes", &["goal", "reference"]);
         let plane = read_plane(reader, &columns.space)?;
         let names: Vec<&String> = columns.outcomes.iter().map(|&column| &table.names[column]).collect();
         let param = Param::new("show", "Outcome", "The outcome whose model is shown.");

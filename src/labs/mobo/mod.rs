@@ -4,7 +4,7 @@ mod campaign;
 mod outcome;
 mod problems;
 
-use super::box_problem::BoxProblem;
+use super::box_problem::{BoxProblem, MOST_EVALUATIONS, read_initial};
 use super::experiments::{self, Experiments};
 use super::paper::{self, Paper};
 use super::session::Context;
@@ -14,10 +14,12 @@ use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::mobo::{MOST_OBJECTIVES, Method, front_of, reference_beyond};
 use crate::module::Module;
+use crate::optim::bounded::Descent;
 use crate::planner::LARGEST_BATCH;
 use crate::planner::options::{FRONT_METHODS, goal_value, read_kernel, read_reference, read_signs};
 use crate::random::sobol;
 use crate::report::{Entry, Report};
+use crate::scalar::arg_max;
 use crate::spec::{Kind, PanelRow, Param, Prominence, Range, Reader, Shortcut, Widget, expected};
 use crate::text::round_to;
 use serde_json::{Value, json};
@@ -30,8 +32,6 @@ pub(super) const LAB: Lab = Lab {
     home: Module::Methods,
     read: |reader, seed| if const { Module::Methods.is_here() } { read(reader, seed) } else { super::wrong_module() },
 };
-
-const MOST_EVALUATIONS: usize = 500;
 
 struct Mobo {
     problem: BoxProblem,
@@ -93,13 +93,22 @@ fn signed(signs: &[f64], values: &[f64]) -> Vec<f64> {
     values.iter().zip(signs).map(|(value, sign)| value * sign).collect()
 }
 
-/// A little beyond the front of a fixed sample, so that every method and seed is measured from the same point.
+/// A little beyond the front of a fixed sample and of each objective's own optimum, so that every method and seed is
+/// measured from the same point.
 fn usual_reference(problem: &BoxProblem, signs: &[f64]) -> Vec<f64> {
-    let sample = (0..256).map(|index| signed(signs, &problem.values(&sobol(0, index, problem.space.dimension()))));
+    let (dimension, losses) = (problem.space.dimension(), |x: &[f64]| signed(signs, &problem.values(x)));
+    let points: Vec<Vec<f64>> = (0..256).map(|index| sobol(0, index, dimension)).collect();
+    let sample: Vec<Vec<f64>> = points.iter().map(|x| losses(x)).collect();
+    let optimum = |m: usize| {
+        let mut loss = |x: &[f64]| (losses(x)[m], problem.gradient(m, x).iter().map(|g| signs[m] * g).collect());
+        let descent = Descent { bounds: &vec![[0.0, 1.0]; dimension], steps: 30, tolerance: 0.0 };
+        losses(&descent.minimize(&points[arg_max(sample.iter().map(|losses| -losses[m]))], &mut loss).0)
+    };
+    let sample = (0..signs.len()).map(optimum).chain(sample.clone());
     let sample: Vec<Vec<f64>> = sample.filter(|losses| losses.iter().all(|loss| loss.is_finite())).collect();
     let front: Vec<Vec<f64>> =
         sample.iter().zip(front_of(&sample)).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
-    let beyond = reference_beyond(if front.len() > 2 { &front } else { &sample }, signs.len());
+    let beyond = reference_beyond(if front.len() > 1 { &front } else { &sample }, signs.len());
     signed(signs, &beyond).iter().map(|&value| round_to(value, 6).clamp(-1e100, 1e100)).collect()
 }
 
@@ -144,7 +153,7 @@ impl Mobo {
             [2.0, 40.0],
         )?;
         let param = Param::new("initial", "Initial points", "Sobol points that every method begins with.");
-        let initial = count(param, 12.0, MOST_EVALUATIONS, [1.0, 40.0])?.min(evaluations);
+        let initial = read_initial(reader, param, 12, evaluations)?;
         let (kernel, seeds) = (read_kernel(reader)?, paper::read_seeds(reader, seed, 5)?);
         let param = Param::new("zoom", "Only within the reference", "Leaves out the points beyond the reference.");
         let zoom = reader.flag(param.shown(Prominence::Figure), false)?;

@@ -79,6 +79,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   #postponed: (() => void) | undefined;
   /** Tells this figure from all others of its site, for finding the table that was typed into it. */
   #place = "";
+  /** Patches apply in order, even if one must wait for a module. */
+  #patches: Promise<unknown> = Promise.resolve();
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
   #loaded = false;
   #visible = false;
@@ -136,12 +138,22 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     return this.#timeline.playing;
   }
 
-  async patch(patch: Patch): Promise<void> {
-    await this.#ready();
-    await withModules(() => this.#edit(patch));
+  patch(patch: Patch): Promise<void> {
+    const apply = async (): Promise<void> => {
+      await this.#ready();
+      const { prepared } = this.#experiment;
+      // A spec that is set while the new lab's module loads has the last word.
+      await withModules(
+        () => (this.#experiment.prepared === prepared || patch?.lab === undefined) && this.#edit(patch),
+      );
+    };
+    const applied = this.#patches.then(apply);
+    this.#patches = applied.catch(() => undefined);
+    return applied;
   }
 
   async settled(): Promise<Report> {
+    await this.#patches;
     await this.#ready();
     if (!this.isConnected) throw new TalwegError({ kind: "cancelled", message: "The element is not in a document." });
     const { report, error } = this.#state;
@@ -316,7 +328,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     const prepared = prepare(base ?? before.spec, patch);
     const paths = Object.keys(patch);
     const rows = ownRows(prepared);
-    this.#state.unkept = rows !== undefined && !keep(rows, this.#place, prepared.spec);
+    this.#state.unkept =
+      rows !== undefined && !keep(rows, this.#place, prepared.spec, navigated ? undefined : before.spec);
     this.#adopt(prepared, { edited: paths[0], navigated });
     const isView = (path: string): boolean =>
       before.controls.some((control) => control.path === path && control.prominence === "figure");
@@ -351,15 +364,22 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (names.has("figures")) this.#figures.show(this.#state.report, listed(this, "figures"));
     this.#refresh();
     const keys = [...names].filter(isKey);
-    if (names.has("spec") || names.has("lab") || (keys.length > 0 && (!this.#experiment.prepared || this.#postponed))) {
+    if (
+      names.has("spec") ||
+      names.has("lab") ||
+      (keys.length > 0 && !this.#early && (!this.#experiment.prepared || this.#postponed))
+    ) {
       this.#load(() => this.#written());
       return;
     }
-    try {
-      for (const name of keys) this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name)));
-    } catch (error) {
-      this.#fail(error);
-    }
+    if (keys.length === 0) return;
+    this.#whenLoaded(() => {
+      try {
+        for (const name of keys) this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name)));
+      } catch (error) {
+        this.#fail(error);
+      }
+    });
   }
 
   #see(visible: boolean): void {

@@ -7,7 +7,7 @@ import type { Spec } from "../types.js";
 const PREFIX = "talweg:table:1:";
 
 export interface Kept {
-  /** The header, which is what tells one table from another. */
+  key: string;
   columns: string[];
   rows: number;
   /** The figure that it was last edited in. */
@@ -22,11 +22,15 @@ export function ownRows({ controls }: Prepared): string[][] | undefined {
   return control?.type === "file" && control.value !== control.default ? control.sheet?.rows : undefined;
 }
 
+function tableOf(spec: Spec | undefined): unknown {
+  return spec && "data" in spec ? spec.data : undefined;
+}
+
 /** Newest first. Storage throws in sandboxed frames and where the reader has blocked it. */
 export function kept(): Kept[] {
   const read = (key: string): Kept[] => {
     try {
-      const entry: Kept = JSON.parse(localStorage[key]);
+      const entry: Kept = { ...JSON.parse(localStorage[key]), key };
       return Array.isArray(entry.columns) && entry.spec ? [entry] : [];
     } catch {
       return [];
@@ -40,17 +44,23 @@ export function kept(): Kept[] {
   }
 }
 
-/** False if storage is forbidden or full. */
-export function keep([columns = [], ...rows]: string[][], place: string, spec: Spec): boolean {
-  const entry: Kept = { columns, rows: rows.length, place, time: Date.now(), spec };
+/**
+ * False if storage is forbidden or full. The table replaces only itself, or the one that it was `editedFrom`: another
+ * file with the same columns, or an older link, must not cost the results typed in since.
+ */
+export function keep([columns = [], ...rows]: string[][], place: string, spec: Spec, editedFrom?: Spec): boolean {
+  const holding = (other: Spec | undefined): Kept | undefined =>
+    kept().find(({ spec }) => tableOf(spec) === tableOf(other));
+  const key =
+    (holding(editedFrom) ?? holding(spec))?.key ?? PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
   try {
-    localStorage.setItem(PREFIX + JSON.stringify(columns), JSON.stringify(entry));
+    localStorage.setItem(key, JSON.stringify({ columns, rows: rows.length, place, time: Date.now(), spec }));
     return true;
   } catch {
     return false;
   }
 }
 
-export function forget({ columns }: Kept): void {
-  localStorage.removeItem(PREFIX + JSON.stringify(columns));
+export function forget({ key }: Kept): void {
+  localStorage.removeItem(key);
 }

@@ -180,7 +180,7 @@ export class View {
       const tiles = members.filter(({ tile }, index) => tile && (index > 0 || name === "aside"));
       const [large, first] = [
         members.filter((member) => !tiles.includes(member)),
-        members.findIndex((member) => member === tiles[0]),
+        members.findIndex((member) => tiles.includes(member)),
       ];
       const grid = first < 0 ? nothing : html`<div class="tiles">${keyed(tiles)}</div>${keyed(large.slice(first))}`;
       return members.length > 0

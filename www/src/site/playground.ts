@@ -10,10 +10,12 @@ const LONGEST_LINK = 1_000_000;
 const EXPERIMENTS: Spec = { lab: "bayes", preset: "table" };
 
 const lab = document.querySelector("#lab") as TalwegLab;
+const main = document.querySelector("main") as HTMLElement;
 const notice = document.querySelector("#notice") as HTMLElement;
 let pending: ReturnType<typeof setTimeout> | undefined;
 
 let table: unknown;
+let readings = 0;
 
 function tableOf(spec: Spec): unknown {
   return "data" in spec ? spec.data : undefined;
@@ -38,15 +40,19 @@ async function readAddress(): Promise<void> {
   clearTimeout(pending);
   pending = undefined;
   notice.hidden = true;
-  const link = location.hash.slice(1);
+  const [link, reading] = [location.hash.slice(1), ++readings];
+  main.ariaBusy = "true";
   try {
     // A lab's name is short for that lab with its defaults.
     const named = link === "experiments" ? EXPERIMENTS : ({ lab: link || "landscape" } as Spec);
     const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? named : await decodeLink(link);
     await encodeLink(spec);
     // The reader may have moved on while the lab's module was loading.
-    if (location.hash.slice(1) === link) lab.spec = spec;
+    if (reading !== readings) return;
+    main.ariaBusy = null;
+    lab.spec = spec;
   } catch (error) {
+    main.ariaBusy = null;
     notice.textContent = `${(error as Error).message} The experiment below is not the one that was linked.`;
     notice.hidden = false;
   }
@@ -61,6 +67,8 @@ async function linkCard(card: HTMLAnchorElement): Promise<void> {
 }
 
 lab.addEventListener("talweg-change", ({ detail }) => {
+  // While an address is being read, the experiment on show must not overwrite it.
+  if (main.ariaBusy) return;
   showPanelsFor(detail.spec);
   if (detail.navigated) void writeAddress("pushState");
   // A result that has just been typed must be there after a reload.

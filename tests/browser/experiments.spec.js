@@ -1,0 +1,98 @@
+import { readFileSync } from "node:fs";
+import { downloaded, expect, figure, SCRIPT, settled, specOf, test } from "./support.js";
+
+const CELLS = "heat\t<b>dose</b>\tgrip\r\n20\t0,5\t1\r\n40\t2\t4,5\r\n60\t0,1\t3\r\n80\t8\t2\r\n50\t1\t5\r\n";
+
+const cell = (lab, name, row) => lab.getByRole("textbox", { name: `${name}, row ${row}`, exact: true });
+
+function paste(target, text) {
+  return target.evaluate((element, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    element.dispatchEvent(
+      new ClipboardEvent("paste", { clipboardData, bubbles: true, composed: true, cancelable: true }),
+    );
+  }, text);
+}
+
+test("a pasted table gives a batch, takes its results, survives a reload and is exported @once", async ({ page }) => {
+  await page.goto("./#experiments");
+  const lab = page.locator("#lab");
+  await figure(lab, "suggestions").hover();
+  await paste(page.locator("body"), CELLS);
+  await lab.getByRole("combobox", { name: "grip", exact: true }).selectOption("Raise");
+  await lab.getByRole("checkbox", { name: "heat: whole" }).check();
+  await lab.getByRole("checkbox", { name: "<b>dose</b>: log" }).check();
+  await lab.getByRole("textbox", { name: "heat: to" }).fill("90");
+  await page.keyboard.press("Tab");
+  const { spec, result } = await settled(lab);
+  expect([spec.goal, spec.bounds[0], spec.whole, spec.log]).toEqual(["max", [20, 90], ["heat"], ["<b>dose</b>"]]);
+  await expect(figure(lab, "suggestions").locator("th").nth(1)).toHaveText("<b>dose</b>");
+
+  await lab.getByRole("button", { name: "Add these to the table" }).click();
+  await expect(cell(lab, "heat", 7)).toHaveValue(String(result.suggestions[0].x[0]));
+  await cell(lab, "grip", 7).click();
+  await page.keyboard.type("7,5\n6\n");
+  await paste(cell(lab, "grip", 9), "2\r\n3\r\n");
+  await page.reload();
+  const { history, best } = (await settled(lab)).result;
+  expect([history.slice(5).map(({ value }) => value), best.x]).toEqual([[7.5, 6, 2, 3], result.suggestions[0].x]);
+
+  await figure(lab, "table").locator("summary").click();
+  const csv = await downloaded(page, figure(lab, "table").getByRole("button", { name: "CSV" }));
+  expect(String(csv).trim().split("\n").slice(0, 2)).toEqual(["heat,<b>dose</b>,grip", "20,0.5,1"]);
+  expect(String(csv).trim().split("\n")).toHaveLength(10);
+
+  await page.goto("./#covering");
+  await page.goto("./#experiments");
+  // The first file again must not cost the results.
+  await figure(lab, "suggestions").hover();
+  await paste(page.locator("body"), CELLS);
+  await lab.getByRole("button", { name: "My tables (2)" }).click();
+  await lab.getByRole("dialog").getByRole("button", { name: "Open" }).last().click();
+  await expect(cell(lab, "grip", 7)).toHaveValue("7.5");
+});
+
+test("a dropped file is read in its own encoding, and a bad cell is marked until it is mended @once", async ({
+  lab,
+}) => {
+  await settled(lab, { lab: "bayes", preset: "quick" });
+  await lab.evaluate((element) => {
+    const bytes = Uint8Array.from("T °C;y\n1,5;2\nwarm;3\n4;1\n", (letter) => letter.charCodeAt(0));
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([bytes], "runs.csv"));
+    element.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+  });
+  await expect(lab.locator(".notices")).toContainText("Row 3, column “T °C”: “warm” is not a number");
+  await expect(cell(lab, "T °C", 3)).toHaveAttribute("aria-invalid", "true");
+  await cell(lab, "T °C", 3).fill("2");
+  await cell(lab, "T °C", 3).press("Enter");
+  expect((await settled(lab)).result.history.map(({ x }) => x[0])).toEqual([1.5, 2, 4]);
+});
+
+test("an embed keeps what is typed into it, and says when it cannot @once", async ({ page, article }) => {
+  const lab = await article(`${SCRIPT}<talweg-lab lab="mobo-osd" preset="table"></talweg-lab>`);
+  await cell(lab, "yield", 2).fill("99");
+  await page.keyboard.press("Enter");
+  await page.reload();
+  await expect(cell(lab, "yield", 2)).toHaveValue("99");
+
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await cell(lab, "yield", 3).fill("98");
+  await page.keyboard.press("Enter");
+  await expect(lab.locator(".notices")).toContainText("will not keep the table");
+  expect((await specOf(lab)).data).toContain(",98,");
+});
+
+test("a table kept in format version 1 opens @once", async ({ page, lab }) => {
+  const stored = readFileSync("tests/fixtures/table-v1.json", "utf8");
+  await page.evaluate((stored) => localStorage.setItem("talweg:table:1:1-2", stored), stored);
+  await settled(lab, { lab: "bayes", preset: "quick" });
+  await lab.getByRole("button", { name: "My tables (1)" }).click();
+  await lab.getByRole("dialog").getByRole("button", { name: "Open" }).click();
+  await expect(cell(lab, "yield", 7)).toHaveValue("77.2");
+});
