@@ -87,6 +87,7 @@ const METHOD_TYPES = {
   centres: "number[][]",
   sketch: "number[][][]",
   objectives: "string[]",
+  labels: "string[]",
   observations: "{ x: number[]; y?: number; crash?: boolean }[]",
 };
 for (const control of labs.filter(({ id }) => VARIANTS[id]).flatMap(({ parameters }) => parameters)) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs tests/parity.rs in headless Chromium, on real WebGPU.
+# Runs tests/parity in headless Chromium, on real WebGPU.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -1,7 +1,8 @@
 //! The classic ways to place centres, each restarted until it has had its budget.
 
+use super::smoothed::Smoothing;
 use super::solid::Place;
-use super::{Body, Cloud, Gauge, Point, Record, nearest, squared_gap};
+use super::{Gauge, Point, Record, nearest, places, squared_gap};
 use crate::error::Result;
 use crate::gpu::Executor;
 use crate::random::Stream;
@@ -16,10 +17,6 @@ pub enum Baseline {
     FarthestPoint,
     Lloyd,
     MinimaxLloyd,
-}
-
-fn places(centres: &[f64], dimension: usize) -> Vec<Place> {
-    centres.chunks(dimension).map(|centre| [0, 1, 2].map(|axis| centre.get(axis).copied().unwrap_or(0.0))).collect()
 }
 
 fn circle_through([a, b, c]: [Point; 3]) -> Option<Point> {
@@ -134,15 +131,9 @@ impl Baseline {
         }
     }
 
-    /// The best of as many starts as `budget` evaluations pay for, and at least one.
-    pub async fn run(
-        self,
-        executor: &dyn Executor,
-        (body, cloud): (&Body, &Cloud),
-        balls: usize,
-        budget: usize,
-        seed: u64,
-    ) -> Result<Record> {
+    /// The best of as many starts as `budget` evaluations pay for, and at least one, on the problem of `rival`.
+    pub async fn run(self, executor: &dyn Executor, rival: &Smoothing<'_>, budget: usize) -> Result<Record> {
+        let Smoothing { body, cloud, balls, seed, .. } = *rival;
         let (mut gauge, mut record, dimension) = (Gauge::new(body, cloud), Record::default(), body.dimension());
         let grid = if self == Self::Lloyd { body.interior(LLOYD_POINTS) } else { vec![] };
         let (first_balls, most_rounds) = match self {
@@ -160,6 +151,7 @@ impl Baseline {
                     Self::Lloyd => lloyd_round(&grid, &centres, dimension),
                     Self::MinimaxLloyd => minimax_round(&mut gauge, &centres),
                 };
+                let moved = rival.allowed(moved);
                 let has_settled = moved.len() == centres.len() && squared_gap(&moved, &centres) < 1e-16;
                 (centres, rounds) = (moved, rounds + 1);
                 if has_settled {

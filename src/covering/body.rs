@@ -58,6 +58,14 @@ impl Body {
         }
     }
 
+    /// Each centre moved to the nearest point of the body.
+    pub fn confine(&self, centres: &[f64]) -> Vec<f64> {
+        super::places(centres, self.dimension())
+            .into_iter()
+            .flat_map(|centre| self.project(centre).into_iter().take(self.dimension()))
+            .collect()
+    }
+
     fn contains(&self, y: Place) -> bool {
         match self {
             Self::Flat(region) | Self::Solid(Solid::Prism(region, _)) => region.contains([y[0], y[1]]),

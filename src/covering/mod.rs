@@ -52,6 +52,11 @@ impl Record {
     }
 }
 
+/// Flat centres as points in space.
+fn places(centres: &[f64], dimension: usize) -> Vec<solid::Place> {
+    centres.chunks(dimension).map(|centre| [0, 1, 2].map(|axis| centre.get(axis).copied().unwrap_or(0.0))).collect()
+}
+
 fn squared_gap(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

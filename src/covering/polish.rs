@@ -22,6 +22,7 @@ const TEMPERATURE: f64 = 0.003;
 const PATIENCE: usize = 40;
 
 struct Bfgs<'a> {
+    search: &'a Smoothing<'a>,
     meter: Meter<'a>,
     cover: Cover,
     g: Vec<f64>,
@@ -30,18 +31,26 @@ struct Bfgs<'a> {
 }
 
 impl<'a> Bfgs<'a> {
-    fn new(region: &'a Region, centres: Vec<f64>, spacing: f64) -> Self {
+    fn new(search: &'a Smoothing<'a>, region: &'a Region, centres: Vec<f64>) -> Self {
+        let spacing = search.body.spacing(search.balls);
         let inverse_hessian = DMatrix::identity(centres.len(), centres.len()) * (0.2 * spacing);
         let cover = Cover { centres: vec![], radius: 0.0 };
-        let mut bfgs = Self { meter: Meter::new(region), cover, g: vec![], inverse_hessian, evaluations: 0 };
+        let mut bfgs = Self { search, meter: Meter::new(region), cover, g: vec![], inverse_hessian, evaluations: 0 };
         (bfgs.cover, bfgs.g) = bfgs.evaluate(centres);
         bfgs
     }
 
     fn evaluate(&mut self, centres: Vec<f64>) -> (Cover, Vec<f64>) {
         self.evaluations += 1;
-        let worst = self.meter.worst(centres.as_chunks().0);
-        let g = worst.gradient(centres.as_chunks().0);
+        let allowed = self.search.allowed(centres.clone());
+        let worst = self.meter.worst(allowed.as_chunks().0);
+        let mut g = worst.gradient(allowed.as_chunks().0);
+        // A centre that is held at a wall moves only along it.
+        for (g, out) in
+            g.chunks_mut(2).zip(along(&centres, -1.0, &allowed).chunks(2)).filter(|(_, out)| dot(out, out) > 0.0)
+        {
+            g.copy_from_slice(&along(g, -dot(g, out) / dot(out, out), out));
+        }
         (Cover { centres, radius: worst.squared_distance.sqrt() }, g)
     }
 
@@ -73,8 +82,8 @@ impl<'a> Bfgs<'a> {
 
 struct Polisher<'a> {
     executor: &'a dyn Executor,
+    search: &'a Smoothing<'a>,
     region: &'a Region,
-    spacing: f64,
     /// The evaluations after which it stops, wherever it is.
     limit: usize,
     record: Record,
@@ -84,7 +93,7 @@ impl Polisher<'_> {
     /// The floor of the basin that `centres` lie in, unless it soon turns out far above `rival`.
     async fn descend(&mut self, centres: Vec<f64>, rival: f64) -> Result<Cover> {
         let (size, mut steps) = (centres.len(), 0);
-        let mut bfgs = Bfgs::new(self.region, centres, self.spacing);
+        let mut bfgs = Bfgs::new(self.search, self.region, centres);
         for (effort, bar) in EFFORTS.into_iter().zip([f64::INFINITY, HOPELESS * rival, 1.002 * self.record.best.radius])
         {
             if bfgs.cover.radius > bar {
@@ -98,23 +107,25 @@ impl Polisher<'_> {
                 self.executor.checkpoint().await?;
             }
         }
-        self.record.offer(&bfgs.cover.centres, bfgs.cover.radius, bfgs.evaluations);
-        Ok(bfgs.cover)
+        let cover = Cover { centres: self.search.allowed(bfgs.cover.centres), ..bfgs.cover };
+        self.record.offer(&cover.centres, cover.radius, bfgs.evaluations);
+        Ok(cover)
     }
 
     /// Moves one ball elsewhere or shakes them all, and lets the rest make room.
-    fn hop(&mut self, body: &Body, centres: &[f64], stream: &mut Stream) -> Vec<f64> {
-        let (moves_one, shake) = (stream.uniform() < 0.5, self.spacing * (0.1 + 0.3 * stream.uniform()));
+    fn hop(&mut self, centres: &[f64], stream: &mut Stream) -> Vec<f64> {
+        let Smoothing { body, balls, .. } = *self.search;
+        let (moves_one, shake) = (stream.uniform() < 0.5, body.spacing(balls) * (0.1 + 0.3 * stream.uniform()));
         let mut centres: Vec<f64> =
             centres.iter().map(|c| c + stream.normal() * if moves_one { shake / 4.0 } else { shake }).collect();
         if moves_one {
-            let ball = stream.below(centres.len() / 2);
+            let ball = stream.below(balls);
             centres[2 * ball..][..2].copy_from_slice(&body.sample(1, stream));
         }
         const ROUNDS: usize = 20;
         self.record.evaluations += 3 * ROUNDS;
         let mut gauge = Gauge::Exact(Meter::new(self.region));
-        (0..ROUNDS).fold(centres, |centres, _| minimax_round(&mut gauge, &centres))
+        (0..ROUNDS).fold(centres, |centres, _| self.search.allowed(minimax_round(&mut gauge, &centres)))
     }
 }
 
@@ -140,14 +151,14 @@ pub async fn polish(
         }
     };
     let (first, limit) = (record.evaluations, record.evaluations + budget);
-    let mut polisher = Polisher { executor, region, spacing: search.body.spacing(search.balls), limit, record };
+    let mut polisher = Polisher { executor, search, region, limit, record };
     let mut stream = Stream::new(search.seed, "hops", &[]);
     let ends: Vec<Cover> = restarts.traces.iter().filter_map(|trace| Some(trace.last()?.1.clone())).collect();
     for end in sorted_by(&ends, |cover| cover.radius).into_iter().cycle() {
         let mut walker = polisher.descend(end.centres, f64::INFINITY).await?;
         let (mut own_best, mut idle) = (walker.radius, 0);
         while idle < PATIENCE && polisher.record.evaluations < limit {
-            let start = polisher.hop(search.body, &walker.centres, &mut stream);
+            let start = polisher.hop(&walker.centres, &mut stream);
             let found = polisher.descend(start, walker.radius).await?;
             idle = if found.radius < own_best * (1.0 - 5e-4) { 0 } else { idle + 1 };
             own_best = own_best.min(found.radius);

@@ -48,6 +48,8 @@ pub struct Smoothing<'a> {
     pub perturbations: usize,
     /// The first step's smoothing, in units of h.
     pub widest: f64,
+    /// Whether the centres must lie in the body, which the paper does not ask.
+    pub confined: bool,
     pub seed: u64,
 }
 
@@ -65,6 +67,10 @@ fn latest(trace: &Trace) -> &(usize, Cover) {
 }
 
 impl Smoothing<'_> {
+    pub fn allowed(&self, centres: Vec<f64>) -> Vec<f64> {
+        if self.confined { self.body.confine(&centres) } else { centres }
+    }
+
     /// s, in units of h.
     fn share(&self, t: usize) -> f64 {
         self.widest * libm::pow(NARROWEST / self.widest, t as f64 / (self.steps.max(2) - 1) as f64)
@@ -106,7 +112,7 @@ impl Smoothing<'_> {
             let s = h * self.share(t);
             let g = gradient(radius, &centres, s * (centres.len() as f64).sqrt(), &self.directions(restart, t));
             let moved = along(&centres, -3.0 * s, &g);
-            moved.iter().zip(bounds.iter().cycle()).map(|(c, &[low, high])| c.clamp(low, high)).collect()
+            self.allowed(moved.iter().zip(bounds.iter().cycle()).map(|(c, &[low, high])| c.clamp(low, high)).collect())
         })
     }
 
@@ -152,7 +158,7 @@ impl Smoothing<'_> {
             t = steps.end;
             let width = state.len() / traces.len();
             for ((centres, trace), state) in centres.iter_mut().zip(&mut *traces).zip(state.chunks(width)) {
-                *centres = state[..centres.len()].to_vec();
+                *centres = self.allowed(state[..centres.len()].to_vec());
                 if t.is_multiple_of(self.stride()) || t == end {
                     trace.push((t, Cover { centres: centres.clone(), radius: gauge.radius(centres) }));
                 }
@@ -208,8 +214,11 @@ impl Smoothing<'_> {
         progress: &dyn Fn(f64, Option<&Cover>),
     ) -> Result<Restarts> {
         let mut gauge = Gauge::new(self.body, self.cloud);
-        let mut traces: Vec<Trace> =
-            starts.into_iter().map(|centres| vec![(0, Cover { radius: gauge.radius(&centres), centres })]).collect();
+        let mut traces: Vec<Trace> = starts
+            .into_iter()
+            .map(|centres| self.allowed(centres))
+            .map(|centres| vec![(0, Cover { radius: gauge.radius(&centres), centres })])
+            .collect();
         self.widely(executor, &mut gauge, &mut traces, &|share| progress(share, None)).await?;
 
         let (count, shared) = (traces.len(), latest(&traces[0]).0 as f64 / self.steps as f64);

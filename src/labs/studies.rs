@@ -156,7 +156,13 @@ fn mobo() -> Vec<Study> {
                 .collect()
         })
     };
-    problems.map(study).into()
+    // One start in ten never leaves this problem's plateau, so five seeds say little about it.
+    let plateau = json!({"preset": "vlmop2", "seeds": 30, "baselines": ["no-front-estimation", "ehvi"]});
+    problems
+        .map(study)
+        .into_iter()
+        .chain([Study::single("mobo-osd", "VLMOP2 on more seeds", plateau, |_| vec![])])
+        .collect()
 }
 
 /// The studies of the lab that `id` names, or all of them.

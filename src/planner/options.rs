@@ -13,16 +13,21 @@ pub const STRATEGIES: &[Entry<Strategy>] = &[
     Entry { id: "ts", title: "Thompson", colour: 4, method: Strategy::Thompson },
     Entry { id: "infinity-gp", title: "∞-GP", colour: 1, method: Strategy::InfinityGp },
     Entry { id: "infinity-gp-weighted", title: "∞-GP variant", colour: 3, method: Strategy::Weighted },
-    Entry { id: "random", title: "Random", colour: 7, method: Strategy::Random },
+    Entry { id: "random", title: "Random", colour: 6, method: Strategy::Random },
 ];
 
 pub const FRONT_METHODS: &[Entry<mobo::Method>] = &[
     Entry { id: "mobo-osd", title: "MOBO-OSD", colour: 1, method: mobo::Method::Osd },
-    Entry { id: "no-front-estimation", title: "No stage 3", colour: 3, method: mobo::Method::OsdWithoutPatches },
+    Entry {
+        id: "no-front-estimation",
+        title: "OSD without stage 3",
+        colour: 3,
+        method: mobo::Method::OsdWithoutPatches,
+    },
     Entry { id: "ehvi", title: "EHVI", colour: 0, method: mobo::Method::Ehvi },
     Entry { id: "parego", title: "ParEGO", colour: 2, method: mobo::Method::Parego },
     Entry { id: "nsga-ii", title: "NSGA-II", colour: 4, method: mobo::Method::Nsga2 },
-    Entry { id: "sobol", title: "Sobol", colour: 7, method: mobo::Method::Sobol },
+    Entry { id: "sobol", title: "Sobol", colour: 6, method: mobo::Method::Sobol },
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +124,7 @@ impl Options {
         )?;
         let param = Param::new(
             "initial",
-            "Before a model",
+            "Results before modelling",
             "Until there are this many results, suggestions only fill the space.",
         );
         let initial = reader

@@ -207,6 +207,8 @@ impl Choice {
 pub struct Sheet {
     /// The header comes first.
     pub rows: Vec<Vec<String>>,
+    /// The number by which messages refer to each row below the header.
+    pub numbers: Vec<usize>,
     /// The row and column of each cell that cannot be used, and of each that waits for a result.
     pub faulty: Vec<[usize; 2]>,
     pub awaited: Vec<[usize; 2]>,

@@ -3,7 +3,7 @@
 use super::Drawing;
 use super::pen::{Align, Lettering, Pen};
 use crate::report::Axis;
-use crate::text::shown;
+use crate::text::{round_to, shown};
 
 pub(super) const TICK_SIZE: f64 = 10.5;
 const NAME_SIZE: f64 = 11.5;
@@ -46,7 +46,10 @@ pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
         }
         return ticks;
     }
-    multiples(low, high, round_step((high - low) / most)).map(|value| (value, shown(value, 14))).collect()
+    // Map coordinates in the millions differ only in their last digits.
+    let is_map_grid = (1e6..1e10).contains(&low) && high < 1.1 * low;
+    let label = |value: f64| if is_map_grid { round_to(value, 14).to_string() } else { shown(value, 14) };
+    multiples(low, high, round_step((high - low) / most)).map(|value| (value, label(value))).collect()
 }
 
 impl Drawing<'_> {

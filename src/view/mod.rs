@@ -82,7 +82,11 @@ impl<'a> Drawing<'a> {
         let has_scale = plot.layers.iter().any(|layer| matches!(layer, Layer::Heatmap(_)));
         // Margins change in few, large steps, so that a plot holds still while its range changes.
         let left_margin = 22.0
-            + (widest_tick / 15.0).ceil().max(if plot.handles.is_empty() && !has_scale { 2.0 } else { 1.0 }) * 15.0;
+            + (widest_tick / 15.0).ceil().max(if (plot.handles.is_empty() || plot.grab.is_some()) && !has_scale {
+                2.0
+            } else {
+                1.0
+            }) * 15.0;
         let margins = [left_margin, 8.0, 12.0, 36.0 + if has_scale { ground::SCALE_HEIGHT } else { 0.0 }];
         let [left, top, right, bottom] = if camera.is_some() || look.bare { [0.0; 4] } else { margins };
         let (width, aspect) = (look.width.clamp(140.0, 8000.0), plot.aspect.clamp(0.1, 10.0));

@@ -83,3 +83,10 @@ test("a run that insists on the GPU says when it is lost, and the next recovers 
   await expect(lab.getByRole("alert")).toContainText("the GPU device was lost");
   expect((await settled(lab, { lab: "bayes", preset: "quick", backend: "gpu" })).backend).toBe("gpu");
 });
+
+test("a lab's address opens it however slowly its module arrives @once", async ({ page }) => {
+  await page.route("**/talweg-methods.wasm", (route) => setTimeout(() => route.continue(), 1500));
+  await page.goto("./#mobo-osd");
+  await expect(figure(page.locator("#lab"), "front")).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Find the whole trade-off");
+});

@@ -20,6 +20,7 @@ test("a pasted table gives a batch, takes its results, survives a reload and is 
   const lab = page.locator("#lab");
   await figure(lab, "suggestions").hover();
   await paste(page.locator("body"), CELLS);
+  await expect(lab.locator(".notices")).toContainText("grip to lower");
   await lab.getByRole("combobox", { name: "grip", exact: true }).selectOption("Raise");
   await lab.getByRole("checkbox", { name: "heat: whole" }).check();
   await lab.getByRole("checkbox", { name: "<b>dose</b>: log" }).check();
@@ -31,7 +32,7 @@ test("a pasted table gives a batch, takes its results, survives a reload and is 
 
   await lab.getByRole("button", { name: "Add these to the table" }).click();
   await expect(cell(lab, "heat", 7)).toHaveValue(String(result.suggestions[0].x[0]));
-  await cell(lab, "grip", 7).click();
+  await expect(cell(lab, "grip", 7)).toBeFocused();
   await page.keyboard.type("7,5\n6\n");
   await paste(cell(lab, "grip", 9), "2\r\n3\r\n");
   await page.reload();
@@ -44,10 +45,13 @@ test("a pasted table gives a batch, takes its results, survives a reload and is 
   expect(String(csv).trim().split("\n")).toHaveLength(10);
 
   await page.goto("./#covering");
+  await expect(figure(lab, "cover")).toBeVisible();
   await page.goto("./#experiments");
+  await lab.getByRole("button", { name: "Remove row 7" }).click();
+  await lab.getByRole("button", { name: "Undo" }).click();
   // The first file again must not cost the results.
-  await figure(lab, "suggestions").hover();
   await paste(page.locator("body"), CELLS);
+  await lab.getByRole("button", { name: "Use it in place of the table" }).click();
   await lab.getByRole("button", { name: "My tables (2)" }).click();
   await lab.getByRole("dialog").getByRole("button", { name: "Open" }).last().click();
   await expect(cell(lab, "grip", 7)).toHaveValue("7.5");

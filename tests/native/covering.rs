@@ -132,8 +132,16 @@ fn the_radius_follows_rigid_motions_and_scale_and_ignores_order() {
 fn the_estimator_is_unbiased_for_a_linear_function() {
     let (body, slope) = (Body::Flat(Region::Disk), [1.0, -2.0, 0.5, 3.0]);
     let cloud = cloud_for(&body, 2);
-    let search =
-        Smoothing { body: &body, cloud: &cloud, balls: 2, steps: 1, perturbations: 40_000, widest: 0.3, seed: 0 };
+    let search = Smoothing {
+        body: &body,
+        cloud: &cloud,
+        balls: 2,
+        steps: 1,
+        perturbations: 40_000,
+        widest: 0.3,
+        confined: false,
+        seed: 0,
+    };
     assert_near(&gradient(&mut |x| dot(&slope, x), &[0.0; 4], 0.1, &search.directions(0, 0)), &slope, 0.06);
 }
 
@@ -213,8 +221,29 @@ fn given_centres_are_measured_kept_if_best_and_dropped_with_their_number() {
     assert_says(&refusal(json!({"lab": "covering", "centres": best, "n": 3})), "n is 3, but there are 4 centres");
 
     let counting = Prepared::new(&json!({"lab": "covering", "radius": 0.4})).expect("a spec");
-    let dragged = counting.patched(&json!({"centres": best, "steps": 0, "centres.1.0": 0.9})).expect("a drag");
-    assert_eq!((&dragged.spec["n"], &dragged.spec["centres"][1]), (&json!(4), &json!([0.9, 0.25])));
+    let dragged = counting.patched(&json!({"centres": best, "steps": 0, "centres.1.0": 0.95})).expect("a drag");
+    assert_says(&report(dragged.spec.clone())["figures"][0]["title"].to_string(), "These 4 balls need a radius of 0.4");
     let afresh = dragged.patched(&json!({"n": 6})).expect("a patch").spec;
     assert_eq!((&afresh["centres"], &afresh["steps"]), (&json!([]), &json!(1000)));
+}
+
+#[test]
+fn centres_can_be_kept_inside_the_shape() {
+    let body = Body::Flat(region("frame"));
+    for (inside, best_effort) in [(false, false), (true, false), (true, true)] {
+        let spec = json!({"shape": "frame", "n": 1, "inside": inside, "best_effort": best_effort, "effort": 0.05, "restarts": 4, "steps": 300, "baselines": ["minimax-lloyd", "lloyd"]});
+        let result = cover(spec);
+        let centre = numbers(&result["centres"]);
+        assert_eq!(distance(&body.confine(&centre), &centre) < 1e-12, inside);
+        // The middle lies in the hole, whose nearest wall is 0.2 away.
+        let least = if inside { 0.74_f64.sqrt() } else { 0.5_f64.sqrt() };
+        assert_near(&[number(&result["radius"])], &[least], 2e-3);
+        assert!(
+            result["methods"]
+                .as_array()
+                .expect("methods")
+                .iter()
+                .all(|method| number(&method["radius"]) >= least - 1e-12)
+        );
+    }
 }

@@ -55,13 +55,16 @@ fn five_hundred_rows_give_a_batch() {
 
 #[test]
 fn unusable_cells_are_named_and_waiting_rows_are_not_suggested_again() {
-    let faulty =
-        report(spec(&format!("{}13,warm,1,2,5,1,\n14,50,,2,5,1,\n15,50,0,2,5,1,\n16,50,1,2,#N/A,1,\n", data(12))));
+    let faulty = report(spec(&format!(
+        "{}13,warm,1,2,5,1,\n14,50,,2,5,1,\n15,50,0,2,5,1,\n16,50,1,2,#N/A,1,\nMean,50,1,2,5,1,\n",
+        data(12)
+    )));
     for expected in [
         "Row 14, column “heat”: “warm” is not a number",
         "Row 15, column “dose” is empty",
         "Row 16, column “dose”: 0 is not on a log scale",
         "Row 17, column “strength”: “#N/A”",
+        "Row 18, column “run”: “Mean” marks a summary",
     ] {
         assert_says(&faulty["warnings"].to_string(), expected);
     }

@@ -178,7 +178,8 @@ fn edges_without_an_area_need_no_cover_and_a_hole_may_touch_its_outline() {
         assert_says(&warnings.to_string(), "no area on either side");
     }
     let (touching, warnings) = radius(json!([square, [[10, 5], [3, 2], [3, 8]]]), square.clone());
-    assert_eq!((touching, warnings), (34.0_f64.sqrt(), json!([])));
+    assert_near(&[touching], &[34.0_f64.sqrt()], 1e-12);
+    assert_eq!(warnings, json!([]));
     assert_eq!(read_shape(&json!("x,y\n0,0\n1,0\n1,1\n0,1\n\n3,0\n4,0\n4,1\n3,1\n")).expect("two parts").parts, 2);
 }
 

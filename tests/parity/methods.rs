@@ -39,8 +39,16 @@ async fn smoothed_steps_agree_in_the_plane_and_in_space() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (body, balls) in [(Body::Flat(Region::Disk), 7), (Body::Solid(Solid::Torus), 40)] {
         let cloud = cloud_for(&body, balls);
-        let search =
-            Smoothing { body: &body, cloud: &cloud, balls, steps: 100, perturbations: 3, widest: 0.3, seed: 5 };
+        let search = Smoothing {
+            body: &body,
+            cloud: &cloud,
+            balls,
+            steps: 100,
+            perturbations: 3,
+            widest: 0.3,
+            confined: false,
+            seed: 5,
+        };
         let starts = [0, 1].map(|restart| body.sample(balls, &mut Stream::new(1, "test", &[restart])));
         let state = on_gpu(&gpu, search.job(&[&starts[0], &starts[1]], 2..8)).await;
         for (restart, (start, state)) in starts.iter().zip(state.chunks(state.len() / 2)).enumerate() {

@@ -100,7 +100,7 @@ impl<'a> Comparison<'a> {
                     baseline.title
                 ),
                 measured: format!(
-                    "Median {} against {}. Seed by seed, theirs is {} times as large{}.",
+                    "Median {} against {}. Seed by seed, the ratio of theirs to its own averages {}{}.",
                     shown(median(&own), 2),
                     shown(median(&theirs), 2),
                     factor(mean(&leads)),

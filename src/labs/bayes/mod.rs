@@ -209,7 +209,7 @@ impl Bayes {
             (report.result, report.claims) = (self.result(&shown, comparison), comparison.claims());
             let undefined = shown.trials.iter().filter(|trial| trial.measured.is_nan()).count();
             report.warnings.extend((undefined > 0).then(|| {
-                format!("The formula is undefined at {undefined} of the points tried. Their values are null, and count as the worst seen.")
+                format!("The formula is undefined at {undefined} of the points tried. They count as the worst seen.")
             }));
             report
         };
@@ -219,7 +219,7 @@ impl Bayes {
             context.host.preview(&|| report(&still, &comparison));
             pictures.film(&first).await
         };
-        let film = offload.stage("film", key(method, seed), film).await?;
+        let film = offload.stage("film", key(method, seed) + &context.key(&["across", "up"]), film).await?;
         let figures = pictures.figures(&shown, final_moment, &film).await?;
 
         let pairs =

@@ -183,12 +183,18 @@ impl Pictures<'_> {
         ]
     }
 
-    /// Empty beyond two variables, where the plane would move with every new best point.
+    /// Beyond two variables, each frame's plane passes through the point recommended then.
     pub async fn film(&self, campaign: &Campaign) -> Result<Film> {
         let mut film = Film::default();
-        for moment in campaign.moments.iter().filter(|moment| moment.next.len() <= 2) {
+        for moment in &campaign.moments {
             let plots = self
-                .plots(&mut film.arrays, &self.lens(moment, &moment.next), &campaign.trials, moment, MAP_SIZES[1])
+                .plots(
+                    &mut film.arrays,
+                    &self.lens(moment, &campaign.trials[moment.belief.recommended].x),
+                    &campaign.trials,
+                    moment,
+                    MAP_SIZES[1],
+                )
                 .await?;
             for ((frames, plot), title) in film.frames.iter_mut().zip(plots).zip(Self::titles(moment)) {
                 frames.push(Frame { from: moment.count - self.lab.budget.initial, title, body: Body::Plot(plot) });

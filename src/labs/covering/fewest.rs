@@ -17,7 +17,7 @@ use std::f64::consts::PI;
 /// The evaluations of the quick attempt that comes before a full search.
 const QUICK_BUDGET: usize = 3000;
 /// Where n balls of exactly this radius fit, a search gets only this near to it.
-const SLACK: f64 = 1e-9;
+pub(super) const SLACK: f64 = 1e-9;
 /// A cover within this factor of the radius is polished, even without best effort.
 const NEAR_MISS: f64 = 1.01;
 
@@ -59,14 +59,14 @@ impl Job {
     ) -> Result<Cover> {
         let (body, seed) = (&self.shape.body, self.seeds[0]);
         let cloud = cloud_for(body, balls);
-        let quick = Baseline::MinimaxLloyd.run(executor, (body, &cloud), balls, QUICK_BUDGET, seed).await?.best;
+        let search = self.smoothing(&cloud, balls, seed);
+        let quick = Baseline::MinimaxLloyd.run(executor, &search, QUICK_BUDGET).await?.best;
         // One ball often fits a symmetric shape exactly, which no search would hit.
-        let middle: Vec<f64> = body.bounds().iter().map(|[low, high]| (low + high) / 2.0).collect();
+        let middle = search.allowed(body.bounds().iter().map(|[low, high]| (low + high) / 2.0).collect());
         let central = (balls == 1).then(|| Cover { radius: body.measure(&middle).upper, centres: middle });
         if let Some(cover) = central.into_iter().chain([quick.clone()]).find(|cover| cover.radius <= radius) {
             return Ok(cover);
         }
-        let search = self.smoothing(&cloud, balls, seed);
         let restarts = search.run(executor, self.starts(balls, seed), &|share, _| progress(share / 2.0)).await?;
         let near_miss = (restarts.record.best.radius < NEAR_MISS * radius).then_some(3 * QUICK_BUDGET);
         let best = match self.polish_budget(balls).or(near_miss).filter(|_| restarts.record.best.radius > radius) {

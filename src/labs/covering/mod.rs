@@ -42,7 +42,7 @@ fn presets() -> Vec<Preset> {
         (
             "sensors",
             "How many sensors for this floor?",
-            json!({"shape": "floor-plan", "ask": "count", "radius": 5, "best_effort": true}),
+            json!({"shape": "floor-plan", "ask": "count", "radius": 5, "inside": true, "best_effort": true}),
         ),
         (
             "record",
@@ -69,6 +69,9 @@ struct Job {
     restarts: usize,
     perturbations: usize,
     smoothing: f64,
+    confined: bool,
+    /// The radius that the reader has given, in the body's units.
+    allowed: Option<f64>,
     /// What the budget of the polish is multiplied by, if there is one.
     effort: Option<f64>,
     baselines: Vec<Entry<Baseline>>,
@@ -100,16 +103,18 @@ fn read_centres(reader: &mut Reader, shape: &Shape) -> Result<Option<Vec<f64>>> 
     Ok(Some(centres).filter(|centres| !centres.is_empty()))
 }
 
-fn read_question(reader: &mut Reader, shape: &Shape) -> Result<Question> {
+/// Also gives the radius, if that is given. Centres that are given too are measured or improved, not counted.
+fn read_question(reader: &mut Reader, shape: &Shape) -> Result<(Question, Option<f64>)> {
     let given = |name| reader.peek(name).is_some() && !reader.is_leftover(name);
-    let implied = [("radius", "count"), ("n", "radius"), ("centres", "radius")].into_iter().find(|(key, _)| given(key));
+    let implied = [("radius", "count"), ("n", "radius")].into_iter().find(|(key, _)| given(key));
     if given("radius") && given("n") {
         return Err(
             reader.error("radius", "Give n to find the radius, or radius to find the number of balls, not both.")
         );
     } else if let Some((_, ask)) = implied {
         reader.preset["ask"] = ask.into();
-        reader.forget_leftovers(&["ask"]);
+        let moves_on = ask == "radius" && reader.peek("centres").is_some_and(|centres| centres[0].is_array());
+        reader.forget_leftovers(if moves_on { &["ask", "centres", "steps"] } else { &["ask"] });
     }
     let asks = Choice::list(&[("radius", "the radius for n balls"), ("count", "how many balls of a radius")]);
     if reader.choice(Param::new("ask", "Find", "Which of the two questions to answer.").main(), asks, "radius")?
@@ -121,7 +126,9 @@ fn read_question(reader: &mut Reader, shape: &Shape) -> Result<Question> {
         if reader.preset["shape"] != shape.name.as_str() {
             reader.preset["radius"] = serde_json::Value::Null;
         }
-        return Ok(Question::Count(reader.number(param.number(round_to(usual, 2), range))? / shape.scale));
+        let radius = reader.number(param.number(round_to(usual, 2), range))? / shape.scale;
+        let placed = |centres: Vec<f64>| Question::Radius(centres.len() / shape.body.dimension(), Some(centres));
+        return Ok((read_centres(reader, shape)?.map_or(Question::Count(radius), placed), Some(radius)));
     }
     let centres = read_centres(reader, shape)?;
     let placed = centres.as_ref().map(|centres| centres.len() / shape.body.dimension());
@@ -135,13 +142,19 @@ fn read_question(reader: &mut Reader, shape: &Shape) -> Result<Question> {
         Some(placed) if placed != balls => {
             Err(reader.error("n", format!("n is {balls}, but there are {placed} centres.")))
         }
-        _ => Ok(Question::Radius(balls, centres)),
+        _ => Ok((Question::Radius(balls, centres), None)),
     }
 }
 
 impl Job {
     fn read(reader: &mut Reader, shape: Shape, seed: u64) -> Result<Self> {
-        let question = read_question(reader, &shape)?;
+        let (question, allowed) = read_question(reader, &shape)?;
+        let param = Param::new(
+            "inside",
+            "Keep the centres inside",
+            "Whether every centre must lie in the shape, as a sensor must.",
+        );
+        let confined = reader.flag(param.main(), false)?;
         let help =
             "Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, and hops between basins.";
         let is_best_effort =
@@ -188,7 +201,7 @@ impl Job {
             if matches!(question, Question::Count(_)) { vec![seed] } else { paper::read_seeds(reader, seed, 1)? };
         let param = Param::new(
             "shrink",
-            "Shrink",
+            "Shrink %",
             "Draws the balls this much smaller, in percent, to show what they then miss.",
         );
         let shrink =
@@ -216,6 +229,8 @@ impl Job {
             restarts,
             perturbations,
             smoothing,
+            confined,
+            allowed,
             effort,
             baselines,
             seeds,
@@ -263,17 +278,14 @@ impl Experiment for Covering {
             fidelity: "Only the paper's abstract was available, and it gives no numbers. It fixes the structure: an inner \
                        maximum, a smoothed zeroth-order search, and restarts. Every formula, the schedule and the constants \
                        are a reconstruction. The exact radius is checked against Shapely, and the certificate against SciPy. \
-                       Best effort and the count of balls are our additions.",
+                       Best effort, the count of balls and keeping centres inside are our additions.",
             tries: vec![
                 Shortcut::new("Take away the wide smoothing", afresh(json!({"n": 10, "smoothing": 0.02}))),
                 Shortcut::new(
                     "Try 21 balls, where minimax Lloyd keeps up",
                     afresh(json!({"n": 21, "smoothing": null})),
                 ),
-                Shortcut::new(
-                    "Cover a star, from centres outside it too",
-                    afresh(json!({"shape": "star", "n": 4, "smoothing": null})),
-                ),
+                Shortcut::new("Cover a star", afresh(json!({"shape": "star", "n": 4, "smoothing": null}))),
             ],
             recorded: paper::recorded(LAB.id),
         })

@@ -1,6 +1,6 @@
 //! A cover as a report: its result, figures and claims.
 
-use super::fewest::Count;
+use super::fewest::{Count, SLACK};
 use super::known::known_radius;
 use super::plan::{self, Plan};
 use super::search::Trial;
@@ -69,8 +69,13 @@ impl<'a> Outcome<'a> {
 
     fn headline(&self) -> String {
         let (Measure { lower, upper, .. }, balls) = (&self.measure, counted(self.balls(), "ball"));
-        match self.job.question {
-            Question::Count(radius) => format!("{balls} of radius {} will do", self.length(radius)),
+        match self.job.allowed {
+            Some(radius) if *upper <= radius * (1.0 + SLACK) => {
+                format!("{balls} of radius {} will do", self.length(radius))
+            }
+            Some(radius) => {
+                format!("These {balls} need a radius of {}, not {}", self.length(*upper), self.length(radius))
+            }
             _ if self.length(*lower) == self.length(*upper) => format!("{balls} of radius {}", self.length(*upper)),
             _ => format!("{balls}, with a radius between {} and {}", self.length(*lower), self.length(*upper)),
         }
@@ -79,7 +84,7 @@ impl<'a> Outcome<'a> {
     /// The main picture with the winning restart as its frames, and a solid's side views.
     fn pictures(&self, arrays: &mut Arrays) -> Vec<Figure> {
         let (shape, shrunk) = (&self.job.shape, 1.0 - self.job.shrink);
-        let radius = shrunk * if let Question::Count(radius) = self.job.question { radius } else { self.measure.upper };
+        let radius = shrunk * self.job.allowed.unwrap_or(self.measure.upper);
         let trace = self.trials.first().map_or(&[][..], |trial| &trial.smoothed.traces[trial.smoothed.winner]);
         let title = |step: usize, radius: String| format!("The best restart at step {step}: radius {radius}");
         let (body, frames, caption, views) = match &shape.body {
@@ -100,7 +105,7 @@ impl<'a> Outcome<'a> {
                 (
                     Body::Plot(picture),
                     frames,
-                    "The radius is exact. Drag a centre, and it follows. Centres may lie outside the shape, and walls block nothing.",
+                    "The radius is exact. Drag a centre, and it follows. Walls block nothing.",
                     vec![],
                 )
             }
@@ -224,9 +229,9 @@ impl<'a> Outcome<'a> {
             arrays.shapes(&tried, Form::Dots(4.0), Tint::Colour(0)).named("best cover found").into(),
         ];
         let caption = match count.at_least {
-            least if least == self.balls() => "No cover has fewer balls: that is proved.".into(),
+            least if least == self.balls() => "Fewer balls are provably too few.".into(),
             least => format!(
-                "The search found no cover with {}. That none has fewer than {least} is proved.",
+                "The search found no cover with {}. Fewer than {least} is provably impossible.",
                 self.balls() - 1
             ),
         };
@@ -261,7 +266,14 @@ impl<'a> Outcome<'a> {
         let radius = self.measure.upper * shape.scale + 1.5 * libm::exp10(-(decimals as f64));
         let cells = |centre: &Vec<f64>| centre.iter().chain([&radius]).map(|x| format!("{x:.decimals$}")).collect();
         let rows = shape.native_centres(self.centres).iter().map(|centre| row(None, cells(centre))).collect();
-        table("centres", "Centres", "", &[&["x", "y", "z"][..dimension], &["radius"]].concat(), rows).aside()
+        table(
+            "centres",
+            "Centres",
+            "The radius is rounded up, to allow for the rounding of the centres.",
+            &[&["x", "y", "z"][..dimension], &["radius"]].concat(),
+            rows,
+        )
+        .aside()
     }
 
     fn claims(&self) -> Vec<Claim> {
@@ -285,7 +297,7 @@ impl<'a> Outcome<'a> {
             Claim {
                 claim: format!("For the same work, it needs a smaller radius than {}.", baseline.title),
                 measured: format!(
-                    "Median {own} against {theirs}: a lead of {}{}.",
+                    "Median {own} against {theirs}: the lead averages {}{}.",
                     percent(mean(&leads)),
                     interval_text(&leads, &percent)
                 ),

@@ -57,7 +57,7 @@ impl<'a> Plan<'a> {
         let native = |ring: &Vec<Point>| ring.iter().map(|&corner| shape.to_native(corner)).collect();
         let rings = closed(&region.rings().iter().map(native).collect::<Vec<_>>());
         let outline = arrays.pieces(&rings, Form::Lines(1.5), Tint::Ink).faint(0.85);
-        Self { shape, region, area: outline.again(Form::Region, Tint::Terrain).faint(0.1), outline }
+        Self { shape, region, area: outline.again(Form::Region, Tint::Ink).faint(0.11), outline }
     }
 
     /// The balls are drawn with `radius`, and whatever they then miss is red.
@@ -106,7 +106,8 @@ fn sketch_shortcuts(rings: &[Vec<Point>], is_valid: bool) -> Vec<Shortcut> {
 pub fn sketch_report(context: &Context, Sketch(rings): &Sketch) -> Report {
     let (mut report, outline) = (context.report(&[]), Outline::nested(rings.clone()));
     let mut layers = vec![report.arrays.pieces(&closed(rings), Form::Lines(1.5), Tint::Ink).into()];
-    let mut caption = "Click to add corners, and drag them to adjust. A ring inside another is a hole.".to_string();
+    let mut caption =
+        "The outline closes by itself. Drag a corner to adjust it. A ring inside another is a hole.".to_string();
     match &outline {
         Ok(Outline { rings, origin, scale, .. }) => {
             let native = |ring: &Vec<Point>| {
@@ -134,7 +135,10 @@ pub fn sketch_report(context: &Context, Sketch(rings): &Sketch) -> Report {
     plot.click = Some(json!({format!("sketch.{}.-", rings.len() - 1): ["$x", "$y"]}).to_string());
     plot.grab = Some("{}".into());
     let shortcuts = sketch_shortcuts(rings, outline.is_ok());
-    report.figures = vec![Figure { shortcuts, ..Figure::new("cover", "Draw a shape", caption, Body::Plot(plot)) }];
+    report.figures = vec![Figure {
+        shortcuts,
+        ..Figure::new("cover", "Click to add the corners of a shape", caption, Body::Plot(plot))
+    }];
     report.result = json!({"radius": null, "centres": [], "reason": "The shape is still being drawn."});
     report
 }

@@ -12,8 +12,19 @@ use crate::report::Report;
 use std::cell::Cell;
 use std::rc::Rc;
 
-pub(super) const SEARCH_KEYS: &[&str] =
-    &["shape", "sketch", "height", "n", "centres", "steps", "restarts", "perturbations", "smoothing", "backend"];
+pub(super) const SEARCH_KEYS: &[&str] = &[
+    "shape",
+    "sketch",
+    "height",
+    "n",
+    "centres",
+    "steps",
+    "restarts",
+    "perturbations",
+    "smoothing",
+    "inside",
+    "backend",
+];
 /// A better cover is shown at most this often, in milliseconds.
 const PREVIEW_INTERVAL: f64 = 200.0;
 
@@ -32,8 +43,8 @@ impl Trial {
 
 impl Job {
     pub(super) fn smoothing<'a>(&'a self, cloud: &'a Cloud, balls: usize, seed: u64) -> Smoothing<'a> {
-        let Self { steps, perturbations, smoothing, .. } = *self;
-        Smoothing { body: &self.shape.body, cloud, balls, steps, perturbations, widest: smoothing, seed }
+        let Self { steps, perturbations, smoothing, confined, .. } = *self;
+        Smoothing { body: &self.shape.body, cloud, balls, steps, perturbations, widest: smoothing, confined, seed }
     }
 
     pub(super) fn starts(&self, balls: usize, seed: u64) -> Vec<Vec<f64>> {
@@ -85,7 +96,7 @@ impl Job {
             for baseline in &self.baselines {
                 let run = async {
                     context.host.preview(&|| Outcome::compared(self, &trials).report(offload));
-                    baseline.method.run(offload, (body, &cloud), balls, budget, seed).await
+                    baseline.method.run(offload, &search, budget).await
                 };
                 finish_stage();
                 let record = offload.stage(&format!("{} {index}", baseline.id), key.clone(), run).await?;

@@ -67,7 +67,7 @@ pub struct Sketch(pub Vec<Vec<Point>>);
 
 impl Sketch {
     /// The width and height of the sheet.
-    pub const SIZE: [f64; 2] = [15.0, 10.0];
+    pub const SIZE: [f64; 2] = [20.0, 10.0];
 }
 
 impl Shape {

@@ -47,7 +47,9 @@ fn is_counter(table: &Table, column: usize) -> bool {
     const NAMES: [&str; 12] =
         ["id", "#", "no", "no.", "nr", "index", "run", "trial", "row", "sample", "experiment", "column 1"];
     let values: Vec<f64> = table.numbers(column).collect();
+    // An unnamed first column is an index only if the others have names.
     NAMES.contains(&table.names[column].to_lowercase().as_str())
+        && table.names.get(1).is_none_or(|name| name != "column 2")
         && values.windows(2).all(|pair| pair[1] > pair[0] && pair[1].fract() == 0.0)
 }
 
@@ -112,13 +114,13 @@ impl Columns {
                 list(&columns.outcomes)
             )
         }));
-        reader.warnings.extend(
-            guesses_bounds
-                .then(|| "No bounds are set, so each input keeps to the range that it has in the table.".into()),
-        );
-        let rows = (0..table.names.len())
-            .filter(|&column| table.is_numeric(column))
-            .map(|column| columns.panel_row(table, column));
+        reader.warnings.extend(guesses_bounds.then(|| {
+            format!(
+                "Set the inputs' bounds. Until then each keeps to {}.",
+                if table.rows.is_empty() { "the range from 0 to 1" } else { "its range in the table" }
+            )
+        }));
+        let rows = (0..table.names.len()).map(|column| columns.panel_row(table, column));
         reader.panel(Param::new("columns", "Columns", "").main(), rows.collect());
         Ok(columns)
     }
@@ -181,6 +183,9 @@ impl Columns {
 
     fn panel_row(&self, table: &Table, column: usize) -> PanelRow {
         let (label, own) = (table.names[column].clone(), self.input_at(column));
+        if !table.is_numeric(column) && own.is_none() && !self.outcomes.contains(&column) {
+            return PanelRow { label: format!("{label} is text, so it is not used"), widgets: vec![] };
+        }
         let fresh = Input { name: label.clone(), bounds: usual_bounds(table, column), log: false, grain: Grain::Tidy };
         let roles = [
             ("Input", Some(own.unwrap_or(&fresh).clone()), None),

@@ -21,6 +21,8 @@ use serde_json::{Value, json};
 const PRESET: &str = "table";
 /// Of many faults of one kind, only so many are spelled out.
 const MOST_LISTED: usize = 8;
+/// A row that begins with one of these is no experiment.
+const SUMMARIES: [&str; 6] = ["average", "avg", "mean", "median", "sum", "total"];
 
 /// Made-up results, for trying the tool.
 const EXAMPLE: &str = "\
@@ -127,7 +129,10 @@ fn listed(faults: Vec<(usize, String)>, consequence: &str) -> Vec<String> {
 
 /// Sorts the rows into results, experiments under way, and those that cannot be used.
 fn sort_rows(table: &Table, columns: &Columns, warnings: &mut Vec<String>) -> (Vec<Run>, Sheet) {
-    let (mut runs, mut sheet) = (Vec::new(), Sheet { rows: table.with_header(), faulty: vec![], awaited: vec![] });
+    let (mut runs, mut sheet) = (
+        Vec::new(),
+        Sheet { rows: table.with_header(), numbers: table.row_numbers.clone(), faulty: vec![], awaited: vec![] },
+    );
     let (mut faults, mut waits) = (Vec::new(), Vec::new());
     for (row, cells) in table.rows.iter().enumerate() {
         let fault = |column: usize| match (table.number(row, column), columns.input_at(column)) {
@@ -152,13 +157,17 @@ fn sort_rows(table: &Table, columns: &Columns, warnings: &mut Vec<String>) -> (V
             sheet.faulty.push([row + 1, column]);
             faults.push((table.row_numbers[row], fault));
         }
+        if faults.len() == known_faults && SUMMARIES.iter().any(|word| cells[0].eq_ignore_ascii_case(word)) {
+            sheet.faulty.push([row + 1, 0]);
+            faults.push((table.row_numbers[row], format!("{}: “{}” marks a summary", table.place(row, 0), cells[0])));
+        }
         let empty: Vec<usize> = columns.outcomes.iter().copied().filter(|&column| cells[column].is_empty()).collect();
         sheet.awaited.extend(empty.iter().map(|&column| [row + 1, column]));
         if faults.len() == known_faults {
             let numbers = |columns: &[usize]| {
                 columns.iter().map(|&column| table.number(row, column)).collect::<Option<Vec<f64>>>()
             };
-            waits.extend(empty.first().map(|&column| (table.row_numbers[row].to_string(), &table.names[column])));
+            waits.extend(empty.iter().map(|&column| (table.row_numbers[row].to_string(), &table.names[column])));
             runs.push(Run { row, x: numbers(&columns.inputs).unwrap_or_default(), y: numbers(&columns.outcomes) });
         }
     }

@@ -86,11 +86,7 @@ impl Experiments {
             Method::Several(method) => method.has_lines(),
         };
         let caption = caption
-            + if is_reconstruction {
-                " The method is a reconstruction of its paper's; its other experiments say how."
-            } else {
-                ""
-            };
+            + if is_reconstruction { " The method is a reconstruction from a summary of its paper." } else { "" };
         let mut rows = self.table.with_header();
         for Suggestion { x, .. } in suggestions {
             let input = |column| self.columns.inputs.iter().position(|&input| input == column);
@@ -100,12 +96,12 @@ impl Experiments {
                     .collect(),
             );
         }
+        let aim = |(name, &sign): (String, &f64)| format!("{} {name}", if sign < 0.0 { "raise" } else { "lower" });
+        let aims: Vec<String> = self.outcome_names().into_iter().zip(&self.columns.signs).map(aim).collect();
+        let title = format!("Run these next, to {}", aims.join(" and "));
         let shortcuts =
             vec![Shortcut::new("Add these to the table", json!({"data": crate::input::Table::write(&rows)}))];
-        Figure {
-            shortcuts,
-            ..table("suggestions", "Run these next", caption, &columns, suggestions.iter().map(cells).collect())
-        }
+        Figure { shortcuts, ..table("suggestions", &title, caption, &columns, suggestions.iter().map(cells).collect()) }
     }
 
     fn sheet(&self, is_example: bool) -> Figure {

@@ -37,6 +37,7 @@ struct Mobo {
     problem: BoxProblem,
     /// For each objective, 1 if it is minimized and −1 if maximized.
     signs: Vec<f64>,
+    labels: Vec<String>,
     reference: Vec<f64>,
     /// The method, and then its baselines.
     methods: Vec<Entry<Method>>,
@@ -74,7 +75,21 @@ fn read_objectives(reader: &mut Reader) -> Result<Vec<Formula>> {
     })
 }
 
-fn goal_rows(signs: &[f64]) -> Vec<PanelRow> {
+fn read_labels(reader: &mut Reader, count: usize) -> Result<Vec<String>> {
+    let usual: Vec<String> = (1..=count).map(|m| format!("f{m}")).collect();
+    reader.value(
+        Param::new("labels", "Labels", "The objectives' names in the figures.").hidden(),
+        Kind::Json,
+        json!(usual),
+        &|value| {
+            let labels =
+                serde_json::from_value(value.clone()).ok().filter(|labels: &Vec<String>| labels.len() == count);
+            Ok((labels.ok_or_else(|| expected(&format!("a list of {count} names"), value))?, value.clone()))
+        },
+    )
+}
+
+fn goal_rows(labels: &[String], signs: &[f64]) -> Vec<PanelRow> {
     let row = |m: usize| {
         let option = |(label, sign)| {
             let signs: Vec<f64> = (0..signs.len()).map(|other| if other == m { sign } else { signs[other] }).collect();
@@ -82,7 +97,7 @@ fn goal_rows(signs: &[f64]) -> Vec<PanelRow> {
         };
         let options = [("Minimize", 1.0), ("Maximize", -1.0)].map(option).to_vec();
         PanelRow {
-            label: format!("f{}", m + 1),
+            label: labels[m].clone(),
             widgets: vec![Widget::Menu { options, chosen: usize::from(signs[m] < 0.0) }],
         }
     };
@@ -117,7 +132,8 @@ impl Mobo {
         let formulas = read_objectives(reader)?;
         let problem = BoxProblem::read(reader, "objectives", formulas)?;
         let signs = read_signs(reader, problem.formulas.len())?;
-        reader.panel(Param::new("goals", "Goals", ""), goal_rows(&signs));
+        let labels = read_labels(reader, signs.len())?;
+        reader.panel(Param::new("goals", "Goals", ""), goal_rows(&labels, &signs));
         if signs.contains(&-1.0) {
             reader.preset["reference"] = Value::Null;
         }
@@ -157,9 +173,22 @@ impl Mobo {
         let (kernel, seeds) = (read_kernel(reader)?, paper::read_seeds(reader, seed, 5)?);
         let param = Param::new("zoom", "Only within the reference", "Leaves out the points beyond the reference.");
         let zoom = reader.flag(param.shown(Prominence::Figure), false)?;
-        reader.resets("objectives", &["preset", "reference"]);
+        reader.resets("objectives", &["preset", "reference", "labels"]);
         let methods = [vec![method], baselines].concat();
-        Ok(Self { problem, signs, reference, methods, evaluations, batch, initial, directions, kernel, seeds, zoom })
+        Ok(Self {
+            problem,
+            signs,
+            labels,
+            reference,
+            methods,
+            evaluations,
+            batch,
+            initial,
+            directions,
+            kernel,
+            seeds,
+            zoom,
+        })
     }
 }
 

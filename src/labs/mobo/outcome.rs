@@ -35,8 +35,7 @@ impl Outcome<'_> {
             |values: &Vec<f64>| !lab.zoom || (0..count).all(|m| lab.signs[m] * (lab.reference[m] - values[m]) >= 0.0);
         let held: Vec<Vec<f64>> =
             defined(&self.campaign.values).into_iter().filter(counts).chain([lab.reference.clone()]).collect();
-        let names: Vec<String> = (1..=count).map(|m| format!("f{m}")).collect();
-        Fronts::around(&names, &lab.signs, &held, (0..count.min(3)).collect())
+        Fronts::around(&lab.labels, &lab.signs, &held, (0..count.min(3)).collect())
     }
 
     /// The simplex, the search lines, and each direction's candidates.
@@ -174,7 +173,7 @@ impl Outcome<'_> {
             Claim {
                 claim: format!("{} reaches a larger hypervolume than {}.", self.curves[0].title, baseline.title),
                 measured: format!(
-                    "Mean {own} against {theirs}: a lead of {}{}.",
+                    "Mean {own} against {theirs}: the lead averages {}{}.",
                     percent(mean(&leads)),
                     interval_text(&leads, &percent)
                 ),
@@ -198,7 +197,7 @@ impl Outcome<'_> {
         report.claims = self.claims();
         let undefined = values.len() - defined(values).len();
         report.warnings.extend((undefined > 0).then(|| {
-            format!("An objective is undefined at {undefined} of the points tried. It is null there, and they count as the worst seen.")
+            format!("An objective is undefined at {undefined} of the points tried. They count as the worst seen.")
         }));
         let point = |((x, f), on_front): ((&Vec<f64>, _), bool)| json!({"x": self.lab.problem.space.to_native(x), "f": f, "on_front": on_front});
         let method = |(entry, curves): (&crate::report::Entry<_>, &Repeated)| json!({"method": entry.id, "hypervolume": curves.finals(), "mean_hypervolume": mean(&curves.finals())});

@@ -96,6 +96,10 @@ pub fn presets() -> Vec<Preset> {
         keys.iter().for_each(|&(key, value)| problem[key] = value.into());
         problem
     };
+    let labelled = |mut problem: Value, labels: &[&str]| {
+        problem["labels"] = labels.into();
+        problem
+    };
     let once = &[("seeds", 1)];
     vec![
         ("dtlz2", "A round front (DTLZ2)", dtlz2(2)),
@@ -105,9 +109,17 @@ pub fn presets() -> Vec<Preset> {
         ("dtlz2-4", "Four objectives (DTLZ2)", with(dtlz2(4), once)),
         ("dtlz2-5", "Five objectives (DTLZ2)", with(dtlz2(5), once)),
         ("dtlz2-6", "Six objectives (DTLZ2)", with(dtlz2(6), once)),
-        ("re21", "A truss: volume and sag (RE21)", truss()),
-        ("re34", "Crashworthiness (RE34)", with(crashworthiness(), once)),
-        ("re41", "A car's side (RE41)", with(car_side(), once)),
+        ("re21", "A truss: volume and sag (RE21)", labelled(truss(), &["volume", "displacement"])),
+        (
+            "re34",
+            "Crashworthiness (RE34)",
+            labelled(with(crashworthiness(), once), &["mass", "acceleration", "intrusion"]),
+        ),
+        (
+            "re41",
+            "A car's side (RE41)",
+            labelled(with(car_side(), once), &["weight", "force", "velocity", "violation"]),
+        ),
         ("re61", "Water planning (RE61)", with(water(), once)),
         ("quick", "Quick", with(dtlz2(2), &[("seeds", 1), ("evaluations", 20), ("directions", 6)])),
         ("custom", "Your objectives", json!({"seeds": 1})),

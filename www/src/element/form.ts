@@ -10,7 +10,6 @@ import {
   flatten,
   type Option,
   type Prepared,
-  type Sheet,
   type Shortcut,
 } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
@@ -18,7 +17,7 @@ import { parseNumber, parseNumbers } from "./attributes.js";
 import { clamp, shareOf, valueAt } from "./gestures.js";
 import { panelRows } from "./panel.js";
 import { icon, iconButton, lineSample, type Markup, math, type Theme } from "./parts.js";
-import { sheetMarkup } from "./sheet.js";
+import { SheetEditor } from "./sheet.js";
 
 const SLIDER_STEPS = 500;
 /** A formula compiles a shader, so it waits this many milliseconds for the next key. */
@@ -31,6 +30,7 @@ export interface FormHost {
   edit(patch: Patch, base?: Spec): void;
   refresh(): void;
   fileButtons(control: ControlOf<"file">): TemplateResult;
+  offerText(text: string): void;
 }
 
 function sliderPosition({ value, slider: range, log }: ControlOf<"number">): number {
@@ -68,10 +68,11 @@ export class Form {
   /** The spec from before the typing began, so that a half-typed formula costs no coordinate or constant. */
   #base: { path: string; spec: Spec } | undefined;
   #typing: ReturnType<typeof setTimeout> | undefined;
-  #showsAllRows = false;
+  readonly #sheet: SheetEditor;
 
   constructor(host: FormHost) {
     this.#host = host;
+    this.#sheet = new SheetEditor({ ...host, apply: (patch) => this.#apply("#sheet", patch) });
   }
 
   /** Forgets drafts whose values have been changed some other way. */
@@ -137,7 +138,7 @@ export class Form {
     const keydown = (event: KeyboardEvent): void => {
       if (event.key === "Enter" && !control.multiline) event.preventDefault();
     };
-    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} wrap=${Array.isArray(control.value) ? "off" : "soft"} autocapitalize="off"
+    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} class=${Array.isArray(control.value) ? "lines" : nothing} autocapitalize="off"
       autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
   }
 
@@ -333,25 +334,18 @@ export class Form {
 
   /** The buttons below a figure. */
   buttons({ id, shortcuts }: Figure): unknown {
-    return [this.#shortcuts(`#${id}`, shortcuts), this.#problem({ path: `#${id}` })];
+    // Rows that a button adds to a table may be out of sight, so the focus follows them once they are drawn.
+    const follow = ({ currentTarget }: Event): void => {
+      const root = (currentTarget as HTMLElement).getRootNode() as ShadowRoot;
+      requestAnimationFrame(() => root.querySelector<HTMLElement>(".awaited")?.focus());
+    };
+    const buttons = html`<div class="shortcuts" @click=${follow}>${this.#shortcuts(`#${id}`, shortcuts)}</div>`;
+    return [shortcuts.length > 0 ? buttons : nothing, this.#problem({ path: `#${id}` })];
   }
 
   /** The editor of the table under the key `name`, if that still holds one. */
   sheet(name: string): unknown {
-    const current = (): Sheet | null => {
-      const control = this.#host.prepared().controls.find((control) => control.name === name);
-      return control?.type === "file" ? control.sheet : null;
-    };
-    const showAll = (): void => {
-      this.#showsAllRows = true;
-      this.#host.refresh();
-    };
-    const set = (rows: string[][]): void => this.#apply("#sheet", { [name]: rows });
-    const [sheet, host] = [
-      current(),
-      { rows: () => current()?.rows ?? [], set, showsAll: this.#showsAllRows, showAll },
-    ];
-    return sheet && [sheetMarkup(sheet, host), this.#problem({ path: "#sheet" })];
+    return [this.#sheet.markup(name), this.#problem({ path: "#sheet" })];
   }
 }
 

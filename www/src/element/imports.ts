@@ -7,7 +7,7 @@ import * as core from "../generated/core.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { iconButton } from "./parts.js";
-import { forget, type Kept, kept } from "./shelf.js";
+import { forget, type Kept, kept, ownRows } from "./shelf.js";
 
 const LARGEST_FILE = 32 << 20;
 
@@ -62,7 +62,10 @@ export class Imports {
     if (!this.#control || !/\n.|^\s*{/.test(text) || target?.isContentEditable || target?.matches?.("input, textarea"))
       return;
     event.preventDefault();
-    this.#take(text).catch((error) => this.#askForText(text, error));
+    // What would replace the reader's own table is shown first.
+    const prepared = this.#host.prepared();
+    if (prepared && ownRows(prepared)) this.askForText(text);
+    else this.#take(text).catch((error) => this.askForText(text, error));
   }
 
   async #take(text: string): Promise<void> {
@@ -84,16 +87,16 @@ export class Imports {
     void this.#read(file, (bytes) => this.#host.open(JSON.parse(guarded(() => core.readSpecFile(bytes)))));
   }
 
-  #askForText(text: string, problem?: unknown): void {
+  askForText(text: string, problem?: unknown): void {
     const use = (event: Event): void => {
       const typed = (event.target as HTMLElement).parentElement?.querySelector("textarea")?.value ?? "";
-      this.#take(typed).then(this.#host.closeDialog, (error) => this.#askForText(typed, error));
+      this.#take(typed).then(this.#host.closeDialog, (error) => this.askForText(typed, error));
     };
     this.#host.showDialog(
       `Paste ${this.#control?.noun}`,
       html`${keyed({}, html`<textarea class="pasted" autofocus aria-label="Text" spellcheck="false" .value=${text}></textarea>`)}
         ${problem ? html`<div class="problem" role="alert">${TalwegError.from(problem).reason}</div>` : nothing}
-        <button class="action" @click=${use}>Use it</button>`,
+        <button class="action" @click=${use}>${this.#control?.sheet ? "Use it in place of the table" : "Use it"}</button>`,
     );
   }
 
@@ -121,7 +124,7 @@ export class Imports {
     const count = control.options.length > 0 ? 0 : kept().length;
     return html`<div class="buttons">
       ${fileButton("Import", `Open ${control.noun}, or drop it anywhere here`, control.accept, open)}
-      <button title="Paste ${control.noun}" @click=${() => this.#askForText("")}>Paste</button>
+      <button title="Paste ${control.noun}" @click=${() => this.askForText("")}>Paste</button>
       ${count > 0 ? html`<button @click=${() => this.#listKept()}>My tables (${count})</button>` : nothing}
     </div>`;
   }

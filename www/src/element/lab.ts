@@ -43,6 +43,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     edit: (patch, base) => this.#edit(patch, base),
     prepared: () => this.#prepared,
     refresh: () => this.#refresh(),
+    offerText: (text) => this.#imports.askForText(text),
     fileButtons: (control) => this.#imports.buttons(control),
   });
   readonly #imports: Imports = new Imports(this, {
@@ -55,7 +56,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     refresh: () => this.#refresh(),
   });
   readonly #onPaste = (event: ClipboardEvent): void => {
-    if (this.matches(":hover, :focus-within")) this.#imports.paste(event);
+    const isAlone = this.ownerDocument.querySelectorAll("talweg-lab:not([inert])").length === 1 && !this.inert;
+    if (this.matches(":hover, :focus-within") || (isAlone && this.#visible)) this.#imports.paste(event);
   };
   readonly #view: View = new View(
     this,
@@ -330,7 +332,15 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     const rows = ownRows(prepared);
     this.#state.unkept =
       rows !== undefined && !keep(rows, this.#place, prepared.spec, navigated ? undefined : before.spec);
-    this.#adopt(prepared, { edited: paths[0], navigated });
+    // Another shape is a new place too, so that going back finds the one that was drawn or imported.
+    this.#adopt(prepared, {
+      edited: paths[0],
+      navigated:
+        navigated ||
+        before.controls.some(
+          (control) => control.type === "file" && control.options.length > 0 && control.path in patch,
+        ),
+    });
     const isView = (path: string): boolean =>
       before.controls.some((control) => control.path === path && control.prominence === "figure");
     if (paths.some((path) => ["lab", "preset", PAUSE].includes(path))) this.#rewind();

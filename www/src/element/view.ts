@@ -14,6 +14,7 @@ import { fileButton } from "./imports.js";
 import styles from "./lab.css";
 import { aboutMarkup, claimsMarkup } from "./paper.js";
 import { icon, iconButton, type Markup, type Theme } from "./parts.js";
+import { ownRows } from "./shelf.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
@@ -142,9 +143,14 @@ export class View {
   }
 
   #notices({ report, error, unkept }: State): Markup {
-    const warnings = [...(report?.warnings ?? []), ...this.#slips(report), ...(unkept ? [UNKEPT] : [])].map(
-      (warning) => html`<div class="warning" role="status">${warning}</div>`,
-    );
+    // What was guessed about a new table is in its spec by the time that it runs, so only the reading can say so.
+    const { prepared } = this.#parts.experiment;
+    const own = prepared && ownRows(prepared) ? prepared.warnings : [];
+    const warnings = [
+      ...new Set([...own, ...(report?.warnings ?? [])]),
+      ...this.#slips(report),
+      ...(unkept ? [UNKEPT] : []),
+    ].map((warning) => html`<div class="warning" role="status">${warning}</div>`);
     if (!error && warnings.length === 0) return nothing;
     return html`<div class="notices">${error ? problemMarkup(error, true) : nothing}${warnings}</div>`;
   }

@@ -23,6 +23,7 @@ export interface Option {
 
 export interface Sheet {
   rows: string[][];
+  numbers: number[];
   faulty: [number, number][];
   awaited: [number, number][];
 }
@@ -71,6 +72,7 @@ export interface Prepared {
   lab: { id: string; title: string; long: boolean; home: "core" | "methods" };
   module: "core" | "full" | "methods";
   paper: Paper | null;
+  warnings: string[];
   spec: Spec;
   controls: Control[];
   shortcuts: Shortcut[];

@@ -1,5 +1,6 @@
 /** The home page: one lab, the address that replays it, and the gallery. */
 
+import { kept } from "../element/shelf.js";
 import { decodeLink, encodeLink, type LandscapeSpec, type Spec, type TalwegLab } from "../talweg.js";
 import { setUpTheme } from "./chrome.js";
 
@@ -7,7 +8,10 @@ import { setUpTheme } from "./chrome.js";
 const ADDRESS_INTERVAL = 350;
 /** Firefox refuses an address much longer than this. */
 const LONGEST_LINK = 1_000_000;
-const EXPERIMENTS: Spec = { lab: "bayes", preset: "table" };
+const TOOLS = new Map<string, () => Spec>([
+  ["experiments", () => kept()[0]?.spec ?? { lab: "bayes", preset: "table" }],
+  ["sensors", () => ({ lab: "covering", preset: "sensors" })],
+]);
 
 const lab = document.querySelector("#lab") as TalwegLab;
 const main = document.querySelector("main") as HTMLElement;
@@ -44,7 +48,7 @@ async function readAddress(): Promise<void> {
   main.ariaBusy = "true";
   try {
     // A lab's name is short for that lab with its defaults.
-    const named = link === "experiments" ? EXPERIMENTS : ({ lab: link || "landscape" } as Spec);
+    const named = TOOLS.get(link)?.() ?? ({ lab: link || "landscape" } as Spec);
     const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? named : await decodeLink(link);
     await encodeLink(spec);
     // The reader may have moved on while the lab's module was loading.
