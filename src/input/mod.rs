@@ -35,9 +35,12 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').into())
 }
 
-fn check_size(text: &str) -> Result<()> {
+/// A file's text without the fence of a Markdown block, or a refusal if it is too long.
+fn contents(text: &str) -> Result<&str> {
     if text.len() > LARGEST_FILE {
         return Err(Error::input(format!("A file has at most {} MB.", LARGEST_FILE >> 20)));
     }
-    Ok(())
+    let text = text.trim_start_matches('\u{feff}');
+    let fenced = text.trim().strip_prefix("```").and_then(|text| text.strip_suffix("```"));
+    Ok(fenced.and_then(|text| text.find('\n').map(|end| &text[end..])).unwrap_or(text))
 }

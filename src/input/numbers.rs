@@ -25,7 +25,12 @@ fn is_grouped(whole: &str, is_separator: &dyn Fn(char) -> bool) -> bool {
 pub fn plain(cell: &str, mark: Mark) -> Option<String> {
     let (decimal, thousands) = mark.characters();
     let cell = cell.replace(['−', '–'], "-").replace(['$', '€', '£', '¥'], "");
-    let cell = cell.trim();
+    let narrow =
+        |c: char| char::from_u32(u32::from(c).wrapping_sub(0xfee0)).filter(char::is_ascii_graphic).unwrap_or(c);
+    let cell: String = cell.trim().chars().map(narrow).collect();
+    // Accountants write −3 as (3) or 3-.
+    let owed = cell.strip_prefix('(').and_then(|cell| cell.strip_suffix(')')).or(cell.strip_suffix('-'));
+    let cell = &owed.map_or(cell.clone(), |size| format!("-{size}"))[..];
     let (number, percent) = cell.strip_suffix('%').map_or((cell, ""), |number| (number.trim_end(), "%"));
     let (sign, number) =
         number.strip_prefix('-').map_or(("", number.strip_prefix('+').unwrap_or(number)), |rest| ("-", rest));

@@ -4,15 +4,16 @@ use super::rings::nest;
 use super::{Outline, Table, same_name};
 use crate::covering::Point;
 use crate::error::{Error, Result};
-use crate::spec::{expected, numbers_of};
+use crate::spec::expected;
 use serde_json::Value;
 
 /// An outline, and then its holes.
 type Part = Vec<Vec<Point>>;
 
 fn ring(value: &Value) -> Result<Vec<Point>> {
-    let corner = |position: &Value| match numbers_of(position).as_deref() {
-        Some(&[x, y, ..]) => Ok([x, y]),
+    let number = |value: &Value| value.as_f64().or_else(|| super::numbers::value(value.as_str()?.trim()));
+    let corner = |position: &Value| match (number(&position[0]), number(&position[1])) {
+        (Some(x), Some(y)) => Ok([x, y]),
         _ => Err(expected("a corner such as [3, 4.5]", position)),
     };
     list(value)?.iter().map(corner).collect()
@@ -23,7 +24,11 @@ fn list(value: &Value) -> Result<&Vec<Value>> {
 }
 
 fn rings(value: &Value) -> Result<Vec<Vec<Point>>> {
-    if value[0][0].is_number() { Ok(vec![ring(value)?]) } else { list(value)?.iter().map(ring).collect() }
+    if value[0][0].is_number() || value[0][0].is_string() {
+        Ok(vec![ring(value)?])
+    } else {
+        list(value)?.iter().map(ring).collect()
+    }
 }
 
 /// A member of an object, in whatever case it is written.
@@ -79,7 +84,7 @@ fn from_geojson(object: &Value) -> Result<Outline> {
 }
 
 /// A ring ends where it returns to its first corner, or where a column such as `ring` changes.
-fn from_table(table: Table) -> Result<Outline> {
+fn from_table(mut table: Table) -> Result<Outline> {
     let has_word = |name: &String, words: &[&str]| {
         name.to_lowercase().split([' ', '(', '[', '_']).any(|word| words.contains(&word))
     };
@@ -103,6 +108,12 @@ fn from_table(table: Table) -> Result<Outline> {
             )));
         }
     };
+    if table.rows.len() > 3 && table.number(0, x).or(table.number(0, y)).is_none() {
+        table.rows.remove(0);
+        table
+            .warnings
+            .push(format!("Row {} has no numbers, so it is taken for the units.", table.row_numbers.remove(0)));
+    }
     let read = |ends_at_gaps: bool| {
         let (mut rings, mut ring): (Vec<Vec<Point>>, Vec<Point>) = Default::default();
         for row in 0..table.rows.len() {
@@ -133,8 +144,7 @@ pub fn read_shape(value: &Value) -> Result<Outline> {
         Value::Object(_) => from_geojson(value),
         Value::Array(_) => Outline::nested(rings(value)?),
         Value::String(text) => {
-            super::check_size(text)?;
-            let text = text.trim_start_matches('\u{feff}');
+            let text = super::contents(text)?;
             if !text.trim_start().starts_with(['{', '[']) {
                 return from_table(Table::parse(text, &[])?);
             }

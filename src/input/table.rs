@@ -128,8 +128,7 @@ fn distinct_names(header: &[String], width: usize) -> Vec<String> {
 impl Table {
     /// `expected` are names that the header is known to hold, if any are.
     pub fn parse(text: &str, expected: &[String]) -> Result<Self> {
-        super::check_size(text)?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = super::contents(text)?.replace("\r\n", "\n").replace('\r', "\n");
         // Excel writes and obeys a first line such as `sep=;`.
         let (delimiter, text) = match text.as_bytes() {
             [b's', b'e', b'p', b'=', delimiter, b'\n', ..] => (*delimiter, &text[6..]),

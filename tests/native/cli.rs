@@ -55,7 +55,7 @@ fn data_is_a_table_or_a_shape_and_every_figure_becomes_a_file() {
     std::fs::write(path("plan.txt"), "x\ty\n0\t0\n4\t0\n4\t3\n0\t3").expect("a file");
     let report =
         printed(&["run", "-", "--data", &path("runs.csv"), "--out", &path("out")], r#"{"lab": "bayes", "batch": 2}"#);
-    assert_eq!(report["result"]["best"], json!({"x": [2.5], "value": 0.5, "row": 4}));
+    assert_eq!(report["result"]["best"], json!({"x": [2.5], "value": 0.5}));
     let next = std::fs::read_to_string(path("out/suggestions.csv")).expect("the batch");
     assert!(next.starts_with("\u{feff}T °C,predicted <y>,") && next.lines().count() == 3, "{next}");
 

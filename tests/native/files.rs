@@ -38,6 +38,8 @@ fn every_dialect_gives_the_clean_table() {
         format!("\"{}", CLEAN.replace(',', "\", \"").replace('\n', "\"\n\"")).trim_end_matches('"').into(),
         format!("\"{}", european.replace(';', "\",\"").replace('\n', "\"\n\"")).trim_end_matches('"').into(),
         CLEAN.trim_end().into(),
+        CLEAN.replace("-2", "(2)").replace("35", "３５"),
+        format!("```csv\n{}```\n", CLEAN.replace("-2", "2-")),
     ];
     let encodings = [
         utf16(&format!("\u{feff}{tabs}"), u16::to_le_bytes),

@@ -29,8 +29,8 @@ export interface Suggestion {
 /** With a table of several outcomes, the `bayes` lab gives a `MoboResult` instead. */
 export interface BayesResult {
   /** For a formula, the recommended point with its true value; for a table, the best row, if there is one. */
-  best: { x: number[]; value: number; measured?: number; row?: number } | null;
-  history: { x: number[]; value: Measured; true_value?: Measured; row?: number }[];
+  best: { x: number[]; value: number; measured?: number } | null;
+  history: { x: number[]; value: Measured; true_value?: Measured }[];
   suggestions: Suggestion[];
   optimum?: number;
   /** Each method's final regret on each seed. */
@@ -38,7 +38,7 @@ export interface BayesResult {
 }
 
 export interface MoboResult {
-  points: { x: number[]; f: Measured[]; on_front: boolean; row?: number }[];
+  points: { x: number[]; f: Measured[]; on_front: boolean }[];
   hypervolume: number;
   /** Each method's final hypervolume on each seed. */
   methods?: { method: string; hypervolume: number[]; mean_hypervolume: Measured }[];

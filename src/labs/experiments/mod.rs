@@ -101,9 +101,8 @@ pub(super) fn read_table(reader: &mut Reader, presets: Vec<Preset>, usual: &str)
     }
 }
 
-/// A row that can be used: its index, its inputs, and its outcomes unless it still waits for them.
+/// A row that can be used: its inputs, and its outcomes unless it still waits for them.
 struct Run {
-    row: usize,
     x: Vec<f64>,
     y: Option<Vec<f64>>,
 }
@@ -168,7 +167,7 @@ fn sort_rows(table: &Table, columns: &Columns, warnings: &mut Vec<String>) -> (V
                 columns.iter().map(|&column| table.number(row, column)).collect::<Option<Vec<f64>>>()
             };
             waits.extend(empty.iter().map(|&column| (table.row_numbers[row].to_string(), &table.names[column])));
-            runs.push(Run { row, x: numbers(&columns.inputs).unwrap_or_default(), y: numbers(&columns.outcomes) });
+            runs.push(Run { x: numbers(&columns.inputs).unwrap_or_default(), y: numbers(&columns.outcomes) });
         }
     }
     warnings.extend(listed(faults, "the row is left out of the model"));

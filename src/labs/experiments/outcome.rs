@@ -190,18 +190,15 @@ impl Experiments {
 
     fn result(&self, Plan { planner, suggestions }: &Plan) -> Result<Value> {
         let (told, losses) = (planner.observations(), planner.losses());
-        let rows = self.runs.iter().filter(|run| run.y.is_some()).map(|run| self.table.row_numbers[run.row]);
         if self.columns.signs.len() == 1 {
-            let history: Vec<Value> =
-                told.iter().zip(rows).map(|(told, row)| json!({"x": told.x, "value": told.y[0], "row": row})).collect();
+            let history: Vec<Value> = told.iter().map(|told| json!({"x": told.x, "value": told.y[0]})).collect();
             return Ok(
                 json!({"best": history.get(arg_max(losses.iter().map(|loss| -loss[0]))), "history": history, "suggestions": suggestions}),
             );
         }
-        let points = told.iter().zip(rows).zip(front_of(&losses));
-        let points: Vec<Value> = points
-            .map(|((told, row), on_front)| json!({"x": told.x, "f": told.y, "on_front": on_front, "row": row}))
-            .collect();
+        let points = told.iter().zip(front_of(&losses));
+        let points: Vec<Value> =
+            points.map(|(told, on_front)| json!({"x": told.x, "f": told.y, "on_front": on_front})).collect();
         let hypervolume = Undominated::new(&planner.signed(&planner.reference()), &losses)?.hypervolume;
         Ok(
             json!({"points": points, "hypervolume": hypervolume, "reference": planner.reference(), "suggestions": suggestions}),
