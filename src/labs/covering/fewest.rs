@@ -49,11 +49,11 @@ impl Job {
         Ok(by_volume.max(apart.len() / dimension))
     }
 
-    /// The best cover by `balls` balls, or the first that is good enough.
+    /// The best cover by `balls` balls, or the first that is good enough. The first attempt shows its quick one meanwhile.
     async fn attempt(
         &self,
-        executor: &dyn Executor,
-        balls: usize,
+        executor: &Offload<'_>,
+        (balls, is_first): (usize, bool),
         radius: f64,
         progress: &dyn Fn(f64),
     ) -> Result<Cover> {
@@ -66,6 +66,9 @@ impl Job {
         let central = (balls == 1).then(|| Cover { radius: body.measure(&middle).upper, centres: middle });
         if let Some(cover) = central.into_iter().chain([quick.clone()]).find(|cover| cover.radius <= radius) {
             return Ok(cover);
+        }
+        if is_first {
+            executor.context.host.preview(&|| Outcome::of(self, &quick.centres).report(executor));
         }
         let restarts = search.run(executor, self.starts(balls, seed), &|share, _| progress(share / 2.0)).await?;
         let near_miss = (restarts.record.best.radius < NEAR_MISS * radius).then_some(3 * QUICK_BUDGET);
@@ -99,8 +102,11 @@ impl Job {
             let balls = (guess.round() as usize).clamp(failed + 1, ceiling);
             // The number of attempts is not known, so each takes half of what is left of the bar.
             let left = 0.5_f64.powi(tried.len() as i32);
-            let cover =
-                self.attempt(offload, balls, enough, &|share| host.progress(1.0 - left * (1.0 - share / 2.0))).await?;
+            let cover = self
+                .attempt(offload, (balls, tried.is_empty()), enough, &|share| {
+                    host.progress(1.0 - left * (1.0 - share / 2.0))
+                })
+                .await?;
             tried.push((balls, cover.radius));
             guess = balls as f64 * (cover.radius / radius).powi(power);
             if cover.radius > enough {

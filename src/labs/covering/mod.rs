@@ -1,5 +1,6 @@
 //! The `covering` lab: the smallest radius with which n balls cover a shape, or the fewest balls of a given radius.
 
+mod curves;
 mod fewest;
 pub mod known;
 mod outcome;

@@ -62,7 +62,8 @@ fn read(reader: &mut Reader, seed: u64) -> Result<Box<dyn Experiment>> {
 }
 
 fn read_objectives(reader: &mut Reader) -> Result<Vec<Formula>> {
-    let param = Param::new("objectives", "Objectives", "Two to six formulas in x1, x2, …, one to a line.").main();
+    let param =
+        Param::new("objectives", "Objectives", "Two to six formulas in x1, x2, …, each on a line of its own.").main();
     let kind = Kind::Math { multiline: true, reading: vec![] };
     reader.value(param, kind, json!(["x^2 + y^2", "(x - 1)^2 + y^2"]), &|value| {
         let lines = value.as_str().map(|text| text.lines().filter(|line| !line.trim().is_empty()).collect());

@@ -44,7 +44,7 @@ function sliderValue({ slider: range, log, whole }: ControlOf<"number">, positio
 
 /** At most six digits. */
 function brief(value: unknown): string {
-  if (Array.isArray(value)) return value.map(brief).join(typeof value[0] === "string" ? "\n" : ", ");
+  if (Array.isArray(value)) return value.map(brief).join(typeof value[0] === "string" ? "\n\n" : ", ");
   if (typeof value !== "number" || Number.isInteger(value)) return String(value);
   const rounded = Number(value.toPrecision(6));
   return Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
@@ -138,7 +138,7 @@ export class Form {
     const keydown = (event: KeyboardEvent): void => {
       if (event.key === "Enter" && !control.multiline) event.preventDefault();
     };
-    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} class=${Array.isArray(control.value) ? "lines" : nothing} autocapitalize="off"
+    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} autocapitalize="off"
       autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
   }
 

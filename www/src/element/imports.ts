@@ -6,13 +6,15 @@ import { guarded, inputError, TalwegError } from "../error.js";
 import * as core from "../generated/core.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
+import { ownRows } from "./keeper.js";
 import { iconButton } from "./parts.js";
-import { forget, type Kept, kept, ownRows } from "./shelf.js";
+import { forget, type Kept, kept } from "./shelf.js";
 
 const LARGEST_FILE = 32 << 20;
 
 export interface ImportsHost {
   prepared(): Prepared | undefined;
+  isVisible(): boolean;
   /** These throw if they are refused. */
   replace(patch: Patch): void;
   open(spec: Spec): Promise<void>;
@@ -36,9 +38,11 @@ function isSpec(text: string): boolean {
 }
 
 export class Imports {
+  readonly #element: HTMLElement;
   readonly #host: ImportsHost;
 
   constructor(element: HTMLElement, host: ImportsHost) {
+    this.#element = element;
     this.#host = host;
     element.addEventListener("dragover", (event) => {
       if (this.#control && event.dataTransfer?.types.includes("Files")) event.preventDefault();
@@ -55,8 +59,11 @@ export class Imports {
     return this.#host.prepared()?.controls.find((control) => control.type === "file");
   }
 
-  /** Takes several lines that are pasted anywhere but into a box. */
-  paste(event: ClipboardEvent): void {
+  /** Listens to the document: several lines that are pasted anywhere but into a box go to the lab that is meant. */
+  handleEvent(event: ClipboardEvent): void {
+    const element = this.#element;
+    const isAlone = element.ownerDocument.querySelectorAll("talweg-lab:not([inert])").length === 1 && !element.inert;
+    if (!element.matches(":hover, :focus-within") && !(isAlone && this.#host.isVisible())) return;
     const [target] = event.composedPath() as HTMLElement[];
     const text = event.clipboardData?.getData("text") ?? "";
     if (!this.#control || !/\n.|^\s*{/.test(text) || target?.isContentEditable || target?.matches?.("input, textarea"))

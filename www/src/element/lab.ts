@@ -1,7 +1,6 @@
 /** `<talweg-lab>`: ties one experiment to its timeline, controls and figures. `TalwegLab` documents its interface. */
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
-import * as core from "../generated/core.js";
 import { loadCore, loadFull, loadMethods, Unloaded, withModules } from "../runtime/core.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
@@ -10,8 +9,8 @@ import { Experiment } from "./experiment.js";
 import { Figures } from "./figures.js";
 import { Form } from "./form.js";
 import { Imports } from "./imports.js";
+import { Keeper } from "./keeper.js";
 import { download, sharing, sharingMarkup } from "./sharing.js";
-import { keep, kept, ownRows } from "./shelf.js";
 import { Timeline } from "./timeline.js";
 import { listed, type State, View } from "./view.js";
 
@@ -48,6 +47,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   });
   readonly #imports: Imports = new Imports(this, {
     prepared: () => this.#experiment.prepared,
+    isVisible: () => this.#visible,
     replace: (patch) => this.#edit(patch, undefined, true),
     open: async (spec) => this.#navigate((await withModules(() => prepare(spec))).spec),
     showDialog: (title, contents) => this.#view.showDialog(title, contents),
@@ -55,10 +55,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     showProblem: (title, error) => this.#view.showProblem(title, error),
     refresh: () => this.#refresh(),
   });
-  readonly #onPaste = (event: ClipboardEvent): void => {
-    const isAlone = this.ownerDocument.querySelectorAll("talweg-lab:not([inert])").length === 1 && !this.inert;
-    if (this.matches(":hover, :focus-within") || (isAlone && this.#visible)) this.#imports.paste(event);
-  };
+  readonly #keeper = new Keeper(this);
   readonly #view: View = new View(
     this,
     { experiment: this.#experiment, timeline: this.#timeline, figures: this.#figures, form: this.#form },
@@ -79,8 +76,6 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   #early: Spec | undefined;
   /** A load that waits for its lab's module, which is not fetched for an element that nobody looks at. */
   #postponed: (() => void) | undefined;
-  /** Tells this figure from all others of its site, for finding the table that was typed into it. */
-  #place = "";
   /** Patches apply in order, even if one must wait for a module. */
   #patches: Promise<unknown> = Promise.resolve();
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
@@ -102,14 +97,14 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   connectedCallback(): void {
     this.#sightings.observe(this);
-    this.ownerDocument.addEventListener("paste", this.#onPaste);
+    this.ownerDocument.addEventListener("paste", this.#imports as EventListenerObject);
     this.#view.forgetTheme();
     void this.#start();
   }
 
   disconnectedCallback(): void {
     this.#sightings.disconnect();
-    this.ownerDocument.removeEventListener("paste", this.#onPaste);
+    this.ownerDocument.removeEventListener("paste", this.#imports as EventListenerObject);
     this.#settle(new TalwegError({ kind: "cancelled", message: "The element was removed." }));
     this.#see(false);
     this.#experiment.release();
@@ -123,7 +118,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   set spec(spec: Spec | undefined) {
     this.#early = spec ?? {};
-    this.#place = "";
+    this.#keeper.leavePlace();
     if (this.#loaded) this.#load(() => prepare(this.#early));
     else void this.#start();
   }
@@ -217,7 +212,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       () => {
         this.#loaded = true;
         this.#mutations.takeRecords();
-        this.#load(() => (this.#early ? prepare(this.#early) : this.#written()));
+        this.#load(() => (this.#early ? prepare(this.#early) : this.#keeper.restored(readAttributes(this))));
       },
       (error) => {
         // The next call or connection tries the download again.
@@ -236,20 +231,6 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       () => this.#postponed?.(),
       (error) => this.#fail(error),
     );
-  }
-
-  /** The experiment that the attributes describe, or what the reader has since typed into it. */
-  #written(): Prepared {
-    const written = readAttributes(this);
-    const [, checksum] = core.encodeLink(toJson(written.spec)).split(".");
-    this.#place = [location.pathname, this.id, checksum].join(" ");
-    const hasFile = written.controls.some(({ type }) => type === "file");
-    const spec = hasFile ? kept().find(({ place }) => place === this.#place)?.spec : undefined;
-    try {
-      return spec ? prepare(spec) : written;
-    } catch {
-      return written;
-    }
   }
 
   /** At once if possible, so that a host can read back what it has just set. */
@@ -329,9 +310,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     const before = this.#prepared;
     const prepared = prepare(base ?? before.spec, patch);
     const paths = Object.keys(patch);
-    const rows = ownRows(prepared);
-    this.#state.unkept =
-      rows !== undefined && !keep(rows, this.#place, prepared.spec, navigated ? undefined : before.spec);
+    this.#state.unkept = !this.#keeper.keep(prepared, navigated ? undefined : before.spec);
     // Another shape is a new place too, so that going back finds the one that was drawn or imported.
     this.#adopt(prepared, {
       edited: paths[0],
@@ -379,7 +358,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       names.has("lab") ||
       (keys.length > 0 && !this.#early && (!this.#experiment.prepared || this.#postponed))
     ) {
-      this.#load(() => this.#written());
+      this.#load(() => this.#keeper.restored(readAttributes(this)));
       return;
     }
     if (keys.length === 0) return;

@@ -1,6 +1,5 @@
 /** Keeps the tables that the reader has typed into, in this browser's local storage. */
 
-import type { Prepared } from "../runtime/model.js";
 import type { Spec } from "../types.js";
 
 /** The number is the version of an entry's format. Each table has its own key, so that tabs cannot overwrite each other. */
@@ -14,12 +13,6 @@ export interface Kept {
   place: string;
   time: number;
   spec: Spec;
-}
-
-/** The rows of the reader's own table, if the lab has one. */
-export function ownRows({ controls }: Prepared): string[][] | undefined {
-  const control = controls.find(({ type }) => type === "file");
-  return control?.type === "file" && control.value !== control.default ? control.sheet?.rows : undefined;
 }
 
 function tableOf(spec: Spec | undefined): unknown {
@@ -48,7 +41,7 @@ export function kept(): Kept[] {
  * False if storage is forbidden or full. The table replaces only itself, or the one that it was `editedFrom`: another
  * file with the same columns, or an older link, must not cost the results typed in since.
  */
-export function keep([columns = [], ...rows]: string[][], place: string, spec: Spec, editedFrom?: Spec): boolean {
+export function store([columns = [], ...rows]: string[][], place: string, spec: Spec, editedFrom?: Spec): boolean {
   const holding = (other: Spec | undefined): Kept | undefined =>
     kept().find(({ spec }) => tableOf(spec) === tableOf(other));
   const key =

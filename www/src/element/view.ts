@@ -11,10 +11,10 @@ import type { Experiment } from "./experiment.js";
 import type { Figures } from "./figures.js";
 import { type Form, problemMarkup } from "./form.js";
 import { fileButton } from "./imports.js";
+import { ownRows } from "./keeper.js";
 import styles from "./lab.css";
 import { aboutMarkup, claimsMarkup } from "./paper.js";
 import { icon, iconButton, type Markup, type Theme } from "./parts.js";
-import { ownRows } from "./shelf.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
