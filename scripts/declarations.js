@@ -20,6 +20,7 @@ const TABLES = [
   { preset: "table", outcomes: ["yield", "impurity"], goal: "min" },
 ];
 const VARIANTS = {
+  equivariance: [],
   covering: [{ ask: "count" }, { shape: "drawn" }],
   bayes: TABLES,
   "infinity-gp": TABLES,
@@ -83,6 +84,7 @@ const COLUMN_TYPES = {
 /** The same for the labs of papers, whose keys may mean other things. */
 const METHOD_TYPES = {
   ...COLUMN_TYPES,
+  teacher: "string | number[][]",
   shape: "string | object",
   centres: "number[][]",
   sketch: "number[][][]",

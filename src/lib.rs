@@ -58,6 +58,8 @@ pub mod schedule;
 #[doc(hidden)]
 pub mod spec;
 #[doc(hidden)]
+pub mod symmetry;
+#[doc(hidden)]
 pub mod view;
 
 #[doc(inline)]

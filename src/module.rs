@@ -9,7 +9,7 @@ pub enum Module {
     Core,
     /// The core with kernels, exports and steppers.
     Full,
-    /// Covering and Bayesian optimization, with their drawing and exports.
+    /// The papers' labs, with their drawing and exports.
     Methods,
 }
 

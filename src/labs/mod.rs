@@ -6,6 +6,7 @@ mod charts;
 pub mod claims;
 mod compute;
 mod covering;
+mod equivariance;
 mod experiments;
 mod fronts;
 mod landscape;
@@ -58,7 +59,8 @@ macro_rules! read_in {
 }
 use read_in;
 
-pub const LABS: &[Lab] = &[landscape::LAB, sweep::LAB, covering::LAB, bayes::LAB, bayes::INFINITY_GP, mobo::LAB];
+pub const LABS: &[Lab] =
+    &[landscape::LAB, sweep::LAB, equivariance::LAB, covering::LAB, bayes::LAB, bayes::INFINITY_GP, mobo::LAB];
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Lab {

@@ -109,6 +109,9 @@ pub struct Report {
     pub figures: Vec<Figure>,
     /// The last step of the timeline that the figures share, if they move.
     pub timeline: Option<usize>,
+    /// The step at which the part begins that a change of the spec may just have added, and from which the page then plays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resume: Option<usize>,
     pub claims: Vec<Claim>,
     /// For a paper's method: what is a reconstruction, and how the scale differs.
     #[serde(skip_serializing_if = "Option::is_none")]

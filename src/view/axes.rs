@@ -37,7 +37,7 @@ pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
         };
         let mut ticks: Vec<_> =
             multiples(low, high, ((high - low) / most).ceil()).map(|e| (libm::exp10(e), label(e))).collect();
-        if high - low < most / 2.0 {
+        if is_plain && high - low < most / 2.0 {
             ticks.extend(
                 multiples(low - 0.477, high - 0.477, 1.0)
                     .map(|e| 3.0 * libm::exp10(e))

@@ -1,6 +1,12 @@
 import { expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
 
-const LABS = { covering: "cover", bayes: "posterior", "infinity-gp": "posterior", "mobo-osd": "front" };
+const LABS = {
+  equivariance: "plane",
+  covering: "cover",
+  bayes: "posterior",
+  "infinity-gp": "posterior",
+  "mobo-osd": "front",
+};
 
 test("each paper's lab draws, states its claims and fidelity, and obeys the backend", async ({
   page,

@@ -14,6 +14,7 @@ mod references;
 mod specs;
 #[path = "../support/mod.rs"]
 mod support;
+mod symmetry;
 mod typed_rules;
 
 use serde_json::{Value, json};

@@ -9,6 +9,7 @@ use talweg::covering::{Body, Region, Solid};
 use talweg::gpu::{Gpu, Job};
 use talweg::mobo::Undominated;
 use talweg::random::Stream;
+use talweg::symmetry::{Block, Group, Subspace, Teacher};
 
 async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
     assert!(job.fits(gpu));
@@ -119,6 +120,28 @@ async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
 }
 
 #[gpu_test]
+async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
+    let (gpu, mut dice) = (Gpu::request().await.expect("an adapter"), Dice::new(0));
+    for (group, blocks) in
+        [(Group::new('S', 3), &[Block::Natural][..]), (Group::new('D', 11), &[Block::Edges, Block::Trivial])]
+    {
+        let n = group.inputs.points();
+        let hidden =
+            blocks.iter().filter_map(|&block| Some(group.block(block)?.1)).reduce(|layer, block| layer.beside(&block));
+        let subspace = Subspace::new(&hidden.expect("a layer"), &group.inputs);
+        let teacher = Teacher::new((0..n * n).map(|cell| f64::from(cell / n == cell % n)).collect(), n);
+        let mut starts: Vec<Vec<f64>> =
+            (0..70).map(|_| (0..subspace.dimension).map(|_| dice.between(-1.0, 1.0)).collect()).collect();
+        starts.extend([vec![0.0; subspace.dimension], vec![0.4; subspace.dimension]]);
+        for steps in [0, 10] {
+            let twin: Vec<f64> = starts.iter().map(|start| subspace.final_loss(&teacher, start, 0.1, steps)).collect();
+            let tolerance = 2e-5 * twin.iter().fold(teacher.energy, |largest, &loss| largest.max(loss));
+            assert_within(&on_gpu(&gpu, subspace.job(&teacher, &starts, 0.1, steps)).await, &twin, tolerance, "losses");
+        }
+    }
+}
+
+#[gpu_test]
 async fn each_lab_runs_its_kernels_and_reports_in_double_precision() {
     let mut results = Vec::new();
     for (lab, tasks) in [
@@ -133,6 +156,11 @@ async fn each_lab_runs_its_kernels_and_reports_in_double_precision() {
         assert_eq!(usages.iter().map(|usage| &usage["task"]).collect::<Vec<_>>(), tasks);
         results.push(report["result"].take());
     }
+    let maps = run(&json!({"lab": "equivariance", "preset": "quick", "backend": "gpu"})).await;
+    assert_eq!(
+        (&maps["compute"][1]["task"], &maps["compute"][1]["backend"], &maps["warnings"]),
+        (&json!("basins"), &json!("gpu"), &json!([]))
+    );
     let measured =
         run(&json!({"lab": "covering", "centres": results[0]["centres"], "steps": 0, "backend": "cpu"})).await;
     assert_within(&numbers(&results[0]["radius"]), &numbers(&measured["result"]["radius"]), 1e-15, "radii");

@@ -1,4 +1,4 @@
-/** The results of the labs that optimize without gradients. */
+/** The results of the papers' labs. */
 
 import type { Measured } from "./types.js";
 
@@ -45,4 +45,33 @@ export interface MoboResult {
   /** For a table. */
   suggestions?: Suggestion[];
   reference?: number[];
+}
+
+export type ActionVerdict = "same" | "relabelled" | "different type" | "not equivariant";
+
+export interface EquivarianceResult {
+  /** Where the constrained run ended, which `is_trap` if that is a local minimum other than the teacher. */
+  trap: {
+    a: number;
+    b: number;
+    loss: number;
+    is_trap: boolean;
+    steps: number;
+    weights: number[][];
+    /** The least eigenvalue of the Hessian there. */
+    curvature: { equivariant: Measured; full: Measured };
+  };
+  relaxed: {
+    loss: number;
+    verdict: ActionVerdict;
+    escaped: boolean;
+    steps: number;
+    weights: number[][];
+    residual: number;
+    /** For each generator, the image of each hidden neuron. */
+    action: number[][] | null;
+    orbits: { size: number; stabiliser_order: number; block: string | null }[] | null;
+  };
+  /** For each seed's nudge, the verdict if the run learned the teacher. */
+  escapes: (ActionVerdict | null)[];
 }

@@ -1,4 +1,4 @@
-/** The script that comes with the module for covering and Bayesian optimization. */
+/** The script that comes with the module of the papers' labs. */
 
 export * as api from "./generated/methods.js";
 

@@ -3,12 +3,13 @@
 import type {
   BayesSpec,
   CoveringSpec,
+  EquivarianceSpec,
   InfinityGpSpec,
   LandscapeSpec,
   MoboOsdSpec,
   SweepSpec,
 } from "./generated/specs.js";
-import type { BayesResult, CoveringResult, MoboResult } from "./results.js";
+import type { BayesResult, CoveringResult, EquivarianceResult, MoboResult } from "./results.js";
 
 export type * from "./generated/specs.js";
 export type * from "./results.js";
@@ -17,6 +18,7 @@ export type * from "./results.js";
 interface Labs {
   landscape: [Required<LandscapeSpec>, LandscapeResult];
   sweep: [Required<SweepSpec>, SweepResult];
+  equivariance: [Required<EquivarianceSpec>, EquivarianceResult];
   covering: [CoveringSpec, CoveringResult];
   bayes: [BayesSpec, BayesResult];
   "infinity-gp": [InfinityGpSpec, BayesResult];
@@ -24,7 +26,8 @@ interface Labs {
 }
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
-export type Spec = LandscapeSpec | SweepSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
+export type Spec =
+  LandscapeSpec | SweepSpec | EquivarianceSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */

@@ -297,13 +297,16 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     return this.#experiment.prepared?.controls.find(({ name }) => name === PAUSE)?.value as number | undefined;
   }
 
-  #rewind(): void {
-    const pause = this.#pause ?? -1;
+  get #isStill(): boolean {
     // A long run shows its way as it goes, so it ends at its result.
     const autoplay = this.getAttribute("autoplay") ?? String(!this.#prepared.lab.long || this.hasAttribute("loop"));
-    const isStill = autoplay === "false" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    return autoplay === "false" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+  }
+
+  #rewind(): void {
+    const pause = this.#pause ?? -1;
     this.#timeline.loops = this.hasAttribute("loop");
-    this.#timeline.restart(pause >= 0 ? pause : isStill ? Number.POSITIVE_INFINITY : undefined);
+    this.#timeline.restart(pause >= 0 ? pause : this.#isStill ? Number.POSITIVE_INFINITY : undefined);
   }
 
   #edit(patch: Patch, base?: Spec, navigated = "preset" in patch): void {
@@ -380,9 +383,19 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   }
 
   #onReport(report: FullReport, final: boolean): void {
+    const before = this.#state.report;
     this.#state.report = report;
     this.#figures.show(report, listed(this, "figures"));
     this.#timeline.last = report.timeline ?? 0;
+    if (
+      report.resume !== undefined &&
+      before?.spec.lab === report.spec.lab &&
+      before?.resume === undefined &&
+      !this.#isStill
+    ) {
+      this.#timeline.seek(report.resume);
+      this.#timeline.play();
+    }
     this.#refresh();
     if (!final || this.#postponed) return;
     // A lab may change its own spec, as tuning does.

@@ -1,6 +1,6 @@
 /**
  * The three modules. A landscape needs only the core; the full one adds kernels, exports and steppers; and `methods`
- * is the home of covering and Bayesian optimization, where their specs are read and their figures drawn.
+ * is the home of the papers' labs, where their specs are read and their figures drawn.
  */
 
 import * as core from "../generated/core.js";

@@ -118,7 +118,7 @@ export interface Figure extends FigureSummary {
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
 }
 
-export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array };
+export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array; resume?: number };
 
 /** Throws `Unloaded` if the lab's module has yet to be loaded. */
 export function prepare(spec: unknown, patch?: Patch): Prepared {

@@ -1,0 +1,92 @@
+// One invocation makes a whole equivariant descent from one start, and gives its last loss. With no steps, that is the
+// loss map. src/symmetry/subspace.rs has the twin and lays out the inputs.
+
+struct Problem {
+    inputs: u32,
+    neurons: u32,
+    teachers: u32,
+    parameters: u32,
+    blocks: u32,
+    steps: u32,
+    start_count: u32,
+    // Where in `inputs` these begin: V, each block's first neuron and size, and the starts.
+    teacher: u32,
+    leaders: u32,
+    starts: u32,
+}
+
+@group(0) @binding(0) var<uniform> problem: Problem;
+@group(0) @binding(1) var<storage, read> inputs: array<f32>;
+@group(0) @binding(2) var<storage, read_write> losses: array<f32>;
+
+const RATE = 0u;
+// The teacher's own term of the loss.
+const CONSTANT = 1u;
+// Each cell's parameter.
+const ORBITS = 2u;
+const PI = 3.14159265;
+
+// A row of up to twelve weights, as MOST_INPUTS in src/symmetry/mod.rs allows.
+alias Row = mat3x4f;
+
+// As many as MOST_PARAMETERS there.
+var<private> p: array<f32, 48>;
+var<private> slope: array<f32, 48>;
+
+fn parameter_of(neuron: u32, input: u32) -> u32 {
+    return u32(inputs[ORBITS + neuron * problem.inputs + input]);
+}
+
+// The student's rows, and after them the teacher's.
+fn row_of(neuron: u32) -> Row {
+    var row = Row();
+    for (var j = 0u; j < problem.inputs; j++) {
+        if neuron < problem.neurons {
+            row[j / 4u][j % 4u] = p[parameter_of(neuron, j)];
+        } else {
+            row[j / 4u][j % 4u] = inputs[problem.teacher + (neuron - problem.neurons) * problem.inputs + j];
+        }
+    }
+    return row;
+}
+
+fn size_of(row: Row) -> f32 {
+    return sqrt(dot(row[0], row[0]) + dot(row[1], row[1]) + dot(row[2], row[2]));
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    if invocation.x >= problem.start_count {
+        return;
+    }
+    for (var k = 0u; k < problem.parameters; k++) {
+        p[k] = inputs[problem.starts + invocation.x * problem.parameters + k];
+    }
+    for (var t = 0u; t <= problem.steps; t++) {
+        var loss = inputs[CONSTANT];
+        // By symmetry, one neuron speaks for its whole block.
+        for (var block = 0u; block < problem.blocks; block++) {
+            let leader = u32(inputs[problem.leaders + 2u * block]);
+            let u = row_of(leader);
+            let u_unit = u * recip_or_zero(size_of(u));
+            var gradient = Row();
+            for (var other = 0u; other < problem.neurons + problem.teachers; other++) {
+                let v = row_of(other);
+                let v_unit = v * recip_or_zero(size_of(v));
+                // acos would lose half its digits near the wall.
+                let theta = 2.0 * angle(size_of(u_unit - v_unit), size_of(u_unit + v_unit));
+                let k = size_of(u) * size_of(v) * (sine(theta) + (PI - theta) * cosine(theta)) / (2.0 * PI);
+                let is_own = other < problem.neurons;
+                loss += inputs[problem.leaders + 2u * block + 1u] * k * select(-1.0, 0.5, is_own);
+                gradient += (u_unit * (size_of(v) * sine(theta)) + v * (PI - theta)) * (select(-1.0, 1.0, is_own) / (2.0 * PI));
+            }
+            for (var j = 0u; j < problem.inputs; j++) {
+                slope[parameter_of(leader, j)] = gradient[j / 4u][j % 4u];
+            }
+        }
+        losses[invocation.x] = loss;
+        for (var k = 0u; k < problem.parameters; k++) {
+            p[k] -= inputs[RATE] * slope[k];
+        }
+    }
+}

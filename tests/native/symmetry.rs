@@ -1,0 +1,212 @@
+use crate::support::{Dice, numbers, rows};
+use crate::{assert_near, assert_says, number, reference, refusal, report};
+use serde_json::{Value, json};
+use talweg::scalar::{along, dot, max_abs};
+use talweg::symmetry::detector::detect;
+use talweg::symmetry::{Action, Block, Group, Subspace, Teacher};
+
+fn cases(key: &str) -> Vec<Value> {
+    let cases = reference("equivariance")[key].as_array().expect("cases").clone();
+    assert!(!cases.is_empty());
+    cases
+}
+
+fn action(value: &Value) -> Action {
+    Action(serde_json::from_value(value.clone()).expect("permutations"))
+}
+
+fn group_of(case: &Value) -> Group {
+    let inputs = action(&case["input_gens"]);
+    Group { order: inputs.elements(1000).expect("a small group").len(), inputs }
+}
+
+fn identity(n: usize) -> Teacher {
+    Teacher::new((0..n * n).map(|cell| f64::from(cell / n == cell % n)).collect(), n)
+}
+
+fn story(mut spec: Value) -> Value {
+    (spec["lab"], spec["resolution"]) = (json!("equivariance"), json!(8));
+    spec["seeds"] = spec.get("seeds").cloned().unwrap_or(json!(1));
+    report(spec)
+}
+
+#[test]
+fn losses_gradients_and_descents_match_the_prototype() {
+    for case in cases("loss_cases") {
+        let teacher = Teacher::new(numbers(&case["V"]), rows(&case["V"])[0].len());
+        let (loss, gradient) = teacher.loss_and_gradient(&numbers(&case["W"]));
+        assert_near(
+            &[vec![loss], gradient].concat(),
+            &[vec![number(&case["loss"])], numbers(&case["grad"])].concat(),
+            1e-9,
+        );
+    }
+    for case in cases("descents") {
+        let step =
+            |weights: Vec<f64>, _| along(&weights, -number(&case["step"]), &identity(3).loss_and_gradient(&weights).1);
+        assert_near(&(0..50).fold(numbers(&case["W0"]), step), &numbers(&case["W_after_50"]), 1e-9);
+        let end = (0..2000).fold(numbers(&case["W0"]), step);
+        assert_near(&end, &numbers(&case["W_after_2000"]), 1e-9);
+        assert_eq!(detect(&end, &group_of(&case)).action, Some(action(&case["hidden_gens"])));
+    }
+}
+
+#[test]
+fn bases_and_detections_match_the_prototype() {
+    for case in cases("bases") {
+        let orbits = Subspace::new(&action(&case["hidden_gens"]), &action(&case["input_gens"])).orbits;
+        assert_eq!(orbits.iter().map(|&id| id as f64).collect::<Vec<_>>(), numbers(&case["orbit_id"]));
+        let name = case["group"].as_str().expect("a name");
+        assert_eq!(
+            Group::new(name.as_bytes()[0].into(), name[1..].parse().expect("a size")).inputs,
+            action(&case["input_gens"])
+        );
+    }
+    for case in cases("detect") {
+        let found = detect(&numbers(&case["W"]), &group_of(&case));
+        assert_near(&[found.residual], &[number(&case["residual"])], 1e-9);
+        assert_eq!(found.action, case["hidden_gens"].is_array().then(|| action(&case["hidden_gens"])));
+    }
+}
+
+#[test]
+fn descent_finds_the_prototypes_traps_which_are_critical_in_the_whole_space() {
+    for case in cases("traps") {
+        let n = number(&case["n"]) as usize;
+        let trap = story(json!({"group": format!("S{n}"), "relaxed_steps": 1}))["result"]["trap"].take();
+        ["a", "b", "loss"].iter().for_each(|key| assert_near(&[number(&trap[key])], &[number(&case[key])], 1e-9));
+        let weights = numbers(&trap["weights"]);
+        assert!(trap["is_trap"] == true && max_abs(&identity(n).loss_and_gradient(&weights).1) < 1e-10);
+        let mut spectrum: Vec<f64> = identity(n)
+            .hessian(&weights, &Subspace::whole(n, n).basis())
+            .symmetric_eigenvalues()
+            .iter()
+            .copied()
+            .collect();
+        spectrum.sort_by(f64::total_cmp);
+        assert_near(&spectrum, &numbers(&case["eigenvalues"]), 1e-6);
+        assert_near(&[number(&trap["curvature"]["full"])], &spectrum[..1], 1e-9);
+    }
+}
+
+#[test]
+fn parameters_are_counted_by_burnside() {
+    for (family, n, natural) in [('S', 4, 2), ('S', 5, 2), ('C', 5, 5), ('C', 6, 6), ('D', 5, 3), ('D', 6, 4)] {
+        let group = Group::new(family, n);
+        assert_eq!(group.block(Block::Natural).map(|block| block.1).as_ref(), Some(&group.inputs));
+        assert_eq!(Subspace::new(&group.inputs, &group.inputs).dimension, natural);
+        for (_, hidden) in Block::ALL.iter().filter_map(|(_, block)| group.block(*block)) {
+            let elements = group.inputs.beside(&hidden).elements(group.order).expect("an action");
+            let fixed = |element: &[usize], points: std::ops::Range<usize>| {
+                points.filter(|&point| element[point] == point).count()
+            };
+            let total: usize =
+                elements.iter().map(|element| fixed(element, 0..n) * fixed(element, n..element.len())).sum();
+            assert_eq!(
+                (elements.len(), total),
+                (group.order, group.order * Subspace::new(&hidden, &group.inputs).dimension)
+            );
+        }
+    }
+}
+
+#[test]
+fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
+    let (group, mut dice) = (Group::new('D', 4), Dice::new(0));
+    let mut random = |count: usize| (0..count).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>();
+    let hidden = [Block::Edges, Block::Regular].map(|block| group.block(block).expect("a block").1);
+    let hidden = hidden[0].beside(&hidden[1]);
+    let (subspace, teacher) = (Subspace::new(&hidden, &group.inputs), identity(4));
+    let (parameters, x, way) = (random(subspace.dimension), random(4), random(48));
+    let weights = subspace.weights(&parameters);
+    let output = |x: &[f64]| weights.chunks(4).map(|row| dot(row, x).max(0.0)).sum::<f64>();
+    for generator in &group.inputs.0 {
+        assert_near(&[output(&generator.iter().map(|&j| x[j]).collect::<Vec<_>>())], &[output(&x)], 1e-12);
+    }
+    let (loss, gradient) = teacher.loss_and_gradient(&weights);
+    assert_near(&subspace.project(&gradient), &gradient, 1e-12);
+    let [before, after] = [-1e-6, 1e-6].map(|step| teacher.loss_and_gradient(&along(&weights, step, &way)).0);
+    assert_near(&[dot(&gradient, &way)], &[(after - before) / 2e-6], 1e-7);
+    let stepped = teacher.loss_and_gradient(&along(&weights, -0.1, &gradient)).0;
+    assert_near(&[0, 1].map(|steps| subspace.final_loss(&teacher, &parameters, 0.1, steps)), &[loss, stepped], 1e-12);
+
+    let reordered: Vec<f64> = weights.chunks(4).rev().flatten().copied().collect();
+    assert_near(&[teacher.loss_and_gradient(&reordered).0], &[loss], 1e-12);
+    let conjugate =
+        hidden.0.iter().map(|generator| (0..12).map(|neuron| 11 - generator[11 - neuron]).collect()).collect();
+    assert_eq!(detect(&reordered, &group).action, Some(Action(conjugate)));
+    let verdicts = [&weights, &reordered, &way].map(|weights| detect(weights, &group).verdict(&hidden));
+    assert_eq!(verdicts, ["same", "relabelled", "not equivariant"]);
+}
+
+#[test]
+fn no_descent_crosses_the_wall() {
+    let group = Group::new('S', 3);
+    let subspace = Subspace::new(&group.inputs, &group.inputs);
+    for (cell, rate) in (0..400).flat_map(|cell| [0.1, 0.5, 1.5].map(|rate| (cell, rate))) {
+        let [a, b] = [-1.49 + 0.157 * f64::from(cell % 20), -0.97 + 0.113 * f64::from(cell / 20)];
+        let loss = subspace.final_loss(&identity(3), &[a, b], rate, 3000);
+        assert!(
+            if a < b { loss > 0.024 } else { loss < 1e-9 || rate == 1.5 && loss < 0.024 },
+            "({a}, {b}) at {rate} ends at {loss}"
+        );
+    }
+}
+
+#[test]
+fn relaxing_escapes_for_three_inputs_but_not_for_six_or_without_a_nudge() {
+    let three = story(json!({"seeds": 5, "relax": true}));
+    assert_eq!(
+        (&three["result"]["escapes"], &three["claims"][1]["verdict"]),
+        (&json!(vec!["relabelled"; 5]), &json!("holds"))
+    );
+    let six = story(json!({"group": "S6", "seeds": 5, "relaxed_steps": 1500}));
+    assert_eq!((&six["result"]["relaxed"]["escaped"], &six["claims"][1]["verdict"]), (&json!(false), &json!("fails")));
+    let still = &story(json!({"noise": 0}))["result"];
+    assert_eq!((&still["relaxed"]["verdict"], &still["relaxed"]["loss"]), (&json!("same"), &still["trap"]["loss"]));
+    assert_eq!(story(json!({"group": "C3"}))["result"]["trap"]["is_trap"], false);
+}
+
+#[test]
+fn a_wrong_representation_stalls_and_relaxes_to_the_teachers() {
+    for (preset, stall, sizes) in [("edges", 0.0827, vec![4.0]), ("split", 0.051, vec![2.0, 2.0])] {
+        let report = story(json!({"preset": preset, "relax": true}));
+        let relaxed = &report["result"]["relaxed"];
+        assert_near(&[number(&report["result"]["trap"]["loss"])], &[stall], 5e-4);
+        assert_eq!(relaxed["verdict"], "different type");
+        assert_eq!(
+            relaxed["orbits"]
+                .as_array()
+                .expect("orbits")
+                .iter()
+                .map(|orbit| number(&orbit["size"]))
+                .collect::<Vec<_>>(),
+            sizes
+        );
+        assert_says(&report["figures"].to_string(), "With the wrong representation");
+    }
+}
+
+#[test]
+fn every_block_and_teacher_runs_or_is_refused_with_the_cause() {
+    for group in ["S2", "S4", "D3", "D6", "C2", "C5"] {
+        for (hidden, teacher) in [
+            (json!(["trivial"]), "edges"),
+            (json!(["regular"]), "alternating"),
+            (json!(["edges", "alternating"]), "identity"),
+        ] {
+            let spec = json!({"group": group, "hidden": hidden, "teacher": teacher, "relax": true, "steps": 20, "relaxed_steps": 20, "start": [0, 0]});
+            assert!(number(&story(spec)["result"]["relaxed"]["loss"]).is_finite());
+        }
+    }
+    for (spec, expected) in [
+        (json!({"group": "S9"}), "The choices are"),
+        (json!({"hidden": []}), "at least one block"),
+        (json!({"group": "S4", "hidden": ["regular", "regular"]}), "at most 36 neurons"),
+        (json!({"teacher": [[1, 0, 0], [0, 1, 0]]}), "must be permuted by the group"),
+    ] {
+        let mut spec = spec;
+        spec["lab"] = json!("equivariance");
+        assert_says(&refusal(spec), expected);
+    }
+}
