@@ -27,6 +27,7 @@ wasm:
 	$(call module,core,web-core)
 	$(call module,full,web)
 	$(call module,methods,web-methods)
+	$(call module,learning,web-learning)
 	node scripts/declarations.js
 
 package: dist

@@ -34,7 +34,9 @@ const redirect = (filter, result) => ({
 });
 const leftOut = (name) => redirect(new RegExp(`^\\.\\./${name}\\.js$`), { path: `./${name}.js`, external: true });
 
-for (const [module, name] of Object.entries({ core: "talweg", full: "talweg-full", methods: "talweg-methods" })) {
+const LAZY = ["full", "methods", "learning"];
+for (const module of ["core", ...LAZY]) {
+  const name = module === "core" ? "talweg" : `talweg-${module}`;
   const glue = redirect(/generated\/core\.js$/, { path: resolve(`www/src/generated/${module}.js`) });
   const worker = await text({ entryPoints: ["www/src/runtime/worker.ts"], format: "iife", plugins: [glue] });
   await cp(`www/src/generated/${module}_bg.wasm`, `dist/${name}.wasm`);
@@ -44,7 +46,7 @@ for (const [module, name] of Object.entries({ core: "talweg", full: "talweg-full
     outdir: "dist",
     format: "esm",
     define: { WORKER_SOURCE: JSON.stringify(worker) },
-    plugins: [styleSheetsAsText, leftOut("talweg-full"), leftOut("talweg-methods")],
+    plugins: [styleSheetsAsText, ...LAZY.map((lazy) => leftOut(`talweg-${lazy}`))],
   });
 }
 

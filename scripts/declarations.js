@@ -5,10 +5,12 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import * as core from "../www/src/generated/full.js";
+import * as learning from "../www/src/generated/learning.js";
 import * as methods from "../www/src/generated/methods.js";
 
 core.initSync({ module: readFileSync("www/src/generated/full_bg.wasm") });
 methods.initSync({ module: readFileSync("www/src/generated/methods_bg.wasm") });
+learning.initSync({ module: readFileSync("www/src/generated/learning_bg.wasm") });
 
 const DOC = "docs/parameters.md";
 const named = (controls, name) => controls.find((control) => control.name === name);
@@ -19,7 +21,13 @@ const TABLES = [
   { preset: "table" },
   { preset: "table", outcomes: ["yield", "impurity"], goal: "min" },
 ];
+const OWN_TABLE = `a,b\n${Array.from({ length: 10 }, (_, row) => `${row / 2},${row % 2}\n`).join("")}`;
 const VARIANTS = {
+  training: [{ data: OWN_TABLE }],
+  uba: [{ preset: "training" }, { preset: "landscape" }, { data: OWN_TABLE }],
+  "clipped-scion": [{ preset: "digits", constrained: true }, { data: OWN_TABLE }],
+  rhgd: [{ preset: "race" }, { data: OWN_TABLE }],
+  "hessian-tradeoff": [{ data: OWN_TABLE }],
   equivariance: [],
   covering: [{ ask: "count" }, { shape: "drawn" }],
   bayes: TABLES,
@@ -31,7 +39,7 @@ const WIDE = { formula: "x + y + z" };
 function withVariants(lab) {
   const variants = [...(VARIANTS[lab.id] ?? []), ...(VARIANTS[lab.id] === TABLES ? [WIDE] : [])];
   for (const variant of variants) {
-    const { controls } = JSON.parse(methods.prepare(JSON.stringify({ lab: lab.id, ...variant })));
+    const { controls } = JSON.parse((lab.home === "learning" ? learning : methods).prepare(JSON.stringify({ lab: lab.id, ...variant })));
     for (const control of controls.filter(({ type }) => type !== "panel")) {
       const known = named(lab.parameters, control.name);
       if (!known) lab.parameters.push(control);
@@ -44,7 +52,9 @@ function withVariants(lab) {
   return lab;
 }
 
-const labs = [core, methods].flatMap((module) => JSON.parse(module.catalogue())).map(withVariants);
+const labs = Object.entries({ core, methods, learning })
+  .flatMap(([home, module]) => JSON.parse(module.catalogue()).map((lab) => ({ ...lab, home })))
+  .map(withVariants);
 const runControls = (run) =>
   named(JSON.parse(core.prepare(JSON.stringify({ formula: "x^2 + y^2", runs: [run] }))).controls, "runs").controls[0]
     .controls;
@@ -56,6 +66,11 @@ const optimizers = named(runControls({}), "optimizer").options.map((option) => (
   ...option,
   controls: runControls(runFor(option.value)),
 }));
+const networkControls = (run) =>
+  named(JSON.parse(learning.prepare(JSON.stringify({ lab: "training", runs: [run] }))).controls, "runs").controls[0].controls;
+const networkOptimizers = named(networkControls({}), "optimizer")
+  .options.filter(({ value }) => ["scion", "clipped-scion", "muon"].includes(value))
+  .map((option) => ({ ...option, controls: networkControls(runFor(option.value)) }));
 const schedules = named(scheduleControls("constant"), "kind").options.map((option) => ({
   ...option,
   controls: scheduleControls(option.value),
@@ -84,6 +99,9 @@ const COLUMN_TYPES = {
 /** The same for the labs of papers, whose keys may mean other things. */
 const METHOD_TYPES = {
   ...COLUMN_TYPES,
+  runs: "NetworkRunSpec[]",
+  target: "string",
+  landscape: "string",
   teacher: "string | number[][]",
   shape: "string | object",
   centres: "number[][]",
@@ -129,6 +147,7 @@ function types() {
   return [
     `export interface ScheduleSpec {\n${merged(schedules)}}\n`,
     `export interface RunSpec {\n${merged(optimizers)}}\n`,
+    `export interface NetworkRunSpec {\n${merged([...networkOptimizers, ...optimizers])}}\n`,
     ...labs.map(lab),
   ].join("\n");
 }
@@ -182,16 +201,21 @@ const doc = `# Parameters
 
 \`make format\` generates this page from the labs' declarations. Every key is optional. Many defaults come from the
 preset; those below are the default preset's. Some keys exist only beside others: \`radius\` when the number of balls is
-asked for, and \`inputs\` and those after it with \`data\`, which replaces the keys of a formula.
+asked for, and \`inputs\` and those after it with \`data\`, which replaces the keys of a formula. Where a lab's presets are
+different experiments, each takes only its own keys, and an unknown key's error lists them.
 
 ${labs.map(({ id, summary, parameters }) => `## \`${id}\`\n\n${summary}\n\n${labTable(parameters)}`).join("\n\n")}
 
 ## Optimizers
 
-A run has \`optimizer\`, an optional \`label\`, and the keys below. All but \`nelder-mead\` and \`cma-es\` also have \`lr\`
-and a \`schedule\`.
+A run has \`optimizer\`, an optional \`label\`, and the keys below. All but \`hessian-tradeoff\`, \`nelder-mead\` and
+\`cma-es\` also have \`lr\` and a \`schedule\`.
 
 ${variantTable("`optimizer`", optimizers, ["optimizer", "lr", "schedule", "label"])}
+
+On a network, Scion has a norm for each layer, and there is Muon:
+
+${variantTable("`optimizer`", networkOptimizers, ["optimizer", "lr", "schedule", "label"])}
 
 ## Schedules
 

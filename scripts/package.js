@@ -17,7 +17,7 @@ for (const name of ["talweg", "types", "error", "stepper", "planner", "results",
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
 for (const [from, to] of [
-  ...["talweg", "talweg-full", "talweg-methods"]
+  ...["talweg", "talweg-full", "talweg-methods", "talweg-learning"]
     .flatMap((name) => [`${name}.js`, `${name}.wasm`])
     .map((name) => [`dist/${name}`, name]),
   ["docs/embedding.md", "README.md"],

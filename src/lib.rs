@@ -43,6 +43,11 @@ pub mod input;
 pub mod kernel;
 #[doc(hidden)]
 pub mod labs;
+#[cfg(feature = "learning")]
+#[doc(hidden)]
+pub mod learning;
+#[doc(hidden)]
+pub mod logistic;
 #[doc(hidden)]
 pub mod mobo;
 #[doc(hidden)]

@@ -11,6 +11,8 @@ pub enum Module {
     Full,
     /// The papers' labs, with their drawing and exports.
     Methods,
+    /// The labs that train networks, with their drawing and exports.
+    Learning,
 }
 
 impl Module {
@@ -19,6 +21,7 @@ impl Module {
         false => None,
         true if cfg!(feature = "web-core") => Some(Self::Core),
         true if cfg!(feature = "web-methods") => Some(Self::Methods),
+        true if cfg!(feature = "web-learning") => Some(Self::Learning),
         true => Some(Self::Full),
     };
 
@@ -26,13 +29,13 @@ impl Module {
     pub const fn is_here(self) -> bool {
         matches!(
             (Self::BUILT, self),
-            (None, _)
+            (None, Self::Core | Self::Full | Self::Methods)
                 | (Some(Self::Core), Self::Core)
                 | (Some(Self::Full), Self::Core | Self::Full)
                 | (Some(Self::Methods), Self::Methods)
-        )
+        ) || (matches!(self, Self::Learning) && cfg!(feature = "learning"))
     }
 }
 
-pub const HAS_METHODS: bool = Module::Methods.is_here();
-pub const HAS_GPU: bool = Module::Full.is_here() || HAS_METHODS;
+pub const HAS_PAPERS: bool = Module::Methods.is_here() || Module::Learning.is_here();
+pub const HAS_GPU: bool = Module::Full.is_here() || HAS_PAPERS;

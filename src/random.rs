@@ -45,17 +45,17 @@ impl Stream {
         Self { seed, lane: words.fold(0, |lane, word| mix(lane) ^ word), drawn: 0 }
     }
 
-    fn next(&mut self, law: Law) -> f64 {
+    pub fn draw(&mut self, law: Law) -> f64 {
         self.drawn += 1;
         draw(law, self.seed, self.lane, self.drawn)
     }
 
     pub fn uniform(&mut self) -> f64 {
-        self.next(Law::Uniform)
+        self.draw(Law::Uniform)
     }
 
     pub fn normal(&mut self) -> f64 {
-        self.next(Law::Normal)
+        self.draw(Law::Normal)
     }
 
     /// A point of the unit cube.

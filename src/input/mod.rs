@@ -1,11 +1,14 @@
 //! The tables and shapes that users bring, as their programs really save them.
 
+mod dataset;
 mod numbers;
 mod outline;
 mod rings;
+pub mod samples;
 mod shape;
 mod table;
 
+pub use dataset::Dataset;
 pub use outline::Outline;
 pub use shape::read_shape;
 pub use table::{Table, same_name};

@@ -258,6 +258,17 @@ impl Table {
         2 * self.numbers(column).count() >= self.rows.iter().filter(|cells| !cells[column].is_empty()).count()
     }
 
+    /// Whether a column only numbers the rows.
+    pub fn is_counter(&self, column: usize) -> bool {
+        const NAMES: [&str; 12] =
+            ["id", "#", "no", "no.", "nr", "index", "run", "trial", "row", "sample", "experiment", "column 1"];
+        let values: Vec<f64> = self.numbers(column).collect();
+        // An unnamed first column is an index only if the others have names.
+        NAMES.contains(&self.names[column].to_lowercase().as_str())
+            && self.names.get(1).is_none_or(|name| name != "column 2")
+            && values.windows(2).all(|pair| pair[1] > pair[0] && pair[1].fract() == 0.0)
+    }
+
     /// Says where a cell is, and why it is no number.
     pub fn complaint(&self, row: usize, column: usize) -> String {
         let cell: String = self.rows[row][column].chars().take(40).collect();

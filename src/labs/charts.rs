@@ -2,7 +2,7 @@
 
 use super::claims::quantile;
 use crate::bayes::Input;
-use crate::report::{Arrays, Axis, Body, Figure, Form, Layer, Plot, Point, Row, Series, Shapes, Table, Tint};
+use crate::report::{Arrays, Axis, Body, Figure, Form, Frame, Layer, Plot, Point, Row, Series, Shapes, Table, Tint};
 use crate::scalar::extent;
 use crate::spec::Swatch;
 
@@ -35,6 +35,44 @@ pub(super) fn plot(axes: [Axis; 2], aspect: f64, layers: Vec<Layer>) -> Plot {
 pub(super) fn curve(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[Point]) -> Layer {
     let [x, y] = [0, 1].map(|axis| arrays.put(&[], points.iter().map(|point| point[axis]).collect()));
     Layer::Series(Series { x: Some(x), y, label: label.into(), swatch, ..Series::default() })
+}
+
+/// A curve with a value for each step of the timeline.
+pub(super) fn timed(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, values: Vec<f64>) -> Layer {
+    Layer::Series(Series { y: arrays.put(&[], values), label: label.into(), swatch, timed: true, ..Series::default() })
+}
+
+pub(super) fn steps_axis(label: &str, last: usize) -> Axis {
+    Axis::new(label, [0.0, last.max(1) as f64], false)
+}
+
+/// A logarithmic axis for values that fall from `first`. It leaves out those that blow up or all but vanish.
+pub(super) fn falling_axis(label: &str, first: f64, values: impl IntoIterator<Item = f64>) -> Axis {
+    let first = if first > 0.0 && first.is_finite() { first } else { 1.0 };
+    log_axis_around(label, values.into_iter().map(|value| value.clamp(1e-14 * first, 1e3 * first)).chain([first]))
+}
+
+/// A figure that `picture` gives a title and a plot at some steps of a timeline, and at its `last`.
+pub(super) fn animated(
+    id: &str,
+    caption: impl Into<String>,
+    last: usize,
+    picture: &mut dyn FnMut(usize) -> (String, Plot),
+) -> Figure {
+    // The timeline plays its early steps slowly.
+    let steps = std::iter::successors(Some(0), |step| Some(step + 1 + step / 24)).take_while(|&step| step < last);
+    let frame = |from| {
+        let (title, plot) = picture(from);
+        Frame { from, title, body: Body::Plot(plot) }
+    };
+    let frames = steps.map(frame).collect();
+    let (title, plot) = picture(last);
+    Figure { frames, ..Figure::new(id, title, caption, Body::Plot(plot)) }
+}
+
+/// `plot` with more layers on top.
+pub(super) fn with_layers(plot: &Plot, more: impl IntoIterator<Item = Layer>) -> Plot {
+    Plot { layers: plot.layers.iter().cloned().chain(more).collect(), ..plot.clone() }
 }
 
 /// The region between a low and a high value at each of `x`.

@@ -1,10 +1,14 @@
 //! Verdicts, from paired intervals over seeds.
 
-use crate::report::Verdict;
+use crate::report::{Claim, Verdict};
 use crate::scalar::sorted_by;
+use crate::text::shown;
 
 /// With fewer seeds, every verdict is inconclusive.
 pub const FEWEST_SEEDS: usize = 5;
+
+/// Results that do not differ significantly tie if they are surely within this factor, and exact ones within the second.
+const TIE_FACTORS: [f64; 2] = [1.25, 1.05];
 
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -49,4 +53,41 @@ pub(super) fn interval_text(advantages: &[f64], end: &dyn Fn(f64) -> String) -> 
 
 pub(super) fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share).replace('-', "−").replace("−0.00%", "0.00%")
+}
+
+/// Whether `own` is lower than `other`, which are costs or losses, for each seed or else exact. One of `other` stands for all.
+pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64]; 2], is_random: bool) -> Claim {
+    // A run that failed is as bad as can be.
+    let log = |value: f64| libm::log(if value.is_nan() { 1e30 } else { value.clamp(1e-300, 1e30) });
+    let advantages: Vec<f64> =
+        own.iter().zip(other.iter().cycle()).map(|(&own, &other)| log(other) - log(own)).collect();
+    let verdict = match verdict(&advantages, 0.0) {
+        _ if !is_random && mean(&advantages).abs() < libm::log(TIE_FACTORS[1]) => Verdict::Ties,
+        _ if !is_random && mean(&advantages) > 0.0 => Verdict::Holds,
+        _ if !is_random => Verdict::Fails,
+        Verdict::Inconclusive => verdict(&advantages, libm::log(TIE_FACTORS[0])),
+        clear => clear,
+    };
+    let ratio = |advantage: f64| shown(libm::exp(-advantage), 3);
+    let disadvantages: Vec<f64> = advantages.iter().map(|advantage| -advantage).collect();
+    let wins = advantages.iter().filter(|&&advantage| advantage > 0.0).count();
+    let mut measured = format!("{what}: {} against {}", figure(median(own)), figure(median(other)));
+    if own.iter().chain(other).all(|value| value.is_finite()) {
+        measured +=
+            &format!(", a ratio of {}{}", ratio(mean(&advantages)), interval_text(&disadvantages, &|end| ratio(-end)));
+    }
+    measured += &if is_random { format!(", and lower on {wins} of {}.", own.len()) } else { ".".into() };
+    Claim { claim: claim.into(), measured, seeds: own.len(), verdict }
+}
+
+/// A count in full, with its thousands set apart, or else three digits.
+pub(super) fn figure(value: f64) -> String {
+    if !value.is_finite() {
+        return "no result".into();
+    } else if !(1e3..1e9).contains(&value) {
+        return shown(value, 3);
+    }
+    let digits = format!("{value:.0}");
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
 }

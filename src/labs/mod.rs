@@ -6,19 +6,24 @@ mod charts;
 pub mod claims;
 mod compute;
 mod covering;
+mod dataset;
 mod equivariance;
 mod experiments;
 mod fronts;
 mod landscape;
 mod lens;
 mod mobo;
+mod networks;
 mod offload;
 mod paper;
+mod rhgd;
+mod roster;
 mod session;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod studies;
 mod sweep;
 mod terrain;
+mod tradeoff;
 
 pub use session::{Blocking, Devices, Host, Session};
 pub use terrain::presets::{PRESETS, Preset};
@@ -59,8 +64,20 @@ macro_rules! read_in {
 }
 use read_in;
 
-pub const LABS: &[Lab] =
-    &[landscape::LAB, sweep::LAB, equivariance::LAB, covering::LAB, bayes::LAB, bayes::INFINITY_GP, mobo::LAB];
+pub const LABS: &[Lab] = &[
+    landscape::LAB,
+    sweep::LAB,
+    networks::TRAINING,
+    equivariance::LAB,
+    networks::UBA,
+    networks::CLIPPED_SCION,
+    rhgd::LAB,
+    tradeoff::LAB,
+    covering::LAB,
+    bayes::LAB,
+    bayes::INFINITY_GP,
+    mobo::LAB,
+];
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Lab {

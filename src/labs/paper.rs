@@ -1,6 +1,9 @@
 //! What the labs of papers share: their introduction, their presets and their seeds.
 
+use super::session::Context;
+use super::{Experiment, Task};
 use crate::error::Result;
+use crate::report::Report;
 use crate::spec::{Choice, Param, Range, Reader, Shortcut};
 use serde::Serialize;
 use serde_json::Value;
@@ -50,4 +53,40 @@ pub(super) fn read_seeds(reader: &mut Reader, seed: u64, default: usize) -> Resu
     let param = Param::new("seeds", "Seeds", "How often the comparison is repeated. A verdict needs at least 5.");
     let count = reader.count(param.number(default as f64, Range::whole(1, 200).slider(1.0, 30.0)))?;
     Ok((seed..).take(count).collect())
+}
+
+/// One of a lab's experiments that have little in common but their paper.
+pub(super) struct Part {
+    experiment: Box<dyn Experiment>,
+    paper: fn() -> Paper,
+}
+
+impl Part {
+    /// Each of `presets` names its `part`, which `read` reads. Without a preset, the first of the `implied` keys that the
+    /// spec has chooses one, or else the first preset is taken.
+    pub fn read(
+        reader: &mut Reader,
+        presets: Vec<Preset>,
+        implied: &[(&str, &'static str)],
+        paper: fn() -> Paper,
+        read: impl FnOnce(&mut Reader, &str) -> Result<Box<dyn Experiment>>,
+    ) -> Result<Self> {
+        let is_given = |(key, _): &&(&str, &str)| reader.peek(key).is_some();
+        let default = implied.iter().find(is_given).map_or(presets[0].0, |(_, preset)| preset);
+        read_preset(reader, presets, default)?;
+        let part = reader.preset["part"].as_str().unwrap_or_default().to_string();
+        let experiment = read(reader, &part)?;
+        reader.resets_later_keys("preset", &[]);
+        Ok(Self { experiment, paper })
+    }
+}
+
+impl Experiment for Part {
+    fn run<'a>(&'a self, context: &'a Context) -> Task<'a, Result<Report>> {
+        self.experiment.run(context)
+    }
+
+    fn paper(&self) -> Option<Paper> {
+        Some((self.paper)())
+    }
 }

@@ -1,7 +1,7 @@
 //! The catalogue of optimizers.
 
 use super::rules::{Rule, adagrad, adam, agd, cagd, clipped_gd, gd, lion, rhgd, rmsprop, scion, sgd};
-use super::searches::{Search, cma_es, lbfgs, nelder_mead, newton};
+use super::searches::{Search, cma_es, lbfgs, nelder_mead, newton, tradeoff};
 use crate::error::Result;
 use crate::scalar::Scalar;
 use crate::spec::{Object, Reader, Settings};
@@ -81,6 +81,7 @@ pub const METHODS: &[Method] = &[
     rhgd::RHGD,
     newton::NEWTON,
     lbfgs::LBFGS,
+    tradeoff::TRADEOFF,
     nelder_mead::NELDER_MEAD,
     cma_es::CMA_ES,
     CUSTOM,
@@ -100,7 +101,7 @@ impl Method {
             "adam" | "adamw" => Box::new(adam::Adam::new(settings, n)),
             "lion" => Box::new(lion::Lion::new(settings, n)),
             "clipped-gd" => Box::new(clipped_gd::ClippedGd::new(settings)),
-            "scion" | "clipped-scion" => Box::new(scion::Scion::new(settings, n)),
+            "scion" | "clipped-scion" => Box::new(scion::Scion::new(settings, scion::VectorBall::new(settings), n)),
             "gd" => Box::new(gd::Descent::new(settings)),
             "agd" => Box::new(agd::Agd::new(settings, start)),
             "cagd" => Box::new(cagd::Cagd::new(settings, start)),
@@ -112,6 +113,7 @@ impl Method {
     pub(super) fn search(&self, settings: &Settings<f64>, n: usize) -> Box<dyn Search> {
         match self.id {
             "lbfgs" => Box::new(lbfgs::Lbfgs::new(settings.number("history") as usize)),
+            "hessian-tradeoff" => Box::new(tradeoff::OnLandscape::new(settings)),
             "nelder-mead" => Box::new(nelder_mead::NelderMead::new(settings.number("size"))),
             "cma-es" => {
                 Box::new(cma_es::CmaEs::new(n, settings.number("sigma"), settings.number("population") as usize))

@@ -1,9 +1,11 @@
 //! Optimizers, and the loops that run them one at a time or by the million.
 
 pub mod bounded;
+pub mod critical;
 mod ensemble;
+pub mod hamiltonian;
 mod inspect;
-pub(crate) mod linear;
+pub mod linear;
 mod method;
 mod objective;
 mod optimizer;
@@ -16,9 +18,10 @@ mod walk;
 pub use ensemble::{Ensemble, output};
 pub(crate) use inspect::Inspection;
 pub use method::{Family, METHODS, Method, RateUnit};
-pub use objective::{Problem, Reason};
+pub use objective::{DIVERGENCE_FACTOR, Problem, Reason};
 pub use optimizer::{Optimizer, TypicalRates};
-pub use rules::{Oracle, Rule, State, Tick, rhgd::quadratic_flow};
+pub use rules::{Oracle, Rule, State, Tick, scion};
+pub use searches::{FullOracle, tradeoff};
 pub use stepper::Stepper;
 pub(crate) use typed::TypedRule;
-pub use walk::{Trace, Walk};
+pub use walk::{Driver, Trace, Walk};

@@ -1,6 +1,7 @@
 //! A formula as the optimizers see it: with noise, a count of what they asked, and the test that ends a run.
 
 use super::rules::Oracle;
+use super::searches::FullOracle;
 use crate::formula::Formula;
 use crate::random::{Law, draw};
 use crate::scalar::Scalar;
@@ -26,6 +27,11 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The formula for a method that keeps its own count.
+    pub fn oracle(&self) -> Objective<'static, f64> {
+        Objective::seeded(self, &self.start, &|_, value| value)
+    }
+
     pub(crate) fn lifted_start<S>(&self, lift: Lift<S>) -> Vec<S> {
         self.start.iter().enumerate().map(|(index, &value)| lift(&format!("start.{index}"), value)).collect()
     }
@@ -119,8 +125,7 @@ impl<'a, S: Scalar> Objective<'a, S> {
         gradient
     }
 
-    /// The loss at a point that has been paid for already.
-    pub fn known_loss(&self, x: &[S]) -> S {
+    fn loss_or_infinity(&self, x: &[S]) -> S {
         let (value, undefined) = self.formula.value(x, &self.constants);
         (undefined.complement() * value.equals(value)).select(value, S::of(f64::INFINITY))
     }
@@ -140,14 +145,19 @@ impl Objective<'_, f64> {
         self.source = Box::new(move |law, index| draw(law, seed, step as u64, index));
         (self.draws, self.noise_draws) = (0, 0);
     }
+}
 
-    /// One evaluation, at a trial point that may lie outside the domain.
-    pub fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
+impl FullOracle for Objective<'_, f64> {
+    fn known_loss(&mut self, x: &[f64]) -> f64 {
+        self.loss_or_infinity(x)
+    }
+
+    fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
         (self.loss(x), self.noisy(self.formula.slope(x, &self.constants).gradient))
     }
 
     /// Costs as much as one gradient per coordinate.
-    pub fn hessian(&mut self, x: &[f64]) -> Vec<Vec<f64>> {
+    fn hessian(&mut self, x: &[f64]) -> Vec<Vec<f64>> {
         self.evaluations += x.len();
         self.formula.hessian(x, &self.constants)
     }
@@ -163,7 +173,7 @@ impl<S: Scalar> Oracle<S> for Objective<'_, S> {
 
     fn loss(&mut self, x: &[S]) -> S {
         self.evaluations += 1;
-        self.known_loss(x)
+        self.loss_or_infinity(x)
     }
 
     fn draw(&mut self, law: Law) -> S {

@@ -77,12 +77,21 @@ fn read_label(text: &str) -> Result<String> {
 
 impl Optimizer {
     pub(crate) fn read(reader: &mut Reader, steps: usize, typical: TypicalRates) -> Result<Self> {
+        Self::read_among(reader, steps, typical, &METHODS.iter().collect::<Vec<_>>())
+    }
+
+    pub(crate) fn read_among(
+        reader: &mut Reader,
+        steps: usize,
+        typical: TypicalRates,
+        methods: &[&'static Method],
+    ) -> Result<Self> {
         let option =
-            |method: &Method| Choice { section: method.family.title().into(), ..Choice::new(method.id, method.title) };
+            |method: &&Method| Choice { section: method.family.title().into(), ..Choice::new(method.id, method.title) };
         let default = if reader.peek("rule").is_some() { CUSTOM.id } else { "sgd" };
         let param = Param::new("optimizer", "Optimizer", "The update rule.").main();
-        let id = reader.choice(param, METHODS.iter().map(option).collect(), default)?;
-        let method = METHODS.iter().find(|method| method.id == id).unwrap_or(&METHODS[0]);
+        let id = reader.choice(param, methods.iter().map(option).collect(), default)?;
+        let method = *methods.iter().find(|method| method.id == id).unwrap_or(&methods[0]);
 
         let lr = match method.rate_unit {
             RateUnit::Gradient(factor) => Some(factor * typical.gradient),
@@ -110,9 +119,13 @@ impl Optimizer {
 
     /// An optimizer from its object in a spec, such as `{"optimizer": "adam", "lr": 0.1}`, for a budget of `steps`.
     pub fn new(spec: &Value, steps: usize) -> Result<Self> {
+        Self::among(spec, steps, &METHODS.iter().collect::<Vec<_>>())
+    }
+
+    pub fn among(spec: &Value, steps: usize, methods: &[&'static Method]) -> Result<Self> {
         let mut reader = Reader::new(spec, None);
         reader.expect_object()?;
-        let optimizer = Self::read(&mut reader, steps, TypicalRates::default())?;
+        let optimizer = Self::read_among(&mut reader, steps, TypicalRates::default(), methods)?;
         reader.finish().map(|_| optimizer)
     }
 

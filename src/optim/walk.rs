@@ -1,15 +1,43 @@
 //! The loop around a step, in `f64`: it counts evaluations and names why the run stopped.
 
+use super::Optimizer;
 use super::objective::{Objective, Observation, Problem, Reason};
 use super::rules::{Rule, Tick};
-use super::{Optimizer, searches::Search};
+use super::searches::{FullOracle, Search};
 use crate::scalar::norm;
 use crate::schedule::Rate;
 use crate::spec::Lift;
 
-pub(super) enum Driver {
+/// Any optimizer in `f64`, with what it remembers.
+pub enum Driver {
     Rule(Box<dyn Rule<f64>>),
     Search(Box<dyn Search>),
+}
+
+impl Driver {
+    pub fn new(optimizer: &Optimizer, start: &[f64], lift: Lift<f64>) -> Self {
+        let search = || Self::Search(optimizer.method.search(&optimizer.settings(lift), start.len()));
+        optimizer.rule(start, lift).map_or_else(search, Self::Rule)
+    }
+
+    /// Moves `x` and returns the rate applied, or `None` if a search can find no better point.
+    pub fn step(&mut self, x: &mut [f64], tick: Tick<f64>, oracle: &mut dyn FullOracle) -> Option<f64> {
+        match self {
+            Self::Rule(rule) => Some(rule.step(x, tick, oracle)),
+            Self::Search(search) => search.step(x, tick.lr, oracle),
+        }
+    }
+
+    /// The part of a rule's state with this name; empty if it has none.
+    pub fn state(&mut self, name: &str) -> Vec<f64> {
+        let Self::Rule(rule) = self else { return vec![] };
+        rule.state().into_iter().find(|(known, _)| *known == name).map_or(vec![], |(_, values)| values.to_vec())
+    }
+
+    /// Scion's S in the last step.
+    pub fn gap(&self) -> Option<f64> {
+        if let Self::Rule(rule) = self { rule.gap() } else { None }
+    }
 }
 
 /// One run in progress.
@@ -19,7 +47,7 @@ pub struct Walk {
     pub t: usize,
     pub here: Observation<f64>,
     pub stop: Option<Reason>,
-    pub(super) driver: Driver,
+    pub driver: Driver,
     pub(super) objective: Objective<'static, f64>,
     rate: Rate<'static, f64>,
     lr: f64,
@@ -35,13 +63,12 @@ impl Walk {
     /// A run in which `lift` may replace numbers of the spec.
     pub fn with(problem: &Problem, optimizer: &Optimizer, lift: Lift<f64>) -> Self {
         let (x, settings) = (problem.lifted_start(lift), optimizer.settings(lift));
-        let search = || Driver::Search(optimizer.method.search(&settings, x.len()));
         let objective = Objective::seeded(problem, &x, lift);
         let mut walk = Self {
             t: 0,
             here: objective.observe(&x),
             stop: None,
-            driver: optimizer.rule(&x, lift).map_or_else(search, Driver::Rule),
+            driver: Driver::new(optimizer, &x, lift),
             objective,
             rate: optimizer.schedule.rate(problem.steps, lift),
             lr: settings.number("lr"),
@@ -70,10 +97,7 @@ impl Walk {
             return None;
         }
         let tick = self.begin_step();
-        let applied = match &mut self.driver {
-            Driver::Rule(rule) => Some(rule.step(&mut self.x, tick, &mut self.objective)),
-            Driver::Search(search) => search.step(&mut self.x, tick.lr, &mut self.objective),
-        };
+        let applied = self.driver.step(&mut self.x, tick, &mut self.objective);
         if applied.is_none() {
             self.stop = Some(Reason::Converged);
             return None;

@@ -215,10 +215,25 @@ pub struct Series {
     pub swatch: Option<Swatch>,
     /// Whether point i appears at step i of the timeline.
     pub timed: bool,
+    /// The steps from one point to the next, if there is not a point for each.
+    #[serde(default)]
+    pub stride: Option<f64>,
     /// A path has a dot at each step; a curve does not, and rests on the axis where it would fall below it.
     pub is_path: bool,
     /// Whether it ends in a cross.
     pub failed: bool,
+}
+
+impl Series {
+    /// The place among its points, which may fall between two, that step `time` has reached.
+    pub fn reached(&self, time: f64) -> f64 {
+        // The allowance keeps rounding from hiding the last point.
+        self.stride.map_or(time, |stride| time / stride + 1e-9)
+    }
+
+    pub fn step_of(&self, point: usize) -> f64 {
+        (point as f64 * self.stride.unwrap_or(1.0)).round()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

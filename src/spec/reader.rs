@@ -1,7 +1,9 @@
 //! Reads one object of a spec. Asking for a parameter also declares it, so a lab's `read` function is the one
 //! source of its validation, defaults, controls and reference.
 
-use super::{Choice, Control, Kind, Number, Object, PanelRow, Param, Range, Shortcut, Swatch, number_value};
+use super::{
+    Choice, Control, Kind, Number, Object, PanelRow, Param, Prominence, Range, Shortcut, Swatch, number_value,
+};
 use crate::error::{Error, Result, nearest};
 use serde_json::{Value, json};
 
@@ -162,6 +164,13 @@ impl<'a> Reader<'a> {
     pub fn offer_as(&mut self, name: &str, kind: Kind) {
         if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
             control.kind = kind;
+        }
+    }
+
+    /// Takes a parameter that has been read off the page.
+    pub fn hide(&mut self, name: &str) {
+        if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
+            control.prominence = Prominence::Hidden;
         }
     }
 

@@ -120,7 +120,7 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
                 for (index, &y) in arrays.get(&line.y).iter().enumerate() {
                     let [x, loss] =
                         [entry(&line.x, index).unwrap_or(index as f64), entry(&line.z, index).unwrap_or(f64::NAN)];
-                    emit(row(line.label.clone(), index.to_string(), number(x), number(y), number(loss)))?;
+                    emit(row(line.label.clone(), line.step_of(index).to_string(), number(x), number(y), number(loss)))?;
                 }
             }
         }

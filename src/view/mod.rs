@@ -18,7 +18,7 @@ pub use geometry::Rect;
 pub use pen::{BackendPen, Pen, SUBPIXELS};
 pub use theme::{DASHES, Theme};
 
-use crate::module::HAS_METHODS;
+use crate::module::HAS_PAPERS;
 use crate::report::{Arrays, Body, Layer, Plot, Point, Series};
 use geometry::offset;
 use pen::text_width;
@@ -94,7 +94,7 @@ impl<'a> Drawing<'a> {
         let (left, height) =
             (left + ((width - left - right - inner_width) / 2.0).round(), (inner_width / aspect).round().max(56.0));
         let area = Rect { left, top, right: left + inner_width, bottom: top + height };
-        let legend_width = if HAS_METHODS && !look.bare { (width - area.left).max(width.min(260.0)) } else { 0.0 };
+        let legend_width = if HAS_PAPERS && !look.bare { (width - area.left).max(width.min(260.0)) } else { 0.0 };
         let legend = if legend_width > 0.0 { shapes::legend_height(plot, legend_width) } else { 0.0 };
         let size = [width, area.bottom + bottom + legend];
         Some(Self { plot, arrays, theme: &look.theme, camera, left_margin, legend_width, area, size })
@@ -189,7 +189,7 @@ impl<'a> Drawing<'a> {
 
     /// The runs as far as step `time`.
     pub fn draw_foreground(&self, pen: &mut dyn Pen, time: f64, labels: &Labels) {
-        if HAS_METHODS {
+        if HAS_PAPERS {
             self.draw_legend(pen);
             if let Some((depth, camera)) = self.plot.depth.as_ref().zip(self.camera) {
                 return self.draw_space(pen, depth, camera);
@@ -203,7 +203,7 @@ impl<'a> Drawing<'a> {
             match layer {
                 Layer::Series(series) => {
                     let whole = self.series_pixels(series);
-                    let time = if series.timed { time } else { f64::INFINITY };
+                    let time = if series.timed { series.reached(time) } else { f64::INFINITY };
                     let is_whole = time + 1.0 >= whole.len() as f64;
                     if !is_whole && !series.is_path {
                         self.draw_line(pen, series, &whole, 0.16);
@@ -214,7 +214,7 @@ impl<'a> Drawing<'a> {
                 }
                 Layer::Marks(marks) => self.draw_marks(pen, marks),
                 Layer::Arrows(arrows) => self.draw_arrows(pen, arrows, &mut taken),
-                Layer::Shapes(shapes) if HAS_METHODS => self.draw_shapes(pen, shapes),
+                Layer::Shapes(shapes) if HAS_PAPERS => self.draw_shapes(pen, shapes),
                 Layer::Field(_) | Layer::Heatmap(_) | Layer::Shapes(_) => {}
             }
         }

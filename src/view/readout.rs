@@ -2,7 +2,7 @@
 
 use super::Drawing;
 use super::geometry::gap;
-use crate::module::HAS_METHODS;
+use crate::module::HAS_PAPERS;
 use crate::report::{Heatmap, Layer, Point, Series};
 use crate::spec::{Swatch, number_value, set_path};
 use crate::text::shown;
@@ -43,10 +43,13 @@ impl Drawing<'_> {
             .all_series()
             .filter(|series| series.is_path)
             .flat_map(steps)
-            .filter(|&(gap, step, _)| gap < REACH && step as f64 <= time);
+            .filter(|&(gap, step, series)| gap < REACH && series.step_of(step) <= time);
         let (_, step, series) = near.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let mut readings =
-            vec![Reading { label: series.label.clone(), value: format!("step {step}"), swatch: series.swatch }];
+        let mut readings = vec![Reading {
+            label: series.label.clone(),
+            value: format!("step {}", series.step_of(step)),
+            swatch: series.swatch,
+        }];
         readings.extend(self.coordinates(self.series_points(series)[step]));
         let loss = series.z.as_ref().filter(|z| **z != series.y).and_then(|z| self.arrays.get(z).get(step));
         readings.extend(loss.map(|&loss| reading("loss", loss)));
@@ -110,7 +113,7 @@ impl Drawing<'_> {
             [name].into_iter().chain(self.coordinates(at)).collect()
         };
         self.nearest_step(pixel, time)
-            .or_else(|| if HAS_METHODS { self.nearest_dot(pixel, REACH).map(dot) } else { None })
+            .or_else(|| if HAS_PAPERS { self.nearest_dot(pixel, REACH).map(dot) } else { None })
             .or_else(|| self.plot.layers.iter().find_map(ground))
             .unwrap_or_else(|| self.curves(pixel))
     }

@@ -3,7 +3,7 @@
 mod canvas;
 #[cfg(not(feature = "web-core"))]
 mod exports;
-#[cfg(not(any(feature = "web-core", feature = "web-methods")))]
+#[cfg(not(any(feature = "web-core", feature = "web-methods", feature = "web-learning")))]
 mod full;
 #[cfg(feature = "web-methods")]
 mod planner;

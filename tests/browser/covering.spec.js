@@ -63,6 +63,7 @@ test("a shape with a hole is drawn by hand and covered @once", async ({ lab }) =
     [0.82, 0.28],
     [0.82, 0.55],
   ]);
+  await settled(lab);
   await lab.getByRole("button", { name: "Cover it" }).click();
   const { spec, result } = await settled(lab);
   expect([spec.sketch.map((ring) => ring.length), result.centres.length]).toEqual([[3, 3], 5]);

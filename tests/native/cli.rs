@@ -43,7 +43,10 @@ fn every_listed_lab_runs_its_quick_preset() {
         assert!(["result", "figures", "claims", "warnings", "backend"].iter().all(|key| !report[key].is_null()));
         let claims = report["claims"].as_array().expect("claims");
         assert_eq!(claims.is_empty(), report["fidelity"].is_null());
-        assert!(claims.iter().all(|claim| claim["verdict"] == "inconclusive" && claim["seeds"] == 1));
+        assert!(claims.iter().all(|claim| claim["seeds"] == 1));
+        // The trade-off's other claims are exact counts, which need no seeds.
+        let random = if lab["id"] == "hessian-tradeoff" { 1 } else { claims.len() };
+        assert!(claims[..random].iter().all(|claim| claim["verdict"] == "inconclusive"));
     }
 }
 

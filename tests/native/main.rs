@@ -10,12 +10,17 @@ mod formulas;
 mod labs;
 mod methods;
 mod mobo;
+mod networks;
 mod references;
+mod rhgd;
+mod scion;
 mod specs;
 #[path = "../support/mod.rs"]
 mod support;
 mod symmetry;
+mod tradeoff;
 mod typed_rules;
+mod uba;
 
 use serde_json::{Value, json};
 
@@ -40,6 +45,21 @@ fn number(value: &Value) -> f64 {
 fn reference(name: &str) -> Value {
     let text = std::fs::read_to_string(format!("{}/tests/reference/{name}.json", env!("CARGO_MANIFEST_DIR")));
     serde_json::from_str(&text.expect("a file")).expect("JSON")
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().filter(|items| !items.is_empty()).expect("a list")
+}
+
+fn matrix(value: &Value) -> Vec<Vec<f64>> {
+    items(value).iter().map(support::numbers).collect()
+}
+
+/// A formula as an oracle.
+fn oracle(formula: &str, start: &[f64]) -> impl talweg::optim::FullOracle + use<> {
+    let formula = talweg::Formula::parse(formula).expect("a formula").into();
+    talweg::optim::Problem { formula, constants: vec![], start: start.to_vec(), steps: 0, noise: None, seed: 0 }
+        .oracle()
 }
 
 fn refusal(spec: Value) -> String {

@@ -1,20 +1,14 @@
 //! The methods against vectors from independent implementations.
 
 use crate::support::{note, numbers, pytorch_cases, worst_miss};
-use crate::{assert_near, report, walk};
+use crate::{assert_near, items, matrix, report, walk};
 use serde_json::{Value, json};
 use talweg::Schedule;
-use talweg::optim::{Optimizer, Oracle, Tick, quadratic_flow};
+use talweg::optim::hamiltonian::Flow;
+use talweg::optim::linear::Spectrum;
+use talweg::optim::{Optimizer, Oracle, Tick};
 use talweg::random::Law;
 use talweg::scalar::dot;
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().filter(|items| !items.is_empty()).expect("a list")
-}
-
-fn matrix(value: &Value) -> Vec<Vec<f64>> {
-    items(value).iter().map(numbers).collect()
-}
 
 fn rates(schedule: Value, peak: f64, steps: usize) -> Vec<f64> {
     Schedule::new(&schedule, steps).expect("a schedule").rates(peak, steps)
@@ -131,7 +125,12 @@ fn rhgd_and_its_baselines_match_the_authors_code() {
     for flow in items(&reference["flows"]) {
         let mut x = numbers(&reference["x0"]);
         for (time, expected) in numbers(&flow["times"]).into_iter().zip(matrix(&flow["x"])) {
-            x = quadratic_flow(&matrix(&reference["A"]), &x, time).expect("a flow");
+            let exact = Flow::Exact {
+                hessian: Spectrum::of(&matrix(&reference["A"])).expect("a matrix"),
+                centre: vec![0.0; x.len()],
+            };
+            let (mut y, mut unused) = (vec![0.0; x.len()], Recorded { reference: &reference, l2: None, draws: vec![] });
+            exact.advance(&mut x, &mut y, time, &mut unused);
             assert_near(&x, &expected, 1e-9);
         }
     }

@@ -141,6 +141,55 @@ async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
     }
 }
 
+#[cfg(feature = "learning")]
+#[gpu_test]
+async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
+    use talweg::input::{Dataset, samples};
+    use talweg::learning::{Activation, Initial, Lesson, Plane, Precision};
+    let gpu = Gpu::request().await.expect("an adapter");
+    for (data, hidden, has_biases, activation) in [
+        (samples::digits(), &[32][..], true, Activation::Relu),
+        (samples::spirals(), &[128, 3, 128], false, Activation::ScaledRelu),
+        (Dataset { classes: vec![], ..samples::moons() }, &[7, 5], true, Activation::Tanh),
+        (samples::rings(), &[], true, Activation::Relu),
+    ] {
+        let Lesson { network, test, .. } = Lesson::new(&data, hidden, has_biases, activation);
+        let [centre, u, v] = [0, 1, 2].map(|seed| {
+            let mut dice = Dice::new(seed);
+            network
+                .initial_weights(Initial::Uniform, seed)
+                .iter()
+                .map(|weight| weight + dice.between(-0.1, 0.1))
+                .collect()
+        });
+        let (plane, exact) = (Plane { centre, directions: [u, v] }, network.with_precision(Precision::Double));
+        for place in [[0.0, 0.0], [0.7, -1.3], [-30.0, 20.0]] {
+            let (sums, twin) = (
+                on_gpu(&gpu, plane.job(&network, &test, &[[1.0, 1.0], place])).await,
+                exact.loss_on(&test)(&plane.point(place)),
+            );
+            assert_within(
+                &[sums[sums.len() / 2..].iter().sum::<f64>() / test.count as f64 / twin],
+                &[1.0],
+                1e-4,
+                "losses",
+            );
+        }
+    }
+}
+
+#[cfg(feature = "learning")]
+#[gpu_test]
+async fn the_map_of_the_game_agrees() {
+    let mut maps = Vec::new();
+    for backend in ["gpu", "cpu"] {
+        let mut report = run(&json!({"lab": "uba", "n": 8, "backend": backend})).await;
+        assert_eq!(report["backend"], backend);
+        maps.push(numbers(&report["result"]["map"]["log10"].take()));
+    }
+    assert_within(&maps[0], &maps[1], 1e-3, "logarithms of W");
+}
+
 #[gpu_test]
 async fn each_lab_runs_its_kernels_and_reports_in_double_precision() {
     let mut results = Vec::new();

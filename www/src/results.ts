@@ -1,6 +1,6 @@
 /** The results of the papers' labs. */
 
-import type { Measured } from "./types.js";
+import type { Measured, StopReason } from "./types.js";
 
 export type Goal = "min" | "max";
 
@@ -74,4 +74,103 @@ export interface EquivarianceResult {
   };
   /** For each seed's nudge, the verdict if the run learned the teacher. */
   escapes: (ActionVerdict | null)[];
+}
+
+/** One of each for every step that was scored. A network that predicts a quantity has no accuracy. */
+export interface Scores {
+  loss: Measured[];
+  accuracy: Measured[];
+}
+
+/** The training loss as `[row][column]`, from edge to edge of `bounds`. */
+export interface LossGrid {
+  bounds: [number, number][];
+  loss: Measured[][];
+}
+
+export interface TrainingResult {
+  weights: number;
+  features: string[];
+  /** Empty if the target is a quantity. */
+  classes: string[];
+  rows: { train: number; test: number };
+  runs: {
+    label: string;
+    optimizer: string;
+    steps: number[];
+    train: Scores;
+    test: Scores;
+    lr: Measured[];
+    stop: { reason: StopReason; step: number };
+  }[];
+  /** For the run in `focus`: the plane of its path's principal components, and a random slice through its end. */
+  plane?: LossGrid & { path: [number, number][]; explained_variance: [number, number] };
+  slice?: LossGrid;
+}
+
+/** A method at its tuned setting, with a final training loss and test accuracy for each seed. */
+export interface Standing extends Scores {
+  method: string;
+  run: Record<string, unknown>;
+}
+
+export interface Move {
+  rates: number[];
+  worst_case: Measured;
+}
+
+/** The game has the first six keys, and a contest the last two. */
+export interface UbaResult extends Partial<Move> {
+  chebyshev?: Move & { bound: number };
+  capped?: Move;
+  /** The logarithm of the worst case, with a row for each `eta_max`. */
+  map?: { phi: number[]; eta_max: number[]; log10: Measured[][] };
+  baselines?: { method: string; worst_case: Measured; ends: [number, number] }[];
+  methods?: Standing[];
+  shapes?: { phi: number; loss: Measured[] }[];
+}
+
+/** A landscape has the first two keys, and a network the others. */
+export interface ScionResult {
+  minimum?: number;
+  runs?: { label: string; path: Measured[][]; loss: Measured[]; S: Measured[]; rises: number }[];
+  run?: { loss: Measured; accuracy: Measured; S: Measured[] };
+  methods?: Standing[];
+  map?: { lr: number[]; rho: number[]; loss: Measured[][] };
+}
+
+/** The ball has the first three keys, and a race the others. */
+export interface RhgdResult {
+  h?: number;
+  exact?: boolean;
+  balls?: { method: string; path: Measured[][]; loss: Measured[]; kinetic: Measured[]; stops: number[] }[];
+  minimum?: number;
+  target?: number;
+  /** For each seed, or once if the method is not random. A count is `null` if the budget was not enough. */
+  methods?: {
+    method: string;
+    label: string;
+    iterations: Measured[];
+    gradients: Measured[];
+    first_crossing: Measured[];
+    gap: Measured[];
+  }[];
+}
+
+export interface Bill {
+  gradients: number;
+  hessians: number;
+  /** `null` unless the run `arrived` at a small gradient, and not `on_saddle`. */
+  cost: Measured;
+  arrived: boolean;
+  on_saddle: boolean;
+  x: Measured[];
+  loss: Measured;
+}
+
+export interface TradeoffResult extends Bill {
+  sweep: (Bill & { radius: number })[];
+  /** For each seed's start. */
+  slopes: Measured[];
+  baselines: (Bill & { method: string })[];
 }

@@ -2,14 +2,19 @@
 
 import type {
   BayesSpec,
+  ClippedScionSpec,
   CoveringSpec,
   EquivarianceSpec,
+  HessianTradeoffSpec,
+  RhgdSpec,
+  TrainingSpec,
+  UbaSpec,
   InfinityGpSpec,
   LandscapeSpec,
   MoboOsdSpec,
   SweepSpec,
 } from "./generated/specs.js";
-import type { BayesResult, CoveringResult, EquivarianceResult, MoboResult } from "./results.js";
+import type { BayesResult, CoveringResult, EquivarianceResult, MoboResult, RhgdResult, ScionResult, TradeoffResult, TrainingResult, UbaResult } from "./results.js";
 
 export type * from "./generated/specs.js";
 export type * from "./results.js";
@@ -19,6 +24,11 @@ interface Labs {
   landscape: [Required<LandscapeSpec>, LandscapeResult];
   sweep: [Required<SweepSpec>, SweepResult];
   equivariance: [Required<EquivarianceSpec>, EquivarianceResult];
+  training: [TrainingSpec, TrainingResult];
+  uba: [UbaSpec, UbaResult];
+  "clipped-scion": [ClippedScionSpec, ScionResult];
+  rhgd: [RhgdSpec, RhgdResult];
+  "hessian-tradeoff": [HessianTradeoffSpec, TradeoffResult];
   covering: [CoveringSpec, CoveringResult];
   bayes: [BayesSpec, BayesResult];
   "infinity-gp": [InfinityGpSpec, BayesResult];
@@ -27,7 +37,7 @@ interface Labs {
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
 export type Spec =
-  LandscapeSpec | SweepSpec | EquivarianceSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
+  LandscapeSpec | SweepSpec | TrainingSpec | EquivarianceSpec | UbaSpec | ClippedScionSpec | RhgdSpec | HessianTradeoffSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */

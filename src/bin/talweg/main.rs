@@ -89,7 +89,11 @@ fn read_bytes(source: &Path) -> Result<Vec<u8>> {
 /// Puts a file's text under the key that the spec's lab takes files in.
 fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
     let lab = Prepared::new(&json!({"lab": spec["lab"]}))?;
-    let Some(control) = lab.controls.iter().find(|control| matches!(control.kind, Kind::File { .. })) else {
+    // In some labs only a spec that has `data` leads to the experiment with a file.
+    let with_data =
+        Prepared::new(&json!({"lab": spec["lab"], "data": "breast-cancer"})).map_or(vec![], |lab| lab.controls);
+    let Some(control) = lab.controls.iter().chain(&with_data).find(|control| matches!(control.kind, Kind::File { .. }))
+    else {
         return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
     };
     let text =

@@ -94,11 +94,12 @@ impl<'a> Plan<'a> {
 fn sketch_shortcuts(rings: &[Vec<Point>], is_valid: bool) -> Vec<Shortcut> {
     let (last, corners) = (rings.len() - 1, rings[rings.len() - 1].len());
     let undo = if corners > 0 { format!("sketch.{last}.{}", corners - 1) } else { format!("sketch.{last}") };
+    // Those that come and go stand last, so that they do not push the others from under the pointer.
     let offers = [
-        (is_valid, "Cover it", json!({"drawing": false})),
-        (corners >= 3, "Begin a hole or another part", json!({"sketch.-": []})),
         (corners > 0 || last > 0, "Undo", json!({undo: null})),
         (corners > 0 || last > 0, "Clear", json!({"sketch": [[]]})),
+        (corners >= 3, "Begin a hole or another part", json!({"sketch.-": []})),
+        (is_valid, "Cover it", json!({"drawing": false})),
     ];
     offers.into_iter().filter(|offer| offer.0).map(|(_, label, patch)| Shortcut::new(label, patch)).collect()
 }

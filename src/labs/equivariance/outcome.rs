@@ -5,11 +5,11 @@ use super::drawings::Layout;
 use super::maps::{CONSTRAINED, RELAXED};
 use super::story::{Descent, FLAT, LEAST_LOSS, Story, Trial, curvatures};
 use crate::error::Result;
-use crate::labs::charts::{axis_around, curve, log_axis_around, plot, row, swatch, table};
+use crate::labs::charts::{axis_around, curve, log_axis_around, plot, row, swatch, table, timed};
 use crate::labs::claims::verdict;
 use crate::labs::offload::Offload;
 use crate::labs::session::Context;
-use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Frame, Layer, Point, Report, Series, Tint, Verdict};
+use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Frame, Point, Report, Tint, Verdict};
 use crate::scalar::distance;
 use crate::spec::Shortcut;
 use crate::symmetry::Action;
@@ -21,16 +21,6 @@ const PROBLEM_KEYS: &[&str] = &["group", "hidden", "teacher", "backend"];
 const RUN_KEYS: &[&str] = &["start", "jitter", "lr", "steps", "relaxed_steps", "noise", "seed"];
 /// The weights are drawn anew at about this many steps of each descent.
 const FRAMES: usize = 40;
-
-fn timed(arrays: &mut Arrays, label: &str, colour: usize, values: Vec<f64>) -> Layer {
-    Layer::Series(Series {
-        y: arrays.put(&[], values),
-        label: label.into(),
-        swatch: swatch(colour),
-        timed: true,
-        ..Series::default()
-    })
-}
 
 impl Equivariance {
     /// Whether the constrained run ended in a local minimum that is not the teacher.
@@ -72,7 +62,8 @@ impl Equivariance {
             "loss",
             runs.iter().flat_map(|run| run.2.clone()).chain([1e-4 * self.problem.teacher.energy]),
         );
-        let layers = runs.into_iter().map(|(label, colour, losses)| timed(arrays, label, colour, losses)).collect();
+        let layers =
+            runs.into_iter().map(|(label, colour, losses)| timed(arrays, label, swatch(colour), losses)).collect();
         let caption = match (self.shows_relaxed, &story.reconstrained) {
             (false, _) => "A student that has learned its teacher has a loss of 0.",
             (true, None) => "The run that is never constrained begins at random weights.",

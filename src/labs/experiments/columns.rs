@@ -42,17 +42,6 @@ fn read_names(reader: &mut Reader, table: &Table, (name, help): (&str, &str), de
     })
 }
 
-/// Whether a column only numbers the rows.
-fn is_counter(table: &Table, column: usize) -> bool {
-    const NAMES: [&str; 12] =
-        ["id", "#", "no", "no.", "nr", "index", "run", "trial", "row", "sample", "experiment", "column 1"];
-    let values: Vec<f64> = table.numbers(column).collect();
-    // An unnamed first column is an index only if the others have names.
-    NAMES.contains(&table.names[column].to_lowercase().as_str())
-        && table.names.get(1).is_none_or(|name| name != "column 2")
-        && values.windows(2).all(|pair| pair[1] > pair[0] && pair[1].fract() == 0.0)
-}
-
 /// The values seen, or a guess where they do not span an interval.
 fn usual_bounds(table: &Table, column: usize) -> [f64; 2] {
     match extent(table.numbers(column).filter(|value| value.abs() <= 1e99)) {
@@ -72,7 +61,7 @@ impl Columns {
         let (guesses_roles, guesses_bounds, guesses_goal) =
             (is_guess("inputs") || is_guess("outcomes"), is_guess("bounds"), is_guess("goal"));
         let given = reader.peek("inputs").and_then(|names| indices(table, names).ok()).unwrap_or_default();
-        let usable = (0..table.names.len()).filter(|&column| table.is_numeric(column) && !is_counter(table, column));
+        let usable = (0..table.names.len()).filter(|&column| table.is_numeric(column) && !table.is_counter(column));
         // An empty column at the end is either a result to come or a place for notes.
         let is_blank = |column: usize| table.numbers(column).next().is_none();
         let is_remark = |column: usize| {

@@ -4,6 +4,7 @@ mod columns;
 mod outcome;
 
 use super::charts::counted;
+use super::dataset::text_of;
 use super::lens::read_plane;
 use super::paper::{self, Preset};
 use super::session::Context;
@@ -60,17 +61,6 @@ fn data_kind(sheet: Option<Sheet>) -> Kind {
         noun: "a table of experiments",
         sheet,
     }
-}
-
-/// `data` as text, which it may also be given as rows of cells.
-fn text_of(value: &Value) -> Option<String> {
-    let cell = |cell: &Value| {
-        cell.as_str().map_or_else(|| if cell.is_null() { String::new() } else { cell.to_string() }, String::from)
-    };
-    let rows = || {
-        value.as_array()?.iter().map(|row| Some(row.as_array()?.iter().map(cell).collect())).collect::<Option<Vec<_>>>()
-    };
-    value.as_str().map(String::from).or_else(|| Some(Table::write(&rows()?)))
 }
 
 /// The preset and `data`, which is the table if there is one. The lab's `usual` preset is for a spec without.

@@ -4,12 +4,11 @@ use super::Run;
 use crate::labs::terrain::Terrain;
 use crate::labs::terrain::field::{Plane, Samples};
 use crate::labs::terrain::minima::{self, Minimum};
-use crate::optim::Inspection;
+use crate::optim::{Inspection, scion::VectorBall};
 use crate::report::{
     Arrays, Arrows, Axis, Body, Figure, Handle, Layer, Marks, Plot, Point, Series, Symbol, equal_aspect,
 };
 use crate::text::shown_vector;
-use std::f64::consts::TAU;
 
 pub(super) struct Scene<'a> {
     pub terrain: &'a Terrain,
@@ -25,11 +24,7 @@ fn constraint(run: &Run) -> Option<Layer> {
         .optimizer
         .number("radius")
         .filter(|_| run.optimizer.values.get("constrained").is_some_and(|on| *on == true))?;
-    let corners: Vec<Point> = match run.optimizer.values["norm"] == "sign" {
-        true => vec![[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]],
-        false => (0..96).map(|index| libm::sincos(TAU * f64::from(index) / 96.0).into()).collect(),
-    };
-    let points = corners.iter().map(|corner| corner.map(|unit| radius * unit)).collect();
+    let points = VectorBall { radius, sign_norm: run.optimizer.values["norm"] == "sign" }.outline();
     Some(Layer::Marks(Marks { points, symbol: Symbol::Outline, swatch: Some(run.swatch) }))
 }
 
@@ -57,6 +52,7 @@ impl Scene<'_> {
             timed: true,
             is_path: true,
             failed,
+            stride: None,
         })
     }
 

@@ -4,14 +4,13 @@ mod curves;
 mod map;
 mod outcome;
 mod python;
-mod roster;
 mod tuning;
 
 use super::compute::{Preference, Runner, on_cpu};
 use super::session::Context;
 use super::terrain::field::{self, Plane};
-use super::terrain::{PROBLEM_KEYS, Terrain, minima};
-use super::{Experiment, Lab, Task, beyond_core, wrong_module};
+use super::terrain::{Offer, PROBLEM_KEYS, Terrain, minima};
+use super::{Experiment, Lab, Task, beyond_core, roster, wrong_module};
 use crate::error::{Error, Result};
 use crate::gpu::Launcher;
 use crate::kernel::Grid;
@@ -32,6 +31,8 @@ pub(super) const LAB: Lab = Lab {
 };
 
 const STEPS_PER_SLICE: usize = 64;
+/// Coordinates over all paths. It keeps a race within a browser's memory.
+const MOST_COORDINATES: usize = 10_000_000;
 
 struct Landscape {
     terrain: Terrain,
@@ -92,6 +93,25 @@ fn read_plane(reader: &mut Reader, dimension: usize) -> Result<([usize; 2], bool
     Ok(([plane[0] as usize - 1, plane[1] as usize - 1], reader.choice(param, options, "start")? == "minimum"))
 }
 
+fn read_runs(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
+    let default: Value = serde_json::from_str(terrain.preset.runs).unwrap_or_default();
+    let newcomers = ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"];
+    let (optimizers, swatches) = roster::read(reader, &default, &newcomers, &|reader| {
+        Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)
+    })?;
+    if optimizers.len() * terrain.dimension() * terrain.problem.steps > MOST_COORDINATES {
+        return Err(reader.error("steps", format!("Runs × variables × steps is at most {MOST_COORDINATES}.")));
+    }
+    // A race that the reader has put together moves to a new landscape, at that one's rates.
+    let usual = default.as_array().into_iter().flatten().map(|run| &run["optimizer"]);
+    if usual.eq(optimizers.iter().map(|optimizer| &optimizer.values["optimizer"])) {
+        reader.resets("preset", &["runs"]);
+    } else {
+        (0..optimizers.len()).for_each(|index| reader.resets("preset", &[&format!("runs.{index}.lr")]));
+    }
+    Ok((optimizers, swatches))
+}
+
 /// The run in single precision, if the GPU can do it, and where it ran or else must run.
 async fn record(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Option<Trace>, Usage)> {
     let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() else {
@@ -124,8 +144,8 @@ async fn trace(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) 
 
 impl Landscape {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        let terrain = Terrain::read(reader, seed, "meander", 1)?;
-        let (optimizers, swatches) = roster::read(reader, &terrain)?;
+        let terrain = Terrain::read(reader, seed, Offer::usual("meander", 1))?;
+        let (optimizers, swatches) = read_runs(reader, &terrain)?;
         let help = "Give every optimizer the same sweep over its rate, and use the best.";
         let tune = reader.flag(Param::new("tune", "Tune fairly", help).main(), false)?;
         reader.offer_as("tune", Kind::Action);
@@ -133,10 +153,7 @@ impl Landscape {
         let curves = curves::Choices::read(reader)?;
 
         let names = roster::names(&optimizers);
-        let param = Param::new("focus", "Run", "The run whose update is shown, from 0.").shown(Prominence::Figure);
-        let focus = reader.count(param.number(0.0, Range::whole(0, optimizers.len().saturating_sub(1))))?;
-        let options = names.iter().enumerate().map(|(index, name)| Choice::new(&index.to_string(), name)).collect();
-        reader.offer_as("focus", Kind::Choice { options });
+        let focus = roster::read_focus(reader, &names, "The run whose update is shown, from 0.")?;
         let param = Param::new("pause", "Paused at", "The step whose update is taken apart; −1 for none.").hidden();
         let pause = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, Launcher::MOST_STEPS) }))?;
 

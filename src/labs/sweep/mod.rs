@@ -6,7 +6,7 @@ mod picture;
 use super::compute::Runner;
 use super::session::Context;
 use super::terrain::field::{self, Plane};
-use super::terrain::{PROBLEM_KEYS, Terrain, minima};
+use super::terrain::{Offer, PROBLEM_KEYS, Terrain, minima};
 use super::{Experiment, Lab, Task, beyond_core};
 use crate::error::{Error, Result};
 use crate::kernel::Grid;
@@ -75,7 +75,7 @@ fn shortcuts(terrain: &Terrain, optimizer: &Optimizer) -> Vec<Shortcut> {
 
 impl Sweep {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        let mut terrain = Terrain::read(reader, seed, "himmelblau", 2)?;
+        let mut terrain = Terrain::read(reader, seed, Offer::usual("himmelblau", 2))?;
         let param = Param::new("run", "Optimizer", "The run that every pixel makes.").main();
         let optimizer = reader.group(param, json!({"optimizer": "momentum"}), &mut |reader| {
             let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;

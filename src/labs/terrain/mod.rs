@@ -1,6 +1,7 @@
-//! What the `landscape` and `sweep` labs share: a formula, where runs start on it, and its field and minima.
+//! What the labs on a landscape share: a formula, where runs start on it, and its field and minima.
 
 pub mod field;
+pub mod map;
 pub mod minima;
 pub mod presets;
 
@@ -26,28 +27,58 @@ pub struct Terrain {
     pub preset: Preset,
 }
 
+/// Which landscapes a lab offers, and which keys come with them.
+#[derive(Clone, Copy)]
+pub struct Offer {
+    /// The key that names the landscape.
+    pub key: &'static str,
+    pub default: &'static str,
+    /// They come first, and hide the usual ones of the same name.
+    pub own: &'static [Preset],
+    /// A start that the spec leaves out has at least so many coordinates.
+    pub least_dimension: usize,
+    pub has_steps: bool,
+    pub has_noise: bool,
+}
+
+impl Offer {
+    pub const fn usual(default: &'static str, least_dimension: usize) -> Self {
+        Self { key: "preset", default, own: &[], least_dimension, has_steps: true, has_noise: true }
+    }
+
+    /// For a lab whose `preset` names the experiment.
+    pub const fn of_paper(default: &'static str, own: &'static [Preset]) -> Self {
+        Self { key: "landscape", own, ..Self::usual(default, 2) }
+    }
+
+    fn presets(&self) -> impl Iterator<Item = &'static Preset> {
+        let is_hidden = |preset: &Preset| self.own.iter().any(|own| own.id == preset.id);
+        self.own.iter().chain(PRESETS.iter().filter(move |preset| !is_hidden(preset)))
+    }
+}
+
 fn without_spaces(text: &str) -> String {
     text.replace([' ', '*'], "")
 }
 
 /// The preset that the spec names or whose formula it has.
-fn read_preset(reader: &mut Reader, default: &str) -> Result<Preset> {
+fn read_preset(reader: &mut Reader, offer: &Offer) -> Result<Preset> {
     let typed = reader.peek("formula").and_then(Value::as_str).map(|text| without_spaces(&text.replace("**", "^")));
     let is_typed = |preset: &Preset| typed.as_ref().is_none_or(|typed| *typed == without_spaces(preset.formula));
     let implied = if typed.is_some() {
-        PRESETS.iter().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
+        offer.presets().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
     } else {
-        default
+        offer.default
     };
-    let all = || PRESETS.iter().chain([&PLAIN]);
-    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek("preset").is_some_and(|id| id == "quick");
+    let all = || offer.presets().chain([&PLAIN]);
+    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek(offer.key).is_some_and(|id| id == "quick");
     let options = all().filter(offered).map(|preset| Choice::new(preset.id, preset.title)).collect();
-    let param = Param::new("preset", "Landscape", "Gives the other keys their defaults.").main();
-    let is_named = reader.peek("preset").is_some();
+    let param = Param::new(offer.key, "Landscape", "Gives the other keys their defaults.").main();
+    let is_named = reader.peek(offer.key).is_some();
     let id = reader.choice(param, options, implied)?;
     let preset = *all().find(|preset| preset.id == id).unwrap_or(&PLAIN);
     if !is_typed(&preset) {
-        reader.restate("preset", PLAIN.id.into());
+        reader.restate(offer.key, PLAIN.id.into());
     }
     // A formula alone borrows a view and rates, but nothing that would change what was asked for.
     Ok(if is_named || typed.is_none() { preset } else { Preset { noise: 0.0, constants: &[], ..preset } })
@@ -114,13 +145,12 @@ fn default_bounds(start: &[f64], preset: &Preset) -> Vec<[f64; 2]> {
 }
 
 impl Terrain {
-    /// A start that the spec leaves out has at least `least_dimension` coordinates.
-    pub fn read(reader: &mut Reader, seed: u64, default_preset: &str, least_dimension: usize) -> Result<Self> {
-        let preset = read_preset(reader, default_preset)?;
+    pub fn read(reader: &mut Reader, seed: u64, offer: Offer) -> Result<Self> {
+        let preset = read_preset(reader, &offer)?;
         let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
         let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
         reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });
-        reader.resets("formula", &["preset"]);
+        reader.resets("formula", &[offer.key]);
         if !formula.has_variables() {
             reader
                 .warnings
@@ -131,14 +161,15 @@ impl Terrain {
             reader.choice(Param::new("goal", "Goal", "To maximize, the loss is minus the formula."), goals, "min")?;
         let formula = if goal == "max" { formula.negated() } else { formula };
         let constants = read_constants(reader, formula.constants(), preset.constants)?;
-        let start = read_start(reader, formula.dimension(), least_dimension, &preset)?;
+        let start = read_start(reader, formula.dimension(), offer.least_dimension, &preset)?;
         let steps = Param::new("steps", "Steps", "The budget of every run.").main();
-        let steps = reader
-            .count(steps.number(preset.steps as f64, Range::whole(0, Launcher::MOST_STEPS).log_slider(10.0, 5000.0)))?;
+        let steps = steps.number(preset.steps as f64, Range::whole(0, Launcher::MOST_STEPS).log_slider(10.0, 5000.0));
+        let steps = if offer.has_steps { reader.count(steps)? } else { 0 };
         let noise =
             Param::new("noise", "Gradient noise", "The standard deviation added to each coordinate of each gradient.");
         let noise = if preset.noise > 0.0 { noise.main() } else { noise };
-        let noise = reader.number(noise.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0)))?;
+        let noise = noise.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0));
+        let noise = if offer.has_noise { reader.number(noise)? } else { 0.0 };
         let view = Param::new("bounds", "View", "The interval shown of each coordinate.").hidden();
         let bounds = reader.bounds(view, &default_bounds(&start, &preset))?;
         let problem =

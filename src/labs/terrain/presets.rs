@@ -38,7 +38,7 @@ pub const PLAIN: Preset = Preset {
     runs: r#"[{"optimizer": "sgd"}, {"optimizer": "momentum"}, {"optimizer": "adam"}]"#,
 };
 
-const ORIGIN: &[&[f64]] = &[&[0.0, 0.0]];
+pub const ORIGIN: &[&[f64]] = &[&[0.0, 0.0]];
 
 const HIMMELBLAU: Preset = Preset {
     id: "himmelblau",

@@ -5,7 +5,7 @@ use crate::optim::method::{Family, Method, RateUnit};
 use crate::scalar::{Scalar, along, norm};
 use crate::spec::{Number, Param, Range, Settings};
 
-pub(super) const RHO: Number = Param::new("rho", "Threshold ρ", "Above this gradient norm, steps have a fixed length.")
+pub(crate) const RHO: Number = Param::new("rho", "Threshold ρ", "Above this gradient norm, steps have a fixed length.")
     .number(1.0, Range::POSITIVE.log_slider(1e-3, 1e3));
 
 pub const CLIPPED_GD: Method = Method {

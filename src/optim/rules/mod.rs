@@ -10,9 +10,9 @@ pub(super) mod cagd;
 pub(super) mod clipped_gd;
 pub(super) mod gd;
 pub(super) mod lion;
-pub mod rhgd;
+pub(super) mod rhgd;
 pub(super) mod rmsprop;
-pub(super) mod scion;
+pub mod scion;
 pub(super) mod sgd;
 
 use crate::error::Result;
@@ -42,6 +42,11 @@ pub trait Rule<S> {
     /// Moves `x`, and returns the rate that it applied.
     fn step(&mut self, x: &mut [S], tick: Tick<S>, oracle: &mut dyn Oracle<S>) -> S;
     fn state(&mut self) -> State<'_, S>;
+
+    /// The quantity that the last step compared with its clipping threshold.
+    fn gap(&self) -> Option<S> {
+        None
+    }
 }
 
 const WEIGHT_DECAY: Number = Param::new("weight_decay", "Weight decay", "Pulls the point towards the origin.")

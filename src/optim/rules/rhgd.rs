@@ -5,12 +5,10 @@
 
 use super::gd::{Descent, GD, declare_accelerated};
 use super::{Oracle, Rule, State, Tick};
-use crate::optim::linear::symmetric_eigen;
 use crate::optim::method::{Method, RateUnit};
 use crate::random::Law;
 use crate::scalar::{Scalar, along, zeros};
 use crate::spec::Settings;
-use nalgebra::DVector;
 
 pub(crate) const RHGD: Method = Method {
     id: "rhgd",
@@ -61,14 +59,4 @@ impl<S: Scalar> Rule<S> for Rhgd<S> {
         state.push(("y", &mut self.y));
         state
     }
-}
-
-/// Where the ball is after `time`, released from rest at `x` on the convex quadratic ½xᵀAx.
-///
-/// This is the exact flow that RHGD discretizes. `None` unless A is finite, square and of the size of `x`.
-pub fn quadratic_flow(a: &[Vec<f64>], x: &[f64], time: f64) -> Option<Vec<f64>> {
-    let eigen = symmetric_eigen(a).filter(|_| a.len() == x.len())?;
-    let swing = eigen.eigenvalues.map(|lambda| libm::cos(lambda.max(0.0).sqrt() * time));
-    let modes = eigen.eigenvectors.tr_mul(&DVector::from_column_slice(x)).component_mul(&swing);
-    Some((eigen.eigenvectors * modes).as_slice().to_vec())
 }

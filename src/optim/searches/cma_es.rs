@@ -1,9 +1,8 @@
 //! CMA-ES with positive weights, after Hansen's tutorial (arXiv 1604.00772). The path is that of the mean.
 
-use super::{Search, Term, nelder_mead::NELDER_MEAD};
+use super::{FullOracle, Search, Term, nelder_mead::NELDER_MEAD};
 use crate::optim::linear::eigen_of;
 use crate::optim::method::Method;
-use crate::optim::{Oracle, objective::Objective};
 use crate::random::Law;
 use crate::scalar::{along, norm, sorted_by};
 use crate::spec::{Param, Range};
@@ -80,7 +79,7 @@ impl CmaEs {
 }
 
 impl Search for CmaEs {
-    fn step(&mut self, mean: &mut [f64], _: f64, objective: &mut Objective<f64>) -> Option<f64> {
+    fn step(&mut self, mean: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
         let n = mean.len();
         let eigen = eigen_of(self.covariance.clone())?;
         let (b, d) = (eigen.eigenvectors, eigen.eigenvalues.map(|variance| variance.max(0.0).sqrt()));

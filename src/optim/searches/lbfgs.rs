@@ -1,8 +1,8 @@
 //! L-BFGS with a strong Wolfe line search (Nocedal and Wright, algorithms 7.4, 3.5 and 3.6).
 
-use super::{SUFFICIENT_DECREASE, Search, Term, newton::NEWTON};
+use super::{FullOracle, SUFFICIENT_DECREASE, Search, Term, newton::NEWTON};
+use crate::optim::bounded::Curvature;
 use crate::optim::method::Method;
-use crate::optim::{Oracle, bounded::Curvature, objective::Objective};
 use crate::scalar::{along, dot};
 use crate::spec::{Param, Range};
 
@@ -79,7 +79,7 @@ impl Lbfgs {
 }
 
 impl Search for Lbfgs {
-    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut Objective<f64>) -> Option<f64> {
+    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64> {
         if lr <= 0.0 {
             return Some(0.0);
         }

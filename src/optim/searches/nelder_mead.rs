@@ -1,8 +1,7 @@
 //! The simplex method (Nelder and Mead, 1965), with the rules and constants of Lagarias et al. (1998).
 
-use super::{Search, Term, newton::NEWTON};
+use super::{FullOracle, Search, Term, newton::NEWTON};
 use crate::optim::method::{Method, RateUnit};
-use crate::optim::{Oracle, objective::Objective};
 use crate::scalar::{distance, norm, sorted_by};
 use crate::spec::{Param, Range};
 
@@ -73,7 +72,7 @@ impl NelderMead {
 }
 
 impl Search for NelderMead {
-    fn step(&mut self, x: &mut [f64], _: f64, objective: &mut Objective<f64>) -> Option<f64> {
+    fn step(&mut self, x: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
         let mut evaluate = |point: Vec<f64>| (objective.loss(&point), point);
         if self.simplex.is_empty() {
             let corner =

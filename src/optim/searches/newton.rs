@@ -3,10 +3,9 @@
 //! The Hessian's eigenvalues are replaced by their sizes, so the step goes downhill near saddles too, and
 //! it is halved until the loss falls enough. Without the safeguard it is x ← x − lr·H⁻¹g.
 
-use super::{SUFFICIENT_DECREASE, Search, Term};
+use super::{FullOracle, SUFFICIENT_DECREASE, Search, Term};
 use crate::optim::linear::symmetric_eigen;
 use crate::optim::method::{Family, Method, RateUnit};
-use crate::optim::{Oracle, objective::Objective};
 use crate::scalar::{along, dot};
 use crate::spec::Param;
 use nalgebra::DVector;
@@ -54,7 +53,7 @@ impl Newton {
 }
 
 impl Search for Newton {
-    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut Objective<f64>) -> Option<f64> {
+    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64> {
         self.g = objective.gradient(x);
         self.direction = self.solve(&objective.hessian(x)).unwrap_or_else(|| self.g.iter().map(|g| -g).collect());
         if along(x, 1.0, &self.direction) == x {

@@ -167,7 +167,7 @@ impl Drawing<'_> {
                     .iter()
                     .map(|point| if on_floor(point) { pixel(*point) } else { [f64::NAN; 2] })
                     .collect::<Vec<_>>(),
-                time,
+                series.reached(time),
             );
             self.draw_line(pen, series, &line, 0.25);
             let in_sight = |(&pixel, &point): (&Point, &[f64; 3])| {

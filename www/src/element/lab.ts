@@ -1,7 +1,7 @@
 /** `<talweg-lab>`: ties one experiment to its timeline, controls and figures. `TalwegLab` documents its interface. */
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
-import { loadCore, loadFull, loadMethods, Unloaded, withModules } from "../runtime/core.js";
+import { loadCore, loadFull, Unloaded, withModules } from "../runtime/core.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
 import { attributePatch, isKey, readAttributes } from "./attributes.js";
@@ -75,7 +75,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   /** A spec that was set before the core had loaded. */
   #early: Spec | undefined;
   /** A load that waits for its lab's module, which is not fetched for an element that nobody looks at. */
-  #postponed: (() => void) | undefined;
+  #postponed: { load(): Promise<unknown>; retry(): void } | undefined;
   /** Patches apply in order, even if one must wait for a module. */
   #patches: Promise<unknown> = Promise.resolve();
   #waiters: { resolve(report: Report): void; reject(error: unknown): void }[] = [];
@@ -227,10 +227,15 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   async #ready(): Promise<void> {
     await this.#start();
     if (!this.#postponed) return;
-    await loadMethods().then(
-      () => this.#postponed?.(),
-      (error) => this.#fail(error),
-    );
+    const postponed = this.#postponed;
+    try {
+      await postponed.load();
+    } catch (error) {
+      return this.#fail(error);
+    }
+    if (this.#postponed === postponed) postponed.retry();
+    // Another spec may have come in the meantime, for another module.
+    if (this.#postponed) await this.#ready();
   }
 
   /** At once if possible, so that a host can read back what it has just set. */
@@ -279,7 +284,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
       this.#rewind();
     } catch (error) {
       if (error instanceof Unloaded) {
-        this.#postponed = () => this.#load(read, origin, navigated);
+        this.#postponed = { load: error.load, retry: () => this.#load(read, origin, navigated) };
         this.#refresh();
         if (this.#visible || this.#waiters.length > 0) void this.#ready();
         return;

@@ -1,8 +1,8 @@
 /** What a paper's lab owes its reader: the claims beside their measurements, the idea, and the fidelity. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import type { Paper, Shortcut } from "../runtime/model.js";
-import type { Claim, Patch, Spec } from "../types.js";
+import type { Control, Paper, Shortcut } from "../runtime/model.js";
+import type { Claim, Patch } from "../types.js";
 import { type Markup, math } from "./parts.js";
 
 const MOST_SEEDS = 200;
@@ -16,9 +16,10 @@ function claimRows(claims: Claim[]): TemplateResult[] {
   );
 }
 
-export function claimsMarkup({ recorded }: Paper, claims: Claim[], spec: Spec, apply: (patch: Patch) => void): Markup {
+export function claimsMarkup({ recorded }: Paper, claims: Claim[], controls: Control[], apply: (patch: Patch) => void): Markup {
   if (claims.length === 0 && recorded.length === 0) return nothing;
-  const seeds = "seeds" in spec ? (spec.seeds ?? 1) : MOST_SEEDS;
+  // Where nothing is random, the lab does not offer seeds.
+  const seeds = Number(controls.find(({ name, prominence }) => name === "seeds" && prominence !== "hidden")?.value ?? MOST_SEEDS);
   const more = Math.min(Math.max(5, 2 * seeds), MOST_SEEDS);
   const canRepeat = claims.length > 0 && more > seeds;
   const study = ({ title, claims }: Paper["recorded"][number]): TemplateResult =>
@@ -33,7 +34,7 @@ export function claimsMarkup({ recorded }: Paper, claims: Claim[], spec: Spec, a
       ${canRepeat ? html`<button @click=${() => apply({ seeds: more })}>Run more seeds (${more})</button>` : nothing}
     </header>
     ${claimRows(claims)}
-    ${claims.some((claim) => claim.seeds < 5) ? html`<p class="hint">A verdict needs at least five seeds.</p>` : nothing}
+    ${claims.some((claim) => claim.seeds < 5 && claim.verdict === "inconclusive") ? html`<p class="hint">A verdict needs at least five seeds.</p>` : nothing}
     ${recorded.length > 0 ? html`<details><summary>Recorded by <code>talweg claims</code>, not by this run: ${tally.join(", ")}</summary>${recorded.map(study)}</details>` : nothing}
   </section>`;
 }

@@ -215,7 +215,7 @@ export class View {
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
           ${column(main, "main")}${column(aside, "aside")}
-          ${claims && prepared ? claimsMarkup(claims, state.report?.claims ?? [], prepared.spec, this.#actions.apply) : nothing}
+          ${claims && prepared ? claimsMarkup(claims, state.report?.claims ?? [], prepared.controls, this.#actions.apply) : nothing}
           ${about ? aboutMarkup(about, this.#actions.apply) : nothing}${computeLine(usages ?? [])}
         </div>`,
       this.#root,

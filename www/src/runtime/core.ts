@@ -1,6 +1,6 @@
 /**
- * The three modules. A landscape needs only the core; the full one adds kernels, exports and steppers; and `methods`
- * is the home of the papers' labs, where their specs are read and their figures drawn.
+ * The four modules. A landscape needs only the core, and the full one adds kernels, exports and steppers. `methods` and
+ * `learning` are the homes of the other labs, where their specs are read and their figures drawn.
  */
 
 import * as core from "../generated/core.js";
@@ -18,23 +18,41 @@ export const loadFull = once(async () => {
   return instantiate(api, url, workerSource);
 });
 
-let loadedMethods: typeof methods | undefined;
+type Home = Omit<typeof methods, "Planner">;
+
+const homes = new Map<string, Home>();
 
 export const loadMethods = once(async () => {
   const { api, url, workerSource } = await import("../talweg-methods.js");
-  const loaded = await instantiate(api, url, workerSource);
-  loadedMethods = api;
-  return loaded;
+  return keep("methods", await instantiate(api, url, workerSource));
 });
 
+export const loadLearning = once(async () => {
+  const { api, url, workerSource } = await import("../talweg-learning.js");
+  return keep("learning", await instantiate(api, url, workerSource));
+});
+
+function keep<T extends { api: Home }>(name: string, loaded: T): T {
+  homes.set(name, loaded.api);
+  return loaded;
+}
+
 /** Thrown for a lab whose module has yet to be loaded. */
-export class Unloaded extends Error {}
+export class Unloaded extends Error {
+  readonly load: () => Promise<unknown>;
+
+  constructor(name: string) {
+    super();
+    this.load = name === "methods" ? loadMethods : loadLearning;
+  }
+}
 
 /** The module that reads a spec and draws its report. The core must have been loaded. */
-export function homeOf(spec: unknown): typeof core | typeof methods {
-  if (core.homeOf(String((spec as { lab?: unknown } | null)?.lab)) === "core") return core;
-  if (loadedMethods) return loadedMethods;
-  throw new Unloaded();
+export function homeOf(spec: unknown): typeof core | Home {
+  const name = core.homeOf(String((spec as { lab?: unknown } | null)?.lab));
+  const home = name === "core" ? core : homes.get(name);
+  if (!home) throw new Unloaded(name);
+  return home;
 }
 
 /** Does `act`, and again if it first needs a module. */
@@ -44,7 +62,7 @@ export async function withModules<T>(act: () => T): Promise<T> {
     return act();
   } catch (error) {
     if (!(error instanceof Unloaded)) throw error;
-    await loadMethods();
-    return act();
+    await error.load();
+    return withModules(act);
   }
 }

@@ -2,7 +2,7 @@
 
 import { TalwegError } from "../error.js";
 import type { PackedReport } from "../generated/core.js";
-import { loadCore, loadFull, loadMethods } from "./core.js";
+import { loadCore, loadFull, loadLearning, loadMethods } from "./core.js";
 import { Engine, type Reply, type Request } from "./engine.js";
 import type { Loaded } from "./module.js";
 
@@ -129,7 +129,7 @@ class Lane {
   }
 }
 
-const lanes = { core: new Lane(loadCore), full: new Lane(loadFull), methods: new Lane(loadMethods) };
+const lanes = { core: new Lane(loadCore), full: new Lane(loadFull), methods: new Lane(loadMethods), learning: new Lane(loadLearning) };
 
 /** An open lab, whose stages stay cached in its worker until it is closed. */
 export class RemoteSession {

@@ -69,8 +69,8 @@ export type Control = {
 export type ControlOf<T extends Control["type"]> = Control & { type: T };
 
 export interface Prepared {
-  lab: { id: string; title: string; long: boolean; home: "core" | "methods" };
-  module: "core" | "full" | "methods";
+  lab: { id: string; title: string; long: boolean; home: "core" | "methods" | "learning" };
+  module: "core" | "full" | "methods" | "learning";
   paper: Paper | null;
   warnings: string[];
   spec: Spec;

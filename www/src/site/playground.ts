@@ -8,6 +8,8 @@ import { setUpTheme } from "./chrome.js";
 const ADDRESS_INTERVAL = 350;
 /** Firefox refuses an address much longer than this. */
 const LONGEST_LINK = 1_000_000;
+/** With a table, these labs choose experiments. */
+const PLANNERS = ["bayes", "infinity-gp", "mobo-osd"];
 const TOOLS = new Map<string, () => Spec>([
   ["experiments", () => kept()[0]?.spec ?? { lab: "bayes", preset: "table" }],
   ["sensors", () => ({ lab: "covering", preset: "sensors" })],
@@ -27,7 +29,7 @@ function tableOf(spec: Spec): unknown {
 
 function showPanelsFor(spec: Spec): void {
   for (const element of document.querySelectorAll<HTMLElement>("[data-lab]")) {
-    const isCurrent = element.dataset.lab === (tableOf(spec) ? "experiments" : spec.lab);
+    const isCurrent = element.dataset.lab === (tableOf(spec) && PLANNERS.includes(spec.lab ?? "") ? "experiments" : spec.lab);
     if (element instanceof HTMLAnchorElement) element.ariaCurrent = isCurrent ? "page" : null;
     else element.hidden = !isCurrent;
   }
@@ -90,6 +92,8 @@ for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab=land
     location.hash = await encodeLink({ lab: link.dataset.lab, formula, goal, constants, ...view } as Spec);
   });
 }
+const papers = document.querySelector("#papers") as HTMLElement;
+papers.addEventListener("click", () => papers.hidePopover());
 addEventListener("hashchange", readAddress);
 setUpTheme();
 void readAddress();

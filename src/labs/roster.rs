@@ -1,14 +1,11 @@
 //! The runs of a race, with the names and colours that tell them apart.
 
 use crate::error::Result;
-use crate::labs::terrain::Terrain;
 use crate::optim::{METHODS, Method, Optimizer};
-use crate::spec::{Param, Reader, Swatch};
+use crate::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use serde_json::{Value, json};
 
 const MOST_RUNS: usize = 16;
-/// Coordinates over all paths. It keeps a race within a browser's memory.
-const MOST_COORDINATES: usize = 10_000_000;
 /// The palette, the colours least like the usual racers' first.
 const SPARE_COLOURS: [usize; 10] = [4, 3, 9, 8, 7, 6, 5, 2, 1, 0];
 
@@ -60,31 +57,33 @@ fn next_swatch(own: usize, earlier: &[Swatch], racing: &[Value]) -> Swatch {
     Swatch { colour: SPARE_COLOURS.into_iter().find(is_spare).unwrap_or(own), dash }
 }
 
-pub(super) fn read(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
-    let default: Value = serde_json::from_str(terrain.preset.runs).unwrap_or_default();
-    let racing = reader.peek("runs").unwrap_or(&default).as_array().cloned().unwrap_or_default();
-    let is_new = |id: &&str| racing.iter().all(|run| run["optimizer"] != *id);
-    let newcomer =
-        ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"].into_iter().find(is_new).unwrap_or("sgd");
+/// `runs`, each of which `read` reads. The button that adds one takes the first of `newcomers` that is not racing.
+pub(super) fn read(
+    reader: &mut Reader,
+    default: &Value,
+    newcomers: &[&str],
+    read: &dyn Fn(&mut Reader) -> Result<Optimizer>,
+) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
+    let racing = reader.peek("runs").unwrap_or(default).as_array().cloned().unwrap_or_default();
+    let newcomer = newcomers.iter().find(|&&id| racing.iter().all(|run| run["optimizer"] != id)).unwrap_or(&"sgd");
     let mut swatches: Vec<Swatch> = Vec::new();
     let param = Param::new("runs", "Optimizers", "The runs that race.").main();
     let optimizers =
         reader.list(param, default.clone(), (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
-            let optimizer = Optimizer::read(reader, terrain.problem.steps, terrain.preset.rates)?;
+            let optimizer = read(reader)?;
             swatches.push(next_swatch(optimizer.method.colour, &swatches, &racing));
             reader.swatch = swatches.last().copied();
             reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
             Ok(optimizer)
         })?;
-    if optimizers.len() * terrain.dimension() * terrain.problem.steps > MOST_COORDINATES {
-        return Err(reader.error("steps", format!("Runs × variables × steps is at most {MOST_COORDINATES}.")));
-    }
-    // A race that the reader has put together moves to a new landscape, at that one's rates.
-    let usual = default.as_array().into_iter().flatten().map(|run| &run["optimizer"]);
-    if usual.eq(optimizers.iter().map(|optimizer| &optimizer.values["optimizer"])) {
-        reader.resets("preset", &["runs"]);
-    } else {
-        (0..optimizers.len()).for_each(|index| reader.resets("preset", &[&format!("runs.{index}.lr")]));
-    }
     Ok((optimizers, swatches))
+}
+
+/// `focus`, the one of the runs with these `names` that a figure is about.
+pub(super) fn read_focus(reader: &mut Reader, names: &[String], help: &str) -> Result<usize> {
+    let param = Param::new("focus", "Run", help).shown(Prominence::Figure);
+    let focus = reader.count(param.number(0.0, Range::whole(0, names.len().saturating_sub(1))))?;
+    let options = names.iter().enumerate().map(|(index, name)| Choice::new(&index.to_string(), name)).collect();
+    reader.offer_as("focus", Kind::Choice { options });
+    Ok(focus)
 }

@@ -1,56 +1,12 @@
-//! The many-seed experiments behind `talweg claims`.
+//! The studies of covering and of Bayesian optimization.
 
-use super::claims::{mean, median, percent};
-use super::covering::known::{KNOWN_RADII, known_radius};
-use crate::error::Result;
-use crate::report::{Claim, Report, Verdict};
+use super::{Study, finals, target};
+use crate::labs::claims::{mean, median, percent};
+use crate::labs::covering::known::{KNOWN_RADII, known_radius};
+use crate::report::Report;
 use crate::scalar::arg_max;
-use crate::spec::numbers_of;
 use crate::text::shown;
-use serde_json::{Value, json};
-
-type Judge = Box<dyn Fn(&[Report]) -> Vec<Claim> + Sync>;
-
-/// Some specs, and what their reports say about a paper's claims or about a figure that this project aims for.
-pub struct Study {
-    pub lab: &'static str,
-    pub title: String,
-    pub specs: Vec<Value>,
-    judge: Judge,
-}
-
-impl Study {
-    /// `reports` are those of its specs.
-    pub fn conclude(&self, reports: &[Report]) -> Value {
-        json!({"lab": self.lab, "title": self.title, "spec": self.specs[0], "backend": reports[0].backend, "claims": (self.judge)(reports)})
-    }
-
-    /// One spec, with the claims of its report and those that `targets` makes of its result.
-    fn single(
-        lab: &'static str,
-        title: &str,
-        mut spec: Value,
-        targets: impl Fn(&Value) -> Vec<Claim> + Sync + 'static,
-    ) -> Self {
-        spec["lab"] = lab.into();
-        let judge = move |reports: &[Report]| [reports[0].claims.clone(), targets(&reports[0].result)].concat();
-        Self { lab, title: title.into(), specs: vec![spec], judge: Box::new(judge) }
-    }
-}
-
-/// A figure that is reached or not, on seeds fixed in advance.
-fn target(claim: String, measured: String, seeds: usize, is_reached: bool) -> Claim {
-    Claim {
-        claim: format!("Our target: {claim}"),
-        measured,
-        seeds,
-        verdict: if is_reached { Verdict::Holds } else { Verdict::Fails },
-    }
-}
-
-fn finals(result: &Value, method: usize, key: &str) -> Vec<f64> {
-    numbers_of(&result["methods"][method][key]).unwrap_or_default()
-}
+use serde_json::json;
 
 /// Every known radius up to `most` balls, each within the tolerance that `limits` gives for up to so many balls.
 fn table_study(title: &str, best_effort: bool, limits: &'static [(usize, f64)]) -> Study {
@@ -86,51 +42,6 @@ fn table_study(title: &str, best_effort: bool, limits: &'static [(usize, f64)]) 
         limits.iter().map(claim).collect()
     };
     Study { lab: "covering", title: title.into(), specs, judge: Box::new(judge) }
-}
-
-fn equivariance() -> Vec<Study> {
-    let escapes = |result: &Value, verdict: Option<&str>| {
-        let all = result["escapes"].as_array().cloned().unwrap_or_default();
-        (all.iter().filter(|escape| escape.as_str() == verdict).count(), all.len())
-    };
-    let three = Study::single("equivariance", "S3", json!({"seeds": 100}), move |result| {
-        let found = ["a", "b", "loss"].map(|key| result["trap"][key].as_f64().unwrap_or(f64::NAN));
-        let is_there =
-            found.iter().zip([-0.318_180, 0.659_453, 0.024_123_7]).all(|(found, known)| (found - known).abs() < 1e-6);
-        let ([a, b, loss], (relabelled, seeds)) =
-            (found.map(|value| shown(value, 6)), escapes(result, Some("relabelled")));
-        vec![
-            target(
-                "descent finds the trap at (−0.318180, 0.659453), with a loss of 0.0241237.".into(),
-                format!("({a}, {b}), with {loss}."),
-                1,
-                is_there,
-            ),
-            target(
-                "at least 95% of relaxed runs escape, relabelled.".into(),
-                format!("{relabelled} of {seeds}."),
-                seeds,
-                20 * relabelled >= 19 * seeds,
-            ),
-        ]
-    });
-    let six = Study::single("equivariance", "S6", json!({"group": "S6", "seeds": 40}), move |result| {
-        let (stay, seeds) = escapes(result, None);
-        vec![target("no relaxed run escapes.".into(), format!("{} of {seeds} do.", seeds - stay), seeds, stay == seeds)]
-    });
-    let others = [
-        ("S4", json!({"group": "S4"})),
-        ("S5", json!({"group": "S5"})),
-        ("D5", json!({"group": "D5"})),
-        ("C3", json!({"group": "C3"})),
-        ("D4 on edges: the wrong representation", json!({"preset": "edges"})),
-        ("C4 in one orbit: the wrong representation", json!({"preset": "split"})),
-    ];
-    let other = |(title, mut spec): (&str, Value)| {
-        spec["seeds"] = 40.into();
-        Study::single("equivariance", title, spec, |_| vec![])
-    };
-    [three, six].into_iter().chain(others.map(other)).collect()
 }
 
 fn covering() -> Vec<Study> {
@@ -210,9 +121,6 @@ fn mobo() -> Vec<Study> {
         .collect()
 }
 
-/// The studies of the lab that `id` names, or all of them.
-pub fn studies(id: Option<&str>) -> Result<Vec<Study>> {
-    let lab = id.map(|id| super::Lab::named(&id.into())).transpose()?;
-    let all = [equivariance(), covering(), bayes(), infinity_gp(), mobo()].into_iter().flatten();
-    Ok(all.filter(|study| lab.is_none_or(|lab| lab.id == study.lab)).collect())
+pub(super) fn studies() -> Vec<Study> {
+    [covering(), bayes(), infinity_gp(), mobo()].into_iter().flatten().collect()
 }

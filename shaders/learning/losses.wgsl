@@ -1,0 +1,100 @@
+// A network's loss at places of a plane through its weights. One invocation takes one example at one place, and each
+// workgroup sums its examples. src/learning/plane.rs lays out the inputs; Burn's forward pass is the twin.
+
+struct Problem {
+    layers: u32,
+    examples: u32,
+    // The workgroups for one place.
+    groups: u32,
+    activation: u32,
+    classifies: u32,
+    // Where in `inputs` these begin. Each weight comes with its two directions.
+    weights: u32,
+    features: u32,
+    targets: u32,
+    places: u32,
+}
+
+@group(0) @binding(0) var<uniform> problem: Problem;
+// It begins with four numbers for each layer: inputs, outputs, its first weight, and its first bias or 0.
+@group(0) @binding(1) var<storage, read> inputs: array<f32>;
+@group(0) @binding(2) var<storage, read_write> sums: array<f32>;
+
+// As many as MOST_WIDTH in src/learning/network.rs, twice: layers write to each half in turn.
+const WIDTH = 128u;
+var<private> signals: array<f32, 256>;
+var<workgroup> losses: array<f32, 64>;
+
+fn weight(index: u32, place: vec2f) -> f32 {
+    let at = problem.weights + 3u * index;
+    return inputs[at] + place.x * inputs[at + 1u] + place.y * inputs[at + 2u];
+}
+
+fn activated(z: f32) -> f32 {
+    switch problem.activation {
+        case 0u: { return max(z, 0.0); }
+        case 1u: { return 1.41421356 * max(z, 0.0); }
+        // Some GPUs' tanh overflows.
+        default: { return tanh(clamp(z, -15.0, 15.0)); }
+    }
+}
+
+fn loss_of(example: u32, place: vec2f) -> f32 {
+    var written = 0u;
+    var outputs = 0u;
+    for (var layer = 0u; layer < problem.layers; layer++) {
+        let width = u32(inputs[4u * layer]);
+        let first = u32(inputs[4u * layer + 2u]);
+        let bias = u32(inputs[4u * layer + 3u]);
+        let read = written;
+        outputs = u32(inputs[4u * layer + 1u]);
+        written = WIDTH - read;
+        for (var row = 0u; row < outputs; row++) {
+            var z = select(0.0, weight(bias + row, place), bias > 0u);
+            for (var column = 0u; column < width; column++) {
+                var signal: f32;
+                if layer == 0u {
+                    signal = inputs[problem.features + example * width + column];
+                } else {
+                    signal = signals[read + column];
+                }
+                z += weight(first + row * width + column, place) * signal;
+            }
+            signals[written + row] = select(activated(z), z, layer + 1u == problem.layers);
+        }
+    }
+
+    var largest = signals[written];
+    for (var row = 1u; row < outputs; row++) {
+        largest = max(largest, signals[written + row]);
+    }
+    var total = 0.0;
+    var shortfall = 0.0;
+    var squares = 0.0;
+    for (var row = 0u; row < outputs; row++) {
+        let z = signals[written + row];
+        let wanted = inputs[problem.targets + example * outputs + row];
+        total += exp(z - largest);
+        shortfall += wanted * (largest - z);
+        squares += (z - wanted) * (z - wanted);
+    }
+    return select(0.5 * squares, shortfall + log(total), problem.classifies == 1u);
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = problem.places + 2u * (group.x / problem.groups);
+    let example = 64u * (group.x % problem.groups) + lane;
+    losses[lane] = 0.0;
+    if example < problem.examples {
+        losses[lane] = loss_of(example, vec2f(inputs[place], inputs[place + 1u]));
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        var sum = 0.0;
+        for (var other = 0u; other < 64u; other++) {
+            sum += losses[other];
+        }
+        sums[group.x] = sum;
+    }
+}

@@ -1,0 +1,83 @@
+//! The picture on which the labs of papers draw their paths.
+
+use super::field::{self, Plane, Samples};
+use super::minima::{self, Minimum};
+use super::{Offer, Terrain};
+use crate::error::Result;
+use crate::labs::session::Context;
+use crate::report::{Arrays, Handle, Layer, Plot, Point, Series, Usage, equal_aspect};
+use crate::spec::{Reader, Swatch};
+use std::rc::Rc;
+
+pub struct Map<'a> {
+    terrain: &'a Terrain,
+    samples: Rc<Samples>,
+    minima: Rc<Vec<Minimum>>,
+}
+
+impl Terrain {
+    /// A landscape that [`Map`] can show.
+    pub fn read_mapped(reader: &mut Reader, seed: u64, offer: Offer) -> Result<Self> {
+        let terrain = Self::read(reader, seed, offer)?;
+        if terrain.dimension() < 2 {
+            return Err(reader.error("start", "This lab draws a plane, so the start needs at least two coordinates."));
+        }
+        Ok(terrain)
+    }
+}
+
+/// The first two coordinates.
+pub fn place(x: &[f64]) -> Point {
+    [x[0], x[1]]
+}
+
+/// A path with a point for each step of the timeline.
+pub fn path(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[Point], losses: &[f64]) -> Layer {
+    let [x, y] = [0, 1].map(|axis| arrays.put(&[], points.iter().map(|point| point[axis]).collect()));
+    let (x, z, label) = (Some(x), Some(arrays.put(&[], losses.to_vec())), label.into());
+    Layer::Series(Series { x, y, z, label, swatch, timed: true, is_path: true, ..Series::default() })
+}
+
+impl<'a> Map<'a> {
+    pub async fn of(context: &Context<'_>, terrain: &'a Terrain) -> Result<Self> {
+        let plane = Plane { coordinates: [0, 1], through: terrain.problem.start.clone() };
+        let samples = field::sample(context, "field", &terrain.problem, &plane, &terrain.bounds).await?;
+        let minima = minima::find(context, terrain, &plane, &samples, &[]).await?;
+        Ok(Self { terrain, samples, minima })
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.samples.usage.clone()
+    }
+
+    /// The loss of the lowest minimum that was found.
+    pub fn lowest(&self) -> Option<f64> {
+        self.minima.first().map(|minimum| minimum.loss)
+    }
+
+    /// The loss that gaps are measured from: the lowest minimum's, unless one of `losses` is lower still.
+    pub fn floor(&self, losses: impl IntoIterator<Item = f64>) -> f64 {
+        losses.into_iter().chain(self.lowest()).filter(|loss| loss.is_finite()).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// Says so if the map is only a slice.
+    pub fn remark(&self) -> &'static str {
+        if self.terrain.dimension() > 2 {
+            " This is the plane of the first two coordinates, through the start."
+        } else {
+            ""
+        }
+    }
+
+    /// The contours and minima, and a start that can be dragged.
+    pub fn plot(&self, arrays: &mut Arrays) -> Plot {
+        let mut axes = [0, 1].map(|index| self.terrain.axis(index));
+        let home = self.terrain.home([0, 1], self.minima.first().map(|minimum| &minimum.x[..]));
+        axes.iter_mut().zip(home).for_each(|(axis, home)| axis.home = Some(home));
+        let mut layers = vec![Layer::Field(self.samples.layer(arrays))];
+        layers.extend(minima::marks(&self.minima, &|minimum| place(&minimum.x)));
+        let paths = [0, 1].map(|index| Some(format!("start.{index}")));
+        let handles = vec![Handle { label: "start".into(), at: place(&self.terrain.problem.start), paths }];
+        Plot { aspect: equal_aspect(&axes), axes, layers, handles, ..Plot::default() }
+    }
+}

@@ -1,0 +1,164 @@
+//! Training, its landscapes, and the tables that it learns from.
+
+use crate::support::{Dice, numbers, rows};
+use crate::{assert_near, assert_says, items, number, refusal, report};
+use serde_json::{Value, json};
+use talweg::input::samples;
+use talweg::labs::Prepared;
+use talweg::learning::{self, Activation, Initial, Lesson, Plane, Precision, norms};
+use talweg::scalar::{along, dot, norm};
+
+fn quick(more: Value) -> Value {
+    let mut spec = json!({"lab": "training", "preset": "quick"});
+    spec.as_object_mut().expect("an object").extend(more.as_object().expect("an object").clone());
+    spec
+}
+
+fn last(values: &Value) -> f64 {
+    number(items(values).last().expect("a value"))
+}
+
+#[test]
+fn gradients_are_those_of_the_loss_and_digits_split_as_documented() {
+    let mut dice = Dice::new(0);
+    for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh] {
+        let Lesson { network, train, test } = Lesson::new(&samples::digits(), &[9, 7], true, activation);
+        assert_eq!((train.count, test.count), (1438, 359));
+        let (exact, x) = (network.with_precision(Precision::Double), network.initial_weights(Initial::Uniform, 1));
+        let way: Vec<f64> = x.iter().map(|_| dice.between(-1.0, 1.0)).collect();
+        let (x, loss) = (along(&x, 0.1, &way), exact.loss_on(&test));
+        let gradient = exact.loss_and_gradient(&x, &test).1;
+        assert_near(
+            &[(loss(&along(&x, 1e-8, &way)) - loss(&along(&x, -1e-8, &way))) / 2e-8],
+            &[dot(&gradient, &way)],
+            1e-6,
+        );
+        assert_near(&network.loss_and_gradient(&x, &test).1, &gradient, 1e-6);
+        assert_near(&[loss(&vec![0.0; x.len()])], &[10_f64.ln()], 1e-12);
+    }
+}
+
+#[test]
+fn orthogonal_layers_have_a_spectral_norm_of_one() {
+    let network = Lesson::new(&samples::moons(), &[6, 3], false, Activation::Relu).network;
+    let x = network.initial_weights(Initial::Orthogonal, 0);
+    let grams: Vec<f64> =
+        network.blocks().take(2).flat_map(|block| norms::gram(&x[block.range()], block.shape()).concat()).collect();
+    assert_near(&grams, &[3.0, 0.0, 0.0, 3.0, 0.5, 0.0, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 0.5], 1e-14);
+}
+
+#[test]
+fn every_optimizer_trains_under_a_schedule() {
+    for method in learning::methods() {
+        let mut run = json!({"optimizer": method.id});
+        if learning::optimizer(&run, 1).expect("a run").lr().is_some() {
+            run["schedule"] = json!({"kind": "uba"});
+        }
+        let result = report(quick(
+            json!({"hidden": [2], "activation": "tanh", "steps": 25, "resolution": 0, "runs": [run]}),
+        ))["result"]
+            .take();
+        let losses = &result["runs"][0]["train"]["loss"];
+        assert!(last(losses) < number(&losses[0]), "{}: {losses}", method.id);
+    }
+    assert_says(&refusal(json!({"lab": "training", "runs": [{"optimizer": "newton"}]})), "this network has 2410");
+    assert_says(&refusal(json!({"runs": [{"optimizer": "muon"}]})), "There is no “muon”");
+}
+
+#[test]
+fn a_seed_repeats_and_a_diverged_run_says_so() {
+    let result = |more| report(quick(more))["result"].take();
+    assert_eq!(result(json!({"seed": 3})), result(json!({"seed": 3})));
+    assert_ne!(result(json!({"seed": 3}))["runs"], result(json!({"seed": 4}))["runs"]);
+    assert_eq!(result(json!({"runs": [{"lr": 1e9}]}))["runs"][0]["stop"]["reason"], "diverged");
+    assert!(result(json!({"runs": [{"lr": 0}]}))["plane"].is_null());
+}
+
+#[test]
+fn both_planes_pass_through_the_last_weights() {
+    let result = report(quick(json!({})))["result"].take();
+    let (slice, loss) = (rows(&result["slice"]["loss"]), last(&result["runs"][0]["train"]["loss"]));
+    assert_near(&[slice[slice.len() / 2][slice[0].len() / 2]], &[loss], 1e-6);
+    assert_eq!(rows(&result["plane"]["path"]).last(), Some(&vec![0.0, 0.0]));
+    assert!(loss < 0.3 && last(&result["runs"][0]["test"]["accuracy"]) > 0.85);
+}
+
+#[test]
+fn principal_components_find_a_paths_own_plane() {
+    let ([u, v], turn) =
+        ([[0.6, 0.0, 0.8, 0.0], [0.0, 1.0, 0.0, 0.0]], |step: i32| f64::from(step) * std::f64::consts::TAU / 12.0);
+    let path: Vec<Vec<f64>> =
+        (0..12).map(|step| along(&along(&[5.0; 4], 3.0 * turn(step).cos(), &u), turn(step).sin(), &v)).collect();
+    let (plane, explained) = Plane::principal(&path).expect("a plane");
+    assert_near(&[explained[0], explained[1], dot(&plane.directions[0], &u).abs()], &[0.9, 0.1, 1.0], 1e-12);
+    assert_near(&plane.point(plane.project(&path[3])), &path[3], 1e-12);
+    let (line, explained) = Plane::principal(&[vec![0.0; 3], vec![1.0; 3]]).expect("a plane");
+    assert_near(
+        &[explained[0], norm(&line.directions[1]), dot(&line.directions[0], &line.directions[1])],
+        &[1.0, 1.0, 0.0],
+        1e-12,
+    );
+}
+
+#[test]
+fn a_filter_normalised_slice_ignores_how_layers_share_their_scale() {
+    let Lesson { network, train, .. } = Lesson::new(&samples::spirals(), &[5], false, Activation::Relu);
+    let x = network.initial_weights(Initial::Uniform, 0);
+    let rescaled: Vec<f64> =
+        x.iter().enumerate().map(|(index, x)| if index < 10 { 30.0 * x } else { x / 30.0 }).collect();
+    let [plain, other] =
+        [&x, &rescaled].map(|x| network.loss_on(&train)(&Plane::filter_normalised(&network, x, 0).point([0.7, -0.4])));
+    assert_near(&[plain], &[other], 1e-6);
+    assert!((plain - network.loss_on(&train)(&x)).abs() > 1e-3);
+}
+
+/// Forty plants, whose kind follows from their height and soil.
+fn plants(line: impl Fn(usize, f64, &str, &str) -> String) -> String {
+    let row = |row: usize| {
+        let (height, soil) = ((row * 37 % 41) as f64 / 4.0, ["clay", "sand"][row % 2]);
+        line(row + 1, height, soil, if height > 4.0 && soil == "clay" { "tall" } else { "short" })
+    };
+    (0..40).map(row).collect()
+}
+
+#[test]
+fn a_table_is_learned_however_it_was_saved() {
+    let clean = "height,soil,kind\n".to_string() + &plants(|_, height, soil, kind| format!("{height},{soil},{kind}\n"));
+    let messy = "id;height;name;soil;kind\r\n".to_string()
+        + &plants(|id, height, soil, kind| {
+            format!("{id};{};plant {id}; {} ;{kind}\r\n", height.to_string().replace('.', ","), soil.to_uppercase())
+        })
+        + "41;n/a;plant 41;clay;tall\r\n";
+    let [clean, messy] = [clean, messy].map(|data| report(quick(json!({"data": data}))));
+    assert_eq!(clean["result"], messy["result"]);
+    assert_eq!(
+        json!([clean["result"]["features"], clean["result"]["classes"]]),
+        json!([["height", "soil = clay", "soil = sand"], ["short", "tall"]])
+    );
+    assert_eq!(last(&clean["result"]["runs"][0]["train"]["accuracy"]), 1.0);
+    for expected in ["1 of 41 rows are left out. Row 42, column “height”", "not used: id, name", "“kind” is taken for"]
+    {
+        assert_says(&messy["warnings"].to_string(), expected);
+    }
+
+    let quantity =
+        Prepared::new(&clean["spec"]).and_then(|lab| lab.patched(&json!({"target": "height"}))).expect("a patch").spec;
+    assert_eq!(json!([quantity["inputs"], quantity["task"]]), json!([["soil", "kind"], "quantity"]));
+    let losses = numbers(&report(quantity)["result"]["runs"][0]["train"]["loss"]);
+    assert!(losses[60] < 0.8 * losses[0]);
+}
+
+#[test]
+fn a_table_that_cannot_be_learned_says_why() {
+    let same = "a,b\n".to_string() + &plants(|_, height, _, _| format!("{height},1\n"));
+    for (more, expected) in [
+        (json!({"data": "a,b\n1.5,2\n2.5,3\n"}), "needs 10 whole rows"),
+        (json!({"data": same}), "“b” is the same in every row"),
+        (json!({"data": same, "target": "c"}), "There is no “c”"),
+        (json!({"data": same, "inputs": []}), "At least one column"),
+        (json!({"data": "digit"}), "Did you mean “digits”?"),
+        (json!({"hidden": [129]}), "at most 128"),
+    ] {
+        assert_says(&refusal(quick(more)), expected);
+    }
+}

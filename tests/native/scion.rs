@@ -1,0 +1,190 @@
+//! Scion's norms and steps on layers, against the authors' code, and its lab.
+
+use crate::support::{Dice, numbers};
+use crate::{assert_near, items, matrix, number, reference, report, walk};
+use serde_json::{Value, json};
+use talweg::learning::norms::{NewtonSchulz, Norm, gram};
+use talweg::learning::{self, Activation, Examples, Network, Precision};
+use talweg::optim::linear::Spectrum;
+use talweg::optim::scion::{Ball, VectorBall};
+use talweg::optim::{FullOracle, Oracle, Tick};
+use talweg::random::Law;
+use talweg::scalar::{along, dot, norm};
+
+/// The reference's network, with a bias in its first layer only. `boost` multiplies the last layer's gradient.
+struct Small {
+    network: Network,
+    examples: Examples,
+    start: Vec<f64>,
+    boost: f64,
+}
+
+impl Oracle<f64> for Small {
+    fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
+        let mut g = self.network.loss_and_gradient(x, &self.examples).1;
+        g[16..].iter_mut().for_each(|g| *g *= self.boost);
+        g
+    }
+
+    fn loss(&mut self, x: &[f64]) -> f64 {
+        self.network.score(x, &self.examples).loss
+    }
+
+    fn draw(&mut self, _: Law) -> f64 {
+        unreachable!("these rules draw nothing")
+    }
+}
+
+impl FullOracle for Small {}
+
+/// The loss and S of an update, and the weights after it.
+type Update = (f64, Option<f64>, Vec<f64>);
+
+impl Small {
+    fn new() -> Self {
+        let reference = reference("clipped-scion");
+        let examples = Examples { count: 8, inputs: numbers(&reference["X"]), targets: numbers(&reference["Y"]) };
+        let network = Network::new(&[3, 4, 2], 1, Activation::Tanh, false).with_precision(Precision::Double);
+        Self { network, examples, start: numbers(&reference["params0"]), boost: 1.0 }
+    }
+
+    fn run(&mut self, run: &Value, steps: usize) -> Vec<Update> {
+        let (optimizer, mut x) = (learning::optimizer(run, steps).expect("a run"), self.start.clone());
+        let mut driver = learning::driver(&optimizer, &self.network, &x);
+        let update = |t| {
+            let loss = self.loss(&x);
+            driver.step(&mut x, Tick { t: t as f64, lr: optimizer.lr().expect("a rate") }, self);
+            (loss, driver.gap(), x.clone())
+        };
+        (0..steps).map(update).collect()
+    }
+}
+
+fn singular_values(matrix: &[f64], shape: [usize; 2]) -> Vec<f64> {
+    Spectrum::of(&gram(matrix, shape)).expect("a matrix").values.iter().map(|square| square.max(0.0).sqrt()).collect()
+}
+
+#[test]
+fn every_direction_matches_the_authors_code() {
+    let newton_schulz = NewtonSchulz::like(&Small::new().network);
+    for case in items(&reference("clipped-scion")["directions"]) {
+        let (d, shape) = (numbers(&case["d"]), [matrix(&case["d"]).len(), matrix(&case["d"])[0].len()]);
+        for (name, norm) in
+            [("spectral", Norm::Spectral), ("sign", Norm::Sign), ("col", Norm::Column), ("row", Norm::Row)]
+        {
+            let u = norm.direction(&d, shape, &newton_schulz);
+            assert_near(&u, &numbers(&case[name]), 1e-8);
+            assert_near(&[norm.size(&u, shape)], &[1.0], if norm == Norm::Spectral { 0.21 } else { 1e-7 });
+        }
+        let nuclear = [dot(&d, &numbers(&case["polar"])), singular_values(&d, shape).iter().sum()];
+        assert_near(&nuclear, &[number(&case["nuclear_norm"]); 2], 1e-7);
+        let dual = |sign_norm| dot(&d, &VectorBall { radius: 1.0, sign_norm }.corner(&d));
+        assert_near(&[dual(false), dual(true)], &[norm(&d), d.iter().map(|d| d.abs()).sum()], 1e-13);
+    }
+}
+
+#[test]
+fn every_run_matches_the_authors_code() {
+    for case in items(&reference("clipped-scion")["runs"]) {
+        let named =
+            |index: usize| if case["norms"][index] == "col" { json!("column") } else { case["norms"][index].clone() };
+        let (radii, is_constrained) = (&case["radii"], !case["method"].to_string().contains("unconstrained"));
+        let mut run = json!({
+            "optimizer": "scion", "lr": case["lr"], "alpha": case["alpha"], "constrained": is_constrained, "input_norm": named(0),
+            "output_norm": named(2), "radius": radii[0], "bias_radius": radii[1], "output_radius": radii[2],
+        });
+        if !case["rho"].is_null() {
+            (run["optimizer"], run["rho"]) = (json!("clipped-scion"), case["rho"].clone());
+        }
+        let updates = Small::new().run(&run, 25);
+        assert_near(&updates.iter().map(|update| update.0).collect::<Vec<_>>(), &numbers(&case["loss"]), 1e-8);
+        let weights: Vec<f64> =
+            numbers(&case["at"]).iter().flat_map(|&at| updates[at as usize - 1].2.clone()).collect();
+        assert_near(&weights, &numbers(&case["params"]), 1e-8);
+        if let Some(rho) = case["rho"].as_f64() {
+            let gaps: Vec<f64> = updates.iter().filter_map(|update| update.1).collect();
+            assert_near(&gaps, &numbers(&case["S"]), 1e-8);
+            assert!(gaps.iter().any(|&gap| gap < rho) && gaps.iter().any(|&gap| gap > rho));
+        }
+    }
+}
+
+#[test]
+fn a_tiny_threshold_gives_scion_and_s_couples_the_layers() {
+    let end = |run: Value, boost, steps| Small { boost, ..Small::new() }.run(&run, steps).pop().expect("an update").2;
+    assert_eq!(
+        end(json!({"optimizer": "clipped-scion", "rho": 1e-12, "lr": 0.02}), 1.0, 10),
+        end(json!({"optimizer": "scion", "lr": 0.02}), 1.0, 10)
+    );
+    let first_layers_step = |rho: f64, boost| {
+        norm(&along(&end(json!({"optimizer": "clipped-scion", "rho": rho}), boost, 1)[..12], -1.0, &Small::new().start))
+    };
+    assert!(first_layers_step(100.0, 5.0) > 2.0 * first_layers_step(100.0, 1.0));
+    assert_eq!(first_layers_step(1e-6, 5.0), first_layers_step(1e-6, 1.0));
+}
+
+#[test]
+fn a_safe_step_gains_what_the_lemma_promises() {
+    // Here the Hessian's norm is at most 4 + 2|∇f|, and a step is at most 0.1 long, over which that grows by e^0.2.
+    let (rho, gamma) = (2.0, 1.0 / (1.25 * (4.0 + 2.0 * 2.0)));
+    let run = walk(
+        "cosh(x) + cosh(2y)",
+        &[4.9, 3.1],
+        80,
+        json!({"optimizer": "clipped-scion", "lr": gamma * rho, "rho": rho}),
+    );
+    for (losses, s) in numbers(&run["loss"]).windows(2).zip(numbers(&run["gradient_norm"])) {
+        assert!(losses[0] - losses[1] >= gamma * s * s.min(rho) / 2.0 - 1e-15);
+    }
+}
+
+#[test]
+fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
+    let (mut small, mut dice) = (Small::new(), Dice::new(0));
+    let newton_schulz = NewtonSchulz::like(&small.network);
+    let d: Vec<f64> = (0..12 * 30).map(|cell| dice.between(-1.0, 1.0) * 0.7_f64.powi(cell / 30)).collect();
+    assert!(singular_values(&d, [12, 30]).iter().all(|value| value / norm(&d) > 0.003));
+    let landed = singular_values(&newton_schulz.orthogonalize(&d, [12, 30]), [12, 30]);
+    assert!(
+        landed.iter().all(|value| (0.68..=1.21).contains(value))
+            && landed.iter().any(|value| (value - 1.0).abs() > 0.1),
+        "{landed:?}"
+    );
+    for short_step in [false, true] {
+        let run = json!({"optimizer": "clipped-scion", "constrained": true, "short_step": short_step, "lr": 0.5, "rho": 0.01, "radius": 0.6, "output_radius": 3});
+        for (.., x) in small.run(&run, 60) {
+            assert!(Norm::Spectral.size(&x[..12], [4, 3]) <= 1.21 * 0.6 && Norm::Sign.size(&x[16..], [2, 4]) <= 3.0);
+        }
+    }
+}
+
+#[test]
+fn muon_orthogonalizes_hidden_layers_and_leaves_the_rest_to_adam() {
+    let mut small = Small::new();
+    let (start, updates) =
+        (small.start.clone(), small.run(&json!({"optimizer": "muon", "lr": 0.1, "adam_lr": 0.003}), 2));
+    let [first, second] = [&start, &updates[0].2].map(|x| small.gradient(x));
+    let ahead: Vec<f64> =
+        (0..12).map(|i| 0.05 * second[i] + 0.95 * (0.95 * 0.05 * first[i] + 0.05 * second[i])).collect();
+    let u = NewtonSchulz::like(&small.network).orthogonalize(&ahead, [4, 3]);
+    assert_near(&updates[1].2[..12], &along(&updates[0].2[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u), 1e-12);
+    assert_near(
+        &updates[0].2[12..],
+        &along(&start[12..], -0.003, &first[12..].iter().map(|g| g.signum()).collect::<Vec<_>>()),
+        1e-7,
+    );
+}
+
+#[test]
+fn the_plane_has_the_prototypes_figures() {
+    let ends = |spec: Value| {
+        let report = report(spec);
+        assert!(items(&report["claims"]).iter().all(|claim| claim["verdict"] == "holds"));
+        let end =
+            |run: &Value| number(items(&run["loss"]).last().expect("a loss")) - number(&report["result"]["minimum"]);
+        items(&report["result"]["runs"]).iter().map(end).collect::<Vec<f64>>()
+    };
+    assert_near(&ends(json!({"lab": "clipped-scion"})), &[0.0, 0.033, 0.18], 0.035);
+    let in_box = ends(json!({"lab": "clipped-scion", "preset": "box"}));
+    assert_near(&[in_box[0], in_box[2]], &[0.0081, 0.051], 5e-4);
+}

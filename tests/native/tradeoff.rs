@@ -1,0 +1,242 @@
+//! The Hessian trade-off against its vectors and its invariants.
+
+use crate::support::{Dice, numbers};
+use crate::{assert_near, items, matrix, number, oracle, reference, report, walk};
+use serde_json::{Value, json};
+use talweg::input::samples;
+use talweg::logistic::Logistic;
+use talweg::optim::critical::{Quest, Recipe, cubic_step};
+use talweg::optim::linear::Spectrum;
+use talweg::optim::tradeoff::{Constants, End, Tradeoff};
+use talweg::optim::{FullOracle, Oracle};
+use talweg::random::Law;
+use talweg::scalar::{along, distance, dot, norm};
+
+const ROSENBROCK: &str = "(1 - x)^2 + 100*(y - x^2)^2";
+const USUAL: Constants = Constants { epsilon: 1e-4, radius: 0.1, l1: 1500.0, l2: 2500.0, patience: Some(30.0) };
+
+/// Counts gradients and Hessians.
+struct Counted<O> {
+    inner: O,
+    counts: [usize; 2],
+}
+
+impl<O: FullOracle> Oracle<f64> for Counted<O> {
+    fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
+        self.counts[0] += 1;
+        self.inner.gradient(x)
+    }
+
+    fn loss(&mut self, x: &[f64]) -> f64 {
+        self.inner.loss(x)
+    }
+
+    fn draw(&mut self, law: Law) -> f64 {
+        self.inner.draw(law)
+    }
+}
+
+impl<O: FullOracle> FullOracle for Counted<O> {
+    fn hessian(&mut self, x: &[f64]) -> Vec<Vec<f64>> {
+        self.counts[1] += 1;
+        self.inner.hessian(x)
+    }
+}
+
+fn counted(formula: &str, start: &[f64]) -> Counted<impl FullOracle + use<>> {
+    Counted { inner: oracle(formula, start), counts: [0; 2] }
+}
+
+fn finished(recipe: Recipe, formula: &str, start: &[f64]) -> (Quest, Vec<Vec<f64>>) {
+    let (mut quest, mut counted, mut path) = (Quest::new(recipe, start, 1e-4), counted(formula, start), Vec::new());
+    while quest.arrived.is_none() {
+        quest.advance(&mut counted);
+        path.push(quest.x.clone());
+    }
+    assert_eq!(counted.counts, [quest.gradients, quest.hessians]);
+    assert!(norm(&counted.gradient(&quest.x)) <= 1e-4);
+    (quest, path)
+}
+
+fn spectrum(case: &Value) -> Spectrum {
+    Spectrum::of(&matrix(&case["H"])).expect("a matrix")
+}
+
+fn times(matrix: &[Vec<f64>], x: &[f64]) -> Vec<f64> {
+    matrix.iter().map(|row| dot(row, x)).collect()
+}
+
+#[test]
+fn metrics_and_cubic_steps_match_their_vectors() {
+    let reference = reference("hessian-tradeoff");
+    for case in items(&reference["metrics"]) {
+        for (name, patience) in [("playground", Some(30.0)), ("paper", None)] {
+            let constants = Constants { l1: number(&case["L1"]), patience, ..USUAL };
+            for (index, row) in matrix(&case[name]).iter().enumerate() {
+                let axis: Vec<f64> = (0..row.len()).map(|other| f64::from(other == index)).collect();
+                assert_near(
+                    &spectrum(case).apply(&|lambda| constants.phi(number(&case["delta"]), lambda), &axis),
+                    row,
+                    1e-9,
+                );
+            }
+        }
+    }
+    for case in items(&reference["cubic_steps"]) {
+        assert_near(
+            &cubic_step(&spectrum(case), &numbers(&case["g"]), number(&case["M"])),
+            &numbers(&case["step"]),
+            1e-6,
+        );
+    }
+}
+
+#[test]
+fn rounds_and_totals_match_their_vectors() {
+    for run in items(&reference("hessian-tradeoff")["runs"]) {
+        let [epsilon, radius, l1, l2, b] = ["epsilon", "R", "L1", "L2", "b"].map(|key| number(&run[key]));
+        let mut method = Tradeoff::new(Constants {
+            epsilon,
+            radius,
+            l1,
+            l2,
+            patience: (run["constants"] == "playground").then_some(b),
+        });
+        let mut x = numbers(&run["start"]);
+        let mut counted = counted(run["formula"].as_str().expect("a formula"), &x);
+        let (mut rounds, last) = (
+            Vec::<(End, [usize; 2], Vec<f64>)>::new(),
+            if run["x"].is_null() { number(&items(&run["rounds"]).last().expect("a round")["index"]) } else { 1e9 },
+        );
+        while rounds.last().is_none_or(|(end, ..)| *end != End::Done) && rounds.len() as f64 <= last {
+            rounds.extend(method.advance(&mut x, &mut counted).map(|end| (end, counted.counts, x.clone())));
+        }
+        for round in items(&run["rounds"]) {
+            let (end, counts, x) = &rounds[number(&round["index"]) as usize];
+            assert_eq!(
+                json!([format!("{end:?}").to_lowercase(), counts]),
+                json!([round["end"], [round["gradients"], round["hessians"]]])
+            );
+            assert_near(x, &numbers(&round["x"]), 1e-7);
+        }
+        if !run["x"].is_null() {
+            assert_eq!(json!(counted.counts), json!([run["gradients"], run["hessians"]]));
+            assert_near(&x, &numbers(&run["x"]), 1e-7);
+        }
+    }
+}
+
+#[test]
+fn lazy_cubic_newton_matches_its_vector() {
+    let case = &reference("hessian-tradeoff")["lazy_cubic"];
+    let (quest, path) = finished(Recipe::LazyCubic { c: number(&case["M"]), period: 10 }, ROSENBROCK, &[-1.2, 1.0]);
+    assert_near(&path[..25].concat(), &numbers(&case["x"]), 1e-7);
+    assert_eq!(json!([quest.gradients, quest.hessians]), json!([case["gradients"], case["hessians"]]));
+}
+
+#[test]
+fn the_baselines_have_the_prototypes_counts() {
+    let restarted = Recipe::RestartedAgd(Constants { l1: 800.0, patience: Some(300.0), ..USUAL });
+    for (recipe, count) in
+        [(Recipe::Descent { eta: 0.0019 }, 10_786), (restarted, 2156), (Recipe::GradientRestart { eta: 0.001 }, 312)]
+    {
+        assert_eq!(finished(recipe, ROSENBROCK, &[-1.2, 1.0]).0.gradients, count, "{recipe:?}");
+    }
+}
+
+#[test]
+fn a_cubic_step_is_stationary_and_global_even_in_the_hard_case() {
+    let mut dice = Dice::new(4);
+    for case in 0..20 {
+        let [a, b, c, g1, g2] = [(); 5].map(|()| dice.between(-3.0, 3.0));
+        let (h, g) = if case == 0 {
+            (vec![vec![-2.0, 0.0], vec![0.0, 1.0]], [0.0, 0.1])
+        } else {
+            (vec![vec![a, b], vec![b, c]], [g1, g2])
+        };
+        let hessian = Spectrum::of(&h).expect("a matrix");
+        let s = cubic_step(&hessian, &g, 2.0);
+        assert_near(&along(&along(&g, 1.0, &times(&h, &s)), norm(&s), &s), &[0.0; 2], 1e-9);
+        assert!(hessian.values[hessian.lowest()] + norm(&s) >= -1e-9);
+    }
+}
+
+#[test]
+fn a_tiny_change_keeps_the_counts_and_a_rotation_rotates_the_path() {
+    let (plain, path) = finished(Recipe::Tradeoff(USUAL), ROSENBROCK, &[-1.2, 1.0]);
+    let nudged = finished(Recipe::Tradeoff(USUAL), ROSENBROCK, &[-1.2 + 1e-13, 1.0]).0;
+    assert_eq!([plain.gradients, plain.hessians], [nudged.gradients, nudged.hessians]);
+    let turn = |x: &[f64]| [0.6 * x[0] - 0.8 * x[1], 0.8 * x[0] + 0.6 * x[1]];
+    let turned = "(1 - (0.6x + 0.8y))^2 + 100((0.6y - 0.8x) - (0.6x + 0.8y)^2)^2";
+    let expected: Vec<f64> = path.iter().flat_map(|x| turn(x)).collect();
+    assert_near(&finished(Recipe::Tradeoff(USUAL), turned, &turn(&[-1.2, 1.0])).1.concat(), &expected, 1e-8);
+}
+
+#[test]
+fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain() {
+    // Where |x| ≤ 1.2, the Hessian changes by at most 6|x| ≤ 8 per unit.
+    let (formula, constants) =
+        ("(x^2 - 1)^2/4 + 50y^2", Constants { epsilon: 1e-6, radius: 0.02, l1: 100.0, l2: 8.0, ..USUAL });
+    let (mut x, mut method, mut ridge) = (vec![0.0, 1.0], Tradeoff::new(constants), oracle(formula, &[0.0, 1.0]));
+    let (mut last, mut curvature_steps): (Option<Vec<f64>>, _) = (None, 0);
+    loop {
+        let before = ridge.loss(&x);
+        match method.advance(&mut x, &mut ridge) {
+            Some(End::Done) => break,
+            Some(End::Curvature) => {
+                curvature_steps += 1;
+                assert!(before - ridge.loss(&x) >= 8.0 * 0.02_f64.powi(3));
+            }
+            _ => {}
+        }
+        let anchor = method.anchor.as_ref().expect("an anchor");
+        assert!(
+            last.replace(anchor.x.clone())
+                .is_none_or(|last| last == anchor.x || distance(&last, &anchor.x) >= 0.02 * (1.0 - 1e-9))
+        );
+        let (hessian, whiten) = (ridge.hessian(&along(&anchor.x, 0.02, &[1.0, 0.0])), |v: &[f64]| {
+            anchor.metric.apply(&|phi| phi.powf(-0.5), v)
+        });
+        let tamed = [[1.0, 0.0], [0.0, 1.0]].map(|axis| whiten(&times(&hessian, &whiten(&axis))));
+        assert!(Spectrum::of(&tamed).expect("a matrix").values.iter().all(|value| value.abs() <= 1.0));
+    }
+    assert!(curvature_steps > 10 && (x[0].abs() - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn the_logistic_loss_has_its_derivatives() {
+    let mut loss = Logistic::new(&samples::breast_cancer().standardised(|_| true), 1e-2, 0.3);
+    let mut dice = Dice::new(5);
+    let [x, way] = [(); 2].map(|()| (0..31).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>());
+    let [ahead, behind] = [1e-6, -1e-6].map(|step| along(&x, step, &way));
+    assert_near(&[(loss.loss(&ahead) - loss.loss(&behind)) / 2e-6], &[dot(&loss.gradient(&x), &way)], 1e-7);
+    let change: Vec<f64> =
+        along(&loss.gradient(&ahead), -1.0, &loss.gradient(&behind)).iter().map(|change| change / 2e-6).collect();
+    assert_near(&change, &times(&loss.hessian(&x), &way), 1e-7);
+}
+
+#[test]
+fn the_lab_charts_the_prototypes_counts_and_names_a_saddle() {
+    let result = report(json!({"lab": "hessian-tradeoff", "seeds": 1}))["result"].take();
+    let counts: Vec<Value> =
+        items(&result["sweep"]).iter().map(|bill| json!([bill["gradients"], bill["hessians"]])).collect();
+    assert_eq!(
+        json!(counts),
+        json!([[7621, 1], [5592, 3], [2824, 11], [1454, 31], [677, 78], [507, 313], [1161, 1099]])
+    );
+    assert_near(&numbers(&result["slopes"]), &[-0.65], 0.01);
+    let saddle = report(json!({"lab": "hessian-tradeoff", "preset": "saddle", "seeds": 1}))["result"].take();
+    assert!(
+        saddle["on_saddle"] == false
+            && saddle["baselines"][0]["on_saddle"] == true
+            && saddle["baselines"][0]["cost"].is_null()
+    );
+}
+
+#[test]
+fn it_races_on_a_landscape_with_a_given_or_an_estimated_bound() {
+    let given = walk(ROSENBROCK, &[-1.2, 1.0], 2000, json!({"optimizer": "hessian-tradeoff", "l2": 2500}));
+    assert_eq!((&given["stop"]["reason"], &given["stop"]["step"]), (&json!("converged"), &json!(1454)));
+    let estimated = walk(ROSENBROCK, &[-1.2, 1.0], 3000, json!({"optimizer": "hessian-tradeoff"}));
+    assert_near(&numbers(items(&estimated["path"]).last().expect("an end")), &[1.0, 1.0], 1e-3);
+}

@@ -1,0 +1,88 @@
+//! The UBA schedule's identities, its game and its lab.
+
+use crate::support::{Dice, numbers};
+use crate::{assert_near, assert_says, items, number, refusal, report};
+use serde_json::json;
+use std::f64::consts::PI;
+use talweg::Schedule;
+use talweg::labs::Prepared;
+use talweg::schedule::game::{log_bound, log_factor, solve, worst_case};
+
+fn fractions(phi: f64, n: usize, phases: usize) -> Vec<f64> {
+    Schedule::new(&json!({"kind": "uba", "phi": phi, "phases": phases}), n).expect("a schedule").rates(1.0, n)
+}
+
+#[test]
+fn the_fraction_has_its_symmetries() {
+    let cosine: Vec<f64> = (1..=9).map(|j| (1.0 + (f64::from(2 * j - 1) * PI / 18.0).cos()) / 2.0).collect();
+    assert_near(&fractions(2.0, 9, 1), &cosine, 1e-15);
+    for phi in [0.1, 0.5, 5.0, 40.0] {
+        let (u, mirrored, flatter) = (fractions(phi, 9, 1), fractions(4.0 / phi, 9, 1), fractions(1.1 * phi, 9, 1));
+        assert_near(&u[4..5], &[2.0 / (2.0 + phi)], 1e-15);
+        assert_near(&u.iter().zip(mirrored.iter().rev()).map(|(a, b)| a + b).collect::<Vec<_>>(), &[1.0; 9], 1e-15);
+        assert_near(&fractions(phi, 18, 2), &u.iter().chain(u.iter().rev()).copied().collect::<Vec<_>>(), 1e-14);
+        assert!(u[0] < 1.0 && u[8] > 0.0 && u.is_sorted_by(|a, b| a > b) && u.iter().zip(flatter).all(|(a, b)| *a > b));
+        assert_near(&[fractions(phi, 400, 1).iter().sum::<f64>() / 400.0], &[1.0 / (1.0 + (phi / 2.0).sqrt())], 1e-9);
+    }
+}
+
+#[test]
+fn the_worst_case_is_that_of_a_dense_search() {
+    let mut dice = Dice::new(1);
+    for n in [1, 2, 7, 32] {
+        let rates: Vec<f64> = (0..n).map(|_| 1.0 / dice.between(0.5, 25.0)).collect();
+        let dense =
+            (0..=100_000).map(|step| log_factor(&rates, 1.0 + 19.0 * f64::from(step) / 1e5)).fold(f64::MIN, f64::max);
+        assert_near(&[worst_case(&rates, 20.0).1], &[dense], 1e-6);
+    }
+}
+
+#[test]
+fn twice_kappa_gives_chebyshevs_steps_which_no_nudge_improves() {
+    let mut dice = Dice::new(2);
+    let game = report(json!({"lab": "uba", "phi": 40, "eta_max": 1}));
+    let (rates, worst) = (numbers(&game["result"]["rates"]), number(&game["result"]["worst_case"]));
+    let zeros: Vec<f64> = (1..=16).map(|j| 10.5 - 9.5 * (f64::from(2 * j - 1) * PI / 32.0).cos()).collect();
+    assert_near(&rates.iter().map(|rate| rate.recip()).collect::<Vec<_>>(), &zeros, 1e-12);
+    assert_near(&[worst, worst.ln()], &[1.906e-6, log_bound(20.0, 16)], 5e-10);
+    for _ in 0..300 {
+        let nudged: Vec<f64> = rates.iter().map(|rate| rate * dice.between(0.999, 1.001)).collect();
+        assert!(worst_case(&nudged, 20.0).1 > worst.ln());
+    }
+    assert!(items(&game["claims"]).iter().all(|claim| claim["verdict"] == "holds"));
+    // The prototype's tuned baselines, in the lab's order.
+    for (found, known) in
+        items(&game["result"]["baselines"]).iter().zip([1.2e-2, 1.9e-2, 2.4e-2, 7.9e-3, 3.1e-2, 2.3e-3, 4.4e-2])
+    {
+        assert!((0.7..1.06).contains(&(number(&found["worst_case"]) / known)), "{found} against {known}");
+    }
+}
+
+#[test]
+fn a_cap_holds_the_first_rates_at_it() {
+    for (cap, held) in [(0.5, 5), (0.25, 9), (0.15, 12)] {
+        assert_eq!(solve(20.0, 16, [0.05, cap]).iter().filter(|&&rate| rate > 0.999 * cap).count(), held, "{cap}");
+    }
+}
+
+#[test]
+fn dragged_rates_replace_the_curve_until_it_changes() {
+    let spec = json!({"lab": "uba", "kappa": 3, "n": 2, "rates": [0.5, 0.5]});
+    assert_near(&numbers(&report(spec.clone())["result"]["worst_case"]), &[0.0625], 1e-15);
+    assert_eq!(
+        Prepared::new(&spec).and_then(|lab| lab.patched(&json!({"phi": 3}))).expect("a patch").spec["rates"],
+        json!([])
+    );
+    assert_says(&refusal(json!({"lab": "uba", "rates": [1]})), "each of the 16 steps");
+}
+
+#[test]
+fn schedules_are_tuned_alike_and_a_decay_beats_noise() {
+    let report = report(
+        json!({"lab": "uba", "preset": "landscape", "steps": 60, "seeds": 200, "shapes": [], "baselines": ["constant"]}),
+    );
+    let peaks: Vec<f64> =
+        items(&report["result"]["methods"]).iter().map(|method| number(&method["run"]["lr"])).collect();
+    assert!(peaks[0] > peaks[1], "{peaks:?}");
+    assert_eq!(report["claims"][0]["verdict"], "holds");
+}

@@ -1,0 +1,8 @@
+/** The script that comes with the module of the labs that train networks. */
+
+export * as api from "./generated/learning.js";
+
+declare const WORKER_SOURCE: string;
+
+export const url = new URL("./talweg-learning.wasm", import.meta.url);
+export const workerSource = WORKER_SOURCE;
