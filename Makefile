@@ -24,10 +24,9 @@ module = scripts/without-paths.sh cargo rustc --locked --lib --crate-type cdylib
 
 wasm:
 	scripts/tools.sh web
-	$(call module,core,web-core)
-	$(call module,full,web)
-	$(call module,methods,web-methods)
-	$(call module,learning,web-learning)
+	@# Most of a module's build keeps only one core busy, so two are built at a time.
+	{ $(call module,learning,web-learning) && $(call module,core,web-core); } & \
+	$(call module,methods,web-methods) && $(call module,full,web); built=$$?; wait $$! && exit $$built
 	node scripts/declarations.js
 
 package: dist

@@ -56,6 +56,15 @@ fn has_numbers(table: &Table, column: usize) -> bool {
     2 * table.numbers(column).count() > known
 }
 
+/// A warning about a category that occurs once where the others are common, as a slip of the keyboard does.
+fn stray(table: &Table, rows: &[usize], column: usize) -> Option<String> {
+    let names: Vec<String> = rows.iter().map(|&row| category(table, row, column)).collect();
+    let kinds = categories(table, rows, column, rows.len() / 5)?;
+    let single = kinds.iter().find(|kind| names.iter().filter(|name| name == kind).count() == 1)?;
+    let row = rows[names.iter().position(|name| name == single)?];
+    Some(format!("{}: “{}” occurs only here, and counts as a value of its own.", table.place(row, column), table.rows[row][column]))
+}
+
 impl Dataset {
     fn is_usable(table: &Table, column: usize) -> bool {
         let most = MOST_CATEGORIES.min(table.rows.len() / 2);
@@ -69,7 +78,8 @@ impl Dataset {
         let columns = || (0..table.names.len()).rev();
         let named = |name: &str| columns().find(|&column| super::same_name(&table.names[column], name));
         let found = ["target", "label", "class"].into_iter().find_map(named);
-        found.or_else(|| columns().find(|&column| Self::is_usable(table, column))).unwrap_or(0)
+        let varies = |column: usize| categories(table, &all_rows(table), column, 1).is_none();
+        found.or_else(|| columns().find(|&column| Self::is_usable(table, column) && varies(column))).unwrap_or(0)
     }
 
     /// The columns that hold numbers or categories, and do not just count the rows.
@@ -144,7 +154,8 @@ impl Dataset {
                 table.names[target]
             )));
         }
-        Ok((data, left_out.into_iter().collect()))
+        let texts = columns.iter().filter(|(_, is_number)| !is_number);
+        Ok((data, left_out.into_iter().chain(texts.filter_map(|&(column, _)| stray(table, &rows, column))).collect()))
     }
 
     /// Gives each feature, and a target that is a quantity, a mean of 0 and a deviation of 1 over the rows that count.

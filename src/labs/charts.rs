@@ -63,7 +63,7 @@ pub(super) fn animated(
     let steps = std::iter::successors(Some(0), |step| Some(step + 1 + step / 24)).take_while(|&step| step < last);
     let frame = |from| {
         let (title, plot) = picture(from);
-        Frame { from, title, body: Body::Plot(plot) }
+        Frame { has_handles: true, from, title, body: Body::Plot(plot) }
     };
     let frames = steps.map(frame).collect();
     let (title, plot) = picture(last);

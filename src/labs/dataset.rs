@@ -59,6 +59,9 @@ fn parsed(text: &str, target: Option<&str>) -> Result<Rc<Table>> {
 }
 
 fn read_columns(reader: &mut Reader, table: &Table, needs_classes: bool) -> Result<Dataset> {
+    if table.rows.is_empty() {
+        return Err(reader.error("data", "The table has a header, but no rows."));
+    }
     let name = |&column: &usize| table.names[column].as_str();
     let options = |except: Option<usize>| -> Vec<Choice> {
         let columns = (0..table.names.len()).filter(|&column| Some(column) != except);

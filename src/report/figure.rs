@@ -34,6 +34,8 @@ pub struct Frame {
     /// The first step at which it shows.
     pub from: usize,
     pub title: String,
+    /// Whether the figure's handles belong in it too, rather than to the end alone.
+    pub has_handles: bool,
     #[serde(skip)]
     pub body: Body,
 }

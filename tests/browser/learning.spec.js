@@ -47,7 +47,7 @@ test("the threshold is dragged, and the counters follow the timeline @once", asy
   await dragBy(page, figure(lab, "gap").getByRole("button", { name: /^ρ/ }), [0, 25]);
   expect((await specOf(lab)).rho).toBeLessThan(1.5);
 
-  await settled(lab, { lab: "hessian-tradeoff", seeds: 1 });
+  await settled(lab, { lab: "hessian-tradeoff", seeds: 1, radius: 0.1 });
   await lab.evaluate((element) => element.seek(1454));
   await expect(figure(lab, "map").locator(".title")).toHaveText("1454 gradients and 31 Hessians");
   await lab.evaluate((element) => element.seek(5));

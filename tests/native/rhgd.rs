@@ -94,8 +94,8 @@ fn fixed_flights_resonate_and_random_ones_converge() {
     let (fixed, random) = (&report["result"]["balls"][0], numbers(&report["result"]["balls"][1]["loss"]));
     let energy: Vec<f64> =
         numbers(&fixed["loss"]).iter().zip(numbers(&fixed["kinetic"])).map(|(loss, kinetic)| loss + kinetic).collect();
-    assert_near(&energy, &[random[0]; 101], 1e-10);
-    assert!(report["result"]["exact"] == true && random[100] < 1e-4 && report["claims"][0]["verdict"] == "holds");
+    assert_near(&energy, &[random[0]; 151], 1e-10);
+    assert!(report["result"]["exact"] == true && random[150] < 1e-4 && report["claims"][0]["verdict"] == "holds");
     assert_eq!(crate::report(json!({"lab": "rhgd", "formula": "x^2 + y^2 + |x|"}))["result"]["exact"], false);
 }
 

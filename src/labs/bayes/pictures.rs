@@ -197,7 +197,12 @@ impl Pictures<'_> {
                 )
                 .await?;
             for ((frames, plot), title) in film.frames.iter_mut().zip(plots).zip(Self::titles(moment)) {
-                frames.push(Frame { from: moment.count - self.lab.budget.initial, title, body: Body::Plot(plot) });
+                frames.push(Frame {
+                    has_handles: false,
+                    from: moment.count - self.lab.budget.initial,
+                    title,
+                    body: Body::Plot(plot),
+                });
             }
         }
         Ok(film)

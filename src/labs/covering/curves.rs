@@ -65,7 +65,7 @@ impl Outcome<'_> {
         let frame = |&point: &Point| {
             let mut marked = whole.clone();
             marked.layers.push(arrays.shapes(&[point], Form::Dots(3.5), Tint::Colour(0)).into());
-            Frame { from: point[0] as usize, title: "Restarts".into(), body: Body::Plot(marked) }
+            Frame { has_handles: false, from: point[0] as usize, title: "Restarts".into(), body: Body::Plot(marked) }
         };
         let caption = format!(
             "{}, each from wide smoothing to narrow. {}",

@@ -96,7 +96,12 @@ impl<'a> Outcome<'a> {
                         shrunk * cover.radius,
                         &shape.body.measure(&cover.centres).worst,
                     );
-                    Frame { from: *step, title: title(*step, self.length(cover.radius)), body: Body::Plot(picture) }
+                    Frame {
+                        has_handles: false,
+                        from: *step,
+                        title: title(*step, self.length(cover.radius)),
+                        body: Body::Plot(picture),
+                    }
                 };
                 let frames = trace.iter().map(frame).collect();
                 let mut picture = plan.plot(arrays, self.centres, radius, &self.measure.worst);
@@ -113,7 +118,7 @@ impl<'a> Outcome<'a> {
                 let frame = |(step, cover): &(usize, covering::Cover)| {
                     let picture = model.plot(arrays, &cover.centres, shrunk * cover.radius, &[]);
                     let estimate = format!("about {}", shown(cover.radius * shape.scale, 3));
-                    Frame { from: *step, title: title(*step, estimate), body: Body::Space(picture) }
+                    Frame { has_handles: false, from: *step, title: title(*step, estimate), body: Body::Space(picture) }
                 };
                 let frames = trace.iter().step_by(3).map(frame).collect();
                 let views = [("above", "From above", [0, 1]), ("front", "From the front", [0, 2])].map(

@@ -140,6 +140,7 @@ impl Equivariance {
                 let frames = steps
                     .iter()
                     .map(|&step| Frame {
+                        has_handles: false,
                         from: if step == 0 { 0 } else { first + step },
                         title: title.clone(),
                         body: body(step),

@@ -98,6 +98,7 @@ impl Outcome<'_> {
         let (Campaign { values, rounds, .. }, initial) = (self.campaign, self.lab.initial);
         let title = |count: usize| format!("The front after {}", counted(count, "evaluation"));
         let frame = |round @ (before, _): &(usize, Round)| Frame {
+            has_handles: false,
             from: (before - initial) / self.lab.batch,
             title: title(*before),
             body: self.front(arrays, fronts, *before, Some(round)),

@@ -24,9 +24,17 @@ const RESONANT: Preset = Preset {
     formula: "(x^2 + 4y^2)/2",
     bounds: &[[-3.2, 3.2], [-2.0, 2.0]],
     start: &[-2.4, 1.3],
-    steps: 100,
+    steps: 150,
     minima: ORIGIN,
     ..PLAIN
+};
+const VALLEY: Preset = Preset {
+    id: "trough",
+    title: "A long trough",
+    formula: "x^2/20 + y^2",
+    bounds: &[[-5.6, 2.4], [-2.8, 2.8]],
+    start: &[-5.0, 2.2],
+    ..RESONANT
 };
 const PROBES: usize = 48;
 
@@ -89,7 +97,7 @@ fn survey(terrain: &Terrain) -> (f64, Option<Flow>) {
 
 impl Rolling {
     pub fn read(reader: &mut Reader, seed: u64, resonates: bool) -> Result<Self> {
-        let offer = Offer::of_paper(if resonates { RESONANT.id } else { "meander" }, &[RESONANT]);
+        let offer = Offer::of_paper(if resonates { RESONANT.id } else { VALLEY.id }, &[VALLEY, RESONANT]);
         let terrain = Terrain::read_mapped(reader, seed, Offer { has_noise: false, ..offer })?;
         let (largest, exact) = survey(&terrain);
         let param =
@@ -113,7 +121,7 @@ impl Rolling {
             "Step h²L",
             "The square of the time step, times the largest curvature. Above 1, RHGD is unstable.",
         );
-        let h = (reader.number(param.number(0.25, Range::closed(1e-6, 4.0).slider(0.01, 1.4)))? / largest).sqrt();
+        let h = (reader.number(param.number(0.1, Range::closed(1e-6, 4.0).slider(0.01, 1.4)))? / largest).sqrt();
         let options = METHODS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect();
         let param = Param::new("focus", "Ball", "The ball whose stops and energy are shown.").shown(Prominence::Figure);
         let focus = reader.choice(param, options, if resonates { "hf-opt" } else { "rhf" })?;

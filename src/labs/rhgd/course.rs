@@ -10,7 +10,8 @@ use serde_json::json;
 
 /// The L of the quadratic.
 pub const LARGEST_CURVATURE: f64 = 500.0;
-const MOST_SAMPLES: usize = 2048;
+/// A run keeps every gap up to this iteration, and later ones this share of their age apart.
+const FINENESS: usize = 600;
 const NEWTON_STEPS: usize = 200;
 
 /// ½ Σ λx².
@@ -60,23 +61,19 @@ pub struct Lap {
     pub first: Option<usize>,
     pub settled: Option<usize>,
     pub last_gap: f64,
-    /// The gap at every `stride`-th iteration.
-    gaps: Vec<f64>,
-    stride: usize,
+    gaps: Vec<(usize, f64)>,
 }
 
 impl Lap {
     pub fn gap_at(&self, iteration: f64) -> f64 {
-        self.gaps.get(iteration as usize / self.stride).copied().unwrap_or(self.last_gap)
+        let next = self.gaps.partition_point(|&(kept, _)| (kept as f64) < iteration);
+        self.gaps.get(next).map_or(self.last_gap, |kept| kept.1)
     }
 
     fn record(&mut self, iteration: usize, gap: f64) {
         self.last_gap = gap;
-        if iteration.is_multiple_of(self.stride) {
-            self.gaps.push(gap);
-        }
-        if self.gaps.len() > MOST_SAMPLES {
-            (self.gaps, self.stride) = (self.gaps.iter().step_by(2).copied().collect(), 2 * self.stride);
+        if self.gaps.last().is_none_or(|&(kept, _)| iteration > kept + kept / FINENESS) {
+            self.gaps.push((iteration, gap));
         }
     }
 }
@@ -136,7 +133,7 @@ impl Course {
         }
         let mut x = self.start.clone();
         let mut driver = Driver::new(&Optimizer::new(&run, self.budget)?, &x, &|_, value| value);
-        let mut lap = Lap { first: None, settled: None, last_gap: 0.0, gaps: vec![], stride: 1 };
+        let mut lap = Lap { first: None, settled: None, last_gap: 0.0, gaps: vec![] };
         for t in 0..=self.budget {
             if adaptive || t % 256 == 0 {
                 context.checkpoint().await?;

@@ -87,7 +87,7 @@ impl Ground {
         let (radii, price) = (vec![5.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003], terrain.dimension());
         let is_own = |index: usize| landscape == LANDSCAPES[index].id;
         if is_own(0) {
-            return Usual { epsilon: 1e-4, radius: 0.1, bounds: [1500.0, 2500.0], radii, price };
+            return Usual { epsilon: 1e-4, radius: 0.3, bounds: [1500.0, 2500.0], radii, price };
         } else if is_own(1) {
             return Usual { epsilon: 1e-6, radius: 0.05, bounds: [100.0, 6.0], radii, price };
         }

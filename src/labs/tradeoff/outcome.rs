@@ -74,7 +74,7 @@ impl Balance {
         }
         let way = path(arrays, NAME, swatch(COLOUR), &journey.places, &journey.losses);
         let caption = format!(
-            "Each circle is where one Hessian is trusted. The ellipse in it is a ball of the metric M: steps are long where it is.{}",
+            "Each circle is where one Hessian is trusted. The ellipse in it shows the metric M: steps are longest along it.{}",
             map.remark()
         );
         animated("map", caption, last, &mut |step| {
@@ -85,8 +85,8 @@ impl Balance {
                 set[from..].iter().step_by(stride).map(|(_, anchor)| outlines(anchor, self.constants.radius).into());
             let (circles, ellipses): (Vec<_>, Vec<_>) = drawn.unzip();
             let layers = [
-                arrays.pieces(&circles, Form::Lines(0.9), Tint::Ink).faint(0.4).named("within R of an anchor").into(),
-                arrays.pieces(&ellipses, Form::Region, Tint::Colour(4)).faint(0.5).named("the metric M").into(),
+                arrays.pieces(&circles, Form::Lines(0.9), Tint::Ink).faint(0.25).named("within R of an anchor").into(),
+                arrays.pieces(&ellipses, Form::Lines(1.2), Tint::Colour(4)).named("the metric M").into(),
                 way.clone(),
             ];
             (
@@ -152,7 +152,7 @@ impl Balance {
                 shown(self.radii[self.cheapest(&sweeps[0])], 3)
             ),
         };
-        let caption = "Each point is a whole run that found a minimum. Whatever lies inside the orange line costs less than the best radius.";
+        let caption = "Each point is a whole run that found a minimum. Whatever lies inside the amber line costs less than the best radius.";
         Some(Figure::new("tradeoff", title, caption, Body::Plot(plot([across, up], 1.3, layers))))
     }
 
@@ -209,7 +209,7 @@ impl Balance {
         table(
             "summary",
             "The bill",
-            "The cost is gradients + price × Hessians. Values of the loss are free.",
+            "The cost is gradients + price × Hessians. Values of the loss are free. Lazy Newton keeps a Hessian for m steps.",
             &columns,
             rows,
         )

@@ -119,7 +119,7 @@ pub fn setting(recipe: Recipe) -> String {
         }
         Recipe::Descent { eta } | Recipe::GradientRestart { eta } => format!("step {}", shown(eta, 3)),
         Recipe::LazyCubic { c, period: 1 } => format!("C = {}", shown(c, 3)),
-        Recipe::LazyCubic { c, period } => format!("C = {}, a Hessian every {period} steps", shown(c, 3)),
+        Recipe::LazyCubic { c, period } => format!("C = {}, m = {period}", shown(c, 3)),
     }
 }
 

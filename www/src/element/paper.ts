@@ -11,7 +11,7 @@ function claimRows(claims: Claim[]): TemplateResult[] {
   return claims.map(
     ({ claim, measured, seeds, verdict }) => html`<div class="claim">
       <span class="verdict ${verdict}">${verdict}</span><span>${claim}</span>
-      <span class="measured">${measured} ${seeds} ${seeds === 1 ? "seed" : "seeds"}.</span>
+      <span class="measured">${measured} ${seeds > 1 ? `(${seeds}\u00a0seeds)` : nothing}</span>
     </div>`,
   );
 }

@@ -248,6 +248,6 @@ export class PlotView {
         @pointerleave=${() => this.#point(undefined)} @blur=${() => this.#point(undefined)}
         @click=${(event: MouseEvent) => this.#click(plot, frame, this.#local(event))}
         @keydown=${(event: KeyboardEvent) => this.#keydown(event, plot, frame, moves)}>${back}${gpu}${front}</div>
-      ${this.frame ? nothing : plot.handles.map((handle) => this.#handle(handle, plot, frame))}${moves ? this.#tools(frame, isSurface) : nothing}${this.#readout(frame)}`;
+      ${this.frame?.has_handles === false ? nothing : plot.handles.map((handle) => this.#handle(handle, plot, frame))}${moves ? this.#tools(frame, isSurface) : nothing}${this.#readout(frame)}`;
   }
 }

@@ -114,7 +114,7 @@ export interface Figure extends FigureSummary {
   tile: boolean;
   control: string | null;
   shortcuts: Shortcut[];
-  frames: { from: number; title: string }[];
+  frames: { from: number; title: string; has_handles: boolean }[];
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
 }
 

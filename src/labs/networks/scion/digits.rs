@@ -166,7 +166,7 @@ impl Digits {
         }];
         let click = Some(json!({"lr": "$x", "rho": "$y"}).to_string());
         let picture = Plot { handles, click, ..plot(Self::map_axes(), 1.9, vec![Layer::Heatmap(heatmap)]) };
-        let caption = "Each cell is a whole run on the first seed. At the bottom S is always above ρ, which is plain Scion. Click to take a run apart.";
+        let caption = "Each cell is a whole run on the first seed. The lower ρ is, the more steps are clipped, until the run is plain Scion. Click to take a run apart.";
         Figure::new("map", "Rate × threshold", caption, Body::Plot(picture))
     }
 
@@ -234,7 +234,7 @@ impl Digits {
             Some(Figure {
                 title,
                 aside: has_standings,
-                ..gap_figure(arrays, &[("", CLIPPED, &own.gaps)], self.rho, steps)
+                ..gap_figure(arrays, &[("S", CLIPPED, &own.gaps)], self.rho, steps, false)
             }),
             Self::singular_figure(arrays, lesson, own),
             has_standings.then(|| contest.table(standings, self.setup.source.credit())),

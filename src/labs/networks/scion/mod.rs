@@ -5,9 +5,9 @@ mod plane;
 
 use crate::error::Result;
 use crate::labs::Experiment;
-use crate::labs::charts::{curve, log_axis_around, plot, steps_axis, timed};
+use crate::labs::charts::{curve, log_axis_around, plot, steps_axis};
 use crate::labs::paper::{self, Paper, Part, Preset};
-use crate::report::{Arrays, Body, Figure, Handle, Plot};
+use crate::report::{Arrays, Body, Figure, Handle, Layer, Plot, Series};
 use crate::spec::{Param, Reader, Shortcut, Swatch};
 use serde_json::{Value, json};
 
@@ -46,11 +46,14 @@ pub fn read(reader: &mut Reader, seed: u64) -> Result<Part> {
 }
 
 /// S at each step of some runs, against a threshold that can be dragged.
-fn gap_figure(arrays: &mut Arrays, runs: &[(&str, Swatch, &[f64])], rho: f64, steps: usize) -> Figure {
+fn gap_figure(arrays: &mut Arrays, runs: &[(&str, Swatch, &[f64])], rho: f64, steps: usize, timed: bool) -> Figure {
     let values = runs.iter().flat_map(|run| run.2).map(|gap| gap.clamp(1e-5 * rho, 1e9 * rho));
     let up = log_axis_around("S", values.chain([rho / 2.0, rho * 2.0]));
     let mut layers = vec![curve(arrays, "", None, &[[0.0, rho], [steps as f64, rho]])];
-    layers.extend(runs.iter().rev().map(|(label, swatch, gaps)| timed(arrays, label, Some(*swatch), gaps.to_vec())));
+    layers.extend(runs.iter().rev().map(|&(label, swatch, gaps)| {
+        let (y, label, swatch) = (arrays.put(&[], gaps.to_vec()), label.into(), Some(swatch));
+        Layer::Series(Series { y, label, swatch, timed, ..Series::default() })
+    }));
     let handles =
         vec![Handle { label: "ρ".into(), at: [0.92 * steps as f64, rho], paths: [None, Some("rho".into())] }];
     let caption =

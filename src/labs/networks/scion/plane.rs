@@ -328,7 +328,7 @@ impl InPlane {
                 Body::Plot(plot([steps_axis("step", steps), up], 1.8, lines)),
             )
             .aside(),
-            gap_figure(arrays, &clipping.collect::<Vec<_>>(), self.rho, steps),
+            gap_figure(arrays, &clipping.collect::<Vec<_>>(), self.rho, steps, true),
             table(
                 "summary",
                 "Results",

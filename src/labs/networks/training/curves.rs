@@ -11,15 +11,15 @@ use crate::scalar::extent;
 use crate::spec::Swatch;
 use crate::text::shown;
 
-/// For each run, a solid line for the training rows and a dotted one for the test rows.
-fn lines(arrays: &mut Arrays, runs: &[Run], measure: fn(&Score) -> f64) -> Vec<Layer> {
+/// For each run, a line for the test rows. With `both` it is dotted, beside a solid one for the training rows.
+fn lines(arrays: &mut Arrays, runs: &[Run], both: bool, measure: fn(&Score) -> f64) -> Vec<Layer> {
     let mut line = |run: &Run, is_test: bool| {
         let scores = if is_test { &run.history.test } else { &run.history.train };
         Layer::Series(Series {
             x: Some(arrays.put(&[], run.history.steps.iter().map(|&step| step as f64).collect())),
             y: arrays.put(&[], scores.iter().map(measure).collect()),
-            label: if is_test { format!("{}, test", run.name) } else { run.name.into() },
-            swatch: Some(Swatch { dash: if is_test { 2 } else { run.swatch.dash }, ..run.swatch }),
+            label: if is_test && both { format!("{}, test", run.name) } else { run.name.into() },
+            swatch: Some(Swatch { dash: if is_test && both { 2 } else { run.swatch.dash }, ..run.swatch }),
             timed: true,
             stride: Some(run.stride),
             failed: run.history.reason.is_failure(),
@@ -28,6 +28,7 @@ fn lines(arrays: &mut Arrays, runs: &[Run], measure: fn(&Score) -> f64) -> Vec<L
     };
     [false, true]
         .into_iter()
+        .skip(usize::from(!both))
         .flat_map(|is_test| runs.iter().map(move |run| (run, is_test)))
         .map(|(run, is_test)| line(run, is_test))
         .collect()
@@ -47,7 +48,7 @@ pub(super) fn loss(arrays: &mut Arrays, runs: &[Run], steps: usize, classifies: 
         "loss",
         "Loss",
         caption,
-        Body::Plot(plot([steps_axis("step", steps), up], 1.45, lines(arrays, runs, |score| score.loss))),
+        Body::Plot(plot([steps_axis("step", steps), up], 1.45, lines(arrays, runs, true, |score| score.loss))),
     )
     .aside()
 }
@@ -60,8 +61,9 @@ pub(super) fn accuracy(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figur
         [(100.0 - 3.0 * (100.0 - worst_end)).max(0.0), 100.0 + 0.1 * (100.0 - worst_end)],
         false,
     );
-    let picture = plot([steps_axis("step", steps), up], 1.9, lines(arrays, runs, |score| 100.0 * score.accuracy));
-    Figure::new("accuracy", "Accuracy", "Values below the axis rest on it.", Body::Plot(picture)).aside()
+    let picture =
+        plot([steps_axis("step", steps), up], 1.9, lines(arrays, runs, false, |score| 100.0 * score.accuracy));
+    Figure::new("accuracy", "Test accuracy", "Values below the axis rest on it.", Body::Plot(picture)).aside()
 }
 
 pub(super) fn rates(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {

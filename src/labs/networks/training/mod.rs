@@ -34,7 +34,7 @@ fn presets() -> Vec<Preset> {
         (
             "spirals",
             "Two spirals",
-            json!({"data": "spirals", "hidden": [24, 24], "activation": "tanh", "steps": 600, "batch": 64, "runs": [cosine("adam", 0.04), cosine("momentum", 0.2)]}),
+            json!({"data": "spirals", "hidden": [24, 24], "activation": "tanh", "steps": 1000, "batch": 64, "runs": [cosine("adam", 0.02), cosine("momentum", 0.2)]}),
         ),
         (
             "norms",

@@ -138,7 +138,7 @@ impl View {
              The plane goes through the last weights; earlier ones lie off it, and are projected.",
             100.0 * (explained[0] + explained[1])
         );
-        let surface = plot(axes(["1", "2"]), 1.45, vec![ground, path(heights.clone())]);
+        let surface = plot(axes(["first", "second"]), 1.45, vec![ground, path(heights.clone())]);
         [
             Figure::new("plane", format!("The way that {} came", run.name), caption, Body::Plot(map))
                 .with_toolbar(&["focus"]),

@@ -146,7 +146,7 @@ impl Game {
                 .named("the best under the cap")
                 .into(),
             curve(arrays, "", swatch(COLOUR), &points(&self.rates)),
-            arrays.shapes(&points(&self.rates), Form::Dots(3.0), Tint::Colour(COLOUR)).named("your rates").into(),
+            arrays.shapes(&points(&self.rates), Form::Lines(1.7), Tint::Colour(COLOUR)).named("your rates").into(),
         ];
         let handle = |(index, at): (usize, Point)| Handle {
             label: format!("rate {}", index + 1),
@@ -345,8 +345,7 @@ impl Game {
                 "Both end rates of each usual schedule are tuned on a grid.",
                 &["Schedule", "W", "Rates"],
                 rows,
-            )
-            .aside(),
+            ),
         ];
         Ok(report)
     }
