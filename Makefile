@@ -8,7 +8,7 @@ SHELL := /usr/bin/env bash
 PORT ?= 8080
 WASM := --target wasm32-unknown-unknown --no-default-features
 
-.PHONY: serve dist wasm package cli claims test test-tools lint test-native test-wasm test-browser format
+.PHONY: serve dist wasm package cli claims bench test test-tools lint test-native test-wasm test-browser format
 .NOTPARALLEL:
 
 serve: dist
@@ -42,6 +42,12 @@ cli:
 claims: cli
 	target/release/talweg claims > target/claims.json
 	mv target/claims.json src/labs/recorded.json
+
+# Timings, which are never tests. CASES chooses some of those in benches/run.js.
+bench: dist cli
+	scripts/tools.sh bench
+	PEER_PYTHON=$(TALWEG_CACHE)/optuna/bin/python node benches/run.js $(CASES)
+	target/release/talweg bench
 
 test: test-tools lint test-native test-wasm test-browser
 

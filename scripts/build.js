@@ -32,12 +32,14 @@ const redirect = (filter, result) => ({
   name: "redirect",
   setup: (bundler) => bundler.onResolve({ filter }, () => result),
 });
-const leftOut = (name) => redirect(new RegExp(`^\\.\\./${name}\\.js$`), { path: `./${name}.js`, external: true });
+const leftOut = (name) => redirect(new RegExp(`^(\\.\\./)+${name}\\.js$`), { path: `./${name}.js`, external: true });
 
 const LAZY = ["full", "methods", "learning"];
 for (const module of ["core", ...LAZY]) {
   const name = module === "core" ? "talweg" : `talweg-${module}`;
-  const glue = redirect(/generated\/core\.js$/, { path: resolve(`www/src/generated/${module}.js`) });
+  const glue = redirect(/generated\/core\.js$/, {
+    path: resolve(module === "full" ? "www/src/runtime/full.ts" : `www/src/generated/${module}.js`),
+  });
   const worker = await text({ entryPoints: ["www/src/runtime/worker.ts"], format: "iife", plugins: [glue] });
   await cp(`www/src/generated/${module}_bg.wasm`, `dist/${name}.wasm`);
   await build({
@@ -53,7 +55,9 @@ for (const module of ["core", ...LAZY]) {
 // The site imports the public script, as any other page would.
 await build({
   ...shared,
-  entryPoints: ["playground.ts", "embed.ts", "tutorial.ts", "site.css"].map((name) => `www/src/site/${name}`),
+  entryPoints: ["playground.ts", "embed.ts", "tutorial.ts", "benchmark.ts", "site.css"].map(
+    (name) => `www/src/site/${name}`,
+  ),
   format: "esm",
   outdir: "dist",
   loader: { ".woff2": "file" },

@@ -39,7 +39,9 @@ const WIDE = { formula: "x + y + z" };
 function withVariants(lab) {
   const variants = [...(VARIANTS[lab.id] ?? []), ...(VARIANTS[lab.id] === TABLES ? [WIDE] : [])];
   for (const variant of variants) {
-    const { controls } = JSON.parse((lab.home === "learning" ? learning : methods).prepare(JSON.stringify({ lab: lab.id, ...variant })));
+    const { controls } = JSON.parse(
+      (lab.home === "learning" ? learning : methods).prepare(JSON.stringify({ lab: lab.id, ...variant })),
+    );
     for (const control of controls.filter(({ type }) => type !== "panel")) {
       const known = named(lab.parameters, control.name);
       if (!known) lab.parameters.push(control);
@@ -67,7 +69,8 @@ const optimizers = named(runControls({}), "optimizer").options.map((option) => (
   controls: runControls(runFor(option.value)),
 }));
 const networkControls = (run) =>
-  named(JSON.parse(learning.prepare(JSON.stringify({ lab: "training", runs: [run] }))).controls, "runs").controls[0].controls;
+  named(JSON.parse(learning.prepare(JSON.stringify({ lab: "training", runs: [run] }))).controls, "runs").controls[0]
+    .controls;
 const networkOptimizers = named(networkControls({}), "optimizer")
   .options.filter(({ value }) => ["scion", "clipped-scion", "muon"].includes(value))
   .map((option) => ({ ...option, controls: networkControls(runFor(option.value)) }));

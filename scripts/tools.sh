@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | web | test
+#     scripts/tools.sh rust | web | test | bench
 #
 # Each level includes the one before. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
@@ -92,9 +92,19 @@ need_test_tools() {
   fi
 }
 
+need_peers() {
+  need_test_tools
+  [ benches/node_modules/.package-lock.json -nt benches/package-lock.json ] || npm ci --prefix benches --no-audit --no-fund >&2
+  "$cache/optuna/bin/python" -c 'import optuna, scipy, torch' 2>/dev/null && return
+  say "installing Optuna and PyTorch"
+  { python3 -m venv "$cache/optuna" && "$cache/optuna/bin/pip" install --quiet optuna scipy torch greenlet; } ||
+    give_up "Python 3 with venv"
+}
+
 case ${1:-} in
   rust) need_rust ;;
   web) need_web ;;
   test) need_test_tools ;;
-  *) say "expected rust, web or test"; exit 2 ;;
+  bench) need_peers ;;
+  *) say "expected rust, web, test or bench"; exit 2 ;;
 esac

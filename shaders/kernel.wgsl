@@ -26,13 +26,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let column = cells[invocation.x] % launch.columns;
     let row = cells[invocation.x] / launch.columns;
     // {setup}
-    for (var t = 0u; ; t++) {
+    let steps = launch.steps;
+    let t_table = launch.t_table;
+    var t = 0u;
+    for (; ; t++) {
         // {pass}
         // {record}
-        if STOP != 0.0 || t >= launch.steps {
-            // {finish}
+        if (STOP != 0.0) | (t >= steps) {
             break;
         }
         // {advance}
     }
+    // The last pass again, for its outputs. A software adapter would pay for their stores in every pass of the loop.
+    // {finish}
 }

@@ -109,6 +109,11 @@ pub trait Scalar:
         binary: pow => Pow, min => Min, max => Max, atan2 => Atan2, less => Less, at_most => AtMost, equals => Equal
     }
 
+    /// True only for a recorded number that is 0 whatever the inputs, so that work on it can be left out.
+    fn is_surely_zero(self) -> bool {
+        false
+    }
+
     /// 1 − self, which is also "not" for a comparison.
     fn complement(self) -> Self {
         Self::of(1.0) - self

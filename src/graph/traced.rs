@@ -33,6 +33,10 @@ impl Scalar for Traced<'_> {
         Self::Constant(value)
     }
 
+    fn is_surely_zero(self) -> bool {
+        self.is(0.0)
+    }
+
     fn unary(self, op: Unary) -> Self {
         match self {
             Self::Constant(value) => Self::Constant(op.apply(value)),

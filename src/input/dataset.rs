@@ -2,7 +2,8 @@
 
 use super::Table;
 use crate::error::{Error, Result};
-use crate::scalar::sorted_by;
+use crate::random::Stream;
+use crate::scalar::{ranking, sorted_by};
 
 const MOST_FEATURES: usize = 400;
 pub const MOST_CLASSES: usize = 100;
@@ -62,7 +63,11 @@ fn stray(table: &Table, rows: &[usize], column: usize) -> Option<String> {
     let kinds = categories(table, rows, column, rows.len() / 5)?;
     let single = kinds.iter().find(|kind| names.iter().filter(|name| name == kind).count() == 1)?;
     let row = rows[names.iter().position(|name| name == single)?];
-    Some(format!("{}: “{}” occurs only here, and counts as a value of its own.", table.place(row, column), table.rows[row][column]))
+    Some(format!(
+        "{}: “{}” occurs only here, and counts as a value of its own.",
+        table.place(row, column),
+        table.rows[row][column]
+    ))
 }
 
 impl Dataset {
@@ -121,6 +126,10 @@ impl Dataset {
                 format!("Learning needs {FEWEST_ROWS} whole rows, but there are {count}. {reason}").trim(),
             ));
         }
+        // Every fifth row is kept for the test, so a table that repeats every five rows would lose a whole class.
+        let mut stream = Stream::new(0, "rows", &[]);
+        let keys: Vec<f64> = rows.iter().map(|_| stream.uniform()).collect();
+        let rows: Vec<usize> = ranking(&keys).into_iter().map(|index| rows[index]).collect();
         let named = |column: usize, most: usize| {
             let name = &table.names[column];
             categories(table, &rows, column, most).ok_or_else(|| {
@@ -153,6 +162,12 @@ impl Dataset {
                 "“{}” is the same in every row, so there is nothing to learn.",
                 table.names[target]
             )));
+        }
+        for (class, name) in data.classes.iter_mut().enumerate() {
+            // As the table spells it.
+            let first =
+                rows.iter().zip(&data.targets).filter(|(_, own)| **own == class as f64).map(|(&row, _)| row).min();
+            first.inspect(|&row| name.clone_from(&table.rows[row][target]));
         }
         let texts = columns.iter().filter(|(_, is_number)| !is_number);
         Ok((data, left_out.into_iter().chain(texts.filter_map(|&(column, _)| stray(table, &rows, column))).collect()))

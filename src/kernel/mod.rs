@@ -6,8 +6,10 @@
 
 mod cpu;
 mod program;
+mod series;
 mod tables;
 mod tracer;
+pub mod wasm;
 mod wgsl;
 
 pub use program::Program;

@@ -4,6 +4,7 @@
 //! expression nests deeply enough to trouble a compiler.
 
 use super::program::{Instruction, Program, Table};
+use super::tracer::Input;
 use crate::graph::Node;
 use crate::scalar::{Binary, Unary};
 
@@ -51,8 +52,15 @@ impl Program {
         let value = match self.code[index] {
             Instruction::Variable => format!("carried{index}"),
             Instruction::Load(Table::Fixed, slot) => format!("tables[{slot}u]"),
+            Instruction::Load(Table::Step, slot) => {
+                match (self.nodes[self.slots[Table::Step as usize][slot]], self.slots[Table::Step as usize].len()) {
+                    (Node::Input(input), _) if self.inputs[input] == Input::Step => "f32(t)".into(),
+                    (_, stride) => format!("tables[t_table + t * {stride}u + {slot}u]"),
+                }
+            }
             Instruction::Load(table, slot) => {
-                let (name, stride) = (["", "column", "row", "t"][table as usize], self.slots[table as usize].len());
+                let (name, stride) =
+                    (if table == Table::Column { "column" } else { "row" }, self.slots[table as usize].len());
                 format!("tables[launch.{name}_table + {name} * {stride}u + {slot}u]")
             }
             Instruction::Compute(Node::Constant(bits)) => format!("{:e}f", f64::from_bits(bits) as f32),
@@ -72,10 +80,12 @@ impl Program {
         let (entry, width) = (if self.records { "t" } else { "invocation.x" }, self.outputs.len());
         let write = |(slot, output): (usize, &usize)| format!("results[{entry} * {width}u + {slot}u] = r{output};\n");
         let write: String = self.outputs.iter().enumerate().map(write).collect();
+        let pass = statements(self.loop_start..self.code.len());
+        let (place, write) = if self.records { ("// {record}", write) } else { ("// {finish}", pass.clone() + &write) };
         TEMPLATE
             .replace("// {setup}", &(statements(0..self.loop_start) + &variables))
-            .replace("// {pass}", &statements(self.loop_start..self.code.len()))
-            .replace(if self.records { "// {record}" } else { "// {finish}" }, &write)
+            .replace("// {pass}", &pass)
+            .replace(place, &write)
             .replace("STOP", &format!("r{}", self.stop))
             .replace("// {advance}", &advance)
     }

@@ -68,15 +68,25 @@ pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64];
         Verdict::Inconclusive => verdict(&advantages, libm::log(TIE_FACTORS[0])),
         clear => clear,
     };
-    let ratio = |advantage: f64| shown(libm::exp(-advantage), 3);
-    let disadvantages: Vec<f64> = advantages.iter().map(|advantage| -advantage).collect();
-    let wins = advantages.iter().filter(|&&advantage| advantage > 0.0).count();
-    let mut measured = format!("{what}: {} against {}", figure(median(own)), figure(median(other)));
-    if own.iter().chain(other).all(|value| value.is_finite()) {
-        measured +=
-            &format!(", a ratio of {}{}", ratio(mean(&advantages)), interval_text(&disadvantages, &|end| ratio(-end)));
-    }
-    measured += &if is_random { format!(", and lower on {wins} of {}.", own.len()) } else { ".".into() };
+    let are_finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
+    let verdict = if median(own).is_finite() || median(other).is_finite() { verdict } else { Verdict::Inconclusive };
+    let logs: Vec<f64> = advantages.iter().map(|advantage| -advantage).collect();
+    // An end that is just beside 1 must not be rounded onto it.
+    let ratio = |log: f64| shown(libm::exp(log), if log.abs() < 0.01 { 4 } else { 3 });
+    let (medians, wins) =
+        ([own, other].map(|values| figure(median(values))), logs.iter().filter(|&&log| log < 0.0).count());
+    let measured = match (are_finite(own) && are_finite(other), is_random) {
+        (false, _) => format!("{what}: {} against {}. Not every run got there.", medians[0], medians[1]),
+        (true, false) => format!("{what}: {} against {}, a ratio of {}.", medians[0], medians[1], ratio(mean(&logs))),
+        (true, true) => format!(
+            "{what}: a median of {} against {}. Seed by seed the ratio is {}{}, and below 1 in {wins} of {}.",
+            medians[0],
+            medians[1],
+            ratio(mean(&logs)),
+            interval_text(&logs, &ratio),
+            own.len()
+        ),
+    };
     Claim { claim: claim.into(), measured, seeds: own.len(), verdict }
 }
 

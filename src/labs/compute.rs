@@ -1,13 +1,15 @@
 //! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
 
 use super::beyond_core;
-use super::session::Context;
+use super::pace::Pace;
+use super::session::{Compiled, Context};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Launcher};
 use crate::kernel::{Grid, Program, Tables};
 use crate::optim::{Ensemble, Reason, output};
 use crate::report::{Backend, Usage};
 use crate::spec::{Choice, Param, Reader};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// The work, in cells times steps, from which `auto` takes a GPU; a software one has more overhead to repay.
@@ -17,10 +19,8 @@ const WORK_FOR_SOFTWARE: usize = 1 << 16;
 pub(super) const TOO_SMALL: &str = "the work is too small to repay a GPU";
 /// Neighbouring cells closer than this, relative to their size, blur together in single precision.
 const FINEST_SINGLE_SPACING: f64 = 2e-6;
-/// Far below the two seconds after which Windows resets a GPU.
-const BATCH_MILLISECONDS: f64 = 40.0;
-/// The instructions in a first batch, whose speed sizes the next.
-const FIRST_BATCH_WORK: usize = 1 << 24;
+/// The instructions from which compiling a kernel for the CPU repays its few milliseconds.
+const WORK_FOR_COMPILING: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Preference {
@@ -113,7 +113,9 @@ pub(super) struct Runner<'a> {
     grid: &'a Grid,
     engine: Engine<'a>,
     launcher: Option<Launcher>,
-    batch: usize,
+    /// Asked of the host when the CPU first has enough to do.
+    compiled: OnceCell<Option<Box<dyn Compiled>>>,
+    pace: Pace,
     /// Tells from a cell's outputs on the GPU whether the CPU must compute it again.
     pub doubt: Option<fn(&[f64]) -> bool>,
     pub usage: Usage,
@@ -137,13 +139,14 @@ impl<'a> Runner<'a> {
             Preference::Auto if work(grid) < WORK_FOR_HARDWARE => (on_cpu(context, task, TOO_SMALL), None),
             _ => beyond_core(Self::try_gpu(context, task, &program, &tables, grid, compares_losses)).await?,
         };
-        let batch = (FIRST_BATCH_WORK / program.size() / (grid.steps + 1)).max(64);
+        let pace = Pace::new(program.size() * (grid.steps + 1), launcher.is_some());
         Ok(Self {
             context,
             grid,
             engine: Engine::Kernel(Box::new(program), tables),
             launcher,
-            batch,
+            compiled: OnceCell::new(),
+            pace,
             doubt: None,
             usage,
         })
@@ -163,7 +166,8 @@ impl<'a> Runner<'a> {
                 grid,
                 engine: Engine::Walks(ensemble),
                 launcher: None,
-                batch: 1,
+                compiled: OnceCell::new(),
+                pace: Pace::from_one(),
                 doubt: None,
                 usage,
             });
@@ -197,12 +201,12 @@ impl<'a> Runner<'a> {
     /// `None` if the GPU failed, after which the CPU takes over.
     async fn run_batch(&mut self, cells: &[u32]) -> Result<Option<Vec<f64>>> {
         let Some(launcher) = &self.launcher else {
-            return Ok(Some(self.run_exactly(cells)));
+            return Ok(Some(self.run_exactly(cells).await));
         };
         let outcome = beyond_core(async { Ok(launcher.run(cells).await) }).await?;
         if let Err(failure) = &outcome {
             self.usage = after_failure(self.context, self.usage.task, failure)?;
-            (self.launcher, self.batch) = (None, 64);
+            (self.launcher, self.pace) = (None, Pace::from_one());
         }
         Ok(outcome.ok())
     }
@@ -214,9 +218,9 @@ impl<'a> Runner<'a> {
             if doubt.is_some_and(|doubt| doubt(outputs)) { doubtful.push(cell) } else { store(cell, outputs) }
         };
         self.run_batches(cells, &mut sort).await?;
-        let on_gpu = (self.launcher.take(), std::mem::replace(&mut self.batch, 64));
+        let on_gpu = (self.launcher.take(), std::mem::replace(&mut self.pace, Pace::from_one()));
         let outcome = self.run_batches(&doubtful, store).await;
-        (self.launcher, self.batch) = on_gpu;
+        (self.launcher, self.pace) = on_gpu;
         outcome
     }
 
@@ -224,24 +228,20 @@ impl<'a> Runner<'a> {
     async fn run_batches(&mut self, mut cells: &[u32], store: &mut dyn FnMut(u32, &[f64])) -> Result<()> {
         while !cells.is_empty() {
             self.context.checkpoint().await?;
-            let (capacity, target) = match &self.launcher {
-                // Reading back can itself take 100 ms, so a GPU's batch shrinks only when it is far too slow.
-                Some(launcher) => (launcher.capacity(), 4.0 * BATCH_MILLISECONDS),
-                None => (usize::MAX, BATCH_MILLISECONDS / 2.0),
-            };
-            let (batch, rest) = cells.split_at(self.batch.min(capacity).min(cells.len()));
+            if let (Engine::Kernel(program, tables), None) = (&self.engine, &self.launcher)
+                && cells.len().saturating_mul(program.size() * (tables.steps + 1)) >= WORK_FOR_COMPILING
+            {
+                self.compiled.get_or_init(|| self.context.host.compile(program, tables));
+            }
+            let capacity = self.launcher.as_ref().map_or(usize::MAX, Launcher::capacity);
+            let (batch, rest) = cells.split_at(self.pace.cells.min(capacity).min(cells.len()));
             let started = self.context.host.now();
             let Some(outputs) = self.run_batch(batch).await? else { continue };
             batch
                 .iter()
                 .zip(outputs.chunks(outputs.len() / batch.len()))
                 .for_each(|(&cell, outputs)| store(cell, outputs));
-            let elapsed = self.context.host.now() - started;
-            if elapsed < 0.75 * target {
-                self.batch = self.batch.max(2 * batch.len());
-            } else if elapsed > 2.0 * target && self.batch >= 128 {
-                self.batch /= 2;
-            }
+            self.pace.learn(batch.len(), self.context.host.now() - started);
             cells = rest;
         }
         Ok(())
@@ -259,7 +259,10 @@ impl<'a> Runner<'a> {
     }
 
     /// The outputs of `cells` in double precision, whichever backend was chosen.
-    fn run_exactly(&self, cells: &[u32]) -> Vec<f64> {
+    async fn run_exactly(&self, cells: &[u32]) -> Vec<f64> {
+        if let Some(Some(compiled)) = self.compiled.get() {
+            return compiled.run(cells).await;
+        }
         match &self.engine {
             Engine::Kernel(program, tables) => program.run_on_cpu(tables, cells),
             Engine::Walks(ensemble) => {

@@ -15,6 +15,7 @@ mod lens;
 mod mobo;
 mod networks;
 mod offload;
+mod pace;
 mod paper;
 mod rhgd;
 mod roster;
@@ -25,7 +26,7 @@ mod sweep;
 mod terrain;
 mod tradeoff;
 
-pub use session::{Blocking, Devices, Host, Session};
+pub use session::{Blocking, Compiled, Devices, Host, Session};
 pub use terrain::presets::{PRESETS, Preset};
 
 use crate::error::{Error, Result};

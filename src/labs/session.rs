@@ -4,6 +4,7 @@ use super::compute::Preference;
 use super::{Prepared, Task, beyond_core};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::kernel::{Program, Tables};
 use crate::report::{Backend, Report, Usage};
 use futures_channel::oneshot;
 use serde_json::Value;
@@ -32,6 +33,22 @@ pub trait Host {
 
     /// A coarse result, to show until the next one. Hosts that show nothing need not `build` it.
     fn preview(&self, _build: &dyn Fn() -> Report) {}
+
+    /// Without previews, a map is computed in one pass.
+    fn wants_previews(&self) -> bool {
+        true
+    }
+
+    /// A faster way to do what [`Program::run_on_cpu`] does, if this host has one.
+    #[doc(hidden)]
+    fn compile(&self, _program: &Program, _tables: &Tables) -> Option<Box<dyn Compiled>> {
+        None
+    }
+}
+
+#[doc(hidden)]
+pub trait Compiled {
+    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, Vec<f64>>;
 }
 
 /// The host of a program that only waits for the result.
@@ -40,6 +57,10 @@ pub struct Blocking;
 impl Host for Blocking {
     fn now(&self) -> f64 {
         std::time::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64() * 1e3)
+    }
+
+    fn wants_previews(&self) -> bool {
+        false
     }
 }
 

@@ -63,6 +63,8 @@ impl Ensemble<'_> {
         }
         let lift = |path: &str, value| match self.swept.iter().position(|swept| *swept == path) {
             Some(axis) => tracer.input([Input::Column, Input::Row][axis]),
+            // The usual decay of 0 then costs nothing, at the price of a second shader for all other values.
+            None if path == "run.weight_decay" && value == 0.0 => Traced::of(0.0),
             None => tracer.fixed(value),
         };
         let start = self.problem.lifted_start(&lift);
@@ -73,7 +75,10 @@ impl Ensemble<'_> {
         // The point is forced into each invocation, so that even a single run is the GPU's own work.
         let mut carried: Vec<Carried> = start.iter().map(|&initial| tracer.carry(initial).per_cell()).collect();
         let x: Vec<Traced> = carried.iter().map(|coordinate| coordinate.current).collect();
-        for slot in rule.state().into_iter().flat_map(|(_, slots)| slots).chain([&mut objective.strayed]) {
+        let can_stray = !self.problem.formula.value(&x, &objective.constants).1.is_surely_zero();
+        for slot in
+            rule.state().into_iter().flat_map(|(_, slots)| slots).chain(can_stray.then_some(&mut objective.strayed))
+        {
             carried.push(tracer.carry(*slot));
             *slot = carried[carried.len() - 1].current;
         }
@@ -99,11 +104,11 @@ impl Ensemble<'_> {
         let tracer = Tracer::default();
         let Pass { mut carried, x, loss, gradient, stop, .. } = self.trace(&tracer)?;
         let t = tracer.input(Input::Step);
-        let mut settled = tracer.carry(Traced::of(0.0));
+        let mut last_large = tracer.carry(Traced::of(-1.0));
         let is_small = dot(&gradient, &gradient).at_most(tracer.fixed(self.tolerance).squared());
-        settled.next = is_small.select(settled.current, t.plus(1.0));
-        carried.push(settled);
-        Some(tracer.finish(&carried, stop, &[vec![loss, stop, t, settled.next], x].concat()))
+        last_large.next = is_small.select(last_large.current, t);
+        carried.push(last_large);
+        Some(tracer.finish(&carried, stop, &[vec![loss, stop, t, last_large.next.plus(1.0)], x].concat()))
     }
 
     /// The same outputs for one cell, from the scalar loop.

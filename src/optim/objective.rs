@@ -75,7 +75,7 @@ impl Reason {
 
 pub struct Objective<'a, S> {
     formula: Rc<Formula>,
-    constants: Vec<S>,
+    pub(super) constants: Vec<S>,
     noise: Option<S>,
     limit: S,
     /// Gives the draw with this index in the current step.

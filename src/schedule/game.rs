@@ -2,7 +2,7 @@
 //! picks the worst λ from 1 to κ.
 
 use crate::optim::bounded::Descent;
-use crate::scalar::{Scalar, sorted_by, sum};
+use crate::scalar::{Scalar, arg_max, sorted_by, sum};
 use std::f64::consts::PI;
 
 const BISECTIONS: usize = 34;
@@ -50,13 +50,24 @@ pub fn ripple<S: Scalar>(kappa: f64, index: S, n: usize) -> S {
 
 /// The best n rates within `limits` that a numerical search finds, the largest first.
 pub fn solve(kappa: f64, n: usize, limits: [f64; 2]) -> Vec<f64> {
-    // In the zeros 1/η the problem is far better scaled. They begin evenly spaced, knowing nothing of Chebyshev.
-    let zeros = [limits[1].recip().min(1e6), limits[0].recip().min(1e6)];
-    let (first, last) = (zeros[0].max(1.0), kappa.min(zeros[1]));
-    let mut x: Vec<f64> = (0..n).map(|index| first + (last - first) * (index as f64 + 0.5) / n as f64).collect();
-    let rates = |x: &[f64]| x.iter().map(|zero| zero.recip()).collect::<Vec<f64>>();
+    // In the zeros 1/η the problem is far better scaled, and none is of use outside the range of curvatures.
+    let zeros = [1.0, kappa].map(|end: f64| end.min(limits[0].recip()).max(limits[1].recip()));
+    let shares = (0..n).map(|index| (index as f64 + 0.5) / n as f64);
+    let even: Vec<f64> = shares.clone().map(|share| zeros[0] + (zeros[1] - zeros[0]) * share).collect();
+    let crowded: Vec<f64> = shares.map(|share| ripple(kappa, share, 1).clamp(zeros[0], zeros[1])).collect();
+    let found = [polish(kappa, even, zeros), polish(kappa, crowded.clone(), zeros), crowded]
+        .map(|x| rates(&sorted_by(&x, |&zero| zero)));
+    found[arg_max(found.iter().map(|rates| -worst_case(rates, kappa).1))].clone()
+}
+
+fn rates(zeros: &[f64]) -> Vec<f64> {
+    zeros.iter().map(|zero| zero.recip()).collect()
+}
+
+fn polish(kappa: f64, mut x: Vec<f64>, zeros: [f64; 2]) -> Vec<f64> {
+    let n = x.len();
     // The maximum over the peaks is softened, less and less.
-    for sharpness in [0.5, 4.0, 32.0, 256.0, 2048.0] {
+    for sharpness in [2.0, 8.0, 32.0, 256.0, 2048.0] {
         let soft_maximum = &mut |x: &[f64]| {
             let (rates, mut gradient, mut total) = (rates(x), vec![0.0; n], 0.0);
             let peaks: Vec<(f64, f64)> =
@@ -74,5 +85,5 @@ pub fn solve(kappa: f64, n: usize, limits: [f64; 2]) -> Vec<f64> {
         };
         x = Descent { bounds: &vec![zeros; n], steps: 150, tolerance: 1e-9 }.minimize(&x, soft_maximum).0;
     }
-    rates(&sorted_by(&x, |&zero| zero))
+    x
 }

@@ -1,8 +1,9 @@
-//! What only the full module offers: Python, steppers and surfaces drawn by the GPU.
+//! What only the full module offers: Python, steppers, the library of compiled kernels, and surfaces drawn by the GPU.
 
 use super::scene::Scene;
 use super::{parse, typed};
 use crate::gpu::Gpu;
+use crate::kernel::wasm::{LIBRARY_BINARY, LIBRARY_UNARY};
 use crate::labs::Prepared;
 use crate::view::surface::Renderer;
 use crate::view::{Drawing, Look};
@@ -20,6 +21,17 @@ pub fn python(spec: &str) -> Result<String> {
 #[wasm_bindgen]
 pub fn evaluate(formula: &str, at: &[f64], constants: &str) -> Result<String> {
     Ok(json!(Formula::parse(formula)?.evaluate(at, &typed::<Vec<(String, f64)>>(constants)?)?).to_string())
+}
+
+/// For compiled kernels, which import it.
+#[wasm_bindgen]
+pub fn unary(op: usize, a: f64) -> f64 {
+    LIBRARY_UNARY.get(op).map_or(f64::NAN, |op| op.apply(a))
+}
+
+#[wasm_bindgen]
+pub fn binary(op: usize, a: f64, b: f64) -> f64 {
+    LIBRARY_BINARY.get(op).map_or(f64::NAN, |op| op.apply(a, b))
 }
 
 #[wasm_bindgen]

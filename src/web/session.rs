@@ -1,7 +1,9 @@
 //! Running labs, normally in a worker.
 
 use super::parse;
-use crate::labs::{self, Host, Task};
+use crate::kernel::{Program, Tables, wasm};
+use crate::labs::{self, Compiled, Host, Task};
+use crate::module::Module;
 use crate::report::Report;
 use js_sys::{Array, Float64Array, Promise, Uint8Array};
 use std::rc::Rc;
@@ -19,6 +21,11 @@ export interface Host {
   progress(fraction: number): void;
   wantsPreview(): boolean;
   preview(report: PackedReport): void;
+  compile(code: Uint8Array, image: Uint8Array, lanes: number, outputs: number): Kernel | undefined;
+}
+/** Gives the outputs of some cells, one after another. */
+export interface Kernel {
+  run(cells: Uint32Array): Promise<Float64Array>;
 }";
 
 #[wasm_bindgen]
@@ -37,6 +44,21 @@ extern "C" {
     fn js_wants_preview(this: &JsHost) -> bool;
     #[wasm_bindgen(method, js_name = preview)]
     fn js_preview(this: &JsHost, report: JsValue);
+    #[wasm_bindgen(method, js_name = compile)]
+    fn js_compile(this: &JsHost, code: &[u8], image: &[u8], lanes: u32, outputs: usize) -> Option<JsKernel>;
+
+    type JsKernel;
+    #[wasm_bindgen(method, js_name = run)]
+    fn js_run(this: &JsKernel, cells: Vec<u32>) -> Promise;
+}
+
+impl Compiled for JsKernel {
+    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, Vec<f64>> {
+        Box::pin(async {
+            let outputs = JsFuture::from(self.js_run(cells.to_vec())).await;
+            Float64Array::from(outputs.expect("memory for a kernel")).to_vec()
+        })
+    }
 }
 
 fn pack(report: &Report) -> JsValue {
@@ -76,6 +98,17 @@ impl Host for JsHost {
         if self.js_wants_preview() {
             self.js_preview(pack(&build()));
         }
+    }
+
+    fn wants_previews(&self) -> bool {
+        self.js_wants_preview()
+    }
+
+    fn compile(&self, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {
+        if !Module::Full.is_here() {
+            return None;
+        }
+        Some(Box::new(self.js_compile(&program.wasm()?, &tables.image(), wasm::LANES, program.width(0))?))
     }
 }
 

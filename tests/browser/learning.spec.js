@@ -3,7 +3,10 @@ import { dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./su
 const QUICK = { lab: "training", preset: "quick" };
 
 test("a network's landscapes are the same from the shader and from Burn @gpu", async ({ lab }) => {
-  const [gpu, cpu] = [await settled(lab, { ...QUICK, backend: "gpu" }), await settled(lab, { ...QUICK, backend: "cpu" })];
+  const [gpu, cpu] = [
+    await settled(lab, { ...QUICK, backend: "gpu" }),
+    await settled(lab, { ...QUICK, backend: "cpu" }),
+  ];
   expect([gpu.backend, gpu.warnings]).toEqual(["gpu", []]);
   for (const view of ["plane", "slice"]) {
     const [found, twin] = [gpu, cpu].map(({ result }) => result[view].loss.flat());
@@ -19,7 +22,10 @@ test("Burn loads only for a network, which then learns an imported table @once",
   await settled(lab, QUICK);
   for (const id of ["plane", "boundary", "surface", "slice"]) await expectDrawn(lab, id);
 
-  const rows = Array.from({ length: 60 }, (_, row) => `${row % 7},5;${(row * 13) % 11};${row % 7 > 3 ? "<b>yes</b>" : "no"}`);
+  const rows = Array.from(
+    { length: 60 },
+    (_, row) => `${row % 7},5;${(row * 13) % 11};${row % 7 > 3 ? "<b>yes</b>" : "no"}`,
+  );
   const buffer = Buffer.from(["dose;age;cured", ...rows].join("\r\n"));
   await lab.locator(".control.file input").setInputFiles({ name: "trial.csv", mimeType: "text/csv", buffer });
   await expect(lab.getByRole("combobox", { name: "Predict" })).toHaveValue("cured");

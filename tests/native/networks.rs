@@ -142,7 +142,10 @@ fn a_table_is_learned_however_it_was_saved() {
     }
 
     let slip = quick(json!({"data": clean["spec"]["data"].as_str().map(|text| text.replacen("short", "shrot", 1))}));
-    assert_says(&Prepared::new(&slip).expect("a spec").warnings.concat(), "Row 2, column “kind”: “shrot” occurs only here");
+    assert_says(
+        &Prepared::new(&slip).expect("a spec").warnings.concat(),
+        "Row 2, column “kind”: “shrot” occurs only here",
+    );
 
     let quantity =
         Prepared::new(&clean["spec"]).and_then(|lab| lab.patched(&json!({"target": "height"}))).expect("a patch").spec;
@@ -157,7 +160,7 @@ fn a_table_that_cannot_be_learned_says_why() {
     for (more, expected) in [
         (json!({"data": "a,b\n1.5,2\n2.5,3\n"}), "needs 10 whole rows"),
         (json!({"data": "a,b\n"}), "no rows"),
-(json!({"data": same, "target": "b"}), "“b” is the same in every row"),
+        (json!({"data": same, "target": "b"}), "“b” is the same in every row"),
         (json!({"data": same, "target": "c"}), "There is no “c”"),
         (json!({"data": same, "inputs": []}), "At least one column"),
         (json!({"data": "digit"}), "Did you mean “digits”?"),

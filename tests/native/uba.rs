@@ -59,7 +59,10 @@ fn twice_kappa_gives_chebyshevs_steps_which_no_nudge_improves() {
 }
 
 #[test]
-fn a_cap_holds_the_first_rates_at_it() {
+fn the_search_reaches_the_bound_and_a_cap_holds_the_first_rates_at_it() {
+    for n in [1, 2, 32] {
+        assert_near(&[worst_case(&solve(20.0, n, [0.05, 1.0]), 20.0).1], &[log_bound(20.0, n)], 1e-6);
+    }
     for (cap, held) in [(0.5, 5), (0.25, 9), (0.15, 12)] {
         assert_eq!(solve(20.0, 16, [0.05, cap]).iter().filter(|&&rate| rate > 0.999 * cap).count(), held, "{cap}");
     }

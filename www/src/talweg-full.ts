@@ -1,6 +1,6 @@
 /** The script that comes with the full module. */
 
-export * as api from "./generated/full.js";
+export * as api from "./runtime/full.js";
 
 declare const WORKER_SOURCE: string;
 

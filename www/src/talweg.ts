@@ -17,14 +17,19 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Called with the share of the work that is done, from 0 to 1. */
   onProgress?: (fraction: number) => void;
+  /** The most threads for a sweep on the CPU. By default it takes all cores, on a page. The result is the same. */
+  threads?: number;
 }
 
 /** Runs a spec. On a page the work happens in a worker. Bad input rejects with a `TalwegError`. */
-export async function run<S extends Spec>(spec: S, { signal, onProgress }: RunOptions = {}): Promise<Report<S>> {
+export async function run<S extends Spec>(
+  spec: S,
+  { signal, onProgress, threads }: RunOptions = {},
+): Promise<Report<S>> {
   const { module } = await withModules(() => prepare(spec));
   const session = new RemoteSession();
   try {
-    const listener = { signal: signal ?? new AbortController().signal, progress: onProgress };
+    const listener = { signal: signal ?? new AbortController().signal, progress: onProgress, threads };
     return unpack(await session.run(toJson(spec), module, listener)) as unknown as Report<S>;
   } finally {
     session.close();

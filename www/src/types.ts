@@ -6,15 +6,25 @@ import type {
   CoveringSpec,
   EquivarianceSpec,
   HessianTradeoffSpec,
-  RhgdSpec,
-  TrainingSpec,
-  UbaSpec,
   InfinityGpSpec,
   LandscapeSpec,
   MoboOsdSpec,
+  RhgdSpec,
   SweepSpec,
+  TrainingSpec,
+  UbaSpec,
 } from "./generated/specs.js";
-import type { BayesResult, CoveringResult, EquivarianceResult, MoboResult, RhgdResult, ScionResult, TradeoffResult, TrainingResult, UbaResult } from "./results.js";
+import type {
+  BayesResult,
+  CoveringResult,
+  EquivarianceResult,
+  MoboResult,
+  RhgdResult,
+  ScionResult,
+  TradeoffResult,
+  TrainingResult,
+  UbaResult,
+} from "./results.js";
 
 export type * from "./generated/specs.js";
 export type * from "./results.js";
@@ -37,7 +47,18 @@ interface Labs {
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
 export type Spec =
-  LandscapeSpec | SweepSpec | TrainingSpec | EquivarianceSpec | UbaSpec | ClippedScionSpec | RhgdSpec | HessianTradeoffSpec | CoveringSpec | BayesSpec | InfinityGpSpec | MoboOsdSpec;
+  | LandscapeSpec
+  | SweepSpec
+  | TrainingSpec
+  | EquivarianceSpec
+  | UbaSpec
+  | ClippedScionSpec
+  | RhgdSpec
+  | HessianTradeoffSpec
+  | CoveringSpec
+  | BayesSpec
+  | InfinityGpSpec
+  | MoboOsdSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */

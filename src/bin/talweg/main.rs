@@ -1,5 +1,6 @@
 //! The `talweg` command.
 
+mod bench;
 mod claims;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -27,7 +28,7 @@ enum Command {
     Run {
         /// A JSON file, - for standard input, or a link from the page
         spec: PathBuf,
-        /// A table of experiments, or for the covering lab a shape
+        /// A table of experiments or examples, or for the covering lab a shape
         #[arg(long, value_name = "FILE")]
         data: Option<PathBuf>,
         /// Also write each figure into this folder, as SVG and CSV
@@ -57,6 +58,8 @@ enum Command {
         #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "gpu"])]
         backend: String,
     },
+    /// Times the kernels on this machine's GPU and CPU
+    Bench,
     /// Prints a PyTorch script that reproduces a spec's runs
     Python {
         /// A JSON file, - for standard input, or a link from the page
@@ -177,6 +180,7 @@ fn output(command: Command) -> Result<String> {
         Command::Eval { formula, at, constants } => {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
         }
+        Command::Bench => bench::run()?,
         Command::Labs => format!("{:#}", labs::catalogue()?),
         Command::Claims { lab, backend } => format!("{:#}", claims::run(lab.as_deref(), &backend)?),
         Command::Python { spec } => python(&spec)?,

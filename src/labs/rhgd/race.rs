@@ -212,17 +212,38 @@ impl Race {
                 format!(" Steps are adaptive, and f* = {}.{}", shown(course.floor, 9), source.credit()),
             ),
         };
-        let caption = format!("Medians over the seeds, shaded from 10% to 90%. The dashed level is the target.{what}");
+        let caption = format!(
+            "Medians over the seeds, shaded from 10% to 90%. {}{what}",
+            if lowest <= course.target { "The dashed level is the target." } else { "The target is below the axis." }
+        );
         let layers: Vec<Layer> = [bands, vec![goal.into()], lines].concat();
         Figure::new("race", title, caption, Body::Plot(plot([across, up], 1.5, layers))).with_toolbar(&["against"])
     }
 
     fn table(standings: &[Standing]) -> Figure {
+        let gaps = |laps: &[Lap]| laps.iter().map(|lap| lap.last_gap).collect::<Vec<_>>();
+        if standings.iter().all(|(_, laps)| !median(&settled(laps)).is_finite()) {
+            let end =
+                |laps: &[Lap]| if median(&gaps(laps)).is_finite() { spread(&gaps(laps)) } else { "diverged".into() };
+            let row = |(entrant, laps): &Standing| Row {
+                swatch: Some(entrant.swatch),
+                cells: vec![entrant.title.into(), end(laps)],
+                ..Row::default()
+            };
+            let caption = "Medians, with the 10% and 90% quantiles.";
+            return table(
+                "summary",
+                "Where the budget ends",
+                caption,
+                &["Method", "Last gap"],
+                standings.iter().map(row).collect(),
+            );
+        }
         let row = |(entrant, laps): &Standing| {
             let gradients: Vec<f64> = settled(laps).iter().map(|count| count * entrant.gradients_per_step).collect();
             let first: Vec<f64> =
                 laps.iter().map(|lap| lap.first.map_or(f64::INFINITY, |count| count as f64)).collect();
-            let end = match median(&laps.iter().map(|lap| lap.last_gap).collect::<Vec<_>>()) {
+            let end = match median(&gaps(laps)) {
                 _ if median(&settled(laps)).is_finite() => "below the target".into(),
                 gap if gap.is_finite() => shown(gap, 2),
                 _ => "diverged".into(),
@@ -287,7 +308,7 @@ impl Race {
         [
             compare("RHGD is at least as fast as AGD, iteration for iteration.", "iterations", 1.0),
             compare(
-                "It is so gradient for gradient too, which the paper does not claim.",
+                "Beyond the paper's claims: it is as fast when gradients are counted.",
                 "gradients",
                 RHGD.gradients_per_step,
             ),

@@ -167,10 +167,11 @@ impl Sweep {
         let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
 
         let (columns, rows, width) = (grid.columns.len(), grid.rows.len(), ensemble.width());
-        let coarsest = (columns.max(rows) / COARSEST).next_power_of_two();
+        let coarsest =
+            if context.host.wants_previews() { (columns.max(rows) / COARSEST).next_power_of_two() } else { 1 };
         let mut cells =
             Cells { outputs: vec![0.0; grid.cells() * width], stride: coarsest, usage: runner.usage.clone() };
-        let mut done = 0;
+        let (mut done, mut next_report) = (0, 1);
         loop {
             let stride = cells.stride;
             let is_new = |&(row, column): &(usize, usize)| stride == coarsest || (row | column) & stride != 0;
@@ -181,7 +182,8 @@ impl Sweep {
             let mut store = |cell: u32, outputs: &[f64]| {
                 cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
                 done += 1;
-                if done * 100 / grid.cells() > (done - 1) * 100 / grid.cells() {
+                if done == next_report {
+                    next_report = (done + grid.cells().div_ceil(100)).min(grid.cells());
                     context.host.progress(done as f64 / grid.cells() as f64);
                 }
             };

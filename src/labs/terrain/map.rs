@@ -9,6 +9,9 @@ use crate::report::{Arrays, Handle, Layer, Plot, Point, Series, Usage, equal_asp
 use crate::spec::{Reader, Swatch};
 use std::rc::Rc;
 
+/// A longer path is thinned, or drawing it would hold up the page.
+const MOST_DRAWN_STEPS: usize = 3000;
+
 pub struct Map<'a> {
     terrain: &'a Terrain,
     samples: Rc<Samples>,
@@ -31,11 +34,20 @@ pub fn place(x: &[f64]) -> Point {
     [x[0], x[1]]
 }
 
-/// A path with a point for each step of the timeline.
+/// A path from a point for each step of the timeline.
 pub fn path(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[Point], losses: &[f64]) -> Layer {
-    let [x, y] = [0, 1].map(|axis| arrays.put(&[], points.iter().map(|point| point[axis]).collect()));
-    let (x, z, label) = (Some(x), Some(arrays.put(&[], losses.to_vec())), label.into());
-    Layer::Series(Series { x, y, z, label, swatch, timed: true, is_path: true, ..Series::default() })
+    let last = points.len().saturating_sub(1);
+    let stride = (last > MOST_DRAWN_STEPS).then(|| last as f64 / MOST_DRAWN_STEPS as f64);
+    let series = Series { label: label.into(), swatch, stride, timed: true, is_path: true, ..Series::default() };
+    let steps: Vec<usize> =
+        (0..points.len().min(MOST_DRAWN_STEPS + 1)).map(|point| series.step_of(point) as usize).collect();
+    let [x, y] = [0, 1].map(|axis| arrays.put(&[], steps.iter().map(|&step| points[step][axis]).collect()));
+    Layer::Series(Series {
+        x: Some(x),
+        y,
+        z: Some(arrays.put(&[], steps.iter().map(|&step| losses[step]).collect())),
+        ..series
+    })
 }
 
 impl<'a> Map<'a> {
@@ -52,7 +64,11 @@ impl<'a> Map<'a> {
 
     /// The loss of the lowest minimum that was found.
     pub fn lowest(&self) -> Option<f64> {
-        self.minima.first().map(|minimum| minimum.loss)
+        self.lowest_where(&|_| true)
+    }
+
+    pub fn lowest_where(&self, is_allowed: &dyn Fn(&[f64]) -> bool) -> Option<f64> {
+        self.minima.iter().find(|minimum| is_allowed(&minimum.x)).map(|minimum| minimum.loss)
     }
 
     /// The loss that gaps are measured from: the lowest minimum's, unless one of `losses` is lower still.
@@ -60,9 +76,11 @@ impl<'a> Map<'a> {
         losses.into_iter().chain(self.lowest()).filter(|loss| loss.is_finite()).reduce(f64::min).unwrap_or(0.0)
     }
 
-    /// Says so if the map is only a slice.
+    /// A sentence for the caption, if the map needs one.
     pub fn remark(&self) -> &'static str {
-        if self.terrain.dimension() > 2 {
+        if self.minima.is_empty() {
+            " No minimum was found, so gaps are measured from the lowest loss that a run met."
+        } else if self.terrain.dimension() > 2 {
             " This is the plane of the first two coordinates, through the start."
         } else {
             ""

@@ -143,7 +143,7 @@ impl Balance {
         let l2 = reader.number(param.number(usual.bounds[1], bound))?;
         let variants = Choice::list(&[("playground", "Practical"), ("paper", "The paper's")]);
         let param = Param::new("variant", "Constants", "The paper's constants serve its proof, and are far slower.");
-        let is_practical = reader.choice(param, variants, "playground")? == "playground";
+        let is_practical = reader.choice(param.main(), variants, "playground")? == "playground";
         let param = Param::new(
             "patience",
             "Patience b",

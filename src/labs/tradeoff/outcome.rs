@@ -13,8 +13,8 @@ use crate::labs::terrain::map::{Map, path};
 use crate::optim::critical::Recipe;
 use crate::optim::scion::VectorBall;
 use crate::optim::tradeoff::Anchor;
-use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Report, Series, Tint, Verdict};
-use crate::scalar::{arg_max, dot, extent};
+use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Report, Tint, Verdict};
+use crate::scalar::{arg_max, dot, extent, sorted_by};
 use crate::text::shown;
 use serde_json::{Value, json};
 use std::rc::Rc;
@@ -58,8 +58,18 @@ fn bill_json(bill: &Bill, price: f64) -> Value {
 }
 
 impl Balance {
-    fn cheapest(&self, bills: &[Bill]) -> usize {
-        arg_max(bills.iter().map(|bill| -bill.cost(self.price)))
+    /// The runs from the given start that found a minimum, the reader's own among them, by falling radius.
+    fn charted<'a>(&self, Findings { journey, sweeps, .. }: &'a Findings) -> Vec<(f64, &'a Bill)> {
+        let swept = self.radii.iter().copied().zip(sweeps.iter().take(1).flat_map(|bills| bills.iter()));
+        let all = swept
+            .filter(|(radius, _)| *radius != self.constants.radius)
+            .chain([(self.constants.radius, &journey.bill)]);
+        sorted_by(&all.filter(|(_, bill)| bill.is_at_minimum()).collect::<Vec<_>>(), |(radius, _)| -radius)
+    }
+
+    fn cheapest<'a>(&self, findings: &'a Findings) -> Option<(f64, &'a Bill)> {
+        let charted = self.charted(findings);
+        charted.get(arg_max(charted.iter().map(|(_, bill)| -bill.cost(self.price)))).copied()
     }
 
     fn map_figure(&self, arrays: &mut Arrays, map: &Map, Findings { journey, baselines, .. }: &Findings) -> Figure {
@@ -96,12 +106,13 @@ impl Balance {
         })
     }
 
-    fn chart(&self, arrays: &mut Arrays, Findings { journey, sweeps, baselines }: &Findings) -> Option<Figure> {
+    fn chart(&self, arrays: &mut Arrays, findings: &Findings) -> Option<Figure> {
         // A logarithmic axis has no 0, so runs without Hessians get a place of their own.
         const NONE: f64 = 0.3;
         let at = |bill: &Bill| [(bill.hessians as f64).max(NONE), bill.gradients as f64];
-        let arrived: Vec<(f64, &Bill)> =
-            self.radii.iter().copied().zip(sweeps.first()?.iter()).filter(|(_, bill)| bill.is_at_minimum()).collect();
+        let (Findings { journey, baselines, .. }, arrived, cheapest) =
+            (findings, self.charted(findings), self.cheapest(findings));
+        findings.sweeps.first()?;
         let line: Vec<Point> = arrived.iter().map(|(_, bill)| at(bill)).collect();
         let others: Vec<(Baseline, Point)> = baselines
             .iter()
@@ -119,8 +130,7 @@ impl Balance {
             Some([(NONE, "0".into())].into_iter().chain(decades).filter(|tick| tick.0 < across.range[1]).collect());
 
         let mut layers: Vec<Layer> = Vec::new();
-        let best = &sweeps[0][self.cheapest(&sweeps[0])];
-        if let Some(&[x, y]) = line.get(line.len() / 2) {
+        if let Some((&[x, y], (_, best))) = line.get(line.len() / 2).zip(cheapest) {
             let guide = [1.0, across.range[1]].map(|end| [end, y * (x / end).sqrt()]);
             layers.push(arrays.shapes(&guide, Form::Dashes(1.0), Tint::Ink).faint(0.45).named("slope −½").into());
             let level = |x: &f64| [*x, (best.cost(self.price) - self.price * x).max(1e-9)];
@@ -144,14 +154,9 @@ impl Balance {
                 arrays.shapes(&[point], Form::Dots(4.0), Tint::Colour(baseline.colour)).named(baseline.title).into(),
             );
         }
-        let title = match arrived.is_empty() {
-            true => "No radius reaches a minimum within the budget".into(),
-            false => format!(
-                "At a price of {}, R = {} is cheapest",
-                shown(self.price, 3),
-                shown(self.radii[self.cheapest(&sweeps[0])], 3)
-            ),
-        };
+        let title = cheapest.map_or("No radius reaches a minimum within the budget".into(), |(radius, _)| {
+            format!("At a price of {}, R = {} is cheapest", shown(self.price, 3), shown(radius, 3))
+        });
         let caption = "Each point is a whole run that found a minimum. Whatever lies inside the amber line costs less than the best radius.";
         Some(Figure::new("tradeoff", title, caption, Body::Plot(plot([across, up], 1.3, layers))))
     }
@@ -175,17 +180,21 @@ impl Balance {
             [1.0, runs.iter().map(|run| run.2.bill.gradients).fold(10, usize::max) as f64],
             true,
         );
-        // The timeline is as long as the method's own run, so the baselines stand whole.
+        // On a logarithmic axis, late steps can be far apart.
         let line = |&(label, colour, run): &(&str, usize, &Journey)| {
-            let (y, label) = (arrays.put(&[], gaps(run)), label.into());
-            Layer::Series(Series { y, label, swatch: swatch(colour), timed: colour == COLOUR, ..Series::default() })
+            let (gaps, last) = (gaps(run), run.bill.gradients);
+            let steps = std::iter::successors(Some(1), |step| Some(step + 1 + step / 100))
+                .take_while(|&step| step < last)
+                .chain([last]);
+            curve(arrays, label, swatch(colour), &steps.map(|step| [step as f64, gaps[step]]).collect::<Vec<_>>())
         };
         let layers = runs.iter().map(line).collect();
         let caption = format!("Each baseline has its best setting. Hessians are not counted here.{credit}");
         Figure::new("convergence", "Convergence", caption, Body::Plot(plot([across, up], 1.7, layers))).aside()
     }
 
-    fn table(&self, Findings { journey, sweeps, baselines }: &Findings) -> Figure {
+    fn table(&self, findings: &Findings) -> Figure {
+        let Findings { journey, baselines, .. } = findings;
         let line = |name: &str, colour, setting: String, bill: &Bill| {
             let cost = match (bill.arrived, bill.on_saddle) {
                 (false, _) => "did not arrive".into(),
@@ -193,33 +202,38 @@ impl Balance {
                 _ => figure(bill.cost(self.price)),
             };
             let counts = [bill.gradients, bill.hessians].map(|count| figure(count as f64));
-            row(Some(colour), [vec![name.into(), setting], counts.into(), vec![cost, shown(bill.loss, 3)]].concat())
+            row(Some(colour), [vec![name.into(), cost], counts.into(), vec![shown(bill.loss, 3), setting]].concat())
         };
         let mut rows = vec![line(NAME, COLOUR, setting(Recipe::Tradeoff(self.constants)), &journey.bill)];
-        rows.extend(sweeps.first().map(|bills| {
-            let best = self.cheapest(bills);
-            line(NAME, COLOUR, format!("R = {}, the cheapest", shown(self.radii[best], 3)), &bills[best])
-        }));
+        let cheaper = self.cheapest(findings).filter(|(radius, _)| *radius != self.constants.radius);
+        rows.extend(
+            cheaper.map(|(radius, bill)| line(NAME, COLOUR, format!("R = {}, the cheapest", shown(radius, 3)), bill)),
+        );
         rows.extend(
             baselines
                 .iter()
                 .map(|(baseline, found)| line(baseline.title, baseline.colour, setting(found.0), &found.1.bill)),
         );
-        let columns = ["Method", "Setting", "Gradients", "Hessians", "Cost", "Final loss"];
+        let columns = ["Method", "Cost", "Gradients", "Hessians", "Final loss", "Setting"];
         table(
             "summary",
             "The bill",
-            "The cost is gradients + price × Hessians. Values of the loss are free. Lazy Newton keeps a Hessian for m steps.",
+            "The cost is gradients + price × Hessians. Any minimum counts, and values of the loss are free. Lazy Newton keeps a Hessian for m steps.",
             &columns,
             rows,
         )
     }
 
-    fn claims(&self, Findings { sweeps, baselines, .. }: &Findings) -> Vec<Claim> {
-        let slopes: Vec<f64> = sweeps.iter().map(|bills| slope(bills)).filter(|slope| slope.is_finite()).collect();
+    fn claims(&self, findings: &Findings) -> Vec<Claim> {
+        let Findings { sweeps, baselines, .. } = findings;
+        let slopes: Vec<f64> = sweeps
+            .iter()
+            .map(|bills| slope(bills))
+            .filter(|own| own.is_finite() && slope(&sweeps[0]).is_finite())
+            .collect();
         let measured = match slopes.is_empty() {
             true => {
-                "No two radii renew their Hessians with three gradients or more to each, so there is no slope.".into()
+                "There is no slope from this start: it takes two radii at which a Hessian is renewed, yet serves three gradients or more.".into()
             }
             false => format!(
                 "Over starts moved by up to 0.2, the log-log slope is {}{}.",
@@ -232,12 +246,12 @@ impl Balance {
         let verdict = if slopes.is_empty() { Verdict::Inconclusive } else { verdict };
         let mut all = vec![Claim { claim, measured, seeds: sweeps.len(), verdict }];
 
-        let own = sweeps[0][self.cheapest(&sweeps[0])].cost(self.price);
+        let own = self.cheapest(findings).map_or(f64::INFINITY, |(_, bill)| bill.cost(self.price));
         let costs: Vec<f64> = baselines.iter().map(|(_, found)| found.1.bill.cost(self.price)).collect();
         let best = arg_max(costs.iter().map(|cost| -cost));
         for (claim, index) in [
             ("At this price it finds a minimum more cheaply than gradient descent.", 0),
-            ("It is the cheapest method, which the paper does not claim.", best),
+            ("Beyond the paper's claims: it is the cheapest method here.", best),
         ] {
             let what = format!("The cost of the best R and of {}", baselines[index].0.title);
             all.push(claims::lower(claim, &what, [&[own], &[costs[index]]], false));

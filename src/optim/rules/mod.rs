@@ -61,7 +61,8 @@ fn declare_all(reader: &mut Reader, numbers: &[Number]) -> Result<()> {
 
 /// The gradient with PyTorch's coupled weight decay.
 fn decayed_gradient<S: Scalar>(x: &[S], weight_decay: S, oracle: &mut dyn Oracle<S>) -> Vec<S> {
-    along(&oracle.gradient(x), weight_decay, x)
+    let g = oracle.gradient(x);
+    if weight_decay.is_surely_zero() { g } else { along(&g, weight_decay, x) }
 }
 
 fn has_weight_decay(values: &Object) -> bool {

@@ -16,10 +16,17 @@ function claimRows(claims: Claim[]): TemplateResult[] {
   );
 }
 
-export function claimsMarkup({ recorded }: Paper, claims: Claim[], controls: Control[], apply: (patch: Patch) => void): Markup {
+export function claimsMarkup(
+  { recorded }: Paper,
+  claims: Claim[],
+  controls: Control[],
+  apply: (patch: Patch) => void,
+): Markup {
   if (claims.length === 0 && recorded.length === 0) return nothing;
   // Where nothing is random, the lab does not offer seeds.
-  const seeds = Number(controls.find(({ name, prominence }) => name === "seeds" && prominence !== "hidden")?.value ?? MOST_SEEDS);
+  const seeds = Number(
+    controls.find(({ name, prominence }) => name === "seeds" && prominence !== "hidden")?.value ?? MOST_SEEDS,
+  );
   const more = Math.min(Math.max(5, 2 * seeds), MOST_SEEDS);
   const canRepeat = claims.length > 0 && more > seeds;
   const study = ({ title, claims }: Paper["recorded"][number]): TemplateResult =>

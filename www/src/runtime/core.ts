@@ -4,6 +4,7 @@
  */
 
 import * as core from "../generated/core.js";
+import type * as learning from "../generated/learning.js";
 import type * as methods from "../generated/methods.js";
 import { instantiate, once } from "./module.js";
 
@@ -18,7 +19,7 @@ export const loadFull = once(async () => {
   return instantiate(api, url, workerSource);
 });
 
-type Home = Omit<typeof methods, "Planner">;
+type Home = typeof methods | typeof learning;
 
 const homes = new Map<string, Home>();
 

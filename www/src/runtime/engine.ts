@@ -2,14 +2,16 @@
 
 import type * as core from "../generated/core.js";
 import type { Devices, Host, PackedReport, Session } from "../generated/core.js";
+import type { Kernels, Tile } from "./kernels.js";
 
-/** What every module has. */
+/** What every module has, and what the full one adds. */
 export type Runner = Pick<typeof core, "Devices" | "Session"> & {
   default(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  Kernels?: typeof Kernels;
 };
 
 export type Request =
-  | { type: "run"; job: number; session: number; spec: string; previews: boolean }
+  | { type: "run"; job: number; session: number; spec: string; previews: boolean; threads?: number | undefined }
   | { type: "cancel"; job: number }
   | { type: "close"; session: number };
 
@@ -46,11 +48,14 @@ function nextTask(): Promise<void> {
 export class Engine {
   readonly #reply: (reply: Reply) => void;
   readonly #api: Runner;
+  readonly #kernels: Kernels | undefined;
   readonly #devices: Promise<Devices>;
   readonly #sessions = new Map<number, Promise<Session>>();
   readonly #running = new Set<number>();
 
-  constructor(api: Runner, reply: (reply: Reply) => void) {
+  /** `exports` are those of the module's instance. With `forHelpers`, this worker may start copies of itself. */
+  constructor(api: Runner, reply: (reply: Reply) => void, exports: unknown, forHelpers?: WebAssembly.Module) {
+    this.#kernels = api.Kernels && new api.Kernels(exports, forHelpers);
     this.#api = api;
     // The core, which alone has no catalogue, has no kernels and so no reason to wake the GPU.
     const obstacle = "catalogue" in api ? gpuObstacle() : Promise.resolve(undefined);
@@ -58,8 +63,10 @@ export class Engine {
     this.#reply = reply;
   }
 
-  handle(request: Request): void {
-    if (request.type === "run") {
+  handle(request: Request | Tile): void {
+    if ("cells" in request) {
+      this.#kernels?.help(request);
+    } else if (request.type === "run") {
       void this.#run(request);
     } else if (request.type === "cancel") {
       this.#running.delete(request.job);
@@ -69,7 +76,7 @@ export class Engine {
     }
   }
 
-  async #run({ job, session: id, spec, previews }: Request & { type: "run" }): Promise<void> {
+  async #run({ job, session: id, spec, previews, threads }: Request & { type: "run" }): Promise<void> {
     this.#running.add(job);
     const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new this.#api.Session(devices));
     this.#sessions.set(id, session);
@@ -80,6 +87,7 @@ export class Engine {
       progress: (fraction) => this.#reply({ type: "progress", job, fraction }),
       wantsPreview: () => previews,
       preview: (report) => this.#reply({ type: "preview", job, report }),
+      compile: (...parts) => this.#kernels?.compile(...parts, threads),
     };
     try {
       this.#reply({ type: "done", job, report: await (await session).run(spec, host) });

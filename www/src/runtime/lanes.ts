@@ -11,6 +11,7 @@ const LINGER = 1000;
 
 export interface Listener {
   signal: AbortSignal;
+  threads?: number | undefined;
   progress?: ((fraction: number) => void) | undefined;
   preview?: (report: PackedReport) => void;
 }
@@ -61,7 +62,7 @@ class Lane {
     const receive = (reply: Reply): void => this.#receive(reply);
     const worker = globalThis.document && (await startWorker(module, receive).catch(() => undefined));
     if (worker) return worker;
-    const engine = new Engine(module.api, receive);
+    const engine = new Engine(module.api, receive, module.exports);
     return { post: (request) => engine.handle(request) };
   }
 
@@ -112,7 +113,14 @@ class Lane {
     try {
       return await new Promise((resolve, reject) => {
         this.#jobs.set(job, { ...listener, resolve, reject });
-        connection.post({ type: "run", job, session, spec, previews: listener.preview !== undefined });
+        connection.post({
+          type: "run",
+          job,
+          session,
+          spec,
+          previews: listener.preview !== undefined,
+          threads: listener.threads,
+        });
       });
     } finally {
       this.#jobs.delete(job);
@@ -129,7 +137,12 @@ class Lane {
   }
 }
 
-const lanes = { core: new Lane(loadCore), full: new Lane(loadFull), methods: new Lane(loadMethods), learning: new Lane(loadLearning) };
+const lanes = {
+  core: new Lane(loadCore),
+  full: new Lane(loadFull),
+  methods: new Lane(loadMethods),
+  learning: new Lane(loadLearning),
+};
 
 /** An open lab, whose stages stay cached in its worker until it is closed. */
 export class RemoteSession {

@@ -6,6 +6,7 @@ import type { Runner } from "./engine.js";
 export interface Loaded<Api = Runner> {
   api: Api;
   compiled: WebAssembly.Module;
+  exports: unknown;
   /** A whole worker script. Started from a blob, it works whichever origin served this file. */
   workerSource: string;
 }
@@ -24,8 +25,7 @@ async function download(url: URL): Promise<BufferSource> {
 
 export async function instantiate<Api extends Runner>(api: Api, url: URL, workerSource: string): Promise<Loaded<Api>> {
   const compiled = await WebAssembly.compile(await download(url));
-  await api.default({ module_or_path: compiled });
-  return { api, compiled, workerSource };
+  return { api, compiled, workerSource, exports: await api.default({ module_or_path: compiled }) };
 }
 
 /** Calls `load` at first need, and again after a failure. */

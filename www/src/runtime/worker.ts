@@ -10,13 +10,10 @@ function reply(message: Reply): void {
 }
 
 self.onmessage = async ({ data: module }: MessageEvent<WebAssembly.Module>) => {
-  try {
-    await api.default({ module_or_path: module });
-  } catch {
-    return postMessage("refused");
-  }
+  const exports = await api.default({ module_or_path: module }).catch(() => undefined);
+  if (!exports) return postMessage("refused");
   api.onPanic((message: string) => reply({ type: "crashed", message }));
-  const engine = new Engine(api, reply);
+  const engine = new Engine(api, reply, exports, module);
   self.onmessage = ({ data }: MessageEvent<Request>) => engine.handle(data);
   postMessage("ready");
 };

@@ -29,7 +29,8 @@ function tableOf(spec: Spec): unknown {
 
 function showPanelsFor(spec: Spec): void {
   for (const element of document.querySelectorAll<HTMLElement>("[data-lab]")) {
-    const isCurrent = element.dataset.lab === (tableOf(spec) && PLANNERS.includes(spec.lab ?? "") ? "experiments" : spec.lab);
+    const isCurrent =
+      element.dataset.lab === (tableOf(spec) && PLANNERS.includes(spec.lab ?? "") ? "experiments" : spec.lab);
     if (element instanceof HTMLAnchorElement) element.ariaCurrent = isCurrent ? "page" : null;
     else element.hidden = !isCurrent;
   }

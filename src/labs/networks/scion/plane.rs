@@ -15,7 +15,7 @@ use crate::optim::{Optimizer, Problem, Trace, Walk};
 use crate::report::{Arrays, Axis, Body, Figure, Form, Layer, Point, Report, Row, Tint};
 use crate::scalar::{along, arg_max};
 use crate::spec::{Choice, Param, Range, Reader, Swatch};
-use crate::text::shown;
+use crate::text::{round_to, shown};
 use serde_json::{Value, json};
 
 const BOWL: Preset = Preset {
@@ -71,12 +71,19 @@ impl InPlane {
         let norm = reader.choice(param, norms, "euclidean")?;
         let positive = Range::closed(1e-12, 1e12);
         let param = Param::new("gamma", "Step γ", "An unclipped step is γS long, and a clipped one γρ.").main();
-        let gamma = reader.number(param.number(0.125, positive.log_slider(1e-4, 1.0)))?;
-        let rho = reader.number(RHO.number(2.0, positive.log_slider(0.01, 1000.0)))?;
+        let (usual, rates) = (terrain.preset.id == "cosh" || terrain.preset.id == BOWL.id, terrain.preset.rates);
+        let [gamma, rho] =
+            if usual { [0.125, 2.0] } else { [rates.gradient, round_to(rates.length / rates.gradient, 2)] };
+        let gamma = reader.number(param.number(gamma, positive.log_slider(1e-4, 1.0)))?;
+        let rho = reader.number(RHO.number(rho, positive.log_slider(0.01, 1000.0)))?;
         let is_constrained = reader.flag(CONSTRAINED, false)?;
-        let (radius, alpha) = (reader.number(RADIUS)?, reader.number(ALPHA)?);
+        let holding =
+            VectorBall { radius: 1.0, sign_norm: norm == "sign" }.size(&terrain.problem.start).ceil().max(1.0);
+        let radius = if is_constrained { RADIUS.param.main().number(holding, RADIUS.range) } else { RADIUS };
+        let (radius, alpha) = (reader.number(radius)?, reader.number(ALPHA)?);
+        reader.resets("constrained", &["radius"]);
         let seeds = read_seeds_if(reader, terrain.problem.noise.is_some(), seed, 20)?;
-        reader.resets_later_keys("landscape", &["norm", "gamma", "rho", "constrained", "radius", "alpha", "seeds"]);
+        reader.resets_later_keys("landscape", &["norm", "constrained", "alpha", "seeds"]);
         let ball = VectorBall { radius, sign_norm: norm == "sign" };
         if is_constrained && (ball.size(&terrain.problem.start) > 1.0 || gamma * rho > 1.0) {
             reader
@@ -249,7 +256,9 @@ impl InPlane {
             true => {
                 let key = context.key(&["formula", "goal", "constants", "start", "norm", "radius"]);
                 let optimum = *context.stage("optimum", key, self.optimum(context)).await?;
-                Some(seen().fold(optimum, f64::min)).filter(|floor| floor.is_finite()).unwrap_or(0.0)
+                Some(seen().chain(map.lowest_where(&|x| self.ball.size(x) <= 1.0)).fold(optimum, f64::min))
+                    .filter(|floor| floor.is_finite())
+                    .unwrap_or(0.0)
             }
             false => map.floor(seen()),
         };

@@ -61,9 +61,10 @@ pub(super) fn accuracy(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figur
         [(100.0 - 3.0 * (100.0 - worst_end)).max(0.0), 100.0 + 0.1 * (100.0 - worst_end)],
         false,
     );
+    let caption = if up.range[0] > 0.0 { "Values below the axis rest on it." } else { "" };
     let picture =
         plot([steps_axis("step", steps), up], 1.9, lines(arrays, runs, false, |score| 100.0 * score.accuracy));
-    Figure::new("accuracy", "Test accuracy", "Values below the axis rest on it.", Body::Plot(picture)).aside()
+    Figure::new("accuracy", "Test accuracy", caption, Body::Plot(picture)).aside()
 }
 
 pub(super) fn rates(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {
@@ -94,9 +95,14 @@ pub(super) fn table(runs: &[Run], lesson: &Lesson, credit: &str) -> Figure {
             [&history.train, &history.test]
                 .map(|scores| last(scores).map_or("–".into(), |score| shown(score.loss, 3))),
         );
-        let accuracy = last(&history.test).map(|score| score.accuracy).filter(|accuracy| accuracy.is_finite());
+        // A quantity is standardised, so twice the loss is the share of its variance that is left.
+        let accuracy = last(&history.test)
+            .map(|score| if lesson.network.classifies { score.accuracy } else { 1.0 - 2.0 * score.loss });
         cells.push(accuracy.map_or("–".into(), |accuracy| format!("{:.1}%", 100.0 * accuracy)));
         cells.push(match history.reason {
+            Reason::Budget if history.outcome().loss > 1.01 * history.train[0].loss => {
+                "ended above its first loss; try a lower rate".into()
+            }
             Reason::Budget => "used its budget".into(),
             Reason::Converged => format!("found no better point at step {step}"),
             _ => format!("diverged at step {step}; try a lower rate"),
@@ -109,6 +115,12 @@ pub(super) fn table(runs: &[Run], lesson: &Lesson, credit: &str) -> Figure {
         figure(lesson.network.size as f64),
         figure(lesson.train.count as f64)
     );
-    let columns = ["Run", "Training loss", "Test loss", "Test accuracy", "Outcome"];
+    let columns = [
+        "Run",
+        "Training loss",
+        "Test loss",
+        if lesson.network.classifies { "Test accuracy" } else { "Variance explained" },
+        "Outcome",
+    ];
     charts::table("summary", "Results", caption, &columns, runs.iter().map(row).collect())
 }

@@ -7,7 +7,8 @@ use crate::input::Dataset;
 use crate::labs::charts::{animated, axis_around, plot};
 use crate::learning::{History, Lesson, Plane, is_training_row};
 use crate::report::{
-    Arrays, Axis, Body, Field, Figure, Form, Layer, Marks, Point, Series, Symbol, Tint, Tone, reference,
+    Arrays, Axis, Body, Field, Figure, Form, Heatmap, Key, Layer, Marks, Paint, Point, Series, Symbol, Tint, Tone,
+    reference,
 };
 use crate::scalar::{arg_max, extent};
 use serde_json::{Value, json};
@@ -153,13 +154,13 @@ impl View {
     }
 }
 
-/// For two inputs: the examples, and the network's answer everywhere as it learns.
+/// For two inputs: the examples, and the network's answer everywhere as it learns. `unit` follows the axes' names.
 pub(super) fn boundary(
     arrays: &mut Arrays,
     data: &Dataset,
     lesson: &Lesson,
     run: &Run,
-    steps: usize,
+    (steps, unit): (usize, &str),
 ) -> Option<Figure> {
     let [across, up] = &data.features[..] else { return None };
     let bounds =
@@ -182,37 +183,59 @@ pub(super) fn boundary(
             if is_training && (1..10).contains(&classes) { shapes.named(&data.classes[class]) } else { shapes }.into(),
         );
     }
-    let (label, meaning) = match classes {
-        0 => ("prediction".into(), "the network's prediction".into()),
-        2 => (
-            format!("chance of {}", data.classes[0]),
-            format!("the chance that the network gives to “{}”", data.classes[0]),
-        ),
-        _ => ("confidence".to_string(), "the chance that the network gives to its favourite class".to_string()),
+    let meaning = match classes {
+        0 => "The shading is the network's prediction.".into(),
+        2 => format!("The shading is the chance that the network gives to “{}”.", data.classes[0]),
+        _ => "Each place has the colour of the network's favourite class, paler where it doubts.".into(),
     };
-    let answer = |outputs: &[f64]| {
-        let own = outputs[if classes > 2 { arg_max(outputs.iter().copied()) } else { 0 }];
-        if classes == 0 { own } else { outputs.iter().map(|other| libm::exp(other - own)).sum::<f64>().recip() }
-    };
-    let [low, high] = if classes == 0 { extent(data.targets.iter().copied()) } else { [0.0, 1.0] };
-    let caption = format!("The shading is {meaning}. Dots are training rows, and circles are test rows.");
-    let mut drawn: Option<(usize, String)> = None;
+    let mut drawn: Option<(usize, Layer)> = None;
     let picture = &mut |step: usize| {
         let checkpoint = run.history.steps.partition_point(|&scored| scored <= step).saturating_sub(1);
-        if drawn.as_ref().is_none_or(|drawn| drawn.0 != checkpoint) {
+        drawn.take_if(|drawn| drawn.0 != checkpoint);
+        let (_, ground) = drawn.get_or_insert_with(|| {
             let outputs = lesson.network.predict(&run.history.weights[checkpoint], places.as_flattened());
-            drawn = Some((
-                checkpoint,
-                arrays.put(&[BOUNDARY_SAMPLES[0]], outputs.chunks(classes.max(1)).map(answer).collect()),
-            ));
-        }
-        let (values, tone) = (drawn.clone().unwrap_or_default().1, Tone { low, high, softness: 1e3 * (high - low) });
-        let ground = Layer::Field(Field { label: label.clone(), rising: true, ..Field::new(values, bounds, tone) });
-        let axes = [Axis::new(across, bounds[0], false), Axis::new(up, bounds[1], false)];
-        (
-            format!("What {} has learned by step {}", run.name, run.history.steps[checkpoint]),
-            plot(axes, 4.0 / 3.0, [vec![ground], dots.clone()].concat()),
-        )
+            (checkpoint, answers(arrays, data, bounds, &outputs))
+        });
+        let axes = [(across, 0), (up, 1)].map(|(name, axis)| Axis::new(format!("{name}{unit}"), bounds[axis], false));
+        let title = format!("What {} has learned by step {}", run.name, run.history.steps[checkpoint]);
+        (title, plot(axes, 4.0 / 3.0, [vec![ground.clone()], dots.clone()].concat()))
     };
-    Some(animated("boundary", caption, steps, picture))
+    Some(animated("boundary", format!("{meaning} Dots are training rows, and circles are test rows."), steps, picture))
+}
+
+/// The network's `outputs` over a grid.
+fn answers(arrays: &mut Arrays, data: &Dataset, bounds: [[f64; 2]; 2], outputs: &[f64]) -> Layer {
+    let rows = || outputs.chunks(data.classes.len().max(1));
+    let chance = |outputs: &[f64], class: usize| {
+        outputs.iter().map(|other| libm::exp(other - outputs[class])).sum::<f64>().recip()
+    };
+    let mut put = |values: Vec<f64>| arrays.put(&[BOUNDARY_SAMPLES[0]], values);
+    let linear = |[low, high]: [f64; 2]| Tone { low, high, softness: 1e3 * (high - low) };
+    let (label, values, range) = match &data.classes[..] {
+        [] => ("prediction".into(), put(outputs.to_vec()), extent(data.targets.iter().copied())),
+        [first, _] => {
+            (format!("chance of {first}"), put(rows().map(|outputs| chance(outputs, 0)).collect()), [0.0, 1.0])
+        }
+        names => {
+            let favourite = |outputs: &[f64]| arg_max(outputs.iter().copied());
+            let values = put(rows().map(|outputs| 1.0 - chance(outputs, favourite(outputs))).collect());
+            let classes = put(rows().map(|outputs| favourite(outputs) as f64).collect());
+            let centres =
+                [0, 1].map(|axis| arrays.put(&[], Axis::new("", bounds[axis], false).samples(BOUNDARY_SAMPLES[axis])));
+            let keys = names
+                .iter()
+                .enumerate()
+                .map(|(class, name)| Key { label: name.clone(), paint: Paint::Hue(class) })
+                .collect();
+            return Layer::Heatmap(Heatmap {
+                values,
+                classes,
+                centres,
+                label: "doubt".into(),
+                tone: linear([0.0, 0.5]),
+                keys,
+            });
+        }
+    };
+    Layer::Field(Field { label, rising: true, ..Field::new(values, bounds, linear(range)) })
 }

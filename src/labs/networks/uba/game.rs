@@ -71,7 +71,7 @@ impl Game {
             length => Err(Error::input(format!("Expected a rate for each of the {n} steps, not {length}."))),
         })?;
         read_seeds_if(reader, false, seed, 1)?;
-        ["kappa", "n", "phi", "eta_max", "eta_min"].iter().for_each(|key| reader.resets(key, &["rates"]));
+        ["n", "phi", "eta_max", "eta_min"].iter().for_each(|key| reader.resets(key, &["rates"]));
         reader.resets("kappa", &["eta_min"]);
         let (is_dragged, limits) = (!dragged.is_empty(), [low, high]);
         Ok(Self { kappa, n, phi, limits, rates: if is_dragged { dragged } else { uba(phi, n, limits)? }, is_dragged })
@@ -326,7 +326,16 @@ impl Game {
             row(colour, vec![name.into(), w_text(log), format!("{} to {}", shown(high, 2), shown(low, 2))])
         };
         let mut rows = vec![
-            line(Some(COLOUR), "Yours", own, extent(self.rates.iter().copied())),
+            line(
+                Some(COLOUR),
+                if self.rates.iter().any(|&rate| rate > 1.001 * self.limits[1]) {
+                    "Yours, above the cap"
+                } else {
+                    "Yours"
+                },
+                own,
+                extent(self.rates.iter().copied()),
+            ),
             line(Some(SOLVED), "Solved under the cap", capped, extent(solved.iter().copied())),
             line(None, "UBA with φ = 2κ", reached, extent(exact.iter().copied())),
         ];

@@ -1,0 +1,138 @@
+/**
+ * `make bench`: the site's benchmark page, the peers beside it, and what only a driver can see, in one Chromium.
+ *
+ *     node benches/run.js [CASE…]
+ *
+ * It uses SwiftShader unless TALWEG_GPU=real.
+ */
+
+import { execFileSync, spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { chromium } from "@playwright/test";
+import { build } from "esbuild";
+import { executablePath, QUIET, WEBGPU } from "../tests/browser/chromium.js";
+
+const PORT = 8472;
+const SITE = `http://localhost:${PORT}/dist/`;
+const MINUTES = 60_000;
+
+function print({ title, columns, rows }) {
+  const lines = [columns, columns.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  console.log(`\n### ${title}\n\n${lines.join("\n")}`);
+}
+
+/** Presses the page's button, and reads its tables. */
+async function onPage(page, name) {
+  await page.goto(`${SITE}benchmark.html?only=${name}`);
+  await page.getByRole("button", { name: "Run the benchmark" }).click();
+  await page.getByText("Done.").waitFor({ timeout: 10 * MINUTES });
+  const tables = await page.locator("#results h2").evaluateAll((headings) =>
+    headings.map((heading) => {
+      const [columns, ...rows] = [...heading.nextElementSibling.querySelectorAll("tr")].map((row) =>
+        [...row.cells].map((cell) => cell.textContent),
+      );
+      return { title: heading.textContent, columns, rows };
+    }),
+  );
+  if (tables.some(({ title }) => title.endsWith("failed"))) process.exitCode = 1;
+  return tables;
+}
+
+async function sweeps(page) {
+  const site = {
+    name: "site",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /\/talweg\.js$/ }, () => ({ path: `${SITE}talweg.js`, external: true })),
+  };
+  const options = { entryPoints: ["benches/peers.js"], bundle: true, format: "esm", write: false, logLevel: "error" };
+  const [{ text }] = (await build({ ...options, plugins: [site] })).outputFiles;
+  await page.route("**/peers.js", (route) => route.fulfill({ body: text, contentType: "text/javascript" }));
+  await page.goto(`${SITE}benchmark.html`);
+  return page.evaluate(async () => (await import("./peers.js")).withPeers());
+}
+
+/** The most that the browser's processes hold during a huge sweep, beyond what they hold with a small one. Linux only. */
+async function memory(page) {
+  const session = await page.context().browser().newBrowserCDPSession();
+  const rows = [];
+  for (const backend of ["gpu", "cpu"]) {
+    await page.goto("about:blank");
+    await page.goto(`${SITE}#sweep`);
+    const show = (resolution) =>
+      page.locator("#lab").evaluate(async (lab, spec) => void (await Object.assign(lab, { spec }).settled()), {
+        lab: "sweep",
+        preset: "rosenbrock",
+        run: { optimizer: "adam" },
+        steps: 1000,
+        backend,
+        resolution,
+      });
+    await page.waitForFunction(() => document.querySelector("#lab").report);
+    await show(64);
+    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+    const resident = ({ id }) => Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))[1]) / 1024;
+    const held = () =>
+      processInfo
+        .filter(({ type }) => ["renderer", "GPU"].includes(type))
+        .reduce((sum, each) => sum + resident(each), 0);
+    const samples = [held()];
+    const sampling = setInterval(() => samples.push(held()), 20);
+    await show(1024);
+    await page.waitForTimeout(500);
+    clearInterval(sampling);
+    rows.push([backend, `${Math.round(Math.max(...samples) - samples[0])} MB`]);
+  }
+  return [{ title: "The memory for showing 1024 × 1024 starts", columns: ["Backend", "Peak"], rows }];
+}
+
+/** The page's longest task while each lab computes its default experiment and plays it. */
+async function tasks(page) {
+  const rows = [];
+  for (const { id } of JSON.parse(execFileSync("target/release/talweg", ["labs"]))) {
+    await page.goto("about:blank");
+    await page.goto(`${SITE}benchmark.html`);
+    const longest = await page.evaluate(async (id) => {
+      await customElements.whenDefined("talweg-lab");
+      const lab = document.querySelector("#stage").appendChild(document.createElement("talweg-lab"));
+      const durations = [];
+      new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({
+        type: "longtask",
+      });
+      await Object.assign(lab, { spec: { lab: id } }).settled();
+      await new Promise((resolve) => setTimeout(resolve, 1500));
+      return durations;
+    }, id);
+    rows.push([id, longest.length, longest.length > 0 ? `${Math.max(...longest)} ms` : "–"]);
+  }
+  return [
+    { title: "Tasks over 50 ms on the page's thread, from an empty page", columns: ["Lab", "Count", "Longest"], rows },
+  ];
+}
+
+async function suggestions(page) {
+  const [table] = await onPage(page, "suggestions");
+  table.rows.push(JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", ["benches/optuna_gp.py"])));
+  return [table];
+}
+
+const CASES = { sweeps, huge: onPage, memory, drag: onPage, tasks, formula: onPage, kernels: onPage, suggestions };
+const server = spawn("node", ["scripts/serve.js", ".", PORT]);
+await new Promise((resolve) => server.stdout.once("data", resolve));
+const adapter =
+  process.env.TALWEG_GPU === "real"
+    ? ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--ignore-gpu-blocklist"]
+    : WEBGPU;
+const browser = await chromium.launch({ executablePath, args: [...QUIET, ...adapter] });
+try {
+  console.log(`Chromium ${browser.version()} on ${cpus().length} cores of ${cpus()[0].model}`);
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES)) {
+    if (!CASES[name]) throw new Error(`There is no case “${name}”. The cases are ${Object.keys(CASES).join(", ")}.`);
+    const page = await browser.newPage({ viewport: { width: 1440, height: 1000 } });
+    (await CASES[name](page, name)).forEach(print);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+  server.kill();
+}

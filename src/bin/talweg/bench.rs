@@ -1,0 +1,114 @@
+//! `talweg bench`: the kernels on this machine's GPU, beside the CPU. `docs/performance.md` explains the figures.
+
+use serde_json::json;
+use std::time::Instant;
+use talweg::bayes::{Gp, Hyper, Kernel, Rule};
+use talweg::covering::smoothed::{Smoothing, cloud_for};
+use talweg::covering::{Body, Region};
+use talweg::gpu::{Gpu, Job, OnCpu};
+use talweg::labs::claims::median;
+use talweg::labs::{Blocking, Session};
+use talweg::random::Stream;
+use talweg::{Error, Result};
+
+const ROUNDS: usize = 5;
+/// As many as a suggestion scores.
+const CANDIDATES: usize = 1024;
+const FORMULAS: [&str; 2] = ["(1 - x)^2 + 100(y - x^2)^2", "sin(3x) exp(-y^2) + (x^2 + y^2)/4"];
+
+/// The median milliseconds of some rounds, after one that compiles, and that one's answer.
+fn timed(work: &mut dyn FnMut(usize) -> Result<Vec<f64>>) -> Result<(f64, Vec<f64>)> {
+    let answer = work(0)?;
+    let round = |round| {
+        let began = Instant::now();
+        work(round).map(|_| 1e3 * began.elapsed().as_secs_f64())
+    };
+    Ok((median(&(1..=ROUNDS).map(round).collect::<Result<Vec<f64>>>()?), answer))
+}
+
+fn row(name: &str, [(on_cpu, exact), (on_gpu, found)]: [(f64, Vec<f64>); 2]) -> String {
+    let agreeing = exact
+        .iter()
+        .zip(&found)
+        .filter(|(exact, found)| (*exact - *found).abs() <= 0.01 * (0.01 + exact.abs()))
+        .count();
+    let share = 100.0 * agreeing as f64 / exact.len() as f64;
+    format!("| {name} | {on_cpu:.2} ms | {on_gpu:.2} ms | {:.2}× | {share:.1}% |\n", on_cpu / on_gpu)
+}
+
+fn on_gpu(gpu: &Gpu, job: &Job) -> Result<Vec<f64>> {
+    pollster::block_on(job.run(gpu)).map_err(Error::Gpu)
+}
+
+fn sweep(formula: &str, side: usize, steps: usize) -> Result<String> {
+    let session = Session::default();
+    let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+        timed(&mut |round| {
+            // A new seed keeps the session from answering out of its cache.
+            let spec = json!({
+                "lab": "sweep", "formula": formula, "bounds": [[-2, 2], [-2, 2]], "resolution": side, "steps": steps,
+                "run": {"optimizer": "adam", "lr": 0.02}, "backend": backend, "seed": round,
+            });
+            Ok(pollster::block_on(session.run(&spec, &Blocking))?.arrays.get("loss").to_vec())
+        })
+    });
+    Ok(row(&format!("Adam on `{formula}`, {side}² × {steps}"), [cpu?, gpu?]))
+}
+
+/// Five wide steps of the default covering.
+fn covering(gpu: &Gpu, restarts: usize) -> Result<String> {
+    let (body, balls, steps, perturbations) = (Body::Flat(Region::Disk), 10, 0..5, 8);
+    let cloud = cloud_for(&body, balls);
+    let search = Smoothing {
+        body: &body,
+        cloud: &cloud,
+        balls,
+        steps: 100,
+        perturbations,
+        widest: 0.3,
+        confined: false,
+        seed: 0,
+    };
+    let starts: Vec<Vec<f64>> =
+        (0..restarts).map(|restart| body.sample(balls, &mut Stream::new(0, "bench", &[restart]))).collect();
+    let descend =
+        |restart: usize| search.descend(&mut |centres| cloud.radius(centres), restart, &starts[restart], steps.clone());
+    let cpu = timed(&mut |_| Ok((0..restarts).flat_map(descend).collect()))?;
+    let gpu = timed(&mut |_| {
+        let state = on_gpu(gpu, &search.job(&starts.iter().map(Vec::as_slice).collect::<Vec<_>>(), steps.clone()))?;
+        Ok(state.chunks(state.len() / restarts).flat_map(|state| state[..2 * balls].to_vec()).collect())
+    })?;
+    let work = 6 * perturbations * cloud.points.len() * restarts * balls * steps.len();
+    Ok(row(&format!("Covering, 5 steps of {restarts} restarts: work {:.1e}", work as f64), [cpu, gpu]))
+}
+
+/// LogEI for some candidates, in six dimensions with 50 observations.
+fn acquisition(gpu: &Gpu, count: usize) -> Result<String> {
+    let (mut stream, rule) = (Stream::new(0, "bench", &[]), Rule::LogEi(0.5));
+    let [x, candidates] = [50, count].map(|count| (0..count).map(|_| stream.point(6)).collect::<Vec<_>>());
+    let y: Vec<f64> = x.iter().map(|x| libm::sin(5.0 * x[0]) + x[5]).collect();
+    let gp =
+        Gp::new(Hyper { kernel: Kernel::Matern, lengths: vec![0.5; 6], signal: 1.0, noise: 0.01, mean: 0.0 }, &x, &y);
+    let cpu = timed(&mut |_| {
+        Ok(OnCpu::finish(gp.survey(&OnCpu, "", rule, &candidates))?.iter().map(|scored| scored.1).collect())
+    })?;
+    let gpu = timed(&mut |_| Ok(on_gpu(gpu, &gp.job(rule, &candidates))?.into_iter().skip(2).step_by(3).collect()))?;
+    Ok(row(&format!("Scores of {count} candidates: work {:.1e}", (count * 50 * 51) as f64), [cpu, gpu]))
+}
+
+pub fn run() -> Result<String> {
+    let gpu = pollster::block_on(Gpu::request())
+        .map_err(|reason| Error::Gpu(format!("The benchmark needs a GPU, but {reason}.")))?;
+    let kind = if gpu.is_software() { ", a software adapter" } else { "" };
+    let mut table = format!("\n### Natively, on one thread and on {}{kind}\n\n", gpu.name());
+    table += "| Work | CPU | GPU | Gain | Answers that agree |\n| --- | --- | --- | --- | --- |\n";
+    for formula in FORMULAS {
+        table += &sweep(formula, 256, 100)?;
+    }
+    table += &sweep(FORMULAS[0], 256, 1000)?;
+    table += &[covering(&gpu, 48)?, covering(&gpu, 480)?].concat();
+    for count in [1, CANDIDATES, 10 * CANDIDATES] {
+        table += &acquisition(&gpu, count)?;
+    }
+    Ok(table)
+}
