@@ -4,7 +4,7 @@
 //! So wherever one is sure, it has `libm`'s very bits, and a cell of a sweep stays the run that it opens.
 
 use crate::scalar::Scalar;
-use std::f64::consts::{FRAC_2_PI, LOG2_E};
+use std::f64::consts::{FRAC_2_PI, FRAC_PI_4, LOG2_E};
 
 /// Constants in two parts, of which the first multiplies small whole numbers exactly.
 const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
@@ -73,7 +73,7 @@ pub fn sin_cos<S: Scalar>(x: S) -> [Attempt<S>; 2] {
     let (is_odd, is_far) = (S::of(0.5).less(remainder(2.0)), S::of(1.5).less(remainder(4.0)));
     let [sin, cos] = [is_odd.select(cos, sin), is_odd.select(-sin, cos)].map(|value| is_far.select(-value, value));
     // Near a multiple of π/2 the reduction needs more digits, and half way between two the library may choose the other.
-    let is_sure = r.abs().less(S::of(0.785_39)) * x.abs().at_most(r.abs().times(32_768.0));
+    let is_sure = r.abs().less(S::of(FRAC_PI_4 - 1e-5)) * x.abs().at_most(r.abs().times(32_768.0));
     [x.select(sin, x), cos].map(|value| Attempt { value, is_sure })
 }
 
@@ -81,7 +81,7 @@ pub fn sin_cos<S: Scalar>(x: S) -> [Attempt<S>; 2] {
 mod tests {
     use super::*;
     use crate::random::Stream;
-    use std::f64::consts::{FRAC_PI_4, LN_2};
+    use std::f64::consts::LN_2;
 
     #[test]
     fn what_is_sure_has_the_librarys_bits() {

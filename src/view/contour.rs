@@ -27,11 +27,13 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
     // An edge is named by its corner above the threshold and its corner below, and has a slot at the lower-numbered.
     let slot = |(a, b): (usize, usize)| 2 * a.min(b) + usize::from(a.abs_diff(b) > 1);
     let (mut next, mut edges) = (vec![None::<(u32, u32)>; 2 * above.len()], Vec::new());
+    let above = above.as_slice();
     for cell in 0..above.len() - width - 1 {
-        let corners = [cell, cell + 1, cell + width + 1, cell + width];
-        if corners.iter().all(|&corner| above[corner] == above[cell]) {
+        let here = above[cell];
+        if above[cell + 1] == here && above[cell + width] == here && above[cell + width + 1] == here {
             continue;
         }
+        let corners = [cell, cell + 1, cell + width + 1, cell + width];
         let corner = |side: usize| corners[side % 4];
         for side in (0..4).filter(|&side| above[corner(side)] && !above[corner(side + 1)]) {
             let back = (side + 1..side + 4).find(|&side| above[corner(side + 1)]).unwrap_or(side + 3);

@@ -58,7 +58,10 @@ impl Rect {
     }
 
     /// The part of a segment that lies inside (Liang and Barsky).
-    fn clip_segment(&self, a: Point, b: Point) -> Option<[Point; 2]> {
+    pub fn clip_segment(&self, a: Point, b: Point) -> Option<[Point; 2]> {
+        if self.contains(a) && self.contains(b) {
+            return Some([a, b]);
+        }
         let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
         for (axis, low, high) in [(0, self.left, self.right), (1, self.top, self.bottom)] {
             let change = b[axis] - a[axis];
@@ -92,6 +95,30 @@ pub fn thinned(line: &[Point], spacing: f64) -> Vec<Point> {
     kept
 }
 
+/// A curve with only the first, the lowest, the highest and the last point of each run within one column of pixels.
+pub fn by_columns(curve: &[Point]) -> Vec<Point> {
+    let mut kept = Vec::new();
+    for run in curve.chunk_by(|a, b| a[0].floor() == b[0].floor() && (a[1] + b[1]).is_finite()) {
+        let (mut low, mut high) = (0, 0);
+        for (index, point) in run.iter().enumerate() {
+            (low, high) =
+                (if point[1] < run[low][1] { index } else { low }, if point[1] > run[high][1] { index } else { high });
+        }
+        kept.extend([0, low.min(high), low.max(high), run.len() - 1].map(|index| run[index]));
+    }
+    kept
+}
+
+/// The first of `points` in each square of a grid over `area`. A path that swings would draw the same dots over and over.
+pub fn one_per_square(points: &[Point], area: &Rect, side: f64) -> Vec<Point> {
+    let square = |[x, y]: Point| {
+        ((y - area.top) / side) as usize * ((area.width() / side) as usize + 1) + ((x - area.left) / side) as usize
+    };
+    let mut is_free = vec![true; square([area.right, area.bottom]) + 1];
+    let takes = |point: &Point| area.contains(*point) && is_free.get_mut(square(*point)).is_some_and(std::mem::take);
+    points.iter().copied().filter(takes).collect()
+}
+
 pub fn length(line: &[Point]) -> f64 {
     line.windows(2).map(|pair| gap(pair[0], pair[1])).sum()
 }
@@ -122,6 +149,18 @@ mod tests {
         let rect = Rect::around([5.0, 5.0], 10.0, 10.0);
         let stretches = rect.clip(&[[5.0, 5.0], [15.0, 5.0], [5.0, 9.0], [f64::NAN, 0.0], [1.0, 1.0]]);
         assert_eq!(stretches, [[[5.0, 5.0], [10.0, 5.0]], [[10.0, 7.0], [5.0, 9.0]]]);
+    }
+
+    #[test]
+    fn thinning_keeps_a_columns_extremes_its_gaps_and_a_dot_in_each_square() {
+        let curve =
+            [[0.1, 5.0], [0.2, 9.0], [0.3, 6.0], [0.4, 1.0], [0.5, 4.0], [0.6, 3.0], [0.7, f64::NAN], [2.0, 2.0]];
+        let heights: Vec<String> =
+            thinned(&by_columns(&curve), 0.01).iter().map(|point| point[1].to_string()).collect();
+        assert_eq!(heights.join(" ").replace("NaN ", ""), "5 9 1 3 2");
+        assert!(heights.contains(&"NaN".into()));
+        let dots = [[1.0, 1.0], [9.0, 1.0], [1.5, 1.5], [1.0, 9.0], [20.0, 1.0]];
+        assert_eq!(one_per_square(&dots, &Rect::around([5.0, 5.0], 10.0, 10.0), 2.0), [dots[0], dots[1], dots[3]]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Paths, curves, marks and arrows.
 
 use super::Drawing;
-use super::geometry::{Rect, between, dashed, gap, length, offset, thinned};
+use super::geometry::{Rect, between, by_columns, dashed, gap, length, offset, one_per_square, thinned};
 use super::pen::{Align, Lettering, Pen, faint, text_width};
 use super::theme::{DASHES, Rgb};
 use crate::report::{Arrows, Marks, Point, Series, Symbol};
@@ -40,7 +40,8 @@ impl Drawing<'_> {
         let (colour, pattern) =
             (self.theme.line(series.swatch), DASHES[series.swatch.map_or(0, |swatch| swatch.dash % DASHES.len())]);
         let ending = line.last().copied();
-        for stretch in self.area.clip(&thinned(line, 0.4).into_iter().chain(ending).collect::<Vec<_>>()) {
+        let line = if series.is_path { line.to_vec() } else { by_columns(line) };
+        for stretch in self.area.clip(&thinned(&line, 0.4).into_iter().chain(ending).collect::<Vec<_>>()) {
             let is_solid = pattern.is_empty() || length(&stretch) > LONGEST_DASHED;
             for piece in if is_solid { vec![stretch] } else { dashed(&stretch, pattern) } {
                 pen.stroke(&piece, faint(colour, opacity), if series.is_path { 1.4 } else { 1.7 });
@@ -53,7 +54,7 @@ impl Drawing<'_> {
         let colour = self.theme.line(series.swatch);
         self.draw_line(pen, series, line, if series.is_path { 0.8 } else { 1.0 });
         if series.is_path && self.camera.is_none() {
-            let dots: Vec<Point> = thinned(line, 2.5).into_iter().filter(|&dot| self.area.contains(dot)).collect();
+            let dots = one_per_square(&thinned(line, 2.5), &self.area, 2.5);
             dots.iter().step_by(dots.len() / 3000 + 1).for_each(|&dot| pen.disc(dot, 1.9, colour.into()));
         }
         let last_seen = || self.area.clip(line).last().and_then(|stretch| stretch.last().copied());

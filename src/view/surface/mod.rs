@@ -6,7 +6,7 @@ mod raster;
 pub use gpu::Renderer;
 
 use super::Drawing;
-use super::geometry::between;
+use super::geometry::{between, gap};
 use super::ground::BANDS;
 use super::lines::until;
 use super::pen::{Align, Lettering, Pen};
@@ -170,12 +170,17 @@ impl Drawing<'_> {
                 series.reached(time),
             );
             self.draw_line(pen, series, &line, 0.25);
+            // A ray is dear, so points that all but coincide share one.
+            let mut last = ([f64::NAN; 2], false);
             let in_sight = |(&pixel, &point): (&Point, &[f64; 3])| {
-                if self.is_hidden(field, camera, point) { [f64::NAN; 2] } else { pixel }
+                if !(..3.0).contains(&gap(pixel, last.0)) {
+                    last = (pixel, self.is_hidden(field, camera, point));
+                }
+                if last.1 { [f64::NAN; 2] } else { pixel }
             };
             // The head shows even behind a ridge, so that a run is never lost from view.
             let seen = line.iter().zip(&points).map(in_sight).chain(line.last().copied());
-            self.draw_series(pen, series, &seen.collect::<Vec<_>>(), time + 1.0 >= points.len() as f64);
+            self.draw_series(pen, series, &seen.collect::<Vec<_>>(), series.reached(time) + 1.0 >= points.len() as f64);
         }
     }
 }

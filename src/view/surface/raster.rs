@@ -2,19 +2,19 @@
 
 use super::{BANDS, Scene, apply};
 use crate::view::Bitmap;
-use crate::view::theme::mix;
+use crate::view::theme::{Rgb, mix};
 
 impl Scene {
     /// `level_per_pixel` is what the shader gets from `fwidth`.
-    fn fragment(&self, level: f64, light: f64, level_per_pixel: f64) -> [u8; 4] {
-        let (bands, [floor, heights, hairline]) = (BANDS as f64, self.colours);
+    fn fragment(&self, shades: &[Rgb], level: f64, light: f64, level_per_pixel: f64) -> [u8; 4] {
+        let (bands, hairline) = (BANDS as f64, self.colours[2]);
         let position = level * bands;
-        let colour = mix(floor, heights, position.floor().min(bands - 1.0) / (bands - 1.0));
+        let colour = shades[(position as usize).min(BANDS - 1)];
         let distance =
-            (position - position.round().clamp(1.0, bands - 1.0)).abs() / (level_per_pixel * bands).max(1e-6);
-        let [r, g, b] = mix(colour, hairline, 0.35 * (1.0 - distance).max(0.0))
-            .map(|channel| (f64::from(channel) * light + 0.5) as u8);
-        [r, g, b, 255]
+            (position - (position + 0.5).floor().clamp(1.0, bands - 1.0)).abs() / (level_per_pixel * bands).max(1e-6);
+        let [r, g, b] = if distance < 1.0 { mix(colour, hairline, 0.35 * (1.0 - distance)) } else { colour };
+        let lit = |channel: u8| (f64::from(channel) * light + 0.5) as u8;
+        [lit(r), lit(g), lit(b), 255]
     }
 
     pub fn rasterize(&self, [width, height]: [usize; 2]) -> Bitmap {
@@ -25,6 +25,8 @@ impl Scene {
         };
         let vertices: Vec<[f64; 5]> = self.vertices.iter().map(on_screen).collect();
         let (mut pixels, mut depths) = (vec![[0; 4]; width * height], vec![f32::INFINITY; width * height]);
+        let shades: Vec<Rgb> =
+            (0..BANDS).map(|band| mix(self.colours[0], self.colours[1], band as f64 / (BANDS - 1) as f64)).collect();
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| vertices[index as usize]);
             let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
@@ -45,7 +47,7 @@ impl Scene {
                     let index = row * width + column;
                     if wb >= -1e-9 && wc >= -1e-9 && wb + wc <= 1.0 + 1e-9 && (blend(2) as f32) < depths[index] {
                         depths[index] = blend(2) as f32;
-                        pixels[index] = self.fragment(blend(3), blend(4), level_per_pixel);
+                        pixels[index] = self.fragment(&shades, blend(3), blend(4), level_per_pixel);
                     }
                 }
             }

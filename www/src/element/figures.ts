@@ -63,7 +63,8 @@ export class Figures {
   }
 
   draw(): void {
-    for (const view of this.#views.values()) view.draw();
+    const first = this.#views.get(this.shown[0]?.id ?? "");
+    for (const view of this.#views.values()) view.draw(view === first);
     const ids = [...this.#views.values()].map(({ id }) => id).join();
     if (ids !== this.#drawn) this.#host.refresh();
     this.#drawn = ids;

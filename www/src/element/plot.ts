@@ -5,6 +5,7 @@ import type { Figure, Handle, Plot, Point, Swatch } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { Canvases, type Layout } from "./canvases.js";
 import { ARROWS, clamp, drag, Frame, plus } from "./gestures.js";
+import { paint } from "./painter.js";
 import { icon, iconButton, lineSample, type Markup, type Theme } from "./parts.js";
 import type { Scenes } from "./scenes.js";
 
@@ -94,7 +95,8 @@ export class PlotView {
     });
   }
 
-  draw(): void {
+  /** `isUrgent` is for the figure that the reader is working in. */
+  draw(isUrgent = true): void {
     const body = this.#shown?.figure.body;
     const plot = body?.plot ?? body?.surface ?? body?.space;
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
@@ -105,9 +107,16 @@ export class PlotView {
     }
     const layout = this.#layout.value;
     this.element.style.height = `${layout.size[1]}px`;
-    this.#canvases.draw(scene, id, look, layout, this.#host.time());
+    paint(this.#paint, isUrgent || this.#held !== undefined);
     render(this.#markup(figure, plot, new Frame(plot.axes, layout.area)), this.element);
   }
+
+  /** By its turn, the scene that was laid out may have been replaced and freed. The next `draw` then asks again. */
+  readonly #paint = (): void => {
+    const [{ id, look }, layout] = [this, this.#layout];
+    if (layout && layout.scene === this.#shown?.scene && layout.key === id + look)
+      this.#canvases.draw(layout.scene, id, look, layout.value, this.#host.time());
+  };
 
   #local(event: MouseEvent): Point {
     const box = this.element.getBoundingClientRect();
