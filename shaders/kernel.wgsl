@@ -1,4 +1,4 @@
-// One invocation runs one cell's whole loop in its registers. src/kernel/wgsl.rs fills in the braces, and
+// One invocation runs a cell's whole loop in its registers. src/kernel/wgsl.rs fills in the braces, and
 // src/kernel/cpu.rs is the twin.
 
 // Mirrors the header in src/gpu/launch.rs.
@@ -18,25 +18,31 @@ struct Launch {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= launch.cell_count {
+    let first = invocation.x * LANES;
+    let end = min(first + LANES, launch.cell_count);
+    if first >= end {
         return;
     }
     // Keeps the binding in the layout of a kernel that has no tables.
     _ = tables[0];
-    let column = cells[invocation.x] % launch.columns;
-    let row = cells[invocation.x] / launch.columns;
-    // {setup}
     let steps = launch.steps;
     let t_table = launch.t_table;
     var t = 0u;
-    for (; ; t++) {
-        // {pass}
-        // {record}
-        if (STOP != 0.0) | (t >= steps) {
-            break;
+    // Several cells go abreast until one of them stops. From there each goes on alone.
+    // {abreast}
+    let parting = t;
+    for (var entry = first; entry < end; entry++) {
+        let cell = cells[entry];
+        // {begin}
+        for (t = parting; ; t++) {
+            // {pass}
+            // {record}
+            if STOP | (t >= steps) {
+                break;
+            }
+            // {advance}
         }
-        // {advance}
+        // The last pass again, for its outputs. A software adapter would pay for their stores in every pass of the loop.
+        // {finish}
     }
-    // The last pass again, for its outputs. A software adapter would pay for their stores in every pass of the loop.
-    // {finish}
 }

@@ -1,8 +1,8 @@
 // The primitives of src/scalar.rs whose WGSL namesakes are missing, loose or wrong at the edges.
 
 // By the exponent's bits, because `x != x` may be optimized away.
-fn is_finite(x: f32) -> f32 {
-    return f32((bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u);
+fn is_finite(x: f32) -> bool {
+    return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u;
 }
 
 fn recip_or_zero(x: f32) -> f32 {

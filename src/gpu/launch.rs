@@ -6,6 +6,11 @@ use std::rc::Rc;
 use wgpu::BufferUsages;
 
 const WORKGROUP_SIZE: usize = 64;
+/// A software adapter takes as long to read a step's table as to make the step, so several cells share each read.
+/// That repays the longer compilation from this many cells × steps, and while the shader stays within so many lines.
+const WORK_FOR_LANES: usize = 1 << 20;
+const LINES_FOR_LANES: usize = 640;
+const MOST_LANES: usize = 8;
 
 /// A compiled kernel with its tables on the GPU.
 pub struct Launcher {
@@ -15,6 +20,8 @@ pub struct Launcher {
     /// The shader's `Launch`, whose first field is set for each batch.
     header: [u32; 8],
     width: usize,
+    /// The cells of one invocation.
+    lanes: usize,
 }
 
 impl Launcher {
@@ -31,14 +38,17 @@ impl Launcher {
         too_large.then_some("the formula or the run is too large for a shader")
     }
 
-    pub async fn new(gpu: Rc<Gpu>, program: &Program, tables: &Tables) -> Result<Self, String> {
+    pub async fn new(gpu: Rc<Gpu>, program: &Program, tables: &Tables, cells: usize) -> Result<Self, String> {
+        let is_wide = gpu.is_software() && cells.saturating_mul(tables.steps) >= WORK_FOR_LANES && cells >= 1 << 12;
+        let lanes = if is_wide { 1 << (LINES_FOR_LANES / program.size()).clamp(1, MOST_LANES).ilog2() } else { 1 };
+        let source = program.wgsl(lanes);
         let narrow: Vec<f32> = tables.values.iter().map(|&value| narrowed(value)).collect();
         let (pipeline, buffer) =
-            checked(&gpu, || (gpu.pipeline(program.wgsl()), gpu.buffer_of(&narrow, BufferUsages::STORAGE))).await?;
+            checked(&gpu, || (gpu.pipeline(source), gpu.buffer_of(&narrow, BufferUsages::STORAGE))).await?;
         let [_, column_table, row_table, step_table] = tables.offsets;
         let header =
             [0, tables.columns, tables.steps, column_table, row_table, step_table, 0, 0].map(|field| field as u32);
-        Ok(Self { gpu, pipeline, tables: buffer, header, width: program.width(tables.steps) })
+        Ok(Self { gpu, pipeline, tables: buffer, header, width: program.width(tables.steps), lanes })
     }
 
     /// The most cells that one call of [`run`](Self::run) may have.
@@ -63,7 +73,7 @@ impl Launcher {
                 let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &bindings, &[]);
-                pass.dispatch_workgroups(cells.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+                pass.dispatch_workgroups(cells.len().div_ceil(WORKGROUP_SIZE * self.lanes) as u32, 1, 1);
             }
             encoder.copy_buffer_to_buffer(&results.0, 0, &staging.0, 0, 4 * count as u64);
             gpu.queue.submit([encoder.finish()]);

@@ -5,6 +5,7 @@
 //! bias corrections cost a lookup, and a changed hyperparameter changes a table but never the shader.
 
 mod cpu;
+mod flags;
 mod program;
 mod series;
 mod tables;

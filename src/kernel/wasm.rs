@@ -4,6 +4,7 @@
 //! The module imports a memory that begins with [`Tables::image`], and the library's `unary` and `binary`. It exports
 //! `run(cells, results)`, which takes the addresses of [`LANES`] cell numbers and of room for their outputs.
 
+use super::flags::flags;
 use super::program::{Instruction, Program, Table};
 use super::series::{self, Attempt};
 use super::tables::Tables;
@@ -178,8 +179,7 @@ impl Writer<'_> {
         });
     }
 
-    /// Returns whether the result is a mask, as [`binary`](Self::binary) does.
-    fn unary(&mut self, op: Unary, a: Id, vector: u32) -> bool {
+    fn unary(&mut self, op: Unary, a: Id, vector: u32) {
         _ = match op {
             Unary::Neg => self.number(a, vector).code.f64x2_neg(),
             Unary::Abs => self.number(a, vector).code.f64x2_abs(),
@@ -204,20 +204,14 @@ impl Writer<'_> {
                 &mut self.code
             }
         };
-        op == Unary::IsFinite
     }
 
-    fn binary(&mut self, op: Binary, [a, b]: [Id; 2], vector: u32) -> bool {
-        let are_masks = self.is_mask[a] && self.is_mask[b];
-        let is_complement = self.is_mask[b] && self.lowered.nodes[a] == Node::Constant(1.0_f64.to_bits());
-        match op {
-            Binary::Mul | Binary::Min if are_masks => _ = self.mask(a, vector).mask(b, vector).code.v128_and(),
-            Binary::Max if are_masks => _ = self.mask(a, vector).mask(b, vector).code.v128_or(),
-            Binary::Sub if is_complement => _ = self.mask(b, vector).code.v128_not(),
-            Binary::Pow | Binary::Atan2 => {
-                self.call_library(Node::Binary(op, a, b), vector);
-                return false;
-            }
+    fn binary(&mut self, id: Id, op: Binary, [a, b]: [Id; 2], vector: u32) {
+        match (op, self.is_mask[id]) {
+            (Binary::Mul | Binary::Min, true) => _ = self.mask(a, vector).mask(b, vector).code.v128_and(),
+            (Binary::Max, true) => _ = self.mask(a, vector).mask(b, vector).code.v128_or(),
+            (Binary::Sub, true) => _ = self.mask(b, vector).code.v128_not(),
+            (Binary::Pow | Binary::Atan2, _) => self.call_library(Node::Binary(op, a, b), vector),
             _ => {
                 let code = &mut self.number(a, vector).number(b, vector).code;
                 _ = match op {
@@ -231,10 +225,8 @@ impl Writer<'_> {
                     Binary::AtMost => code.f64x2_le(),
                     _ => code.f64x2_eq(),
                 };
-                return matches!(op, Binary::Less | Binary::AtMost | Binary::Equal);
             }
         }
-        true
     }
 
     /// Leaves a bit for each lane in which node `id` is not zero.
@@ -256,7 +248,7 @@ impl Writer<'_> {
                         Instruction::Load(table, slot) => self.load(table, slot, vector),
                         _ => continue,
                     },
-                    Node::Unary(op, a) => self.is_mask[id] = self.unary(op, a, vector),
+                    Node::Unary(op, a) => self.unary(op, a, vector),
                     Node::Binary(_, _, k) if lowered.whole_powers.contains(&id) => {
                         // The sum has the biased exponent in its lowest bits.
                         self.number(k, vector)
@@ -266,7 +258,7 @@ impl Writer<'_> {
                             .i32_const(52)
                             .i64x2_shl();
                     }
-                    Node::Binary(op, a, b) => self.is_mask[id] = self.binary(op, [a, b], vector),
+                    Node::Binary(op, a, b) => self.binary(id, op, [a, b], vector),
                     Node::Select(_, series, b) if lowered.is_fallback(b) => _ = self.number(series, vector),
                     Node::Select(condition, a, b) => {
                         self.number(a, vector).number(b, vector).mask(condition, vector).code.v128_bitselect();
@@ -356,7 +348,7 @@ impl Program {
         Writer {
             program: self,
             lowered: &lowered,
-            is_mask: vec![false; lowered.nodes.len()],
+            is_mask: flags(&lowered.nodes),
             code: function.instructions(),
         }
         .write();

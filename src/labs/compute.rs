@@ -192,7 +192,7 @@ impl<'a> Runner<'a> {
             Err(reason) => return Ok((on_cpu(context, task, &reason), None)),
         };
         let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
-        match Launcher::new(gpu, program, tables).await {
+        match Launcher::new(gpu, program, tables, grid.cells()).await {
             Ok(launcher) => Ok((usage, Some(launcher))),
             Err(failure) => Ok((after_failure(context, task, &failure)?, None)),
         }

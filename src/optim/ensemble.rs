@@ -18,8 +18,9 @@ pub struct Ensemble<'a> {
     pub optimizer: &'a Optimizer,
     /// The paths of the numbers that vary by column and by row, such as `start.0` or `run.lr`.
     pub swept: [&'a str; 2],
-    /// A run has converged from the step after which its gradient norm stays at most this.
-    pub tolerance: f64,
+    /// A run has converged from the step after which its gradient norm stays at most this. Without one, the outputs
+    /// end after [`output::STOP`], which makes the kernel quicker.
+    pub tolerance: Option<f64>,
 }
 
 /// Where each result of a run stands among its outputs. The last point follows them.
@@ -96,16 +97,17 @@ impl Ensemble<'_> {
     }
 
     pub fn width(&self) -> usize {
-        output::END + self.problem.start.len()
+        if self.tolerance.is_some() { output::END + self.problem.start.len() } else { output::STOP + 1 }
     }
 
     /// The kernel whose outputs are laid out as in [`output`]; `None` for methods that only the CPU runs.
     pub fn program(&self) -> Option<Program> {
         let tracer = Tracer::default();
         let Pass { mut carried, x, loss, gradient, stop, .. } = self.trace(&tracer)?;
+        let Some(tolerance) = self.tolerance else { return Some(tracer.finish(&carried, stop, &[loss, stop])) };
         let t = tracer.input(Input::Step);
         let mut last_large = tracer.carry(Traced::of(-1.0));
-        let is_small = dot(&gradient, &gradient).at_most(tracer.fixed(self.tolerance).squared());
+        let is_small = dot(&gradient, &gradient).at_most(tracer.fixed(tolerance).squared());
         last_large.next = is_small.select(last_large.current, t);
         carried.push(last_large);
         Some(tracer.finish(&carried, stop, &[vec![loss, stop, t, last_large.next.plus(1.0)], x].concat()))
@@ -118,12 +120,13 @@ impl Ensemble<'_> {
         let mut walk = Walk::with(self.problem, self.optimizer, &lift);
         let mut settled = 0;
         loop {
-            if norm(&walk.here.gradient) > self.tolerance {
+            if self.tolerance.is_some_and(|tolerance| norm(&walk.here.gradient) > tolerance) {
                 settled = walk.t + 1;
             }
             if walk.advance().is_none() {
                 let stop = walk.stop.unwrap_or(Reason::Budget);
-                return [vec![walk.here.loss, stop.code(), walk.t as f64, settled as f64], walk.x].concat();
+                let outputs = [walk.here.loss, stop.code(), walk.t as f64, settled as f64];
+return outputs.into_iter().chain(walk.x).take(self.width()).collect();
             }
         }
     }

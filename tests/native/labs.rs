@@ -221,9 +221,9 @@ fn a_changed_hyperparameter_does_not_change_the_shader() {
             problem: &problem,
             optimizer: &optimizer,
             swept: ["start.0", "run.beta1"],
-            tolerance: 0.1,
+            tolerance: Some(0.1),
         };
-        ensemble.program().expect("a kernel").wgsl()
+        ensemble.program().expect("a kernel").wgsl(1)
     };
     let first = shader(json!({"optimizer": "adam", "lr": 0.9}));
     assert_eq!(first, shader(json!({"optimizer": "adam", "lr": 0.2, "beta2": 0.5, "weight_decay": 1})));

@@ -101,7 +101,8 @@ export interface SweepResult {
   steps?: Measured[][];
   stop?: StopReason[][];
   basin?: Measured[][];
-  minima: Minimum[];
+  /** Absent if there are no pictures and `outputs` has no `basin`. */
+  minima?: Minimum[];
   diverged: number;
   undefined: number;
   /** False for a coarse preview. */

@@ -114,7 +114,7 @@ fn read_runs(reader: &mut Reader, terrain: &Terrain) -> Result<(Vec<Optimizer>, 
 
 /// The run in single precision, if the GPU can do it, and where it ran or else must run.
 async fn record(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) -> Result<(Option<Trace>, Usage)> {
-    let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: 0.0 }).recording() else {
+    let Some((program, read)) = (Ensemble { problem, optimizer, swept: [""; 2], tolerance: None }).recording() else {
         return Ok((None, on_cpu(context, "paths", &format!("{} has no kernel", optimizer.method.title))));
     };
     let grid = Grid { columns: vec![0.0], rows: vec![0.0], steps: problem.steps, seed: problem.seed };

@@ -56,7 +56,7 @@ async fn sweep(context: &Context<'_>, problem: &Problem, optimizer: &Optimizer) 
         Axis::new("", RATES, true).samples(RATE_COUNT).iter().map(|&rate| round_to(rate, 3)).collect();
     let first = problem.formula.slope(&problem.start, &problem.constants);
     let ensemble =
-        Ensemble { problem, optimizer, swept: ["run.lr", ""], tolerance: 1e-4 * norm(&first.gradient).min(10.0) };
+        Ensemble { problem, optimizer, swept: ["run.lr", ""], tolerance: Some(1e-4 * norm(&first.gradient).min(10.0)) };
     let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
     let mut runner = Runner::for_ensemble(context, "tuning", &ensemble, &grid).await?;
     let outputs = runner.run_all().await?;

@@ -42,6 +42,7 @@ struct Sweep {
     tolerance: f64,
     colour: String,
     outputs: Vec<String>,
+    pictures: bool,
 }
 
 /// The outputs of every cell, of which those on multiples of `stride` are filled.
@@ -133,15 +134,23 @@ impl Sweep {
             outputs,
             &["loss"],
         )?;
+        let help = "Without them a sweep computes only its outputs, and looks for minima only if basin is among them.";
+        let pictures = reader.flag(Param::new("pictures", "Pictures", help).hidden(), true)?;
         reader.resets_later_keys("preset", &["resolution", "run"]);
         reader.resets("preset", &["run.lr"]);
         reader.shortcuts = shortcuts(&terrain, &optimizer);
-        Ok(Self { terrain, optimizer, axes: [x, y], tolerance, colour, outputs })
+        Ok(Self { terrain, optimizer, axes: [x, y], tolerance, colour, outputs, pictures })
+    }
+
+    /// Whether the pictures or the result need one of these outputs.
+    fn needs(&self, outputs: &[&str]) -> bool {
+        self.pictures || self.outputs.iter().any(|name| outputs.contains(&name.as_str()))
     }
 
     fn ensemble(&self) -> Ensemble<'_> {
         let swept = self.axes.each_ref().map(|axis| axis.number.path.as_str());
-        Ensemble { problem: &self.terrain.problem, optimizer: &self.optimizer, swept, tolerance: self.tolerance }
+        let tolerance = self.needs(&["end", "steps", "basin"]).then_some(self.tolerance);
+        Ensemble { problem: &self.terrain.problem, optimizer: &self.optimizer, swept, tolerance }
     }
 
     /// Where a few short runs end. They lead to the minima that a zoomed view no longer holds.
@@ -168,7 +177,7 @@ impl Sweep {
 
         let (columns, rows, width) = (grid.columns.len(), grid.rows.len(), ensemble.width());
         let coarsest =
-            if context.host.wants_previews() { (columns.max(rows) / COARSEST).next_power_of_two() } else { 1 };
+            if self.pictures && context.host.wants_previews() { (columns.max(rows) / COARSEST).next_power_of_two() } else { 1 };
         let mut cells =
             Cells { outputs: vec![0.0; grid.cells() * width], stride: coarsest, usage: runner.usage.clone() };
         let (mut done, mut next_report) = (0, 1);
@@ -199,18 +208,24 @@ impl Sweep {
 
     async fn report(&self, context: &Context<'_>) -> Result<Report> {
         let terrain = &self.terrain;
+        let key = format!("{}{:?}", context.key(&[PROBLEM_KEYS, &["run", "x", "y"]].concat()), self.ensemble().tolerance);
+        let numbers = |picture: &Picture, usages: &[&Usage]| picture.report(context.report(usages));
+        if !self.needs(&["basin"]) {
+            let cells = context.stage("sweep", key, self.refine(context, &|_| Report::default())).await?;
+            return Ok(numbers(&Picture::new(self, &cells, &[]), &[&cells.usage]));
+        }
         let coordinates = match self.axes.each_ref().map(|axis| axis.number.coordinate) {
             [Some(across), Some(up)] => [across, up],
             _ => [0, 1],
         };
         let plane = Plane { coordinates, through: terrain.problem.start.clone() };
         let samples = field::sample(context, "field", &terrain.problem, &plane, &terrain.bounds).await?;
-        let key = context.key(&[PROBLEM_KEYS, &["run", "x", "y", "tolerance"]].concat());
         let hints = context.stage("scouts", key.clone(), self.scout(context)).await?;
         let minima = minima::find(context, terrain, &plane, &samples, &hints).await?;
         let report = |cells: &Cells| {
             let picture = Picture::new(self, cells, &minima);
-            picture.report(context.report(&[&cells.usage, &samples.usage]), &plane, &samples)
+            let report = numbers(&picture, &[&cells.usage, &samples.usage]);
+            if self.pictures { picture.with_figures(report, &plane, &samples) } else { report }
         };
         Ok(report(&*context.stage("sweep", key, self.refine(context, &report)).await?))
     }

@@ -45,7 +45,7 @@ fn steps_to_converge(cell: &[f64]) -> f64 {
 impl<'a> Picture<'a> {
     pub fn new(sweep: &'a Sweep, cells: &'a Cells, minima: &'a [Minimum]) -> Self {
         let (stride, width, columns) =
-            (cells.stride, output::END + sweep.terrain.dimension(), sweep.axes[0].values.len());
+            (cells.stride, sweep.ensemble().width(), sweep.axes[0].values.len());
         let rows = cells.outputs.chunks(columns * width).step_by(stride);
         let cells = rows.flat_map(|row| row.chunks(width).step_by(stride)).collect();
         Self { sweep, stride, columns: columns.div_ceil(stride), cells, minima }
@@ -91,13 +91,15 @@ impl<'a> Picture<'a> {
             "x": centres(0),
             "y": centres(1),
             "complete": self.stride == 1,
-            "minima": self.minima,
             "diverged": count(Reason::Diverged),
             "undefined": count(Reason::Undefined),
             "null_means": "The run diverged or left the formula's domain; in steps and basin, also that it reached no minimum.",
         });
+        if self.sweep.needs(&["basin"]) {
+            result["minima"] = json!(self.minima);
+        }
         let (row, n) = ([self.columns], self.sweep.terrain.dimension());
-        for name in self.sweep.outputs.iter().map(String::as_str).chain(["loss"]) {
+        for name in self.sweep.outputs.iter().map(String::as_str).filter(|&name| name != "loss").chain(["loss"]) {
             let ends = || self.cells.iter().flat_map(|cell| &cell[output::END..]).copied().collect();
             result[name] = match name {
                 "end" => reference(&arrays.add(name, &[self.columns, n], ends())),
@@ -191,8 +193,12 @@ impl<'a> Picture<'a> {
         Some(Figure::new("landscape", "Landscape", caption, Body::Plot(plot)).aside())
     }
 
-    pub fn report(&self, mut report: Report, plane: &Plane, samples: &Samples) -> Report {
+    pub fn report(&self, mut report: Report) -> Report {
         report.result = self.result(&mut report.arrays);
+        report
+    }
+
+    pub fn with_figures(&self, mut report: Report, plane: &Plane, samples: &Samples) -> Report {
         let (heatmap, meaning) = self.heatmap(&mut report.arrays);
         let shares = shares(&heatmap, &report.arrays);
         let axes = self.sweep.axes.each_ref().map(|axis| axis.framed());

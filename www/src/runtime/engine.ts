@@ -45,6 +45,9 @@ function nextTask(): Promise<void> {
   });
 }
 
+/** Progress is told at most once in so many milliseconds, and at its end. */
+const PROGRESS_PERIOD = 15;
+
 export class Engine {
   readonly #reply: (reply: Reply) => void;
   readonly #api: Runner;
@@ -80,11 +83,16 @@ export class Engine {
     this.#running.add(job);
     const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new this.#api.Session(devices));
     this.#sessions.set(id, session);
+    let toldAt = Number.NEGATIVE_INFINITY;
     const host: Host = {
       now: () => performance.now(),
       pause: nextTask,
       isCancelled: () => !this.#running.has(job),
-      progress: (fraction) => this.#reply({ type: "progress", job, fraction }),
+      progress: (fraction) => {
+        if (fraction < 1 && performance.now() - toldAt < PROGRESS_PERIOD) return;
+        toldAt = performance.now();
+        this.#reply({ type: "progress", job, fraction });
+      },
       wantsPreview: () => previews,
       preview: (report) => this.#reply({ type: "preview", job, report }),
       compile: (...parts) => this.#kernels?.compile(...parts, threads),

@@ -66,11 +66,12 @@ export function coordinate(index: number): number {
   return REACH * ((2 * index) / (SIDE - 1) - 1);
 }
 
-function talweg(name: string, backend: Backend, threads = navigator.hardwareConcurrency): Rival {
+/** Without `pictures` it does the work of the others. With them it also maps the landscape and finds the basins. */
+function talweg(name: string, backend: Backend, pictures: boolean, threads = 1): Rival {
   const prepare =
     async (loss: Loss): Promise<Sweep> =>
     async () =>
-      (await run(sweepSpec(loss, backend), { threads })).arrays.get("loss")?.data ?? [];
+      (await run({ ...sweepSpec(loss, backend), pictures }, { threads })).arrays.get("loss")?.data ?? [];
   return { name, backend, prepare };
 }
 
@@ -192,10 +193,12 @@ async function race(loss: Loss, rivals: Rival[], exact: ArrayLike<number>): Prom
 export function sweeps(peers: Rival[]): Promise<Table[]> {
   return withLab({ lab: "sweep", preset: "quick", backend: "cpu" }, async () => {
     const ours = [
-      talweg("Talweg", "gpu"),
+      talweg("Talweg", "gpu", false),
+      talweg("Talweg, with its pictures", "gpu", true),
       FUSED,
-      talweg("Talweg, one thread", "cpu", 1),
-      talweg("Talweg, all cores", "cpu"),
+      talweg("Talweg, one thread", "cpu", false),
+      talweg("Talweg, one thread, with its pictures", "cpu", true),
+      talweg("Talweg, all cores", "cpu", false, navigator.hardwareConcurrency),
       PLAIN,
     ];
     const tables = [];
