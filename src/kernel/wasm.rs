@@ -345,13 +345,8 @@ impl Program {
         let lowered = Some(Lowered::of(self)).filter(|lowered| lowered.nodes.len() <= MOST_NODES)?;
         let mut function =
             Function::new([(FIRST_VECTOR - STEP, ValType::I32), (VECTORS * lowered.nodes.len() as u32, ValType::V128)]);
-        Writer {
-            program: self,
-            lowered: &lowered,
-            is_mask: flags(&lowered.nodes),
-            code: function.instructions(),
-        }
-        .write();
+        Writer { program: self, lowered: &lowered, is_mask: flags(&lowered.nodes), code: function.instructions() }
+            .write();
 
         let (mut types, mut imports) = (TypeSection::new(), ImportSection::new());
         types.ty().function([ValType::I32, ValType::F64], [ValType::F64]);

@@ -39,13 +39,13 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// The times of a GPU's batches, which take as long as their work or as a read, whichever is more.
+    /// How long a GPU works on each batch. Its result comes after that time or after a read's, whichever is more.
     fn times(cells_per_millisecond: f64, latency: f64) -> Vec<f64> {
         let mut pace = Pace::new(1 << 17, true);
         let batch = |_| {
-            let time = (pace.cells as f64 / cells_per_millisecond).max(latency);
-            pace.learn(pace.cells, time);
-            if time == latency { 0.0 } else { time }
+            let time = pace.cells as f64 / cells_per_millisecond;
+            pace.learn(pace.cells, time.max(latency));
+            time
         };
         (0..20).map(batch).collect()
     }

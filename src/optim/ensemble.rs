@@ -126,7 +126,7 @@ impl Ensemble<'_> {
             if walk.advance().is_none() {
                 let stop = walk.stop.unwrap_or(Reason::Budget);
                 let outputs = [walk.here.loss, stop.code(), walk.t as f64, settled as f64];
-return outputs.into_iter().chain(walk.x).take(self.width()).collect();
+                return outputs.into_iter().chain(walk.x).take(self.width()).collect();
             }
         }
     }

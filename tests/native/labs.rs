@@ -289,3 +289,17 @@ fn maximizing_climbs() {
     let result = &report(json!({"formula": "3 - (x - 1)^2", "goal": "max", "runs": [{"lr": 0.5}]}))["result"];
     assert_eq!((&result["runs"][0]["path"][1], &result["runs"][0]["loss"][1]), (&json!([1]), &json!(-3)));
 }
+
+#[test]
+fn a_sweep_without_pictures_has_the_same_numbers_and_nothing_else() {
+    for (optimizer, outputs) in
+        [("momentum", ["loss", "stop"]), ("lbfgs", ["loss", "stop"]), ("adam", ["end", "basin"])]
+    {
+        let spec = |pictures| json!({"lab": "sweep", "preset": "quick", "run": {"optimizer": optimizer}, "outputs": outputs, "pictures": pictures});
+        let (mut full, bare) = (report(spec(true)), report(spec(false)));
+        if !outputs.contains(&"basin") {
+            full["result"].as_object_mut().expect("a result").remove("minima").expect("minima");
+        }
+        assert_eq!((&bare["result"], &bare["figures"]), (&full["result"], &json!([])));
+    }
+}

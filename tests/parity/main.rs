@@ -144,3 +144,27 @@ async fn divergence_is_declared_at_the_same_step() {
         }
     }
 }
+
+#[gpu_test]
+async fn cells_that_run_abreast_give_the_bits_of_those_that_run_alone() {
+    let axis = |param, range: [f64; 2], n| json!({"param": param, "range": range, "n": n});
+    let outputs = ["loss", "end", "steps", "stop"];
+    let sweep = async |optimizer, n: usize| {
+        let spec = json!({
+            "lab": "sweep", "backend": "gpu", "pictures": false, "outputs": outputs, "steps": 200, "noise": 0.1,
+            "formula": "(x^2 + y - 11)^2 + (x + y^2 - 7)^2 + sqrt(x + 4.5)", "run": {"optimizer": optimizer, "lr": 0.02},
+            "x": axis("start.x", [-8.0, 8.0], n), "y": axis("start.y", [-8.0, 8.0], n),
+        });
+        support::run(&spec).await["result"].take()
+    };
+    let every_eighth = |list: &Value| list.as_array().expect("a list").iter().step_by(8).cloned().collect::<Vec<_>>();
+    for optimizer in ["momentum", "adam"] {
+        // The small grid is too little work for lanes, and the large one does not fill its last invocation.
+        let (alone, abreast) = (sweep(optimizer, 17).await, sweep(optimizer, 129).await);
+        for name in outputs {
+            let sample: Value = every_eighth(&abreast[name]).iter().map(every_eighth).collect();
+            assert_eq!(sample, alone[name], "{name} of {optimizer}");
+        }
+        assert!(alone["undefined"] != 0 && numbers(&alone["loss"]).iter().any(|loss| loss.is_finite()));
+    }
+}

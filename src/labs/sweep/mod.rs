@@ -176,8 +176,11 @@ impl Sweep {
         let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
 
         let (columns, rows, width) = (grid.columns.len(), grid.rows.len(), ensemble.width());
-        let coarsest =
-            if self.pictures && context.host.wants_previews() { (columns.max(rows) / COARSEST).next_power_of_two() } else { 1 };
+        let coarsest = if self.pictures && context.host.wants_previews() {
+            (columns.max(rows) / COARSEST).next_power_of_two()
+        } else {
+            1
+        };
         let mut cells =
             Cells { outputs: vec![0.0; grid.cells() * width], stride: coarsest, usage: runner.usage.clone() };
         let (mut done, mut next_report) = (0, 1);
@@ -208,7 +211,8 @@ impl Sweep {
 
     async fn report(&self, context: &Context<'_>) -> Result<Report> {
         let terrain = &self.terrain;
-        let key = format!("{}{:?}", context.key(&[PROBLEM_KEYS, &["run", "x", "y"]].concat()), self.ensemble().tolerance);
+        let key =
+            format!("{}{:?}", context.key(&[PROBLEM_KEYS, &["run", "x", "y"]].concat()), self.ensemble().tolerance);
         let numbers = |picture: &Picture, usages: &[&Usage]| picture.report(context.report(usages));
         if !self.needs(&["basin"]) {
             let cells = context.stage("sweep", key, self.refine(context, &|_| Report::default())).await?;

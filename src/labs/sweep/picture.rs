@@ -44,8 +44,7 @@ fn steps_to_converge(cell: &[f64]) -> f64 {
 
 impl<'a> Picture<'a> {
     pub fn new(sweep: &'a Sweep, cells: &'a Cells, minima: &'a [Minimum]) -> Self {
-        let (stride, width, columns) =
-            (cells.stride, sweep.ensemble().width(), sweep.axes[0].values.len());
+        let (stride, width, columns) = (cells.stride, sweep.ensemble().width(), sweep.axes[0].values.len());
         let rows = cells.outputs.chunks(columns * width).step_by(stride);
         let cells = rows.flat_map(|row| row.chunks(width).step_by(stride)).collect();
         Self { sweep, stride, columns: columns.div_ceil(stride), cells, minima }
