@@ -21,13 +21,23 @@ const TABLES = [
   { preset: "table" },
   { preset: "table", outcomes: ["yield", "impurity"], goal: "min" },
 ];
-const OWN_TABLE = `a,b\n${Array.from({ length: 10 }, (_, row) => `${row / 2},${row % 2}\n`).join("")}`;
+const OWN_TABLE = `a,c,b\n${Array.from({ length: 10 }, (_, row) => `${row / 2},${row % 3},${row % 2}\n`).join("")}`;
 const VARIANTS = {
   training: [{ data: OWN_TABLE }],
   uba: [{ preset: "training" }, { preset: "landscape" }, { data: OWN_TABLE }],
   "clipped-scion": [{ preset: "digits", constrained: true }, { data: OWN_TABLE }],
   rhgd: [{ preset: "race" }, { data: OWN_TABLE }],
   "hessian-tradeoff": [{ data: OWN_TABLE }],
+  fsnet: [],
+  "equality-constraints": [
+    { preset: "prescribed" },
+    { preset: "interpolation" },
+    { preset: "convection" },
+    { data: OWN_TABLE },
+  ],
+  "data-removal": [{ rows: [2] }, { data: OWN_TABLE }],
+  sdpgo: [{ data: OWN_TABLE }],
+  coido: [{ data: OWN_TABLE }],
   equivariance: [],
   covering: [{ ask: "count" }, { shape: "drawn" }],
   bayes: TABLES,

@@ -17,8 +17,12 @@ pub struct Logistic {
     pub stream: Stream,
 }
 
-fn sigmoid(z: f64) -> f64 {
+pub fn sigmoid(z: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-z))
+}
+
+pub fn softplus(z: f64) -> f64 {
+    z.max(0.0) + libm::log1p(libm::exp(-z.abs()))
 }
 
 impl Logistic {
@@ -52,7 +56,6 @@ impl Oracle<f64> for Logistic {
     }
 
     fn loss(&mut self, x: &[f64]) -> f64 {
-        let softplus = |z: f64| z.max(0.0) + libm::log1p(libm::exp(-z.abs()));
         let penalty: f64 = x.iter().map(|x| x * x * (self.ridge / 2.0 + self.bump / (1.0 + x * x))).sum();
         self.rows.iter().map(|row| softplus(-dot(row, x))).sum::<f64>() / self.count() + penalty
     }

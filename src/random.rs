@@ -74,6 +74,11 @@ impl Stream {
         (self.uniform() * count as f64) as usize
     }
 
+    /// The numbers below `count`, in a random order.
+    pub fn shuffled(&mut self, count: usize) -> Vec<usize> {
+        crate::scalar::ranking(&self.point(count))
+    }
+
     /// An index, with a chance in proportion to its weight.
     pub fn weighted(&mut self, weights: &[f64]) -> usize {
         let mut left = self.uniform() * weights.iter().sum::<f64>();

@@ -3,7 +3,7 @@
 use super::Table;
 use crate::error::{Error, Result};
 use crate::random::Stream;
-use crate::scalar::{ranking, sorted_by};
+use crate::scalar::sorted_by;
 
 const MOST_FEATURES: usize = 400;
 pub const MOST_CLASSES: usize = 100;
@@ -11,6 +11,7 @@ pub const MOST_CLASSES: usize = 100;
 const MOST_CATEGORIES: usize = 50;
 /// A column of numbers is taken for classes if it has only whole ones, and no more than this many.
 const MOST_NUMBERED_CLASSES: usize = 12;
+const MOST_GROUPS: usize = 12;
 const FEWEST_ROWS: usize = 10;
 const MISSING: [&str; 8] = ["", "?", "-", "na", "n/a", "#n/a", "nan", "null"];
 
@@ -22,6 +23,11 @@ pub struct Dataset {
     pub classes: Vec<String>,
     /// Each row's class, or else its quantity.
     pub targets: Vec<f64>,
+    /// Each row's place in its table. Empty for a sample, whose rows are in their own order.
+    pub origins: Vec<usize>,
+    /// Each row's group, if some columns divide the rows.
+    pub groups: Vec<usize>,
+    pub group_names: Vec<String>,
 }
 
 fn is_missing(cell: &str) -> bool {
@@ -101,13 +107,14 @@ impl Dataset {
     /// The examples, with a feature for each category of a column of text, and what the reader should know.
     pub fn from_table(
         table: &Table,
-        inputs: &[usize],
+        [inputs, groups]: [&[usize]; 2],
         target: usize,
         has_classes: bool,
     ) -> Result<(Self, Vec<String>)> {
         let mut columns: Vec<(usize, bool)> =
             inputs.iter().map(|&column| (column, has_numbers(table, column))).collect();
         columns.push((target, !has_classes || has_numbers(table, target)));
+        columns.extend(groups.iter().filter(|column| !inputs.contains(column)).map(|&column| (column, false)));
         let fault = |row: usize| {
             columns.iter().find_map(|&(column, is_number)| match table.number(row, column) {
                 Some(number) if number.abs() > 1e100 => Some(format!("{} is too large", table.place(row, column))),
@@ -127,9 +134,8 @@ impl Dataset {
             ));
         }
         // Every fifth row is kept for the test, so a table that repeats every five rows would lose a whole class.
-        let mut stream = Stream::new(0, "rows", &[]);
-        let keys: Vec<f64> = rows.iter().map(|_| stream.uniform()).collect();
-        let rows: Vec<usize> = ranking(&keys).into_iter().map(|index| rows[index]).collect();
+        let order = Stream::new(0, "rows", &[]).shuffled(rows.len());
+        let rows: Vec<usize> = order.into_iter().map(|index| rows[index]).collect();
         let named = |column: usize, most: usize| {
             let name = &table.names[column];
             categories(table, &rows, column, most).ok_or_else(|| {
@@ -137,7 +143,7 @@ impl Dataset {
             })
         };
 
-        let mut data = Self { rows: vec![vec![]; rows.len()], ..Self::default() };
+        let mut data = Self { rows: vec![vec![]; rows.len()], origins: rows.clone(), ..Self::default() };
         for &(column, is_number) in &columns[..inputs.len()] {
             let (name, values) =
                 (&table.names[column], if is_number { vec![] } else { named(column, MOST_CATEGORIES)? });
@@ -169,12 +175,56 @@ impl Dataset {
                 rows.iter().zip(&data.targets).filter(|(_, own)| **own == class as f64).map(|(&row, _)| row).min();
             first.inspect(|&row| name.clone_from(&table.rows[row][target]));
         }
+        if !groups.is_empty() {
+            data.group_by_columns(table, groups)?;
+        }
         let texts = columns.iter().filter(|(_, is_number)| !is_number);
         Ok((data, left_out.into_iter().chain(texts.filter_map(|&(column, _)| stray(table, &rows, column))).collect()))
     }
 
+    /// Gives the rows with equal `keys` a group, which the first of them `name`s.
+    pub(super) fn group_by(&mut self, keys: &[Vec<String>], name: impl Fn(usize) -> String) {
+        let kinds = Vec::from_iter(std::collections::BTreeSet::from_iter(keys));
+        self.groups = keys.iter().map(|key| kinds.binary_search(&key).unwrap_or(0)).collect();
+        let first = |group: usize| self.groups.iter().position(|&own| own == group).map(&name);
+        self.group_names = (0..kinds.len().min(MOST_GROUPS + 1)).filter_map(first).collect();
+    }
+
+    fn group_by_columns(&mut self, table: &Table, columns: &[usize]) -> Result<()> {
+        let (rows, names) = (self.origins.clone(), columns.iter().map(|&column| table.names[column].as_str()));
+        let key = |&row: &usize| columns.iter().map(|&column| category(table, row, column)).collect();
+        let cells =
+            |row: usize| columns.iter().map(|&column| table.rows[rows[row]][column].as_str()).collect::<Vec<_>>();
+        self.group_by(&rows.iter().map(key).collect::<Vec<_>>(), |row| cells(row).join(", "));
+        let names = names.collect::<Vec<_>>().join("” and “");
+        match self.group_names.len() {
+            1 => {
+                Err(Error::input(format!("All rows have the same “{names}”, so there is only one group.")).at("groups"))
+            }
+            2..=MOST_GROUPS => Ok(()),
+            _ => {
+                Err(Error::input(format!("The values of “{names}” make more than {MOST_GROUPS} groups.")).at("groups"))
+            }
+        }
+    }
+
+    /// A column that is named like a group, or else the first with a few categories.
+    pub fn usual_group(table: &Table, target: usize) -> Option<usize> {
+        let count = |column| categories(table, &all_rows(table), column, MOST_GROUPS).map_or(0, |kinds| kinds.len());
+        let candidates: Vec<usize> =
+            (0..table.names.len()).filter(|&column| column != target && count(column) > 1).collect();
+        let named = |name| candidates.iter().find(|&&column| super::same_name(&table.names[column], name));
+        let text = || candidates.iter().find(|&&column| !has_numbers(table, column));
+        ["group", "sex", "gender", "race"].into_iter().find_map(named).or_else(text).or(candidates.first()).copied()
+    }
+
+    /// Whether a feature is only ever 0 or 1.
+    pub fn is_indicator(&self, feature: usize) -> bool {
+        self.rows.iter().all(|row| row[feature] == 0.0 || row[feature] == 1.0)
+    }
+
     /// Gives each feature, and a target that is a quantity, a mean of 0 and a deviation of 1 over the rows that count.
-    pub fn standardised(mut self, counts: impl Fn(usize) -> bool) -> Self {
+    pub fn standardised(mut self, counts: impl Fn(usize) -> bool, spares_indicators: bool) -> Self {
         let standardise = |mut values: Vec<&mut f64>| {
             let known: Vec<f64> = (0..values.len()).filter(|&row| counts(row)).map(|row| *values[row]).collect();
             let mean = known.iter().sum::<f64>() / known.len() as f64;
@@ -183,7 +233,9 @@ impl Dataset {
             values.iter_mut().for_each(|value| **value = (**value - mean) / unit);
         };
         for feature in 0..self.features.len() {
-            standardise(self.rows.iter_mut().map(|row| &mut row[feature]).collect());
+            if !(spares_indicators && self.is_indicator(feature)) {
+                standardise(self.rows.iter_mut().map(|row| &mut row[feature]).collect());
+            }
         }
         if self.classes.is_empty() {
             standardise(self.targets.iter_mut().collect());

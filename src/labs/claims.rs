@@ -90,6 +90,32 @@ pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64];
     Claim { claim: claim.into(), measured, seeds: own.len(), verdict }
 }
 
+/// Whether the shares `own` are better than `other`, seed by seed. `sign` is 1 if higher is better, and else −1.
+/// A difference that is not significant is a tie if it is surely within `margin`.
+#[cfg(feature = "learning")]
+pub(super) fn better(claim: impl Into<String>, what: &str, [own, other]: [&[f64]; 2], sign: f64, margin: f64) -> Claim {
+    let differences: Vec<f64> = own.iter().zip(other).map(|(own, other)| own - other).collect();
+    let advantages: Vec<f64> = differences.iter().map(|difference| sign * difference).collect();
+    let verdict = match verdict(&advantages, 0.0) {
+        Verdict::Inconclusive => verdict(&advantages, margin),
+        clear => clear,
+    };
+    let points = |share: f64| format!("{:+.2}", 100.0 * share).replace('-', "−");
+    let measured = match mean(&differences) {
+        difference if difference.is_finite() => format!(
+            "{what}: {} against {}. The difference is {} points{}, and in its favour in {} of {}.",
+            percent(mean(own)),
+            percent(mean(other)),
+            points(difference),
+            interval_text(&differences, &points),
+            advantages.iter().filter(|&&advantage| advantage > 0.0).count(),
+            own.len()
+        ),
+        _ => format!("{what} cannot be compared, because not every run has one."),
+    };
+    Claim { claim: claim.into(), measured, seeds: own.len(), verdict }
+}
+
 /// A count in full, with its thousands set apart, or else three digits.
 pub(super) fn figure(value: f64) -> String {
     if !value.is_finite() {

@@ -1,6 +1,6 @@
 //! The `data` of the labs that learn from examples: a sample's name, or the reader's own table.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::{Dataset, Table, samples};
 use crate::spec::{Choice, Kind, Param, Reader, chosen, expected};
 use serde_json::Value;
@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// The keys that say what the examples are.
-pub(super) const DATA_KEYS: &[&str] = &["data", "target", "inputs", "task"];
+pub(super) const DATA_KEYS: &[&str] = &["data", "target", "inputs", "task", "groups"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
@@ -30,7 +30,17 @@ pub(super) const BREAST_CANCER: Sample = Sample {
 
 pub(super) enum Source {
     Sample(Sample),
-    Own(Dataset),
+    Own(Box<Dataset>, Rc<Table>),
+}
+
+/// What a lab needs of a table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Anything,
+    Classes,
+    TwoClasses,
+    /// Two classes, and columns that divide the rows into groups.
+    Groups,
 }
 
 /// `data` as text, which it may also be given as rows of cells.
@@ -58,7 +68,7 @@ fn parsed(text: &str, target: Option<&str>) -> Result<Rc<Table>> {
     Ok(table)
 }
 
-fn read_columns(reader: &mut Reader, table: &Table, needs_classes: bool) -> Result<Dataset> {
+fn read_columns(reader: &mut Reader, table: &Table, need: Need) -> Result<Dataset> {
     if table.rows.is_empty() {
         return Err(reader.error("data", "The table has a header, but no rows."));
     }
@@ -81,7 +91,7 @@ fn read_columns(reader: &mut Reader, table: &Table, needs_classes: bool) -> Resu
     if inputs.is_empty() {
         return Err(reader.error("inputs", "At least one column of numbers or categories must be an input."));
     }
-    let has_classes = needs_classes || {
+    let has_classes = need != Need::Anything || {
         let tasks = Choice::list(&[("classes", "Classes"), ("quantity", "A quantity")]);
         let usual = if Dataset::looks_like_classes(table, target) { "classes" } else { "quantity" };
         reader.choice(
@@ -90,9 +100,27 @@ fn read_columns(reader: &mut Reader, table: &Table, needs_classes: bool) -> Resu
             usual,
         )? == "classes"
     };
+    let mut groups = vec![];
+    if need == Need::Groups {
+        let usual = Vec::from_iter(Dataset::usual_group(table, target).iter().map(name));
+        let param = Param::new("groups", "Groups by", "Each combination of these columns' values is a group.").main();
+        let given = reader.choices(param, options(Some(target)), &usual)?;
+        groups.extend((0..table.names.len()).filter(|column| given.iter().any(|own| own == name(column))));
+        if groups.is_empty() {
+            return Err(
+                reader.error("groups", "Fairness needs a column with a few values that divides the rows into groups.")
+            );
+        }
+    }
     let (data, warnings) =
-        Dataset::from_table(table, &inputs, target, has_classes).map_err(|error| error.at("data"))?;
-    reader.resets("target", &["inputs", "task"]);
+        Dataset::from_table(table, [&inputs, &groups], target, has_classes).map_err(|error| error.at("data"))?;
+    if matches!(need, Need::TwoClasses | Need::Groups) && data.classes.len() > 2 {
+        let (column, count) = (name(&target), data.classes.len());
+        return Err(
+            reader.error("target", format!("Logistic regression needs two classes, but “{column}” has {count}."))
+        );
+    }
+    reader.resets("target", &DATA_KEYS[2..]);
 
     let unused =
         (0..table.names.len()).filter(|column| guesses_inputs && *column != target && !inputs.contains(column));
@@ -112,7 +140,7 @@ fn read_columns(reader: &mut Reader, table: &Table, needs_classes: bool) -> Resu
 
 impl Source {
     /// The default is the first of `samples`.
-    pub fn read(reader: &mut Reader, samples: &[Sample], needs_classes: bool) -> Result<Self> {
+    pub fn read(reader: &mut Reader, samples: &[Sample], need: Need) -> Result<Self> {
         let options: Vec<Choice> = samples.iter().map(|sample| Choice::new(sample.id, sample.title)).collect();
         let target = reader.peek("target").and_then(Value::as_str);
         let param = Param::new("data", "Data", "A sample's name, or a table as CSV text with a header.").main();
@@ -126,7 +154,7 @@ impl Source {
         let (accept, noun) = (".csv,.tsv,.txt", "a table of examples");
         reader.offer_as("data", Kind::File { options, chosen: name.clone(), accept, noun, sheet: None });
         let source = match (table, samples.iter().find(|sample| sample.id == name)) {
-            (Some(table), _) => Self::Own(read_columns(reader, &table, needs_classes)?),
+            (Some(table), _) => Self::Own(Box::new(read_columns(reader, &table, need)?), table),
             (None, sample) => Self::Sample(*sample.unwrap_or(&samples[0])),
         };
         reader.resets("data", &DATA_KEYS[1..]);
@@ -135,23 +163,34 @@ impl Source {
 
     /// A source with two classes.
     pub fn read_binary(reader: &mut Reader) -> Result<Self> {
-        match Self::read(reader, &[BREAST_CANCER], true)? {
-            Self::Own(data) if data.classes.len() > 2 => {
-                let count = data.classes.len();
-                Err(Error::input(format!("Logistic regression needs two classes, but this column has {count}."))
-                    .at("target"))
-            }
-            source => Ok(source),
+        Self::read(reader, &[BREAST_CANCER], Need::TwoClasses)
+    }
+
+    /// The examples as they come.
+    pub fn unscaled(&self) -> Dataset {
+        match self {
+            Self::Sample(sample) => (sample.load)(),
+            Self::Own(data, _) => Dataset::clone(data),
         }
+    }
+
+    /// The numbers of rows, features and classes.
+    pub fn size(&self) -> [usize; 3] {
+        let size = |data: &Dataset| [data.rows.len(), data.features.len(), data.classes.len()];
+        if let Self::Own(data, _) = self { size(data) } else { size(&self.unscaled()) }
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self, Self::Own(..))
+    }
+
+    pub fn is_scaled(&self) -> bool {
+        matches!(self, Self::Sample(Sample { is_scaled: true, .. }))
     }
 
     /// The examples, standardised on the rows that count.
     pub fn load(&self, counts: impl Fn(usize) -> bool) -> Dataset {
-        match self {
-            Self::Sample(sample) if sample.is_scaled => (sample.load)(),
-            Self::Sample(sample) => (sample.load)().standardised(counts),
-            Self::Own(data) => data.clone().standardised(counts),
-        }
+        if self.is_scaled() { self.unscaled() } else { self.unscaled().standardised(counts, false) }
     }
 
     /// A sentence for a caption, with a space before it.

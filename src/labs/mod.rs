@@ -78,6 +78,11 @@ pub const LABS: &[Lab] = &[
     bayes::LAB,
     bayes::INFINITY_GP,
     mobo::LAB,
+    networks::FSNET,
+    networks::EQUALITY,
+    networks::DATA_REMOVAL,
+    networks::SDPGO,
+    networks::COIDO,
 ];
 
 #[derive(Clone, Copy, Serialize)]

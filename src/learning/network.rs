@@ -1,11 +1,12 @@
 //! A multilayer perceptron over one flat vector of weights, which is what the optimizers move.
 
+use super::Pass;
+use crate::input::Dataset;
 use crate::random::Stream;
 use crate::scalar::arg_max;
-use burn::tensor::activation::{log_softmax, relu, tanh};
+use burn::tensor::activation::log_softmax;
 use burn::tensor::{DType, Device, Tensor, TensorData};
 use nalgebra::DMatrix;
-use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 /// Of a hidden layer or the output. shaders/learning/losses.wgsl has room for as many.
@@ -45,12 +46,18 @@ pub enum Activation {
     /// √2·ReLU, which keeps the size of a signal.
     ScaledRelu,
     Tanh,
+    /// x·σ(x). The shader of a plane's losses does not know it.
+    Silu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Initial {
     /// Within ±1/√fan-in, with biases of 0.
     Uniform,
+    /// The same for the biases too, as in PyTorch.
+    UniformWithBiases,
+    /// Normal with a variance of 2/fan-in, and biases of 0.
+    He,
     /// Orthogonal matrices times √(outputs/inputs), and an output layer of ±1/fan-in.
     Orthogonal,
 }
@@ -89,6 +96,31 @@ pub struct Examples {
 }
 
 impl Examples {
+    pub fn of(data: &Dataset) -> Self {
+        let classes = data.classes.len();
+        let target = |&target: &f64| {
+            (0..classes.max(1)).map(move |class| if classes == 0 { target } else { f64::from(class as f64 == target) })
+        };
+        let targets = data.targets.iter().flat_map(target).collect();
+        Self { count: data.rows.len(), inputs: data.rows.concat(), targets }
+    }
+
+    /// The number of inputs, and of targets, in a row.
+    pub fn widths(&self) -> [usize; 2] {
+        [self.inputs.len(), self.targets.len()].map(|length| length / self.count)
+    }
+
+    /// Each row's class.
+    pub fn labels(&self) -> Vec<usize> {
+        self.targets.chunks(self.widths()[1]).map(|row| arg_max(row.iter().copied())).collect()
+    }
+
+    /// The batch of step `t`, drawn with replacement.
+    pub fn drawn(&self, size: usize, seed: u64, t: usize) -> Self {
+        let mut rows = Stream::new(seed, "batch", &[t]);
+        self.subset(&(0..size).map(|_| rows.below(self.count)).collect::<Vec<_>>())
+    }
+
     pub fn subset(&self, rows: &[usize]) -> Self {
         let pick = |all: &[f64]| {
             let width = all.len() / self.count;
@@ -151,10 +183,13 @@ impl Network {
 
     pub fn initial_weights(&self, initial: Initial, seed: u64) -> Vec<f64> {
         let (mut weights, mut stream) = (vec![0.0; self.size], Stream::new(seed, "weights", &[]));
-        for (index, Layer { weights: block, .. }) in self.layers.iter().enumerate() {
+        for (index, Layer { weights: block, bias }) in self.layers.iter().enumerate() {
             let (own, [m, n]) = (&mut weights[block.range()], block.shape());
-            if initial == Initial::Uniform {
-                own.fill_with(|| (2.0 * stream.uniform() - 1.0) / (n as f64).sqrt());
+            if matches!(initial, Initial::Uniform | Initial::UniformWithBiases) {
+                let end = bias.filter(|_| initial == Initial::UniformWithBiases).unwrap_or(*block).range().end;
+                weights[block.first..end].fill_with(|| (2.0 * stream.uniform() - 1.0) / (n as f64).sqrt());
+            } else if initial == Initial::He {
+                own.fill_with(|| stream.normal() * (2.0 / n as f64).sqrt());
             } else if index + 1 == self.layers.len() {
                 own.fill_with(|| (stream.uniform() - 0.5).signum() / n as f64);
             } else {
@@ -167,31 +202,9 @@ impl Network {
         weights
     }
 
-    fn tensors(&self, weights: &[f64], device: &Device) -> Vec<Tensor<2>> {
-        self.blocks().map(|block| self.precision.matrix(&weights[block.range()], block.shape(), device)).collect()
-    }
-
     fn load(&self, examples: &Examples, device: &Device) -> [Tensor<2>; 2] {
         [&examples.inputs, &examples.targets]
             .map(|values| self.precision.matrix(values, [examples.count, values.len() / examples.count], device))
-    }
-
-    fn forward(&self, tensors: &[Tensor<2>], mut signal: Tensor<2>) -> Tensor<2> {
-        let mut next = 0;
-        for (index, layer) in self.layers.iter().enumerate() {
-            signal = match self.activation {
-                _ if index == 0 => signal,
-                Activation::Relu => relu(signal),
-                Activation::ScaledRelu => relu(signal).mul_scalar(SQRT_2),
-                Activation::Tanh => tanh(signal),
-            };
-            signal = signal.matmul(tensors[next].clone().transpose());
-            if layer.bias.is_some() {
-                signal = signal + tensors[next + 1].clone();
-            }
-            next += 1 + usize::from(layer.bias.is_some());
-        }
-        signal
     }
 
     fn loss_of(&self, outputs: Tensor<2>, targets: Tensor<2>) -> Tensor<1> {
@@ -203,32 +216,24 @@ impl Network {
     }
 
     pub fn loss_and_gradient(&self, weights: &[f64], examples: &Examples) -> (f64, Vec<f64>) {
-        let device = self.device.clone().autodiff();
-        let tensors: Vec<Tensor<2>> = self.tensors(weights, &device).into_iter().map(Tensor::require_grad).collect();
-        let [inputs, targets] = self.load(examples, &device);
-        let loss = self.loss_of(self.forward(&tensors, inputs), targets);
-        let mut gradients = loss.backward();
-        let mut gradient: Vec<f64> = tensors
-            .iter()
-            .filter_map(|tensor| tensor.grad_remove(&mut gradients))
-            .flat_map(|part| self.precision.values(part))
-            .collect();
-        gradient.resize(self.size, f64::NAN);
-        (self.precision.values(loss)[0], gradient)
+        self.differentiate(weights, |pass| {
+            let [inputs, targets] = self.load(examples, &pass.device);
+            self.loss_of(pass.outputs(inputs), targets)
+        })
     }
 
     /// The loss on these examples, as a function of the weights.
     pub fn loss_on(&self, examples: &Examples) -> impl Fn(&[f64]) -> f64 + use<'_> {
         let [inputs, targets] = self.load(examples, &self.device);
         move |weights| {
-            let outputs = self.forward(&self.tensors(weights, &self.device), inputs.clone());
+            let outputs = Pass::plain(self, weights).outputs(inputs.clone());
             self.precision.values(self.loss_of(outputs, targets.clone()))[0]
         }
     }
 
     pub fn score(&self, weights: &[f64], examples: &Examples) -> Score {
         let [inputs, targets] = self.load(examples, &self.device);
-        let outputs = self.forward(&self.tensors(weights, &self.device), inputs);
+        let outputs = Pass::plain(self, weights).outputs(inputs);
         let loss = self.precision.values(self.loss_of(outputs.clone(), targets))[0];
         let (outputs, width) = (self.precision.values(outputs), self.outputs());
         let hit = |(outputs, targets): (&[f64], &[f64])| targets[arg_max(outputs.iter().copied())];
@@ -241,8 +246,12 @@ impl Network {
 
     /// The outputs for `inputs`, both row by row.
     pub fn predict(&self, weights: &[f64], inputs: &[f64]) -> Vec<f64> {
-        let width = self.layers[0].weights.columns;
-        let inputs = self.precision.matrix(inputs, [inputs.len() / width, width], &self.device);
-        self.precision.values(self.forward(&self.tensors(weights, &self.device), inputs))
+        let pass = Pass::plain(self, weights);
+        pass.values(pass.outputs(pass.inputs(inputs)))
+    }
+
+    /// Each row's likeliest class.
+    pub fn classify(&self, weights: &[f64], inputs: &[f64]) -> Vec<usize> {
+        self.predict(weights, inputs).chunks(self.outputs()).map(|row| arg_max(row.iter().copied())).collect()
     }
 }

@@ -1,11 +1,11 @@
 //! The optimizers that know a network's layers: Scion with a norm for each, and Muon (Jordan et al., 2024).
 
 use super::norms::{NewtonSchulz, Norm};
+use super::trainer::Known;
 use super::{Block, Network};
 use crate::error::Result;
 use crate::optim::scion::{ALPHA, Ball, CLIPPED_SCION, CONSTRAINED, RADIUS, SCION, Scion, declare_clipped};
 use crate::optim::{Driver, Family, METHODS, Method, Optimizer, Oracle, RateUnit, Rule, State, Tick};
-use crate::random::Law;
 use crate::spec::{Choice, Param, Range, Reader};
 use serde_json::{Value, json};
 
@@ -145,23 +145,6 @@ impl Ball<f64> for Layers {
             .iter()
             .map(|(block, norm, radius)| norm.size(&v[block.range()], block.shape()) / radius)
             .fold(0.0, f64::max)
-    }
-}
-
-/// A gradient that has been computed already.
-struct Known(Vec<f64>);
-
-impl Oracle<f64> for Known {
-    fn gradient(&mut self, _: &[f64]) -> Vec<f64> {
-        self.0.clone()
-    }
-
-    fn loss(&mut self, _: &[f64]) -> f64 {
-        f64::NAN
-    }
-
-    fn draw(&mut self, _: Law) -> f64 {
-        f64::NAN
     }
 }
 

@@ -1,10 +1,10 @@
-//! The training loop.
+//! Training a network on examples, and scoring it as it goes.
 
-use super::{Activation, Examples, Initial, Network, Precision, Score, driver};
+use super::{Activation, Examples, Initial, Network, Precision, Score, Trainer, driver};
 use crate::error::Result;
 use crate::gpu::Executor;
 use crate::input::Dataset;
-use crate::optim::{DIVERGENCE_FACTOR, Family, FullOracle, Optimizer, Oracle, Reason, Tick};
+use crate::optim::{DIVERGENCE_FACTOR, Family, FullOracle, Optimizer, Oracle, Reason};
 use crate::random::{Law, Stream};
 
 /// Every fifth row is kept for the test.
@@ -97,11 +97,7 @@ impl Lesson {
     pub fn new(data: &Dataset, hidden: &[usize], has_biases: bool, activation: Activation) -> Self {
         let (classes, count) = (data.classes.len(), data.rows.len());
         let widths = [&[data.features.len()], hidden, &[classes.max(1)]].concat();
-        let target = |&target: &f64| {
-            (0..classes.max(1)).map(move |class| if classes == 0 { target } else { f64::from(class as f64 == target) })
-        };
-        let all =
-            Examples { count, inputs: data.rows.concat(), targets: data.targets.iter().flat_map(target).collect() };
+        let all = Examples::of(data);
         let (train, test): (Vec<usize>, Vec<usize>) = (0..count).partition(|&row| is_training_row(row));
         let network = Network::new(&widths, if has_biases { widths.len() } else { 0 }, activation, classes > 0);
         Self { network, train: all.subset(&train), test: all.subset(&test) }
@@ -118,9 +114,8 @@ impl Lesson {
         // Line searches and differences of gradients need one exact function.
         let is_search = optimizer.method.family == Family::Search;
         let network = &self.network.with_precision(if is_search { Precision::Double } else { self.network.precision });
-        let mut x = network.initial_weights(plan.initial, seed);
-        let (mut driver, rate) =
-            (driver(optimizer, network, &x), optimizer.schedule.rate(plan.steps, &|_, value: f64| value));
+        let start = network.initial_weights(plan.initial, seed);
+        let mut trainer = Trainer::with_driver(optimizer, driver(optimizer, network, &start), start, plan.steps);
         let (steps, train, test, weights, rates, gaps, averaged_gradient) = Default::default();
         let mut history =
             History { steps, train, test, weights, rates, gaps, averaged_gradient, reason: Reason::Budget };
@@ -130,35 +125,29 @@ impl Lesson {
             history.test.push(network.score(x, &self.test));
             history.weights.push(x.to_vec());
         };
-        for t in 0..plan.steps {
-            executor.checkpoint().await?;
+        let update = &mut |trainer: &mut Trainer| {
+            let t = trainer.t;
             if plan.stretches > 0 && t == (history.steps.len() as f64 * plan.stride()).round() as usize {
-                record(&mut history, t, &x);
+                record(&mut history, t, &trainer.weights);
             }
-            let mut rows = Stream::new(seed, "batch", &[t]);
-            let drawn = (plan.batch > 0 && !is_search)
-                .then(|| self.train.subset(&(0..plan.batch).map(|_| rows.below(self.train.count)).collect::<Vec<_>>()));
+            let drawn = (plan.batch > 0 && !is_search).then(|| self.train.drawn(plan.batch, seed, t));
             let (examples, stream) = (drawn.as_ref().unwrap_or(&self.train), Stream::new(seed, "rule", &[t]));
-            let (mut batch, t) = (Batch { network, examples, stream, loss: 0.0 }, t as f64);
-            let Some(applied) = driver.step(&mut x, Tick { t, lr: rate(optimizer.lr().unwrap_or(0.0), t) }, &mut batch)
-            else {
-                history.reason = Reason::Converged;
-                break;
-            };
-            history.rates.push(applied);
-            history.gaps.extend(driver.gap());
-            // The first loss is of order 1, because the data are standardised.
-            if batch.loss.is_nan() || batch.loss > DIVERGENCE_FACTOR || x.iter().any(|x| !x.is_finite()) {
-                return Ok(History { reason: Reason::Diverged, ..history });
-            }
+            let mut batch = Batch { network, examples, stream, loss: 0.0 };
+            history.rates.push(trainer.step(&mut batch)?);
+            history.gaps.extend(trainer.driver.gap());
+            Some(batch.loss)
+        };
+        history.reason = trainer.run(executor, update).await?;
+        if history.reason.is_failure() {
+            return Ok(history);
         }
         let last = history.rates.len();
         if history.steps.last() != Some(&last) {
-            record(&mut history, last, &x);
+            record(&mut history, last, &trainer.weights);
         }
         if !(..=DIVERGENCE_FACTOR).contains(&history.outcome().loss) {
             history.reason = Reason::Diverged;
         }
-        Ok(History { averaged_gradient: driver.state("d"), ..history })
+        Ok(History { averaged_gradient: trainer.driver.state("d"), ..history })
     }
 }

@@ -22,6 +22,8 @@ pub struct Figure {
     pub tile: bool,
     /// The key of the spec whose control the page shows in place of the body.
     pub control: Option<&'static str>,
+    /// Of a table that is meant to be saved, the number of rows that the page lists.
+    pub excerpt: Option<usize>,
     /// Buttons below it.
     pub shortcuts: Vec<Shortcut>,
     /// What it shows before the timeline's end, in order.
@@ -43,8 +45,8 @@ pub struct Frame {
 impl Figure {
     pub fn new(id: impl Into<String>, title: impl Into<String>, caption: impl Into<String>, body: Body) -> Self {
         let (id, title, caption) = (id.into(), title.into(), caption.into());
-        let (aside, inspects, toolbar, tile, control, shortcuts, frames) = Default::default();
-        Self { id, title, caption, aside, inspects, toolbar, tile, control, shortcuts, frames, body }
+        let (aside, inspects, toolbar, tile, control, excerpt, shortcuts, frames) = Default::default();
+        Self { id, title, caption, aside, inspects, toolbar, tile, control, excerpt, shortcuts, frames, body }
     }
 
     pub fn aside(self) -> Self {

@@ -225,7 +225,7 @@ fn a_changed_hyperparameter_does_not_change_the_shader() {
         };
         ensemble.program().expect("a kernel").wgsl(1)
     };
-    let first = shader(json!({"optimizer": "adam", "lr": 0.9}));
+    let first = shader(json!({"optimizer": "adam", "lr": 0.9, "weight_decay": 0.1}));
     assert_eq!(first, shader(json!({"optimizer": "adam", "lr": 0.2, "beta2": 0.5, "weight_decay": 1})));
     assert!(!first.contains("= power("), "Adam's bias correction should be carried or tabulated");
 }

@@ -2,22 +2,28 @@
 
 mod bayes;
 mod cli;
+mod coido;
 mod covering;
+mod equality;
 mod experiments;
 mod figures;
 mod files;
 mod formulas;
+mod fsnet;
 mod labs;
 mod methods;
 mod mobo;
 mod networks;
 mod references;
+mod removal;
 mod rhgd;
 mod scion;
+mod sdpgo;
 mod specs;
 #[path = "../support/mod.rs"]
 mod support;
 mod symmetry;
+mod tables;
 mod tradeoff;
 mod typed_rules;
 mod uba;
@@ -60,6 +66,21 @@ fn oracle(formula: &str, start: &[f64]) -> impl talweg::optim::FullOracle + use<
     let formula = talweg::Formula::parse(formula).expect("a formula").into();
     talweg::optim::Problem { formula, constants: vec![], start: start.to_vec(), steps: 0, noise: None, seed: 0 }
         .oracle()
+}
+
+/// Central differences of `function` at `x`.
+fn slopes(x: &[f64], function: impl Fn(&[f64]) -> f64) -> Vec<f64> {
+    let moved = |index: usize, by: f64| function(&[&x[..index], &[x[index] + by], &x[index + 1..]].concat());
+    (0..x.len()).map(|index| (moved(index, 1e-6) - moved(index, -1e-6)) / 2e-6).collect()
+}
+
+fn indices(value: &Value) -> Vec<usize> {
+    support::numbers(value).into_iter().map(|index| index as usize).collect()
+}
+
+/// One number, on the first seed, of the method with this id in a result.
+fn measured(result: &Value, id: &str, key: &str) -> f64 {
+    number(&items(&result["methods"]).iter().find(|method| method["method"] == id).expect("a method")[key][0])
 }
 
 fn refusal(spec: Value) -> String {

@@ -205,7 +205,7 @@ fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain()
 
 #[test]
 fn the_logistic_loss_has_its_derivatives() {
-    let mut loss = Logistic::new(&samples::breast_cancer().standardised(|_| true), 1e-2, 0.3);
+    let mut loss = Logistic::new(&samples::breast_cancer().standardised(|_| true, false), 1e-2, 0.3);
     let mut dice = Dice::new(5);
     let [x, way] = [(); 2].map(|()| (0..31).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>());
     let [ahead, behind] = [1e-6, -1e-6].map(|step| along(&x, step, &way));

@@ -174,3 +174,46 @@ export interface TradeoffResult extends Bill {
   slopes: Measured[];
   baselines: (Bill & { method: string })[];
 }
+
+/** A method with a number for each seed under each of `Keys`. */
+export type PerSeed<Keys extends string> = { method: string } & Record<Keys, Measured[]>;
+
+export interface FsnetResult {
+  /** `violation` is the worst, and `feasible` the share within 1e-4. Only the times differ from run to run. */
+  methods: PerSeed<"gap" | "violation" | "feasible" | "milliseconds">[];
+  /** The test instances that are left out, because the solver found no feasible point. */
+  unsolved: number;
+  plane: { path: [number, number][]; phi: Measured[]; feasible: boolean; optimum: [number, number] | null };
+}
+
+export interface EqualityResult {
+  /** For fairness, for interpolation and for convection. */
+  methods:
+    | PerSeed<"violation" | "gap" | "accuracy">[]
+    | PerSeed<"worst_loss" | "unevenness" | "accuracy">[]
+    | PerSeed<"error">[];
+  /** Their names, and their last multipliers on the first seed. */
+  constraints: string[];
+  multipliers: Measured[];
+}
+
+export interface RemovalResult {
+  /** Only the Newton steps have an `error` and an `epsilon`. */
+  methods: (PerSeed<"accuracy" | "shifted"> & Partial<PerSeed<"error" | "epsilon">>)[];
+  /** These are of the first seed. Rows are numbered as in a spreadsheet. */
+  removed: number[];
+  dependence_left: number;
+  effective_size: number;
+}
+
+export interface SdpgoResult {
+  methods: PerSeed<"accuracy" | "memorised">[];
+  /** The features' last weights on the first seed, if there was distillation. */
+  weights: Measured[] | null;
+}
+
+export interface CoidoResult {
+  methods: PerSeed<"accuracy" | "coverage" | "without_quotas" | "with_quotas">[];
+  /** On the first seed, numbered as in a spreadsheet. */
+  selected: number[];
+}

@@ -13,6 +13,11 @@ import type {
   SweepSpec,
   TrainingSpec,
   UbaSpec,
+  FsnetSpec,
+  EqualityConstraintsSpec,
+  DataRemovalSpec,
+  SdpgoSpec,
+  CoidoSpec,
 } from "./generated/specs.js";
 import type {
   BayesResult,
@@ -24,6 +29,11 @@ import type {
   TradeoffResult,
   TrainingResult,
   UbaResult,
+  FsnetResult,
+  EqualityResult,
+  RemovalResult,
+  SdpgoResult,
+  CoidoResult,
 } from "./results.js";
 
 export type * from "./generated/specs.js";
@@ -43,6 +53,11 @@ interface Labs {
   bayes: [BayesSpec, BayesResult];
   "infinity-gp": [InfinityGpSpec, BayesResult];
   "mobo-osd": [MoboOsdSpec, MoboResult];
+  fsnet: [FsnetSpec, FsnetResult];
+  "equality-constraints": [EqualityConstraintsSpec, EqualityResult];
+  "data-removal": [DataRemovalSpec, RemovalResult];
+  sdpgo: [SdpgoSpec, SdpgoResult];
+  coido: [CoidoSpec, CoidoResult];
 }
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
@@ -58,7 +73,12 @@ export type Spec =
   | CoveringSpec
   | BayesSpec
   | InfinityGpSpec
-  | MoboOsdSpec;
+  | MoboOsdSpec
+  | FsnetSpec
+  | EqualityConstraintsSpec
+  | DataRemovalSpec
+  | SdpgoSpec
+  | CoidoSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */

@@ -6,7 +6,7 @@ use crate::labs::claims::{self, mean, median};
 use crate::labs::offload::Offload;
 use crate::learning::{self, Lesson, Plan};
 use crate::optim::{Optimizer, Problem, Trace, Walk};
-use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Row, Tint};
+use crate::report::{Arrays, Body, Claim, Figure, Point, Row};
 use crate::scalar::{arg_max, extent};
 use crate::spec::Swatch;
 use crate::text::{round_to, shown};
@@ -163,26 +163,14 @@ impl Contest<'_> {
     }
 
     pub fn finals_figure(&self, arrays: &mut Arrays, standings: &[Standing]) -> Figure {
-        let (mut layers, count) = (Vec::<Layer>::new(), standings.len() as f64);
         let best = extent(standings.iter().map(|standing| median(&standing.losses())))[0];
         let shown = standings.iter().flat_map(Standing::losses).filter(|&loss| loss < 1e4 * best);
         let across = log_axis_around(&format!("final {}", self.measure()), shown);
-        for (index, standing) in standings.iter().enumerate() {
-            let (level, tint) = (count - index as f64, Tint::Colour(standing.contender.swatch.colour));
-            let tint = if standing.contender.swatch.colour > 8 { Tint::Ink } else { tint };
-            let spread = |seed: usize| 0.3 * (seed as f64 * 0.618).fract() - 0.15;
-            let dots: Vec<Point> =
-                standing.losses().iter().enumerate().map(|(seed, &loss)| [loss, level + spread(seed)]).collect();
-            layers.push(arrays.shapes(&dots, Form::Dots(2.3), tint).faint(0.6).into());
-            let bar = [-0.34, 0.34].map(|side| [median(&standing.losses()), level + side]);
-            layers.push(arrays.shapes(&bar, Form::Lines(2.4), tint).into());
-        }
-        let ticks = standings
+        let rows: Vec<_> = standings
             .iter()
-            .enumerate()
-            .map(|(index, standing)| (count - index as f64, standing.contender.title.clone()));
-        let up = Axis { ticks: Some(ticks.collect()), ..Axis::new("", [0.4, count + 0.6], false) };
-        let picture = plot([across, up], 10.0 / (count + 1.0), layers);
+            .map(|standing| (standing.contender.title.as_str(), standing.contender.swatch.colour, standing.losses()))
+            .collect();
+        let picture = super::charts::strips(arrays, across, &rows);
         Figure::new(
             "finals",
             "Where each seed ends",

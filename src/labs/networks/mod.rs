@@ -1,13 +1,29 @@
 //! The labs that train networks. Every build knows their names; only those with Burn can read their specs.
 
 #[cfg(feature = "learning")]
+mod charts;
+#[cfg(feature = "learning")]
+mod coido;
+#[cfg(feature = "learning")]
 mod contest;
+#[cfg(feature = "learning")]
+mod equality;
+#[cfg(feature = "learning")]
+mod fsnet;
+#[cfg(feature = "learning")]
+mod removal;
 #[cfg(feature = "learning")]
 mod scion;
 #[cfg(feature = "learning")]
+mod sdpgo;
+#[cfg(feature = "learning")]
 mod setup;
 #[cfg(feature = "learning")]
+mod split;
+#[cfg(feature = "learning")]
 mod training;
+#[cfg(feature = "learning")]
+mod trials;
 #[cfg(feature = "learning")]
 mod uba;
 
@@ -50,5 +66,45 @@ pub(super) const CLIPPED_SCION: Lab = Lab {
     title: "Clipping in any norm",
     summary: "Steps of a fixed length while the gradient is large, and steepest descent once it is small.",
     read: read_with_burn!(scion::read),
+    ..TRAINING
+};
+
+pub(super) const FSNET: Lab = Lab {
+    id: "fsnet",
+    title: "Answers that are feasible",
+    summary: "A network answers a constrained problem, and a step that it was trained through makes the answer feasible.",
+    read: read_with_burn!(fsnet::Fsnet::read),
+    ..TRAINING
+};
+
+pub(super) const EQUALITY: Lab = Lab {
+    id: "equality-constraints",
+    title: "Constraints instead of weights",
+    summary: "Multipliers find the weights that make a model fair, fit every class or solve an equation.",
+    read: read_with_burn!(equality::read),
+    ..TRAINING
+};
+
+pub(super) const DATA_REMOVAL: Lab = Lab {
+    id: "data-removal",
+    title: "Forget some rows",
+    summary: "One Newton step removes rows from a model, whose weights have taken the spurious features out.",
+    read: read_with_burn!(removal::Removal::read),
+    ..TRAINING
+};
+
+pub(super) const SDPGO: Lab = Lab {
+    id: "sdpgo",
+    title: "Learn from the last batch",
+    summary: "A network distils itself from one step ago, through the features that its gradient finds important.",
+    read: read_with_burn!(sdpgo::Sdpgo::read),
+    ..TRAINING
+};
+
+pub(super) const COIDO: Lab = Lab {
+    id: "coido",
+    title: "Choose the rows to train on",
+    summary: "A scorer learns to balance importance against diversity, and picks a fifth of the data.",
+    read: read_with_burn!(coido::Coido::read),
     ..TRAINING
 };

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::input::{Dataset, samples};
-use crate::labs::dataset::{BREAST_CANCER, DATA_KEYS, Sample, Source};
+use crate::labs::dataset::{BREAST_CANCER, DATA_KEYS, Need, Sample, Source};
 use crate::labs::paper;
 use crate::labs::session::Context;
 use crate::learning::{Activation, Initial, Lesson, MOST_WIDTH, Plan, is_training_row};
@@ -12,15 +12,17 @@ use std::rc::Rc;
 const NETWORK_KEYS: &[&str] = &["hidden", "activation", "biases"];
 const MOST_LAYERS: usize = 6;
 
-const fn toy(id: &'static str, title: &'static str, load: fn() -> Dataset) -> Sample {
+pub const fn toy(id: &'static str, title: &'static str, load: fn() -> Dataset) -> Sample {
     Sample { id, title, load, is_scaled: true, credit: "" }
 }
 
+pub const DIGITS: Sample = Sample {
+    credit: " Data: Alpaydin and Kaynak, UCI Machine Learning Repository, CC BY 4.0.",
+    ..toy("digits", "Handwritten digits (8 × 8)", samples::digits)
+};
+
 const SAMPLES: [Sample; 5] = [
-    Sample {
-        credit: " Data: Alpaydin and Kaynak, UCI Machine Learning Repository, CC BY 4.0.",
-        ..toy("digits", "Handwritten digits (8 × 8)", samples::digits)
-    },
+    DIGITS,
     toy("spirals", "Two spirals", samples::spirals),
     toy("moons", "Two moons", samples::moons),
     toy("rings", "Two rings", samples::rings),
@@ -39,7 +41,7 @@ pub struct Setup {
 impl Setup {
     /// `shown` makes the network's shape a main control, or leaves it.
     pub fn read(reader: &mut Reader, shown: fn(Param<'static>) -> Param<'static>) -> Result<Self> {
-        let source = Source::read(reader, &SAMPLES, false)?;
+        let source = Source::read(reader, &SAMPLES, Need::Anything)?;
         let param =
             shown(Param::new("hidden", "Hidden layers", "The width of each hidden layer; none for a linear model."));
         let hidden = reader.numbers(param, Range::whole(1, MOST_WIDTH), &[32.0], &|widths| match widths.len() {

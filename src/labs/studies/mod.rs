@@ -1,6 +1,7 @@
 //! The many-seed experiments behind `talweg claims`.
 
 mod gradient_free;
+mod learning;
 mod optimizers;
 mod symmetry;
 
@@ -37,6 +38,11 @@ impl Study {
     }
 }
 
+/// A study with no target of ours.
+fn plain(lab: &'static str, title: &str, spec: Value) -> Study {
+    Study::single(lab, title, spec, |_| vec![])
+}
+
 /// A figure that is reached or not, on seeds fixed in advance.
 fn target(claim: String, measured: String, seeds: usize, is_reached: bool) -> Claim {
     Claim {
@@ -56,6 +62,8 @@ fn finals(result: &Value, method: usize, key: &str) -> Vec<f64> {
 /// The studies of the lab that `id` names, or all of them.
 pub fn studies(id: Option<&str>) -> Result<Vec<Study>> {
     let lab = id.map(|id| super::Lab::named(&id.into())).transpose()?;
-    let all = [symmetry::studies(), optimizers::studies(), gradient_free::studies()].into_iter().flatten();
+    let all = [symmetry::studies(), optimizers::studies(), gradient_free::studies(), learning::studies()]
+        .into_iter()
+        .flatten();
     Ok(all.filter(|study| lab.is_none_or(|lab| lab.id == study.lab)).collect())
 }

@@ -1,15 +1,11 @@
 //! The studies of UBA, Clipped Scion, RHGD and the Hessian trade-off.
 
-use super::{Study, finals, target};
+use super::{Study, finals, plain, target};
 use crate::labs::claims::{figure, mean, median, percent};
 use crate::scalar::extent;
 use crate::spec::numbers_of;
 use crate::text::shown;
 use serde_json::{Value, json};
-
-fn plain(lab: &'static str, title: &str, spec: Value) -> Study {
-    Study::single(lab, title, spec, |_| vec![])
-}
 
 fn uba() -> Vec<Study> {
     let game = Study::single("uba", "The game at κ = 20 with 16 steps", json!({}), |result| {

@@ -99,6 +99,13 @@ export class Figures {
     </details>`;
   }
 
+  #table({ id, excerpt }: Figure, { columns, rows }: Table): unknown {
+    const table = tableMarkup(this.#host.theme(), { columns, rows: rows.slice(0, excerpt ?? undefined) });
+    const save = (): void => this.#host.save("csv", id);
+    const label = `Save all ${rows.length.toLocaleString("en")} rows as CSV`;
+    return excerpt === null ? table : html`${table}<div class="buttons"><button @click=${save}>${label}</button></div>`;
+  }
+
   /** `control` takes the place of the figure's body. */
   markup(
     figure: Figure,
@@ -108,7 +115,7 @@ export class Figures {
     const title = this.#views.get(id)?.frame?.title ?? figure.title;
     return html`<figure data-figure=${id} part="figure">
       <header><span class="title">${title}</span><div class="toolbar">${toolbar}</div>${this.#menu(figure)}</header>
-      ${control ?? (body.table ? tableMarkup(this.#host.theme(), body.table) : this.#views.get(id)?.element)}${shortcuts}
+      ${control ?? (body.table ? this.#table(figure, body.table) : this.#views.get(id)?.element)}${shortcuts}
       ${caption ? html`<figcaption part="caption">${caption}</figcaption>` : nothing}
     </figure>`;
   }

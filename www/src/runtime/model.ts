@@ -113,6 +113,7 @@ export interface Figure extends FigureSummary {
   toolbar: string[];
   tile: boolean;
   control: string | null;
+  excerpt: number | null;
   shortcuts: Shortcut[];
   frames: { from: number; title: string; has_handles: boolean }[];
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };

@@ -6,7 +6,6 @@ mod pictures;
 use super::setup::Setup;
 use crate::error::Result;
 use crate::input::Dataset;
-use crate::labs::dataset::Source;
 use crate::labs::offload::Offload;
 use crate::labs::paper::{Preset, read_preset};
 use crate::labs::session::Context;
@@ -147,7 +146,7 @@ impl Training {
             "runs": runs.iter().map(Run::result).collect::<Value>(),
         });
         let (arrays, focus) = (&mut report.arrays, runs.get(self.focus));
-        let unit = if matches!(self.setup.source, Source::Own(_)) { ", standardised" } else { "" };
+        let unit = if self.setup.source.is_own() { ", standardised" } else { "" };
         let mut figures = vec![curves::loss(arrays, runs, steps, lesson.network.classifies)];
         figures.extend(focus.and_then(|run| pictures::boundary(arrays, data, lesson, run, (steps, unit))));
         figures.extend(lesson.network.classifies.then(|| curves::accuracy(arrays, runs, steps)));

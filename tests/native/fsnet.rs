@@ -1,0 +1,135 @@
+//! FSNet's programs, its step and its baselines against the authors' code, and its lab.
+
+use crate::support::numbers;
+use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report, slopes};
+use serde_json::{Value, json};
+use talweg::learning::feasibility::{Completion, Constraint, Family, Program, Seeker, Shape, solve};
+use talweg::random::Stream;
+use talweg::scalar::{along, dot};
+
+const EXACT: Seeker = Seeker { tolerance: 1e-14, most_iterations: 50, gradient_steps: 0 };
+
+/// Each case with its program, its parameter and its start.
+fn cases() -> Vec<(Value, Program, Vec<f64>, Vec<f64>)> {
+    let read = |case: &Value| {
+        let constraint = |i: usize| match case["kind"].as_str() {
+            Some("qp") => Constraint::Linear { g: numbers(&case["G"][i]), h: number(&case["h"][i]) },
+            Some("qcqp") => Constraint::Quadratic {
+                curvature: numbers(&case["H"][i]),
+                g: numbers(&case["G"][i]),
+                h: number(&case["h"][i]),
+            },
+            _ => Constraint::Cone {
+                g: matrix(&case["G"][i]),
+                h: numbers(&case["h"][i]),
+                c: numbers(&case["C"][i]),
+                d: number(&case["d"][i]),
+            },
+        };
+        let shape = if case["nonconvex"] == true { Shape::NonConvex } else { Shape::Convex };
+        let [q, p, x, y] = ["q", "p", "x", "y"].map(|key| numbers(&case[key]));
+        (
+            case.clone(),
+            Program { shape, q, p, a: matrix(&case["A"]), constraints: (0..3).map(constraint).collect() },
+            x,
+            y,
+        )
+    };
+    items(&reference("fsnet")["cases"]).iter().map(read).collect()
+}
+
+#[test]
+fn programs_and_iterates_match_the_authors() {
+    for (case, program, x, y) in cases() {
+        let ((phi, gradient), [equalities, inequalities]) = (program.infeasibility(&x, &y), program.levels(&x, &y));
+        assert_near(&[program.objective(&y).0, phi], &[number(&case["objective"]), number(&case["phi"])], 1e-8);
+        assert_near(&gradient, &numbers(&case["grad_phi"]), 1e-8);
+        assert_near(&equalities, &numbers(&case["eq"]), 1e-8);
+        assert_near(
+            &Vec::from_iter(inequalities.iter().map(|level| level.max(0.0))),
+            &numbers(&case["ineq"])[..3],
+            1e-8,
+        );
+        let trail = EXACT.seek(&program, &x, &y);
+        for k in [1, 2, 5] {
+            assert_near(&trail.points[k], &numbers(&case["iterates"][k.to_string()]), 1e-8);
+        }
+    }
+}
+
+#[test]
+fn the_gradient_through_lbfgs_matches_the_authors() {
+    for (case, program, x, y) in cases() {
+        let trail = EXACT.seek(&program, &x, &y);
+        let (loss, gradient) = trail.loss(&program, &x, 5.0, 4);
+        assert_near(trail.end(), &numbers(&case["train"]["z"]), 1e-5);
+        assert_near(&[loss], &[number(&case["train"]["loss"])], 1e-5);
+        assert_near(&gradient, &numbers(&case["train"]["dloss_dy"]), 1e-5);
+    }
+}
+
+#[test]
+fn the_gradient_is_that_of_the_loss_when_every_iteration_is_differentiated() {
+    for ((_, program, x, y), gradient_steps) in cases().into_iter().flat_map(|case| [(case.clone(), 12), (case, 3)]) {
+        let program =
+            Program { shape: if program.shape == Shape::Convex { Shape::Convex } else { Shape::NonSmooth }, ..program };
+        let seeker = Seeker { tolerance: 0.0, most_iterations: gradient_steps.max(6), gradient_steps };
+        let loss = |y: &[f64]| seeker.seek(&program, &x, y).loss(&program, &x, 5.0, 12);
+        assert_near(&loss(&y).1, &slopes(&y, |y| loss(y).0), 1e-4);
+    }
+}
+
+#[test]
+fn dc3_matches_the_authors_and_keeps_the_equalities() {
+    for (case, program, x, y) in cases() {
+        let free = indices(&case["dc3"]["free"]);
+        let completion = Completion::new(&program, &free).expect("a regular block");
+        let found =
+            completion.corrected(&program, &x, &Vec::from_iter(free.iter().map(|&index| y[index])), (10, 0.003));
+        assert_near(&found, &numbers(&case["dc3"]["result"]), 1e-8);
+        assert_near(&program.levels(&x, &found)[0], &[0.0; 3], 1e-12);
+    }
+}
+
+#[test]
+fn the_solver_finds_the_convex_optima_and_no_feasible_point_beats_them() {
+    for (case, program, x, y) in cases().into_iter().filter(|case| case.1.shape == Shape::Convex) {
+        let solution = solve(&program, &program.pseudo_inverse(), &x);
+        let best = program.objective(&solution).0;
+        assert_near(&[best], &[number(&case["solver"]["objective"])], 1e-4);
+        assert_near(&solution, &numbers(&case["solver"]["y"]), 1e-4);
+        assert!(program.violation(&x, &solution) < 1e-6);
+        assert!(program.objective(EXACT.seek(&program, &x, &y).end()).0 > best - 1e-5);
+        assert_eq!(Seeker { tolerance: 1e-10, ..EXACT }.seek(&program, &x, &solution).points, [solution]);
+    }
+}
+
+#[test]
+fn with_equalities_alone_the_step_is_a_projection() {
+    let program = Program { constraints: vec![], ..Program::random(Family::Qp, Shape::Convex, [6, 3, 1], 1) };
+    let (stream, inverse) = (&mut Stream::new(0, "test", &[]), program.pseudo_inverse());
+    let (x, y, v) = (stream.point(3), stream.point(6), stream.point(6));
+    let projected = |y: &[f64], x: &[f64]| {
+        (0..3).fold(y.to_vec(), |z, row| along(&z, x[row] - dot(&program.a[row], y), &inverse[row]))
+    };
+    let trail = Seeker { tolerance: 0.0, most_iterations: 2000, gradient_steps: 2000 }.seek(&program, &x, &y);
+    assert_near(trail.end(), &projected(&y, &x), 1e-5);
+    assert_near(&trail.pull_back(&program, &x, 2000, v.clone()), &projected(&v, &[0.0; 3]), 1e-4);
+}
+
+#[test]
+fn the_lab_is_feasible_and_needs_its_derivative() {
+    let spec = json!({"lab": "fsnet", "preset": "quick", "steps": 150, "baselines": ["penalty", "undifferentiated"]});
+    let result = report(spec)["result"].take();
+    assert!(measured(&result, "fsnet", "violation") < 1e-5 && measured(&result, "penalty", "violation") > 1e-3);
+    assert!(measured(&result, "undifferentiated", "gap") > 3.0 * measured(&result, "fsnet", "gap"), "{result}");
+    assert_eq!(result["plane"]["feasible"], true);
+}
+
+#[test]
+fn a_parameter_with_nothing_feasible_is_reported() {
+    let report = report(json!({"lab": "fsnet", "preset": "quick", "x": 4, "baselines": []}));
+    let plane = &report["result"]["plane"];
+    assert_eq!((&plane["feasible"], &plane["optimum"]), (&json!(false), &Value::Null));
+    assert_says(&report["figures"][0]["title"].to_string(), "nothing is feasible");
+}

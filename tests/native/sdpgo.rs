@@ -1,0 +1,108 @@
+//! SDPGO's weights and losses against their reference, and its lab.
+
+use crate::support::numbers;
+use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report};
+use serde_json::{Value, json};
+use talweg::gpu::OnCpu;
+use talweg::input::samples;
+use talweg::learning::distillation::{Distiller, Insight, Memory, Schooling, proximal_weights};
+use talweg::learning::{Examples, Precision};
+
+/// The reference has a row for each feature, and a network has one for each class.
+fn transposed(value: &Value) -> Vec<f64> {
+    let rows = matrix(value);
+    (0..rows[0].len()).flat_map(|column| rows.iter().map(move |row| row[column])).collect()
+}
+
+/// The loss, its gradient in h, W and b, and what the step found.
+fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {
+    let memory = Memory {
+        features: numbers(&case["prev_h"]),
+        head: transposed(&case["prev_W"]),
+        bias: numbers(&case["prev_b"]),
+    };
+    let (h, head, bias, mut insight) =
+        (numbers(&case["h"]), transposed(&case["W"]), numbers(&case["b"]), Insight::default());
+    let (loss, gradient) =
+        Precision::Double.differentiate(&[(&h, [6, 6]), (&head, [4, 6]), (&bias, [1, 4])], |tensors| {
+            let loss;
+            (loss, insight) = distiller.loss(
+                Precision::Double,
+                [0, 1, 2].map(|index| tensors[index].clone()),
+                &indices(&case["labels"]),
+                Some(&memory),
+            );
+            loss
+        });
+    (loss, gradient, insight)
+}
+
+#[test]
+fn losses_and_gradients_match_the_reference() {
+    for case in items(&reference("sdpgo")["cases"]) {
+        let own = Distiller {
+            alpha: number(&case["alpha"]),
+            tau: number(&case["tau"]),
+            lambda: Some(number(&case["lam"])),
+            epsilon: 0.0,
+        };
+        for (expected, distiller) in [(&case["sdpgo"], own), (&case["dlb"], Distiller { lambda: None, ..own })] {
+            let (loss, gradient, insight) = step(case, distiller);
+            assert_near(&[loss, insight.kd], &[number(&expected["loss"]), number(&expected["kd"])], 1e-9);
+            assert_near(
+                &gradient,
+                &[numbers(&expected["grad_h"]), transposed(&expected["grad_W"]), numbers(&expected["grad_b"])].concat(),
+                1e-9,
+            );
+        }
+        let ((_, gradient, insight), (ce, plain, _)) = (step(case, own), step(case, Distiller { alpha: 0.0, ..own }));
+        assert_near(&insight.importances, &numbers(&case["importance"]), 1e-9);
+        assert_near(&insight.weights, &numbers(&case["weights"]), 1e-9);
+        let smoothed = step(case, Distiller { alpha: 0.0, epsilon: 0.1, ..own }).0;
+        assert_near(&[ce, smoothed], &[number(&case["ce"]), number(&case["label_smoothing_loss_eps_0_1"])], 1e-9);
+        // Fresh rows and dropped features get nothing from the teacher.
+        for entry in 0..36 {
+            assert_eq!((gradient[entry] - plain[entry]).abs() < 1e-15, entry < 18 || insight.weights[entry % 6] == 0.0);
+        }
+    }
+}
+
+#[test]
+fn the_weights_are_a_rescaled_soft_threshold() {
+    for scale in [1.0, 70.0] {
+        assert_near(&proximal_weights(&[0.2, 0.8, 2.0].map(|a| scale * a), 0.5), &[0.0, 0.5, 2.5], 1e-9);
+    }
+    let zeros = |lambda| proximal_weights(&[0.2, 0.8, 2.0], lambda).iter().filter(|&&weight| weight == 0.0).count();
+    assert_eq!([0.0, 0.5, 1.0, 3.0].map(zeros), [0, 1, 2, 0]);
+}
+
+#[test]
+fn a_network_that_stands_still_agrees_with_its_teacher() {
+    let train = Examples::of(&samples::digits()).subset(&Vec::from_iter(0..100));
+    let largest = |jitter| {
+        let (distiller, mut largest) = (Distiller { alpha: 1.0, tau: 3.0, lambda: Some(0.5), epsilon: 0.0 }, 0.0_f64);
+        let observe = &mut |milestone: talweg::learning::distillation::Milestone| {
+            largest = largest.max(milestone.insight.kd.abs())
+        };
+        OnCpu::finish(Schooling { width: 16, epochs: 3, lr: 0.0, jitter }.train(&OnCpu, distiller, &train, 0, observe))
+            .expect("a run");
+        largest
+    };
+    assert!(largest(0.0) < 1e-5 && largest(0.1) > 1e-3);
+}
+
+#[test]
+fn a_high_threshold_is_dlb_and_no_distillation_is_plain_training() {
+    let is_same = |key: &str, value: f64, other: &str| {
+        let result = report(json!({"lab": "sdpgo", "preset": "quick", key: value}))["result"].take();
+        ["accuracy", "memorised"].iter().all(|key| measured(&result, "sdpgo", key) == measured(&result, other, key))
+    };
+    assert!(is_same("lambda", 1000.0, "dlb") && is_same("alpha", 0.0, "plain") && !is_same("lambda", 0.0, "dlb"));
+}
+
+#[test]
+fn a_diverged_run_is_reported_as_such() {
+    let report = report(json!({"lab": "sdpgo", "preset": "quick", "lr": 100, "alpha": 1000, "baselines": ["dlb"]}));
+    assert_eq!(report["result"]["methods"][0]["accuracy"], json!([null]));
+    assert_says(&report["warnings"].to_string(), "“SDPGO” diverged");
+}
