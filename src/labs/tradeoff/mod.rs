@@ -49,7 +49,7 @@ const LANDSCAPES: &[presets::Preset] = &[
 const MOST_RADII: usize = 16;
 
 enum Ground {
-    Landscape(Terrain),
+    Landscape(Box<Terrain>),
     Data(Source),
 }
 
@@ -113,7 +113,7 @@ fn read(reader: &mut Reader, seed: u64) -> Result<Part> {
         let ground = match LANDSCAPES.iter().find(|landscape| landscape.id == part) {
             Some(landscape) => {
                 let offer = Offer { has_steps: false, has_noise: false, ..Offer::of_paper(landscape.id, LANDSCAPES) };
-                Ground::Landscape(Terrain::read_mapped(reader, seed, offer)?)
+                Ground::Landscape(Box::new(Terrain::read_mapped(reader, seed, offer)?))
             }
             None => Ground::Data(Source::read_binary(reader)?),
         };
