@@ -121,10 +121,7 @@ const server = spawn("node", ["scripts/serve.js", ".", PORT]);
 await new Promise((resolve) => server.stdout.once("data", resolve));
 const isReal = process.env.TALWEG_GPU === "real";
 const adapter = isReal ? ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--ignore-gpu-blocklist"] : WEBGPU;
-// SwiftShader would also paint every canvas, many times slower than a browser without any GPU does.
-const painting = isReal
-  ? []
-  : ["--disable-accelerated-2d-canvas", "--disable-gpu-rasterization", "--disable-gpu-compositing"];
+const painting = isReal ? [] : ["--disable-gpu-compositing"];
 const browser = await chromium.launch({ executablePath, args: [...QUIET, ...adapter, ...painting] });
 try {
   console.log(`Chromium ${browser.version()} on ${cpus().length} cores of ${cpus()[0].model}`);

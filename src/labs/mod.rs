@@ -6,6 +6,7 @@ mod charts;
 pub mod claims;
 mod compute;
 mod covering;
+#[cfg_attr(not(feature = "learning"), expect(dead_code, reason = "only networks have groups and many classes"))]
 mod dataset;
 mod equivariance;
 mod experiments;
@@ -83,6 +84,10 @@ pub const LABS: &[Lab] = &[
     networks::DATA_REMOVAL,
     networks::SDPGO,
     networks::COIDO,
+    networks::REDIT,
+    networks::REPO,
+    networks::ROBUST_ALIGNMENT,
+    networks::FOARL,
 ];
 
 #[derive(Clone, Copy, Serialize)]

@@ -8,10 +8,13 @@ pub mod norms;
 mod optimizers;
 mod pass;
 mod plane;
+pub mod policy;
 pub mod removal;
 pub mod selection;
+pub mod solving;
 mod trainer;
 mod training;
+pub mod transformer;
 mod vectors;
 
 pub use network::{Activation, Block, Examples, Initial, Layer, MOST_WIDTH, Network, Precision, Score};

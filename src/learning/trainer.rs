@@ -59,6 +59,16 @@ impl Trainer {
         self.step(&mut Known(gradient));
     }
 
+    /// The same after clipping the gradient's norm to 1. Returns the norm that it had.
+    pub fn follow_clipped(&mut self, mut gradient: Vec<f64>) -> f64 {
+        let norm = super::vectors::inner(&gradient, &gradient).sqrt();
+        if norm > 1.0 {
+            gradient.iter_mut().for_each(|slope| *slope *= 1.0 / norm);
+        }
+        self.follow(gradient);
+        norm
+    }
+
     /// Until the budget is used up, lets `update` make a step. It returns the loss that it met, if it could step.
     pub async fn run(
         &mut self,

@@ -21,4 +21,7 @@ export const WEBGPU = [
   "--enable-features=Vulkan",
   "--use-vulkan=swiftshader",
   "--use-angle=swiftshader",
+  // Otherwise SwiftShader would also paint the page, many times more slowly than the CPU's own code.
+  "--disable-accelerated-2d-canvas",
+  "--disable-gpu-rasterization",
 ];

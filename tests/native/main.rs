@@ -8,12 +8,14 @@ mod equality;
 mod experiments;
 mod figures;
 mod files;
+mod foarl;
 mod formulas;
 mod fsnet;
 mod labs;
 mod methods;
 mod mobo;
 mod networks;
+mod policies;
 mod references;
 mod removal;
 mod rhgd;
@@ -59,6 +61,12 @@ fn items(value: &Value) -> &[Value] {
 
 fn matrix(value: &Value) -> Vec<Vec<f64>> {
     items(value).iter().map(support::numbers).collect()
+}
+
+/// A reference's matrix has a row for each input, and a network's has one for each output.
+fn transposed(value: &Value) -> Vec<f64> {
+    let rows = matrix(value);
+    (0..rows[0].len()).flat_map(|column| rows.iter().map(move |row| row[column])).collect()
 }
 
 /// A formula as an oracle.

@@ -1,18 +1,12 @@
 //! SDPGO's weights and losses against their reference, and its lab.
 
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report};
+use crate::{assert_near, assert_says, indices, items, measured, number, reference, report, transposed};
 use serde_json::{Value, json};
 use talweg::gpu::OnCpu;
 use talweg::input::samples;
 use talweg::learning::distillation::{Distiller, Insight, Memory, Schooling, proximal_weights};
 use talweg::learning::{Examples, Precision};
-
-/// The reference has a row for each feature, and a network has one for each class.
-fn transposed(value: &Value) -> Vec<f64> {
-    let rows = matrix(value);
-    (0..rows[0].len()).flat_map(|column| rows.iter().map(move |row| row[column])).collect()
-}
 
 /// The loss, its gradient in h, W and b, and what the step found.
 fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {

@@ -217,3 +217,47 @@ export interface CoidoResult {
   /** On the first seed, numbered as in a spreadsheet. */
   selected: number[];
 }
+
+/** A policy's likeliest response to the spec's `prompt` on the first seed, its chance, and that of the right one. */
+export interface PolicyAnswer {
+  method: string;
+  response: number[];
+  chance: number;
+  right: number;
+}
+
+export interface ReditResult {
+  /** `zero_gradients` is a share of the first 50 steps. */
+  methods: PerSeed<"accuracy" | "zero_gradients">[];
+  answers: PolicyAnswer[];
+}
+
+export interface RepoResult {
+  methods: PerSeed<"reward" | "cost" | "unsafe">[];
+  /** For each seed, the Lagrangian's reward at RePO's unsafe share, if its runs lie on both sides of that. */
+  equally_safe_reward: Measured[];
+  /** The best reward of a policy that is always safe. */
+  safe_optimum: Measured;
+  answers: PolicyAnswer[];
+}
+
+export interface AlignmentResult {
+  methods: PerSeed<"score" | "sevens">[];
+  /** For each seed, if the pool has both sources. */
+  auc: Measured[];
+  answers: PolicyAnswer[];
+}
+
+export interface JudgedAnswer {
+  text: string;
+  feasible: boolean;
+  objective: Measured;
+}
+
+export interface FoarlResult {
+  /** Of one sample and of the best of N. A gap is of the feasible answers alone. */
+  methods: PerSeed<"feasible" | "gap" | "best_feasible" | "best_gap">[];
+  heuristic_gap: Measured[];
+  /** To the spec's `instance`. `own` is the spec's `answer`. */
+  answers: { samples: JudgedAnswer[]; best: JudgedAnswer; optimum: JudgedAnswer; own: JudgedAnswer | null };
+}

@@ -18,6 +18,10 @@ import type {
   DataRemovalSpec,
   SdpgoSpec,
   CoidoSpec,
+  ReditSpec,
+  RepoSpec,
+  RobustAlignmentSpec,
+  FoarlSpec,
 } from "./generated/specs.js";
 import type {
   BayesResult,
@@ -34,6 +38,10 @@ import type {
   RemovalResult,
   SdpgoResult,
   CoidoResult,
+  ReditResult,
+  RepoResult,
+  AlignmentResult,
+  FoarlResult,
 } from "./results.js";
 
 export type * from "./generated/specs.js";
@@ -58,6 +66,10 @@ interface Labs {
   "data-removal": [DataRemovalSpec, RemovalResult];
   sdpgo: [SdpgoSpec, SdpgoResult];
   coido: [CoidoSpec, CoidoResult];
+  redit: [ReditSpec, ReditResult];
+  repo: [RepoSpec, RepoResult];
+  "robust-alignment": [RobustAlignmentSpec, AlignmentResult];
+  foarl: [FoarlSpec, FoarlResult];
 }
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
@@ -78,7 +90,11 @@ export type Spec =
   | EqualityConstraintsSpec
   | DataRemovalSpec
   | SdpgoSpec
-  | CoidoSpec;
+  | CoidoSpec
+  | ReditSpec
+  | RepoSpec
+  | RobustAlignmentSpec
+  | FoarlSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */

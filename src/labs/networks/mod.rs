@@ -9,7 +9,11 @@ mod contest;
 #[cfg(feature = "learning")]
 mod equality;
 #[cfg(feature = "learning")]
+mod foarl;
+#[cfg(feature = "learning")]
 mod fsnet;
+#[cfg(feature = "learning")]
+mod policies;
 #[cfg(feature = "learning")]
 mod removal;
 #[cfg(feature = "learning")]
@@ -106,5 +110,37 @@ pub(super) const COIDO: Lab = Lab {
     title: "Choose the rows to train on",
     summary: "A scorer learns to balance importance against diversity, and picks a fifth of the data.",
     read: read_with_burn!(coido::Coido::read),
+    ..TRAINING
+};
+
+pub(super) const REDIT: Lab = Lab {
+    id: "redit",
+    title: "Noise on the reward",
+    summary: "GRPO learns nothing from a group of equal rewards. Does a little noise help?",
+    read: read_with_burn!(policies::redit::Redit::read),
+    ..TRAINING
+};
+
+pub(super) const REPO: Lab = Lab {
+    id: "repo",
+    title: "Safe on every prompt",
+    summary: "A limit on the mean cost lets safe answers pay for unsafe ones. A rectified one does not.",
+    read: read_with_burn!(policies::repo::Repo::read),
+    ..TRAINING
+};
+
+pub(super) const ROBUST_ALIGNMENT: Lab = Lab {
+    id: "robust-alignment",
+    title: "Preferences from a biased judge",
+    summary: "A classifier says which pairs to trust, and a robust loss favours the hard ones among them.",
+    read: read_with_burn!(policies::alignment::Alignment::read),
+    ..TRAINING
+};
+
+pub(super) const FOARL: Lab = Lab {
+    id: "foarl",
+    title: "A transformer as a solver",
+    summary: "It writes the answers to seven combinatorial problems, and learns to keep their rules.",
+    read: read_with_burn!(foarl::Foarl::read),
     ..TRAINING
 };

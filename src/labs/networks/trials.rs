@@ -96,6 +96,15 @@ impl<'a> Trials<'a> {
         self.offload.report()
     }
 
+    /// Shows a `preview`, unless the last one is recent.
+    pub fn show(&self, preview: &dyn Fn() -> Report) {
+        let host = self.context.host;
+        if host.now() - self.previewed_at.get() > PREVIEW_PERIOD {
+            host.preview(preview);
+            self.previewed_at.set(host.now());
+        }
+    }
+
     /// One run. Unless it is cached, the `preview` shows first.
     pub async fn run<T: 'static>(
         &self,
@@ -104,19 +113,15 @@ impl<'a> Trials<'a> {
         preview: &dyn Fn() -> Report,
         work: impl Future<Output = Result<T>>,
     ) -> Result<Rc<T>> {
-        let host = self.context.host;
         let fresh = async {
-            if host.now() - self.previewed_at.get() > PREVIEW_PERIOD {
-                host.preview(preview);
-                self.previewed_at.set(host.now());
-            }
+            self.show(preview);
             self.checkpoints.set([0, checkpoints.max(1)]);
             work.await
         };
         let outcome = self.context.stage(name, key, fresh).await?;
         self.checkpoints.set([0, usize::MAX]);
         self.finished.set(self.finished.get() + 1);
-        host.progress(self.finished.get() as f64 / self.runs as f64);
+        self.context.host.progress(self.finished.get() as f64 / self.runs as f64);
         Ok(outcome)
     }
 

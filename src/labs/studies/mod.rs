@@ -3,7 +3,9 @@
 mod gradient_free;
 mod learning;
 mod optimizers;
+mod policies;
 mod symmetry;
+mod targets;
 
 use crate::error::Result;
 use crate::report::{Claim, Report, Verdict};
@@ -62,8 +64,14 @@ fn finals(result: &Value, method: usize, key: &str) -> Vec<f64> {
 /// The studies of the lab that `id` names, or all of them.
 pub fn studies(id: Option<&str>) -> Result<Vec<Study>> {
     let lab = id.map(|id| super::Lab::named(&id.into())).transpose()?;
-    let all = [symmetry::studies(), optimizers::studies(), gradient_free::studies(), learning::studies()]
-        .into_iter()
-        .flatten();
+    let all = [
+        symmetry::studies(),
+        optimizers::studies(),
+        gradient_free::studies(),
+        learning::studies(),
+        policies::studies(),
+    ]
+    .into_iter()
+    .flatten();
     Ok(all.filter(|study| lab.is_none_or(|lab| lab.id == study.lab)).collect())
 }

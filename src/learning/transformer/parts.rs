@@ -1,0 +1,152 @@
+//! The parts of a GPT-2 block, each with its backward pass. Signals are rows, one after another.
+
+use crate::learning::Block;
+use ndarray::linalg::general_mat_mul;
+use ndarray::{ArrayView2, ArrayViewMut2};
+use wide::f32x4;
+
+fn view(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
+    ArrayView2::from_shape((values.len() / columns, columns), values).expect("whole rows")
+}
+
+/// sum ← sum + a·b.
+fn add_product(sum: &mut [f32], a: ArrayView2<f32>, b: ArrayView2<f32>) {
+    let mut sum = ArrayViewMut2::from_shape((a.nrows(), b.ncols()), sum).expect("room for the product");
+    general_mat_mul(1.0, &a, &b, 1.0, &mut sum);
+}
+
+/// Four values at a time; a shorter rest is padded with zeros.
+fn lanes(values: &[f32]) -> f32x4 {
+    f32x4::new(values.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| *values.get(i).unwrap_or(&0.0))))
+}
+
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let sums = a.iter().zip(b).fold(f32x4::ZERO, |sums, (&a, &b)| sums + f32x4::new(a) * f32x4::new(b));
+    sums.reduce_add() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// sum ← sum + factor·term.
+pub fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
+    let ((sums, sum_rest), (terms, term_rest)) = (sum.as_chunks_mut::<4>(), term.as_chunks::<4>());
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum = (f32x4::new(*sum) + f32x4::new(term) * factor).to_array();
+    }
+    sum_rest.iter_mut().zip(term_rest).for_each(|(sum, term)| *sum += factor * term);
+}
+
+fn total(values: &[f32]) -> f32 {
+    values.chunks(4).map(lanes).fold(f32x4::ZERO, |sums, some| sums + some).reduce_add()
+}
+
+/// The floor keeps products of results away from the slow subnormal numbers.
+fn exp(x: f32x4) -> f32x4 {
+    x.fast_max(f32x4::splat(-40.0)).fast_min(f32x4::splat(40.0)).exp()
+}
+
+pub fn softmax(scores: &mut [f32]) {
+    let top = scores.iter().fold(f32::NEG_INFINITY, |top, &score| if score > top { score } else { top });
+    for some in scores.chunks_mut(4) {
+        let powers = exp(lanes(some) - top).to_array();
+        some.iter_mut().zip(powers).for_each(|(score, power)| *score = power);
+    }
+    let share = 1.0 / total(scores);
+    scores.iter_mut().for_each(|chance| *chance *= share);
+}
+
+/// GPT-2's GELU, in place, as u·σ(2√(2/π)(u + 0.044715u³)). Returns its slopes. The count is a multiple of 4.
+pub fn gelu(signal: &mut [f32]) -> Vec<f32> {
+    let (linear, cubic) = (1.595_769, 1.595_769 * 0.044715);
+    let activate = |some: &mut [f32; 4]| {
+        let u = f32x4::new(*some);
+        let gate = 1.0 / (exp(-(u * u * cubic + linear) * u) + 1.0);
+        *some = (u * gate).to_array();
+        (gate + u * gate * (1.0 - gate) * (u * u * (3.0 * cubic) + linear)).to_array()
+    };
+    signal.as_chunks_mut().0.iter_mut().map(activate).collect::<Vec<_>>().into_flattened()
+}
+
+/// x·W + b, where W has a row for each input.
+#[derive(Clone, Copy, Debug)]
+pub struct Linear {
+    pub matrix: Block,
+    pub bias: Block,
+}
+
+impl Linear {
+    pub fn forward(&self, weights: &[f32], x: &[f32]) -> Vec<f32> {
+        let Block { rows: inputs, columns: outputs, .. } = self.matrix;
+        let mut y = weights[self.bias.range()].repeat(x.len() / inputs);
+        add_product(&mut y, view(x, inputs), view(&weights[self.matrix.range()], outputs));
+        y
+    }
+
+    /// Adds to the `gradient`, and returns the slopes in `x`.
+    pub fn backward(&self, weights: &[f32], x: &[f32], dy: &[f32], gradient: &mut [f32]) -> Vec<f32> {
+        let (Block { rows: inputs, columns: outputs, .. }, mut dx) = (self.matrix, vec![0.0; x.len()]);
+        dy.chunks(outputs).for_each(|row| add_scaled(&mut gradient[self.bias.range()], 1.0, row));
+        add_product(&mut gradient[self.matrix.range()], view(x, inputs).t(), view(dy, outputs));
+        add_product(&mut dx, view(dy, outputs), view(&weights[self.matrix.range()], outputs).t());
+        dx
+    }
+}
+
+/// x·Eᵀ, where the embeddings E have a row for each token.
+pub fn logits(embeddings: Block, weights: &[f32], x: &[f32]) -> Vec<f32> {
+    let (width, mut y) = (embeddings.columns, vec![0.0; x.len() / embeddings.columns * embeddings.rows]);
+    add_product(&mut y, view(x, width), view(&weights[embeddings.range()], width).t());
+    y
+}
+
+pub fn logits_backward(embeddings: Block, weights: &[f32], x: &[f32], dy: &[f32], gradient: &mut [f32]) -> Vec<f32> {
+    let (width, dy, mut dx) = (embeddings.columns, view(dy, embeddings.rows), vec![0.0; x.len()]);
+    add_product(&mut gradient[embeddings.range()], dy.t(), view(x, width));
+    add_product(&mut dx, dy, view(&weights[embeddings.range()], width));
+    dx
+}
+
+/// Layer normalisation.
+#[derive(Clone, Copy, Debug)]
+pub struct Norm {
+    pub gain: Block,
+    pub bias: Block,
+}
+
+/// What a [`Norm`] has made of all rows so far.
+#[derive(Default)]
+pub struct Normed {
+    standardised: Vec<f32>,
+    inverse_deviations: Vec<f32>,
+    pub output: Vec<f32>,
+}
+
+impl Norm {
+    /// Adds the rows `x` to what is `kept`, and returns their output.
+    pub fn forward<'a>(&self, weights: &[f32], x: &[f32], kept: &'a mut Normed) -> &'a [f32] {
+        let (gain, bias, first) = (&weights[self.gain.range()], &weights[self.bias.range()], kept.output.len());
+        kept.standardised.extend_from_slice(x);
+        kept.output.reserve(x.len());
+        for row in kept.standardised[first..].chunks_mut(gain.len()) {
+            let mean = total(row) / row.len() as f32;
+            row.iter_mut().for_each(|value| *value -= mean);
+            let scale = 1.0 / (dot(row, row) / row.len() as f32 + 1e-5).sqrt();
+            row.iter_mut().for_each(|value| *value *= scale);
+            kept.inverse_deviations.push(scale);
+            kept.output.extend(row.iter().zip(gain).zip(bias).map(|((value, gain), bias)| value * gain + bias));
+        }
+        &kept.output[first..]
+    }
+
+    /// Adds to the `gradient`, and to the slopes `dx` in its input.
+    pub fn backward(&self, weights: &[f32], kept: &Normed, mut dy: Vec<f32>, dx: &mut [f32], gradient: &mut [f32]) {
+        let (gain, width) = (&weights[self.gain.range()], self.gain.columns);
+        let rows = dy.chunks_mut(width).zip(dx.chunks_mut(width)).zip(kept.standardised.chunks(width));
+        for (((dy, dx), unit), scale) in rows.zip(&kept.inverse_deviations) {
+            add_scaled(&mut gradient[self.bias.range()], 1.0, dy);
+            gradient[self.gain.range()].iter_mut().zip(&*dy).zip(unit).for_each(|((sum, dy), unit)| *sum += dy * unit);
+            dy.iter_mut().zip(gain).for_each(|(dy, gain)| *dy *= gain);
+            let [mean, along] = [total(dy), dot(dy, unit)].map(|sum| sum / width as f32);
+            dx.iter_mut().zip(&*dy).zip(unit).for_each(|((dx, dy), unit)| *dx += scale * (dy - mean - along * unit));
+        }
+    }
+}

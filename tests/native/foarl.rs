@@ -1,0 +1,185 @@
+//! The seven problems against the authors' rules, the transformer against GPT-2, and the lab.
+
+use crate::support::numbers;
+use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, refusal, report};
+use serde_json::{Value, json};
+use talweg::learning::solving::training::gaps;
+use talweg::learning::solving::writer::Writer;
+use talweg::learning::solving::{Instance, Line, Problem, Solved};
+use talweg::learning::transformer::{Shape, Token, Transformer};
+use talweg::random::Stream;
+
+const PROBLEMS: [(&str, Problem); 7] = [
+    ("tsp", Problem::Tsp),
+    ("op", Problem::Orienteering),
+    ("cvrp", Problem::Cvrp),
+    ("mis", Problem::IndependentSet),
+    ("mvc", Problem::VertexCover),
+    ("pfsp", Problem::FlowShop),
+    ("jssp", Problem::JobShop),
+];
+
+fn instance(case: &Value) -> Instance {
+    let (given, problem) =
+        (&case["instance"], PROBLEMS.iter().find(|known| case["problem"] == known.0).expect("a problem").1);
+    let or_zero = |value: &Value| value.as_f64().unwrap_or(0.0);
+    let line = |i: usize| Line {
+        at: [0, 1].map(|axis| or_zero(&given["coordinates"][i][axis])),
+        amount: or_zero(&given["prizes"][i]) + or_zero(&given["demands"][i]),
+        neighbours: 0,
+        times: [0, 1, 2].map(|stage| or_zero(&given["times"][i][stage])),
+        machines: [0, 1, 2].map(|stage| given["machines"][i][stage].as_u64().map_or(stage, |machine| machine as usize)),
+    };
+    let lines = (0..number(&given["n"]) as usize).map(line).collect();
+    let mut instance = Instance { problem, lines, limit: or_zero(&given["budget"]) + or_zero(&given["capacity"]) };
+    given["edges"].as_array().into_iter().flatten().map(indices).for_each(|edge| instance.join([edge[0], edge[1]]));
+    instance
+}
+
+fn some(problem: Problem, count: usize) -> Vec<Solved> {
+    (0..count).map(|index| problem.generate(&mut Stream::new(0, "test", &[index]))).collect()
+}
+
+#[test]
+fn verdicts_rewards_and_optima_match_the_reference() {
+    for case in items(&reference("foarl")["cases"]) {
+        let Solved { instance, optimum, .. } = instance(case).solve().expect("an optimum");
+        assert_near(&[optimum], &[number(&case["optimum"])], 1e-9);
+        for answer in items(&case["answers"]) {
+            let (problem, text) = (instance.problem, answer["text"].as_str().expect("text"));
+            let judgement = instance.judge(problem.read_answer(text).as_ref());
+            let [r_f, r_o] = problem.rewards().parts(problem, &judgement, optimum);
+            let expected =
+                [answer["objective"].as_f64().unwrap_or(-1.0), number(&answer["R_f"]), number(&answer["R_o"])];
+            let found = [judgement.objective.unwrap_or(-1.0), r_f, r_o];
+            assert!(crate::support::difference(&found, &expected) < 1e-6, "{text}: {found:?}, not {expected:?}");
+        }
+    }
+}
+
+#[test]
+fn instances_and_answers_survive_their_text_and_no_heuristic_beats_the_optimum() {
+    for (_, problem) in PROBLEMS {
+        for solved @ Solved { instance, best, optimum, .. } in &some(problem, 60) {
+            assert_eq!(&Instance::read(problem, &instance.write()).expect("an instance"), instance);
+            assert_eq!(problem.read_answer(&problem.write_answer(best, true)).as_ref(), Some(best));
+            assert_near(
+                &[problem.rewards().of(solved, &problem.tokens(best))],
+                &[1.0 + problem.rewards().optimality],
+                1e-12,
+            );
+            let rough = instance.judge(Some(&instance.heuristic())).objective.expect("a feasible answer");
+            assert!(if problem.maximizes() { rough <= *optimum } else { rough >= optimum - 1e-9 });
+        }
+    }
+    for cover in some(Problem::VertexCover, 30) {
+        let set = Instance { problem: Problem::IndependentSet, ..cover.instance }.solve().expect("an optimum");
+        assert_eq!(cover.optimum + set.optimum, 10.0);
+    }
+}
+
+#[test]
+fn the_transformer_gives_gpt2s_logits_at_once_or_token_by_token() {
+    let case = &reference("language-model")["tiny_gpt2"];
+    let model = Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, fields: 0 });
+    let parts = ["ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj"];
+    let layers = (0..2).flat_map(|layer| parts.map(|part| format!("h.{layer}.{part}"))).chain(["ln_f".into()]);
+    let names = ["wte.weight".into(), "wpe.weight".into()]
+        .into_iter()
+        .chain(layers.flat_map(|part| [format!("{part}.weight"), part + ".bias"]));
+    let weights: Vec<f32> = names
+        .flat_map(|name| numbers(&case["tensors"][format!("transformer.{name}")]["data"]))
+        .map(|weight| weight as f32)
+        .collect();
+    let token = |(row, id): (usize, usize)| Token { id, fields: &[], parent: row.checked_sub(1) };
+    let tokens: Vec<Token> = indices(&case["ids"]).into_iter().enumerate().map(token).collect();
+    for size in [1, 3, 7] {
+        let mut tape = model.tape(&weights);
+        let logits: Vec<f64> = tokens.chunks(size).flat_map(|some| tape.extend(some)).map(f64::from).collect();
+        assert_near(&logits, &matrix(&case["logits"]).concat(), 1e-4);
+    }
+}
+
+#[test]
+fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
+    let (instances, stream) = (some(Problem::Cvrp, 2), &mut Stream::new(0, "test", &[]));
+    let (instances, mut writer) = (Vec::from_iter(&instances), Writer::untrained(&instances[0], 0));
+    writer.weights.iter_mut().for_each(|weight| *weight += 0.1 * stream.normal() as f32);
+    let draft = writer.write(&instances, 3, 1.0, |instance, sample| Stream::new(0, "test", &[instance, sample]));
+    let (factors, mut gradient) = (stream.point(draft.answers.concat().len()), vec![0.0; writer.weights.len()]);
+    draft.add_gradient(&mut gradient, |_| factors.clone());
+    assert_near(&writer.read(&instances, &draft.answers).log_chances(), &draft.log_chances(), 1e-4);
+    for (block, role) in &writer.model.blocks {
+        // A slope along the block's own gradient must be that gradient's length, and one along a random direction its part.
+        let own: Vec<f64> = gradient[block.range()].iter().map(|&slope| f64::from(slope)).collect();
+        let length = talweg::scalar::norm(&own);
+        for direction in [own.clone(), own.iter().map(|_| stream.normal()).collect()] {
+            let scale = 3e-3 / talweg::scalar::norm(&direction);
+            let loss = |side: f64| {
+                let mut moved = writer.clone();
+                moved.weights[block.range()]
+                    .iter_mut()
+                    .zip(&direction)
+                    .for_each(|(weight, way)| *weight += (side * scale * way) as f32);
+                talweg::scalar::dot(&moved.read(&instances, &draft.answers).log_chances(), &factors)
+            };
+            let miss = (loss(1.0) - loss(-1.0)) / 2.0 - scale * talweg::scalar::dot(&own, &direction);
+            assert!(miss.abs() < 0.005 * 3e-3 * length, "{role:?} at {} misses by {miss}", block.first);
+        }
+    }
+}
+
+#[test]
+fn nothing_is_masked_and_more_samples_never_do_worse() {
+    let tours = some(Problem::Tsp, 20);
+    assert!(gaps(&Writer::untrained(&tours[0], 0), (0, &tours), 1, 1.0, 0).iter().all(Option::is_none));
+    let sets = some(Problem::IndependentSet, 20);
+    let [few, many] = [4, 16].map(|samples| gaps(&Writer::untrained(&sets[0], 0), (0, &sets), samples, 1.0, 0));
+    assert!(few != many && few.iter().zip(&many).all(|(few, many)| many.unwrap_or(9.0) <= few.unwrap_or(9.0)));
+}
+
+#[test]
+fn rewards_make_answers_feasible_and_every_problem_is_drawn() {
+    let spec = json!({"lab": "foarl", "preset": "quick", "problem": "independent-set", "steps": 40, "lr": 0.003, "tests": 200});
+    let result = report(spec)["result"].take();
+    assert!(measured(&result, "foarl", "feasible") > measured(&result, "sft", "feasible") + 0.15, "{result}");
+    for problem in ["tsp", "orienteering", "cvrp", "vertex-cover", "flow-shop", "job-shop"] {
+        let report = report(
+            json!({"lab": "foarl", "preset": "quick", "problem": problem, "sft_steps": 2, "steps": 1, "tests": 4}),
+        );
+        assert_eq!(
+            (&report["result"]["answers"]["optimum"]["feasible"], &report["figures"][0]["id"]),
+            (&json!(true), &json!("answer"))
+        );
+    }
+}
+
+#[test]
+fn the_readers_instance_is_moved_and_judged_or_refused_with_its_line() {
+    let spec = json!({"lab": "foarl", "preset": "quick", "problem": "tsp", "sft_steps": 1, "steps": 1, "answer": "[0, 2, 1, 0]",
+        "instance": "0: 0 0\r\n\r\n1: (9, 9)\r\n2: 0 4", "places": [[0, 0], [3.2, 0]]});
+    let report = report(spec);
+    assert_eq!(
+        (&report["spec"]["instance"], &report["result"]["answers"]["own"]["objective"]),
+        (&json!("0: 0 0\n1: 3 0\n2: 0 4"), &json!(12.0))
+    );
+    assert_says(&report["warnings"].to_string(), "only seen instances of 8 lines");
+    for (problem, instance, cause) in [
+        ("tsp", "0: 0 0\n1: 1 1", "3 to 10 nodes"),
+        ("tsp", "0: 0 0\n2: 1 1\n1: 2 2", "Line 2 of the instance cannot be used: it should begin with “1:”"),
+        ("tsp", "0: 0 0\n1: NaN 1\n2: 2 2", "“nan” is not a number"),
+        ("tsp", "0: 1 1\n1: 1 1\n2: 1 1", "All nodes are in one place"),
+        ("cvrp", "0: 0 0\n1: 1 1 demand 2", "expected “capacity” and a number"),
+        (
+            "cvrp",
+            "capacity 1\n0: 0 0\n1: 1 1 demand 1\n2: 2 2 demand 2",
+            "Line 4 of the instance cannot be used: its demand is above",
+        ),
+        ("orienteering", "budget 1\n0: 0 0\n1: 1 1 prize 1\n2: 2 2 prize 2", "No node can be reached"),
+        ("vertex-cover", "0: 7\n1:\n2:", "“7” is not a vertex from 0 to 2"),
+        ("flow-shop", "1: 1 1 1\n2: 1 0 1\n3: 1 1 1", "“0” is not above 0"),
+        ("job-shop", "0: 1 on 0, 1 on 0, 1 on 1\n1:\n2:", "each machine once"),
+    ] {
+        assert_says(&refusal(json!({"lab": "foarl", "problem": problem, "instance": instance})), cause);
+    }
+}
