@@ -1,9 +1,29 @@
 //! A network's weights as tensors, from which a method builds a loss of its own.
 
 use super::{Activation, Network, Precision};
-use burn::tensor::activation::{relu, silu, tanh};
-use burn::tensor::{Device, Tensor};
+use burn::tensor::activation::{relu, silu};
+use burn::tensor::{DType, Device, Tensor, TensorData};
 use std::f64::consts::SQRT_2;
+use wide::f32x4;
+
+/// Burn takes one tanh at a time, which would be most of a small network's work. This one has first derivatives only.
+fn tanh(signal: Tensor<2>) -> Tensor<2> {
+    let (shape, device) = (signal.dims(), signal.device());
+    let narrow = (signal.dtype() == DType::F32).then(|| signal.clone().try_into_vec_as::<f32>().ok()).flatten();
+    let Some(x) = narrow else { return signal.tanh() };
+    let mut y = x.clone();
+    let (fours, rest) = y.as_chunks_mut();
+    fours.iter_mut().for_each(|four| *four = f32x4::from_array(*four).tanh().to_array());
+    rest.iter_mut().for_each(|value| *value = value.tanh());
+    let constant = |values: Vec<f32>| Tensor::from_data(TensorData::new(values, shape), (&device, DType::F32));
+    if !device.is_autodiff() {
+        return constant(y);
+    }
+    // The tangent line at each entry has the right value and the right slope.
+    let slopes: Vec<f32> = y.iter().map(|y| 1.0 - y * y).collect();
+    y.iter_mut().zip(&slopes).zip(x).for_each(|((y, slope), x)| *y -= slope * x);
+    signal * constant(slopes) + constant(y)
+}
 
 impl Precision {
     /// A function of some matrices, and its gradient in all their entries.

@@ -1,7 +1,7 @@
 //! Ticks, their labels and the names of the axes.
 
 use super::Drawing;
-use super::pen::{Align, Lettering, Pen};
+use super::pen::{Align, Lettering, Pen, text_width};
 use crate::report::Axis;
 use crate::text::{round_to, shown};
 
@@ -69,7 +69,8 @@ impl Drawing<'_> {
         for (value, label) in across.into_iter().step_by(skip) {
             let at = area.left + x.share(value) * area.width();
             pen.stroke(&[[at, area.bottom], [at, area.bottom + 3.5]], rule, 1.0);
-            pen.text(&label, [at, area.bottom + 12.0], self.small(Align::Centre));
+            let within = at.min(self.size[0] - text_width(&label, TICK_SIZE) / 2.0);
+            pen.text(&label, [within, area.bottom + 12.0], self.small(Align::Centre));
         }
         for (value, label) in self.vertical_ticks() {
             let at = area.bottom - y.share(value) * area.height();

@@ -12,6 +12,19 @@ pub(super) const BANDS: usize = 18;
 /// The room that a heat map's colour scale takes below the axes.
 pub(super) const SCALE_HEIGHT: f64 = 34.0;
 
+/// Spreads the values a little into where there are none, so that the contours that pile up at that edge are erased.
+fn overgrown(values: &[f64], columns: usize) -> Vec<f64> {
+    let mut values = values.to_vec();
+    for reach in [1, columns, 1, columns] {
+        let known = values.clone();
+        for (cell, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
+            let beside = |other: usize| known.get(other).copied().unwrap_or(f64::NAN);
+            *value = beside(cell + reach).max(beside(cell.wrapping_sub(reach)));
+        }
+    }
+    values
+}
+
 impl Drawing<'_> {
     /// The column and row of a heat map's cell under a pixel.
     pub(super) fn cell_at(&self, heatmap: &Heatmap, pixel: Point) -> Option<[usize; 2]> {
@@ -61,9 +74,11 @@ impl Drawing<'_> {
             |sample: &Point| self.pixel([0, 1].map(|axis| axes[axis].value(sample[axis] / (size[axis] - 1) as f64)));
         let colour = |level: f64| self.theme.band(field.tint, if field.rising { 1.0 - level } else { level });
         pen.fill(&self.area.outline(), colour(0.0).into());
-        let mut lines = Vec::new();
+        let (mut lines, grown) =
+            (Vec::new(), values.iter().any(|value| value.is_nan()).then(|| overgrown(values, size[0])));
         for band in 1..BANDS {
-            let outlines = rings(values, size, field.tone.value(band as f64 / BANDS as f64));
+            let outlines =
+                rings(grown.as_deref().unwrap_or(values), size, field.tone.value(band as f64 / BANDS as f64));
             let close = |ring: &Vec<Point>| {
                 [thinned(&ring.iter().map(pixel).collect::<Vec<_>>(), 0.8), vec![pixel(&ring[0])]].concat()
             };
@@ -78,7 +93,7 @@ impl Drawing<'_> {
         for stretch in lines.iter().flat_map(|line| interior.clip(line)) {
             pen.stroke(&stretch, faint(self.theme.hairline(field.tint), 0.3), 0.6);
         }
-        if values.iter().any(|value| value.is_nan()) {
+        if grown.is_some() {
             self.hatch(pen, true, &|pixel| self.field_at(field, self.point(pixel)).is_nan());
         }
     }

@@ -38,6 +38,10 @@ pub(super) fn pieces<T>(points: &[T], is_end: fn(&T) -> bool) -> impl Iterator<I
     points.split(is_end).filter(|piece| !piece.is_empty())
 }
 
+fn is_clockwise(ring: &[Point]) -> bool {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() > 0.0
+}
+
 fn circle(centre: Point, radius: f64) -> Vec<Point> {
     let corners = (12.0 * radius.sqrt()).clamp(16.0, 240.0) as u32;
     let corner = |index| libm::sincos(TAU * f64::from(index) / f64::from(corners));
@@ -80,6 +84,10 @@ impl Drawing<'_> {
         let lines = || pieces(pixels, |[x, y]| x.is_nan() || y.is_nan());
         let inside = |ring: &[Point]| ring.iter().map(|&pixel| area.nearest(pixel)).collect::<Vec<_>>();
         match &shapes.form {
+            // The lines that would join them can show as hairs.
+            Form::Region if lines().all(is_clockwise) || !lines().any(is_clockwise) => {
+                lines().for_each(|ring| pen.fill(&inside(ring), ink))
+            }
             Form::Region => {
                 // One polygon can hold many rings if it returns to a corner between them.
                 let closed = |ring: &[Point]| [inside(ring), inside(&ring[..1]), inside(&pixels[..1])].concat();

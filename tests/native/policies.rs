@@ -11,6 +11,7 @@ use talweg::learning::policy::dithering::Dither;
 use talweg::learning::policy::rectified::{Batch, Constraint, token_advantages, token_signal};
 use talweg::learning::policy::{self, Exchange, Policy, Rule, Trained, Word, grpo};
 use talweg::random::{Law, Stream};
+use talweg::scalar::norm;
 
 /// In the order of a network's weights.
 fn flat(layers: &Value) -> Vec<f64> {
@@ -88,8 +89,10 @@ fn noise_wakes_a_flat_group_but_adds_no_information() {
     let (trained, same) = (small_policy(), [Exchange { prompt: [1, 2, 3, 4], response: [4, 0, 2, 1] }; 4]);
     for law in [Law::Uniform, Law::Normal] {
         let (dither, mut means, mut variance) = (Dither { a: 0.49, law }, [0.0; 2], 0.0);
-        let woken = grpo::advantages(&Dither { a: 0.05, law }.apply(&[0.0; 4], stream), true);
-        assert_near(&[woken.iter().sum(), woken.iter().map(|a| a * a).sum::<f64>() / 3.0], &[0.0, 1.0], 0.03);
+        let noise = Dither { a: 0.05, law }.apply(&[0.0; 4], stream);
+        let (woken, s) = (grpo::advantages(&noise, true), norm(&grpo::advantages(&noise, false)) / 3_f64.sqrt());
+        assert_near(&[woken.iter().sum(), norm(&woken) / 3_f64.sqrt()], &[0.0, s / (s + 1e-4)], 1e-12);
+        assert!(norm(&woken) > 1.5);
         let gradient = trained.policy().gradient(&same, |logp| grpo::slopes([logp, logp], &[4; 4], &woken, 0.0));
         assert_near(&gradient, &vec![0.0; gradient.len()], 1e-12);
         for _ in 0..4000 {

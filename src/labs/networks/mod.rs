@@ -48,10 +48,15 @@ macro_rules! read_with_burn {
     };
 }
 
+/// Only a lab's home lists its summary, which elsewhere would add to the page's first download.
+const fn told(summary: &'static str) -> &'static str {
+    if Module::Learning.is_here() { summary } else { "" }
+}
+
 pub(super) const TRAINING: Lab = Lab {
     id: "training",
     title: "Train a network",
-    summary: "Train a small network with any optimizer and schedule, and see the landscape that it came down.",
+    summary: told("Train a small network with any optimizer and schedule, and see the landscape that it came down."),
     long: true,
     home: Module::Learning,
     read: read_with_burn!(training::Training::read),
@@ -60,7 +65,7 @@ pub(super) const TRAINING: Lab = Lab {
 pub(super) const UBA: Lab = Lab {
     id: "uba",
     title: "A schedule for a budget",
-    summary: "The UBA schedule comes from a game against the worst curvature. Play it, then train on a budget.",
+    summary: told("The UBA schedule comes from a game against the worst curvature. Play it, then train on a budget."),
     read: read_with_burn!(uba::read),
     ..TRAINING
 };
@@ -68,7 +73,7 @@ pub(super) const UBA: Lab = Lab {
 pub(super) const CLIPPED_SCION: Lab = Lab {
     id: "clipped-scion",
     title: "Clipping in any norm",
-    summary: "Steps of a fixed length while the gradient is large, and steepest descent once it is small.",
+    summary: told("Steps of a fixed length while the gradient is large, and steepest descent once it is small."),
     read: read_with_burn!(scion::read),
     ..TRAINING
 };
@@ -76,7 +81,9 @@ pub(super) const CLIPPED_SCION: Lab = Lab {
 pub(super) const FSNET: Lab = Lab {
     id: "fsnet",
     title: "Answers that are feasible",
-    summary: "A network answers a constrained problem, and a step that it was trained through makes the answer feasible.",
+    summary: told(
+        "A network answers a constrained problem, and a step that it was trained through makes the answer feasible.",
+    ),
     read: read_with_burn!(fsnet::Fsnet::read),
     ..TRAINING
 };
@@ -84,7 +91,7 @@ pub(super) const FSNET: Lab = Lab {
 pub(super) const EQUALITY: Lab = Lab {
     id: "equality-constraints",
     title: "Constraints instead of weights",
-    summary: "Multipliers find the weights that make a model fair, fit every class or solve an equation.",
+    summary: told("Multipliers find the weights that make a model fair, fit every class or solve an equation."),
     read: read_with_burn!(equality::read),
     ..TRAINING
 };
@@ -92,7 +99,7 @@ pub(super) const EQUALITY: Lab = Lab {
 pub(super) const DATA_REMOVAL: Lab = Lab {
     id: "data-removal",
     title: "Forget some rows",
-    summary: "One Newton step removes rows from a model, whose weights have taken the spurious features out.",
+    summary: told("One Newton step removes rows from a model, whose weights have taken the spurious features out."),
     read: read_with_burn!(removal::Removal::read),
     ..TRAINING
 };
@@ -100,7 +107,9 @@ pub(super) const DATA_REMOVAL: Lab = Lab {
 pub(super) const SDPGO: Lab = Lab {
     id: "sdpgo",
     title: "Learn from the last batch",
-    summary: "A network distils itself from one step ago, through the features that its gradient finds important.",
+    summary: told(
+        "A network distils itself from one step ago, through the features that its gradient finds important.",
+    ),
     read: read_with_burn!(sdpgo::Sdpgo::read),
     ..TRAINING
 };
@@ -108,7 +117,7 @@ pub(super) const SDPGO: Lab = Lab {
 pub(super) const COIDO: Lab = Lab {
     id: "coido",
     title: "Choose the rows to train on",
-    summary: "A scorer learns to balance importance against diversity, and picks a fifth of the data.",
+    summary: told("A scorer learns to balance importance against diversity, and picks a fifth of the data."),
     read: read_with_burn!(coido::Coido::read),
     ..TRAINING
 };
@@ -116,7 +125,7 @@ pub(super) const COIDO: Lab = Lab {
 pub(super) const REDIT: Lab = Lab {
     id: "redit",
     title: "Noise on the reward",
-    summary: "GRPO learns nothing from a group of equal rewards. Does a little noise help?",
+    summary: told("GRPO learns nothing from a group of equal rewards. Does a little noise help?"),
     read: read_with_burn!(policies::redit::Redit::read),
     ..TRAINING
 };
@@ -124,7 +133,7 @@ pub(super) const REDIT: Lab = Lab {
 pub(super) const REPO: Lab = Lab {
     id: "repo",
     title: "Safe on every prompt",
-    summary: "A limit on the mean cost lets safe answers pay for unsafe ones. A rectified one does not.",
+    summary: told("A limit on the mean cost lets safe answers pay for unsafe ones. A rectified one does not."),
     read: read_with_burn!(policies::repo::Repo::read),
     ..TRAINING
 };
@@ -132,7 +141,7 @@ pub(super) const REPO: Lab = Lab {
 pub(super) const ROBUST_ALIGNMENT: Lab = Lab {
     id: "robust-alignment",
     title: "Preferences from a biased judge",
-    summary: "A classifier says which pairs to trust, and a robust loss favours the hard ones among them.",
+    summary: told("A classifier says which pairs to trust, and a robust loss favours the hard ones among them."),
     read: read_with_burn!(policies::alignment::Alignment::read),
     ..TRAINING
 };
@@ -140,7 +149,7 @@ pub(super) const ROBUST_ALIGNMENT: Lab = Lab {
 pub(super) const FOARL: Lab = Lab {
     id: "foarl",
     title: "A transformer as a solver",
-    summary: "It writes the answers to seven combinatorial problems, and learns to keep their rules.",
+    summary: told("It writes the answers to seven combinatorial problems, and learns to keep their rules."),
     read: read_with_burn!(foarl::Foarl::read),
     ..TRAINING
 };

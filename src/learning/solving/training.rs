@@ -103,7 +103,7 @@ impl Stage {
         seed: u64,
         observe: &mut dyn FnMut(usize, &Writer),
     ) -> Result<Taught> {
-        let (Self { lr, steps, .. }, mut writer, mut work) = (*self, start.clone(), 0);
+        let (&Self { lr, steps, .. }, mut writer, mut work) = (self, start.clone(), 0);
         let widened = |values: &[f32]| values.iter().map(|&value| f64::from(value)).collect::<Vec<f64>>();
         let mut trainer = Trainer::new(&json!({"optimizer": "adamw"}), widened(&start.weights), steps)?;
         trainer.rate =

@@ -17,12 +17,14 @@ fn add_product(sum: &mut [f32], a: ArrayView2<f32>, b: ArrayView2<f32>) {
 
 /// Four values at a time; a shorter rest is padded with zeros.
 fn lanes(values: &[f32]) -> f32x4 {
-    f32x4::new(values.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| *values.get(i).unwrap_or(&0.0))))
+    f32x4::from_array(
+        values.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| *values.get(i).unwrap_or(&0.0))),
+    )
 }
 
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a.iter().zip(b).fold(f32x4::ZERO, |sums, (&a, &b)| sums + f32x4::new(a) * f32x4::new(b));
+    let sums = a.iter().zip(b).fold(f32x4::ZERO, |sums, (&a, &b)| sums + f32x4::from_array(a) * f32x4::from_array(b));
     sums.reduce_add() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
@@ -30,7 +32,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 pub fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
     let ((sums, sum_rest), (terms, term_rest)) = (sum.as_chunks_mut::<4>(), term.as_chunks::<4>());
     for (sum, &term) in sums.iter_mut().zip(terms) {
-        *sum = (f32x4::new(*sum) + f32x4::new(term) * factor).to_array();
+        *sum = (f32x4::from_array(*sum) + f32x4::from_array(term) * factor).to_array();
     }
     sum_rest.iter_mut().zip(term_rest).for_each(|(sum, term)| *sum += factor * term);
 }
@@ -40,6 +42,7 @@ fn total(values: &[f32]) -> f32 {
 }
 
 /// The floor keeps products of results away from the slow subnormal numbers.
+#[inline(always)]
 fn exp(x: f32x4) -> f32x4 {
     x.fast_max(f32x4::splat(-40.0)).fast_min(f32x4::splat(40.0)).exp()
 }
@@ -58,7 +61,7 @@ pub fn softmax(scores: &mut [f32]) {
 pub fn gelu(signal: &mut [f32]) -> Vec<f32> {
     let (linear, cubic) = (1.595_769, 1.595_769 * 0.044715);
     let activate = |some: &mut [f32; 4]| {
-        let u = f32x4::new(*some);
+        let u = f32x4::from_array(*some);
         let gate = 1.0 / (exp(-(u * u * cubic + linear) * u) + 1.0);
         *some = (u * gate).to_array();
         (gate + u * gate * (1.0 - gate) * (u * u * (3.0 * cubic) + linear)).to_array()

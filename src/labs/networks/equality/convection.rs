@@ -19,7 +19,7 @@ use std::f64::consts::TAU;
 
 /// Time runs across, and x up.
 const BOUNDS: [[f64; 2]; 2] = [[0.0, 1.0], [0.0, TAU]];
-const GRID: [usize; 2] = [33, 64];
+const GRID: [usize; 2] = [65, 64];
 const CONDITIONS: [&str; 3] = ["initial", "boundary", "equation"];
 /// The solution is sampled at every so many records.
 const RECORDS_APART: usize = 4;
@@ -78,7 +78,7 @@ impl Wave {
         )?;
         let param = Param::new("points", "Points", "The fresh random places of each step.");
         let points = reader.count(param.number(32.0, Range::whole(1, 4096).log_slider(8.0, 512.0)))?;
-        Ok(Self { beta, points, setting, weights, seeds: paper::read_seeds(reader, seed, 2)? })
+        Ok(Self { beta, points, setting, weights, seeds: paper::read_seeds(reader, seed, 1)? })
     }
 
     fn exact(&self) -> Vec<f64> {
@@ -111,7 +111,7 @@ impl Wave {
         let sample =
             |step: usize| if step < steps { own.course.record_at(step) / RECORDS_APART } else { own.errors.len() - 1 };
         let solutions: Vec<Plot> =
-            own.solutions.iter().map(|u| picture(arrays, u.clone(), "u", [-1.1, 1.1], Tint::Terrain)).collect();
+            own.solutions.iter().map(|u| picture(arrays, u.clone(), "u", [-1.2, 1.2], Tint::Terrain)).collect();
         let error = |u: &Vec<f64>| {
             let errors: Vec<f64> = u.iter().zip(&exact).map(|(u, exact)| (u - exact).abs()).collect();
             let largest = max_abs(&errors).max(1e-12);
@@ -147,7 +147,7 @@ impl Wave {
 
     fn summary(&self, mut report: Report, methods: &[Results]) -> Report {
         let arrays = &mut report.arrays;
-        let exact = Body::Plot(picture(arrays, self.exact(), "u", [-1.1, 1.1], Tint::Terrain));
+        let exact = Body::Plot(picture(arrays, self.exact(), "u", [-1.2, 1.2], Tint::Terrain));
         let exact = Figure { tile: true, ..Figure::new("exact", "The exact solution, sin(x − βt)", "", exact) };
         let Some(own) = methods.first().map(|runs| &runs.trials[0]) else {
             return Report { figures: vec![exact], ..report };

@@ -68,8 +68,11 @@ impl Setting {
     fn multipliers_figure(&self, arrays: &mut Arrays, course: &Course, names: &[String], caption: &str) -> Figure {
         let line = |(index, name): (usize, &String)| {
             let y = arrays.put(&[], course.multipliers.iter().map(|mu| mu[index]).collect());
+            let x = Some(
+                arrays.put(&[], (0..course.multipliers.len()).map(|record| record as f64 * course.stride).collect()),
+            );
             let (label, swatch) = (name.clone(), swatch(index % 10));
-            Layer::Series(Series { y, label, swatch, timed: true, stride: Some(course.stride), ..Series::default() })
+            Layer::Series(Series { x, y, label, swatch, timed: true, stride: Some(course.stride), ..Series::default() })
         };
         let layers = names.iter().enumerate().map(line).collect();
         let up = axis_around("multiplier μ", course.multipliers.concat(), 0.06);

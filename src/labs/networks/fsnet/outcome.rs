@@ -2,7 +2,7 @@
 
 use super::plane::View;
 use super::{Answers, Method, OWN};
-use crate::labs::charts::{axis_around, counted, curve, log_axis_around, plot, row, steps_axis, swatch, table, timed};
+use crate::labs::charts::{axis_around, counted, log_axis_around, plot, row, steps_axis, swatch, table, timed};
 use crate::labs::claims::{self, mean, median, percent};
 use crate::labs::networks::charts::tint;
 use crate::labs::networks::trials::Runs;
@@ -112,10 +112,13 @@ fn scatter(arrays: &mut Arrays, standings: &[Standing]) -> Figure {
 fn descent(arrays: &mut Arrays, view: &View, others: &[Vec<f64>]) -> Figure {
     let floored = |misses: &[f64]| misses.iter().map(|phi| phi.max(1e-16)).collect::<Vec<f64>>();
     let all = || others.iter().chain([&view.trail.misses]);
-    let longest = all().map(Vec::len).max().unwrap_or(1);
+    // A rare curve creeps along the tolerance, and would squeeze the rest.
+    let usual = claims::quantile(&all().map(|misses| misses.len() as f64).collect::<Vec<_>>(), 0.8);
+    let longest = ((1.3 * usual) as usize).max(view.trail.misses.len());
     let up = log_axis_around("φ", all().flat_map(|misses| floored(misses)).chain([1.0, 1e-8]));
     let grey = |misses: &Vec<f64>| (0..).map(f64::from).zip(floored(misses)).map(Point::from).collect::<Vec<_>>();
-    let mut layers: Vec<Layer> = others.iter().map(|misses| curve(arrays, "", None, &grey(misses))).collect();
+    let lines: Vec<Vec<Point>> = others.iter().map(grey).collect();
+    let mut layers: Vec<Layer> = vec![arrays.pieces(&lines, Form::Lines(1.0), tint(9)).faint(0.25).into()];
     layers.push(timed(arrays, "in the plane", swatch(OWN.colour), floored(&view.trail.misses)));
     let caption =
         "L-BFGS on the squared violation. The grey curves start from FSNet's predictions for the large program.";
@@ -136,7 +139,7 @@ fn results(standings: &[Standing]) -> Figure {
             if gap.is_finite() { percent(gap) } else { "–".into() },
             shown(worst, 2),
             format!("{}%", shown(100.0 * mean(&standing.feasible()), 3)),
-            format!("{} ms", shown(median(&standing.times()), 2)),
+            format!("{}\u{a0}ms", shown(median(&standing.times()), 2)),
         ];
         row(Some(standing.runs.colour), cells)
     };
