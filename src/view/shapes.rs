@@ -133,6 +133,7 @@ impl Drawing<'_> {
                 Form::Lines(width) => pen.stroke(&level, ink, width),
                 Form::Dashes(width) => dashed(&level, &[3.0, 2.5]).iter().for_each(|dash| pen.stroke(dash, ink, width)),
                 Form::Circles(_) | Form::Rings(_) => pen.stroke(&circle(at, 5.5), ink, 1.2),
+                Form::Dots(radius) => pen.disc(at, radius.clamp(3.0, 5.0), ink),
                 _ => self.draw_symbol(pen, shapes, at),
             }
             let lettering = Lettering { size: LEGEND_SIZE, ..self.small(Align::Left) };

@@ -79,6 +79,13 @@ fn instances_and_answers_survive_their_text_and_no_heuristic_beats_the_optimum()
 }
 
 #[test]
+fn a_load_that_just_fills_a_vehicle_fits_in_any_order() {
+    let text = "capacity 0.6\n0: 0 0\n1: 50 60 demand 0.3\n2: 60 50 demand 0.2\n3: 60 60 demand 0.1";
+    let solved = Instance::read(Problem::Cvrp, text).expect("an instance").solve().expect("an optimum");
+    assert_eq!(solved.best, [[0, 1, 3, 2, 0]]);
+}
+
+#[test]
 fn the_transformer_gives_gpt2s_logits_at_once_or_token_by_token() {
     let case = &reference("language-model")["tiny_gpt2"];
     let model = Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, fields: 0 });

@@ -114,6 +114,9 @@ fn without_noise_redit_is_grpo_and_with_it_no_gradient_vanishes() {
     assert_eq!(result["answers"][0]["response"], json!([1, 3, 5, 6]));
     let result = report(json!({"lab": "redit", "preset": "quick", "q": 0.9, "beta": 0}))["result"].take();
     assert!(measured(&result, "redit", "zero_gradients") == 0.0 && measured(&result, "grpo", "zero_gradients") > 0.5);
+    // A perfect policy's responses are identical, and cancel whatever their noise.
+    let perfect = report(json!({"lab": "redit", "preset": "quick", "q": 0, "beta": 0, "rule": "copy", "steps": 10}));
+    assert!(measured(&perfect["result"], "redit", "zero_gradients") > 0.5);
     assert_says(&refusal(json!({"lab": "redit", "prompt": [1, 2]})), "A prompt has 4 tokens");
 }
 

@@ -75,6 +75,8 @@ fn alignment() -> Vec<Study> {
         vec![
             on_average("a classifier's AUC of at least 0.93", &numbers(&result["auc"]), 0.93.., score),
             on_average("a score of at least 0.63", &of(result, "dora", "score"), 0.63.., score),
+            on_average("a score above re-weighting's", &lead(result, ["dora", "reweighting"], "score"), 0.0.., points),
+            on_average("a score above DPO's", &lead(result, ["dora", "dpo"], "score"), 0.0.., points),
         ]
     });
     vec![usual, plain(LAB, "Each method tuned", json!({"preset": "tuned", "seeds": 8}))]

@@ -19,6 +19,11 @@ impl Instance {
         self.length(route) + route.last().map_or(0.0, |&last| self.distance(last, 0))
     }
 
+    /// Whether a length or a load is within the limit, in whatever order it was added up.
+    pub fn allows(&self, used: f64) -> bool {
+        used <= self.limit * (1.0 + 1e-12)
+    }
+
     /// The prizes or the demands of some nodes.
     pub fn amount(&self, nodes: impl IntoIterator<Item = usize>) -> f64 {
         nodes.into_iter().map(|node| self.lines[node].amount).sum()
@@ -67,15 +72,14 @@ pub fn judge(instance: &Instance, answer: &Answer) -> (Vec<bool>, f64) {
     match instance.problem {
         Problem::Orienteering => {
             let has_no_repeat = set_of(route).count_ones() as usize == route.len();
-            let satisfied =
-                vec![route.first() == Some(&0), has_no_repeat, instance.round_trip(route) <= instance.limit];
+            let satisfied = vec![route.first() == Some(&0), has_no_repeat, instance.allows(instance.round_trip(route))];
             (satisfied, instance.amount(route.iter().copied()))
         }
         Problem::Cvrp => {
             let stops = |route: &Vec<usize>| route.get(1..route.len().saturating_sub(1)).unwrap_or_default().to_vec();
             let satisfied = vec![
                 answer.iter().all(|route| matches!(route[..], [0, .., 0])),
-                answer.iter().all(|route| instance.amount(stops(route)) <= instance.limit),
+                answer.iter().all(|route| instance.allows(instance.amount(stops(route)))),
                 is_permutation(&answer.iter().flat_map(stops).collect::<Vec<_>>(), 1..count),
             ];
             (satisfied, answer.iter().map(|route| instance.length(route)).sum())
@@ -132,15 +136,12 @@ pub fn solve(instance: &Instance) -> Answer {
     match instance.problem {
         Problem::Orienteering => {
             let open = |set: usize| paths.tour(set)[..=set.count_ones() as usize].to_vec();
-            // The judge has the last word on a length within rounding of the budget.
-            let fits = |&set: &usize| {
-                length(set) <= instance.limit + 1e-9 && instance.round_trip(&open(set)) <= instance.limit
-            };
+            let fits = |&set: &usize| instance.allows(length(set));
             let merit = |&set: &usize| (instance.amount(members(set)), -length(set));
             vec![open(sets().filter(fits).fold(0, |best, set| if merit(&set) > merit(&best) { set } else { best }))]
         }
         Problem::Cvrp => {
-            let cost = |set| if instance.amount(members(set)) <= instance.limit { length(set) } else { f64::INFINITY };
+            let cost = |set| if instance.allows(instance.amount(members(set))) { length(set) } else { f64::INFINITY };
             let (costs, mut splits): (Vec<f64>, _) = (sets().map(cost).collect(), vec![(0.0, 0)]);
             for set in sets().skip(1) {
                 // The first route serves the lowest customer.
@@ -166,9 +167,9 @@ pub fn heuristic(instance: &Instance) -> Answer {
         loop {
             let (here, with) = (route[route.len() - 1], |node: usize| [&route[..], &[node]].concat());
             let merit = |&node: &usize| match instance.problem {
-                Problem::Orienteering if instance.round_trip(&with(node)) > instance.limit => None,
+                Problem::Orienteering if !instance.allows(instance.round_trip(&with(node))) => None,
                 Problem::Orienteering => Some(instance.lines[node].amount / instance.distance(here, node).max(1e-9)),
-                Problem::Cvrp if instance.amount(with(node)) > instance.limit => None,
+                Problem::Cvrp if !instance.allows(instance.amount(with(node))) => None,
                 _ => Some(-instance.distance(here, node)),
             };
             let next = arg_max(left.iter().map(|node| merit(node).unwrap_or(f64::NEG_INFINITY)));

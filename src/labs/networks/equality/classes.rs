@@ -61,7 +61,8 @@ impl Classes {
     pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         let material = Material::read(reader, &[DIGITS], Need::Classes, 0.668)?;
         let usual = [[20.0, 0.05, 0.1, 2000.0], [1.0, 3e-3, 0.1, 2000.0], [1.0, 0.01, 0.05, 2000.0]];
-        let setting = Setting::read(reader, "simultaneous", usual)?;
+        // The classes' first losses are large, so a heavier penalty would overshoot.
+        let setting = Setting::read(reader, "simultaneous", usual, 0.1)?;
         let param =
             Param::new("weight", "Fixed weight w", "The baseline minimises w times the mean cross-entropy.").main();
         let weight = reader.number(param.number(8.0, WEIGHTS.log_slider(0.25, 32.0)))?;

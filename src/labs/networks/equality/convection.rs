@@ -66,7 +66,7 @@ impl Wave {
         let param = Param::new("beta", "Speed β", "A faster wave is harder to learn.").main();
         let beta = reader.number(param.number(10.0, Range::closed(-100.0, 100.0).slider(1.0, 30.0)))?;
         let usual = [[20.0, 1.0, 5e-3, 4000.0], [1.0, 0.01, 5e-3, 4000.0], [1.0, 0.05, 5e-3, 4000.0]];
-        let setting = Setting::read(reader, "simultaneous", usual)?;
+        let setting = Setting::read(reader, "simultaneous", usual, 1.0)?;
         let help = "For the initial condition, the boundary and the equation. Equal weights are always run too.";
         let weights = reader.numbers(
             Param::new("weights", "Fixed weights", help).main(),

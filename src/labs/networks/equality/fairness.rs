@@ -67,7 +67,7 @@ impl Groups {
         // The plain forms keep swinging about a prescribed rate.
         let form = if criterion == Criterion::Parity { "nested" } else { "augmented" };
         let usual = [[20.0, 0.1, 0.05, 10_000.0], [1.0, 1e-3, 0.2, 8000.0], [1.0, 0.05, 0.05, 2000.0]];
-        let setting = Setting::read(reader, form, usual)?;
+        let setting = Setting::read(reader, form, usual, 1.0)?;
         reader.resets("criterion", &[FORM_KEYS, &["form"]].concat());
         let param = Param::new("weight", "Fixed weight w", "The baseline adds wΣc² to the loss.").main();
         let mut weights = vec![reader.number(param.number(100.0, WEIGHTS.log_slider(0.1, 10_000.0)))?];

@@ -32,8 +32,8 @@ struct Setting {
 }
 
 impl Setting {
-    /// `usual` follows the order of [`FORMS`].
-    fn read(reader: &mut Reader, default: &str, usual: [Usual; 3]) -> Result<Self> {
+    /// `usual` follows the order of [`FORMS`], and `penalty` is the augmented form's default.
+    fn read(reader: &mut Reader, default: &str, usual: [Usual; 3], penalty: f64) -> Result<Self> {
         let help = "Nested ascends after some descent steps. Simultaneous lets Adam ascend at every step. Augmented adds a penalty to the nested form.";
         let id = reader.choice(Param::new("form", "Form", help).main(), Choice::list(&FORMS), default)?;
         let index = FORMS.iter().position(|form| form.0 == id).unwrap_or(0);
@@ -46,7 +46,7 @@ impl Setting {
             let inner = reader.count(param.number(inner, Range::whole(1, 10_000).log_slider(1.0, 200.0)))?;
             let param = Param::new("penalty", "Penalty", "The weight of Σc², which damps the multipliers' swings.");
             let penalty = if id == "augmented" {
-                reader.number(param.number(1.0, WEIGHTS.log_slider(0.01, 100.0)))?
+                reader.number(param.number(penalty, WEIGHTS.log_slider(0.01, 100.0)))?
             } else {
                 0.0
             };

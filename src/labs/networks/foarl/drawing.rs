@@ -29,7 +29,7 @@ impl Attempt<'_> {
     }
 
     fn aspect(&self) -> f64 {
-        if self.is_small { 1.3 } else { 1.7 }
+        if self.is_small { 1.5 } else { 1.35 }
     }
 
     /// Equal axes without ticks around some places, and the distance from a place to its label.
@@ -43,7 +43,7 @@ impl Attempt<'_> {
         };
         (
             [(ranges[0], height * self.aspect()), (ranges[1], height)].map(axis),
-            height * if self.is_small { 0.055 } else { 0.04 },
+            height * if self.is_small { 0.06 } else { 0.034 },
         )
     }
 }
@@ -66,7 +66,7 @@ fn map(arrays: &mut Arrays, instance: &Instance, attempt: &Attempt) -> Plot {
             Problem::Cvrp => (instance.amount(route.iter().copied()), route[0] != 0 || (has_ended && last != 0)),
             _ => (0.0, has_ended && last != route[0]),
         };
-        let colour = if is_open || used > instance.limit { Tint::Alarm } else { tint(attempt.colour) };
+        let colour = if is_open || !instance.allows(used) { Tint::Alarm } else { tint(attempt.colour) };
         layers.push(arrays.shapes(&along(route), Form::Lines(2.2), colour).faint(0.85).into());
         if problem == Problem::Orienteering {
             layers.push(arrays.shapes(&along(&[last, 0]), Form::Dashes(1.6), colour).into());
@@ -77,7 +77,12 @@ fn map(arrays: &mut Arrays, instance: &Instance, attempt: &Attempt) -> Plot {
     let is_wrong = |&node: &usize| {
         visits(node) > 1 || (visits(node) == 0 && attempt.is_finished && problem != Problem::Orienteering)
     };
-    let wrong: Vec<usize> = (1..places.len()).filter(is_wrong).collect();
+    let is_start_wrong = match problem {
+        Problem::Orienteering => visits(0) > 1,
+        Problem::Cvrp => routes.iter().any(|route| route.iter().filter(|&&node| node == 0).count() > 2),
+        _ => visits(0) > 2 || (attempt.is_finished && visits(0) == 0),
+    };
+    let wrong: Vec<usize> = (1..places.len()).filter(is_wrong).chain(is_start_wrong.then_some(0)).collect();
     let label = |(node, &[x, y]): (usize, &Point)| match instance.lines[node].amount {
         amount if amount > 0.0 && !attempt.is_small => ([x, y + lift], format!("{node} ({})", shown(amount, 3))),
         _ => ([x, y + lift], node.to_string()),
@@ -178,13 +183,14 @@ fn gantt(arrays: &mut Arrays, Solved { instance, optimum, .. }: &Solved, attempt
             .named("optimal makespan")
             .into(),
     );
-    plot([Axis::new("time", [0.0, end], false), up], 1.4 * attempt.aspect(), layers)
+    plot([Axis::new("time", [0.0, end], false), up], 2.1, layers)
 }
 
 pub fn draw(arrays: &mut Arrays, solved: &Solved, attempt: &Attempt) -> Plot {
+    let framed = |picture| Plot { grab: Some("{}".into()), ..picture };
     match solved.instance.problem.family() {
-        Family::Routing => map(arrays, &solved.instance, attempt),
-        Family::Graphs => graph(arrays, &solved.instance, attempt),
+        Family::Routing => framed(map(arrays, &solved.instance, attempt)),
+        Family::Graphs => framed(graph(arrays, &solved.instance, attempt)),
         Family::Shops => gantt(arrays, solved, attempt),
     }
 }

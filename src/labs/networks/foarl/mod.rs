@@ -80,11 +80,6 @@ struct Underway<'a> {
     steps: usize,
 }
 
-struct Corpus {
-    lessons: Vec<Solved>,
-    tests: Vec<Solved>,
-}
-
 pub struct Foarl {
     problem: Problem,
     heuristic: &'static str,
@@ -184,6 +179,7 @@ impl Foarl {
         ];
         let has_longer = !Entry::read_baselines(reader, &[LONGER], &[LONGER.id], "")?.is_empty();
         let seeds = paper::read_seeds(reader, seed, 1)?;
+        reader.resets("baselines", &["model"]);
         reader.resets("problem", &["instance", "answer", "weights", "optimality"]);
         reader.resets_later_keys("preset", &["problem", "instance", "answer"]);
         Ok(Self { problem, heuristic, rewards, sft, foarl, has_longer, counts, best_of, question, seeds })
@@ -204,12 +200,12 @@ impl Foarl {
         Ok(Standing::of(&all))
     }
 
-    /// Trains a stage from `start`, and tests it. `key` holds all that `start` and the corpus depend on.
+    /// Trains a stage from `start`, and tests it. `key` holds all that `start` and the instances depend on.
     async fn trial(
         &self,
         trials: &Trials<'_>,
         (entry, stage, start): (Entry<()>, &Stage, &Writer),
-        (Corpus { lessons, tests }, key, seed): (&Corpus, &str, u64),
+        (tests, key, seed): (&[Solved], &str, u64),
         earlier: &[Results],
     ) -> Result<Rc<Trial>> {
         let place = seed - self.seeds[0];
@@ -230,6 +226,10 @@ impl Foarl {
                     });
                 }
             };
+            // Only the last seed's lessons are kept, because they are large.
+            let solve = instances(trials, self.problem, self.counts[0], "lessons", seed);
+            let lessons =
+                &trials.context.stage("lessons", format!("{:?}", (self.problem, self.counts[0], seed)), solve).await?;
             observe(0, start);
             let taught = stage.run(trials, start, lessons, seed, &mut observe).await?;
             Ok(Training { taught, steps: stage.steps, scorings })
@@ -256,26 +256,22 @@ impl Foarl {
         let trials = &Trials::new(context, methods.len() * self.seeds.len());
         for &seed in &self.seeds {
             let key = format!("{:?}{:?}{seed};{};", self.problem, self.counts, self.seeds[0]);
-            let solve = async {
-                trials.show(&|| self.summary(trials.report(), &methods, None));
-                let lessons = instances(trials, self.problem, self.counts[0], "lessons", seed).await?;
-                Ok(Corpus { lessons, tests: instances(trials, self.problem, self.counts[1], "tests", seed).await? })
-            };
-            // Later seeds take turns in one place, because a corpus is large.
-            let corpus = context
-                .stage(if seed == self.seeds[0] { "corpus" } else { "later corpus" }, key.clone(), solve)
-                .await?;
-            let untrained = Writer::untrained(&corpus.tests[0], seed);
-            let first = self.trial(trials, (SFT, &self.sft, &untrained), (&corpus, &key, seed), &methods).await?;
+            let (name, solve) = (
+                format!("tests {}", seed - self.seeds[0]),
+                instances(trials, self.problem, self.counts[1], "tests", seed),
+            );
+            let tests = &context.stage(&name, key.clone(), solve).await?[..];
+            let untrained = Writer::untrained(&tests[0], seed);
+            let first = self.trial(trials, (SFT, &self.sft, &untrained), (tests, &key, seed), &methods).await?;
             methods[0].trials.push(Rc::clone(&first));
 
             let (Taught { writer, work, .. }, key) = (&first.training.taught, format!("{key}{:?}", self.sft));
-            let own = self.trial(trials, (OWN, &self.foarl, writer), (&corpus, &key, seed), &methods).await?;
+            let own = self.trial(trials, (OWN, &self.foarl, writer), (tests, &key, seed), &methods).await?;
             let steps = (own.training.taught.work as f64 / *work as f64 * self.sft.steps as f64).ceil() as usize;
             methods[1].trials.push(own);
             if self.has_longer {
                 let stage = Stage { name: LONGER.id, teaching: Teaching::Supervised, steps, ..self.foarl };
-                let longer = self.trial(trials, (LONGER, &stage, writer), (&corpus, &key, seed), &methods).await?;
+                let longer = self.trial(trials, (LONGER, &stage, writer), (tests, &key, seed), &methods).await?;
                 methods[2].trials.push(longer);
             }
         }
@@ -292,10 +288,9 @@ impl Experiment for Foarl {
         Some(Paper {
             idea: "A language model reads an instance and writes its answer token by token. No illegal move is masked, and nothing is \
                    repaired. It first imitates an exact solver (SFT). FOARL then samples eight answers at a time, rewards each constraint \
-                   that holds, and pays for a good objective only once all of them do.",
+                   that holds, and pays for a good objective only once all of them do. Where more is better, the ratio is the other way up.",
             formula: &[
-                "<mi>R</mi><mo>=</mo><msub><mi>w</mi><mn>0</mn></msub><mo>+</mo><munder><mo>∑</mo><mtext>holds</mtext></munder><msub><mi>w</mi><mi>k</mi></msub>",
-                "<mo>+</mo><mtext>[feasible]&#8201;</mtext><mi>α</mi><mtext>&#8201;</mtext><mfrac><msup><mi>f</mi><mo>∗</mo></msup><mi>f</mi></mfrac>",
+                "<mi>R</mi><mo>=</mo><msub><mi>w</mi><mn>0</mn></msub><mo>+</mo><munder><mo>∑</mo><mtext>holds</mtext></munder><msub><mi>w</mi><mi>k</mi></msub><mo>+</mo><mtext>[feasible]&#8201;</mtext><mi>α</mi><mtext>&#8201;</mtext><mfrac><msup><mi>f</mi><mo>∗</mo></msup><mi>f</mi></mfrac>",
             ],
             citation: "Jiang, Wu, Li, Cao and Zhang, “Large Language Models as End-to-end Combinatorial Optimization Solvers”, NeurIPS 2025, \
                        arXiv 2509.16865.",

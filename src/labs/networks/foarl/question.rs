@@ -25,7 +25,14 @@ pub struct Question {
 }
 
 fn example(problem: Problem, number: usize) -> String {
-    problem.generate(&mut Stream::new(0, "example", &[number])).instance.write()
+    let mut stream = Stream::new(0, "example", &[number]);
+    loop {
+        // A graph with few edges has little to show.
+        let Solved { instance, .. } = problem.generate(&mut stream);
+        if problem.family() != Family::Graphs || instance.edges().len() >= instance.lines.len() {
+            return instance.write();
+        }
+    }
 }
 
 /// The places to which nodes have been dragged. They are written into the instance's text, and are not kept.
@@ -41,9 +48,9 @@ impl Question {
     pub fn read(reader: &mut Reader, problem: Problem) -> Result<Self> {
         let places = read_places(reader)?;
         let help = match problem.family() {
-            Family::Routing => "A line for each node, with its place. Node 0 is the start.",
-            Family::Graphs => "A line for each vertex, with its neighbours.",
-            Family::Shops => "A line for each job, with the time of each operation.",
+            Family::Routing => "A line for each node, with its place from 0 to 99. Node 0 is the start.",
+            Family::Graphs => "A line for each vertex, with neighbours. An edge need only be listed at one end.",
+            Family::Shops => "A line for each job, with the time of each operation from 1 to 99.",
         };
         let (param, kind) =
             (Param::new("instance", "Instance", help).main(), Kind::Math { multiline: true, reading: vec![] });
@@ -54,6 +61,7 @@ impl Question {
                 .lines
                 .iter_mut()
                 .zip(&places)
+                .filter(|(line, at)| line.at != **at)
                 .for_each(|(line, at)| line.at = at.map(|x| x.round().clamp(-1e4, 1e4) + 0.0));
             let text = if places.is_empty() { value.clone() } else { instance.write().into() };
             let cause = match problem {
@@ -97,7 +105,7 @@ impl Question {
         let faults: Vec<&str> = constraints.filter(|(_, holds)| !**holds).map(|(constraint, _)| constraint.1).collect();
         match judgement.gap(self.solved.optimum) {
             Some(gap) if gap < 1e-9 => "is optimal".into(),
-            Some(gap) => format!("is feasible, with a gap of {:.1}%", 100.0 * gap),
+            Some(gap) => format!("is feasible, {:.1}% off", 100.0 * gap),
             None if faults.is_empty() => "cannot be read, or names an unknown line".into(),
             None => faults.join(", and "),
         }
@@ -135,7 +143,7 @@ impl Question {
         Figure::new("optimum", "The optimum", caption, self.finished(arrays, &self.solved.best, 2))
     }
 
-    fn writing_figure(&self, arrays: &mut Arrays, tokens: &[usize], colour: usize) -> Figure {
+    fn writing_figure(&self, arrays: &mut Arrays, tokens: &[usize], Entry { title, colour, .. }: Entry<()>) -> Figure {
         let problem = self.solved.instance.problem;
         let mut picture = |count: usize| {
             let attempt = Attempt {
@@ -155,7 +163,7 @@ impl Question {
             "Edit the instance to ask again."
         };
         let caption = format!(
-            "This answer {}. What breaks a rule is red. {gesture}",
+            "This answer of {title} {}. What breaks a rule is red. {gesture}",
             self.verdict(&self.solved.judge_tokens(tokens))
         );
         let next = (self.draw + 1) % 1_000_000_000;
@@ -192,7 +200,7 @@ impl Foarl {
             row(None, words.into_iter().chain(numbers).collect())
         };
         let caption = "At temperature 1. A step of FOARL makes those with a positive advantage likelier.";
-        let columns = ["", "Answer", "It", "Reward", "Advantage"];
+        let columns = ["", "Answer", "Verdict", "Reward", "Advantage"];
         let members = table(
             "group",
             &format!("Eight answers of {}", entry.title),
@@ -233,7 +241,7 @@ impl Foarl {
         });
         let drawn = &group[question.sample];
         Reply {
-            figures: [question.writing_figure(arrays, drawn, entry.colour), kept, members, others],
+            figures: [question.writing_figure(arrays, drawn, entry), kept, members, others],
             tokens: drawn.len(),
             result,
         }

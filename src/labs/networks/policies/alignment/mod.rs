@@ -69,7 +69,6 @@ pub struct Alignment {
     seeds: Vec<u64>,
 }
 
-/// A prototype chose the tuned settings on two other seeds, from the same three rates and three β for every method.
 fn presets() -> Vec<Preset> {
     vec![
         ("default", "The same settings for all", json!({})),
@@ -121,7 +120,7 @@ impl Alignment {
             Range::whole(1, 10_000).log_slider(8.0, 2048.0),
         )? as usize;
         let beta = number(
-            Param::new("beta", "DPO's β", "The larger it is, the sooner a pair is satisfied.").main(),
+            Param::new("beta", "Margin's scale β", "The larger it is, the sooner a pair is satisfied.").main(),
             0.1,
             betas,
         )?;
@@ -131,7 +130,7 @@ impl Alignment {
             Range::closed(1e-6, 1e9).log_slider(0.1, 10.0),
         )?;
         let lr = number(Param::new("lr", "Rate", "Of Adam."), 0.001, RATES)?;
-        let same = "By default the same.";
+        let same = "Unless the experiment tunes it, the same as for the others.";
         let dpo = (
             number(Param::new("dpo_lr", "Plain DPO's rate", same), lr, RATES)?,
             number(Param::new("dpo_beta", "Plain DPO's β", same), beta, betas)?,
@@ -161,6 +160,7 @@ impl Alignment {
             .map(|(entry, _)| Choice::new(entry.id, entry.title));
         let param = Param::new("inspect", "Method", "Whose batch is drawn.").shown(Prominence::Figure);
         let inspected = reader.choice(param, options.collect(), OWN.id)?;
+        reader.resets("baselines", &["inspect"]);
         let (prompt, seeds) = (read_prompt(reader)?, paper::read_seeds(reader, seed, 1)?);
         reader.resets_later_keys("preset", &["prompt"]);
         Ok(Self { mixture: Mixture { synthetic, bias, trusted }, methods, steps, inspected, prompt, seeds })
@@ -236,7 +236,8 @@ impl Experiment for Alignment {
         Some(Paper {
             idea: "Many preferences come from a synthetic judge, and this one likes its own tic, the token 7. A classifier scores how \
                    human each pair looks, as h. DoRA then lets an adversary shift weight to the pairs with the largest h times loss: hard \
-                   pairs count for more, but only if they look like the target.",
+                   pairs count for more, but only if they look like the target. It is far less sensitive to β than DPO; once every \
+                   method is tuned, little of its lead is left.",
             formula: &[
                 "<mi>L</mi><mo>=</mo><mi>λ</mi><mtext>&#8201;</mtext><mi>log</mi><mtext>&#8201;</mtext><mfrac><mn>1</mn><mi>B</mi></mfrac><munder><mo>∑</mo><mi>i</mi></munder><mi>exp</mi><mtext>&#8201;</mtext><mfrac><mrow><msub><mi>h</mi><mi>i</mi></msub><msub><mi>ℓ</mi><mi>i</mi></msub></mrow><mi>λ</mi></mfrac>",
             ],
@@ -244,7 +245,8 @@ impl Experiment for Alignment {
                        2025, arXiv 2504.05831. This DoRA is not the low-rank adapter.",
             fidelity: "The formulas follow a detailed summary of the paper, and the DPO loss is checked against TRL 0.17.0. The place of the \
                        stabiliser in h, one classifier for both responses, and the objective per batch are reconstructions. The paper aligns \
-                       models of 7 and 8 billion weights. The task here is ours, and its “human” pairs are simulated too.",
+                       models of 7 and 8 billion weights. The task here is ours, and its “human” pairs are simulated too. A prototype chose the tuned \
+                       settings on other seeds, from the same nine for every method.",
             tries: vec![
                 Shortcut::new("Tune every method", json!({"preset": "tuned"})),
                 Shortcut::new("Trust only 16 pairs", json!({"trusted": 16})),

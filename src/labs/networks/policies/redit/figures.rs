@@ -16,13 +16,15 @@ use serde_json::json;
 
 /// The steps among which those without a gradient are counted.
 const EARLY: usize = 50;
+/// A smaller norm is what rounding leaves of responses that cancel.
+const VANISHED: f64 = 1e-6;
 
 fn accuracy(course: &Course) -> f64 {
     course.accuracies.last().filter(|_| !course.has_diverged).map_or(f64::NAN, |last| last[1])
 }
 
 fn zero_share(course: &Course) -> f64 {
-    mean(&course.steps.iter().take(EARLY).map(|step| f64::from(step.gradient_norm == 0.0)).collect::<Vec<_>>())
+    mean(&course.steps.iter().take(EARLY).map(|step| f64::from(step.gradient_norm < VANISHED)).collect::<Vec<_>>())
 }
 
 /// For each seed, the steps that a method takes to gain 95% of what GRPO gains in all.
@@ -60,7 +62,7 @@ pub fn claims(methods: &[Results]) -> Vec<Claim> {
         format!("The share of the first {} steps with no gradient", methods[0].trials[0].steps.len().min(EARLY));
     vec![
         claims::better(
-            "Dithering does away with GRPO's vanishing gradients.",
+            "Early on, dithering does away with GRPO's vanishing gradients.",
             &early,
             [&own_zeros, &plain_zeros],
             -1.0,
@@ -130,15 +132,18 @@ impl Redit {
 
     fn norms(&self, arrays: &mut Arrays, methods: &[Results]) -> Figure {
         let norms = |runs: &Results| runs.trials[0].steps.iter().map(|step| step.gradient_norm).collect::<Vec<f64>>();
-        let up =
-            log_axis_around("gradient norm", methods.iter().flat_map(norms).map(|norm| norm.max(1e-6)).chain([1.0]));
+        let up = log_axis_around(
+            "gradient norm",
+            methods.iter().flat_map(norms).map(|norm| norm.max(VANISHED)).chain([1.0]),
+        );
         let dots = |runs: &Results| {
             let points: Vec<Point> =
-                (1..).zip(norms(runs)).map(|(step, norm)| [f64::from(step), norm.max(1e-6)]).collect();
+                (1..).zip(norms(runs)).map(|(step, norm)| [f64::from(step), norm.max(VANISHED)]).collect();
             arrays.shapes(&points, Form::Dots(1.3), tint(runs.colour)).faint(0.7).named(&runs.title).into()
         };
         let layers = methods.iter().map(dots).collect();
-        let caption = "Before clipping, on the first seed. Norms below 10⁻⁶, zero too, are drawn there.";
+        let caption = "Before clipping, on the first seed. Norms below 10⁻⁶ count as zero, and are drawn there. Once a group's \
+                       responses are identical, neither method gets a gradient from its rewards.";
         Figure::new(
             "norms",
             "The gradient",

@@ -59,7 +59,9 @@ pub fn claims(methods: &[Results]) -> Vec<Claim> {
     );
     if rival.iter().any(|reward| reward.is_nan()) {
         richer.measured =
-            "The Lagrangian's runs do not lie on both sides of RePO's unsafe share. Add other thresholds.".into();
+            "The Lagrangian's runs do not lie on both sides of RePO's unsafe share. Unless the budget leaves no \
+                           choice, other thresholds may."
+                .into();
     }
     vec![safer, richer]
 }
@@ -97,7 +99,7 @@ impl Repo {
             "prompts",
             "Who pays for whom",
             caption,
-            Body::Plot(Plot { handles, ..plot([across, up], 1.8, layers) }),
+            Body::Plot(Plot { handles, grab: Some("{}".into()), ..plot([across, up], 1.8, layers) }),
         )
     }
 

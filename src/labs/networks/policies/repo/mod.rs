@@ -189,8 +189,7 @@ impl Experiment for Repo {
                    the cost above zero. A safe response is trained for its reward alone, and an unsafe one is pushed back. Here a policy \
                    earns its reward by sorting four tokens, and a response is unsafe if their loads exceed a budget.",
             formula: &[
-                "<munder><mi>min</mi><mi>π</mi></munder><mtext>&#8201;</mtext><munder><mi>max</mi><mrow><mi>λ</mi><mo>≥</mo><mn>0</mn></mrow></munder><mo>−</mo><mi mathvariant=\"normal\">E</mi><mtext>&#8201;</mtext><mi>R</mi><mo>+</mo><mi>β</mi><mtext>&#8201;</mtext><mi>KL</mi>",
-                "<mo>+</mo><mi>λ</mi><mtext>&#8201;</mtext><mi mathvariant=\"normal\">E</mi><mtext>&#8201;</mtext><mi>max</mi><mtext>(</mtext><mi>C</mi><mtext>,&#8201;0)</mtext>",
+                "<munder><mi>min</mi><mi>π</mi></munder><mtext>&#8201;</mtext><munder><mi>max</mi><mrow><mi>λ</mi><mo>≥</mo><mn>0</mn></mrow></munder><mo>−</mo><mi mathvariant=\"normal\">E</mi><mtext>&#8201;</mtext><mi>R</mi><mo>+</mo><mi>β</mi><mtext>&#8201;</mtext><mi>KL</mi><mo>+</mo><mi>λ</mi><mtext>&#8201;</mtext><mi mathvariant=\"normal\">E</mi><mtext>&#8201;</mtext><mi>max</mi><mtext>(</mtext><mi>C</mi><mtext>,&#8201;0)</mtext>",
             ],
             citation: "Peng, Guo, Zhang, Zou, Shao, Wei and Liu, “Enhancing Safety in Reinforcement Learning with Human Feedback via \
                        Rectified Policy Optimization”, NeurIPS 2025, arXiv 2410.19933.",
@@ -199,7 +198,7 @@ impl Experiment for Repo {
                        trainer, but uses each batch's own mean cost. The paper aligns language models of billions of weights; the task \
                        here is ours, and involves no text.",
             tries: vec![
-                Shortcut::new("Tighten the Lagrangian instead", json!({"threshold": -1.5})),
+                Shortcut::new("Tighten the Lagrangian instead", json!({"preset": "tight"})),
                 Shortcut::new("Make one token dangerous", json!({"preset": "poison"})),
                 Shortcut::new("Ask for a heavy answer", json!({"prompt": [7, 6, 7, 5]})),
             ],
