@@ -197,7 +197,11 @@ fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
     let devices = Rc::new(Devices::default());
     let (session, gpu) = (Session::new(Rc::clone(&devices)), pollster::block_on(devices.gpu()).expect("an adapter"));
     let mut spec = json!({"lab": "sweep", "steps": 20, "resolution": 128});
-    let finished = watch(&session, &spec, &|_| gpu.device.destroy()).0.expect("a report");
+    // The first picture is the CPU's sketch, before any work on the device.
+    let lose = |watcher: &Watcher| _ = (watcher.progress.get() > 0.0).then(|| gpu.device.destroy());
+    let (finished, widths, _) = watch(&session, &spec, &lose);
+    let finished = finished.expect("a report");
+    assert_eq!(widths, [32, 64]);
     assert_says(&finished["warnings"].to_string(), "The CPU computed the sweep");
     assert_near(&numbers(&finished["result"]["loss"]), &numbers(&report(spec.clone())["result"]["loss"]), 0.5);
     spec["steps"] = json!(21);

@@ -3,7 +3,7 @@
 mod axes;
 mod picture;
 
-use super::compute::Runner;
+use super::compute::{Preference, Runner, on_cpu};
 use super::session::Context;
 use super::terrain::field::{self, Plane};
 use super::terrain::{Offer, PROBLEM_KEYS, Terrain, minima};
@@ -30,6 +30,8 @@ pub(super) const LAB: Lab = Lab {
 
 /// The first picture is about this many cells across.
 const COARSEST: usize = 32;
+/// The most instructions that the CPU spends on a first picture, which shows while a shader compiles.
+const WORK_FOR_SKETCH: usize = 1 << 25;
 const SCOUTS_ACROSS: usize = 6;
 const SCOUTING_STEPS: usize = 300;
 /// Numbers kept for all cells together. It keeps a sweep within a browser's memory.
@@ -43,6 +45,13 @@ struct Sweep {
     colour: String,
     outputs: Vec<String>,
     pictures: bool,
+}
+
+/// The rows and columns that are multiples of `stride`.
+fn lattice(grid: &Grid, stride: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..grid.rows.len())
+        .step_by(stride)
+        .flat_map(move |row| (0..grid.columns.len()).step_by(stride).map(move |column| (row, column)))
 }
 
 /// The outputs of every cell, of which those on multiples of `stride` are filled.
@@ -169,28 +178,46 @@ impl Sweep {
         Ok(ends)
     }
 
-    /// Fills the grid from coarse to fine, and never runs a cell twice.
+    /// Fills the coarsest cells on the CPU, if that is quick.
+    fn sketch(&self, grid: &Grid, cells: &mut Cells) -> Option<()> {
+        let (program, width) = (self.ensemble().program()?, self.ensemble().width());
+        let some: Vec<u32> =
+            lattice(grid, cells.stride).map(|(row, column)| (row * grid.columns.len() + column) as u32).collect();
+        (some.len().saturating_mul(program.size()).saturating_mul(grid.steps) <= WORK_FOR_SKETCH).then(|| {
+            for (&cell, outputs) in some.iter().zip(program.run_on_cpu(&program.tables(grid), &some).chunks(width)) {
+                cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
+            }
+        })
+    }
+
+    /// Fills the grid from coarse to fine. But for the sketch, no cell runs twice.
     async fn refine(&self, context: &Context<'_>, preview: &dyn Fn(&Cells) -> Report) -> Result<Cells> {
         let ([x, y], problem, ensemble) = (&self.axes, &self.terrain.problem, self.ensemble());
         let grid = Grid { columns: x.values.clone(), rows: y.values.clone(), steps: problem.steps, seed: problem.seed };
-        let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
-
         let (columns, rows, width) = (grid.columns.len(), grid.rows.len(), ensemble.width());
         let coarsest = if self.pictures && context.host.wants_previews() {
             (columns.max(rows) / COARSEST).next_power_of_two()
         } else {
             1
         };
-        let mut cells =
-            Cells { outputs: vec![0.0; grid.cells() * width], stride: coarsest, usage: runner.usage.clone() };
+        let usage = on_cpu(context, "sweep", "it has a first picture before a shader has compiled");
+        let mut cells = Cells {
+            outputs: vec![0.0; grid.cells() * width],
+            stride: coarsest,
+            usage: Usage { surprising: false, ..usage },
+        };
+        let is_sketched =
+            coarsest > 1 && context.preference() != Preference::Cpu && self.sketch(&grid, &mut cells).is_some();
+        if is_sketched {
+            context.host.preview(&|| preview(&cells));
+        }
+        let mut runner = Runner::for_ensemble(context, "sweep", &ensemble, &grid).await?;
         let (mut done, mut next_report) = (0, 1);
         loop {
             let stride = cells.stride;
             let is_new = |&(row, column): &(usize, usize)| stride == coarsest || (row | column) & stride != 0;
-            let lattice =
-                (0..rows).step_by(stride).flat_map(|row| (0..columns).step_by(stride).map(move |column| (row, column)));
             let pending: Vec<u32> =
-                lattice.filter(is_new).map(|(row, column)| (row * columns + column) as u32).collect();
+                lattice(&grid, stride).filter(is_new).map(|(row, column)| (row * columns + column) as u32).collect();
             let mut store = |cell: u32, outputs: &[f64]| {
                 cells.outputs[cell as usize * width..][..width].copy_from_slice(outputs);
                 done += 1;
@@ -203,8 +230,9 @@ impl Sweep {
             cells.usage = runner.usage.clone();
             if stride == 1 {
                 return Ok(cells);
+            } else if stride < coarsest || !is_sketched {
+                context.host.preview(&|| preview(&cells));
             }
-            context.host.preview(&|| preview(&cells));
             cells.stride /= 2;
         }
     }
