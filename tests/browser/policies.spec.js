@@ -12,7 +12,10 @@ test("the policies draw, and answer the reader's prompt @once", async ({ lab }) 
   await expect(figure(lab, "answers").getByRole("row", { name: "GRPO" })).toContainText("0247");
 });
 
-test("a dragged node moves in the instance's text, and the reader's own tour is judged @once", async ({ page, lab }) => {
+test("a dragged node moves in the instance's text, and the reader's own tour is judged @once", async ({
+  page,
+  lab,
+}) => {
   const before = await settled(lab, { lab: "foarl", preset: "quick", problem: "tsp" });
   await expectDrawn(lab, "answer");
   await dragBy(page, figure(lab, "answer").getByRole("button", { name: /^node 3/ }), [30, 20]);

@@ -3,7 +3,7 @@
 use super::{Completion, LIMIT, Program, Seeker};
 use crate::error::Result;
 use crate::gpu::Executor;
-use crate::learning::vectors::{add_scaled, inner};
+use crate::learning::vectors::add_scaled;
 use crate::learning::{Activation, Initial, Network, Trainer};
 use crate::logistic::sigmoid;
 use crate::random::Stream;
@@ -100,7 +100,7 @@ impl Learner {
         let update = &mut |trainer: &mut Trainer| {
             let (mut rows, mut mean_loss) = (Stream::new(seed, "batch", &[trainer.t]), 0.0);
             let xs: Vec<f64> = (0..BATCH).flat_map(|_| &parameters[rows.below(parameters.len())]).copied().collect();
-            let mut gradient = network.backpropagate(&trainer.weights, &xs, |raw| {
+            let gradient = network.backpropagate(&trainer.weights, &xs, |raw| {
                 let ys: Vec<f64> = raw.iter().map(|&raw| into_box(raw)).collect();
                 let batch: Vec<_> = xs.chunks(inputs).zip(ys.chunks(outputs)).collect();
                 let losses = self.losses(program, completion.as_ref(), &batch);
@@ -108,9 +108,7 @@ impl Learner {
                 let slopes = losses.iter().flat_map(|(_, slopes)| slopes).zip(&ys);
                 slopes.map(|(slope, y)| slope * (LIMIT * LIMIT - y * y) / (2.0 * LIMIT * BATCH as f64)).collect()
             });
-            let excess = inner(&gradient, &gradient).sqrt().max(1.0);
-            gradient.iter_mut().for_each(|entry| *entry /= excess);
-            trainer.follow(gradient);
+            trainer.follow_clipped(gradient);
             Some(mean_loss)
         };
         let has_diverged = trainer.run(executor, update).await?.is_failure();

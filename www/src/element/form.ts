@@ -326,7 +326,9 @@ export class Form {
   toolbar({ controls }: Prepared, names: string[]): unknown[] {
     const shown = controls.filter(({ name, prominence }) => prominence === "figure" && names.includes(name));
     return shown.map((control) => [
-      ["number", "numbers", "text"].includes(control.type) ? html`<span title=${control.help}>${control.label}</span>` : nothing,
+      ["number", "numbers", "text"].includes(control.type)
+        ? html`<span title=${control.help}>${control.label}</span>`
+        : nothing,
       control.type === "flag" ? this.#flag(control) : this.#input(control, control.label),
       this.#problem(control),
     ]);

@@ -17,6 +17,19 @@ fn cells(runs: &Results, standing: fn(&Trial) -> Standing) -> [String; 2] {
     ]
 }
 
+/// Without what invites a change, which would start the stage under way anew.
+fn untouchable(Figure { id, title, mut body, .. }: Figure, entry: Entry<()>) -> Figure {
+    if let Body::Plot(plot) = &mut body {
+        plot.handles.clear();
+    }
+    Figure::new(
+        id,
+        title,
+        format!("An answer of {}, while training goes on. What breaks a rule is red.", entry.title),
+        body,
+    )
+}
+
 impl Foarl {
     pub(super) fn claims(&self, methods: &[Results]) -> Vec<Claim> {
         let compare = |claim: String, other: &Results, standing: fn(&Trial) -> Standing, is_of_gaps: bool| {
@@ -129,6 +142,7 @@ impl Foarl {
             writers.push((entry, writer));
             stages.push((entry, scorings, steps));
         }
+        let is_training = writers.len() > methods.len();
         let optimum = self.question.optimum_figure(arrays);
         let Some(&(entry, writer)) =
             writers.iter().find(|(entry, _)| entry.id == self.question.answerer).or(writers.last())
@@ -136,7 +150,8 @@ impl Foarl {
             return Report { figures: vec![optimum], ..report };
         };
         let Reply { figures: [answer, best, group, others], tokens, result } = self.reply(arrays, entry, writer);
-        report.figures = vec![answer, group, others];
+        report.figures =
+            if is_training { vec![untouchable(answer, entry), group] } else { vec![answer, group, others] };
         report.figures.extend((!methods.is_empty()).then(|| self.results(&methods)));
         report.figures.extend([
             self.progress(arrays, &stages, false),
@@ -144,7 +159,7 @@ impl Foarl {
             best.aside(),
             optimum.aside(),
         ]);
-        report.timeline = Some(tokens);
+        report.timeline = (!is_training).then_some(tokens);
 
         let measures = |runs: &&Results| {
             runs.result(&[
