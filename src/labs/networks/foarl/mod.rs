@@ -30,9 +30,10 @@ const PROBLEMS: [(Problem, &str, &str, &str); 7] = [
     (Problem::FlowShop, "flow-shop", "Flow shop", "NEH insertion"),
     (Problem::JobShop, "job-shop", "Job shop", "earliest start"),
 ];
-const SFT: Entry<()> = Entry { id: "sft", title: "SFT", colour: 1, method: () };
+/// No model's colour is near the red of a fault.
+const SFT: Entry<()> = Entry { id: "sft", title: "SFT", colour: 0, method: () };
 const OWN: Entry<()> = Entry { id: "foarl", title: "FOARL", colour: 6, method: () };
-const LONGER: Entry<()> = Entry { id: "longer", title: "more SFT", colour: 4, method: () };
+const LONGER: Entry<()> = Entry { id: "longer", title: "more SFT", colour: 7, method: () };
 /// On the first seed, a stage is scored so many times, on so many of the test instances.
 const SCORINGS: usize = 10;
 const SCORED: usize = 200;
