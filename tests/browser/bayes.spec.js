@@ -13,6 +13,8 @@ test("each paper's lab draws, states its claims and fidelity, and obeys the back
   lab,
   backend,
 }) => {
+  // A software adapter takes a minute over these kernels.
+  test.slow();
   const messages = [];
   page.on("console", (message) => message.type() === "error" && messages.push(message.text()));
   for (const [id, main] of Object.entries(LABS)) {

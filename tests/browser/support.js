@@ -52,6 +52,8 @@ export const test = base.extend({
 export function settled(lab, spec) {
   return lab.evaluate(async (element, spec) => {
     await customElements.whenDefined("talweg-lab");
+    // The playground may still be loading the lab that its address names.
+    while (element.closest("[aria-busy]")) await new Promise(requestAnimationFrame);
     if (spec) element.spec = spec;
     const { figures: _, ...report } = await element.settled();
     return report;
