@@ -46,6 +46,14 @@ pub fn verdict(advantages: &[f64], margin: f64) -> Verdict {
     }
 }
 
+/// A significant difference decides, however small. One that is not significant ties if it is surely within `margin`.
+fn verdict_or_tie(advantages: &[f64], margin: f64) -> Verdict {
+    match verdict(advantages, 0.0) {
+        Verdict::Inconclusive => verdict(advantages, margin),
+        clear => clear,
+    }
+}
+
 /// The interval in words, each end written by `end`; nothing if there are too few seeds for one.
 pub(super) fn interval_text(advantages: &[f64], end: &dyn Fn(f64) -> String) -> String {
     interval(advantages).map_or(String::new(), |[low, high]| format!(" (95% interval {} to {})", end(low), end(high)))
@@ -61,12 +69,11 @@ pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64];
     let log = |value: f64| libm::log(if value.is_nan() { 1e30 } else { value.clamp(1e-300, 1e30) });
     let advantages: Vec<f64> =
         own.iter().zip(other.iter().cycle()).map(|(&own, &other)| log(other) - log(own)).collect();
-    let verdict = match verdict(&advantages, 0.0) {
-        _ if !is_random && mean(&advantages).abs() < libm::log(TIE_FACTORS[1]) => Verdict::Ties,
-        _ if !is_random && mean(&advantages) > 0.0 => Verdict::Holds,
-        _ if !is_random => Verdict::Fails,
-        Verdict::Inconclusive => verdict(&advantages, libm::log(TIE_FACTORS[0])),
-        clear => clear,
+    let verdict = match mean(&advantages) {
+        _ if is_random => verdict_or_tie(&advantages, libm::log(TIE_FACTORS[0])),
+        advantage if advantage.abs() < libm::log(TIE_FACTORS[1]) => Verdict::Ties,
+        advantage if advantage > 0.0 => Verdict::Holds,
+        _ => Verdict::Fails,
     };
     let are_finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
     let verdict = if median(own).is_finite() || median(other).is_finite() { verdict } else { Verdict::Inconclusive };
@@ -96,10 +103,7 @@ pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64];
 pub(super) fn better(claim: impl Into<String>, what: &str, [own, other]: [&[f64]; 2], sign: f64, margin: f64) -> Claim {
     let differences: Vec<f64> = own.iter().zip(other).map(|(own, other)| own - other).collect();
     let advantages: Vec<f64> = differences.iter().map(|difference| sign * difference).collect();
-    let verdict = match verdict(&advantages, 0.0) {
-        Verdict::Inconclusive => verdict(&advantages, margin),
-        clear => clear,
-    };
+    let verdict = verdict_or_tie(&advantages, margin);
     let points = |share: f64| format!("{:+.2}", 100.0 * share).replace('-', "−");
     let measured = match mean(&differences) {
         difference if difference.is_finite() => format!(

@@ -3,6 +3,7 @@
 use super::Drawing;
 use super::geometry::{Rect, dashed, gap, offset};
 use super::pen::{Align, Ink, Lettering, Pen, faint, text_width};
+use crate::covering::signed_area;
 use crate::report::{Form, Layer, Plot, Point, Shapes};
 use std::f64::consts::TAU;
 
@@ -39,7 +40,7 @@ pub(super) fn pieces<T>(points: &[T], is_end: fn(&T) -> bool) -> impl Iterator<I
 }
 
 fn is_clockwise(ring: &[Point]) -> bool {
-    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() > 0.0
+    signed_area(ring) > 0.0
 }
 
 fn circle(centre: Point, radius: f64) -> Vec<Point> {
