@@ -8,7 +8,7 @@ SHELL := /usr/bin/env bash
 PORT ?= 8080
 WASM := --target wasm32-unknown-unknown --no-default-features
 
-.PHONY: serve dist wasm package cli claims bench test test-tools lint test-native test-wasm test-browser format
+.PHONY: serve dist wasm package cli claims claims-pages model fuzz bench test test-pretrained test-tools lint test-native test-wasm test-browser format
 .NOTPARALLEL:
 
 serve: dist
@@ -42,12 +42,34 @@ cli:
 claims: cli
 	target/release/talweg claims > target/claims.json
 	mv target/claims.json src/labs/recorded.json
+	$(MAKE) claims-pages
+
+claims-pages: cli
+	target/release/talweg claims --recorded --format markdown > docs/claims.md
+	target/release/talweg claims --recorded --format rows > www/src/site/claims.json
+
+# Trains the shipped language model again. No build does that.
+model: cli
+	scripts/tools.sh web
+	scripts/train-model.sh
+
+# Holds the loader and the labs to a pretrained checkpoint, which this downloads (353 MB).
+test-pretrained: test-tools dist
+	scripts/fetch-pretrained.sh
+	cargo test --locked --test pretrained -- --nocapture
+	npx playwright test --config tests/pretrained
+
+# Fuzzes each parser for FUZZ_SECONDS. TARGETS chooses some of those in fuzz/targets.
+fuzz:
+	scripts/tools.sh fuzz
+	scripts/fuzz.sh $(TARGETS)
 
 # Timings, which are never tests. CASES chooses some of those in benches/run.js.
 bench: dist cli
 	scripts/tools.sh bench
 	PEER_PYTHON=$(TALWEG_CACHE)/optuna/bin/python node benches/run.js $(CASES)
 	target/release/talweg bench
+	python3 benches/scaling.py
 
 test: test-tools lint test-native test-wasm test-browser
 
@@ -56,7 +78,8 @@ test-tools:
 
 lint: wasm
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	rustfmt --check --edition 2024 fuzz/targets/*.rs
+	cargo clippy --locked --all-targets --test pretrained -- -D warnings
 	cargo clippy --locked --all-targets $(WASM) --features web -- -D warnings
 	cargo clippy --locked --lib $(WASM) --features web-methods -- -D warnings
 	node scripts/declarations.js --check

@@ -27,6 +27,7 @@ const styleSheetsAsText = {
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await cp("www/pages", "dist", { recursive: true });
+await cp("data/moby-dick", "dist/moby-dick", { recursive: true });
 
 const redirect = (filter, result) => ({
   name: "redirect",
@@ -55,7 +56,7 @@ for (const module of ["core", ...LAZY]) {
 // The site imports the public script, as any other page would.
 await build({
   ...shared,
-  entryPoints: ["playground.ts", "embed.ts", "tutorial.ts", "benchmark.ts", "site.css"].map(
+  entryPoints: ["playground.ts", "embed.ts", "tutorial.ts", "benchmark.ts", "claims.ts", "site.css"].map(
     (name) => `www/src/site/${name}`,
   ),
   format: "esm",

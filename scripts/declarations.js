@@ -42,6 +42,8 @@ const VARIANTS = {
   repo: [],
   "robust-alignment": [],
   foarl: [],
+  "tyr-pruner": [],
+  "learning-to-watermark": [],
   equivariance: [],
   covering: [{ ask: "count" }, { shape: "drawn" }],
   bayes: TABLES,
@@ -125,6 +127,7 @@ const METHOD_TYPES = {
   sketch: "number[][][]",
   objectives: "string[]",
   labels: "string[]",
+  held: "Record<string, number>",
   observations: "{ x: number[]; y?: number; crash?: boolean }[]",
 };
 for (const control of labs.filter(({ id }) => VARIANTS[id]).flatMap(({ parameters }) => parameters)) {

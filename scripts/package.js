@@ -20,10 +20,11 @@ for (const [from, to] of [
   ...["talweg", "talweg-full", "talweg-methods", "talweg-learning"]
     .flatMap((name) => [`${name}.js`, `${name}.wasm`])
     .map((name) => [`dist/${name}`, name]),
+  ["dist/moby-dick", "moby-dick"],
   ["docs/embedding.md", "README.md"],
   ["LICENSE", "LICENSE"],
 ]) {
-  cpSync(from, `${FOLDER}/talweg/${to}`);
+  cpSync(from, `${FOLDER}/talweg/${to}`, { recursive: true });
 }
 
 const manifest = {

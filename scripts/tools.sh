@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | web | test | bench
+#     scripts/tools.sh rust | web | test | bench | fuzz
 #
-# Each level includes the one before. Nothing is installed inside the checkout but node_modules.
+# Up to bench, each level includes the one before. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -80,6 +80,7 @@ need_test_tools() {
   if ! { has chromium || has google-chrome; } || ! has chromedriver; then
     from_apt chromium chromium-driver || give_up "Chromium and chromedriver"
   fi
+  has firefox-esr || has firefox || [ -n "${FIREFOX:-}" ] || from_apt firefox-esr || give_up "Firefox"
   if [ "$(uname)" = Linux ] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     from_apt mesa-vulkan-drivers libvulkan1 || give_up "Mesa's Vulkan drivers (lavapipe)"
   fi
@@ -101,10 +102,18 @@ need_peers() {
     give_up "Python 3 with venv"
 }
 
+need_fuzzer() {
+  need_rust
+  has c++ || from_apt g++ || give_up "a C++ compiler, for libFuzzer"
+  has cargo-fuzz || env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --quiet cargo-fuzz --root "$cache" ||
+    give_up "cargo-fuzz"
+}
+
 case ${1:-} in
   rust) need_rust ;;
   web) need_web ;;
   test) need_test_tools ;;
   bench) need_peers ;;
-  *) say "expected rust, web, test or bench"; exit 2 ;;
+  fuzz) need_fuzzer ;;
+  *) say "expected rust, web, test, bench or fuzz"; exit 2 ;;
 esac

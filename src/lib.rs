@@ -29,8 +29,13 @@ mod web;
 
 #[doc(hidden)]
 pub mod bayes;
+#[cfg(feature = "learning")]
+#[doc(hidden)]
+pub mod checkpoint;
 #[doc(hidden)]
 pub mod covering;
+#[doc(hidden)]
+pub mod encoding;
 #[doc(hidden)]
 pub mod formula;
 #[doc(hidden)]

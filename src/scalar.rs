@@ -217,3 +217,10 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     let finite = values.into_iter().filter(|value| value.is_finite());
     finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
 }
+
+/// The area of a ring, which is positive if it runs anticlockwise.
+pub fn signed_area(ring: &[[f64; 2]]) -> f64 {
+    let from_first = |corner: &[f64; 2]| [corner[0] - ring[0][0], corner[1] - ring[0][1]];
+    let fan = ring.windows(2).map(|pair| (from_first(&pair[0]), from_first(&pair[1])));
+    fan.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() / 2.0
+}

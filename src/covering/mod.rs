@@ -13,7 +13,7 @@ pub mod solid;
 
 pub use body::{Body, Gauge, Measure};
 pub use cloud::Cloud;
-pub use polygon::{Point, Polygon, Region, signed_area};
+pub use polygon::{Point, Polygon, Region};
 pub use solid::Solid;
 
 pub const MOST_BALLS: usize = 500;

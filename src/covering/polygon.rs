@@ -1,7 +1,7 @@
 //! Sets in the plane: polygons with holes and several parts, and the unit disk.
 
 use super::squared_gap;
-use crate::scalar::{extent, sorted_by};
+use crate::scalar::{extent, signed_area, sorted_by};
 use std::f64::consts::{PI, TAU};
 
 pub type Point = [f64; 2];
@@ -22,13 +22,6 @@ pub(super) struct Stretch {
 pub struct Polygon {
     rings: Vec<Vec<Point>>,
     pub(super) stretches: Vec<Stretch>,
-}
-
-/// Positive for a ring that runs anticlockwise.
-pub fn signed_area(ring: &[Point]) -> f64 {
-    let from_first = |corner: &Point| [corner[0] - ring[0][0], corner[1] - ring[0][1]];
-    let fan = ring.windows(2).map(|pair| (from_first(&pair[0]), from_first(&pair[1])));
-    fan.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() / 2.0
 }
 
 /// The t between 0 and 1 at which a + td meets the unit circle.

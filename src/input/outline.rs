@@ -1,9 +1,9 @@
 //! Checks that rings bound an area, and puts them in one form, however they were written.
 
 use super::rings::{canonical, first_crossing, nest, tangled_edge, without_bare_edges};
-use crate::covering::{Point, signed_area};
+use crate::covering::Point;
 use crate::error::{Error, Result};
-use crate::scalar::{extent, sorted_by};
+use crate::scalar::{extent, signed_area, sorted_by};
 use crate::text::shown;
 
 const MOST_CORNERS: usize = 20_000;

@@ -1,7 +1,7 @@
 //! The geometry of rings as users draw them: crossings, nesting, and edges that bound nothing.
 
-use crate::covering::{Point, Polygon, Region, signed_area};
-use crate::scalar::{arg_max, distance, sorted_by};
+use crate::covering::{Point, Polygon, Region};
+use crate::scalar::{arg_max, distance, signed_area, sorted_by};
 use std::collections::BTreeMap;
 
 /// Corners and edges this near, as a share of the shape's size, touch.

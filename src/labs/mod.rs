@@ -88,6 +88,8 @@ pub const LABS: &[Lab] = &[
     networks::REPO,
     networks::ROBUST_ALIGNMENT,
     networks::FOARL,
+    networks::TYR,
+    networks::WATERMARK,
 ];
 
 #[derive(Clone, Copy, Serialize)]

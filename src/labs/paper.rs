@@ -23,12 +23,12 @@ pub struct Paper {
     pub recorded: Vec<Value>,
 }
 
+pub fn all_recorded() -> Vec<Value> {
+    serde_json::from_str(RECORDED).unwrap_or_default()
+}
+
 pub(super) fn recorded(lab: &str) -> Vec<Value> {
-    serde_json::from_str::<Vec<Value>>(RECORDED)
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|study| study["lab"] == lab)
-        .collect()
+    all_recorded().into_iter().filter(|study| study["lab"] == lab).collect()
 }
 
 /// An id, a title, and the defaults that it gives other keys.

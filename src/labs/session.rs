@@ -39,6 +39,13 @@ pub trait Host {
         true
     }
 
+    /// The files that a spec's `checkpoint` names.
+    #[cfg(feature = "learning")]
+    #[doc(hidden)]
+    fn files(&self, checkpoint: &str) -> Result<Box<dyn crate::checkpoint::Files>> {
+        crate::checkpoint::stored(checkpoint)
+    }
+
     /// A faster way to do what [`Program::run_on_cpu`] does, if this host has one.
     #[doc(hidden)]
     fn compile(&self, _program: &Program, _tables: &Tables) -> Option<Box<dyn Compiled>> {

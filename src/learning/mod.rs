@@ -3,12 +3,14 @@
 pub mod distillation;
 pub mod equality;
 pub mod feasibility;
+pub mod language;
 mod network;
 pub mod norms;
 mod optimizers;
 mod pass;
 mod plane;
 pub mod policy;
+pub mod pruning;
 pub mod removal;
 pub mod selection;
 pub mod solving;
@@ -16,6 +18,7 @@ mod trainer;
 mod training;
 pub mod transformer;
 mod vectors;
+pub mod watermark;
 
 pub use network::{Activation, Block, Examples, Initial, Layer, MOST_WIDTH, Network, Precision, Score};
 pub use optimizers::{Layers, driver, methods, optimizer};

@@ -3,6 +3,7 @@
 pub mod bounded;
 pub mod critical;
 mod ensemble;
+pub mod game;
 pub mod hamiltonian;
 mod inspect;
 pub mod linear;

@@ -24,6 +24,10 @@ pub struct Figure {
     pub control: Option<&'static str>,
     /// Of a table that is meant to be saved, the number of rows that the page lists.
     pub excerpt: Option<usize>,
+    /// Of a table of tokens, which the page sets as running text: how many show at the timeline's start.
+    pub tokens: Option<usize>,
+    /// Whether it offers the report's files.
+    pub has_files: bool,
     /// Buttons below it.
     pub shortcuts: Vec<Shortcut>,
     /// What it shows before the timeline's end, in order.
@@ -45,8 +49,24 @@ pub struct Frame {
 impl Figure {
     pub fn new(id: impl Into<String>, title: impl Into<String>, caption: impl Into<String>, body: Body) -> Self {
         let (id, title, caption) = (id.into(), title.into(), caption.into());
-        let (aside, inspects, toolbar, tile, control, excerpt, shortcuts, frames) = Default::default();
-        Self { id, title, caption, aside, inspects, toolbar, tile, control, excerpt, shortcuts, frames, body }
+        let (aside, inspects, toolbar, tile, control, excerpt, tokens, has_files, shortcuts, frames) =
+            Default::default();
+        Self {
+            id,
+            title,
+            caption,
+            aside,
+            inspects,
+            toolbar,
+            tile,
+            control,
+            excerpt,
+            tokens,
+            has_files,
+            shortcuts,
+            frames,
+            body,
+        }
     }
 
     pub fn aside(self) -> Self {

@@ -119,6 +119,9 @@ pub struct Report {
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub arrays: Arrays,
+    /// What the run has made besides figures, such as a pruned model: names and contents.
+    #[serde(skip)]
+    pub files: Vec<(&'static str, Vec<u8>)>,
 }
 
 fn nested(data: &[f64], shape: &[usize], entry: &dyn Fn(f64) -> Value) -> Value {

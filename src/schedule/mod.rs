@@ -1,7 +1,6 @@
 //! Learning-rate schedules: the rate of update t = 0…T−1, given the peak rate.
 
 mod classic;
-pub mod game;
 mod uba;
 
 use crate::error::Result;

@@ -19,6 +19,9 @@ pub fn encode(spec: &Value) -> String {
 
 /// Takes a whole address or only its fragment.
 pub fn decode(link: &str) -> Result<Value> {
+    if link.len() > super::LARGEST_SPEC / 3 * 4 {
+        return Err(Error::input("A link has at most 32 MB."));
+    }
     let damaged = || Error::input("This link is damaged: it was cut short or changed. Ask for the whole link.");
     // Chat programs tend to take the punctuation after a link along with it.
     let fragment = link.rsplit('#').next().unwrap_or(link).trim().trim_end_matches(['.', ',', ')']);

@@ -10,6 +10,9 @@ pub use reader::{Reader, Reading, chosen, expected, numbers_of};
 use crate::error::{Error, Result};
 use serde_json::Value;
 
+/// In bytes. The largest table fits, with every character escaped.
+const LARGEST_SPEC: usize = 24 << 20;
+
 pub type Object = serde_json::Map<String, Value>;
 
 /// Turns the number at a path of the spec into a scalar. This is where a kernel swaps in a swept value.
@@ -82,8 +85,11 @@ pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
 
 /// Reads a spec file, as editors and shells save it.
 pub fn from_bytes(bytes: &[u8]) -> Result<Value> {
+    if bytes.len() > LARGEST_SPEC {
+        return Err(Error::input("A spec has at most 24 MB."));
+    }
     let text =
-        crate::input::decode(bytes).map_err(|_| Error::input("The spec is not a text file. Save it as UTF-8."))?;
+        crate::encoding::decode(bytes).map_err(|_| Error::input("The spec is not a text file. Save it as UTF-8."))?;
     if text.trim().is_empty() {
         return Err(Error::input(r#"The spec is empty. The shortest one is {"lab": "landscape"}."#));
     }

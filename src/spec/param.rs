@@ -149,6 +149,14 @@ pub enum Kind {
         options: Vec<Choice>,
     },
     Text,
+    /// Running text, which takes effect as it is typed.
+    #[cfg(feature = "learning")]
+    Prose,
+    /// One of some language models, or else the name of the user's own files.
+    #[cfg(feature = "learning")]
+    Checkpoint {
+        options: Vec<Choice>,
+    },
     /// Text with a typeset reading, in lines of MathML terms.
     Math {
         multiline: bool,

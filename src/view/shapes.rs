@@ -3,8 +3,8 @@
 use super::Drawing;
 use super::geometry::{Rect, dashed, gap, offset};
 use super::pen::{Align, Ink, Lettering, Pen, faint, text_width};
-use crate::covering::signed_area;
 use crate::report::{Form, Layer, Plot, Point, Shapes};
+use crate::scalar::signed_area;
 use std::f64::consts::TAU;
 
 const LEGEND_ROW: f64 = 18.0;

@@ -3,6 +3,8 @@
 mod canvas;
 #[cfg(not(feature = "web-core"))]
 mod exports;
+#[cfg(feature = "learning")]
+mod files;
 #[cfg(not(any(feature = "web-core", feature = "web-methods", feature = "web-learning")))]
 mod full;
 #[cfg(feature = "web-methods")]
@@ -70,7 +72,7 @@ pub fn home_of(lab: &str) -> String {
 
 #[wasm_bindgen(js_name = readTextFile)]
 pub fn read_text_file(bytes: &[u8]) -> Result<String> {
-    crate::input::decode(bytes)
+    crate::encoding::decode(bytes)
 }
 
 #[wasm_bindgen(js_name = readSpecFile)]

@@ -12,8 +12,13 @@ use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** A report's JSON, its arrays as name, shape and data, and what a `Scene` is made from. */
-export type PackedReport = [json: string, arrays: [string, number[], Float64Array][], bodies: Uint8Array];
+/** A report's JSON, its arrays as name, shape and data, what a `Scene` is made from, and its files. */
+export type PackedReport = [
+  json: string,
+  arrays: [string, number[], Float64Array][],
+  bodies: Uint8Array,
+  files: [string, Uint8Array<ArrayBuffer>][],
+];
 export interface Host {
   now(): number;
   pause(): Promise<void>;
@@ -21,6 +26,7 @@ export interface Host {
   progress(fraction: number): void;
   wantsPreview(): boolean;
   preview(report: PackedReport): void;
+  files(checkpoint: string): File[] | undefined;
   compile(code: Uint8Array, image: Uint8Array, lanes: number, outputs: number): Kernel | undefined;
 }
 /** Gives the outputs of some cells, one after another. */
@@ -44,6 +50,9 @@ extern "C" {
     fn js_wants_preview(this: &JsHost) -> bool;
     #[wasm_bindgen(method, js_name = preview)]
     fn js_preview(this: &JsHost, report: JsValue);
+    #[cfg(feature = "learning")]
+    #[wasm_bindgen(method, js_name = files)]
+    fn js_files(this: &JsHost, checkpoint: &str) -> Option<Vec<super::files::JsFile>>;
     #[wasm_bindgen(method, js_name = compile)]
     fn js_compile(this: &JsHost, code: &[u8], image: &[u8], lanes: u32, outputs: usize) -> Option<JsKernel>;
 
@@ -74,7 +83,9 @@ fn pack(report: &Report) -> JsValue {
     }
     let bodies = Uint8Array::from(&postcard::to_allocvec(&bodies).unwrap_or_default()[..]);
     let arrays: Array = report.arrays.0.iter().map(entry).collect();
-    Array::of3(&serde_json::json!(report).to_string().into(), &arrays, &bodies).into()
+    let files = report.files.iter().filter(|_| Module::Learning.is_here());
+    let files: Array = files.map(|(name, bytes)| Array::of2(&(*name).into(), &Uint8Array::from(&bytes[..]))).collect();
+    Array::of4(&serde_json::json!(report).to_string().into(), &arrays, &bodies, &files).into()
 }
 
 impl Host for JsHost {
@@ -102,6 +113,11 @@ impl Host for JsHost {
 
     fn wants_previews(&self) -> bool {
         self.js_wants_preview()
+    }
+
+    #[cfg(feature = "learning")]
+    fn files(&self, checkpoint: &str) -> crate::Result<Box<dyn crate::checkpoint::Files>> {
+        self.js_files(checkpoint).map_or_else(|| crate::checkpoint::stored(checkpoint), |files| Ok(Box::new(files)))
     }
 
     fn compile(&self, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {

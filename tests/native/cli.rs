@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
-fn talweg(arguments: &[&str], input: &str) -> Output {
+pub fn talweg(arguments: &[&str], input: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
     let mut child = command
         .args(arguments)
@@ -16,7 +16,7 @@ fn talweg(arguments: &[&str], input: &str) -> Output {
     child.wait_with_output().expect("output")
 }
 
-fn printed(arguments: &[&str], input: &str) -> Value {
+pub fn printed(arguments: &[&str], input: &str) -> Value {
     let output = talweg(arguments, input);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).expect("JSON")

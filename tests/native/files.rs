@@ -2,7 +2,8 @@
 
 use crate::{assert_near, assert_says, number, report};
 use serde_json::{Value, json};
-use talweg::input::{Table, decode, read_shape};
+use talweg::encoding::decode;
+use talweg::input::{Table, read_shape};
 
 const CLEAN: &str = "temp °C,time,yield\n20,1.5,1234.5\n35.25,-2,0.125\n50,3,7\n";
 

@@ -1,12 +1,10 @@
 //! The seven problems against the authors' rules, the transformer against GPT-2, and the lab.
 
-use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, refusal, report};
+use crate::{assert_near, assert_says, indices, items, measured, number, reference, refusal, report};
 use serde_json::{Value, json};
 use talweg::learning::solving::training::gaps;
 use talweg::learning::solving::writer::Writer;
 use talweg::learning::solving::{Instance, Line, Problem, Solved};
-use talweg::learning::transformer::{Shape, Token, Transformer};
 use talweg::random::Stream;
 
 const PROBLEMS: [(&str, Problem); 7] = [
@@ -83,28 +81,6 @@ fn a_load_that_just_fills_a_vehicle_fits_in_any_order() {
     let text = "capacity 0.6\n0: 0 0\n1: 50 60 demand 0.3\n2: 60 50 demand 0.2\n3: 60 60 demand 0.1";
     let solved = Instance::read(Problem::Cvrp, text).expect("an instance").solve().expect("an optimum");
     assert_eq!(solved.best, [[0, 1, 3, 2, 0]]);
-}
-
-#[test]
-fn the_transformer_gives_gpt2s_logits_at_once_or_token_by_token() {
-    let case = &reference("language-model")["tiny_gpt2"];
-    let model = Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, fields: 0 });
-    let parts = ["ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj"];
-    let layers = (0..2).flat_map(|layer| parts.map(|part| format!("h.{layer}.{part}"))).chain(["ln_f".into()]);
-    let names = ["wte.weight".into(), "wpe.weight".into()]
-        .into_iter()
-        .chain(layers.flat_map(|part| [format!("{part}.weight"), part + ".bias"]));
-    let weights: Vec<f32> = names
-        .flat_map(|name| numbers(&case["tensors"][format!("transformer.{name}")]["data"]))
-        .map(|weight| weight as f32)
-        .collect();
-    let token = |(row, id): (usize, usize)| Token { id, fields: &[], parent: row.checked_sub(1) };
-    let tokens: Vec<Token> = indices(&case["ids"]).into_iter().enumerate().map(token).collect();
-    for size in [1, 3, 7] {
-        let mut tape = model.tape(&weights);
-        let logits: Vec<f64> = tokens.chunks(size).flat_map(|some| tape.extend(some)).map(f64::from).collect();
-        assert_near(&logits, &matrix(&case["logits"]).concat(), 1e-4);
-    }
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! The tests that need no browser, in one binary so that wgpu is linked once.
 
 mod bayes;
+mod checkpoints;
 mod cli;
 mod coido;
+mod compatibility;
 mod covering;
+mod docs;
 mod equality;
 mod experiments;
 mod figures;
@@ -12,10 +15,15 @@ mod foarl;
 mod formulas;
 mod fsnet;
 mod labs;
+mod language;
+mod limits;
 mod methods;
 mod mobo;
 mod networks;
+mod parsers;
 mod policies;
+mod properties;
+mod pruning;
 mod references;
 mod removal;
 mod rhgd;
@@ -29,6 +37,7 @@ mod tables;
 mod tradeoff;
 mod typed_rules;
 mod uba;
+mod watermark;
 
 use serde_json::{Value, json};
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use std::f64::consts::PI;
 use talweg::Schedule;
 use talweg::labs::Prepared;
-use talweg::schedule::game::{log_bound, log_factor, solve, worst_case};
+use talweg::optim::game::{log_bound, log_factor, solve, worst_case};
 
 fn fractions(phi: f64, n: usize, phases: usize) -> Vec<f64> {
     Schedule::new(&json!({"kind": "uba", "phi": phi, "phases": phases}), n).expect("a schedule").rates(1.0, n)

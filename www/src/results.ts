@@ -261,3 +261,37 @@ export interface FoarlResult {
   /** To the spec's `instance`. `own` is the spec's `answer`. */
   answers: { samples: JudgedAnswer[]; best: JudgedAnswer; optimum: JudgedAnswer; own: JudgedAnswer | null };
 }
+
+export interface TyrResult {
+  /** Sublayers are listed as attention, then MLP, block by block. */
+  dense: { perplexity: Measured; weights: number; units: number[] };
+  /** With a number for each seed, and the first seed's `curve` of sparsities and perplexities. */
+  methods: { method: string; perplexity: Measured[]; weights: number[]; curve: [number, Measured][] }[];
+  /** The units that the search took from each sublayer. */
+  removed: number[];
+  /** The winner's, in each generation. */
+  kl: Measured[];
+  yours: { removed: number[]; perplexity: Measured };
+}
+
+export interface TestedText {
+  text: string;
+  tokens: number[];
+  selected: number;
+  green: number;
+  z: number;
+  p: number;
+  flagged: boolean;
+}
+
+export interface WatermarkResult {
+  paragraph: TestedText;
+  detector: TestedText & { other_key_z: number };
+  training: Record<"quality_loss" | "detection_loss" | "alpha", Measured[]>;
+  /** This and the methods' lists have a number for each seed. */
+  unmarked_perplexity: Measured[];
+  methods: ({ method: string; curve: { delta: number; z: number[]; perplexity: Measured[] }[] } & Record<
+    "z" | "perplexity" | "marked" | "flagged" | "detected_at_two_percent" | "false_positives" | "real_z",
+    Measured[]
+  >)[];
+}

@@ -1,6 +1,7 @@
 /** The script that comes with the module of the labs that train networks. */
 
 export * as api from "./generated/learning.js";
+export * as checkpoints from "./runtime/checkpoints.js";
 
 declare const WORKER_SOURCE: string;
 

@@ -2,7 +2,7 @@
 
 import { guarded, toJson } from "./error.js";
 import * as core from "./generated/core.js";
-import { loadCore, loadFull, withModules } from "./runtime/core.js";
+import { loadCore, loadFull, loadLearning, withModules } from "./runtime/core.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
@@ -26,14 +26,21 @@ export async function run<S extends Spec>(
   spec: S,
   { signal, onProgress, threads }: RunOptions = {},
 ): Promise<Report<S>> {
-  const { module } = await withModules(() => prepare(spec));
+  const prepared = await withModules(() => prepare(spec));
   const session = new RemoteSession();
   try {
     const listener = { signal: signal ?? new AbortController().signal, progress: onProgress, threads };
-    return unpack(await session.run(toJson(spec), module, listener)) as unknown as Report<S>;
+    return unpack(await session.run(toJson(spec), prepared, listener)) as unknown as Report<S>;
   } finally {
     session.close();
   }
+}
+
+/** Takes the files of a GPT-2 checkpoint, and gives the name for a spec's `checkpoint`. They are read when it runs. */
+export async function openCheckpoint(files: Iterable<File>): Promise<string> {
+  // A file input empties its list when it is reset.
+  const kept = [...files];
+  return (await loadLearning()).checkpoints.openCheckpoint(kept);
 }
 
 /** A formula's value, gradient and Hessian at a point. */

@@ -13,6 +13,7 @@ import type {
   HessianTradeoffSpec,
   InfinityGpSpec,
   LandscapeSpec,
+  LearningToWatermarkSpec,
   MoboOsdSpec,
   ReditSpec,
   RepoSpec,
@@ -21,6 +22,7 @@ import type {
   SdpgoSpec,
   SweepSpec,
   TrainingSpec,
+  TyrPrunerSpec,
   UbaSpec,
 } from "./generated/specs.js";
 import type {
@@ -41,7 +43,9 @@ import type {
   SdpgoResult,
   TradeoffResult,
   TrainingResult,
+  TyrResult,
   UbaResult,
+  WatermarkResult,
 } from "./results.js";
 
 export type * from "./generated/specs.js";
@@ -70,6 +74,8 @@ interface Labs {
   repo: [RepoSpec, RepoResult];
   "robust-alignment": [RobustAlignmentSpec, AlignmentResult];
   foarl: [FoarlSpec, FoarlResult];
+  "tyr-pruner": [Required<TyrPrunerSpec>, TyrResult];
+  "learning-to-watermark": [Required<LearningToWatermarkSpec>, WatermarkResult];
 }
 type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
 
@@ -94,7 +100,9 @@ export type Spec =
   | ReditSpec
   | RepoSpec
   | RobustAlignmentSpec
-  | FoarlSpec;
+  | FoarlSpec
+  | TyrPrunerSpec
+  | LearningToWatermarkSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 /** `null` stands for a number that is not finite. */
@@ -182,6 +190,8 @@ export interface Report<S extends Spec = Spec> {
   warnings: string[];
   /** The flat arrays that the figures and the result are made from. */
   arrays: ReadonlyMap<string, { shape: number[]; data: Float64Array }>;
+  /** What the run has made besides figures, such as a pruned model, by file name. */
+  files: ReadonlyMap<string, Uint8Array<ArrayBuffer>>;
 }
 
 export interface Evaluation {

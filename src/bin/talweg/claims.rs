@@ -1,12 +1,50 @@
 //! `talweg claims`: runs the studies' specs on all cores.
 
-use serde_json::Value;
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use talweg::labs::studies::studies;
+use talweg::labs::studies::{all_recorded, overview, studies};
 use talweg::{Report, Result};
 
-pub fn run(lab: Option<&str>, backend: &str) -> Result<Value> {
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Every study with all its claims, as JSON
+    Studies,
+    /// A row for each paper, as JSON
+    Rows,
+    /// Those rows as a page
+    Markdown,
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Only this lab's
+    lab: Option<String>,
+    #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "gpu"])]
+    backend: String,
+    /// Run nothing, and print the results that came with this program
+    #[arg(long)]
+    recorded: bool,
+    #[arg(long, value_enum, default_value = "studies")]
+    format: Format,
+}
+
+pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<String> {
+    let results = if *recorded {
+        let chosen = studies(lab.as_deref())?;
+        all_recorded().into_iter().filter(|result| chosen.iter().any(|study| result["lab"] == study.lab)).collect()
+    } else {
+        conduct(lab.as_deref(), backend)?
+    };
+    Ok(match format {
+        Format::Studies => format!("{:#}", json!(results)),
+        Format::Rows => format!("{:#}", json!(overview::rows(&results)?)),
+        Format::Markdown => overview::markdown(&overview::rows(&results)?),
+    })
+}
+
+fn conduct(lab: Option<&str>, backend: &str) -> Result<Vec<Value>> {
     let studies = studies(lab)?;
     if studies.is_empty() {
         eprintln!("warning: This lab makes no claims.");

@@ -2,17 +2,21 @@
 
 mod bench;
 mod claims;
+mod files;
+mod train;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use clap::{Parser, Subcommand};
+use files::{read_bytes, read_text, write_figures, write_files};
 use serde_json::{Value, json};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use talweg::labs::{self, Prepared};
 use talweg::spec::{self, Kind, link};
-use talweg::view::{Bitmap, Drawing, Look, export};
-use talweg::{Error, Formula, Report, Result, input};
+use talweg::{Error, Formula, Result};
+
+/// Of a spec or its data, in bytes. Their readers have lower limits of their own.
+const LARGEST_FILE: u64 = 32 << 20;
 
 /// Runs Talweg's labs without a browser, with the same shaders. Results are JSON on standard output.
 #[derive(Parser)]
@@ -28,10 +32,13 @@ enum Command {
     Run {
         /// A JSON file, - for standard input, or a link from the page
         spec: PathBuf,
-        /// A table of experiments or examples, or for the covering lab a shape
+        /// A table of experiments or examples, a shape to cover, or text to calibrate the pruner on
         #[arg(long, value_name = "FILE")]
         data: Option<PathBuf>,
-        /// Also write each figure into this folder, as SVG and CSV
+        /// The folder of a GPT-2 checkpoint, for the labs of language models
+        #[arg(long, value_name = "DIR")]
+        checkpoint: Option<String>,
+        /// Also write each figure into this folder, as SVG and CSV, and a pruned model into its `pruned`
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
         /// Add the arrays that the figures refer to
@@ -51,13 +58,10 @@ enum Command {
     },
     /// Lists the labs and their parameters
     Labs,
-    /// Runs the many-seed experiments that test the papers' claims, which takes minutes
-    Claims {
-        /// Only this lab's
-        lab: Option<String>,
-        #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "gpu"])]
-        backend: String,
-    },
+    /// Runs the many-seed experiments that test the papers' claims, which takes minutes for each
+    Claims(claims::Arguments),
+    /// Trains a small GPT-2 and its tokenizer on a text, and saves them as a checkpoint
+    Train(train::Arguments),
     /// Times the kernels on this machine's GPU and CPU
     Bench,
     /// Prints a PyTorch script that reproduces a spec's runs
@@ -81,14 +85,6 @@ fn constant(text: &str) -> Result<(String, f64), String> {
     Ok((name.trim().into(), number(value)?))
 }
 
-/// A file, or standard input for `-`.
-fn read_bytes(source: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read =
-        if source == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(source) };
-    read.map_err(|error| Error::input(format!("Cannot read {}: {error}.", source.display())))
-}
-
 /// Puts a file's text under the key that the spec's lab takes files in.
 fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
     let lab = Prepared::new(&json!({"lab": spec["lab"]}))?;
@@ -99,11 +95,7 @@ fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
     else {
         return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
     };
-    let text =
-        input::decode(&read_bytes(file)?).map_err(|error| Error::input(format!("{}: {error}", file.display())))?;
-    if text.trim().is_empty() {
-        return Err(Error::input(format!("{} is empty.", file.display())));
-    }
+    let text = read_text(file, LARGEST_FILE)?;
     // One line alone would be taken for a preset's name.
     spec::set_path(spec, &control.path, if text.contains('\n') { text } else { text + "\n" }.into())
 }
@@ -113,49 +105,24 @@ fn read_spec(source: &Path) -> Result<Value> {
     if !source.exists() && (name.contains("#v") || name.starts_with("v1.")) {
         return link::decode(&name);
     }
-    spec::from_bytes(&read_bytes(source)?)
+    spec::from_bytes(&read_bytes(source, LARGEST_FILE)?)
 }
 
-fn png_url(bitmap: &Bitmap) -> String {
-    let mut png = Vec::new();
-    let mut encoder = png::Encoder::new(&mut png, bitmap.width as u32, bitmap.height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    // Writing to memory fails only for an empty picture, which then stays empty.
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(&bitmap.rgba)).ok();
-    format!("data:image/png;base64,{}", STANDARD.encode(png))
-}
-
-fn write_figures(report: &Report, folder: &Path) -> std::io::Result<()> {
-    let look = Look::default();
-    let time = report.spec["pause"].as_f64().filter(|&step| step >= 0.0).unwrap_or(f64::INFINITY);
-    for figure in &report.figures {
-        let svg =
-            Drawing::new(&figure.body, &report.arrays, &look).map(|drawing| drawing.svg(&figure.title, time, &png_url));
-        for (extension, contents) in
-            [("svg", svg.unwrap_or_default()), ("csv", export::csv(&figure.body, &report.arrays))]
-        {
-            if !contents.is_empty() {
-                std::fs::write(folder.join(&figure.id).with_extension(extension), contents)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn run(source: &Path, data: Option<&Path>, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
-    let mut spec = read_spec(source)?;
+fn run(mut spec: Value, data: Option<&Path>, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
     if let Some(file) = data {
         add_data(&mut spec, file)?;
     }
-    let unwritable = |folder: &Path, error| Error::input(format!("Cannot write to {}: {error}.", folder.display()));
     if let Some(folder) = out {
         // Both are checked first, so that neither a long run nor a folder is made in vain.
         Prepared::new(&spec)?;
-        std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+        write_files(folder, &[])?;
     }
     let report = talweg::run(&spec)?;
     if let Some(folder) = out {
-        write_figures(&report, folder).map_err(|error| unwritable(folder, error))?;
+        write_figures(&report, folder)?;
+        if !report.files.is_empty() {
+            write_files(&folder.join("pruned"), &report.files)?;
+        }
     }
     report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     let mut json = report.to_json();
@@ -176,13 +143,22 @@ fn python(source: &Path) -> Result<String> {
 
 fn output(command: Command) -> Result<String> {
     Ok(match command {
-        Command::Run { spec, data, out, arrays } => run(&spec, data.as_deref(), out.as_deref(), arrays)?.to_string(),
+        Command::Run { spec, data, checkpoint, out, arrays } => {
+            let mut spec = read_spec(&spec)?;
+            if let Some(folder) = checkpoint {
+                // A folder may have the shipped model's name.
+                let folder = if folder == talweg::checkpoint::SHIPPED { format!("./{folder}") } else { folder };
+                spec::set_path(&mut spec, "checkpoint", folder.into())?;
+            }
+            run(spec, data.as_deref(), out.as_deref(), arrays)?.to_string()
+        }
         Command::Eval { formula, at, constants } => {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
         }
+        Command::Train(arguments) => format!("{:#}", train::run(arguments)?),
         Command::Bench => bench::run()?,
         Command::Labs => format!("{:#}", labs::catalogue()?),
-        Command::Claims { lab, backend } => format!("{:#}", claims::run(lab.as_deref(), &backend)?),
+        Command::Claims(arguments) => claims::run(&arguments)?,
         Command::Python { spec } => python(&spec)?,
     })
 }

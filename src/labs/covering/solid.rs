@@ -131,7 +131,7 @@ impl<'a> Model<'a> {
         let shadow =
             |face: &Vec<Place>| face.iter().map(|&place| seen(self.shape.to_native(place))).collect::<Vec<_>>();
         let facing: Vec<Vec<Point>> =
-            self.faces.iter().map(shadow).filter(|face| crate::covering::signed_area(face) > 0.0).collect();
+            self.faces.iter().map(shadow).filter(|face| crate::scalar::signed_area(face) > 0.0).collect();
         let mut layers: Vec<Layer> = vec![arrays.pieces(&facing, Form::Region, Tint::Terrain).faint(0.2).into()];
         for (tint, points) in self.coloured(centres.as_chunks().0, seen) {
             let dots = arrays.shapes(&points, Form::Dots(3.0), tint);

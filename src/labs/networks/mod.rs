@@ -13,6 +13,8 @@ mod foarl;
 #[cfg(feature = "learning")]
 mod fsnet;
 #[cfg(feature = "learning")]
+mod language;
+#[cfg(feature = "learning")]
 mod policies;
 #[cfg(feature = "learning")]
 mod removal;
@@ -151,5 +153,21 @@ pub(super) const FOARL: Lab = Lab {
     title: "A transformer as a solver",
     summary: told("It writes the answers to seven combinatorial problems, and learns to keep their rules."),
     read: read_with_burn!(foarl::Foarl::read),
+    ..TRAINING
+};
+
+pub(super) const TYR: Lab = Lab {
+    id: "tyr-pruner",
+    title: "Prune a language model",
+    summary: told("A search decides how many heads and neurons each layer gives up, and nothing is trained again."),
+    read: read_with_burn!(language::tyr::Tyr::read),
+    ..TRAINING
+};
+
+pub(super) const WATERMARK: Lab = Lab {
+    id: "learning-to-watermark",
+    title: "Learn where to watermark",
+    summary: told("A small network chooses the tokens that carry a language model's mark, so the text suffers less."),
+    read: read_with_burn!(language::watermark::Watermark::read),
     ..TRAINING
 };

@@ -96,10 +96,20 @@ impl<'a> Trials<'a> {
         self.offload.report()
     }
 
-    /// Shows a `preview`, unless the last one is recent.
+    /// For work on the side, which is no part of the progress.
+    pub fn unmetered(&self) -> &dyn Executor {
+        &self.offload
+    }
+
+    /// Whether the last preview is no longer recent.
+    pub fn is_preview_due(&self) -> bool {
+        self.context.host.now() - self.previewed_at.get() > PREVIEW_PERIOD
+    }
+
+    /// Shows a `preview`, if one is due.
     pub fn show(&self, preview: &dyn Fn() -> Report) {
         let host = self.context.host;
-        if host.now() - self.previewed_at.get() > PREVIEW_PERIOD {
+        if self.is_preview_due() {
             host.preview(preview);
             self.previewed_at.set(host.now());
         }
@@ -113,8 +123,21 @@ impl<'a> Trials<'a> {
         preview: &dyn Fn() -> Report,
         work: impl Future<Output = Result<T>>,
     ) -> Result<Rc<T>> {
-        let fresh = async {
+        let shown = async {
             self.show(preview);
+            work.await
+        };
+        self.run_unseen((name, key), checkpoints, shown).await
+    }
+
+    /// One run that makes its own previews.
+    pub async fn run_unseen<T: 'static>(
+        &self,
+        (name, key): (&str, String),
+        checkpoints: usize,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<Rc<T>> {
+        let fresh = async {
             self.checkpoints.set([0, checkpoints.max(1)]);
             work.await
         };

@@ -1,15 +1,22 @@
 //! The many-seed experiments behind `talweg claims`.
 
 mod gradient_free;
+mod language;
 mod learning;
 mod optimizers;
+pub mod overview;
 mod policies;
 mod symmetry;
 mod targets;
 
+pub use super::paper::all_recorded;
+
 use crate::error::Result;
 use crate::report::{Claim, Report, Verdict};
 use serde_json::{Value, json};
+
+/// Begins a claim that is no paper's.
+const TARGET: &str = "Our target: ";
 
 type Judge = Box<dyn Fn(&[Report]) -> Vec<Claim> + Sync>;
 
@@ -48,7 +55,7 @@ fn plain(lab: &'static str, title: &str, spec: Value) -> Study {
 /// A figure that is reached or not, on seeds fixed in advance.
 fn target(claim: String, measured: String, seeds: usize, is_reached: bool) -> Claim {
     Claim {
-        claim: format!("Our target: {claim}"),
+        claim: format!("{TARGET}{claim}"),
         measured,
         seeds,
         verdict: if is_reached { Verdict::Holds } else { Verdict::Fails },
@@ -70,6 +77,7 @@ pub fn studies(id: Option<&str>) -> Result<Vec<Study>> {
         gradient_free::studies(),
         learning::studies(),
         policies::studies(),
+        language::studies(),
     ]
     .into_iter()
     .flatten();

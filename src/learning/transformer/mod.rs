@@ -4,7 +4,7 @@
 //! sampling and the record for the backward pass. Answers share the rows of their prompt, and nothing is padded.
 
 mod attention;
-mod parts;
+pub(super) mod parts;
 
 use super::Block;
 use attention::{Attention, Forest};
@@ -171,7 +171,7 @@ impl Tape<'_> {
 
             let normed = layer.second_norm.forward(weights, &x, &mut trace.second_norm);
             let mut hidden = layer.widening.forward(weights, normed);
-            append(&mut trace.activation_slopes, parts::gelu(&mut hidden));
+            append(&mut trace.activation_slopes, parts::gelu_with_slopes(&mut hidden));
             add_scaled(&mut x, 1.0, &layer.narrowing.forward(weights, &hidden));
             append(&mut trace.activations, hidden);
         }

@@ -5,7 +5,10 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 use wide::f32x4;
 
-fn view(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
+/// Up to so many rows, a product is faster without the repacking of the matrix that `ndarray` starts with.
+pub const FEW_ROWS: usize = 4;
+
+pub fn view(values: &[f32], columns: usize) -> ArrayView2<'_, f32> {
     ArrayView2::from_shape((values.len() / columns, columns), values).expect("whole rows")
 }
 
@@ -47,26 +50,75 @@ fn exp(x: f32x4) -> f32x4 {
     x.fast_max(f32x4::splat(-40.0)).fast_min(f32x4::splat(40.0)).exp()
 }
 
-pub fn softmax(scores: &mut [f32]) {
-    let top = scores.iter().fold(f32::NEG_INFINITY, |top, &score| if score > top { score } else { top });
-    for some in scores.chunks_mut(4) {
-        let powers = exp(lanes(some) - top).to_array();
-        some.iter_mut().zip(powers).for_each(|(score, power)| *score = power);
+#[inline(always)]
+fn change_lanes(values: &mut [f32], change: impl Fn(f32x4) -> f32x4) {
+    let (fours, rest) = values.as_chunks_mut::<4>();
+    fours.iter_mut().for_each(|four| *four = change(f32x4::from_array(*four)).to_array());
+    if !rest.is_empty() {
+        let changed = change(lanes(rest)).to_array();
+        rest.iter_mut().zip(changed).for_each(|(value, changed)| *value = changed);
     }
-    let share = 1.0 / total(scores);
-    scores.iter_mut().for_each(|chance| *chance *= share);
 }
 
-/// GPT-2's GELU, in place, as u·σ(2√(2/π)(u + 0.044715u³)). Returns its slopes. The count is a multiple of 4.
-pub fn gelu(signal: &mut [f32]) -> Vec<f32> {
-    let (linear, cubic) = (1.595_769, 1.595_769 * 0.044715);
+/// In place. Returns the logarithm of the sum of the scores' exponentials.
+pub fn softmax(scores: &mut [f32]) -> f32 {
+    let (fours, rest) = scores.as_chunks::<4>();
+    let tops = fours.iter().fold(f32x4::splat(f32::MIN), |tops, &four| tops.fast_max(f32x4::from_array(four)));
+    let top = tops.to_array().iter().chain(rest).fold(f32::MIN, |top, &score| if score > top { score } else { top });
+    change_lanes(scores, |some| exp(some - top));
+    let total = total(scores);
+    let share = 1.0 / total;
+    scores.iter_mut().for_each(|chance| *chance *= share);
+    top + libm::logf(total)
+}
+
+/// Turns logits into log-probabilities, and returns the probabilities.
+pub fn log_softmax(logits: &mut [f32]) -> Vec<f32> {
+    let mut chances = logits.to_vec();
+    let shift = softmax(&mut chances);
+    logits.iter_mut().for_each(|logit| *logit -= shift);
+    chances
+}
+
+/// GPT-2's GELU is u·σ(2√(2/π)(u + 0.044715u³)).
+const LINEAR: f32 = 1.595_769;
+const CUBIC: f32 = LINEAR * 0.044715;
+
+#[inline(always)]
+fn gate(u: f32x4) -> f32x4 {
+    1.0 / (exp(-(u * u * CUBIC + LINEAR) * u) + 1.0)
+}
+
+pub fn gelu(signal: &mut [f32]) {
+    change_lanes(signal, |u| u * gate(u));
+}
+
+/// [`gelu`] of a multiple of 4 values, which returns its slopes.
+pub fn gelu_with_slopes(signal: &mut [f32]) -> Vec<f32> {
     let activate = |some: &mut [f32; 4]| {
         let u = f32x4::from_array(*some);
-        let gate = 1.0 / (exp(-(u * u * cubic + linear) * u) + 1.0);
+        let gate = gate(u);
         *some = (u * gate).to_array();
-        (gate + u * gate * (1.0 - gate) * (u * u * (3.0 * cubic) + linear)).to_array()
+        (gate + u * gate * (1.0 - gate) * (u * u * (3.0 * CUBIC) + LINEAR)).to_array()
     };
     signal.as_chunks_mut().0.iter_mut().map(activate).collect::<Vec<_>>().into_flattened()
+}
+
+/// x·W + b, for an x of so many `rows`. W has a row for each input, and may be empty.
+pub fn affine(x: &[f32], rows: usize, matrix: &[f32], bias: &[f32]) -> Vec<f32> {
+    let (mut y, outputs) = (bias.repeat(rows), bias.len());
+    if matrix.is_empty() {
+        return y;
+    }
+    let inputs = matrix.len() / outputs;
+    if rows > FEW_ROWS {
+        add_product(&mut y, view(x, inputs), view(matrix, outputs));
+        return y;
+    }
+    for (input, weights) in matrix.chunks(outputs).enumerate() {
+        y.chunks_mut(outputs).zip(x.chunks(inputs)).for_each(|(y, x)| add_scaled(y, x[input], weights));
+    }
+    y
 }
 
 /// x·W + b, where W has a row for each input.
@@ -78,6 +130,7 @@ pub struct Linear {
 
 impl Linear {
     pub fn forward(&self, weights: &[f32], x: &[f32]) -> Vec<f32> {
+        // Not `affine`, whose rounding depends on the number of rows: more samples must only add to fewer.
         let Block { rows: inputs, columns: outputs, .. } = self.matrix;
         let mut y = weights[self.bias.range()].repeat(x.len() / inputs);
         add_product(&mut y, view(x, inputs), view(&weights[self.matrix.range()], outputs));
@@ -108,6 +161,15 @@ pub fn logits_backward(embeddings: Block, weights: &[f32], x: &[f32], dy: &[f32]
     dx
 }
 
+/// Gives a row mean 0 and variance 1, and returns the factor that did so.
+pub fn standardise(row: &mut [f32]) -> f32 {
+    let mean = total(row) / row.len() as f32;
+    row.iter_mut().for_each(|value| *value -= mean);
+    let scale = 1.0 / (dot(row, row) / row.len() as f32 + 1e-5).sqrt();
+    row.iter_mut().for_each(|value| *value *= scale);
+    scale
+}
+
 /// Layer normalisation.
 #[derive(Clone, Copy, Debug)]
 pub struct Norm {
@@ -130,11 +192,7 @@ impl Norm {
         kept.standardised.extend_from_slice(x);
         kept.output.reserve(x.len());
         for row in kept.standardised[first..].chunks_mut(gain.len()) {
-            let mean = total(row) / row.len() as f32;
-            row.iter_mut().for_each(|value| *value -= mean);
-            let scale = 1.0 / (dot(row, row) / row.len() as f32 + 1e-5).sqrt();
-            row.iter_mut().for_each(|value| *value *= scale);
-            kept.inverse_deviations.push(scale);
+            kept.inverse_deviations.push(standardise(row));
             kept.output.extend(row.iter().zip(gain).zip(bias).map(|((value, gain), bias)| value * gain + bias));
         }
         &kept.output[first..]

@@ -86,7 +86,7 @@ export class Experiment {
     if (this.#stale && this.#wanted && this.prepared && this.#grace === undefined) void this.#run(this.prepared);
   }
 
-  async #run({ spec, module }: Prepared): Promise<void> {
+  async #run(prepared: Prepared): Promise<void> {
     this.#abort();
     const running = new AbortController();
     const yieldToNewer = (): void => {
@@ -99,7 +99,7 @@ export class Experiment {
     this.progress = 0;
     this.#grace = setTimeout(yieldToNewer, GRACE);
     const outcome = await this.#session
-      .run(toJson(spec), module, {
+      .run(toJson(prepared.spec), prepared, {
         signal: running.signal,
         progress: (fraction) => {
           this.progress = fraction;

@@ -7,6 +7,7 @@ import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
 import { lookOf, type PlotHost, PlotView } from "./plot.js";
 import { Scenes } from "./scenes.js";
+import { download } from "./sharing.js";
 
 const PNG_DENSITY = 3;
 const LISTED_ROWS = 500;
@@ -31,12 +32,23 @@ function tableMarkup(theme: Theme, { columns, rows }: Table): TemplateResult {
   </div>`;
 }
 
+/** A table's first cells as running text, of which so many are `written`. The other cells show on hovering. */
+function tokensMarkup({ columns, rows }: Table, written: number): TemplateResult {
+  const token = ({ paint, cells }: Table["rows"][number], index: number): TemplateResult => {
+    const details = cells.flatMap((cell, column) => (cell && column > 0 ? `${columns[column]}: ${cell}` : []));
+    const look = `${paint instanceof Object ? "hue" : (paint ?? "")} ${index < written ? "" : "unwritten"}`;
+    return html`<span class=${look} title=${details.join("\n")}>${cells[0]}</span>`;
+  };
+  return html`<div class="tokens" tabindex="0">${rows.map(token)}</div>`;
+}
+
 export class Figures {
   /** In the order in which they are shown. */
   shown: Figure[] = [];
   readonly #host: FiguresHost;
   readonly #views = new Map<string, PlotView>();
   #scene: Scenes | undefined;
+  #files: FullReport["files"] | undefined;
   #drawn = "";
 
   constructor(host: FiguresHost) {
@@ -49,6 +61,7 @@ export class Figures {
     this.#scene?.free();
     const scene = report && new Scenes(report);
     this.#scene = scene;
+    this.#files = report?.files;
     this.shown = ids ? ids.flatMap((wanted) => all.filter(({ id }) => id === wanted)) : all;
     for (const [id, view] of this.#views) {
       if (this.shown.some((figure) => figure.id === id)) continue;
@@ -65,9 +78,15 @@ export class Figures {
   draw(): void {
     const first = this.#views.get(this.shown[0]?.id ?? "");
     for (const view of this.#views.values()) view.draw(view === first);
-    const ids = [...this.#views.values()].map(({ id }) => id).join();
+    const written = this.shown.some(({ tokens }) => tokens !== null) ? this.#written : 0;
+    const ids = [...this.#views.values()].map(({ id }) => id).join() + written;
     if (ids !== this.#drawn) this.#host.refresh();
     this.#drawn = ids;
+  }
+
+  /** The tokens that the timeline has added to a text. */
+  get #written(): number {
+    return this.#host.isAtEnd() ? Number.POSITIVE_INFINITY : Math.floor(this.#host.time());
   }
 
   async #showNumbers({ id, title }: Figure): Promise<void> {
@@ -83,7 +102,7 @@ export class Figures {
 
   #menu(figure: Figure): unknown {
     const { table } = figure.body;
-    if (table?.columns.length === 0) return nothing;
+    if (table?.columns.length === 0 || figure.has_files) return nothing;
     const formats: FigureFormat[] = table ? ["csv"] : ["svg", "png", "csv"];
     const close = (event: Event): void => {
       const menu = event.currentTarget as HTMLDetailsElement;
@@ -99,7 +118,13 @@ export class Figures {
     </details>`;
   }
 
-  #table({ id, excerpt }: Figure, { columns, rows }: Table): unknown {
+  #table({ id, excerpt, tokens, has_files }: Figure, { columns, rows }: Table): unknown {
+    if (tokens !== null) return tokensMarkup({ columns, rows }, tokens + this.#written);
+    if (has_files) {
+      const button = ([name, bytes]: [string, BlobPart]): TemplateResult =>
+        html`<button @click=${() => download(new Blob([bytes]), name)}>${icon("download")}${name}</button>`;
+      return html`<div class="buttons">${[...(this.#files ?? [])].map(button)}</div>`;
+    }
     const table = tableMarkup(this.#host.theme(), { columns, rows: rows.slice(0, excerpt ?? undefined) });
     const save = (): void => this.#host.save("csv", id);
     const label = `Save all ${rows.length.toLocaleString("en")} rows as CSV`;

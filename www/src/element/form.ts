@@ -29,7 +29,7 @@ export interface FormHost {
   /** Patches `base`, or else the current spec. Throws if the patch is refused. */
   edit(patch: Patch, base?: Spec): void;
   refresh(): void;
-  fileButtons(control: ControlOf<"file">): TemplateResult;
+  fileButtons(control: ControlOf<"file" | "checkpoint">): TemplateResult;
   offerText(text: string): void;
 }
 
@@ -121,8 +121,8 @@ export class Form {
     const input = (event: Event): void => {
       this.#drafts.set(path, (event.target as HTMLInputElement).value);
       clearTimeout(this.#typing);
-      if (type !== "math") return;
-      if (this.#base?.path !== path) this.#base = { path, spec: this.#host.prepared().spec };
+      if (type !== "math" && type !== "prose") return;
+      if (type === "math" && this.#base?.path !== path) this.#base = { path, spec: this.#host.prepared().spec };
       this.#typing = setTimeout(commit, TYPING_PAUSE);
     };
     const change = (): void => {
@@ -131,19 +131,21 @@ export class Form {
       if (!this.#problems.has(path)) this.#drafts.delete(path);
     };
     const [text, invalid] = [this.#drafts.get(path) ?? brief(control.value), this.#problems.has(path)];
-    if (control.type !== "math") {
+    if (type !== "math" && type !== "prose") {
       return html`<input class=${type} aria-label=${label} aria-invalid=${invalid} autocomplete="off" spellcheck="false"
         .value=${live(text)} @input=${input} @change=${change} />`;
     }
     const keydown = (event: KeyboardEvent): void => {
-      if (event.key === "Enter" && !control.multiline) event.preventDefault();
+      if (event.key === "Enter" && control.type === "math" && !control.multiline) event.preventDefault();
     };
-    return html`<textarea aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length} autocapitalize="off"
+    return html`<textarea class=${type} aria-label=${label} aria-invalid=${invalid} rows=${text.split("\n").length}
+      placeholder=${type === "prose" ? control.help : nothing} autocapitalize="off"
       autocomplete="off" spellcheck="false" .value=${live(text)} @input=${input} @change=${change} @keydown=${keydown}></textarea>`;
   }
 
-  #select(control: ControlOf<"choice" | "choices" | "file">): TemplateResult {
+  #select(control: ControlOf<"choice" | "choices" | "file" | "checkpoint">): TemplateResult {
     const chosen = control.type === "file" ? control.chosen : String(control.value);
+    const isOwn = !chosen || (control.type === "checkpoint" && chosen !== control.default);
     const option = ({ value, label }: Option): TemplateResult =>
       html`<option value=${value} .selected=${live(value === chosen)}>${label}</option>`;
     const section = (name: string): unknown => {
@@ -155,7 +157,7 @@ export class Form {
       this.#set(control, typeof control.value === "number" ? Number(value) : value);
     };
     return html`<select aria-label=${control.label} title=${control.help} @change=${change}>
-      ${chosen ? nothing : html`<option disabled .selected=${live(true)}>Your own</option>`}
+      ${isOwn ? html`<option disabled .selected=${live(true)}>Your own</option>` : nothing}
       ${[...new Set(control.options.map(({ section }) => section))].map(section)}
     </select>`;
   }
@@ -205,10 +207,12 @@ export class Form {
       case "choices":
         return this.#chips(control);
       case "file":
+      case "checkpoint":
         return [control.options.length > 0 ? this.#select(control) : nothing, this.#host.fileButtons(control)];
       case "numbers":
         return this.#box(control, parseNumbers);
       case "text":
+      case "prose":
       case "math":
         return this.#box(control, String);
       default:

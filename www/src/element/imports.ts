@@ -4,6 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { guarded, inputError, TalwegError } from "../error.js";
 import * as core from "../generated/core.js";
+import { loadLearning } from "../runtime/core.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { ownRows } from "./keeper.js";
@@ -24,13 +25,20 @@ export interface ImportsHost {
   refresh(): void;
 }
 
-export function fileButton(label: string, title: string, accept: string, open: (file: File) => void): TemplateResult {
+export function fileButton(
+  label: string,
+  title: string,
+  accept: string,
+  open: (...files: [File, ...File[]]) => void,
+  multiple = false,
+): TemplateResult {
   const change = (event: Event): void => {
     const input = event.target as HTMLInputElement;
-    if (input.files?.[0]) open(input.files[0]);
+    const [first, ...others] = input.files ?? [];
+    if (first) open(first, ...others);
     input.value = "";
   };
-  return html`<label class="button" title=${title}>${label}<input type="file" accept=${accept} @change=${change} /></label>`;
+  return html`<label class="button" title=${title}>${label}<input type="file" accept=${accept} ?multiple=${multiple} @change=${change} /></label>`;
 }
 
 function isSpec(text: string): boolean {
@@ -45,14 +53,27 @@ export class Imports {
     this.#element = element;
     this.#host = host;
     element.addEventListener("dragover", (event) => {
-      if (this.#control && event.dataTransfer?.types.includes("Files")) event.preventDefault();
+      if ((this.#control || this.#takesModels) && event.dataTransfer?.types.includes("Files")) event.preventDefault();
     });
     element.addEventListener("drop", (event) => {
-      const file = event.dataTransfer?.files[0];
-      if (!this.#control || !file) return;
+      const [file, ...others] = event.dataTransfer?.files ?? [];
+      if (!(this.#control || this.#takesModels) || !file) return;
       event.preventDefault();
-      void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+      // One file of text may be a spec, or data. Anything else is meant for a model.
+      const isText = others.length === 0 && /^(?!config|tokenizer).*\.(txt|md|json)$/i.test(file.name);
+      if (this.#takesModels && !isText) void this.#openModel([file, ...others]);
+      else if (this.#control) void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+      else if (file.name.endsWith("json")) this.openSpec(file);
+      else void this.#read(file, async (bytes) => this.#host.replace({ text: core.readTextFile(bytes) }));
     });
+  }
+
+  get #takesModels(): boolean {
+    return this.#host.prepared()?.controls.some(({ type }) => type === "checkpoint") ?? false;
+  }
+
+  async #openModel(files: File[]): Promise<void> {
+    this.#host.replace({ checkpoint: (await loadLearning()).checkpoints.openCheckpoint(files) });
   }
 
   get #control(): ControlOf<"file"> | undefined {
@@ -126,7 +147,11 @@ export class Imports {
     this.#host.showDialog("Tables kept in this browser", html`${kept().map(line)}`);
   }
 
-  buttons(control: ControlOf<"file">): TemplateResult {
+  buttons(control: ControlOf<"file" | "checkpoint">): TemplateResult {
+    if (control.type === "checkpoint") {
+      const help = "Choose config.json, tokenizer.json and model.safetensors together, or drop them anywhere here";
+      return html`<div class="buttons">${fileButton("Open GPT-2 files", help, ".json,.safetensors", (...files) => void this.#openModel(files), true)}</div>`;
+    }
     const open = (file: File): void => void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
     const count = control.options.length > 0 ? 0 : kept().length;
     return html`<div class="buttons">

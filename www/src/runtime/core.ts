@@ -29,8 +29,8 @@ export const loadMethods = once(async () => {
 });
 
 export const loadLearning = once(async () => {
-  const { api, url, workerSource } = await import("../talweg-learning.js");
-  return keep("learning", await instantiate(api, url, workerSource));
+  const { api, url, workerSource, checkpoints } = await import("../talweg-learning.js");
+  return keep("learning", { ...(await instantiate(api, url, workerSource)), checkpoints });
 });
 
 function keep<T extends { api: Home }>(name: string, loaded: T): T {

@@ -10,8 +10,15 @@ export type Runner = Pick<typeof core, "Devices" | "Session"> & {
   Kernels?: typeof Kernels;
 };
 
+/** What a run needs besides its spec. */
+export interface Supplies {
+  threads?: number | undefined;
+  /** By the name of their checkpoint. */
+  files?: Map<string, File[] | undefined> | undefined;
+}
+
 export type Request =
-  | { type: "run"; job: number; session: number; spec: string; previews: boolean; threads?: number | undefined }
+  | ({ type: "run"; job: number; session: number; spec: string; previews: boolean } & Supplies)
   | { type: "cancel"; job: number }
   | { type: "close"; session: number };
 
@@ -79,7 +86,7 @@ export class Engine {
     }
   }
 
-  async #run({ job, session: id, spec, previews, threads }: Request & { type: "run" }): Promise<void> {
+  async #run({ job, session: id, spec, previews, threads, files }: Request & { type: "run" }): Promise<void> {
     this.#running.add(job);
     const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new this.#api.Session(devices));
     this.#sessions.set(id, session);
@@ -95,6 +102,7 @@ export class Engine {
       },
       wantsPreview: () => previews,
       preview: (report) => this.#reply({ type: "preview", job, report }),
+      files: (checkpoint) => files?.get(checkpoint),
       compile: (...parts) => this.#kernels?.compile(...parts, threads),
     };
     try {

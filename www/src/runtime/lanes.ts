@@ -4,6 +4,7 @@ import { TalwegError } from "../error.js";
 import type { PackedReport } from "../generated/core.js";
 import { loadCore, loadFull, loadLearning, loadMethods } from "./core.js";
 import { Engine, type Reply, type Request } from "./engine.js";
+import type { Prepared } from "./model.js";
 import type { Loaded } from "./module.js";
 
 /** How long a worker outlives its last lab, in milliseconds. Only ending it gives its memory back. */
@@ -95,9 +96,10 @@ class Lane {
     }
   }
 
-  async run(session: number, spec: string, listener: Listener): Promise<PackedReport> {
+  async run(session: number, spec: string, checkpoint: string | undefined, listener: Listener): Promise<PackedReport> {
     const { signal } = listener;
     const module = await this.#load();
+    const files = checkpoint === undefined ? undefined : await (await loadLearning()).checkpoints.filesFor(checkpoint);
     signal.throwIfAborted();
     clearTimeout(this.#lingering);
     this.#sessions.add(session);
@@ -120,6 +122,7 @@ class Lane {
           spec,
           previews: listener.preview !== undefined,
           threads: listener.threads,
+          files,
         });
       });
     } finally {
@@ -148,8 +151,9 @@ const lanes = {
 export class RemoteSession {
   #id = ++lastId;
 
-  run(spec: string, module: keyof typeof lanes, listener: Listener): Promise<PackedReport> {
-    return lanes[module].run(this.#id, spec, listener);
+  /** `prepared` is what has been read from the `spec`. */
+  run(spec: string, prepared: Prepared, listener: Listener): Promise<PackedReport> {
+    return lanes[prepared.module].run(this.#id, spec, (prepared.spec as { checkpoint?: string }).checkpoint, listener);
   }
 
   close(): void {

@@ -57,8 +57,9 @@ export type Control = {
   value: unknown;
 } & (
   | { type: "number"; value: number; slider: [number, number]; log: boolean; whole: boolean }
-  | { type: "seed" | "flag" | "action" | "text" | "numbers" | "bounds" | "json" }
+  | { type: "seed" | "flag" | "action" | "text" | "prose" | "numbers" | "bounds" | "json" }
   | { type: "file"; options: Option[]; chosen: string; accept: string; noun: string; sheet: Sheet | null }
+  | { type: "checkpoint"; options: Option[] }
   | { type: "panel"; rows: PanelRow[] }
   | { type: "choice" | "choices"; options: Option[] }
   | { type: "math"; value: string | string[]; multiline: boolean; reading: string[][] }
@@ -114,6 +115,8 @@ export interface Figure extends FigureSummary {
   tile: boolean;
   control: string | null;
   excerpt: number | null;
+  tokens: number | null;
+  has_files: boolean;
   shortcuts: Shortcut[];
   frames: { from: number; title: string; has_handles: boolean }[];
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
@@ -141,7 +144,7 @@ function nested(data: Float64Array, [rows = 0, ...inner]: number[], names?: stri
 }
 
 /** The result's arrays are nested only when it is first read, because a large sweep's take a while. */
-export function unpack([json, packed, bodies]: PackedReport): FullReport {
+export function unpack([json, packed, bodies, files]: PackedReport): FullReport {
   const arrays = new Map(packed.map(([name, shape, data]) => [name, { shape, data }]));
   const { result: references, ...report } = JSON.parse(json);
   const writeOut = (_: string, value: { $array?: string; names?: string[] } | null): unknown => {
@@ -156,6 +159,7 @@ export function unpack([json, packed, bodies]: PackedReport): FullReport {
   return Object.defineProperties(report, {
     arrays: { value: arrays },
     bodies: { value: bodies },
+    files: { value: new Map(files) },
     result: { get: read, enumerable: true },
   });
 }

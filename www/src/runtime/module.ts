@@ -15,7 +15,7 @@ interface NodeProcess {
   getBuiltinModule(name: "node:fs"): { readFileSync(path: URL): BufferSource };
 }
 
-async function download(url: URL): Promise<BufferSource> {
+export async function download(url: URL): Promise<BufferSource> {
   const node = (globalThis as { process?: NodeProcess }).process;
   if (url.protocol === "file:" && node) return node.getBuiltinModule("node:fs").readFileSync(url);
   const response = await fetch(url);

@@ -9,13 +9,13 @@ use crate::labs::compute::Runner;
 use crate::labs::networks::setup::read_seeds_if;
 use crate::labs::session::Context;
 use crate::labs::{Experiment, Task, claims};
+use crate::optim::game::{log_bound, log_factor, peaks, ripple, solve, worst_case};
 use crate::report::{
     Arrays, Axis, Body, Claim, Field, Figure, Form, Handle, Layer, Marks, Plot, Point, Report, Symbol, Tint, Tone,
     Usage, Verdict, reference,
 };
 use crate::scalar::{Scalar, arg_max, distance, extent, sorted_by};
 use crate::schedule::Schedule;
-use crate::schedule::game::{log_bound, log_factor, peaks, ripple, solve, worst_case};
 use crate::spec::{Param, Range, Reader, Shortcut};
 use crate::text::{round_to, shown};
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! The game behind UBA. Steps with the rates η multiply the loss along a curvature λ by Π(1 − ηλ)², and an opponent
 //! picks the worst λ from 1 to κ.
 
-use crate::optim::bounded::Descent;
+use super::bounded::Descent;
 use crate::scalar::{Scalar, arg_max, sorted_by, sum};
 use std::f64::consts::PI;
 

@@ -1,0 +1,57 @@
+"""Times the command, and takes its peak memory, at a usual size and at ten times that."""
+
+import json
+import math
+import os
+import subprocess
+import tempfile
+import time
+
+
+def table(rows: int, columns: int) -> str:
+    header = ",".join(f"c{column}" for column in range(columns))
+    lines = (",".join(f"{math.sin(row * (column + 1.3)):.4f}" for column in range(columns)) for row in range(rows))
+    return "\n".join([header, *lines])
+
+
+def gear(corners: int) -> list[list[float]]:
+    angles = (math.tau * corner / corners for corner in range(corners))
+    return [[(1 + 0.2 * math.cos(7 * angle)) * wave(angle) for wave in (math.cos, math.sin)] for angle in angles]
+
+
+COVER = {"lab": "covering", "baselines": [], "restarts": 2}
+ALONE = {"lab": "bayes", "baselines": [], "seeds": 1}
+MARK = {"lab": "learning-to-watermark", "prompts": 0, "steps": 1}
+CASES = [
+    ("terms of a formula", 20, lambda n: {"formula": "+".join(f"sin({k}x)cos(y+{k})" for k in range(n))}),
+    ("variables", 10, lambda n: {"formula": "+".join(f"x{k + 1}^2" for k in range(n))}),
+    ("steps of a race", 2000, lambda n: {"steps": n}),
+    ("cells of a map", 65536, lambda n: {"lab": "sweep", "resolution": math.isqrt(n)}),
+    ("balls", 12, lambda n: {**COVER, "n": n}),
+    ("corners", 1000, lambda n: {**COVER, "shape": gear(n)}),
+    ("evaluations", 40, lambda n: {**ALONE, "evaluations": n}),
+    ("inputs of a search", 2, lambda n: {**ALONE, "evaluations": 50, "formula": "+".join(f"x{k + 1}^2" for k in range(n))}),
+    ("rows of experiments", 100, lambda n: {"lab": "bayes", "data": table(n, 4)}),
+    ("rows of examples", 1800, lambda n: {"lab": "training", "data": table(n, 20)}),
+    ("characters for the detector", 2000, lambda n: {**MARK, "text": ("Call me Ishmael. " * n)[:n]}),
+]
+
+
+def measure(spec: dict) -> tuple[float, float]:
+    with tempfile.TemporaryFile("w+") as file:
+        json.dump({**spec, "backend": "cpu"}, file)
+        file.seek(0)
+        started = time.perf_counter()
+        command = ["target/release/talweg", "run", "-"]
+        child = subprocess.Popen(command, stdin=file, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise SystemExit(f"This failed: {json.dumps(spec)[:200]}")
+    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if os.uname().sysname == "Darwin" else 1e3)
+
+
+print("| Size | Seconds | Ratio | Peak MB | Ratio |\n| --- | --- | --- | --- | --- |")
+for name, size, spec_of in CASES:
+    (time_1, memory_1), (time_10, memory_10) = measure(spec_of(size)), measure(spec_of(10 * size))
+    times = f"{time_1:.2f} → {time_10:.2f} | {time_10 / time_1:.1f}"
+    print(f"| {size:,} → {10 * size:,} {name} | {times} | {memory_1:.0f} → {memory_10:.0f} | {memory_10 / memory_1:.1f} |", flush=True)

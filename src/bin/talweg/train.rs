@@ -1,0 +1,97 @@
+//! `talweg train`: a language model from a text file.
+
+use crate::files::{read_text, write_files};
+use clap::{Args, builder::RangedU64ValueParser};
+use serde_json::{Value, json};
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Instant;
+use talweg::checkpoint;
+use talweg::learning::language::training::Recipe;
+use talweg::{Error, Result};
+
+const LARGEST_TEXT: u64 = 64 << 20;
+const MOST_WEIGHTS: u64 = 20_000_000;
+
+fn between(least: u64, most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(least..=most)
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A text file, or - for standard input. Its last tenth is held out
+    text: PathBuf,
+    /// The folder for the checkpoint
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace a checkpoint that is there already
+    #[arg(long)]
+    force: bool,
+    #[arg(long, default_value_t = 2000, value_parser = between(1, 10_000_000))]
+    steps: usize,
+    /// The windows in each step
+    #[arg(long, default_value_t = 8, value_parser = between(1, 4096))]
+    batch: usize,
+    #[arg(long, default_value = "adamw", value_parser = ["adamw", "lion", "rmsprop", "adagrad", "sgd"])]
+    optimizer: String,
+    /// The peak rate
+    #[arg(long, default_value_t = 0.004, value_parser = crate::number)]
+    lr: f64,
+    #[arg(long, default_value_t = 4, value_parser = between(1, 24))]
+    layers: usize,
+    #[arg(long, default_value_t = 64, value_parser = between(4, 1024))]
+    width: usize,
+    #[arg(long, default_value_t = 8, value_parser = between(1, 32))]
+    heads: usize,
+    /// The tokens that the model sees at once
+    #[arg(long, default_value_t = 128, value_parser = between(4, 1024))]
+    context: usize,
+    /// The 256 bytes and the merges
+    #[arg(long, default_value_t = 512, value_parser = between(256, 16_384))]
+    vocabulary: usize,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+/// One line that is rewritten on a terminal, and twenty lines in a log.
+fn progress(steps: usize) -> impl FnMut(usize, f64) {
+    let (started, is_terminal, mut losses) = (Instant::now(), std::io::stderr().is_terminal(), vec![]);
+    move |step, loss| {
+        losses.push(loss);
+        if step == steps || step.is_multiple_of(if is_terminal { 10 } else { steps.div_ceil(20) }) {
+            let mean = losses.iter().sum::<f64>() / losses.len() as f64;
+            let left = started.elapsed().as_secs_f64() * (steps - step) as f64 / step as f64;
+            let end = if is_terminal && step < steps { "    \r" } else { "\n" };
+            eprint!("step {step} of {steps}: loss {mean:.3}, {left:.0} s left{end}");
+            losses.clear();
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Value> {
+    let Arguments { text, out, force, steps, batch, optimizer, lr, layers, width, heads, context, vocabulary, seed } =
+        arguments;
+    let recipe = Recipe { layers, width, heads, context, vocabulary, steps, batch, optimizer, lr, seed };
+    if width % heads != 0 {
+        return Err(Error::input(format!("A width of {width} cannot be divided among {heads} heads.")));
+    } else if lr <= 0.0 {
+        return Err(Error::input("The rate must be above 0."));
+    } else if recipe.architecture().weights() > MOST_WEIGHTS {
+        return Err(Error::input(format!(
+            "That model has over {} million weights, the most that can be trained here.",
+            MOST_WEIGHTS / 1_000_000
+        )));
+    } else if !force
+        && ["model.safetensors", "config.json", "tokenizer.json"].iter().any(|name| out.join(name).exists())
+    {
+        return Err(Error::input(format!("{} holds a checkpoint already. Add --force to replace it.", out.display())));
+    }
+    let text = read_text(&text, LARGEST_TEXT)?;
+    // A folder that cannot be written must not cost a whole training.
+    write_files(&out, &[])?;
+    let (checkpoint, scores) = recipe.train(&text, &mut progress(steps))?;
+    let (mut files, summary) =
+        (checkpoint::write(&checkpoint, &checkpoint.model), json!({"recipe": recipe, "scores": scores}));
+    files.push(("training.json", format!("{summary:#}\n").into_bytes()));
+    write_files(&out, &files).map(|()| summary)
+}

@@ -1,0 +1,83 @@
+//! What the labs of language models share: the checkpoint, its text, and the prompt.
+
+pub(super) mod tyr;
+pub(super) mod watermark;
+
+use super::trials::Trials;
+use crate::checkpoint::{self, SHIPPED};
+use crate::error::{Error, Result};
+use crate::learning::language::{Checkpoint, Sample};
+use crate::random::Stream;
+use crate::spec::{Choice, Kind, Param, Reader};
+use std::rc::Rc;
+
+const LONGEST_PROMPT: usize = 1000;
+
+/// A checkpoint, with text in its own tokens.
+struct Loaded {
+    checkpoint: Checkpoint,
+    sample: Sample,
+    /// Whose text that is, for a caption.
+    source: &'static str,
+    /// For the keys of the stages that depend on it.
+    stamp: String,
+}
+
+fn read_checkpoint(reader: &mut Reader) -> Result<String> {
+    let help = "The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns.";
+    let name = reader.text(Param::new("checkpoint", "Model", help).main(), SHIPPED, &|name| at_most(name, 4096))?;
+    reader
+        .offer_as("checkpoint", Kind::Checkpoint { options: Choice::list(&[(SHIPPED, "Ours, trained on Moby-Dick")]) });
+    Ok(name)
+}
+
+fn at_most(text: &str, characters: usize) -> Result<String> {
+    match text.chars().count() {
+        count if count > characters => {
+            Err(Error::input(format!("This may have {characters} characters, but has {count}.")))
+        }
+        _ => Ok(text.replace("\r\n", "\n")),
+    }
+}
+
+fn read_prompt(reader: &mut Reader) -> Result<String> {
+    let param = Param::new("prompt", "Prompt", "The text that the model continues.").main();
+    let prompt = reader.text(param, "Call me Ishmael. Some years ago", &|text| at_most(text, LONGEST_PROMPT))?;
+    reader.offer_as("prompt", Kind::Prose);
+    Ok(prompt)
+}
+
+/// So many of the `windows`, in a random order.
+fn drawn(windows: &[Vec<usize>], count: usize, purpose: &str, seed: u64) -> Vec<Vec<usize>> {
+    let order = Stream::new(seed, purpose, &[]).shuffled(windows.len());
+    order.into_iter().take(count).map(|index| windows[index].clone()).collect()
+}
+
+impl Loaded {
+    async fn open(trials: &Trials<'_>, name: &str) -> Result<Rc<Self>> {
+        let (host, at_fault) = (trials.context.host, |error: Error| error.at("checkpoint"));
+        let files = host.files(name).map_err(at_fault)?;
+        let stamp = format!("{name}{}", files.stamp());
+        let load = async {
+            let checkpoint = checkpoint::read(trials, &*files).await?;
+            let (sample, source) = match &checkpoint.sample {
+                Some(own) => (own.clone(), if name == SHIPPED { "Moby-Dick" } else { "the model's own sample" }),
+                None => {
+                    let Checkpoint { sample, tokenizer, .. } = checkpoint::read(trials, &*host.files(SHIPPED)?).await?;
+                    (sample.unwrap_or_default().translated(&tokenizer, &checkpoint), "Moby-Dick")
+                }
+            };
+            if sample.training.is_empty() || sample.validation.is_empty() {
+                return Err(Error::input("Its tokenizer cannot spell English, so there is no text to measure it on."));
+            }
+            Ok(Self { checkpoint, sample, source, stamp: stamp.clone() })
+        };
+        trials.context.stage("checkpoint", stamp.clone(), load).await.map_err(at_fault)
+    }
+
+    /// GPT-2 has no token for a text's start, so an empty prompt is a new line.
+    fn prompt(&self, text: &str) -> Vec<usize> {
+        let encoded = [text, "\n"].map(|text| self.checkpoint.tokenizer.encode(text));
+        encoded.into_iter().find(|tokens| !tokens.is_empty()).unwrap_or(vec![0])
+    }
+}

@@ -1,0 +1,167 @@
+//! Every method at every strength, on held-out prompts and on real passages.
+
+use super::runs::{Findings, Setting};
+use super::{Method, Selection, Watermark};
+use crate::error::Result;
+use crate::labs::claims::{mean, quantile};
+use crate::labs::networks::language::drawn;
+use crate::learning::language::spread;
+use crate::learning::watermark::{FLAG, Marked, Passage, Scheme};
+use crate::random::Stream;
+use crate::report::Entry;
+use std::rc::Rc;
+
+/// The texts that are written side by side.
+const ABREAST: usize = 16;
+/// The share of real passages above the threshold of [`Comparison::detected_at_two_percent`].
+const ALLOWED: f64 = 0.02;
+
+/// What a method wrote at one strength, with one key.
+pub(super) struct Batch {
+    pub z: Vec<f64>,
+    pub perplexity: f64,
+    pub marked: f64,
+}
+
+/// One method. The outer lists are by seed.
+pub(super) struct Comparison {
+    pub entry: Entry<Method>,
+    /// Unmarked text, and then each of the strengths.
+    pub batches: Vec<Vec<Rc<Batch>>>,
+    /// The z of each real passage.
+    pub nulls: Vec<Rc<Vec<f64>>>,
+}
+
+pub(super) fn share_above(scores: &[f64], threshold: f64) -> f64 {
+    scores.iter().filter(|&&z| z > threshold).count() as f64 / scores.len() as f64
+}
+
+impl Comparison {
+    /// For each seed, of the batch at this place.
+    pub fn values(&self, place: usize, measure: impl Fn(&Batch) -> f64) -> Vec<f64> {
+        self.batches.iter().map(|batches| measure(&batches[place])).collect()
+    }
+
+    pub fn false_positives(&self) -> Vec<f64> {
+        self.nulls.iter().map(|nulls| share_above(nulls, FLAG)).collect()
+    }
+
+    pub fn detected_at_two_percent(&self, place: usize) -> Vec<f64> {
+        let detected = |(batches, nulls): (&Vec<Rc<Batch>>, &Rc<Vec<f64>>)| {
+            share_above(&batches[place].z, quantile(nulls, 1.0 - ALLOWED))
+        };
+        self.batches.iter().zip(&self.nulls).map(detected).collect()
+    }
+
+    /// For each seed, the perplexity where its curve has that seed's `z`, if all curves get there. Unmarked text has a z of 0.
+    pub fn perplexities_at(&self, z: &[f64]) -> Option<Vec<f64>> {
+        let read_off = |(batches, &z): (&Vec<Rc<Batch>>, &f64)| {
+            let points = batches
+                .iter()
+                .enumerate()
+                .map(|(place, batch)| [if place == 0 { 0.0 } else { mean(&batch.z) }, batch.perplexity]);
+            let points = Vec::from_iter(points);
+            let [[z0, p0], [z1, p1]] = *points.array_windows().find(|[low, high]| low[0] < z && z <= high[0])?;
+            Some(p0 + (p1 - p0) * (z - z0) / (z1 - z0))
+        };
+        self.batches.iter().zip(z).map(read_off).collect()
+    }
+}
+
+impl Watermark {
+    /// The place of the spec's own strength among a comparison's batches.
+    pub(super) fn place(&self) -> usize {
+        1 + self.deltas.partition_point(|&delta| delta < self.delta)
+    }
+
+    /// The stages that count towards the progress.
+    pub(super) fn runs(&self) -> usize {
+        if self.prompts == 0 { 1 } else { 2 + self.seeds.len() * (2 + self.compared.len() * self.deltas.len()) }
+    }
+
+    async fn batch(&self, setting: &Setting<'_>, scheme: &Scheme<'_>, delta: f64, seed: u64) -> Result<Batch> {
+        let mut prompts = drawn(&setting.loaded.sample.validation, self.prompts, "prompts", seed);
+        prompts.iter_mut().for_each(|prompt| prompt.truncate(prompt.len() / 4));
+        let mut streams = Vec::from_iter((0..prompts.len()).map(|index| Stream::new(seed, "continuation", &[index])));
+        let mut texts = vec![];
+        for some in prompts.chunks(ABREAST).zip(streams.chunks_mut(ABREAST)) {
+            texts.extend(scheme.write(setting.trials, setting.model(), some, (self.tokens, delta), &|_| ()).await?);
+        }
+        let each = |measure: fn(&Marked) -> f64| Vec::from_iter(texts.iter().map(measure));
+        Ok(Batch {
+            z: each(Marked::z),
+            perplexity: libm::exp(mean(&each(Marked::loss))),
+            marked: mean(&each(Marked::ratio)),
+        })
+    }
+
+    async fn real_passages(&self, setting: &Setting<'_>) -> Result<Vec<Passage>> {
+        let mut passages = vec![];
+        for window in spread(&setting.loaded.sample.validation, self.passages) {
+            let (prompt, text) = window.split_at(window.len() / 4);
+            passages.push(
+                Passage::read(setting.trials, setting.model(), prompt, &text[..text.len().min(self.tokens)]).await?,
+            );
+        }
+        Ok(passages)
+    }
+
+    pub(super) async fn compare(&self, setting: &Setting<'_>, known: Findings<'_>) -> Result<Vec<Comparison>> {
+        let (trials, mut comparisons) = (setting.trials, Vec::<Comparison>::new());
+        if self.prompts == 0 {
+            return Ok(comparisons);
+        }
+        let passages_key = format!("{}{:?}", setting.loaded.stamp, (self.passages, self.tokens));
+        let (stage, preview) = (("passages", passages_key.clone()), || self.summary(setting, known));
+        let passages = trials.run(stage, 2 * self.passages, &preview, self.real_passages(setting)).await?;
+        let checkpoints = self.prompts.div_ceil(ABREAST) * self.tokens;
+        for (repeat, &seed) in self.seeds.iter().enumerate() {
+            let trained = self.train(setting, seed, Some(Findings { comparisons: &comparisons, ..known })).await?;
+            let mut plain: Option<Rc<Batch>> = None;
+            for (index, &entry) in self.compared.iter().enumerate() {
+                let preview = || self.summary(setting, Findings { comparisons: &comparisons, ..known });
+                let batch = async |name: &str, method: Method, delta: f64| {
+                    let key = format!("{}{:?}", self.key_of(setting, method, seed), (self.prompts, self.tokens, delta));
+                    let scheme = self.scheme(setting, method, &trained.selector, seed);
+                    trials
+                        .run(
+                            (&format!("{name} {repeat}"), key),
+                            checkpoints,
+                            &preview,
+                            self.batch(setting, &scheme, delta, seed),
+                        )
+                        .await
+                };
+                if plain.is_none() {
+                    plain =
+                        Some(batch("plain", Method { selection: Selection::All, follows_tokens: true }, 0.0).await?);
+                }
+                let mut batches = Vec::from_iter(plain.clone());
+                for &delta in &self.deltas {
+                    // The strength that a slider sets has one stage, so that dragging leaves no trail of them.
+                    let is_listed = trials.context.spec()["deltas"]
+                        .as_array()
+                        .is_some_and(|all| all.iter().any(|own| own.as_f64() == Some(delta)));
+                    let name = if is_listed { format!("{} at {delta}", entry.id) } else { entry.id.into() };
+                    batches.push(batch(&name, entry.method, delta).await?);
+                }
+                let detect = async {
+                    let (scheme, mut nulls) = (self.scheme(setting, entry.method, &trained.selector, seed), vec![]);
+                    for passage in passages.iter() {
+                        trials.unmetered().checkpoint().await?;
+                        nulls.push(scheme.detect(passage).z());
+                    }
+                    Ok(nulls)
+                };
+                let key = format!("{}{passages_key}", self.key_of(setting, entry.method, seed));
+                let nulls = trials.context.stage(&format!("nulls of {} {repeat}", entry.id), key, detect).await?;
+                if repeat == 0 {
+                    comparisons.push(Comparison { entry, batches: vec![], nulls: vec![] });
+                }
+                comparisons[index].batches.push(batches);
+                comparisons[index].nulls.push(nulls);
+            }
+        }
+        Ok(comparisons)
+    }
+}

@@ -1,0 +1,56 @@
+//! What users stored in format version 1. The fixtures must never change.
+
+use crate::cli::printed;
+use crate::support::numbers;
+use crate::{assert_near, items, number};
+use serde_json::{Value, json};
+use talweg::labs::{LABS, Prepared};
+use talweg::spec::link;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+fn fixture(name: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(format!("{FIXTURES}/{name}")).expect(name)).expect("JSON")
+}
+
+/// A later release may add keys, but must keep each that was stored.
+fn keeps(opened: &Value, stored: &Value) -> bool {
+    match (opened, stored) {
+        (_, Value::Object(stored)) => stored.iter().all(|(key, value)| keeps(&opened[key], value)),
+        (Value::Array(opened), Value::Array(stored)) => {
+            opened.len() == stored.len() && opened.iter().zip(stored).all(|(a, b)| keeps(a, b))
+        }
+        _ => opened == stored,
+    }
+}
+
+#[test]
+fn a_saved_spec_of_every_lab_and_a_kept_table_open_whole() {
+    let specs = fixture("specs-v1.json");
+    assert!(LABS[..23].iter().all(|lab| items(&specs).iter().any(|spec| spec["lab"] == lab.id)));
+    for stored in items(&specs).iter().chain([&fixture("table-v1.json")["spec"]]) {
+        let opened = Prepared::new(stored).unwrap_or_else(|error| panic!("{stored}: {error}")).spec;
+        assert!(keeps(&opened, stored), "{stored} became {opened}");
+    }
+}
+
+#[test]
+fn a_link_replays_its_noisy_race() {
+    let stored = fixture("link-v1.json");
+    let address = stored["link"].as_str().expect("a link");
+    let report = printed(&["run", address], "");
+    assert!(keeps(&report["spec"], &link::decode(address).expect("a spec")));
+    let ends =
+        items(&report["result"]["runs"]).iter().flat_map(|run| numbers(items(&run["path"]).last().expect("a point")));
+    assert_near(&Vec::from_iter(ends), &numbers(&stored["ends"]), 1e-9);
+}
+
+#[test]
+fn an_exported_model_opens_and_the_text_that_it_marked_is_still_detected() {
+    let (stored, folder) = (fixture("marked-v1.json"), format!("{FIXTURES}/pruned-v1"));
+    let run = |spec: &Value| printed(&["run", "-", "--checkpoint", &folder], &spec.to_string())["result"].clone();
+    let dense = &run(&json!({"lab": "tyr-pruner", "preset": "quick", "baselines": []}))["dense"];
+    assert_eq!(dense["units"], stored["units"]);
+    assert_near(&[number(&dense["perplexity"])], &[number(&stored["perplexity"])], 1e-3);
+    assert_near(&[number(&run(&stored["spec"])["detector"]["z"])], &[number(&stored["z"])], 1e-9);
+}

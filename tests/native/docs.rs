@@ -1,0 +1,128 @@
+//! The manual's commands run, its generated pages are fresh, and imports point the way that it says.
+
+use crate::cli::talweg;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// These take minutes. Their arguments are checked, but they are not run.
+const LONG: &str = r#"talweg() {
+  case $1 in
+    train) "$PROGRAM" "$@" --steps 2 ;;
+    claims) "$PROGRAM" "$@" --recorded ;;
+    bench) "$PROGRAM" "$@" --help ;;
+    *) "$PROGRAM" "$@" ;;
+  esac
+}
+make() { command make --directory "$ROOT" --dry-run "$@"; }
+"#;
+
+fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(Path::new(ROOT).join(&path))
+        .unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+}
+
+fn files_in(path: PathBuf) -> Vec<PathBuf> {
+    path.read_dir()
+        .map_or(vec![path], |entries| entries.flat_map(|entry| files_in(entry.expect("an entry").path())).collect())
+}
+
+fn pages() -> Vec<PathBuf> {
+    let mut pages = [files_in(Path::new(ROOT).join("docs")), vec![Path::new(ROOT).join("README.md")]].concat();
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages
+}
+
+#[test]
+fn every_command_in_the_manual_works() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let rows = |header: &str, row: &dyn Fn(usize) -> String| {
+        format!("{header}\n") + &String::from_iter((1..=40).map(|index| row(index) + "\n"))
+    };
+    let shipped = crate::language::shipped();
+    for (name, contents) in [
+        ("spec.json", r#"{"formula": "x^2 + y^2", "runs": [{"optimizer": "adam"}]}"#.into()),
+        ("floor.geojson", r#"{"type": "Polygon", "coordinates": [[[0, 0], [12, 0], [12, 6], [0, 6], [0, 0]]]}"#.into()),
+        (
+            "runs.csv",
+            rows("heat,dose,yield", &|index| format!("{},{}.5,{}", 20 + 2 * index, index % 7, index * index % 31)),
+        ),
+        (
+            "loans.csv",
+            rows("income,region,loan", &|index| {
+                format!("{}.5,{},{}", index * 7 % 23, ["north", "south"][index % 2], index % 3 % 2)
+            }),
+        ),
+        (
+            "plants.csv",
+            rows("height,width,kind", &|index| {
+                format!("{}.5,{}.5,{}", index * 7 % 23, index % 5, ["fern", "moss"][index % 2])
+            }),
+        ),
+        ("book.txt", shipped.tokenizer.decode(&shipped.sample.expect("a sample").training.concat())),
+    ] {
+        std::fs::write(folder.path().join(name), contents).expect("a file");
+    }
+    let mut count = 0;
+    for page in pages() {
+        for block in read(&page).split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+            let mut shell = Command::new("bash");
+            shell.args(["-eo", "pipefail", "-c", &format!("{LONG}{block}")]).current_dir(&folder);
+            let output =
+                shell.env("PROGRAM", env!("CARGO_BIN_EXE_talweg")).env("ROOT", ROOT).output().expect("a shell");
+            assert!(
+                output.status.success(),
+                "{}:\n{block}\n{}",
+                page.display(),
+                String::from_utf8_lossy(&output.stderr)
+            );
+            count += 1;
+        }
+    }
+    assert!(count >= 10);
+}
+
+#[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    for page in pages() {
+        for target in read(&page).split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            assert!(
+                target.starts_with("https:") || page.with_file_name(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_pages_of_claims_are_those_of_the_recorded_studies() {
+    for (format, page) in [("markdown", "docs/claims.md"), ("rows", "www/src/site/claims.json")] {
+        let printed = talweg(&["claims", "--recorded", "--format", format], "").stdout;
+        assert!(printed == read(page).into_bytes(), "{page} is out of date. Run make claims-pages.");
+    }
+    assert_eq!(read("docs/claims.md").matches("\n| **").count(), 19);
+}
+
+#[test]
+fn modules_import_only_from_the_layers_below_them() {
+    let architecture = read("docs/architecture.md");
+    let layers = architecture.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).expect("the layers");
+    let level = |module: &str| layers.lines().position(|line| line.split_whitespace().any(|name| name == module));
+    for file in
+        files_in(Path::new(ROOT).join("src")).iter().filter(|file| file.extension().is_some_and(|end| end == "rs"))
+    {
+        let first = file.strip_prefix(format!("{ROOT}/src")).expect("a source").iter().next().expect("a module");
+        let module = first.to_str().expect("a name").trim_end_matches(".rs");
+        let code = String::from_iter(read(file).lines().filter(|line| !line.trim_start().starts_with("//")));
+        for rest in code.split("crate::").skip(1).filter(|_| !["lib", "bin"].contains(&module)) {
+            let imported = rest.split(|character: char| !character.is_alphanumeric()).next().expect("a name");
+            let is_module = imported.starts_with(char::is_lowercase) && imported != module;
+            assert!(
+                !is_module || level(module).zip(level(imported)).is_some_and(|(own, other)| own < other),
+                "{} imports {imported}",
+                file.display()
+            );
+        }
+    }
+}

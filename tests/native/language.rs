@@ -1,0 +1,156 @@
+use crate::cli::{printed, talweg};
+use crate::support::numbers;
+use crate::{assert_near, assert_says, indices, matrix, number, reference};
+use talweg::checkpoint::{self, SHIPPED};
+use talweg::gpu::OnCpu;
+use talweg::learning::language::training::{counting_losses, loss_and_gradient};
+use talweg::learning::language::{Architecture, Checkpoint, Model, Texts, Tokenizer, pieces};
+use talweg::learning::transformer::{Shape, Token, Transformer};
+
+pub fn shipped() -> Checkpoint {
+    OnCpu::finish(checkpoint::read(&OnCpu, &*checkpoint::stored(SHIPPED).expect("files"))).expect("a checkpoint")
+}
+
+pub fn tiny() -> Model {
+    let architecture = Architecture { width: 8, head_size: 4, vocabulary: 16, positions: 8, blocks: vec![[2, 32]; 2] };
+    let case = &reference("language-model")["tiny_gpt2"];
+    let tensor = |(name, shape): (String, Vec<usize>)| {
+        let tensor = &case["tensors"][format!("transformer.{name}")];
+        assert_eq!(indices(&tensor["shape"]), shape);
+        numbers(&tensor["data"]).into_iter().map(|weight| weight as f32).collect()
+    };
+    Model::new(&architecture, architecture.tensors().into_iter().map(tensor).collect())
+}
+
+pub fn wide(values: &[f32]) -> Vec<f64> {
+    values.iter().copied().map(f64::from).collect()
+}
+
+fn tiny_transformer() -> (Transformer, Vec<f32>) {
+    (
+        Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, fields: 0 }),
+        tiny().tensors().concat(),
+    )
+}
+
+#[test]
+fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
+    let (case, model, (transformer, weights)) = (&reference("language-model")["tiny_gpt2"], tiny(), tiny_transformer());
+    let (ids, expected) = (indices(&case["ids"]), matrix(&case["logits"]).concat());
+    assert_near(&wide(&model.logits(&model.read(&ids))), &expected, 1e-4);
+    let tokens =
+        Vec::from_iter(ids.iter().enumerate().map(|(row, &id)| Token { id, fields: &[], parent: row.checked_sub(1) }));
+    for size in [1, 3, 7] {
+        let (mut tape, mut texts) = (transformer.tape(&weights), Texts::new(&model, &[[5], [ids[0]]]));
+        assert_near(&wide(&Vec::from_iter(tokens.chunks(size).flat_map(|some| tape.extend(some)))), &expected, 1e-4);
+        let cached =
+            ids[1..].chunks(size).flat_map(|some| model.logits(&texts.extend(&[&vec![2; some.len()][..], some])[1]));
+        assert_near(&wide(&Vec::from_iter(cached)), &expected[16..], 1e-4);
+    }
+}
+
+#[test]
+fn a_text_longer_than_the_context_is_read_as_it_is_written() {
+    let (model, text) = (tiny(), Vec::from_iter((0..30).map(|place| place * 7 % 16)));
+    let mut written = Texts::new(&model, &[&text[..1]]);
+    let one_by_one = Vec::from_iter(text[1..].chunks(1).flat_map(|token| written.extend(&[token]).concat()));
+    assert_near(&wide(&Texts::new(&model, &[&text[..1]]).extend(&[&text[1..]])[0]), &wide(&one_by_one), 1e-4);
+    assert_near(&wide(&model.read(&text[24..])[5 * 8..]), &wide(&one_by_one[28 * 8..]), 1e-4);
+}
+
+#[test]
+fn the_training_gradient_matches_differences_in_every_block() {
+    let ((model, weights), window) = (tiny_transformer(), [3, 15, 4, 11, 8, 10, 14, 3, 4]);
+    let (loss, gradient) = loss_and_gradient(&model, &weights, &window);
+    assert_near(&[loss], &[tiny().losses(&window).iter().sum::<f64>() / 8.0], 1e-5);
+    for (block, role) in model.blocks.iter().filter(|(block, _)| block.rows > 0) {
+        let length = talweg::scalar::norm(&wide(&gradient[block.range()]));
+        let moved = |by: f64| {
+            let mut weights = weights.clone();
+            block.range().for_each(|index| weights[index] += (by / length) as f32 * gradient[index]);
+            loss_and_gradient(&model, &weights, &window).0
+        };
+        let slope = (moved(3e-3) - moved(-3e-3)) / 6e-3;
+        assert!((slope - length).abs() < 2e-4 + 0.005 * length, "{role:?}: {slope} against {length}");
+    }
+}
+
+#[test]
+fn a_text_is_split_as_gpt2_splits_it() {
+    for expected in [
+        &[" I", "'ll", " pay", " 12345", ".", "67", ",", " DON", "'", "T", " ask"][..],
+        &["a", " ", " b", "\n\n", "\t", "c", "   "],
+        &["naïve", " 你好", " 🙂", "½", " क", "ि", " '", "s"],
+    ] {
+        assert_eq!(Vec::from_iter(pieces(&expected.concat())), expected);
+    }
+}
+
+#[test]
+fn the_most_frequent_pair_merges_first_and_any_text_comes_back() {
+    let learnt = Tokenizer::learn("low lower lowest low slow", 259);
+    assert_eq!(learnt.tokens[256..], [&b"lo"[..], b"low", b" low"]);
+    assert_eq!(learnt.encode("slow low"), [usize::from(b's'), 257, 258]);
+    let (tokenizer, text) = (shipped().tokenizer, format!("naïve 你好 🙂\r\n\0{}", "the".repeat(100_000)));
+    assert_eq!(tokenizer.decode(&tokenizer.encode(&text)), text);
+    assert_eq!(tokenizer.spellings(&tokenizer.encode("你")), ["", "", "你"]);
+    let marked = Tokenizer::new(learnt.tokens, learnt.merges, vec![("<end>".into(), 7)], false).expect("a tokenizer");
+    assert_eq!(marked.encode("low<end>low"), [257, 7, 257]);
+}
+
+#[test]
+fn the_shipped_model_beats_a_smoothed_bigram_on_held_out_text() {
+    let Checkpoint { model, sample, .. } = shipped();
+    let (sample, recorded) = (sample.expect("a sample"), include_str!("../../data/moby-dick/training.json"));
+    let scores = &serde_json::from_str::<serde_json::Value>(recorded).expect("JSON")["scores"];
+    let loss = OnCpu::finish(model.loss(&OnCpu, &sample.validation)).expect("a loss");
+    // The recorded bigram saw the whole book, and this one only the sample.
+    let [unigram, bigram] = counting_losses(&sample.training.concat(), &sample.validation.concat(), 512);
+    assert!(
+        loss < number(&scores["bigram_loss"]) - 0.1 && loss < bigram && bigram < unigram,
+        "{loss}, {bigram}, {unigram}"
+    );
+    assert_near(&[loss, model.architecture().weights() as f64], &[number(&scores["loss"]), 241_024.0], 0.02);
+}
+
+#[test]
+fn the_command_trains_a_model_that_the_labs_open() {
+    let (folder, Checkpoint { tokenizer, sample, .. }) = (tempfile::tempdir().expect("a folder"), shipped());
+    let (out, text) =
+        (folder.path().to_str().expect("a name"), tokenizer.decode(&sample.expect("a sample").training.concat()));
+    let small = [
+        "train",
+        "-",
+        "--out",
+        out,
+        "--layers",
+        "1",
+        "--width",
+        "16",
+        "--heads",
+        "2",
+        "--context",
+        "16",
+        "--vocabulary",
+        "300",
+    ];
+    let train = |more: &[&str]| printed(&[&small, more].concat(), &text)["scores"].clone();
+    assert_near(&[number(&train(&["--steps", "1", "--lr", "1e-9"])["loss"])], &[300_f64.ln()], 0.05);
+    let scores = train(&["--steps", "300", "--lr", "0.02", "--force"]);
+    assert!(number(&scores["loss"]) < number(&scores["unigram_loss"]) - 0.3, "{scores}");
+    let report = printed(
+        &["run", "-", "--checkpoint", out],
+        r#"{"lab": "tyr-pruner", "preset": "quick", "validation_windows": 320}"#,
+    );
+    assert_near(&[number(&report["result"]["dense"]["perplexity"]).ln()], &[number(&scores["loss"])], 0.05);
+
+    for (more, input, expected) in [
+        (&[][..], "", "holds a checkpoint already"),
+        (&["--force"], "Too short.", "The text is too short"),
+        (&["--force", "--lr", "1e30", "--steps", "9"], &text, "diverged"),
+    ] {
+        let output = talweg(&[&small, more].concat(), input);
+        assert_eq!(output.status.code(), Some(2));
+        assert_says(&String::from_utf8_lossy(&output.stderr), expected);
+    }
+}

@@ -1,0 +1,181 @@
+use crate::cli::printed;
+use crate::language::{shipped, tiny, wide};
+use crate::support::numbers;
+use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report};
+use nalgebra::DMatrix;
+use serde_json::{Value, json};
+use std::rc::Rc;
+use talweg::gpu::OnCpu;
+use talweg::learning::language::{Model, Sublayer};
+use talweg::learning::pruning::{self, Accumulation, Criterion, Projection, Search, Supernet, expectation, offspring};
+use talweg::random::Stream;
+
+fn dense_matrix(value: &Value) -> DMatrix<f64> {
+    let rows = matrix(value);
+    DMatrix::from_row_slice(rows.len(), rows[0].len(), &rows.concat())
+}
+
+fn projection(case: &Value) -> Projection {
+    let (x, [size, rounds]) =
+        (dense_matrix(&case["X"]), ["rows_per_unit", "max_rounds"].map(|key| number(&case[key]) as usize));
+    Projection::new(x.transpose() * x, dense_matrix(&case["W"]), size, rounds).expect("a projection")
+}
+
+fn windows() -> Vec<Vec<usize>> {
+    let mut stream = Stream::new(0, "test", &[]);
+    (0..12).map(|_| (0..8).map(|_| stream.below(16)).collect()).collect()
+}
+
+fn supernet(model: &Model, accumulation: Accumulation) -> Supernet {
+    let (windows, centres) = (windows(), pruning::uniform(model, 0.5));
+    OnCpu::finish(Supernet::build(&OnCpu, (model, &windows), (&centres, [1, 4]), (Criterion::Both, accumulation)))
+        .expect("a supernet")
+}
+
+#[test]
+fn local_pruning_is_the_authors() {
+    for case in items(&reference("tyr-pruner")["cases"]) {
+        let (projection, mut candidates) = (projection(case), vec![]);
+        assert_near(&projection.scores(Criterion::Both), &numbers(&case["prototype_first_round_saliency"]), 1e-6);
+        for level in items(&case["levels"]) {
+            let prune = |criterion| projection.prune(number(&level["remove"]) as usize, criterion);
+            let removed = |criterion| {
+                Vec::from_iter((0..projection.units()).filter(|unit| !prune(criterion).kept.contains(unit)))
+            };
+            assert_eq!(removed(Criterion::Both), indices(&level["removed"]));
+            assert_eq!(removed(Criterion::SecondOrder), indices(&level["prototype_second_order_only_removed"]));
+            assert_near(prune(Criterion::Both).weights.as_slice(), dense_matrix(&level["weights"]).as_slice(), 1e-6);
+            candidates.push(prune(Criterion::Both));
+        }
+        assert_near(
+            expectation(&candidates).as_slice(),
+            dense_matrix(&case["prototype_expected_weights"]).as_slice(),
+            1e-6,
+        );
+    }
+}
+
+#[test]
+fn the_downdates_reach_the_refit_and_the_second_order_term_is_the_error() {
+    for case in items(&reference("tyr-pruner")["cases"]) {
+        let own = projection(case);
+        assert_near(
+            own.eliminate(4, Criterion::Both).weights.as_slice(),
+            own.prune(4, Criterion::Both).weights.as_slice(),
+            1e-9,
+        );
+        let error = |count, criterion| {
+            let change = own.prune(count, criterion).weights - &own.dense;
+            change.dot(&(&own.h * &change)) / 2.0
+        };
+        let least = own.scores(Criterion::SecondOrder).into_iter().fold(f64::MAX, f64::min);
+        assert_near(&[error(1, Criterion::SecondOrder), error(0, Criterion::Both)], &[least, 0.0], 1e-9);
+        assert!(error(3, Criterion::Magnitude { refits: true }) < error(3, Criterion::Magnitude { refits: false }));
+        assert!(own.prune(own.units(), Criterion::Both).weights.iter().all(|&weight| weight == 0.0));
+    }
+}
+
+#[test]
+fn deleting_units_is_the_same_as_zeroing_their_rows() {
+    let (model, text) = (tiny(), &windows()[0]);
+    for kept in [[&[1][..], &[0, 7, 30]], [&[], &[]]] {
+        let (mut zeroed, mut deleted) = (vec![], vec![]);
+        for (sublayer, kept) in model.sublayers.iter().zip(kept.repeat(2)) {
+            let is_kept = |index: usize| f32::from(kept.contains(&(index / 8 / sublayer.unit.rows())));
+            let down = sublayer.down.iter().enumerate().map(|(index, weight)| weight * is_kept(index)).collect();
+            zeroed.push(Rc::new(Sublayer { down, ..Sublayer::clone(sublayer) }));
+            deleted.push(Rc::new(sublayer.keeping(kept, &sublayer.down)));
+        }
+        let [zeroed, deleted] = [zeroed, deleted].map(|sublayers| model.with_sublayers(sublayers));
+        assert_near(&wide(&deleted.logits(&deleted.read(text))), &wide(&zeroed.logits(&zeroed.read(text))), 1e-5);
+        assert_eq!(deleted.architecture().blocks, [kept.map(<[usize]>::len); 2]);
+    }
+}
+
+#[test]
+fn accumulation_changes_the_later_blocks_alone() {
+    let [first, second, third] =
+        [Accumulation::Expectation, Accumulation::Centre, Accumulation::None].map(|mode| supernet(&tiny(), mode));
+    assert_eq!(Vec::from_iter(first.levels.iter().map(Vec::len)), [3, 9, 3, 9]);
+    for (one, other) in [(&first, &second), (&first, &third), (&second, &third)] {
+        let are_same = |index: usize| one.levels[index][1].sublayer == other.levels[index][1].sublayer;
+        assert_eq!([0, 1, 2, 3].map(are_same), [true, true, false, false]);
+    }
+}
+
+#[test]
+fn children_and_the_readers_wishes_keep_both_totals() {
+    let totals = |removed: &[usize]| [0, 1].map(|kind| removed.iter().skip(kind).step_by(2).sum::<usize>());
+    let (levels, parent) = ([[0, 1, 2], [8, 16, 24]].repeat(3), [1, 16].repeat(3));
+    let (levels, stream) = (Vec::from_iter(levels.into_iter().map(Vec::from)), &mut Stream::new(0, "test", &[]));
+    let children = offspring(&parent, &levels, 20, stream);
+    assert_eq!(std::collections::HashSet::<&Vec<usize>>::from_iter(children.iter().chain([&parent])).len(), 21);
+    assert!(children.iter().all(|child| totals(child) == totals(&parent)));
+    assert!(offspring(&[0, 8].repeat(3), &levels, 20, stream).is_empty());
+    let held = [false, true, false, false, false, false];
+    assert_eq!(
+        pruning::nearest(&[2, 32].repeat(3), &parent, &[1.0, 0.0, 1.0, 0.5, 1.0, 0.25], &held),
+        [1, 0, 1, 28, 1, 20]
+    );
+}
+
+#[test]
+fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
+    let search = Search {
+        criterion: Criterion::Both,
+        accumulation: Accumulation::Expectation,
+        iterations: 2,
+        generations: 3,
+        offspring: 8,
+        tokens: [16, 32, 64],
+    };
+    let history = |sparsity| {
+        OnCpu::finish(search.run(&OnCpu, (&tiny(), sparsity), (&windows(), 12), 0, &|_| ())).expect("a search").history
+    };
+    let gains = Vec::from_iter(
+        history(0.5)[1..].iter().map(|generation| generation.divergences[1] - generation.divergences[0]),
+    );
+    assert!(gains.iter().all(|&gain| gain >= 0.0) && gains.iter().any(|&gain| gain > 0.0), "{gains:?}");
+    assert!(history(0.0)[1..].iter().all(|generation| generation.divergences == [0.0; 2]));
+}
+
+#[test]
+fn the_exported_model_is_smaller_and_opens_with_the_same_perplexity() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let (out, spec) = (folder.path().to_str().expect("a name"), r#"{"lab": "tyr-pruner", "preset": "quick"}"#);
+    let result = &printed(&["run", "-", "--out", out], spec)["result"];
+    assert!(measured(result, "tyr", "perplexity") < measured(result, "magnitude", "perplexity"));
+    assert!(std::fs::metadata(format!("{out}/pruned/model.safetensors")).expect("a file").len() < 580_000);
+    let again = &printed(&["run", "-", "--checkpoint", &format!("{out}/pruned")], spec)["result"]["dense"];
+    assert_eq!(
+        ["perplexity", "weights"].map(|key| number(&again[key])),
+        ["perplexity", "weights"].map(|key| measured(result, "tyr", key))
+    );
+}
+
+#[test]
+fn the_readers_own_path_and_text_are_used() {
+    let run = |more: Value| {
+        let mut spec = json!({"lab": "tyr-pruner", "preset": "quick", "baselines": []});
+        spec.as_object_mut().expect("a spec").extend(more.as_object().expect("keys").clone());
+        spec
+    };
+    let first = &report(run(json!({})))["result"];
+    let shares = Vec::from_iter(
+        numbers(&first["removed"]).iter().zip([8.0, 256.0].repeat(4)).map(|(removed, units)| removed / units),
+    );
+    assert_eq!(
+        number(&report(run(json!({"yours": shares})))["result"]["yours"]["perplexity"]),
+        measured(first, "tyr", "perplexity")
+    );
+    assert_eq!(
+        report(run(json!({"held": {"1": 0.125}})))["result"]["yours"]["removed"],
+        json!([4, 32, 4, 160, 4, 160, 4, 160])
+    );
+
+    let unlike = report(run(json!({"data": "0 1 2 3\n".repeat(40)})));
+    assert!(measured(&unlike["result"], "tyr", "perplexity") > 1.5 * measured(first, "tyr", "perplexity"));
+    assert_says(&unlike["warnings"].to_string(), "will overfit");
+    let short = talweg::run(&run(json!({"data": "Too short.\n"}))).expect_err("too short").to_string();
+    assert_says(&short, &format!("needs at least {}", shipped().model.window()));
+}

@@ -1,0 +1,166 @@
+use crate::language::{shipped, tiny};
+use crate::support::numbers;
+use crate::{assert_near, items, matrix, measured, number, reference, report};
+use serde_json::{Value, json};
+use talweg::gpu::OnCpu;
+use talweg::learning::language::sampling::{sample, truncated};
+use talweg::learning::language::{Model, Prediction, Texts};
+use talweg::learning::watermark::losses::{Weights, combine, losses, soften};
+use talweg::learning::watermark::training::Training;
+use talweg::learning::watermark::{Encoder, Gate, Lists, Marked, Passage, Scheme, Selector, Step, threshold};
+use talweg::random::Stream;
+use talweg::scalar::{along, dot, norm};
+
+const PROMPT: [usize; 3] = [67, 300, 261];
+
+fn narrow(value: &Value) -> Vec<f32> {
+    numbers(value).into_iter().map(|value| value as f32).collect()
+}
+
+fn write(model: &Model, scheme: &Scheme, length: usize, delta: f64) -> Marked {
+    let (prompts, streams) = ([PROMPT.to_vec()], &mut [Stream::new(0, "test", &[])]);
+    OnCpu::finish(scheme.write(&OnCpu, model, (&prompts, streams), (length, delta), &|_| ())).expect("a text").remove(0)
+}
+
+#[test]
+fn the_selector_and_the_sampler_are_the_authors() {
+    let (reference, mut selector) = (reference("learning-to-watermark"), Selector::new(4, 6, 0));
+    let layer = |layer: usize| {
+        let [rows, biases] =
+            ["weight", "bias"].map(|part| &reference["selector"]["weights"][format!("fc{layer}.{part}")]);
+        matrix(rows).into_iter().zip(numbers(biases)).flat_map(|(row, bias)| [row, vec![bias]].concat())
+    };
+    selector.weights = (1..=4).flat_map(layer).collect();
+    let scores = Vec::from_iter(
+        matrix(&reference["selector"]["inputs"]).iter().map(|row| selector.score(&row[2..], row[0], row[1])),
+    );
+    assert_near(&scores, &numbers(&reference["selector"]["outputs"]), 1e-6);
+    for case in items(&reference["sampling"]) {
+        let ((tokens, chances), mut all) =
+            (truncated(&narrow(&case["logits"]), number(&case["top_k"]) as usize, number(&case["top_p"])), [0.0; 12]);
+        tokens.into_iter().zip(chances).for_each(|(token, chance)| all[token] = chance);
+        assert_near(&all, &numbers(&case["probs"]), 1e-6);
+    }
+}
+
+#[test]
+fn both_losses_their_gradients_and_their_combination_match_the_reference() {
+    let reference = reference("learning-to-watermark");
+    let (case, table) = (&reference["losses"], narrow(&reference["losses"]["E"]));
+    let mut encoder = Encoder::new(&table, 3);
+    encoder.mean.fill(0.0);
+    let rollout = |text: usize| {
+        let predictions =
+            Vec::from_iter(items(&case["logits"][text]).iter().map(|logits| Prediction::of(&narrow(logits))));
+        let green = |step: usize| numbers(&case["green"][text][step]).iter().map(|&flag| flag == 1.0).collect();
+        soften(
+            &encoder,
+            3.0,
+            &Vec::from_iter((0..6).map(|step| (&predictions[step], green(step), number(&case["u"][text][step])))),
+        )
+    };
+    let [quality, detection] =
+        losses(&Weights::PAPERS, 0.25, &[rollout(0), rollout(1)], &matrix(&case["reference_embedding"]));
+    let slopes = [quality.slopes.concat(), detection.slopes.concat()];
+    assert_near(
+        &[quality.value, detection.value, combine(&slopes[0], &slopes[1]).0],
+        &["L_Q", "L_D", "alpha"].map(|key| number(&case[key])),
+        1e-6,
+    );
+    assert_near(&slopes.concat(), &[numbers(&case["grad_Q"]), numbers(&case["grad_D"])].concat(), 1e-6);
+    let step = combine(&slopes[0], &slopes[1]).1;
+    assert_near(&slopes.map(|own| dot(&own, &step)), &[dot(&step, &step); 2], 1e-12);
+    for case in items(&reference["mgda"]) {
+        assert_near(&[combine(&numbers(&case["g_Q"]), &numbers(&case["g_D"])).0], &[number(&case["alpha"])], 1e-6);
+    }
+}
+
+#[test]
+fn the_thresholds_and_the_z_score_match_the_reference() {
+    let (case, mut marked) = (&reference("learning-to-watermark")["detection"], Marked::default());
+    for (score, green) in numbers(&case["scores"]).into_iter().zip(numbers(&case["green"])) {
+        marked.push(
+            Step { is_selected: score > threshold(marked.ratio()), is_green: green == 1.0, ..Step::default() },
+            0.25,
+        );
+    }
+    assert_eq!(Vec::from_iter(marked.steps.iter().map(|step| f64::from(step.is_selected))), numbers(&case["selected"]));
+    assert_near(&[marked.z(), Marked::default().z()], &[number(&case["z"]), 0.0], 1e-6);
+}
+
+#[test]
+fn both_gradients_match_differences_through_the_ratio_and_the_window() {
+    let model = tiny();
+    let (encoder, lists, mut selector) =
+        (Encoder::new(model.embeddings(), 8), Lists::new(5, 0.25, 16, true), Selector::new(8, 6, 1));
+    let training = Training { weights: Weights::PAPERS, delta: 3.0, steps: 1, batch: 2, tokens: 10, lr: 0.0 };
+    let at = |selector: &Selector| {
+        OnCpu::finish(training.gradients(&OnCpu, (&model, &encoder, &lists), selector, &[&[3, 15], &[4, 11]]))
+            .expect("gradients")
+    };
+    let (start, exact) = (selector.weights.clone(), at(&selector));
+    for (which, (_, gradient)) in exact.iter().enumerate() {
+        for layer in selector.layers {
+            let mut direction = vec![0.0; start.len()];
+            direction[layer.range()].copy_from_slice(&gradient[layer.range()]);
+            let length = norm(&direction);
+            let [ahead, behind] = [2e-4, -2e-4].map(|by| {
+                selector.weights = along(&start, by / length, &direction);
+                at(&selector)[which].0
+            });
+            let slope = (ahead - behind) / 4e-4;
+            assert!((slope / length - 1.0).abs() < 2e-3, "loss {which}, {layer:?}: {slope} against {length}");
+        }
+    }
+}
+
+#[test]
+fn green_lists_have_their_size_and_never_change() {
+    let [following, single] = [true, false].map(|follow_tokens| Lists::new(15_485_863, 0.25, 514, follow_tokens));
+    assert!((0..514).all(|previous| following.green(previous).into_iter().filter(|&is_green| is_green).count() == 128));
+    assert!(following.green(1) != following.green(2) && single.green(1) == single.green(2));
+    let often = |token: usize| (0..514).filter(|&previous| following.green(previous)[token]).count();
+    assert!([0, 300, 513].into_iter().map(often).all(|count| (95..160).contains(&count)));
+}
+
+#[test]
+fn the_detector_replays_the_writers_decisions_beyond_the_context() {
+    let model = shipped().model;
+    let (encoder, mut selector, lists) =
+        (Encoder::new(model.embeddings(), 64), Selector::new(64, 64, 0), Lists::new(1, 0.25, 512, true));
+    // A bias that puts the scores around the thresholds.
+    let bias = selector.weights.len() - 1;
+    selector.weights[bias] -= selector.forward(&encoder.context(&PROMPT), 3.5, 0.5).logit;
+    let scheme = Scheme { lists, gate: Gate::Learned(&selector, &encoder) };
+    let written = write(&model, &scheme, 300, 3.0);
+    let passage = OnCpu::finish(Passage::read(&OnCpu, &model, &PROMPT, &written.tokens())).expect("a passage");
+    let decisions = |marked: &Marked| Vec::from_iter(marked.steps.iter().map(|step| (step.is_selected, step.is_green)));
+    assert_eq!(decisions(&scheme.detect(&passage)), decisions(&written));
+    assert!((0.1..0.9).contains(&written.ratio()) && written.z() > 6.0, "{}, {}", written.ratio(), written.z());
+    let with_key = |key| Scheme { lists: Lists { key, ..lists }, ..scheme }.detect(&passage).z();
+    assert_near(&[(2..42).map(with_key).sum::<f64>() / 40.0], &[0.0], 0.5);
+
+    selector.weights[bias] = 1e3;
+    let [always, kgw] = [Gate::Learned(&selector, &encoder), Gate::All]
+        .map(|gate| write(&model, &Scheme { lists, gate }, 40, 3.0).tokens());
+    assert_eq!(always, kgw);
+    let (mut plain, mut stream) = (Texts::new(&model, &[PROMPT]), Stream::new(0, "test", &[]));
+    (0..40).for_each(|_| plain.push(&[sample(&plain.predictions()[0].log_chances, &mut stream)]));
+    assert_eq!(write(&model, &Scheme { lists, gate: Gate::All }, 40, 0.0).tokens(), plain.tokens[0][3..]);
+}
+
+#[test]
+fn the_lab_flags_its_own_text_and_not_real_text() {
+    let marked = &report(json!({"lab": "learning-to-watermark", "preset": "quick"}))["result"];
+    assert!(
+        marked["paragraph"]["flagged"] == true
+            && marked["detector"]["flagged"] == true
+            && number(&marked["detector"]["other_key_z"]) < 4.0
+    );
+    assert_eq!([measured(marked, "kgw", "flagged"), measured(marked, "kgw", "false_positives")], [1.0, 0.0]);
+    assert!(measured(marked, "sweet-3.5", "marked") < measured(marked, "sweet-1.2", "marked"));
+    let text = "It was the best of times, it was the worst of times, it was the age of wisdom.";
+    let real = &report(json!({"lab": "learning-to-watermark", "preset": "quick", "prompts": 0, "text": text}))["result"]
+        ["detector"];
+    assert_eq!((&real["text"], &real["flagged"]), (&json!(text), &json!(false)));
+}
