@@ -13,7 +13,7 @@ execFileSync(
   ["tsc", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", `${FOLDER}/types`],
   { stdio: "inherit" },
 );
-for (const name of ["talweg", "types", "error", "stepper", "planner", "results", "generated/specs"]) {
+for (const name of ["talweg", "types", "error", "opening", "stepper", "planner", "results", "generated/specs"]) {
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
 for (const [from, to] of [

@@ -25,6 +25,11 @@ impl Module {
         true => Some(Self::Full),
     };
 
+    /// A text that only this module needs. In the others it would add to the page's first download.
+    pub const fn told(self, text: &'static str) -> &'static str {
+        if self.is_here() { text } else { "" }
+    }
+
     /// Whether this build has that module's code.
     pub const fn is_here(self) -> bool {
         matches!(

@@ -224,3 +224,7 @@ pub fn signed_area(ring: &[[f64; 2]]) -> f64 {
     let fan = ring.windows(2).map(|pair| (from_first(&pair[0]), from_first(&pair[1])));
     fan.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() / 2.0
 }
+
+pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}

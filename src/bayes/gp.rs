@@ -1,7 +1,8 @@
 //! A Gaussian process with its observations factorized, in `f64`.
 
-use super::kernel::{Hyper, squared_distance};
+use super::kernel::Hyper;
 use super::normal;
+use crate::scalar::squared_distance;
 use nalgebra::{Cholesky, DMatrix, DVector};
 
 /// The least variance that a forecast has, as a share of the signal's.

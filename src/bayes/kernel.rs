@@ -1,5 +1,6 @@
 //! Covariance functions, and the numbers that shape them.
 
+use crate::scalar::squared_distance;
 use nalgebra::DMatrix;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +34,6 @@ pub struct Hyper {
     /// τ².
     pub noise: f64,
     pub mean: f64,
-}
-
-pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
 impl Hyper {

@@ -6,7 +6,7 @@ pub fn log_density(z: f64) -> f64 {
     -z * z / 2.0 - libm::log(TAU) / 2.0
 }
 
-fn cdf(z: f64) -> f64 {
+pub fn cdf(z: f64) -> f64 {
     libm::erfc(-z / SQRT_2) / 2.0
 }
 

@@ -10,7 +10,7 @@ pub use files::Files;
 use crate::encoding::decode;
 use crate::error::{Error, Result};
 use crate::gpu::Executor;
-use crate::learning::language::{Checkpoint, Model, Sample};
+use crate::learning::language::{Architecture, Checkpoint, Model, Sample};
 use serde_json::Value;
 use tensors::Tensors;
 
@@ -106,10 +106,14 @@ async fn read_sample(files: &dyn Files, file: (String, u64), model: &Model) -> R
     Ok(Sample { training: windows("training").await?, validation: windows("validation").await? })
 }
 
+pub async fn architecture(files: &dyn Files) -> Result<Architecture> {
+    let file = find(files, CONFIG).ok_or_else(|| missing(files))?;
+    within(CONFIG, read_json(files, &file).await.and_then(|json| config::read(&json)))
+}
+
 pub async fn read(executor: &dyn Executor, files: &dyn Files) -> Result<Checkpoint> {
     let file = |name| find(files, name).ok_or_else(|| missing(files));
-    let config = read_json(files, &file(CONFIG)?).await.and_then(|json| config::read(&json));
-    let (architecture, tokenizer, weights) = (within(CONFIG, config)?, file(TOKENIZER)?, file(WEIGHTS)?);
+    let (architecture, tokenizer, weights) = (architecture(files).await?, file(TOKENIZER)?, file(WEIGHTS)?);
     let tensors = within(WEIGHTS, Tensors::open(files, weights).await)?;
     within(WEIGHTS, tensors.check(&architecture))?;
     let tokenizer =

@@ -2,11 +2,11 @@
 
 use super::smoothed::Smoothing;
 use super::solid::Place;
-use super::{Gauge, Point, Record, nearest, places, squared_gap};
+use super::{Gauge, Point, Record, nearest, places};
 use crate::error::Result;
 use crate::gpu::Executor;
 use crate::random::Stream;
-use crate::scalar::{along, arg_max};
+use crate::scalar::{along, arg_max, squared_distance};
 
 const LLOYD_POINTS: usize = 2000;
 const LLOYD_ROUNDS: usize = 100;
@@ -21,7 +21,7 @@ pub enum Baseline {
 
 fn circle_through([a, b, c]: [Point; 3]) -> Option<Point> {
     let (u, v) = ([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]);
-    let (uu, vv, twice_area) = (squared_gap(&a, &b), squared_gap(&a, &c), 2.0 * (u[0] * v[1] - u[1] * v[0]));
+    let (uu, vv, twice_area) = (squared_distance(&a, &b), squared_distance(&a, &c), 2.0 * (u[0] * v[1] - u[1] * v[0]));
     let centre = [a[0] + (v[1] * uu - u[1] * vv) / twice_area, a[1] + (u[0] * vv - v[0] * uu) / twice_area];
     centre.iter().all(|coordinate| coordinate.is_finite()).then_some(centre)
 }
@@ -32,7 +32,7 @@ fn enclosing_circle(points: &[Point]) -> Point {
     let stride = if points.len().is_multiple_of(7919) { 1 } else { 7919 };
     let points: Vec<Point> = (0..points.len()).map(|index| points[index * stride % points.len()]).collect();
     let is_outside = |point: &Point, (centre, rim): &(Point, Point)| {
-        squared_gap(point, centre) > squared_gap(rim, centre) * (1.0 + 1e-10) + 1e-24
+        squared_distance(point, centre) > squared_distance(rim, centre) * (1.0 + 1e-10) + 1e-24
     };
     let mut circle = (points[0], points[0]);
     for (i, a) in points.iter().enumerate() {
@@ -59,9 +59,9 @@ fn enclosing_circle(points: &[Point]) -> Point {
 fn enclosing_ball(points: &[Place], centre: Place) -> Vec<f64> {
     let (mut best, mut moving) = ((f64::INFINITY, centre.to_vec()), centre.to_vec());
     for step in 0..24 {
-        let farthest = points[arg_max(points.iter().map(|point| squared_gap(point, &moving)))];
-        if squared_gap(&farthest, &moving) < best.0 {
-            best = (squared_gap(&farthest, &moving), moving.clone());
+        let farthest = points[arg_max(points.iter().map(|point| squared_distance(point, &moving)))];
+        if squared_distance(&farthest, &moving) < best.0 {
+            best = (squared_distance(&farthest, &moving), moving.clone());
         }
         moving = along(&moving, 1.0 / f64::from(8 + 3 * step), &along(&farthest, -1.0, &moving));
     }
@@ -152,7 +152,7 @@ impl Baseline {
                     Self::MinimaxLloyd => minimax_round(&mut gauge, &centres),
                 };
                 let moved = rival.allowed(moved);
-                let has_settled = moved.len() == centres.len() && squared_gap(&moved, &centres) < 1e-16;
+                let has_settled = moved.len() == centres.len() && squared_distance(&moved, &centres) < 1e-16;
                 (centres, rounds) = (moved, rounds + 1);
                 if has_settled {
                     break;

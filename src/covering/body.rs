@@ -2,8 +2,9 @@
 
 use super::radius::Meter;
 use super::solid::Place;
-use super::{Cloud, Region, Solid, squared_gap};
+use super::{Cloud, Region, Solid};
 use crate::random::Stream;
+use crate::scalar::squared_distance;
 
 /// The width of a solid's certified interval, and the most boxes that are split to reach it.
 const CERTIFICATE: (f64, usize) = (1e-5, 60_000);
@@ -117,7 +118,8 @@ impl Body {
                 (region, heights)
             }
             Self::Solid(solid) => {
-                let near = |y: Place| Some(solid.project(y)).filter(|foot| squared_gap(foot, &y) < spacing * spacing);
+                let near =
+                    |y: Place| Some(solid.project(y)).filter(|foot| squared_distance(foot, &y) < spacing * spacing);
                 return Cloud::new(lattice.into_iter().filter_map(near).collect(), 3);
             }
         };

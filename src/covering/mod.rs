@@ -2,6 +2,8 @@
 //!
 //! Centres are flat lists of coordinates, and bodies are about one unit across.
 
+use crate::scalar::squared_distance;
+
 pub mod baselines;
 mod body;
 mod cloud;
@@ -57,12 +59,8 @@ fn places(centres: &[f64], dimension: usize) -> Vec<solid::Place> {
     centres.chunks(dimension).map(|centre| [0, 1, 2].map(|axis| centre.get(axis).copied().unwrap_or(0.0))).collect()
 }
 
-fn squared_gap(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
-}
-
 /// The index of the centre nearest to `y`, and its squared distance.
 fn nearest<const N: usize>(centres: &[[f64; N]], y: [f64; N]) -> (usize, f64) {
-    let gaps = centres.iter().map(|centre| squared_gap(centre, &y)).enumerate();
+    let gaps = centres.iter().map(|centre| squared_distance(centre, &y)).enumerate();
     gaps.fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
 }

@@ -1,7 +1,6 @@
 //! Sets in the plane: polygons with holes and several parts, and the unit disk.
 
-use super::squared_gap;
-use crate::scalar::{extent, signed_area, sorted_by};
+use crate::scalar::{extent, signed_area, sorted_by, squared_distance};
 use std::f64::consts::{PI, TAU};
 
 pub type Point = [f64; 2];
@@ -44,7 +43,7 @@ impl Polygon {
                 let last = (first + EDGES_PER_STRETCH).min(ring.len());
                 let corners: Vec<Point> = (first..=last).map(|index| ring[index % ring.len()]).collect();
                 let middle = bounds_of(corners.iter()).map(|[low, high]| (low + high) / 2.0);
-                let reach = corners.iter().map(|corner| squared_gap(corner, &middle)).fold(0.0, f64::max).sqrt();
+                let reach = corners.iter().map(|corner| squared_distance(corner, &middle)).fold(0.0, f64::max).sqrt();
                 stretches.push(Stretch { corners, middle, reach: reach * (1.0 + 1e-12) });
             }
         }
@@ -66,15 +65,15 @@ impl Polygon {
     fn nearest_on_boundary(&self, y: Point) -> Point {
         let mut best = (f64::INFINITY, y);
         for stretch in &self.stretches {
-            if squared_gap(&stretch.middle, &y).sqrt() - stretch.reach > best.0.sqrt() {
+            if squared_distance(&stretch.middle, &y).sqrt() - stretch.reach > best.0.sqrt() {
                 continue;
             }
             for edge in stretch.corners.windows(2) {
                 let (a, d) = (edge[0], [edge[1][0] - edge[0][0], edge[1][1] - edge[0][1]]);
                 let t = (((y[0] - a[0]) * d[0] + (y[1] - a[1]) * d[1]) / (d[0] * d[0] + d[1] * d[1])).clamp(0.0, 1.0);
                 let foot = [a[0] + t * d[0], a[1] + t * d[1]];
-                if squared_gap(&foot, &y) < best.0 {
-                    best = (squared_gap(&foot, &y), foot);
+                if squared_distance(&foot, &y) < best.0 {
+                    best = (squared_distance(&foot, &y), foot);
                 }
             }
         }
@@ -125,9 +124,13 @@ impl Region {
     pub fn reach_from(&self, centre: Point) -> f64 {
         match self {
             Self::Disk => 1.0 + libm::hypot(centre[0], centre[1]),
-            Self::Polygon(polygon) => {
-                polygon.rings.iter().flatten().map(|corner| squared_gap(corner, &centre)).fold(0.0, f64::max).sqrt()
-            }
+            Self::Polygon(polygon) => polygon
+                .rings
+                .iter()
+                .flatten()
+                .map(|corner| squared_distance(corner, &centre))
+                .fold(0.0, f64::max)
+                .sqrt(),
         }
     }
 
@@ -139,7 +142,7 @@ impl Region {
             Self::Disk => shares.extend(rim_shares(a, d)),
             Self::Polygon(polygon) => {
                 let is_near = |stretch: &&Stretch| {
-                    squared_gap(&stretch.middle, &at(0.5)).sqrt() <= stretch.reach + libm::hypot(d[0], d[1])
+                    squared_distance(&stretch.middle, &at(0.5)).sqrt() <= stretch.reach + libm::hypot(d[0], d[1])
                 };
                 for edge in polygon.stretches.iter().filter(is_near).flat_map(|stretch| stretch.corners.windows(2)) {
                     let [before, after] = [a, b].map(|end| signed_area(&[edge[0], edge[1], end]));
@@ -173,12 +176,12 @@ impl Region {
         for ring in self.rings() {
             for (index, a) in ring.iter().enumerate() {
                 let b = ring[(index + 1) % ring.len()];
-                let pieces = (squared_gap(a, &b).sqrt() / spacing).ceil().clamp(1.0, 2000.0);
+                let pieces = (squared_distance(a, &b).sqrt() / spacing).ceil().clamp(1.0, 2000.0);
                 let share = |piece: usize| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * piece as f64 / pieces);
                 points.extend((0..pieces as usize).map(share));
             }
         }
-        points.dedup_by(|next, last| squared_gap(next, last) < spacing * spacing / 16.0);
+        points.dedup_by(|next, last| squared_distance(next, last) < spacing * spacing / 16.0);
         points
     }
 }

@@ -3,8 +3,9 @@
 //! The distance to a centre is convex, so on its Voronoi cell ∩ K it peaks at a corner of K, where the cell's edge
 //! meets K's boundary, or at a vertex of the cell inside K.
 
+use super::nearest;
 use super::polygon::{Point, Polygon, Region, rim_shares};
-use super::{nearest, squared_gap};
+use crate::scalar::squared_distance;
 
 /// Stands for a side of the box that every cell is cut from.
 const BOX: usize = usize::MAX;
@@ -87,14 +88,14 @@ impl Sink for Vec<Vec<Point>> {
 
 /// Follows the nearest centre along the edge from `a` to `b`.
 fn scan_edge(a: Point, b: Point, centres: &[Point], sink: &mut impl Sink) {
-    let (mut i, squared_distance) = nearest(centres, a);
-    sink.offer(Witness { at: a, squared_distance, owners: Owners::One(i) });
+    let (mut i, squared) = nearest(centres, a);
+    sink.offer(Witness { at: a, squared_distance: squared, owners: Owners::One(i) });
     let d = [b[0] - a[0], b[1] - a[1]];
     // Squared distances to a + td differ by lines in t, and the nearest centre has the lowest line.
     let line =
-        |centre: &Point| (2.0 * (d[0] * (a[0] - centre[0]) + d[1] * (a[1] - centre[1])), squared_gap(centre, &a));
+        |centre: &Point| (2.0 * (d[0] * (a[0] - centre[0]) + d[1] * (a[1] - centre[1])), squared_distance(centre, &a));
     let mut t: f64 = 0.0;
-    while squared_gap(&centres[i], &b) > sink.floor() {
+    while squared_distance(&centres[i], &b) > sink.floor() {
         let (slope, height) = line(&centres[i]);
         let mut next = (1.0, BOX);
         for (j, (other_slope, other_height)) in centres.iter().map(line).enumerate() {
@@ -109,7 +110,7 @@ fn scan_edge(a: Point, b: Point, centres: &[Point], sink: &mut impl Sink) {
         let at = [a[0] + t * d[0], a[1] + t * d[1]];
         sink.offer(Witness {
             at,
-            squared_distance: squared_gap(&centres[i], &at),
+            squared_distance: squared_distance(&centres[i], &at),
             owners: Owners::Two([i, next.1], d),
         });
         i = next.1;
@@ -151,7 +152,7 @@ impl<'a> Meter<'a> {
         }
         if self.calls.is_multiple_of(CALLS_PER_SORT) {
             for (order, centre) in self.neighbours.iter_mut().zip(centres) {
-                order.sort_by_key(|&j| squared_gap(&centres[j], centre).to_bits());
+                order.sort_by_key(|&j| squared_distance(&centres[j], centre).to_bits());
             }
         }
         self.calls += 1;
@@ -213,15 +214,15 @@ impl<'a> Meter<'a> {
             }
             let (mut before, mut j) = self.cell[self.cell.len() - 1];
             for &(v, k) in &self.cell {
-                let (at, squared_distance) = ([v[0] + c[0], v[1] + c[1]], v[0] * v[0] + v[1] * v[1]);
-                if squared_distance > sink.floor() && j != BOX && k != BOX && self.region.contains(at) {
-                    sink.offer(Witness { at, squared_distance, owners: Owners::Three([i, j, k]) });
+                let (at, squared) = ([v[0] + c[0], v[1] + c[1]], v[0] * v[0] + v[1] * v[1]);
+                if squared > sink.floor() && j != BOX && k != BOX && self.region.contains(at) {
+                    sink.offer(Witness { at, squared_distance: squared, owners: Owners::Three([i, j, k]) });
                 }
                 if j != BOX && j > i && matches!(self.region, Region::Disk) {
                     let d = [before[0] - v[0], before[1] - v[1]];
                     for at in rim_shares(at, d).map(|t| [at[0] + t * d[0], at[1] + t * d[1]]) {
                         let owners = Owners::Two([i, j], [-at[1], at[0]]);
-                        sink.offer(Witness { at, squared_distance: squared_gap(&at, c), owners });
+                        sink.offer(Witness { at, squared_distance: squared_distance(&at, c), owners });
                     }
                 }
                 (before, j) = (v, k);

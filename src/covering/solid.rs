@@ -1,6 +1,7 @@
 //! Solids, and a certified interval around their covering radius.
 
-use super::{Measure, Region, nearest, squared_gap};
+use super::{Measure, Region, nearest};
+use crate::scalar::squared_distance;
 use std::collections::BinaryHeap;
 use std::f64::consts::PI;
 
@@ -43,7 +44,7 @@ impl Solid {
 
     /// The nearest point of the solid.
     pub fn project(&self, y: Place) -> Place {
-        let within = |middle: Place, radius: f64| match squared_gap(&y, &middle).sqrt() {
+        let within = |middle: Place, radius: f64| match squared_distance(&y, &middle).sqrt() {
             gap if gap <= radius => y,
             gap => [0, 1, 2].map(|axis| middle[axis] + (y[axis] - middle[axis]) * radius / gap),
         };
@@ -96,7 +97,7 @@ impl Solid {
                     continue;
                 }
                 let inside = self.project(middle);
-                if squared_gap(&inside, &middle) > squared_gap(&a, &[0.0; 3]) * (1.0 + 1e-9) {
+                if squared_distance(&inside, &middle) > squared_distance(&a, &[0.0; 3]) * (1.0 + 1e-9) {
                     continue;
                 }
                 let (owner, squared) = nearest(centres, inside);

@@ -82,7 +82,7 @@ pub(super) fn lower(claim: impl Into<String>, what: &str, [own, other]: [&[f64];
     let ratio = |log: f64| shown(libm::exp(log), if log.abs() < 0.01 { 4 } else { 3 });
     let (medians, wins) =
         ([own, other].map(|values| figure(median(values))), logs.iter().filter(|&&log| log < 0.0).count());
-    let measured = match (are_finite(own) && are_finite(other), is_random) {
+    let measured = match (are_finite(own) && are_finite(other), is_random && own.len() > 1) {
         (false, _) => format!("{what}: {} against {}. Not every run got there.", medians[0], medians[1]),
         (true, false) => format!("{what}: {} against {}, a ratio of {}.", medians[0], medians[1], ratio(mean(&logs))),
         (true, true) => format!(
@@ -106,6 +106,14 @@ pub(super) fn better(claim: impl Into<String>, what: &str, [own, other]: [&[f64]
     let verdict = verdict_or_tie(&advantages, margin);
     let points = |share: f64| format!("{:+.2}", 100.0 * share).replace('-', "−");
     let measured = match mean(&differences) {
+        difference if difference.is_finite() && own.len() == 1 => {
+            format!(
+                "{what}: {} against {}, a difference of {} points.",
+                percent(own[0]),
+                percent(other[0]),
+                points(difference)
+            )
+        }
         difference if difference.is_finite() => format!(
             "{what}: {} against {}. The difference is {} points{}, and in its favour in {} of {}.",
             percent(mean(own)),

@@ -8,6 +8,7 @@ mod compute;
 mod covering;
 #[cfg_attr(not(feature = "learning"), expect(dead_code, reason = "only networks have groups and many classes"))]
 mod dataset;
+mod devices;
 mod equivariance;
 mod experiments;
 mod fronts;
@@ -27,7 +28,8 @@ mod sweep;
 mod terrain;
 mod tradeoff;
 
-pub use session::{Blocking, Compiled, Devices, Host, Session};
+pub use devices::Devices;
+pub use session::{Blocking, Compiled, Host, Session};
 pub use terrain::presets::{PRESETS, Preset};
 
 use crate::error::{Error, Result};

@@ -1,12 +1,10 @@
 //! Running a lab: in slices, with progress, and without redoing what a change left alone.
 
 use super::compute::Preference;
-use super::{Prepared, Task, beyond_core};
+use super::{Devices, Prepared, Task, beyond_core};
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
 use crate::kernel::{Program, Tables};
 use crate::report::{Backend, Report, Usage};
-use futures_channel::oneshot;
 use serde_json::Value;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -71,39 +69,6 @@ impl Host for Blocking {
     }
 }
 
-/// The GPU that sessions share. It is requested at first need, and again after a loss.
-#[derive(Default)]
-pub struct Devices {
-    found: RefCell<Option<Result<Rc<Gpu>, String>>>,
-    /// Present while a request is under way.
-    waiting: RefCell<Option<Vec<oneshot::Sender<()>>>>,
-}
-
-impl Devices {
-    /// For a host that knows that there is no GPU, and why.
-    pub fn without_gpu(reason: &str) -> Self {
-        Self { found: RefCell::new(Some(Err(reason.into()))), ..Self::default() }
-    }
-
-    pub async fn gpu(&self) -> Result<Rc<Gpu>, String> {
-        let (sender, request_over) = oneshot::channel();
-        let under_way = self.waiting.borrow_mut().as_mut().map(|waiting| waiting.push(sender)).is_some();
-        if under_way {
-            request_over.await.ok();
-        }
-        let known = self.found.borrow().clone();
-        if let Some(found) = known.filter(|found| !found.as_ref().is_ok_and(|gpu| gpu.failure().is_some())) {
-            return found;
-        }
-        self.waiting.replace(Some(vec![]));
-        let found = Gpu::request().await.map(Rc::new);
-        self.found.replace(Some(found.clone()));
-        // Dropping the senders wakes those who wait.
-        self.waiting.take();
-        found
-    }
-}
-
 /// A stage's name, the parameters that it last read, and its result.
 type Cached = (String, String, Rc<dyn Any>);
 
@@ -112,6 +77,8 @@ type Cached = (String, String, Rc<dyn Any>);
 pub struct Session {
     devices: Rc<Devices>,
     stages: RefCell<Vec<Cached>>,
+    /// The lab of the last run.
+    lab: Cell<&'static str>,
 }
 
 impl Session {
@@ -128,6 +95,11 @@ impl Session {
 
     pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
         let prepared = Prepared::new(spec)?;
+        // Trained networks are large, and their labs have no stage in common. A race and its map do.
+        if self.lab.replace(prepared.lab.id) != prepared.lab.id && prepared.lab.home == crate::module::Module::Learning
+        {
+            self.stages.take();
+        }
         let context = Context { session: self, host, prepared: &prepared, slice_start: Cell::new(host.now()) };
         if prepared.preference == Preference::Gpu {
             let missing =

@@ -117,6 +117,9 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fidelity: Option<&'static str>,
     pub warnings: Vec<String>,
+    /// By key of the result: what a `null` there means, where no warning or stop reason says so.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub nulls: Value,
     #[serde(skip)]
     pub arrays: Arrays,
     /// What the run has made besides figures, such as a pruned model: names and contents.

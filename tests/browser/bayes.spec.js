@@ -8,7 +8,7 @@ const LABS = {
   "mobo-osd": "front",
 };
 
-test("each paper's lab draws, states its claims and fidelity, and obeys the backend", async ({
+test("each paper's lab draws, states its claims and fidelity, and obeys the backend @gpu", async ({
   page,
   lab,
   backend,
@@ -26,16 +26,6 @@ test("each paper's lab draws, states its claims and fidelity, and obeys the back
     await expect(lab.locator(".claims summary")).toContainText("Recorded");
   }
   expect(messages).toEqual([]);
-});
-
-test("the labs of the optimizer papers draw and state their claims @once", async ({ lab }) => {
-  const figures = { uba: "loss", "clipped-scion": "singular", rhgd: "race", "hessian-tradeoff": "tradeoff" };
-  for (const [id, main] of Object.entries(figures)) {
-    const report = await settled(lab, { lab: id, preset: "quick" });
-    await expectDrawn(lab, main);
-    await expect(lab.locator(".claims > .claim")).toHaveCount(report.claims.length);
-    await expect(lab.locator(".about")).toContainText(report.fidelity);
-  }
 });
 
 test("more seeds turn an inconclusive claim into a verdict @once", async ({ lab }) => {

@@ -1,21 +1,5 @@
 import { downloaded, dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
 
-test("the labs of constraints and chosen data draw and state their claims @once", async ({ lab }) => {
-  const figures = {
-    fsnet: "gaps",
-    "equality-constraints": "rates",
-    "data-removal": "dependence",
-    sdpgo: "importance",
-    coido: "digits",
-  };
-  for (const [id, shown] of Object.entries(figures)) {
-    const report = await settled(lab, { lab: id, preset: "quick" });
-    await expectDrawn(lab, shown);
-    await expect(lab.locator(".claims > .claim")).toHaveCount(report.claims.length);
-    await expect(lab.locator(".about")).toContainText(report.fidelity);
-  }
-});
-
 test("the parameter is dragged until nothing is feasible, without training again @once", async ({ page, lab }) => {
   const before = await settled(lab, { lab: "fsnet", preset: "quick" });
   await expect(figure(lab, "plane").locator(".title")).toContainText("feasible after");

@@ -5,7 +5,9 @@ import { delimiter, join } from "node:path";
 
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
 
-export const executablePath = process.env.CHROMIUM ?? ["google-chrome", "chromium"].flatMap(onPath).find(existsSync);
+export const installed = (...names) => names.flatMap(onPath).find(existsSync);
+
+export const executablePath = process.env.CHROMIUM ?? installed("google-chrome", "chromium");
 
 export const QUIET = [
   "--disable-background-networking",

@@ -1,4 +1,4 @@
-import { downloaded, dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
+import { downloaded, dragBy, expect, expectDrawn, figure, settled, specOf, swipe, test } from "./support.js";
 
 test("the home page opens on a moving race, and fetches nothing from elsewhere", async ({ page }) => {
   const origins = new Set();
@@ -225,19 +225,10 @@ test.describe("on a phone", () => {
     await expectDrawn(lab);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
     expect(await lab.evaluate(({ playing, step }) => [playing, step])).toEqual([false, 200]);
-    const touch = await page.context().newCDPSession(page);
-    const swipe = async (locator, rise) => {
-      const { x, y, width, height } = await locator.boundingBox();
-      for (const [index, type] of ["touchStart", ...Array(8).fill("touchMove")].entries()) {
-        const touchPoints = [{ x: x + width / 2, y: y + height / 2 - (rise * index) / 8 }];
-        await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
-      }
-      await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-    };
     const before = await specOf(lab);
-    await swipe(lab.getByRole("button", { name: /^start/ }), -80);
+    await swipe(page, lab.getByRole("button", { name: /^start/ }), [0, 80]);
     await expect.poll(async () => (await specOf(lab)).start[1]).toBeLessThan(before.start[1] - 1);
-    await swipe(figure(lab, "map").getByRole("img"), 100);
+    await swipe(page, figure(lab, "map").getByRole("img"), [0, -100]);
     await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(30);
     expect((await specOf(lab)).bounds).toEqual(before.bounds);
   });

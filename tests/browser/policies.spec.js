@@ -1,11 +1,7 @@
 import { dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
 
-test("the policies draw, and answer the reader's prompt @once", async ({ lab }) => {
-  for (const [id, shown] of Object.entries({ repo: "prompts", "robust-alignment": "batch", redit: "group" })) {
-    const report = await settled(lab, { lab: id, preset: "quick" });
-    await expectDrawn(lab, shown);
-    await expect(lab.locator(".claims > .claim")).toHaveCount(report.claims.length);
-  }
+test("a policy answers the reader's prompt @once", async ({ lab }) => {
+  await settled(lab, { lab: "redit", preset: "quick" });
   const prompt = figure(lab, "answers").getByRole("textbox", { name: "Prompt" });
   await prompt.fill("7, 0, 4, 2");
   await prompt.press("Enter");

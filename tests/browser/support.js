@@ -3,6 +3,7 @@
  * `@gpu` (it needs an adapter) or `@once` (the adapter is beside the point).
  */
 
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { test as base, expect } from "@playwright/test";
@@ -93,3 +94,18 @@ export async function downloaded(page, button) {
   const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
   return readFile(await download.path());
 }
+
+export const cell = (lab, name, row) => lab.getByRole("textbox", { name: `${name}, row ${row}`, exact: true });
+
+/** A finger that moves from the middle of an element. */
+export async function swipe(page, locator, [dx, dy]) {
+  const [touch, { x, y, width, height }] = [await page.context().newCDPSession(page), await locator.boundingBox()];
+  for (const [index, type] of ["touchStart", ...Array(8).fill("touchMove")].entries()) {
+    const touchPoints = [{ x: x + width / 2 + (dx * index) / 8, y: y + height / 2 + (dy * index) / 8 }];
+    await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+}
+
+/** The id of every lab. */
+export const LABS = [...readFileSync("docs/parameters.md", "utf8").matchAll(/^## `(.*)`$/gm)].map(([, id]) => id);

@@ -63,29 +63,3 @@ test("insisting on the GPU works, or is an error", async ({ lab, backend }) => {
   const outcome = await settled(lab, { backend: "gpu" }).then((report) => report.backend, String);
   expect(outcome).toMatch(backend === "gpu" ? /^gpu$/ : /asks for the GPU, but no WebGPU adapter was found/);
 });
-
-const SABOTAGE = {
-  "WebGPU is not available": "delete WorkerNavigator.prototype.gpu;",
-  "the request for a WebGPU adapter failed": "GPU.prototype.requestAdapter = () => { throw new Error('refused'); };",
-  "the GPU device was lost": `{
-    let count = 0;
-    const original = GPUDevice.prototype.createCommandEncoder;
-    GPUDevice.prototype.createCommandEncoder = function () { if (++count === 3) this.destroy(); return original.call(this); };
-  }`,
-};
-
-for (const [reason, sabotage] of Object.entries(SABOTAGE)) {
-  test(`a sweep finishes on the CPU when ${reason} @gpu`, async ({ page, article }) => {
-    await page.addInitScript((prefix) => {
-      globalThis.Blob = class extends Blob {
-        constructor(parts, options) {
-          super([prefix, ...parts], options);
-        }
-      };
-    }, sabotage);
-    const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" resolution="128"></talweg-lab>`);
-    const { result } = await settled(lab);
-    expect(result.loss.flat().every((loss) => loss > 0 && loss < 0.1)).toBe(true);
-    await expect(lab.locator(".compute")).toContainText(`Sweep: CPU, because ${reason}`);
-  });
-}

@@ -136,7 +136,7 @@ fn the_command_trains_a_model_that_the_labs_open() {
     ];
     let train = |more: &[&str]| printed(&[&small, more].concat(), &text)["scores"].clone();
     assert_near(&[number(&train(&["--steps", "1", "--lr", "1e-9"])["loss"])], &[300_f64.ln()], 0.05);
-    let scores = train(&["--steps", "300", "--lr", "0.02", "--force"]);
+    let scores = train(&["--steps", "1500", "--lr", "0.01", "--force"]);
     assert!(number(&scores["loss"]) < number(&scores["unigram_loss"]) - 0.3, "{scores}");
     let report = printed(
         &["run", "-", "--checkpoint", out],

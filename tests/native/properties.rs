@@ -147,6 +147,7 @@ fn check(report: &Report) -> Result<(), String> {
     }
     let (result, mut found) = (&report.to_json()["result"], BTreeSet::new());
     gaps(result, "", &mut found);
+    found.retain(|path| path.rsplit('.').next().is_none_or(|key| report.nulls[key].is_null()));
     let has_reason = ["\"diverged\"", "\"undefined\""].iter().any(|reason| result.to_string().contains(reason));
     if found.is_empty() || has_reason || !report.warnings.is_empty() {
         Ok(())

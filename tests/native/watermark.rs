@@ -115,7 +115,7 @@ fn both_gradients_match_differences_through_the_ratio_and_the_window() {
 }
 
 #[test]
-fn green_lists_have_their_size_and_never_change() {
+fn green_lists_have_their_size_and_favour_no_token() {
     let [following, single] = [true, false].map(|follow_tokens| Lists::new(15_485_863, 0.25, 514, follow_tokens));
     assert!((0..514).all(|previous| following.green(previous).into_iter().filter(|&is_green| is_green).count() == 128));
     assert!(following.green(1) != following.green(2) && single.green(1) == single.green(2));
@@ -134,10 +134,11 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
     let scheme = Scheme { lists, gate: Gate::Learned(&selector, &encoder) };
     let written = write(&model, &scheme, 300, 3.0);
     let passage = OnCpu::finish(Passage::read(&OnCpu, &model, &PROMPT, &written.tokens())).expect("a passage");
+    let detect = |scheme: Scheme| OnCpu::finish(scheme.detect(&OnCpu, &passage)).expect("decisions");
     let decisions = |marked: &Marked| Vec::from_iter(marked.steps.iter().map(|step| (step.is_selected, step.is_green)));
-    assert_eq!(decisions(&scheme.detect(&passage)), decisions(&written));
+    assert_eq!(decisions(&detect(scheme)), decisions(&written));
     assert!((0.1..0.9).contains(&written.ratio()) && written.z() > 6.0, "{}, {}", written.ratio(), written.z());
-    let with_key = |key| Scheme { lists: Lists { key, ..lists }, ..scheme }.detect(&passage).z();
+    let with_key = |key| detect(Scheme { lists: Lists { key, ..lists }, ..scheme }).z();
     assert_near(&[(2..42).map(with_key).sum::<f64>() / 40.0], &[0.0], 0.5);
 
     selector.weights[bias] = 1e3;

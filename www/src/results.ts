@@ -277,6 +277,8 @@ export interface TyrResult {
 export interface TestedText {
   text: string;
   tokens: number[];
+  /** Under the unmarked model, after the prompt. */
+  perplexity: Measured;
   selected: number;
   green: number;
   z: number;

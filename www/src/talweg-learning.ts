@@ -1,5 +1,6 @@
 /** The script that comes with the module of the labs that train networks. */
 
+export { default as styles } from "./element/homes.css";
 export * as api from "./generated/learning.js";
 export * as checkpoints from "./runtime/checkpoints.js";
 

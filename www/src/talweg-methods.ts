@@ -1,5 +1,6 @@
 /** The script that comes with the module of the papers' labs. */
 
+export { default as styles } from "./element/homes.css";
 export * as api from "./generated/methods.js";
 
 declare const WORKER_SOURCE: string;

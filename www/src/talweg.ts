@@ -2,13 +2,14 @@
 
 import { guarded, toJson } from "./error.js";
 import * as core from "./generated/core.js";
-import { loadCore, loadFull, loadLearning, withModules } from "./runtime/core.js";
+import { loadCore, loadFull, withModules } from "./runtime/core.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";
 export { type Observation, type Planner, type PlannerOptions, planner } from "./planner.js";
+export { openCheckpoint } from "./opening.js";
 export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
 export type * from "./types.js";
 
@@ -34,13 +35,6 @@ export async function run<S extends Spec>(
   } finally {
     session.close();
   }
-}
-
-/** Takes the files of a GPT-2 checkpoint, and gives the name for a spec's `checkpoint`. They are read when it runs. */
-export async function openCheckpoint(files: Iterable<File>): Promise<string> {
-  // A file input empties its list when it is reset.
-  const kept = [...files];
-  return (await loadLearning()).checkpoints.openCheckpoint(kept);
 }
 
 /** A formula's value, gradient and Hessian at a point. */

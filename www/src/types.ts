@@ -188,6 +188,8 @@ export interface Report<S extends Spec = Spec> {
   /** For a paper's method: what is a reconstruction, and how the scale differs. */
   fidelity?: string;
   warnings: string[];
+  /** By key of the result: what a `null` there means, where no warning or stop reason says so. */
+  nulls?: Record<string, string>;
   /** The flat arrays that the figures and the result are made from. */
   arrays: ReadonlyMap<string, { shape: number[]; data: Float64Array }>;
   /** What the run has made besides figures, such as a pruned model, by file name. */

@@ -115,6 +115,12 @@ fn run(mut spec: Value, data: Option<&Path>, out: Option<&Path>, with_arrays: bo
     if let Some(folder) = out {
         // Both are checked first, so that neither a long run nor a folder is made in vain.
         Prepared::new(&spec)?;
+        let source = spec["checkpoint"].as_str().and_then(|source| Path::new(source).canonicalize().ok());
+        if spec["lab"] == "tyr-pruner" && source.is_some() && source == folder.join("pruned").canonicalize().ok() {
+            return Err(Error::input(
+                "The pruned model would replace the checkpoint that it is made from. Choose another --out.",
+            ));
+        }
         write_files(folder, &[])?;
     }
     let report = talweg::run(&spec)?;

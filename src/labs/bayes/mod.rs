@@ -30,7 +30,8 @@ use serde_json::{Value, json};
 pub(super) const LAB: Lab = Lab {
     id: "bayes",
     title: "Bayesian optimization",
-    summary: "A Gaussian process chooses each next evaluation, of a formula or of your own experiments.",
+    summary: Module::Methods
+        .told("A Gaussian process chooses each next evaluation, of a formula or of your own experiments."),
     long: true,
     home: Module::Methods,
     read: |reader, seed| {
@@ -41,7 +42,8 @@ pub(super) const LAB: Lab = Lab {
 pub(super) const INFINITY_GP: Lab = Lab {
     id: "infinity-gp",
     title: "∞-GP",
-    summary: "Bayesian optimization with a mixture of surfaces, for rewards that crash or have heavy tails.",
+    summary: Module::Methods
+        .told("Bayesian optimization with a mixture of surfaces, for rewards that crash or have heavy tails."),
     read: |reader, seed| {
         if const { Module::Methods.is_here() } { read(reader, seed, INFINITY_GP.id) } else { super::wrong_module() }
     },

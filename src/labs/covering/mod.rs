@@ -25,7 +25,8 @@ use shape::{Shape, Sketch};
 pub(super) const LAB: Lab = Lab {
     id: "covering",
     title: "Cover a shape with balls",
-    summary: "The smallest radius with which n equal balls cover a shape, or the fewest balls of a given radius.",
+    summary: Module::Methods
+        .told("The smallest radius with which n equal balls cover a shape, or the fewest balls of a given radius."),
     long: true,
     home: Module::Methods,
     read: super::read_in!(Module::Methods, Covering::read),

@@ -19,7 +19,9 @@ use serde_json::json;
 pub(super) const LAB: Lab = Lab {
     id: "equivariance",
     title: "The trap that symmetry makes",
-    summary: "An equivariant network gets stuck behind a wall, and escapes to another representation once it is relaxed.",
+    summary: Module::Methods.told(
+        "An equivariant network gets stuck behind a wall, and escapes to another representation once it is relaxed.",
+    ),
     long: false,
     home: Module::Methods,
     read: super::read_in!(Module::Methods, Equivariance::read),

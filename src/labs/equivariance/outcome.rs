@@ -317,6 +317,7 @@ impl Equivariance {
             };
             (report.timeline, report.resume) =
                 (Some(self.timeline(&story)), self.shows_relaxed.then(|| story.constrained.steps()));
+            report.nulls = json!({"escapes": "That nudge did not lead out of a trap."});
             (report.result, report.claims) =
                 (self.result(&story, trials), if trials.is_empty() { vec![] } else { self.claims(&story, trials) });
             report

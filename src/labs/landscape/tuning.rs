@@ -112,6 +112,7 @@ pub(super) fn figure(
         let losses = arrays.add(run.array("tuning.loss"), &[], tuning.losses.clone());
         let (y, lr) =
             (arrays.add(run.array("tuning.gap"), &[], gaps(tuning)), tuning.best.map(|best| tuning.rates[best]));
+        report.nulls = json!({"loss": "The run diverged, or left the formula's domain."});
         report.result["runs"][run.index]["tuning"] =
             json!({"lr": lr, "rates": reference(&rates), "loss": reference(&losses)});
         layers.push(Layer::Series(Series { x: Some(rates), y, label: run.name.into(), swatch, ..Series::default() }));

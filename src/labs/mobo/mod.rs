@@ -27,7 +27,8 @@ use serde_json::{Value, json};
 pub(super) const LAB: Lab = Lab {
     id: "mobo-osd",
     title: "Several objectives at once",
-    summary: "Batch Bayesian optimization of two to six objectives, along orthogonal search directions.",
+    summary: Module::Methods
+        .told("Batch Bayesian optimization of two to six objectives, along orthogonal search directions."),
     long: true,
     home: Module::Methods,
     read: |reader, seed| if const { Module::Methods.is_here() } { read(reader, seed) } else { super::wrong_module() },

@@ -1,8 +1,9 @@
 //! The charts that the labs of networks share.
 
-use crate::labs::charts::{plot, row, table};
-use crate::labs::claims::median;
-use crate::report::{Arrays, Axis, Figure, Form, Layer, Plot, Point, Tint};
+use super::trials::Runs;
+use crate::labs::charts::{axis_around, plot, row, table};
+use crate::labs::claims::{mean, median};
+use crate::report::{Arrays, Axis, Body, Figure, Form, Layer, Plot, Point, Tint};
 
 /// An axis with a name at each whole number from 0. Long names are cut short.
 pub fn named_axis(label: &str, names: &[impl AsRef<str>]) -> Axis {
@@ -53,4 +54,27 @@ pub fn export(
 ) -> Figure {
     let rows = rows.into_iter().map(|cells| row(None, cells)).collect();
     Figure { excerpt: Some(4), ..table(id, title, caption, columns, rows) }
+}
+
+/// “87.5 ± 2.1%”, with the standard deviation over the seeds.
+pub fn mean_percent(shares: &[f64]) -> String {
+    let (centre, failed) = (mean(shares), shares.iter().filter(|share| !share.is_finite()).count());
+    let deviation =
+        (shares.iter().map(|share| (share - centre).powi(2)).sum::<f64>() / (shares.len() as f64 - 1.0)).sqrt();
+    match (failed, shares.len()) {
+        (0, 1) => format!("{:.1}%", 100.0 * centre),
+        (0, _) => format!("{:.1}\u{a0}±\u{a0}{:.1}%", 100.0 * centre, 100.0 * deviation),
+        (_, seeds) => format!("{failed} of {seeds} diverged"),
+    }
+}
+
+/// Each method's test accuracy on each seed.
+pub fn accuracy_figure<M, T>(arrays: &mut Arrays, methods: &[&Runs<M, T>], accuracy: impl Fn(&T) -> f64) -> Figure {
+    let rows: Vec<_> = methods
+        .iter()
+        .map(|runs| (runs.title.as_str(), runs.colour, runs.values(|trial| 100.0 * accuracy(trial))))
+        .collect();
+    let across = axis_around("test accuracy, %", rows.iter().flat_map(|row| row.2.clone()), 0.08);
+    let picture = Body::Plot(strips(arrays, across, &rows));
+    Figure::new("finals", "Where each seed ends", "A dot for each seed, and a bar at the median.", picture).aside()
 }

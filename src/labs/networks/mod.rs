@@ -50,15 +50,11 @@ macro_rules! read_with_burn {
     };
 }
 
-/// Only a lab's home lists its summary, which elsewhere would add to the page's first download.
-const fn told(summary: &'static str) -> &'static str {
-    if Module::Learning.is_here() { summary } else { "" }
-}
-
 pub(super) const TRAINING: Lab = Lab {
     id: "training",
     title: "Train a network",
-    summary: told("Train a small network with any optimizer and schedule, and see the landscape that it came down."),
+    summary: Module::Learning
+        .told("Train a small network with any optimizer and schedule, and see the landscape that it came down."),
     long: true,
     home: Module::Learning,
     read: read_with_burn!(training::Training::read),
@@ -67,7 +63,8 @@ pub(super) const TRAINING: Lab = Lab {
 pub(super) const UBA: Lab = Lab {
     id: "uba",
     title: "A schedule for a budget",
-    summary: told("The UBA schedule comes from a game against the worst curvature. Play it, then train on a budget."),
+    summary: Module::Learning
+        .told("The UBA schedule comes from a game against the worst curvature. Play it, then train on a budget."),
     read: read_with_burn!(uba::read),
     ..TRAINING
 };
@@ -75,7 +72,8 @@ pub(super) const UBA: Lab = Lab {
 pub(super) const CLIPPED_SCION: Lab = Lab {
     id: "clipped-scion",
     title: "Clipping in any norm",
-    summary: told("Steps of a fixed length while the gradient is large, and steepest descent once it is small."),
+    summary: Module::Learning
+        .told("Steps of a fixed length while the gradient is large, and steepest descent once it is small."),
     read: read_with_burn!(scion::read),
     ..TRAINING
 };
@@ -83,7 +81,7 @@ pub(super) const CLIPPED_SCION: Lab = Lab {
 pub(super) const FSNET: Lab = Lab {
     id: "fsnet",
     title: "Answers that are feasible",
-    summary: told(
+    summary: Module::Learning.told(
         "A network answers a constrained problem, and a step that it was trained through makes the answer feasible.",
     ),
     read: read_with_burn!(fsnet::Fsnet::read),
@@ -93,7 +91,8 @@ pub(super) const FSNET: Lab = Lab {
 pub(super) const EQUALITY: Lab = Lab {
     id: "equality-constraints",
     title: "Constraints instead of weights",
-    summary: told("Multipliers find the weights that make a model fair, fit every class or solve an equation."),
+    summary: Module::Learning
+        .told("Multipliers find the weights that make a model fair, fit every class or solve an equation."),
     read: read_with_burn!(equality::read),
     ..TRAINING
 };
@@ -101,7 +100,8 @@ pub(super) const EQUALITY: Lab = Lab {
 pub(super) const DATA_REMOVAL: Lab = Lab {
     id: "data-removal",
     title: "Forget some rows",
-    summary: told("One Newton step removes rows from a model, whose weights have taken the spurious features out."),
+    summary: Module::Learning
+        .told("One Newton step removes rows from a model, whose weights have taken the spurious features out."),
     read: read_with_burn!(removal::Removal::read),
     ..TRAINING
 };
@@ -109,9 +109,8 @@ pub(super) const DATA_REMOVAL: Lab = Lab {
 pub(super) const SDPGO: Lab = Lab {
     id: "sdpgo",
     title: "Learn from the last batch",
-    summary: told(
-        "A network distils itself from one step ago, through the features that its gradient finds important.",
-    ),
+    summary: Module::Learning
+        .told("A network distils itself from one step ago, through the features that its gradient finds important."),
     read: read_with_burn!(sdpgo::Sdpgo::read),
     ..TRAINING
 };
@@ -119,7 +118,8 @@ pub(super) const SDPGO: Lab = Lab {
 pub(super) const COIDO: Lab = Lab {
     id: "coido",
     title: "Choose the rows to train on",
-    summary: told("A scorer learns to balance importance against diversity, and picks a fifth of the data."),
+    summary: Module::Learning
+        .told("A scorer learns to balance importance against diversity, and picks a fifth of the data."),
     read: read_with_burn!(coido::Coido::read),
     ..TRAINING
 };
@@ -127,7 +127,7 @@ pub(super) const COIDO: Lab = Lab {
 pub(super) const REDIT: Lab = Lab {
     id: "redit",
     title: "Noise on the reward",
-    summary: told("GRPO learns nothing from a group of equal rewards. Does a little noise help?"),
+    summary: Module::Learning.told("GRPO learns nothing from a group of equal rewards. Does a little noise help?"),
     read: read_with_burn!(policies::redit::Redit::read),
     ..TRAINING
 };
@@ -135,7 +135,8 @@ pub(super) const REDIT: Lab = Lab {
 pub(super) const REPO: Lab = Lab {
     id: "repo",
     title: "Safe on every prompt",
-    summary: told("A limit on the mean cost lets safe answers pay for unsafe ones. A rectified one does not."),
+    summary: Module::Learning
+        .told("A limit on the mean cost lets safe answers pay for unsafe ones. A rectified one does not."),
     read: read_with_burn!(policies::repo::Repo::read),
     ..TRAINING
 };
@@ -143,7 +144,8 @@ pub(super) const REPO: Lab = Lab {
 pub(super) const ROBUST_ALIGNMENT: Lab = Lab {
     id: "robust-alignment",
     title: "Preferences from a biased judge",
-    summary: told("A classifier says which pairs to trust, and a robust loss favours the hard ones among them."),
+    summary: Module::Learning
+        .told("A classifier says which pairs to trust, and a robust loss favours the hard ones among them."),
     read: read_with_burn!(policies::alignment::Alignment::read),
     ..TRAINING
 };
@@ -151,7 +153,8 @@ pub(super) const ROBUST_ALIGNMENT: Lab = Lab {
 pub(super) const FOARL: Lab = Lab {
     id: "foarl",
     title: "A transformer as a solver",
-    summary: told("It writes the answers to seven combinatorial problems, and learns to keep their rules."),
+    summary: Module::Learning
+        .told("It writes the answers to seven combinatorial problems, and learns to keep their rules."),
     read: read_with_burn!(foarl::Foarl::read),
     ..TRAINING
 };
@@ -159,7 +162,8 @@ pub(super) const FOARL: Lab = Lab {
 pub(super) const TYR: Lab = Lab {
     id: "tyr-pruner",
     title: "Prune a language model",
-    summary: told("A search decides how many heads and neurons each layer gives up, and nothing is trained again."),
+    summary: Module::Learning
+        .told("A search decides how many heads and neurons each layer gives up, and nothing is trained again."),
     read: read_with_burn!(language::tyr::Tyr::read),
     ..TRAINING
 };
@@ -167,7 +171,8 @@ pub(super) const TYR: Lab = Lab {
 pub(super) const WATERMARK: Lab = Lab {
     id: "learning-to-watermark",
     title: "Learn where to watermark",
-    summary: told("A small network chooses the tokens that carry a language model's mark, so the text suffers less."),
+    summary: Module::Learning
+        .told("A small network chooses the tokens that carry a language model's mark, so the text suffers less."),
     read: read_with_burn!(language::watermark::Watermark::read),
     ..TRAINING
 };

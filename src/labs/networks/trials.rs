@@ -1,13 +1,10 @@
 //! Several methods on several seeds: each run is a stage, with progress and previews.
 
-use super::charts::strips;
 use crate::error::Result;
 use crate::gpu::{Executor, Job, Task};
-use crate::labs::charts::axis_around;
-use crate::labs::claims::mean;
 use crate::labs::offload::Offload;
 use crate::labs::session::Context;
-use crate::report::{Arrays, Body, Entry, Figure, Report};
+use crate::report::{Entry, Report};
 use serde_json::{Value, json};
 use std::cell::Cell;
 use std::fmt::Debug;
@@ -50,29 +47,6 @@ impl<M, T> Runs<M, T> {
         let columns = measures.iter().map(|(key, measure)| (*key, json!(self.values(measure))));
         columns.chain([("method", json!(self.id))]).collect()
     }
-}
-
-/// “87.5 ± 2.1%”, with the standard deviation over the seeds.
-pub fn mean_percent(shares: &[f64]) -> String {
-    let (centre, failed) = (mean(shares), shares.iter().filter(|share| !share.is_finite()).count());
-    let deviation =
-        (shares.iter().map(|share| (share - centre).powi(2)).sum::<f64>() / (shares.len() as f64 - 1.0)).sqrt();
-    match (failed, shares.len()) {
-        (0, 1) => format!("{:.1}%", 100.0 * centre),
-        (0, _) => format!("{:.1}\u{a0}±\u{a0}{:.1}%", 100.0 * centre, 100.0 * deviation),
-        (_, seeds) => format!("{failed} of {seeds} diverged"),
-    }
-}
-
-/// Each method's test accuracy on each seed.
-pub fn accuracy_figure<M, T>(arrays: &mut Arrays, methods: &[&Runs<M, T>], accuracy: impl Fn(&T) -> f64) -> Figure {
-    let rows: Vec<_> = methods
-        .iter()
-        .map(|runs| (runs.title.as_str(), runs.colour, runs.values(|trial| 100.0 * accuracy(trial))))
-        .collect();
-    let across = axis_around("test accuracy, %", rows.iter().flat_map(|row| row.2.clone()), 0.08);
-    let picture = Body::Plot(strips(arrays, across, &rows));
-    Figure::new("finals", "Where each seed ends", "A dot for each seed, and a bar at the median.", picture).aside()
 }
 
 pub struct Trials<'a> {

@@ -18,6 +18,7 @@ use crate::text::{round_to, shown};
 use serde_json::{Value, json};
 use std::f64::consts::PI;
 
+const LOST: &str = "The ball has diverged, or left the formula's domain.";
 const RESONANT: Preset = Preset {
     id: "resonant",
     title: "A bowl with periods of 2π and π",
@@ -251,6 +252,7 @@ impl Rolling {
             json!({"method": entry.id, "path": roll.places, "loss": roll.losses, "kinetic": roll.kinetic, "stops": stops})
         };
         let balls: Value = METHODS.iter().zip(&rolls).map(result).collect();
+        report.nulls = json!({"path": LOST, "loss": LOST, "kinetic": LOST});
         report.result = json!({"h": self.h, "exact": matches!(self.flow, Flow::Exact { .. }), "balls": balls});
         report.timeline = Some(self.terrain.problem.steps);
         report.figures = vec![

@@ -14,7 +14,8 @@ use serde_json::json;
 pub(super) const LAB: Lab = Lab {
     id: "rhgd",
     title: "Hamiltonian descent",
-    summary: "A frictionless ball that is stopped at random times descends as fast as Nesterov's method.",
+    summary: Module::Methods
+        .told("A frictionless ball that is stopped at random times descends as fast as Nesterov's method."),
     long: true,
     home: Module::Methods,
     read: super::read_in!(Module::Methods, read),

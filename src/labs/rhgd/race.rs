@@ -343,6 +343,9 @@ impl Race {
             let (first, gap): (Vec<_>, Vec<_>) = laps.iter().map(|lap| (lap.first, lap.last_gap)).unzip();
             json!({"method": entrant.id, "label": entrant.title, "iterations": settled(laps), "gradients": gradients, "first_crossing": first, "gap": gap})
         };
+        const SHORT: &str = "The run did not settle below the target within its budget.";
+        report.nulls =
+            json!({"iterations": SHORT, "gradients": SHORT, "first_crossing": SHORT, "gap": "The run diverged."});
         report.result = json!({"minimum": course.floor, "target": course.target, "methods": standings.iter().map(method).collect::<Value>()});
         report.figures = vec![self.race_figure(&mut report.arrays, course, standings), Self::table(standings)];
         report

@@ -20,7 +20,8 @@ use serde_json::{Value, json};
 pub(super) const LAB: Lab = Lab {
     id: "hessian-tradeoff",
     title: "Gradients against Hessians",
-    summary: "A Hessian that is trusted for longer costs more gradients. Find the cheapest balance at your price.",
+    summary: Module::Methods
+        .told("A Hessian that is trusted for longer costs more gradients. Find the cheapest balance at your price."),
     long: true,
     home: Module::Methods,
     read: super::read_in!(Module::Methods, read),

@@ -266,6 +266,7 @@ impl Balance {
             entry[key] = label;
             entry
         };
+        report.nulls = json!({"slopes": "Fewer than two radii found a minimum with different numbers of Hessians."});
         report.result = bill_json(&findings.journey.bill, self.price);
         let swept = self.radii.iter().zip(findings.sweeps.iter().take(1).flat_map(|bills| bills.iter()));
         report.result["sweep"] = swept.map(|(radius, bill)| labelled("radius", json!(radius), bill)).collect();

@@ -13,7 +13,7 @@ pub mod training;
 pub use model::{Architecture, Model, Prediction};
 pub use pieces::pieces;
 pub use sublayer::{Memory, Sublayer, Unit};
-pub use texts::Texts;
+pub use texts::{READ_AT_ONCE, Texts};
 pub use tokenizer::Tokenizer;
 
 /// The tokens in a window of a [`Sample`], unless the model's context is shorter.

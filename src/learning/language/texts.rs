@@ -1,6 +1,11 @@
 //! Texts of one length that grow side by side, with their key/value caches.
 
 use super::{Memory, Model, Prediction};
+use crate::error::Result;
+use crate::gpu::Executor;
+
+/// The tokens that a large model reads between two chances to stop.
+pub const READ_AT_ONCE: usize = 48;
 
 pub struct Texts {
     model: Model,
@@ -20,6 +25,30 @@ impl Texts {
             Self { model: model.clone(), tokens: vec![vec![]; prompts.len()], first: 0, memories, last: vec![] };
         texts.extend(prompts);
         texts
+    }
+
+    /// The same for prompts that may be long.
+    pub async fn read(executor: &dyn Executor, model: &Model, prompts: &[impl AsRef<[usize]>]) -> Result<Self> {
+        let part = |index: usize| {
+            Vec::from_iter(prompts.iter().filter_map(|prompt| prompt.as_ref().chunks(READ_AT_ONCE).nth(index)))
+        };
+        let mut texts = Self::new(model, &part(0));
+        for more in (1..).map(part).take_while(|more| !more.is_empty()) {
+            executor.checkpoint().await?;
+            texts.extend(&more);
+        }
+        Ok(texts)
+    }
+
+    /// About the bytes that one text of that `length` takes. A cache's lines double as they grow.
+    pub fn bytes(model: &Model, length: usize) -> usize {
+        let positions = length.min(model.positions()).max(super::WINDOW).next_power_of_two();
+        model
+            .sublayers
+            .iter()
+            .step_by(2)
+            .map(|attention| attention.inner().saturating_mul(8 * positions))
+            .fold(1, usize::saturating_add)
     }
 
     fn feed(&mut self, from: usize, to: usize) -> Vec<f32> {

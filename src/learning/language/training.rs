@@ -15,6 +15,8 @@ use std::f64::consts::PI;
 const SAMPLED: [usize; 2] = [256, 320];
 /// Of the matrices alone.
 const WEIGHT_DECAY: f64 = 0.1;
+/// No more threads are started than have room in this.
+const BYTES_OF_TAPES: usize = 2 << 30;
 const WARM_UP: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,7 +79,9 @@ pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize])
 
 /// The windows are added up in their order, so the result does not depend on the number of threads.
 fn batch_gradient(model: &Transformer, weights: &[f32], windows: &[&[usize]]) -> (f64, Vec<f64>) {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let Shape { layers, width, heads, vocabulary, positions, .. } = model.shape;
+    let tape_bytes = 4 * positions * (layers * (heads * positions / 2 + 20 * width) + vocabulary);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(BYTES_OF_TAPES / tape_bytes).max(1);
     let (mut loss, mut gradient, share) = (0.0, vec![0.0; weights.len()], 1.0 / windows.len() as f64);
     for some in windows.chunks(threads) {
         std::thread::scope(|scope| {
@@ -118,7 +122,7 @@ impl Recipe {
         let &Self { layers, width, heads, context, vocabulary, steps, lr, .. } = self;
         let model = Transformer::new(Shape { layers, width, heads, vocabulary, positions: context, fields: 0 });
         let run = match self.optimizer.as_str() {
-            "adamw" | "adam" => json!({"optimizer": self.optimizer, "beta2": 0.99, "weight_decay": 0}),
+            "adamw" => json!({"optimizer": self.optimizer, "beta2": 0.99, "weight_decay": 0}),
             other => json!({"optimizer": other}),
         };
         let mut trainer = Trainer::new(&run, self.first_weights(&model), steps)?;

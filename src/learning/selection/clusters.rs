@@ -6,7 +6,7 @@ use crate::learning::Precision;
 use crate::learning::vectors::{add_scaled, inner};
 use crate::optim::linear::Spectrum;
 use crate::random::Stream;
-use crate::scalar::{arg_max, ranking};
+use crate::scalar::{arg_max, ranking, squared_distance};
 
 const NEIGHBOURS: usize = 30;
 /// The affinities of so many rows are held at a time.
@@ -23,10 +23,6 @@ type Graph = Vec<Vec<(usize, f64)>>;
 pub(super) fn unit(row: &[f64]) -> Vec<f64> {
     let length = inner(row, row).sqrt().max(f64::MIN_POSITIVE);
     row.iter().map(|entry| entry / length).collect()
-}
-
-pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
 /// Each row's largest affinities (1 + cosine)/2, averaged with the transpose.

@@ -1,10 +1,9 @@
 //! From scores or distances to a selection.
 
-use super::clusters::squared_distance;
 use crate::error::{Error, Result};
 use crate::gpu::Executor;
 use crate::learning::vectors::add_scaled;
-use crate::scalar::{arg_max, ranking};
+use crate::scalar::{arg_max, ranking, squared_distance};
 
 /// How many rows each group may give: its share of the `budget`, and at least one. The largest absorbs the difference.
 pub fn quotas(groups: &[usize], budget: usize) -> Result<Vec<usize>> {

@@ -1,9 +1,9 @@
 //! The selector's two losses, on soft rollouts, and the rule that combines their gradients.
 
-use super::selector::sigmoid;
 use super::{Encoder, z_score};
 use crate::learning::language::Prediction;
 use crate::learning::vectors::{add_scaled, inner, softmax};
+use crate::logistic::{sigmoid, softplus};
 use crate::scalar::{along, arg_max};
 
 /// The entropy, in nats, above which the quality loss wants a token marked.
@@ -101,7 +101,7 @@ fn quality(weights: &Weights, rollout: &[Soft], plain: &[f64]) -> (f64, Vec<f64>
     let (mut value, mut slopes) = firmed(rollout, -weights.similarity * cosine, rollout.iter().map(in_m).collect());
     for (Soft { logit, m, entropy, .. }, slope) in rollout.iter().zip(&mut slopes) {
         let target = sigmoid(entropy - PIVOT);
-        value += weights.entropy / count * (logit.max(0.0) + libm::log1p(libm::exp(-logit.abs())) - target * logit);
+        value += weights.entropy / count * (softplus(*logit) - target * logit);
         *slope += weights.entropy / count * (m - target);
     }
     (value, slopes)

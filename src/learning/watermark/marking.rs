@@ -4,11 +4,8 @@ use super::{Encoder, Lists, Selector, z_score};
 use crate::error::Result;
 use crate::gpu::Executor;
 use crate::learning::language::sampling::sample;
-use crate::learning::language::{Model, Texts};
+use crate::learning::language::{Model, READ_AT_ONCE, Texts};
 use crate::random::Stream;
-
-/// The tokens that a large model reads between two chances to stop.
-const READ_AT_ONCE: usize = 48;
 
 /// What selects the positions to mark.
 #[derive(Clone, Copy)]
@@ -91,7 +88,8 @@ impl Marked {
 
 impl Passage {
     pub async fn read(executor: &dyn Executor, model: &Model, prompt: &[usize], text: &[usize]) -> Result<Self> {
-        let (tokens, mut texts, mut readings) = ([prompt, text].concat(), Texts::new(model, &[prompt]), vec![]);
+        let (tokens, mut texts, mut readings) =
+            ([prompt, text].concat(), Texts::read(executor, model, &[prompt]).await?, vec![]);
         let mut predictions = texts.predictions();
         for some in text.chunks(READ_AT_ONCE) {
             executor.checkpoint().await?;
@@ -124,7 +122,8 @@ impl Scheme<'_> {
         (length, delta): (usize, f64),
         observe: &dyn Fn(&[Marked]),
     ) -> Result<Vec<Marked>> {
-        let (mut texts, mut marked) = (Texts::new(model, prompts), vec![Marked::default(); prompts.len()]);
+        let (mut texts, mut marked) =
+            (Texts::read(executor, model, prompts).await?, vec![Marked::default(); prompts.len()]);
         for written in 1..=length {
             executor.checkpoint().await?;
             let mut tokens = vec![];
@@ -151,12 +150,15 @@ impl Scheme<'_> {
         Ok(marked)
     }
 
-    pub fn detect(&self, Passage { tokens, readings }: &Passage) -> Marked {
+    pub async fn detect(&self, executor: &dyn Executor, Passage { tokens, readings }: &Passage) -> Result<Marked> {
         let mut marked = Marked::default();
         for (place, &[entropy, loss]) in (tokens.len() - readings.len()..).zip(readings) {
+            if marked.steps.len().is_multiple_of(READ_AT_ONCE) {
+                executor.checkpoint().await?;
+            }
             let ((step, green), token) = (self.decide(&tokens[..place], entropy, marked.ratio()), tokens[place]);
             marked.push(Step { token, loss, is_green: green[token], ..step }, self.lists.gamma());
         }
-        marked
+        Ok(marked)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::learning::Block;
 use crate::learning::vectors::{add_scaled, inner};
+use crate::logistic::sigmoid;
 use crate::random::Stream;
 
 const LEAK: f64 = 0.01;
@@ -19,10 +20,6 @@ pub struct Selector {
 pub struct Pass {
     inputs: Vec<Vec<f64>>,
     pub logit: f64,
-}
-
-pub fn sigmoid(logit: f64) -> f64 {
-    1.0 / (1.0 + libm::exp(-logit))
 }
 
 impl Selector {

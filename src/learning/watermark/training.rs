@@ -15,6 +15,8 @@ use serde_json::json;
 
 const HIDDEN: usize = 64;
 const PROMPT_TOKENS: usize = 16;
+/// For the caches of a batch's rollouts.
+const MOST_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Training {
@@ -112,6 +114,12 @@ impl Training {
         (windows, seed): (&[Vec<usize>], u64),
         observe: impl AsyncFn(&Trained) -> Result<()>,
     ) -> Result<Trained> {
+        let most = MOST_BYTES / 2 / Texts::bytes(setting.0, PROMPT_TOKENS + self.tokens);
+        if self.batch > most.max(1) {
+            return Err(
+                Error::input(format!("With this model there is memory for a batch of {}.", most.max(1))).at("batch")
+            );
+        }
         let mut trained = Trained { selector: Selector::new(setting.0.width(), HIDDEN, seed), updates: vec![] };
         let adam = json!({"optimizer": "adam", "lr": self.lr, "weight_decay": 0.01});
         let mut trainer = Trainer::new(&adam, trained.selector.weights.clone(), self.steps)?;

@@ -67,6 +67,8 @@ export class Form {
   readonly #problems = new Map<string, TalwegError>();
   /** The spec from before the typing began, so that a half-typed formula costs no coordinate or constant. */
   #base: { path: string; spec: Spec } | undefined;
+  /** The path whose own box or slider is making the change under way. */
+  #applying: string | undefined;
   #typing: ReturnType<typeof setTimeout> | undefined;
   readonly #sheet: SheetEditor;
 
@@ -76,7 +78,8 @@ export class Form {
   }
 
   /** Forgets drafts whose values have been changed some other way. */
-  reconcile(before: Prepared | undefined, after: Prepared, editedPath?: string): void {
+  reconcile(before: Prepared | undefined, after: Prepared): void {
+    const editedPath = this.#applying;
     if (editedPath !== this.#base?.path) this.#base = undefined;
     const stored = (prepared: Prepared | undefined, path: string): string | undefined =>
       JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
@@ -91,12 +94,14 @@ export class Form {
   }
 
   #apply(path: string, patch: Patch): void {
+    this.#applying = path;
     try {
       this.#host.edit(patch, this.#base?.path === path ? this.#base.spec : undefined);
       this.#problems.delete(path);
     } catch (error) {
       this.#problems.set(path, TalwegError.from(error));
     }
+    this.#applying = undefined;
     this.#host.refresh();
   }
 
@@ -200,7 +205,7 @@ export class Form {
         return [this.#slider(control, label), this.#box(control, parseNumber, label)];
       case "seed": {
         const draw = (): void => this.#set(control, (crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) % 1_000_000);
-        return html`<button @click=${draw}>New seed</button>${this.#box(control, parseNumber)}`;
+        return html`<button @click=${draw}>New ${control.name}</button>${this.#box(control, parseNumber)}`;
       }
       case "choice":
         return this.#select(control);

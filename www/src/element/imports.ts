@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { guarded, inputError, TalwegError } from "../error.js";
 import * as core from "../generated/core.js";
-import { loadLearning } from "../runtime/core.js";
+import { openCheckpoint } from "../opening.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { ownRows } from "./keeper.js";
@@ -59,12 +59,9 @@ export class Imports {
       const [file, ...others] = event.dataTransfer?.files ?? [];
       if (!(this.#control || this.#takesModels) || !file) return;
       event.preventDefault();
-      // One file of text may be a spec, or data. Anything else is meant for a model.
-      const isText = others.length === 0 && /^(?!config|tokenizer).*\.(txt|md|json)$/i.test(file.name);
-      if (this.#takesModels && !isText) void this.#openModel([file, ...others]);
-      else if (this.#control) void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
-      else if (file.name.endsWith("json")) this.openSpec(file);
-      else void this.#read(file, async (bytes) => this.#host.replace({ text: core.readTextFile(bytes) }));
+      const isOfModel = /\.safetensors$|^(config|tokenizer).*\.json$/i.test(file.name) || others.length > 0;
+      if (this.#takesModels && isOfModel) void this.#openModel([file, ...others]);
+      else void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
     });
   }
 
@@ -73,7 +70,11 @@ export class Imports {
   }
 
   async #openModel(files: File[]): Promise<void> {
-    this.#host.replace({ checkpoint: (await loadLearning()).checkpoints.openCheckpoint(files) });
+    try {
+      this.#host.replace({ checkpoint: await openCheckpoint(files) });
+    } catch (error) {
+      this.#host.showProblem("The model cannot be opened", TalwegError.from(error));
+    }
   }
 
   get #control(): ControlOf<"file"> | undefined {
@@ -100,6 +101,7 @@ export class Imports {
     if (text.trim() === "") throw inputError("There is nothing in it.");
     if (isSpec(text)) await this.#host.open(JSON.parse(text));
     else if (this.#control) this.#host.replace({ [this.#control.path]: text.includes("\n") ? text : `${text}\n` });
+    else this.#host.replace({ text });
   }
 
   async #read(file: File, use: (bytes: Uint8Array) => Promise<void>): Promise<void> {

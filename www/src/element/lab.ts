@@ -61,6 +61,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     { experiment: this.#experiment, timeline: this.#timeline, figures: this.#figures, form: this.#form },
     {
       stop: () => this.stop(),
+      retry: () => void this.#retry(),
       share: async () => this.#view.showDialog("Share", sharingMarkup(await this.share())),
       save: (format) => void this.#save(format),
       openFile: (file) => this.#imports.openSpec(file),
@@ -238,6 +239,13 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (this.#postponed) await this.#ready();
   }
 
+  async #retry(): Promise<void> {
+    this.#state.error = undefined;
+    this.#refresh();
+    await this.#ready();
+    this.#experiment.rerun();
+  }
+
   /** At once if possible, so that a host can read back what it has just set. */
   #whenLoaded(act: () => void): void {
     if (this.#experiment.prepared && !this.#postponed) act();
@@ -264,8 +272,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     this.#experiment.want(this.#visible);
   }
 
-  #adopt(prepared: Prepared, how: { navigated?: boolean; edited?: string | undefined; hasRun?: boolean } = {}): void {
-    this.#form.reconcile(this.#experiment.prepared, prepared, how.edited);
+  #adopt(prepared: Prepared, how: { navigated?: boolean; hasRun?: boolean } = {}): void {
+    this.#form.reconcile(this.#experiment.prepared, prepared);
     this.#state.error = undefined;
     if (how.hasRun) this.#experiment.prepared = prepared;
     else this.#experiment.set(prepared);
@@ -321,7 +329,6 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     this.#state.unkept = !this.#keeper.keep(prepared, navigated ? undefined : before.spec);
     // Another shape is a new place too, so that going back finds the one that was drawn or imported.
     this.#adopt(prepared, {
-      edited: paths[0],
       navigated:
         navigated ||
         before.controls.some(

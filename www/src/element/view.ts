@@ -3,6 +3,7 @@
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
+import { homeStyles } from "../runtime/core.js";
 import { type Figure, type FullReport, flatten, type Paper } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { words } from "./attributes.js";
@@ -18,7 +19,7 @@ import { icon, iconButton, type Markup, type Theme } from "./parts.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
-const sheet = new CSSStyleSheet();
+const [sheet, homeSheet] = [new CSSStyleSheet(), new CSSStyleSheet()];
 sheet.replaceSync(styles);
 
 export interface Parts {
@@ -30,6 +31,7 @@ export interface Parts {
 
 export interface Actions {
   stop(): void;
+  retry(): void;
   share(): void;
   save(format: "spec" | "python"): void;
   openFile(file: File): void;
@@ -73,7 +75,7 @@ export class View {
     this.#parts = parts;
     this.#actions = actions;
     const [shadow, frame] = [element.attachShadow({ mode: "open" }), document.createElement("div")];
-    shadow.adoptedStyleSheets = [sheet];
+    shadow.adoptedStyleSheets = [sheet, homeSheet];
     frame.className = "frame";
     this.#probe.className = "probe";
     this.#transport.className = "slot";
@@ -152,7 +154,9 @@ export class View {
       ...(unkept ? [UNKEPT] : []),
     ].map((warning) => html`<div class="warning" role="status">${warning}</div>`);
     if (!error && warnings.length === 0) return nothing;
-    return html`<div class="notices">${error ? problemMarkup(error, true) : nothing}${warnings}</div>`;
+    const retry = html`<div><button @click=${this.#actions.retry}>Try again</button></div>`;
+    const problem = error && [problemMarkup(error, true), error.kind === "input" ? nothing : retry];
+    return html`<div class="notices">${problem}${warnings}</div>`;
   }
 
   /** What changes with the time. */
@@ -167,6 +171,7 @@ export class View {
   }
 
   render(state: State): void {
+    if (homeSheet.cssRules.length === 0) homeSheet.replaceSync(homeStyles);
     const { experiment, figures, form } = this.#parts;
     const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
     const figure = (figure: Figure): TemplateResult =>

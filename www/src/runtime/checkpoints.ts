@@ -18,8 +18,7 @@ const shipped = once(() =>
 );
 
 /** Keeps the files, which are not read yet, and returns a name that no other files have. */
-export function openCheckpoint(given: Iterable<File>): string {
-  const files = [...given];
+export function keep(files: File[]): string {
   const megabytes = files.reduce((sum, { size }) => sum + size, 0) / 1e6;
   const name = `${Number(megabytes.toPrecision(3))} MB, #${crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36)}`;
   opened.set(name, files);

@@ -23,17 +23,21 @@ type Home = typeof methods | typeof learning;
 
 const homes = new Map<string, Home>();
 
+/** The style sheet that comes with either home, once one has been loaded. */
+export let homeStyles = "";
+
 export const loadMethods = once(async () => {
-  const { api, url, workerSource } = await import("../talweg-methods.js");
-  return keep("methods", await instantiate(api, url, workerSource));
+  const { api, url, workerSource, styles } = await import("../talweg-methods.js");
+  return keep("methods", styles, await instantiate(api, url, workerSource));
 });
 
 export const loadLearning = once(async () => {
-  const { api, url, workerSource, checkpoints } = await import("../talweg-learning.js");
-  return keep("learning", { ...(await instantiate(api, url, workerSource)), checkpoints });
+  const { api, url, workerSource, styles, checkpoints } = await import("../talweg-learning.js");
+  return keep("learning", styles, { ...(await instantiate(api, url, workerSource)), checkpoints });
 });
 
-function keep<T extends { api: Home }>(name: string, loaded: T): T {
+function keep<T extends { api: Home }>(name: string, styles: string, loaded: T): T {
+  homeStyles = styles;
   homes.set(name, loaded.api);
   return loaded;
 }

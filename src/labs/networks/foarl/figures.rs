@@ -4,7 +4,7 @@ use super::question::Reply;
 use super::{Foarl, LONGER, OWN, Results, SCORED, SFT, Scoring, Standing, Trial, Underway};
 use crate::labs::charts::{axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use crate::labs::claims::{self, mean};
-use crate::labs::networks::trials::mean_percent;
+use crate::labs::networks::charts::mean_percent;
 use crate::report::{Arrays, Axis, Body, Claim, Entry, Figure, Form, Layer, Point, Report, Tint};
 use serde_json::json;
 
@@ -170,6 +170,7 @@ impl Foarl {
             ])
         };
         let heuristic = methods.first().map(|runs| runs.values(|trial| trial.heuristic.gap));
+        report.nulls = json!({"gap": "No answer was feasible.", "best_gap": "No answer was feasible."});
         report.result = json!({"methods": methods.iter().map(measures).collect::<Vec<_>>(), "heuristic_gap": heuristic, "answers": result});
         let diverged = methods.iter().filter(|runs| runs.trials.iter().any(|trial| trial.training.taught.has_diverged));
         report.warnings.extend(diverged.map(|runs| runs.divergence()));

@@ -200,12 +200,12 @@ impl Foarl {
             row(None, words.into_iter().chain(numbers).collect())
         };
         let caption = "At temperature 1. A step of FOARL makes those with a positive advantage likelier.";
-        let columns = ["", "Answer", "Verdict", "Reward", "Advantage"];
+        let columns = ["From", "Answer", "Verdict", "Reward", "Advantage"];
         let members = table(
             "group",
             &format!("Eight answers of {}", entry.title),
             caption,
-            &columns,
+            &[&["No."], &columns[1..]].concat(),
             group.iter().enumerate().map(cells).collect(),
         );
 

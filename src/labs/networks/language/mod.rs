@@ -6,7 +6,7 @@ pub(super) mod watermark;
 use super::trials::Trials;
 use crate::checkpoint::{self, SHIPPED};
 use crate::error::{Error, Result};
-use crate::learning::language::{Checkpoint, Sample};
+use crate::learning::language::{Architecture, Checkpoint, Sample};
 use crate::random::Stream;
 use crate::spec::{Choice, Kind, Param, Reader};
 use std::rc::Rc;
@@ -40,6 +40,12 @@ fn at_most(text: &str, characters: usize) -> Result<String> {
     }
 }
 
+fn no_longer_than(most: usize) -> impl Fn(Vec<f64>) -> Result<Vec<f64>> {
+    move |list| {
+        if list.len() <= most { Ok(list) } else { Err(Error::input(format!("This list may have {most} numbers."))) }
+    }
+}
+
 fn read_prompt(reader: &mut Reader) -> Result<String> {
     let param = Param::new("prompt", "Prompt", "The text that the model continues.").main();
     let prompt = reader.text(param, "Call me Ishmael. Some years ago", &|text| at_most(text, LONGEST_PROMPT))?;
@@ -54,14 +60,19 @@ fn drawn(windows: &[Vec<usize>], count: usize, purpose: &str, seed: u64) -> Vec<
 }
 
 impl Loaded {
-    async fn open(trials: &Trials<'_>, name: &str) -> Result<Rc<Self>> {
+    /// `check` may refuse the model before its weights are read.
+    async fn open(trials: &Trials<'_>, name: &str, check: fn(&Architecture) -> Result<()>) -> Result<Rc<Self>> {
         let (host, at_fault) = (trials.context.host, |error: Error| error.at("checkpoint"));
         let files = host.files(name).map_err(at_fault)?;
         let stamp = format!("{name}{}", files.stamp());
         let load = async {
+            check(&checkpoint::architecture(&*files).await?)?;
             let checkpoint = checkpoint::read(trials, &*files).await?;
             let (sample, source) = match &checkpoint.sample {
-                Some(own) => (own.clone(), if name == SHIPPED { "Moby-Dick" } else { "the model's own sample" }),
+                Some(own) => (
+                    own.clone(),
+                    if name == SHIPPED { "the held-out end of Moby-Dick" } else { "the model's own held-out text" },
+                ),
                 None => {
                     let Checkpoint { sample, tokenizer, .. } = checkpoint::read(trials, &*host.files(SHIPPED)?).await?;
                     (sample.unwrap_or_default().translated(&tokenizer, &checkpoint), "Moby-Dick")

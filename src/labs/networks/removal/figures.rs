@@ -4,8 +4,7 @@ use super::trial::{Curves, Finding, Ground, STEPS, Step};
 use super::{Origin, Removal, Selection};
 use crate::labs::charts::{animated, axis_around, counted, curve, log_axis_around, plot, row, swatch, table};
 use crate::labs::claims::{self, mean};
-use crate::labs::networks::charts::{export, named_axis, tint};
-use crate::labs::networks::trials::mean_percent;
+use crate::labs::networks::charts::{export, mean_percent, named_axis, tint};
 use crate::learning::removal::certified_epsilon;
 use crate::report::{
     Arrays, Axis, Body, Claim, Figure, Form, Handle, Heatmap, Key, Layer, Paint, Plot, Point, Report, Tint, Tone,
@@ -219,6 +218,7 @@ impl Removal {
             result
         };
         let (first, decorrelation) = (&findings[0], &ground.decorrelation);
+        report.nulls = json!({"epsilon": "Without noise there is no certificate."});
         report.result = json!({
             "methods": Vec::from_iter(METHODS.iter().enumerate().map(result)),
             "removed": std::collections::BTreeSet::from_iter(first.removed.iter().map(|&row| ground.numbers[row])),

@@ -296,6 +296,10 @@ impl InPlane {
             let path: Vec<&[f64]> = run.trace.path.chunks(run.trace.dimension).collect();
             json!({"label": run.title, "path": path, "loss": run.trace.loss, "S": run.gaps, "rises": run.rises()})
         };
+        report.nulls = ["path", "loss", "S"]
+            .map(|key| (key, "The run has diverged, or left the formula's domain."))
+            .into_iter()
+            .collect();
         report.result = json!({"minimum": floor, "runs": runs.iter().map(result).collect::<Value>()});
         report.timeline = Some(steps);
 

@@ -3,9 +3,8 @@
 use super::{Glimpse, OWN, Results, Sdpgo, Trial};
 use crate::labs::charts::{animated, axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use crate::labs::claims;
-use crate::labs::networks::charts::{bars, export, named_axis, tint};
+use crate::labs::networks::charts::{accuracy_figure, bars, export, mean_percent, named_axis, tint};
 use crate::labs::networks::split::Split;
-use crate::labs::networks::trials::{accuracy_figure, mean_percent};
 use crate::learning::distillation::normalised;
 use crate::report::{
     Arrays, Axis, Body, Claim, Figure, Form, Handle, Heatmap, Key, Layer, Paint, Plot, Point, Report, Tint, Tone,
@@ -180,6 +179,7 @@ impl Sdpgo {
             .iter()
             .map(|runs| runs.result(&[("accuracy", &Trial::accuracy), ("memorised", &Trial::memorised)]))
             .collect();
+        report.nulls = json!({"memorised": "No label was changed."});
         report.result = json!({"methods": results, "weights": own.glimpses.last().map(|glimpse| &glimpse.weights)});
         report.timeline = glimpses.map(|_| self.schooling.epochs);
         let diverged = methods.iter().filter(|runs| runs.trials.iter().any(|trial| trial.has_diverged));

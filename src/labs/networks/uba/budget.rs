@@ -167,6 +167,7 @@ impl Budget {
         let (racing, others) = standings.split_at(standings.len().min(1 + self.baselines));
         let shape = |standing: &Standing| json!({"phi": shape_of(standing), "loss": standing.losses()});
         let ubas: Vec<&Standing> = racing[..1].iter().chain(others).collect();
+        report.nulls = json!({"accuracy": "Only a classifier has one.", "loss": "The run diverged."});
         report.result = json!({
             "methods": racing.iter().map(Standing::result).collect::<Value>(),
             "shapes": ubas.iter().map(|standing| shape(standing)).collect::<Value>(),

@@ -238,8 +238,7 @@ impl Game {
             handles,
             ..plot(axes, 1.5, vec![Layer::Field(Field { label: "log₁₀ W, at most 0,".into(), ..field }), star])
         };
-        let caption =
-            "Darker is better; where it is blank, the loss can grow. The star is φ = 2κ with a highest rate of 1.";
+        let caption = "A stronger colour is better; where it is blank, the loss can grow. The star is φ = 2κ with a highest rate of 1.";
         Figure::new("map", "W for every curve", caption, Body::Plot(picture)).aside()
     }
 

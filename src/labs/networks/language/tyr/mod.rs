@@ -4,7 +4,7 @@ mod figures;
 mod outcome;
 mod runs;
 
-use super::{at_most, read_checkpoint, read_prompt};
+use super::{at_most, no_longer_than, read_checkpoint, read_prompt};
 use crate::error::{Error, Result};
 use crate::labs::paper::{self, Paper, Preset};
 use crate::labs::session::Context;
@@ -24,11 +24,11 @@ enum Method {
     Uniform(Criterion),
 }
 
-const OWN: Entry<Method> = Entry { id: "tyr", title: "Týr", colour: 0, method: Method::Searched(None) };
+const OWN: Entry<Method> = Entry { id: "tyr", title: "Týr", colour: 1, method: Method::Searched(None) };
 const UNACCUMULATED: Entry<Method> = Entry {
     id: "no-accumulation",
     title: "Týr, no accumulation",
-    colour: 5,
+    colour: 4,
     method: Method::Searched(Some(Accumulation::None)),
 };
 const BASELINES: [Entry<Method>; 5] = [
@@ -44,11 +44,12 @@ const BASELINES: [Entry<Method>; 5] = [
         colour: 3,
         method: Method::Uniform(Criterion::Magnitude { refits: true }),
     },
-    Entry { id: "uniform", title: "Uniform local", colour: 4, method: Method::Uniform(Criterion::Both) },
+    Entry { id: "uniform", title: "Uniform local", colour: 6, method: Method::Uniform(Criterion::Both) },
     Entry { id: "surgeon", title: "Uniform, second order", colour: 2, method: Method::Uniform(Criterion::SecondOrder) },
     UNACCUMULATED,
 ];
-const YOURS: Entry<()> = Entry { id: "yours", title: "Yours", colour: 1, method: () };
+/// In the colour of the handles.
+const YOURS: Entry<()> = Entry { id: "yours", title: "Yours", colour: 0, method: () };
 
 pub struct Tyr {
     checkpoint: String,
@@ -165,12 +166,6 @@ fn read_held(reader: &mut Reader) -> Result<Vec<(usize, f64)>> {
     })
 }
 
-fn no_longer_than(most: usize) -> impl Fn(Vec<f64>) -> Result<Vec<f64>> {
-    move |list| {
-        if list.len() <= most { Ok(list) } else { Err(Error::input(format!("This list may have {most} numbers."))) }
-    }
-}
-
 impl Tyr {
     pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         paper::read_preset(reader, presets(), "full")?;
@@ -197,7 +192,6 @@ impl Tyr {
             .shown(crate::spec::Prominence::Figure);
         let exported = reader.choice(param, Choice::list(&[(OWN.id, "Týr's"), (YOURS.id, "Yours")]), OWN.id)?;
         let seeds = paper::read_seeds(reader, seed, 1)?;
-        reader.resets("checkpoint", &["yours", "held"]);
         reader.resets("sparsity", &["yours", "held"]);
         reader.resets_later_keys("preset", &["checkpoint", "data", "prompt"]);
         Ok(Self {
@@ -229,7 +223,7 @@ impl Experiment for Tyr {
                    between the sublayers, to keep the predictions near the dense model's, and starts again around the winner with half \
                    the step. Nothing is trained again. Sparsity counts the blocks' weights, not the embeddings.",
             formula: &[
-                "<mtext>score</mtext><mo>(</mo><mi>u</mi><mo>)</mo><mo>=</mo><mo>⟨</mo><msub><mi>W</mi><mi>u</mi></msub><mo>,</mo><msub><mi>G</mi><mi>u</mi></msub><mo>⟩</mo><mo>+</mo><mfrac><mn>1</mn><mn>2</mn></mfrac><mo>⟨</mo><msub><mi>W</mi><mi>u</mi></msub><mo>,</mo><msubsup><mi>P</mi><mrow><mi>u</mi><mi>u</mi></mrow><mrow><mo>−</mo><mn>1</mn></mrow></msubsup><msub><mi>W</mi><mi>u</mi></msub><mo>⟩</mo><mo>,</mo>",
+                "<mtext>score</mtext><mo stretchy=\"false\">(</mo><mi>u</mi><mo stretchy=\"false\">)</mo><mo>=</mo><mo stretchy=\"false\">⟨</mo><msub><mi>W</mi><mi>u</mi></msub><mo>,</mo><msub><mi>G</mi><mi>u</mi></msub><mo stretchy=\"false\">⟩</mo><mo>+</mo><mfrac><mn>1</mn><mn>2</mn></mfrac><mo stretchy=\"false\">⟨</mo><msub><mi>W</mi><mi>u</mi></msub><mo>,</mo><msubsup><mi>P</mi><mrow><mi>u</mi><mi>u</mi></mrow><mrow><mo>−</mo><mn>1</mn></mrow></msubsup><msub><mi>W</mi><mi>u</mi></msub><mo stretchy=\"false\">⟩</mo><mo>,</mo>",
                 "<mi>P</mi><mo>=</mo><msup><mi>H</mi><mrow><mo>−</mo><mn>1</mn></mrow></msup><mo>,</mo><mspace width=\"0.8em\"/><mi>G</mi><mo>=</mo><mi>H</mi><msub><mi>W</mi><mn>0</mn></msub>",
             ],
             citation: "Li, Xu, Li, Liu, Yin, Li and Barsoum, “Týr-the-Pruner: Structural Pruning LLMs via Global Sparsity Distribution \

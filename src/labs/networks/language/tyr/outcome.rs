@@ -8,7 +8,7 @@ use crate::labs::claims::{self, figure, mean};
 use crate::labs::networks::trials::Runs;
 use crate::learning::language::sampling::sample;
 use crate::learning::language::{Model, Texts};
-use crate::learning::pruning::{self, Generation};
+use crate::learning::pruning::{self, Accumulation, Generation};
 use crate::random::Stream;
 use crate::report::{Claim, Figure, Report};
 use serde_json::json;
@@ -42,6 +42,7 @@ impl Tyr {
                 .zip(named("surgeon"))
                 .map(|(both, second)| compare("The first-order term improves local pruning.".into(), both, second)),
             named(UNACCUMULATED.id)
+                .filter(|_| self.search.accumulation != Accumulation::None)
                 .map(|other| compare("Accumulating errors in the supernet helps.".into(), own, other)),
         ]
         .into_iter()
@@ -64,7 +65,7 @@ impl Tyr {
             rows.insert(2, findings.your_trial().map_or_else(waiting, yours));
         }
         let caption = format!(
-            "On {} tokens of {} that the search never sees, though you do. Means over {}; yours has the first.",
+            "On {} tokens of {}, which the search never sees, over {}. Yours has the calibration of Týr's last supernet.",
             figure((findings.validation.len() * findings.model().window()) as f64),
             findings.loaded.source,
             counted(findings.methods[0].trials.len().max(1), "seed"),
@@ -73,8 +74,9 @@ impl Tyr {
     }
 
     fn samples(&self, findings: &Findings) -> Figure {
+        let prompt = findings.loaded.prompt(&self.prompt);
         let continued = |model: &Model| {
-            let mut texts = Texts::new(model, &[findings.loaded.prompt(&self.prompt)]);
+            let mut texts = Texts::new(model, &[&prompt[prompt.len().saturating_sub(model.window())..]]);
             let (mut stream, known) = (Stream::new(self.seeds[0], "sample", &[]), texts.tokens[0].len());
             for _ in 0..SAMPLED {
                 texts.push(&[sample(&texts.predictions()[0].log_chances, &mut stream)]);

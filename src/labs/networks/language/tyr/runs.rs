@@ -5,10 +5,12 @@ use crate::error::{Error, Result};
 use crate::labs::networks::language::{Loaded, drawn};
 use crate::labs::networks::trials::{Runs, Trials};
 use crate::labs::session::Context;
-use crate::learning::language::{Model, spread};
+use crate::learning::language::{Architecture, Model, spread};
 use crate::learning::pruning::{self, Accumulation, Allocation, Generation, Search, Searched, Supernet};
 use crate::random::Stream;
 use crate::report::{Entry, Report};
+use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 /// Beyond these a search takes hours, and its matrices gigabytes.
@@ -33,6 +35,8 @@ pub(super) struct Yours {
 /// What is known so far.
 pub(super) struct Findings<'a> {
     pub loaded: &'a Loaded,
+    /// Stands for the model and the calibration text in the keys of stages.
+    stamp: String,
     pub validation: Vec<Vec<usize>>,
     pub dense: f64,
     /// Týr comes first.
@@ -41,6 +45,24 @@ pub(super) struct Findings<'a> {
     /// For each method, sparsities and perplexities.
     pub curves: Vec<Vec<[f64; 2]>>,
     pub warnings: Vec<String>,
+}
+
+/// The most inputs of any projection.
+fn widest(Architecture { blocks, head_size, .. }: &Architecture) -> usize {
+    blocks.iter().map(|&[heads, neurons]| neurons.max(heads * head_size)).fold(0, usize::max)
+}
+
+fn check_size(architecture: &Architecture) -> Result<()> {
+    let (weights, inputs) = (architecture.weights(), widest(architecture));
+    if weights <= MOST_WEIGHTS && inputs <= MOST_INPUTS {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "This model has {:.1} million weights and layers of {inputs} units. The search takes at most {} million and {MOST_INPUTS}. \
+         The watermark lab runs larger models.",
+        weights as f64 / 1e6,
+        MOST_WEIGHTS / 1_000_000
+    )))
 }
 
 impl Findings<'_> {
@@ -73,19 +95,9 @@ impl Tyr {
         (0..self.windows[0]).map(|_| tokens[stream.below(tokens.len() - length + 1)..][..length].to_vec()).collect()
     }
 
-    /// Refuses what cannot be pruned, and returns warnings.
+    /// Refuses a text that is too short, and returns warnings.
     fn check(&self, Loaded { checkpoint, sample, .. }: &Loaded, own: Option<&[usize]>) -> Result<Vec<String>> {
-        let (weights, window) = (checkpoint.model.architecture().weights(), checkpoint.model.window());
-        let inputs = checkpoint.model.sublayers.iter().map(|sublayer| sublayer.inner()).fold(0, usize::max);
-        if weights > MOST_WEIGHTS || inputs > MOST_INPUTS {
-            let message = format!(
-                "This model has {:.1} million weights and layers of {inputs} units. The search takes at most {} million and {MOST_INPUTS}. \
-                 The watermark lab runs larger models.",
-                weights as f64 / 1e6,
-                MOST_WEIGHTS / 1_000_000
-            );
-            return Err(Error::input(message).at("checkpoint"));
-        }
+        let (window, inputs) = (checkpoint.model.window(), widest(&checkpoint.model.architecture()));
         let available = own.map_or(sample.training.len() * window, <[usize]>::len);
         if available < window {
             return Err(Error::input(format!(
@@ -148,12 +160,7 @@ impl Tyr {
             let generation = search.offspring * batches[0] + search.offspring.isqrt() * batches[1] + 3 * batches[2];
             windows.len() + search.iterations * (walk + 18 * blocks + search.generations * generation)
         });
-        let key = format!(
-            "{}{:?}{}",
-            findings.loaded.stamp,
-            (&search, sparsity, self.windows, seed),
-            trials.context.key(&["data"])
-        );
+        let key = format!("{}{:?}", findings.stamp, (&search, sparsity, self.windows, seed));
         let preview = || self.summary(trials.report(), findings, None);
         trials.run((&name, key), checkpoints + findings.validation.len(), &preview, work).await
     }
@@ -177,7 +184,7 @@ impl Tyr {
             findings.measure(trials, searched.supernet.model(&allocation), None, true).await
         };
         let read = (&self.search, self.sparsity, self.windows, self.seeds[0], &allocation);
-        let key = format!("{}{read:?}{}", findings.loaded.stamp, trials.context.key(&["data"]));
+        let key = format!("{}{read:?}", findings.stamp);
         let trial = trials.context.stage("yours", key, work).await?;
         findings.yours = Some(Yours { allocation, trial: Some(trial) });
         Ok(())
@@ -187,16 +194,22 @@ impl Tyr {
         let entries: Vec<Entry<Method>> = [OWN].into_iter().chain(self.baselines.iter().copied()).collect();
         let others = Vec::from_iter(self.sparsities.iter().copied().filter(|&other| other != self.sparsity));
         let trials = &Trials::new(context, entries.len() * (self.seeds.len() + others.len()));
-        let loaded = &*Loaded::open(trials, &self.checkpoint).await?;
+        let loaded = &*Loaded::open(trials, &self.checkpoint, check_size).await?;
+        let stamp = format!("{}{}", loaded.stamp, BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.text));
         let encode = async { Ok(self.text.as_ref().map(|text| loaded.checkpoint.tokenizer.encode(text))) };
-        let own = context.stage("text", format!("{}{}", loaded.stamp, context.key(&["data"])), encode).await?;
+        let own = context.stage("text", stamp.clone(), encode).await?;
         let (own, validation) = (own.as_deref(), spread(&loaded.sample.validation, self.windows[2]));
         let warnings = self.check(loaded, own)?;
         let dense = loaded.checkpoint.model.loss(trials, &validation);
         let dense = libm::exp(*context.stage("dense", format!("{}{}", loaded.stamp, self.windows[2]), dense).await?);
         let methods = entries.iter().map(|entry| Runs::listed(entry, entry.method)).collect();
         let curves = vec![vec![]; entries.len()];
-        let mut findings = Findings { loaded, validation, dense, methods, yours: None, curves, warnings };
+        // The reader need not wait for the later rounds. Once those are known they come first, so that a drag shows them too.
+        let all = format!("{stamp}{}", context.key(&["seed", "seeds", "sparsity", "sparsities", "baselines"]));
+        let are_known = context
+            .stage("rounds", format!("{all}{:?}", (&self.search, self.windows)), async { Ok(Cell::new(false)) })
+            .await?;
+        let mut findings = Findings { loaded, stamp, validation, dense, methods, yours: None, curves, warnings };
 
         let repeated =
             self.seeds.iter().enumerate().map(|(place, &seed)| (format!("seed {place}"), self.sparsity, seed));
@@ -215,7 +228,11 @@ impl Tyr {
                     findings.methods[index].trials.push(trial);
                 }
             }
+            if round == 0 && !are_known.get() {
+                self.try_yours(trials, &mut findings).await?;
+            }
         }
+        are_known.set(true);
         self.try_yours(trials, &mut findings).await?;
         Ok(Report { claims: self.claims(&findings), ..self.summary(trials.report(), &findings, None) })
     }

@@ -5,14 +5,15 @@ use super::{Method, Selection, Watermark};
 use crate::error::Result;
 use crate::labs::claims::{mean, quantile};
 use crate::labs::networks::language::drawn;
-use crate::learning::language::spread;
+use crate::learning::language::{Texts, spread};
 use crate::learning::watermark::{FLAG, Marked, Passage, Scheme};
 use crate::random::Stream;
 use crate::report::Entry;
 use std::rc::Rc;
 
-/// The texts that are written side by side.
+/// The most texts that are written side by side, and the most bytes for their caches.
 const ABREAST: usize = 16;
+const BYTES_ABREAST: usize = 256 << 20;
 /// The share of real passages above the threshold of [`Comparison::detected_at_two_percent`].
 const ALLOWED: f64 = 0.02;
 
@@ -84,7 +85,8 @@ impl Watermark {
         prompts.iter_mut().for_each(|prompt| prompt.truncate(prompt.len() / 4));
         let mut streams = Vec::from_iter((0..prompts.len()).map(|index| Stream::new(seed, "continuation", &[index])));
         let mut texts = vec![];
-        for some in prompts.chunks(ABREAST).zip(streams.chunks_mut(ABREAST)) {
+        let abreast = (BYTES_ABREAST / Texts::bytes(setting.model(), prompts[0].len() + self.tokens)).clamp(1, ABREAST);
+        for some in prompts.chunks(abreast).zip(streams.chunks_mut(abreast)) {
             texts.extend(scheme.write(setting.trials, setting.model(), some, (self.tokens, delta), &|_| ()).await?);
         }
         let each = |measure: fn(&Marked) -> f64| Vec::from_iter(texts.iter().map(measure));
@@ -148,8 +150,7 @@ impl Watermark {
                 let detect = async {
                     let (scheme, mut nulls) = (self.scheme(setting, entry.method, &trained.selector, seed), vec![]);
                     for passage in passages.iter() {
-                        trials.unmetered().checkpoint().await?;
-                        nulls.push(scheme.detect(passage).z());
+                        nulls.push(scheme.detect(trials.unmetered(), passage).await?.z());
                     }
                     Ok(nulls)
                 };

@@ -49,11 +49,14 @@ pub(super) fn gradients(arrays: &mut Arrays, &Update { norms, cosine, alpha, .. 
     let (detection, quality) =
         ([norms[1], 0.0], [norms[0] * cosine, norms[0] * (1.0 - cosine * cosine).max(0.0).sqrt()]);
     let step: Point = [0, 1].map(|axis| alpha * detection[axis] + (1.0 - alpha) * quality[axis]);
-    let [left, right] = extent([0.0, detection[0], quality[0]]);
-    let width = (right - left).max(2.0 * quality[1]).max(1e-12);
+    // One gradient is often fifty times as long as the other, and then runs out of the picture.
+    let reach = 3.0 * norms[0].min(norms[1]);
+    let seen = [quality, detection].map(|tip| tip.map(|entry| entry.clamp(-reach, reach)));
+    let [left, right] = extent([0.0, seen[0][0], seen[1][0]]);
+    let width = (right - left).max(2.0 * seen[0][1]).max(1e-12);
     let axes = [
         Axis::new("along ∇D", [-0.7, 0.7].map(|side| (left + right) / 2.0 + side * width), false),
-        Axis::new("across", [-0.33, 0.33].map(|side| quality[1] / 2.0 + side * width), false),
+        Axis::new("across", [-0.33, 0.33].map(|side| seen[0][1] / 2.0 + side * width), false),
     ];
     let mut layers: Vec<Layer> =
         vec![arrays.shapes(&[quality, detection], Form::Dashes(1.0), Tint::Ink).faint(0.5).into()];
@@ -64,7 +67,9 @@ pub(super) fn gradients(arrays: &mut Arrays, &Update { norms, cosine, alpha, .. 
         layers.push(arrays.shapes(&[tip], Form::Dots(3.6), Tint::Colour(colour)).named(name).into());
     }
     let caption = format!(
-        "At the last step. The combination is the point between the tips that is nearest to 0, at α = {}.",
+        "At the last step, with lengths of {} and {}. The combination is the point between the tips that is nearest to 0, at α = {}.",
+        shown(norms[0], 2),
+        shown(norms[1], 2),
         shown(alpha, 2)
     );
     Figure::new(
@@ -83,7 +88,7 @@ pub(super) fn training(arrays: &mut Arrays, updates: &[Update], steps: usize) ->
     let lines = [
         ("quality loss", swatch(QUALITY), line(|update| update.losses[0])),
         ("detection loss", swatch(DETECTION), line(|update| update.losses[1])),
-        ("α", Some(Swatch { colour: OWN.colour, dash: 0 }), line(|update| update.alpha)),
+        ("α", swatch(OWN.colour), line(|update| update.alpha)),
     ];
     let up = axis_around("", lines.iter().flat_map(|line| &line.2).map(|point| point[1]), 0.08);
     let layers = lines.iter().map(|(label, swatch, points)| curve(arrays, label, *swatch, points)).collect();

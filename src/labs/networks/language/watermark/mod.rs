@@ -6,9 +6,9 @@ mod outcome;
 mod runs;
 mod texts;
 
-use super::{at_most, read_checkpoint, read_prompt};
+use super::{at_most, no_longer_than, read_checkpoint, read_prompt};
 use crate::checkpoint::SHIPPED;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::labs::paper::{self, Paper, Preset};
 use crate::labs::session::Context;
 use crate::labs::{Experiment, Task};
@@ -178,14 +178,11 @@ impl Watermark {
             320.0,
             Range::whole(1, 1000).slider(10.0, 320.0),
         )?;
-        let few = |deltas: Vec<f64>| {
-            if deltas.len() <= 12 { Ok(deltas) } else { Err(Error::input("This list may have 12 numbers.")) }
-        };
         let mut deltas = reader.numbers(
             Param::new("deltas", "Other strengths", "For the curves."),
             DELTA,
             &[1.0, 2.0, 3.0, 4.0],
-            &few,
+            &no_longer_than(12),
         )?;
         deltas.push(delta);
         deltas.sort_by(f64::total_cmp);
@@ -193,8 +190,10 @@ impl Watermark {
         let baselines = Entry::read_baselines(reader, &METHODS[1..], &METHODS.map(|entry| entry.id)[1..], "")?;
         let (compared, seeds) = ([vec![OWN], baselines].concat(), paper::read_seeds(reader, seed, 1)?);
         reader.resets_later_keys("preset", &["checkpoint", "prompt", "text", "key"]);
-        reader.resets_later_keys("checkpoint", &["prompt", "text", "key"]);
-        reader.resets("checkpoint", &["preset"]);
+        // Opening a link's files again must leave its experiment as it was.
+        if !is_own {
+            reader.resets("checkpoint", &["preset", "prompts", "tokens", "steps", "batch", "training_tokens", "seeds"]);
+        }
         Ok(Self {
             checkpoint,
             prompt,
@@ -226,16 +225,16 @@ impl Experiment for Watermark {
                    from the entropy, the share marked so far and the last few tokens. It has a loss for quality and one for detection, and \
                    steps along the shortest vector between their gradients. The detector replays its choices: c of n are green.",
             formula: &[
-                "<mi>z</mi><mo>=</mo><mfrac><mrow><mi>c</mi><mo>−</mo><mi>γ</mi><mi>n</mi></mrow><msqrt><mi>n</mi><mi>γ</mi><mo>(</mo><mn>1</mn><mo>−</mo><mi>γ</mi><mo>)</mo></msqrt></mfrac><mo>,</mo>",
-                "<mi>d</mi><mo>=</mo><mi>α</mi><mo>∇</mo><msub><mi>L</mi><mi>D</mi></msub><mo>+</mo><mo>(</mo><mn>1</mn><mo>−</mo><mi>α</mi><mo>)</mo><mo>∇</mo><msub><mi>L</mi><mi>Q</mi></msub>",
+                "<mi>z</mi><mo>=</mo><mfrac><mrow><mi>c</mi><mo>−</mo><mi>γ</mi><mi>n</mi></mrow><msqrt><mi>n</mi><mi>γ</mi><mo stretchy=\"false\">(</mo><mn>1</mn><mo>−</mo><mi>γ</mi><mo stretchy=\"false\">)</mo></msqrt></mfrac><mo>,</mo>",
+                "<mi>d</mi><mo>=</mo><mi>α</mi><mo>∇</mo><msub><mi>L</mi><mi>D</mi></msub><mo>+</mo><mo stretchy=\"false\">(</mo><mn>1</mn><mo>−</mo><mi>α</mi><mo stretchy=\"false\">)</mo><mo>∇</mo><msub><mi>L</mi><mi>Q</mi></msub>",
             ],
             citation: "Wang, Shu, Chiu, Li, Alharbi, Zhang and Li, “Learning to Watermark: A Selective Watermarking Framework for Large \
                        Language Models via Multi-Objective Optimization”, NeurIPS 2025, arXiv 2510.15976. Text: Herman Melville, Moby-Dick, \
                        in the public domain.",
             fidelity: "The selector and the sampler are checked against the authors' code, and the losses, thresholds and detector follow it. \
-                       Their sentence encoder, SimCSE, is replaced by the model's own token table. Our selector starts from random weights, \
-                       trains for 80 steps and not 2,000, and repeated 8-grams are not banned. The paper marks a model of 6.7 billion \
-                       weights. The shipped one has 241,024.",
+                       Their sentence encoder, SimCSE, is replaced by the model's own token table. Our selector is narrower, starts from \
+                       random weights, and trains for tens of steps at a rate of 0.01, not 2,000 at 0.0001. Repeated 8-grams are not banned. \
+                       The paper marks a model of 6.7 billion weights. The shipped one has 241,024.",
             tries: vec![
                 Shortcut::new("Mark every token", json!({"method": "kgw"})),
                 Shortcut::new("Whisper, with δ = 1", json!({"delta": 1})),

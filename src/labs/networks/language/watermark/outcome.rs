@@ -23,6 +23,7 @@ fn text_result(setting: &Setting, marked: &Marked) -> Value {
     json!({
         "text": setting.loaded.checkpoint.tokenizer.decode(&marked.tokens()),
         "tokens": marked.tokens(),
+        "perplexity": libm::exp(marked.loss()),
         "selected": marked.selected,
         "green": marked.green,
         "z": marked.z(),
@@ -45,18 +46,22 @@ impl Watermark {
             claims.push(claims::better(claim, "Detected at 2% false positives", [&both[0], &both[1]], 1.0, 0.02));
         }
         let matched = |other: &Comparison| other.perplexities_at(&z).map(|theirs| (other.entry.title, theirs));
-        let sweets = baselines.iter().filter(|other| matches!(other.entry.method.selection, Selection::Entropy(_)));
-        let best_sweet = sweets.filter_map(matched).min_by(|a, b| mean(&a.1).total_cmp(&mean(&b.1)));
-        for ((title, theirs), aside) in [(kgw.and_then(matched), ""), (best_sweet, ", the best SWEET here,")]
-            .into_iter()
-            .filter_map(|(other, aside)| Some((other?, aside)))
-        {
-            claims.push(claims::lower(
+        let compare = |(title, theirs): (&str, Vec<f64>), aside: &str| {
+            claims::lower(
                 format!("It writes better text than {title}{aside} at the same z."),
                 "Perplexity",
                 [&perplexities, &theirs],
                 true,
-            ));
+            )
+        };
+        claims.extend(kgw.and_then(matched).map(|kgw| compare(kgw, "")));
+        let sweets = || baselines.iter().filter(|other| matches!(other.entry.method.selection, Selection::Entropy(_)));
+        if let Some(best) = sweets().filter_map(matched).min_by(|a, b| mean(&a.1).total_cmp(&mean(&b.1))) {
+            let mut claim = compare(best, ", the best SWEET that gets there,");
+            for weaker in sweets().filter(|other| matched(other).is_none()) {
+                claim.measured += &format!(" {} does not always reach that z.", weaker.entry.title);
+            }
+            claims.push(claim);
         }
         claims
     }
@@ -87,7 +92,7 @@ impl Watermark {
         let plain = ["Unmarked".into(), perplexity(&comparisons[0], 0)].into_iter().chain(["–"; 5].map(String::from));
         let rows = comparisons.iter().map(line).chain([row(None, plain.collect())]).collect();
         let caption = format!(
-            "Means over {} and {}. Real text is {} of {}, which the model never saw. Flagged means z > {FLAG}.",
+            "Means over {} and {}. Real text is {} of {}. Flagged means z > {FLAG}.",
             counted(comparisons[0].batches[0][0].z.len(), "prompt"),
             counted(comparisons[0].batches.len(), "key"),
             counted(comparisons[0].nulls[0].len(), "passage"),

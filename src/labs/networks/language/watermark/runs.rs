@@ -126,12 +126,16 @@ impl Watermark {
             context.stage("detector", format!("{}{:?}{text}", setting.loaded.stamp, setting.prompt), read).await?;
         let scheme = self.scheme(setting, self.shown.method, selector, self.seeds[0]);
         let other = Scheme { lists: Lists { key: !scheme.lists.key, ..scheme.lists }, ..scheme };
-        Ok(Detection { own: scheme.detect(&passage), other_key: other.detect(&passage) })
+        let executor = setting.trials.unmetered();
+        Ok(Detection {
+            own: scheme.detect(executor, &passage).await?,
+            other_key: other.detect(executor, &passage).await?,
+        })
     }
 
     pub(super) async fn report(&self, context: &Context<'_>) -> Result<Report> {
         let trials = &Trials::new(context, self.runs());
-        let loaded = &*Loaded::open(trials, &self.checkpoint).await?;
+        let loaded = &*Loaded::open(trials, &self.checkpoint, |_| Ok(())).await?;
         let (model, seed) = (&loaded.checkpoint.model, self.seeds[0]);
         let setting = &Setting {
             trials,

@@ -25,7 +25,7 @@ fn colour(step: &Step) -> (&'static str, Paint, Tint) {
 
 /// The chance of so high a z in unmarked text.
 pub(super) fn p_value(z: f64) -> f64 {
-    0.5 * libm::erfc(z / std::f64::consts::SQRT_2)
+    crate::bayes::normal::cdf(-z)
 }
 
 fn verdict(marked: &Marked) -> String {

@@ -3,9 +3,8 @@
 use super::{Alignment, Glimpse, Results, Trial, Weighed};
 use crate::labs::charts::{animated, axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use crate::labs::claims;
-use crate::labs::networks::charts::tint;
+use crate::labs::networks::charts::{mean_percent, tint};
 use crate::labs::networks::policies::{answers, histogram};
-use crate::labs::networks::trials::mean_percent;
 use crate::learning::policy::alignment::Pair;
 use crate::learning::policy::{Rule, Trained};
 use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Report};

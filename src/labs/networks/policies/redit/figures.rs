@@ -6,9 +6,8 @@ use crate::labs::charts::{
     swatch, table,
 };
 use crate::labs::claims::{self, figure, mean, median};
-use crate::labs::networks::charts::{bars, named_axis, tint};
+use crate::labs::networks::charts::{bars, mean_percent, named_axis, tint};
 use crate::labs::networks::policies::{answers, spelled};
-use crate::labs::networks::trials::mean_percent;
 use crate::learning::policy::dithering::{Course, Group};
 use crate::learning::policy::grpo;
 use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Plot, Point, Report, Tint, Verdict};

@@ -3,9 +3,8 @@
 use super::{Repo, Results, Trial};
 use crate::labs::charts::{axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use crate::labs::claims::{self, mean};
-use crate::labs::networks::charts::tint;
+use crate::labs::networks::charts::{mean_percent, tint};
 use crate::labs::networks::policies::{answers, histogram};
-use crate::labs::networks::trials::mean_percent;
 use crate::learning::policy::rectified::Constraint;
 use crate::learning::policy::{Rule, WORDS, word};
 use crate::report::{Arrays, Axis, Body, Claim, Figure, Form, Handle, Layer, Plot, Point, Report, Tint};

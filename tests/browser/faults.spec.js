@@ -1,0 +1,94 @@
+import { cell, expect, expectDrawn, SCRIPT, settled, specOf, test } from "./support.js";
+
+/** Runs `code` at the start of the page's first workers. */
+function sabotage(page, code, workers = Number.MAX_SAFE_INTEGER) {
+  return page.addInitScript(
+    ([code, workers]) => {
+      globalThis.Blob = class extends Blob {
+        constructor(parts, options) {
+          super(workers-- > 0 ? [code, ...parts] : parts, options);
+        }
+      };
+    },
+    [code, workers],
+  );
+}
+
+const SABOTAGE = {
+  "WebGPU is not available": "delete WorkerNavigator.prototype.gpu;",
+  "the request for a WebGPU adapter failed": "GPU.prototype.requestAdapter = () => { throw new Error('refused'); };",
+  "the GPU device was lost": `{
+    let count = 0;
+    const original = GPUDevice.prototype.createCommandEncoder;
+    GPUDevice.prototype.createCommandEncoder = function () { if (++count === 3) this.destroy(); return original.call(this); };
+  }`,
+  "the GPU refused the work": `{
+    const original = GPUDevice.prototype.createShaderModule;
+    GPUDevice.prototype.createShaderModule = function ({ code }) { return original.call(this, { code: code + "not wgsl" }); };
+  }`,
+};
+
+for (const [reason, code] of Object.entries(SABOTAGE)) {
+  test(`a sweep finishes on the CPU when ${reason} @gpu`, async ({ page, article }) => {
+    await sabotage(page, code);
+    const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" resolution="128"></talweg-lab>`);
+    const { result } = await settled(lab);
+    expect(result.loss.flat().every((loss) => loss > 0 && loss < 0.1)).toBe(true);
+    await expect(lab.locator(".compute")).toContainText(`Sweep: CPU, because ${reason}`);
+  });
+}
+
+const retry = (lab) => lab.getByRole("button", { name: "Try again" }).click();
+
+test("a worker that panics is explained and replaced @once", async ({ page, article }) => {
+  // A compiled kernel that fails is something that the core does not expect.
+  await sabotage(page, "WebAssembly.Instance = class { exports = { run() { throw new RangeError(); } }; };", 1);
+  const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" formula="x^4 + y^2" backend="cpu"></talweg-lab>`);
+  await expect(lab.getByRole("alert")).toContainText("The run crashed, which is a bug: panicked");
+  await retry(lab);
+  const { spec, result } = await settled(lab);
+  expect([spec.formula, result.complete]).toEqual(["x^4 + y^2", true]);
+  await expect(lab.getByRole("alert")).toHaveCount(0);
+});
+
+test("a crash costs no typed-in experiment @once", async ({ page, article }) => {
+  await sabotage(page, `addEventListener("message", ({ data }) => { if (data.spec?.includes("99.5")) throw new RangeError("no memory"); });`, 1);
+  const lab = await article(`${SCRIPT}<talweg-lab lab="bayes" preset="table"></talweg-lab>`);
+  await cell(lab, "yield", 2).fill("99.5");
+  await page.keyboard.press("Enter");
+  await expect(lab.getByRole("alert")).toContainText("no memory");
+  await expect(cell(lab, "yield", 2)).toHaveValue("99.5");
+  await retry(lab);
+  expect((await settled(lab)).result.best.value).toBe(99.5);
+});
+
+for (const file of ["talweg.wasm", "talweg-learning.wasm", "moby-dick/model.safetensors"]) {
+  test(`a failed download of ${file} is explained, and can be tried again @once`, async ({ page, article }) => {
+    await page.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));
+    const lab = await article(`${SCRIPT}<talweg-lab lab="learning-to-watermark" preset="quick" prompt="Ahab"></talweg-lab>`);
+    await expect(lab.getByRole("alert")).toContainText(`${file} answered 503`);
+    await page.unrouteAll();
+    await retry(lab);
+    await expectDrawn(lab, "selector");
+    expect((await specOf(lab)).prompt).toBe("Ahab");
+    await expect(lab.getByRole("alert")).toHaveCount(0);
+  });
+}
+
+test("where storage is forbidden, the playground says so and keeps the table in its address @once", async ({ page }) => {
+  await page.addInitScript(() => {
+    Object.defineProperty(globalThis, "localStorage", {
+      get() {
+        throw new DOMException("forbidden", "SecurityError");
+      },
+    });
+  });
+  await page.goto("./#experiments");
+  const lab = page.locator("#lab");
+  await page.getByRole("button", { name: "Switch between light and dark" }).click();
+  await cell(lab, "yield", 2).fill("99");
+  await page.keyboard.press("Enter");
+  await expect(lab.locator(".notices")).toContainText("will not keep the table");
+  await page.reload();
+  await expect(cell(lab, "yield", 2)).toHaveValue("99");
+});

@@ -1,0 +1,61 @@
+import { downloaded, dragBy, expect, figure, SCRIPT, settled, specOf, test } from "./support.js";
+
+const choose = (lab, files) => lab.locator('[data-path="checkpoint"] input').setInputFiles(files);
+
+test("the model is fetched only for a lab that needs it, and once @once", async ({ page, article }) => {
+  const files = [];
+  page.on("request", (request) => request.url().endsWith("model.safetensors") && files.push(request.url()));
+  const lab = await article(`${SCRIPT}<talweg-lab lab="uba"></talweg-lab>`);
+  await settled(lab);
+  expect(files).toHaveLength(0);
+  await settled(lab, { lab: "learning-to-watermark", preset: "quick", prompts: 0 });
+  await settled(lab, { lab: "tyr-pruner", preset: "quick", baselines: [] });
+  expect(files).toHaveLength(1);
+});
+
+test("sparsity is dragged between layers, and the saved model opens again @once", async ({ page, lab }) => {
+  const before = (await settled(lab, { lab: "tyr-pruner", preset: "quick", baselines: [] })).result;
+  await dragBy(page, lab.getByRole("button", { name: "your share of M1" }), [0, 200]);
+  await expect.poll(async () => (await settled(lab)).result.yours.removed[1]).toBe(0);
+  await figure(lab, "export").getByRole("combobox").selectOption("Yours");
+  const { yours, methods } = (await settled(lab)).result;
+  expect([yours.removed[3] + yours.removed[5] + yours.removed[7], methods]).toEqual([512, before.methods]);
+  expect(yours.perplexity).toBeLessThan(before.yours.perplexity);
+
+  const files = [];
+  for (const name of ["config.json", "tokenizer.json", "model.safetensors", "sample.safetensors"]) {
+    const buffer = await downloaded(page, figure(lab, "export").getByRole("button", { name }));
+    files.push({ name, buffer, mimeType: "application/octet-stream" });
+  }
+  await choose(lab, files.slice(0, 1));
+  await expect(lab.getByRole("dialog")).toContainText("all three at once");
+  await page.keyboard.press("Escape");
+  await choose(lab, files.with(2, { ...files[2], buffer: files[2].buffer.subarray(0, 99_999) }));
+  await expect(lab.getByRole("alert")).toContainText("model.safetensors: It is cut off");
+  await choose(lab, files);
+  await expect(lab.getByRole("alert")).toHaveCount(0);
+  expect((await settled(lab)).result.dense).toMatchObject({ perplexity: yours.perplexity, weights: 141_824 });
+
+  await expect.poll(() => page.evaluate(async () => (await (await import("./talweg.js")).decodeLink(location.hash)).checkpoint)).toMatch(/MB/);
+  await page.reload();
+  await expect(lab.getByRole("alert")).toContainText("Open its files again");
+});
+
+test("tokens are coloured as they are written, and z follows the edited text @once", async ({ lab }) => {
+  const { result } = await settled(lab, { lab: "learning-to-watermark", preset: "quick", prompts: 0, method: "kgw" });
+  const coloured = figure(lab, "paragraph").locator(":is(.hue, .failed):visible");
+  await expect(figure(lab, "paragraph").locator(".hue")).toHaveCount(result.paragraph.green);
+  await lab.evaluate((element) => element.seek(9));
+  await expect(coloured).toHaveCount(9);
+
+  const [box, title] = [lab.getByRole("textbox", { name: "Text to test" }), figure(lab, "detector").locator(".title")];
+  await box.fill("x".repeat(20_001));
+  await expect(lab.getByRole("alert")).toContainText("20000 characters");
+  await lab.getByRole("button", { name: "Edit the paragraph" }).click();
+  await expect(box).toHaveValue(result.paragraph.text);
+  await expect(title).toContainText(", marked");
+  await box.fill("Nobody marked this sentence, which a person has just typed into the box.");
+  await expect(title).toContainText("no mark found");
+  await expect(box).toBeFocused();
+  expect((await specOf(lab)).text).toContain("Nobody");
+});
