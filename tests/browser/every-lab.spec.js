@@ -5,8 +5,12 @@ const AXE = readFileSync("node_modules/axe-core/axe.min.js", "utf8");
 
 async function seriousViolations(page) {
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(AXE);
-  const { violations } = await page.evaluate(() => axe.run({ exclude: [".card talweg-lab"] }, { resultTypes: ["violations"] }));
-  return violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+  const { violations } = await page.evaluate(() =>
+    axe.run({ exclude: [".card talweg-lab"] }, { resultTypes: ["violations"] }),
+  );
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }
 
 /** The gallery's cards would start their own runs. */
@@ -18,11 +22,17 @@ async function openPlayground(page) {
 
 test.use({ reducedMotion: "reduce" });
 
-test("every lab finishes its quick preset and draws it, with a clean console and no serious axe violation", async ({ page, backend }) => {
+test("every lab finishes its quick preset and draws it, with a clean console and no serious axe violation", async ({
+  page,
+  backend,
+}) => {
   test.setTimeout(400_000);
   const messages = [];
   // Chromium itself notes a missing adapter, and the test's own reading of canvases.
-  page.on("console", (message) => /No available adapters|willReadFrequently/.test(message.text()) || messages.push(message.text()));
+  page.on(
+    "console",
+    (message) => /No available adapters|willReadFrequently/.test(message.text()) || messages.push(message.text()),
+  );
   const lab = await openPlayground(page);
   expect(LABS).toHaveLength(23);
   for (const [index, id] of LABS.entries()) {
@@ -30,7 +40,9 @@ test("every lab finishes its quick preset and draws it, with a clean console and
     const report = await settled(lab, { lab: id, preset: "quick" });
     await expect(lab.locator(".claims > .claim")).toHaveCount(report.claims.length);
     if (report.fidelity) await expect(lab.locator(".about")).toContainText(report.fidelity);
-    const drawn = await lab.evaluate(({ report }) => report.figures.filter(({ body }) => !body.table).map(({ id }) => id));
+    const drawn = await lab.evaluate(({ report }) =>
+      report.figures.filter(({ body }) => !body.table).map(({ id }) => id),
+    );
     await expect.poll(() => colours(lab, drawn[0]), { message: id }).toBeGreaterThan(100);
     await expect.poll(() => colours(lab, drawn.at(-1)), { message: id }).toBeGreaterThan(50);
     if (backend === "cpu") expect(await seriousViolations(page), id).toEqual([]);
@@ -87,12 +99,19 @@ test.describe("on a touch screen", () => {
 
   test("a map pans and a surface turns by the keyboard and by their grips @once", async ({ page }) => {
     const lab = await openPlayground(page);
-    const picture = () => figure(lab, "surface").locator("canvas").first().evaluate((canvas) => canvas.toDataURL());
+    const picture = () =>
+      figure(lab, "surface")
+        .locator("canvas")
+        .first()
+        .evaluate((canvas) => canvas.toDataURL());
     await settled(lab);
     for (const [id, state] of Object.entries({ surface: picture, map: async () => (await specOf(lab)).bounds })) {
       await expect.poll(() => colours(lab, id)).toBeGreaterThan(100);
       const grip = figure(lab, id).locator(".grip");
-      for (const move of [() => figure(lab, id).getByRole("img").press("ArrowLeft"), () => swipe(page, grip, [-40, 0])]) {
+      for (const move of [
+        () => figure(lab, id).getByRole("img").press("ArrowLeft"),
+        () => swipe(page, grip, [-40, 0]),
+      ]) {
         const before = await state();
         await grip.scrollIntoViewIfNeeded();
         await move();
@@ -104,7 +123,12 @@ test.describe("on a touch screen", () => {
 
 test("markup, quotes and spreadsheet formulas stay text on the page and in what it exports @once", async ({ page }) => {
   const name = `=1+1"'<img src=x onerror=alert(1)>`;
-  const rows = Array.from({ length: 20 }, (_, row) => [row * 1.5, (row * 7) % 5, row % 2 ? name : "b", (row * row) % 11]);
+  const rows = Array.from({ length: 20 }, (_, row) => [
+    row * 1.5,
+    (row * 7) % 5,
+    row % 2 ? name : "b",
+    (row * row) % 11,
+  ]);
   const data = [[name, "b", `${name}c`, `${name}y`], ...rows];
   const lab = await openPlayground(page);
   for (const spec of [
@@ -118,8 +142,12 @@ test("markup, quotes and spreadsheet formulas stay text on the page and in what 
     await expect(lab.locator("img")).toHaveCount(0);
     const found = await lab.evaluate(async (element) => {
       const { decodeLink } = await import("./talweg.js");
-      const texts = (format, figures) => Promise.all(figures.map(async ({ id }) => (await element.export(format, id)).text()));
-      const pictures = await texts("svg", element.report.figures.filter(({ body }) => !body.table));
+      const texts = (format, figures) =>
+        Promise.all(figures.map(async ({ id }) => (await element.export(format, id)).text()));
+      const pictures = await texts(
+        "svg",
+        element.report.figures.filter(({ body }) => !body.table),
+      );
       const documents = pictures.map((svg) => new DOMParser().parseFromString(svg, "image/svg+xml"));
       return {
         linked: await decodeLink((await element.share()).link),

@@ -42,7 +42,11 @@ const retry = (lab) => lab.getByRole("button", { name: "Try again" }).click();
 
 test("a worker that panics is explained and replaced @once", async ({ page, article }) => {
   // A compiled kernel that fails is something that the core does not expect.
-  await sabotage(page, "WebAssembly.Instance = class { exports = { run() { throw new RangeError(); } }; };", 1);
+  await sabotage(
+    page,
+    "WebAssembly.Instance = class { static [Symbol.hasInstance] = () => true; exports = { run() { throw new RangeError(); } }; };",
+    1,
+  );
   const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" formula="x^4 + y^2" backend="cpu"></talweg-lab>`);
   await expect(lab.getByRole("alert")).toContainText("The run crashed, which is a bug: panicked");
   await retry(lab);
@@ -52,7 +56,11 @@ test("a worker that panics is explained and replaced @once", async ({ page, arti
 });
 
 test("a crash costs no typed-in experiment @once", async ({ page, article }) => {
-  await sabotage(page, `addEventListener("message", ({ data }) => { if (data.spec?.includes("99.5")) throw new RangeError("no memory"); });`, 1);
+  await sabotage(
+    page,
+    `addEventListener("message", ({ data }) => { if (data.spec?.includes("99.5")) throw new RangeError("no memory"); });`,
+    1,
+  );
   const lab = await article(`${SCRIPT}<talweg-lab lab="bayes" preset="table"></talweg-lab>`);
   await cell(lab, "yield", 2).fill("99.5");
   await page.keyboard.press("Enter");
@@ -65,7 +73,9 @@ test("a crash costs no typed-in experiment @once", async ({ page, article }) => 
 for (const file of ["talweg.wasm", "talweg-learning.wasm", "moby-dick/model.safetensors"]) {
   test(`a failed download of ${file} is explained, and can be tried again @once`, async ({ page, article }) => {
     await page.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));
-    const lab = await article(`${SCRIPT}<talweg-lab lab="learning-to-watermark" preset="quick" prompt="Ahab"></talweg-lab>`);
+    const lab = await article(
+      `${SCRIPT}<talweg-lab lab="learning-to-watermark" preset="quick" prompt="Ahab"></talweg-lab>`,
+    );
     await expect(lab.getByRole("alert")).toContainText(`${file} answered 503`);
     await page.unrouteAll();
     await retry(lab);
@@ -75,7 +85,9 @@ for (const file of ["talweg.wasm", "talweg-learning.wasm", "moby-dick/model.safe
   });
 }
 
-test("where storage is forbidden, the playground says so and keeps the table in its address @once", async ({ page }) => {
+test("where storage is forbidden, the playground says so and keeps the table in its address @once", async ({
+  page,
+}) => {
   await page.addInitScript(() => {
     Object.defineProperty(globalThis, "localStorage", {
       get() {

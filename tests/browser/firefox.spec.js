@@ -12,7 +12,9 @@ async function inFirefox(extraPrefsFirefox, use) {
   const browser = await launch({ browser: "firefox", executablePath, extraPrefsFirefox });
   try {
     const [page, messages] = [await browser.newPage(), []];
-    page.on("console", (message) => messages.push(message.text())).on("pageerror", (error) => messages.push(error.message));
+    page
+      .on("console", (message) => messages.push(message.text()))
+      .on("pageerror", (error) => messages.push(error.message));
     await page.goto(`${SITE}embed.html`);
     await use(page);
     expect(messages).toEqual([]);
@@ -34,7 +36,11 @@ for (const [backend, preferences] of Object.entries({ cpu: { "dom.webgpu.enabled
           const picture = await createImageBitmap(await element.export("png"));
           const context = new OffscreenCanvas(400, 400).getContext("2d");
           context.drawImage(picture, 0, 0, 400, 400);
-          return [backend, warnings, new Set(new Uint32Array(context.getImageData(0, 0, 400, 400).data.buffer)).size > 100];
+          return [
+            backend,
+            warnings,
+            new Set(new Uint32Array(context.getImageData(0, 0, 400, 400).data.buffer)).size > 100,
+          ];
         }, spec);
         expect(found, lab).toEqual([spec.backend === "gpu" ? "gpu" : "cpu", [], true]);
       }
@@ -49,15 +55,24 @@ test("Firefox's GPU agrees with PyTorch and with the CPU @once", () =>
         const [gpu, cpu] = [await run({ ...spec, backend: "gpu" }), await run({ ...spec, backend: "cpu" })];
         if (gpu.backend !== "gpu") throw new Error(`${spec.lab} did not use the GPU`);
         const twins = pick(cpu.result).flat();
-        return pick(gpu.result).flat().map((value, index) => [value, twins[index]]);
+        return pick(gpu.result)
+          .flat()
+          .map((value, index) => [value, twins[index]]);
       };
       let miss = 0;
       for (const { optimizer, hyper, schedule, landscape, start, steps, at, xy } of cases) {
         const runs = [{ optimizer, schedule, ...hyper }];
-        const { path } = (await run({ formula: landscapes[landscape].formula, start, steps, runs, backend: "gpu" })).result.runs[0];
-        miss = Math.max(miss, ...at.flatMap((step, index) => xy[index].map((value, axis) => Math.abs(path[step][axis] - value))));
+        const { path } = (await run({ formula: landscapes[landscape].formula, start, steps, runs, backend: "gpu" }))
+          .result.runs[0];
+        miss = Math.max(
+          miss,
+          ...at.flatMap((step, index) => xy[index].map((value, axis) => Math.abs(path[step][axis] - value))),
+        );
       }
-      const basins = await both({ lab: "sweep", preset: "himmelblau", resolution: 128, outputs: ["basin"] }, ({ basin }) => basin);
+      const basins = await both(
+        { lab: "sweep", preset: "himmelblau", resolution: 128, outputs: ["basin"] },
+        ({ basin }) => basin,
+      );
       const network = await both({ lab: "training", preset: "quick" }, ({ slice }) => slice.loss);
       return {
         miss,

@@ -36,7 +36,9 @@ test("sparsity is dragged between layers, and the saved model opens again @once"
   await expect(lab.getByRole("alert")).toHaveCount(0);
   expect((await settled(lab)).result.dense).toMatchObject({ perplexity: yours.perplexity, weights: 141_824 });
 
-  await expect.poll(() => page.evaluate(async () => (await (await import("./talweg.js")).decodeLink(location.hash)).checkpoint)).toMatch(/MB/);
+  await expect
+    .poll(() => page.evaluate(async () => (await (await import("./talweg.js")).decodeLink(location.hash)).checkpoint))
+    .toMatch(/MB/);
   await page.reload();
   await expect(lab.getByRole("alert")).toContainText("Open its files again");
 });

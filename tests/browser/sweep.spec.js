@@ -1,4 +1,4 @@
-import { expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
+import { expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
 
 test("a sweep says where it ran, and a click opens that pixel's run", async ({ page, lab, backend }) => {
   await page.getByRole("link", { name: "Map", exact: true }).click();

@@ -1,10 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, figure, settled, specOf, test } from "../browser/support.js";
 
-const FILES = ["config.json", "tokenizer.json", "model.safetensors"].map((name) => `${process.env.TALWEG_CACHE}/distilgpt2/${name}`);
+const FILES = ["config.json", "tokenizer.json", "model.safetensors"].map(
+  (name) => `${process.env.TALWEG_CACHE}/distilgpt2/${name}`,
+);
 const { prompts } = JSON.parse(readFileSync("tests/reference/language-model.json", "utf8"))["distilbert/distilgpt2"];
 
-test("distilgpt2 opens from chosen files, has the reference's perplexities, and its marked paragraph is detected", async ({ lab }) => {
+test("distilgpt2 opens from chosen files, has the reference's perplexities, and its marked paragraph is detected", async ({
+  lab,
+}) => {
   await settled(lab, { lab: "learning-to-watermark", preset: "quick" });
   const began = Date.now();
   await lab.locator('[data-path="checkpoint"] input').setInputFiles(FILES);
@@ -16,7 +20,11 @@ test("distilgpt2 opens from chosen files, has the reference's perplexities, and 
 
   for (const { text, ids, perplexity } of prompts) {
     const [prompt] = text.split(" ");
-    await lab.evaluate((element, patch) => element.patch(patch), { prompt, text: text.slice(prompt.length), tokens: 1 });
+    await lab.evaluate((element, patch) => element.patch(patch), {
+      prompt,
+      text: text.slice(prompt.length),
+      tokens: 1,
+    });
     const { detector } = (await settled(lab)).result;
     console.log(`perplexity ${detector.perplexity}, against ${perplexity}`);
     expect(detector.tokens).toEqual(ids.slice(1));

@@ -8,8 +8,8 @@ import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";
-export { type Observation, type Planner, type PlannerOptions, planner } from "./planner.js";
 export { openCheckpoint } from "./opening.js";
+export { type Observation, type Planner, type PlannerOptions, planner } from "./planner.js";
 export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
 export type * from "./types.js";
 

@@ -9,7 +9,18 @@ type Row = Record<"paper" | "study" | "link" | "claim" | "measured" | "verdict" 
   failure: string | null;
 };
 
-function markup({ paper, study, link, claim, measured, seeds, verdict, tally, failure, fidelity }: Row): TemplateResult {
+function markup({
+  paper,
+  study,
+  link,
+  claim,
+  measured,
+  seeds,
+  verdict,
+  tally,
+  failure,
+  fidelity,
+}: Row): TemplateResult {
   return html`<li>
     <div><h2><a href="./#${link}">${paper}</a></h2><span class="verdict ${verdict}">${verdict}</span></div>
     <div>
