@@ -13,7 +13,7 @@ fuzz() {
   mkdir -p "$corpus"
   while IFS= read -r line; do printf '%s' "${line//¶/$'\n'}" > "$corpus/seed-$((count += 1))"; done < "fuzz/seeds/$1.txt"
   cargo fuzz run --sanitizer none "$1" "$corpus" -- -max_total_time="${FUZZ_SECONDS:-300}" -timeout=10 -verbosity=0 -print_final_stats=1 2>&1 |
-    sed "s/^/$1: /"
+    sed -E "/NEW_FUNC|# Uses:|dictionary|WARNING|Blocking/d; s/^/$1: /"
   return "${PIPESTATUS[0]}"
 }
 export -f fuzz

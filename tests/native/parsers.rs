@@ -1,4 +1,4 @@
-//! The fuzzers' checks, on their seeds, on cuts of those, and on what they have found.
+//! The fuzzers' checks, on their seeds and on cuts of those. An input that a fuzzer finds belongs among the seeds.
 
 #[path = "../support/parsers.rs"]
 mod checks;

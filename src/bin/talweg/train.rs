@@ -86,7 +86,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     {
         return Err(Error::input(format!("{} holds a checkpoint already. Add --force to replace it.", out.display())));
     }
-    let text = read_text(&text, LARGEST_TEXT)?;
+    let text = read_text(&text, LARGEST_TEXT)?.replace("\r\n", "\n");
     // A folder that cannot be written must not cost a whole training.
     write_files(&out, &[])?;
     let (checkpoint, scores) = recipe.train(&text, &mut progress(steps))?;

@@ -150,6 +150,7 @@ impl Classes {
         report.figures = vec![self.losses_figure(arrays, names, methods)];
         let Some(own) = methods.first() else { return report };
         let course = &own.trials[0].course;
+        report.nulls = json!({"unevenness": "A class is fitted with a loss of 0, which leaves no ratio."});
         report.result = json!({"methods": Vec::from_iter(methods.iter().map(result)), "constraints": names, "multipliers": course.last_multipliers()});
         let caption = format!("Means over {}.{}", counted(own.trials.len(), "seed"), self.material.source.credit());
         report.figures.extend([

@@ -169,6 +169,7 @@ pub fn summary(mut report: Report, view: &View, methods: &[Results]) -> Report {
     let unsolved = unsolved.filter(|&&violation| violation > FEASIBLE).count();
     report.result =
         json!({"plane": view.result(), "methods": Vec::from_iter(standings.iter().map(result)), "unsolved": unsolved});
+    report.nulls = ["gap", "violation"].map(|key| (key, "The method's answers overflowed.")).into_iter().collect();
     if unsolved > 0 {
         report.warnings.push(format!(
             "The solver found no feasible point for {}, which the figures leave out.",

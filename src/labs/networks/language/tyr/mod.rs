@@ -35,7 +35,7 @@ const BASELINES: [Entry<Method>; 5] = [
     Entry {
         id: "magnitude",
         title: "Magnitude",
-        colour: 8,
+        colour: 7,
         method: Method::Uniform(Criterion::Magnitude { refits: false }),
     },
     Entry {

@@ -159,6 +159,7 @@ impl Alignment {
         ];
         let results: Vec<_> =
             methods.iter().map(|runs| runs.result(&[("score", &score), ("sevens", &sevens)])).collect();
+        report.nulls = json!({"auc": "The pool has only one kind of pair."});
         report.result = json!({"methods": results, "auc": own.values(|trial| trial.auc), "answers": replies});
         report.timeline = Some(self.steps);
         report.warnings.extend(
