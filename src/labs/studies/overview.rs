@@ -17,7 +17,7 @@ const PAPERS: [(&str, &str, usize, usize); 19] = [
     ("covering", "Covering with balls", 0, 0),
     ("infinity-gp", "∞-GP", 0, 0),
     ("mobo-osd", "MOBO-OSD", 0, 1),
-    ("fsnet", "FSNet", 0, 0),
+    ("fsnet", "FSNet", 0, 1),
     ("equality-constraints", "Equality constraints", 0, 0),
     ("data-removal", "DecoRemoval", 0, 0),
     ("sdpgo", "SDPGO", 1, 2),
@@ -27,7 +27,7 @@ const PAPERS: [(&str, &str, usize, usize); 19] = [
     ("robust-alignment", "DoRA", 1, 0),
     ("foarl", "FOARL", 0, 0),
     ("tyr-pruner", "Týr-the-Pruner", 0, 0),
-    ("learning-to-watermark", "Learning to Watermark", 0, 0),
+    ("learning-to-watermark", "Learning to Watermark", 1, 0),
 ];
 const VERDICTS: [&str; 4] = ["holds", "ties", "fails", "inconclusive"];
 
