@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { downloaded, dragBy, expect, figure, SCRIPT, settled, specOf, test } from "./support.js";
 
 const choose = (lab, files) => lab.locator('[data-path="checkpoint"] input').setInputFiles(files);
@@ -60,4 +61,29 @@ test("tokens are coloured as they are written, and z follows the edited text @on
   await expect(title).toContainText("no mark found");
   await expect(box).toBeFocused();
   expect((await specOf(lab)).text).toContain("Nobody");
+});
+
+test("a dropped checkpoint opens, and dropped text goes to the detector @once", async ({ lab }) => {
+  await settled(lab, {
+    lab: "learning-to-watermark",
+    preset: "quick",
+    prompts: 0,
+    method: "kgw",
+    key: 2025,
+    prompt: "The sea",
+  });
+  const drop = (files) =>
+    lab.evaluate((element, files) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      element.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+    }, files);
+  const [folder, marked] = [
+    "tests/fixtures/pruned-v1",
+    JSON.parse(readFileSync("tests/fixtures/marked-v1.json", "utf8")),
+  ];
+  await drop(readdirSync(folder).map((name) => [name, [...readFileSync(`${folder}/${name}`)]]));
+  await drop([["essay.txt", [...Buffer.from(marked.spec.text)]]]);
+  await expect.poll(() => specOf(lab)).toMatchObject({ ...marked.spec, preset: "paragraph" });
+  expect((await settled(lab)).result.detector.z).toBeCloseTo(marked.z, 9);
 });

@@ -15,6 +15,7 @@ const adam = await stepper({ optimizer: "adam", lr: 0.1 }, { start: [1], steps: 
 while (!adam.done) adam.tell(adam.ask().map((x) => 2 * x));
 
 const cover = await run({ lab: "covering", centres: [[0.5, 0.5]], steps: 0 });
+const pruned = await run({ lab: "tyr-pruner", preset: "quick", baselines: [] });
 const plan = await planner({ bounds: [[0, 20]], whole: [0], goal: "max" });
 for (let round = 0; round < 4; round++) for (const { x } of plan.ask(2)) plan.tell(x, -((x[0] - 13) ** 2));
 
@@ -27,6 +28,7 @@ console.log(JSON.stringify({
   path: race.result.runs[0].path.flat(),
   stepped: adam.x[0],
   radius: cover.result.radius,
+  pruned: [pruned.result.dense.weights, pruned.files.size],
   planned: plan.best[0].x,
   sweep: [sweep.backend, sweep.result.loss.length, progress],
   rates: [...(await rates({ kind: "linear" }, { lr: 1, steps: 2 }))],
@@ -64,6 +66,7 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
       rates: [1, 0.5],
       value: -12,
       radius: Math.SQRT1_2,
+      pruned: [241_024, 4],
       planned: [13],
       aborted: "AbortError",
       thrown: "RangeError",
