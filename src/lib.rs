@@ -17,70 +17,31 @@
 //! ```
 //!
 //! [`Stepper`] drives an optimizer with your own gradients, [`Planner`] chooses your next experiments, [`Schedule`]
-//! gives rates, [`Formula`] gives exact derivatives, and [`Session`] runs specs with progress and cancellation. The
-//! items on this page are the stable interface; hidden modules are public only for the crate's own tests and tools.
+//! gives rates, [`Formula`] gives exact derivatives, and [`Session`] runs specs with progress and cancellation.
+//!
+//! The stable interface is the items on this page, and the types that their signatures name. The `talweg-*` crates
+//! behind it are internal.
 
-mod error;
-mod module;
-mod planner;
-mod text;
-#[cfg(all(feature = "web", target_arch = "wasm32"))]
-mod web;
-
-#[doc(hidden)]
-pub mod bayes;
-#[cfg(feature = "learning")]
-#[doc(hidden)]
-pub mod checkpoint;
-#[doc(hidden)]
-pub mod covering;
-#[doc(hidden)]
-pub mod encoding;
-#[doc(hidden)]
-pub mod formula;
-#[doc(hidden)]
-pub mod gpu;
-#[doc(hidden)]
-pub mod graph;
-#[doc(hidden)]
-pub mod input;
-#[doc(hidden)]
-pub mod kernel;
 #[doc(hidden)]
 pub mod labs;
-#[cfg(feature = "learning")]
 #[doc(hidden)]
-pub mod learning;
-#[doc(hidden)]
-pub mod logistic;
-#[doc(hidden)]
-pub mod mobo;
-#[doc(hidden)]
-pub mod optim;
-#[doc(hidden)]
-pub mod random;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod scalar;
-#[doc(hidden)]
-pub mod schedule;
-#[doc(hidden)]
-pub mod spec;
-#[doc(hidden)]
-pub mod symmetry;
-#[doc(hidden)]
-pub mod view;
+pub mod overview;
+mod session;
 
+// Homes of the types that the stable items' signatures name.
+#[doc(hidden)]
+pub use talweg_core::{formula, report, scalar, spec};
+
+pub use session::Session;
 #[doc(inline)]
 pub use {
-    error::{Error, InputError, Result},
-    formula::{Evaluation, Formula},
-    labs::{Host, Session},
-    optim::Stepper,
-    planner::{Observation, Planner, Suggestion},
-    report::Report,
-    schedule::Schedule,
+    talweg_core::error::{Error, InputError, Result},
+    talweg_core::formula::{Evaluation, Formula},
+    talweg_core::optim::Stepper,
+    talweg_core::report::Report,
+    talweg_core::schedule::Schedule,
+    talweg_lab::Host,
+    talweg_methods::planner::{Observation, Planner, Suggestion},
 };
 
 /// Runs a spec to its end.

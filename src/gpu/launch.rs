@@ -1,8 +1,12 @@
 //! Runs a kernel on batches of cells.
 
-use super::{Gpu, LARGEST_BINDING, OwnedBuffer, checked, narrowed};
-use crate::kernel::{Program, Tables};
-use std::rc::Rc;
+use crate::checked;
+use crate::narrowed;
+use crate::{Gpu, OwnedBuffer};
+use std::sync::Arc;
+use talweg_core::device::{Device, GpuResult, LARGEST_BINDING, LoadedKernel};
+use talweg_core::executor::Task;
+use talweg_core::kernel::{Program, Tables};
 use wgpu::BufferUsages;
 
 const WORKGROUP_SIZE: usize = 64;
@@ -14,7 +18,7 @@ const MOST_LANES: usize = 8;
 
 /// A compiled kernel with its tables on the GPU.
 pub struct Launcher {
-    gpu: Rc<Gpu>,
+    gpu: Arc<Gpu>,
     pipeline: wgpu::ComputePipeline,
     tables: OwnedBuffer,
     /// The shader's `Launch`, whose first field is set for each batch.
@@ -25,20 +29,7 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    /// Beyond this a shader takes seconds to compile.
-    pub const LARGEST_PROGRAM: usize = 4000;
-    /// Lavapipe silently ends a loop after 65,535 passes.
-    pub const MOST_STEPS: usize = 50_000;
-
-    /// Why no GPU can run this kernel, if none can.
-    pub fn obstacle(program: &Program, tables: &Tables) -> Option<&'static str> {
-        let too_large = program.size() > Self::LARGEST_PROGRAM
-            || tables.steps > Self::MOST_STEPS
-            || tables.values.len().max(program.width(tables.steps)) > LARGEST_BINDING;
-        too_large.then_some("the formula or the run is too large for a shader")
-    }
-
-    pub async fn new(gpu: Rc<Gpu>, program: &Program, tables: &Tables, cells: usize) -> Result<Self, String> {
+    pub async fn new(gpu: Arc<Gpu>, program: &Program, tables: &Tables, cells: usize) -> Result<Self, String> {
         let is_wide = gpu.is_software() && cells.saturating_mul(tables.steps) >= WORK_FOR_LANES && cells >= 1 << 12;
         let lanes = if is_wide { 1 << (LINES_FOR_LANES / program.size()).clamp(1, MOST_LANES).ilog2() } else { 1 };
         let source = program.wgsl(lanes);
@@ -51,15 +42,10 @@ impl Launcher {
         Ok(Self { gpu, pipeline, tables: buffer, header, width: program.width(tables.steps), lanes })
     }
 
-    /// The most cells that one call of [`run`](Self::run) may have.
-    pub fn capacity(&self) -> usize {
-        (LARGEST_BINDING / self.width).clamp(1, 1 << 20)
-    }
-
-    /// The outputs of each of `cells`, one cell after another.
-    pub async fn run(&self, cells: &[u32]) -> Result<Vec<f64>, String> {
+    async fn launch(&self, cells: &[u32]) -> Result<Vec<f64>, String> {
         let gpu = &self.gpu;
-        let (count, mut header) = (cells.len() * self.width, self.header);
+        let count = cells.len() * self.width;
+        let mut header = self.header;
         header[0] = cells.len() as u32;
         let submit = || {
             let header = gpu.buffer_of(&header, BufferUsages::UNIFORM);
@@ -81,5 +67,15 @@ impl Launcher {
         };
         let staging = checked(gpu, submit).await?;
         Ok(gpu.read::<f32>(&staging).await?.into_iter().take(count).map(f64::from).collect())
+    }
+}
+
+impl LoadedKernel for Launcher {
+    fn capacity(&self) -> usize {
+        (LARGEST_BINDING / self.width).clamp(1, 1 << 20)
+    }
+
+    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, GpuResult<Vec<f64>>> {
+        Box::pin(self.launch(cells))
     }
 }

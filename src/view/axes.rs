@@ -1,9 +1,9 @@
 //! Ticks, their labels and the names of the axes.
 
-use super::Drawing;
-use super::pen::{Align, Lettering, Pen, text_width};
-use crate::report::Axis;
-use crate::text::{round_to, shown};
+use crate::Drawing;
+use crate::pen::{Align, Lettering, Pen, text_width};
+use talweg_core::report::Axis;
+use talweg_core::text::{format_significant, round_to};
 
 pub(super) const TICK_SIZE: f64 = 10.5;
 const NAME_SIZE: f64 = 11.5;
@@ -18,9 +18,11 @@ pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
     if let Some(ticks) = &axis.ticks {
         return ticks.clone();
     }
-    let ([low, high], most) = (axis.range, most.max(2.0));
+    let [low, high] = axis.range;
+    let most = most.max(2.0);
     let multiples = |low: f64, high: f64, step: f64| {
-        let (first, last) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
+        let first = (low / step - 1e-9).ceil();
+        let last = (high / step + 1e-9).floor();
         (0..=(last - first).min(40.0) as i32)
             .map(move |index| (first + f64::from(index)) * step)
             .filter(move |_| first <= last)
@@ -33,7 +35,11 @@ pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
         let [low, high] = [low, high].map(libm::log10);
         let is_plain = low > -4.0 && high < 5.0;
         let label = |exponent: f64| {
-            if is_plain || exponent == 0.0 { shown(libm::exp10(exponent), 1) } else { power_of_ten(exponent as i32) }
+            if is_plain || exponent == 0.0 {
+                format_significant(libm::exp10(exponent), 1)
+            } else {
+                power_of_ten(exponent as i32)
+            }
         };
         let mut ticks: Vec<_> =
             multiples(low, high, ((high - low) / most).ceil()).map(|e| (libm::exp10(e), label(e))).collect();
@@ -41,14 +47,14 @@ pub(super) fn ticks(axis: &Axis, most: f64) -> Vec<(f64, String)> {
             ticks.extend(
                 multiples(low - 0.477, high - 0.477, 1.0)
                     .map(|e| 3.0 * libm::exp10(e))
-                    .map(|value| (value, shown(value, 1))),
+                    .map(|value| (value, format_significant(value, 1))),
             );
         }
         return ticks;
     }
     // Map coordinates in the millions differ only in their last digits.
     let is_map_grid = (1e6..1e10).contains(&low) && high < 1.1 * low;
-    let label = |value: f64| if is_map_grid { round_to(value, 14).to_string() } else { shown(value, 14) };
+    let label = |value: f64| if is_map_grid { round_to(value, 14).to_string() } else { format_significant(value, 14) };
     multiples(low, high, round_step((high - low) / most)).map(|value| (value, label(value))).collect()
 }
 
@@ -59,7 +65,8 @@ impl Drawing<'_> {
 
     /// With `grid`, light lines cross the plot at each vertical tick; otherwise it is framed.
     pub(super) fn draw_axes(&self, pen: &mut dyn Pen, grid: bool) {
-        let (area, [x, y]) = (self.area, &self.plot.axes);
+        let area = self.area;
+        let [x, y] = &self.plot.axes;
         let rule = self.theme.grey(0.3).into();
         let across = ticks(x, (area.width() / 62.0).max(3.6));
         // Long labels, as in a deep zoom, would collide.

@@ -1,6 +1,6 @@
 //! Marching squares.
 
-use crate::report::Point;
+use talweg_core::report::Point;
 
 /// Closed rings around the samples at or above `threshold`, in column and row numbers.
 ///
@@ -21,12 +21,13 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
     };
     let crossing = |(inside, outside): (usize, usize)| {
         let share = (value(inside) - threshold) / (value(inside) - value(outside));
-        super::geometry::between(position(inside), position(outside), if share.is_finite() { share } else { 0.0 })
+        crate::geometry::between(position(inside), position(outside), if share.is_finite() { share } else { 0.0 })
     };
 
     // An edge is named by its corner above the threshold and its corner below, and has a slot at the lower-numbered.
     let slot = |(a, b): (usize, usize)| 2 * a.min(b) + usize::from(a.abs_diff(b) > 1);
-    let (mut next, mut edges) = (vec![None::<(u32, u32)>; 2 * above.len()], Vec::new());
+    let mut next = vec![None::<(u32, u32)>; 2 * above.len()];
+    let mut edges = Vec::new();
     let above = above.as_slice();
     for cell in 0..above.len() - width - 1 {
         let here = above[cell];

@@ -1,11 +1,11 @@
 //! A figure as a file: SVG of its picture, and CSV of its numbers.
 
-use super::pen::{BackendPen, Pen, SUBPIXELS};
-use super::shapes::all_shapes;
-use super::{Bitmap, Drawing};
-use crate::report::{Arrays, Body, Layer, Plot};
-use crate::text::{escape_markup, exact};
+use crate::pen::{BackendPen, Pen, SUBPIXELS};
+use crate::shapes::all_shapes;
+use crate::{Bitmap, Drawing};
 use plotters::backend::SVGBackend;
+use talweg_core::report::{Arrays, Body, Layer, Plot};
+use talweg_core::text::{escape_markup, format_exact};
 
 /// plotters' SVG backend divides font sizes by this.
 const SVG_FONT_SCALE: f64 = 1.24;
@@ -13,7 +13,8 @@ const SVG_FONT_SCALE: f64 = 1.24;
 impl Drawing<'_> {
     /// The figure at step `time`. `data_url` encodes a bitmap, for the figures that have one.
     pub fn svg(&self, title: &str, time: f64, data_url: &dyn Fn(&Bitmap) -> String) -> String {
-        let ([width, height], font) = (self.size, escape_markup(&self.theme.font));
+        let [width, height] = self.size;
+        let font = escape_markup(&self.theme.font);
         let mut drawn = String::new();
         {
             let backend =
@@ -40,7 +41,9 @@ impl Drawing<'_> {
                 data_url(&bitmap)
             )
         });
-        let ([r, g, b], title, scale) = (self.theme.paper, escape_markup(title), 1.0 / SUBPIXELS);
+        let [r, g, b] = self.theme.paper;
+        let title = escape_markup(title);
+        let scale = 1.0 / SUBPIXELS;
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
 <title>{title}</title><rect width="100%" height="100%" fill="#{r:02x}{g:02x}{b:02x}"/>{image}
@@ -51,7 +54,7 @@ impl Drawing<'_> {
 }
 
 fn number(value: f64) -> String {
-    if value.is_finite() { exact(value) } else { String::new() }
+    if value.is_finite() { format_exact(value) } else { String::new() }
 }
 
 /// The rows of a plot's main layer: its heat map, or else its lines, or else its field.
@@ -104,8 +107,8 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
                 .try_for_each(|([x, y], &loss)| emit([x, y, loss].map(number).to_vec()))?;
         }
         first => {
-            let (has_loss, has_step) =
-                (matches!(first, Layer::Field(_)), lines.iter().any(|line| line.timed && line.x.is_some()));
+            let has_loss = matches!(first, Layer::Field(_));
+            let has_step = lines.iter().any(|line| line.timed && line.x.is_some());
             let row = |run: String, step: String, x: String, y: String, loss: String| {
                 [Some(run), has_step.then_some(step), Some(x), Some(y), has_loss.then_some(loss)]
                     .into_iter()
@@ -118,8 +121,8 @@ fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> 
                     name.as_ref().and_then(|name| arrays.get(name).get(index).copied())
                 };
                 for (index, &y) in arrays.get(&line.y).iter().enumerate() {
-                    let [x, loss] =
-                        [entry(&line.x, index).unwrap_or(index as f64), entry(&line.z, index).unwrap_or(f64::NAN)];
+                    let x = entry(&line.x, index).unwrap_or(index as f64);
+                    let loss = entry(&line.z, index).unwrap_or(f64::NAN);
                     emit(row(line.label.clone(), line.step_of(index).to_string(), number(x), number(y), number(loss)))?;
                 }
             }

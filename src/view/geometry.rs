@@ -1,6 +1,6 @@
 //! Rectangles and polylines in pixels.
 
-use crate::report::Point;
+use talweg_core::report::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Rect {
@@ -62,7 +62,8 @@ impl Rect {
         if self.contains(a) && self.contains(b) {
             return Some([a, b]);
         }
-        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        let mut enter = 0.0_f64;
+        let mut leave = 1.0_f64;
         for (axis, low, high) in [(0, self.left, self.right), (1, self.top, self.bottom)] {
             let change = b[axis] - a[axis];
             if !change.is_finite() || (change == 0.0 && !(low..=high).contains(&a[axis])) {
@@ -99,7 +100,8 @@ pub fn thinned(line: &[Point], spacing: f64) -> Vec<Point> {
 pub fn by_columns(curve: &[Point]) -> Vec<Point> {
     let mut kept = Vec::new();
     for run in curve.chunk_by(|a, b| a[0].floor() == b[0].floor() && (a[1] + b[1]).is_finite()) {
-        let (mut low, mut high) = (0, 0);
+        let mut low = 0;
+        let mut high = 0;
         for (index, point) in run.iter().enumerate() {
             (low, high) =
                 (if point[1] < run[low][1] { index } else { low }, if point[1] > run[high][1] { index } else { high });
@@ -125,9 +127,11 @@ pub fn length(line: &[Point]) -> f64 {
 
 /// Cuts a line into dashes. `pattern` alternates lengths of ink and gap.
 pub fn dashed(line: &[Point], pattern: &[f64]) -> Vec<Vec<Point>> {
-    let (mut pieces, mut left) = (vec![line[..1].to_vec()], pattern[0]);
+    let mut pieces = vec![line[..1].to_vec()];
+    let mut left = pattern[0];
     for pair in line.windows(2) {
-        let (mut from, to) = (pair[0], pair[1]);
+        let mut from = pair[0];
+        let to = pair[1];
         while gap(from, to) > left {
             from = between(from, to, left / gap(from, to));
             pieces.last_mut().into_iter().for_each(|piece| piece.push(from));

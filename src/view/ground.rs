@@ -1,14 +1,14 @@
 //! What lies under the lines: contour bands, heat maps, and hatching where there is nothing.
 
-use super::contour::rings;
-use super::geometry::{Rect, thinned};
-use super::pen::{Align, Pen, faint};
-use super::theme::faded;
-use super::{Bitmap, Drawing};
-use crate::report::{Field, Heatmap, Paint, Point};
-use crate::text::shown;
+use crate::contour::rings;
+use crate::geometry::{Rect, thinned};
+use crate::pen::{Align, Pen, faint};
+use crate::theme::faded;
+use crate::{Bitmap, Drawing};
+use talweg_core::report::{Field, Heatmap, Paint, Point};
+use talweg_core::text::format_significant;
 
-pub(super) const BANDS: usize = 18;
+pub const BANDS: usize = 18;
 /// The room that a heat map's colour scale takes below the axes.
 pub(super) const SCALE_HEIGHT: f64 = 34.0;
 
@@ -28,7 +28,8 @@ fn overgrown(values: &[f64], columns: usize) -> Vec<f64> {
 impl Drawing<'_> {
     /// The column and row of a heat map's cell under a pixel.
     pub(super) fn cell_at(&self, heatmap: &Heatmap, pixel: Point) -> Option<[usize; 2]> {
-        let (size, shares) = (self.arrays.size(&heatmap.classes), self.shares(pixel));
+        let size = self.arrays.size(&heatmap.classes);
+        let shares = self.shares(pixel);
         let is_whole = size[0] > 0 && size == self.arrays.size(&heatmap.values);
         (is_whole && self.area.contains(pixel))
             .then(|| [0, 1].map(|axis| ((shares[axis] * size[axis] as f64) as usize).min(size[axis] - 1)))
@@ -65,7 +66,8 @@ impl Drawing<'_> {
     }
 
     pub(super) fn draw_field(&self, pen: &mut dyn Pen, field: &Field) {
-        let (values, size) = (self.arrays.get(&field.values), self.arrays.size(&field.values));
+        let values = self.arrays.get(&field.values);
+        let size = self.arrays.size(&field.values);
         if size[0] < 2 || size[1] < 2 {
             return;
         }
@@ -74,8 +76,8 @@ impl Drawing<'_> {
             |sample: &Point| self.pixel([0, 1].map(|axis| axes[axis].value(sample[axis] / (size[axis] - 1) as f64)));
         let colour = |level: f64| self.theme.band(field.tint, if field.rising { 1.0 - level } else { level });
         pen.fill(&self.area.outline(), colour(0.0).into());
-        let (mut lines, grown) =
-            (Vec::new(), values.iter().any(|value| value.is_nan()).then(|| overgrown(values, size[0])));
+        let mut lines = Vec::new();
+        let grown = values.iter().any(|value| value.is_nan()).then(|| overgrown(values, size[0]));
         for band in 1..BANDS {
             let outlines =
                 rings(grown.as_deref().unwrap_or(values), size, field.tone.value(band as f64 / BANDS as f64));
@@ -119,7 +121,8 @@ impl Drawing<'_> {
 
     /// The hatching over a heat map's bitmap, and its colour scale.
     pub(super) fn draw_heatmap(&self, pen: &mut dyn Pen, heatmap: &Heatmap) {
-        let (classes, columns) = (self.arrays.get(&heatmap.classes), self.arrays.size(&heatmap.classes)[0]);
+        let classes = self.arrays.get(&heatmap.classes);
+        let columns = self.arrays.size(&heatmap.classes)[0];
         let is_blank =
             |[column, row]: [usize; 2]| Self::paint_of(heatmap, classes[row * columns + column]) == Paint::Hatched;
         self.hatch(pen, false, &|pixel| self.cell_at(heatmap, pixel).is_some_and(is_blank));
@@ -127,7 +130,8 @@ impl Drawing<'_> {
             return;
         }
         const SLICES: u32 = 48;
-        let (width, middle) = ((0.45 * self.area.width()).min(200.0), self.area.bottom + 44.0);
+        let width = (0.45 * self.area.width()).min(200.0);
+        let middle = self.area.bottom + 44.0;
         let left = self.area.right - width - 10.0;
         let has_ramp = heatmap.keys.iter().any(|key| key.paint == Paint::Ramp);
         for level in (0..SLICES).map(|slice| (f64::from(slice) + 0.5) / f64::from(SLICES)) {
@@ -140,7 +144,11 @@ impl Drawing<'_> {
         for level in [0.0, 0.5, 1.0] {
             let value = heatmap.tone.value(level);
             let digits = if heatmap.tone.high - heatmap.tone.low < 0.1 * value.abs() { 5 } else { 2 };
-            pen.text(&shown(value, digits), [left + level * width, middle + 13.0], self.small(Align::Centre));
+            pen.text(
+                &format_significant(value, digits),
+                [left + level * width, middle + 13.0],
+                self.small(Align::Centre),
+            );
         }
         pen.text(&heatmap.label, [left - 8.0, middle], self.small(Align::Right));
     }

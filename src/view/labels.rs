@@ -1,7 +1,7 @@
 //! Finds each line's label a place beside it, clear of the other lines and labels.
 
-use super::geometry::{Rect, between, length, offset};
-use crate::report::Point;
+use crate::geometry::{Rect, between, length, offset};
+use talweg_core::report::Point;
 
 const HEIGHT: f64 = 15.0;
 const MOST_SAMPLES: f64 = 150.0;
@@ -23,7 +23,8 @@ fn samples(line: &[Point], area: &Rect) -> Vec<(Point, f64)> {
         .filter_map(|(index, pair)| Some((index, area.clip_segment(pair[0], pair[1])?)))
         .collect();
     let spacing = (visible.iter().map(|(_, segment)| length(segment)).sum::<f64>() / MOST_SAMPLES).max(7.0);
-    let (mut samples, mut ahead) = (Vec::new(), 0.0);
+    let mut samples = Vec::new();
+    let mut ahead = 0.0;
     for (index, segment) in visible {
         let size = length(&segment);
         while ahead <= size {
@@ -49,7 +50,8 @@ fn clearance(rect: &Rect, points: &[Point], enough: f64) -> f64 {
     };
     let mut least = enough * enough;
     for &[x, y] in points {
-        let (dx, dy) = (outside(x, rect.left, rect.right), outside(y, rect.top, rect.bottom));
+        let dx = outside(x, rect.left, rect.right);
+        let dy = outside(y, rect.top, rect.bottom);
         if dx * dx + dy * dy < least {
             least = dx * dx + dy * dy;
         }
@@ -63,7 +65,8 @@ pub(super) fn place(lines: &[(&[Point], f64)], area: &Rect, taken: &[Rect]) -> V
     let mut taken = taken.to_vec();
     let place_one = |(index, &(_, width)): (usize, &(&[Point], f64))| {
         let own = &sampled[index];
-        let (across, up) = (width / 2.0 + 8.0, HEIGHT / 2.0 + 6.0);
+        let across = width / 2.0 + 8.0;
+        let up = HEIGHT / 2.0 + 6.0;
         let slant = across - 5.0;
         let shifts = [
             [0.0, -up],
@@ -78,7 +81,8 @@ pub(super) fn place(lines: &[(&[Point], f64)], area: &Rect, taken: &[Rect]) -> V
         let mut best: Option<(f64, Placement)> = None;
         for &(anchor, time) in own.iter().step_by(own.len() / MOST_CANDIDATES + 1) {
             // Only points around the anchor can change a score.
-            let (around, mut near) = (Rect::around(anchor, 2.0 * (width + 40.0), 80.0), [Vec::new(), Vec::new()]);
+            let around = Rect::around(anchor, 2.0 * (width + 40.0), 80.0);
+            let mut near = [Vec::new(), Vec::new()];
             for (line, samples) in sampled.iter().enumerate() {
                 near[usize::from(line == index)]
                     .extend(samples.iter().map(|sample| sample.0).filter(|&point| around.contains(point)));

@@ -1,11 +1,11 @@
 //! Paths, curves, marks and arrows.
 
-use super::Drawing;
-use super::geometry::{Rect, between, by_columns, dashed, gap, length, offset, one_per_square, thinned};
-use super::pen::{Align, Lettering, Pen, faint, text_width};
-use super::theme::{DASHES, Rgb};
-use crate::report::{Arrows, Marks, Point, Series, Symbol};
+use crate::Drawing;
+use crate::geometry::{Rect, between, by_columns, dashed, gap, length, offset, one_per_square, thinned};
+use crate::pen::{Align, Lettering, Pen, faint, text_width};
+use crate::theme::{DASHES, Rgb};
 use std::f64::consts::PI;
+use talweg_core::report::{Arrows, Marks, Point, Series, Symbol};
 
 pub(super) const LABEL_SIZE: f64 = 11.5;
 /// A line longer than this many pixels is a scribble, on which dashes would only cost time.
@@ -37,8 +37,8 @@ impl Drawing<'_> {
     }
 
     pub(super) fn draw_line(&self, pen: &mut dyn Pen, series: &Series, line: &[Point], opacity: f64) {
-        let (colour, pattern) =
-            (self.theme.line(series.swatch), DASHES[series.swatch.map_or(0, |swatch| swatch.dash % DASHES.len())]);
+        let colour = self.theme.line(series.swatch);
+        let pattern = DASHES[series.swatch.map_or(0, |swatch| swatch.dash % DASHES.len())];
         let ending = line.last().copied();
         let line = if series.is_path { line.to_vec() } else { by_columns(line) };
         for stretch in self.area.clip(&thinned(&line, 0.4).into_iter().chain(ending).collect::<Vec<_>>()) {
@@ -79,7 +79,8 @@ impl Drawing<'_> {
     }
 
     pub(super) fn draw_label(&self, pen: &mut dyn Pen, text: &str, centre: Point, colour: Rgb) {
-        let (half, ink) = (text_width(text, LABEL_SIZE) / 2.0 - 3.0, faint(self.theme.paper, 0.62));
+        let half = text_width(text, LABEL_SIZE) / 2.0 - 3.0;
+        let ink = faint(self.theme.paper, 0.62);
         pen.stroke(&[offset(centre, [-half, 0.0]), offset(centre, [half.max(0.1), 0.0])], ink, 15.0);
         pen.text(text, centre, Lettering { size: LABEL_SIZE, colour, align: Align::Centre, bold: true });
     }
@@ -96,8 +97,8 @@ impl Drawing<'_> {
             match marks.symbol {
                 Symbol::Star => {
                     let corner = |index: u32| {
-                        let (radius, (sin, cos)) =
-                            ([8.5, 3.7][index as usize % 2], libm::sincos(f64::from(index) * PI / 5.0));
+                        let radius = [8.5, 3.7][index as usize % 2];
+                        let (sin, cos) = libm::sincos(f64::from(index) * PI / 5.0);
                         offset(centre, [radius * sin, -radius * cos])
                     };
                     let star: Vec<Point> = (0..=10).map(corner).collect();
@@ -123,7 +124,8 @@ impl Drawing<'_> {
 
     /// `taken` holds the labels drawn so far, which the arrows' own keep clear of.
     pub(super) fn draw_arrows(&self, pen: &mut dyn Pen, arrows: &Arrows, taken: &mut Vec<Rect>) {
-        let (from, [x, y]) = (self.pixel(arrows.from), &self.plot.axes);
+        let from = self.pixel(arrows.from);
+        let [x, y] = &self.plot.axes;
         let scale = [self.area.width() / (x.range[1] - x.range[0]), -self.area.height() / (y.range[1] - y.range[0])];
         let in_pixels = |vector: &Point| [vector[0] * scale[0], vector[1] * scale[1]];
         let longest = arrows.vectors.iter().map(|(_, vector)| gap([0.0; 2], in_pixels(vector))).fold(0.0, f64::max);
@@ -134,7 +136,8 @@ impl Drawing<'_> {
             if size <= 0.0 || !longest.is_finite() {
                 continue;
             }
-            let ([dx, dy], size) = (in_pixels(vector).map(|entry| entry / size), (reach * size / longest).max(9.0));
+            let [dx, dy] = in_pixels(vector).map(|entry| entry / size);
+            let size = (reach * size / longest).max(9.0);
             let at = |ahead: f64, aside: f64| offset(from, [ahead * dx - aside * dy, ahead * dy + aside * dx]);
             pen.stroke(&[from, at(size - 5.0, 0.0)], colour.into(), if arrows.swatch.is_some() { 2.6 } else { 1.5 });
             pen.fill(&[at(size, 0.0), at(size - 9.0, 4.2), at(size - 9.0, -4.2)], colour.into());

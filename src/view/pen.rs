@@ -1,12 +1,12 @@
 //! Drawing in fractional pixels on a plotters backend, whose own coordinates are whole numbers.
 
-use super::theme::Rgb;
-use crate::report::Point;
+use crate::theme::Rgb;
 use plotters::style::{RGBAColor, ShapeStyle};
 use plotters_backend::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::{
     BackendColor, BackendCoord, BackendTextStyle, DrawingBackend, FontFamily, FontStyle, FontTransform,
 };
+use talweg_core::report::Point;
 
 /// A backend's units per pixel. Whoever makes the backend scales it down by this.
 pub const SUBPIXELS: f64 = 10.0;

@@ -1,13 +1,12 @@
 //! What is under the pointer.
 
-use super::Drawing;
-use super::geometry::gap;
-use crate::module::HAS_PAPERS;
-use crate::report::{Heatmap, Layer, Point, Series};
-use crate::spec::{Swatch, number_value, set_path};
-use crate::text::shown;
+use crate::Drawing;
+use crate::geometry::gap;
 use serde::Serialize;
 use serde_json::Value;
+use talweg_core::report::{Heatmap, Layer, Point, Series};
+use talweg_core::spec::{Swatch, number_value, set_path};
+use talweg_core::text::format_significant;
 
 /// A step of a path answers to a pointer within this many pixels.
 const REACH: f64 = 9.0;
@@ -20,7 +19,7 @@ pub struct Reading {
 }
 
 fn reading(label: &str, value: f64) -> Reading {
-    Reading { label: label.into(), value: shown(value, 4), swatch: None }
+    Reading { label: label.into(), value: format_significant(value, 4), swatch: None }
 }
 
 impl Drawing<'_> {
@@ -113,7 +112,7 @@ impl Drawing<'_> {
             [name].into_iter().chain(self.coordinates(at)).collect()
         };
         self.nearest_step(pixel, time)
-            .or_else(|| if HAS_PAPERS { self.nearest_dot(pixel, REACH).map(dot) } else { None })
+            .or_else(|| self.nearest_dot(pixel, REACH).map(dot))
             .or_else(|| self.plot.layers.iter().find_map(ground))
             .unwrap_or_else(|| self.curves(pixel))
     }
@@ -126,7 +125,7 @@ impl Drawing<'_> {
             .layers
             .iter()
             .find_map(|layer| if let Layer::Heatmap(heatmap) = layer { self.cell(heatmap, pixel) } else { None })?;
-        let mut spec = crate::spec::from_bytes(opens.spec.as_bytes()).ok()?;
+        let mut spec = talweg_core::spec::from_bytes(opens.spec.as_bytes()).ok()?;
         opens
             .paths
             .iter()

@@ -1,11 +1,11 @@
 //! The general shapes, and the legend of those that have names.
 
-use super::Drawing;
-use super::geometry::{Rect, dashed, gap, offset};
-use super::pen::{Align, Ink, Lettering, Pen, faint, text_width};
-use crate::report::{Form, Layer, Plot, Point, Shapes};
-use crate::scalar::signed_area;
+use crate::Drawing;
+use crate::geometry::{Rect, dashed, gap, offset};
+use crate::pen::{Align, Ink, Lettering, Pen, faint, text_width};
 use std::f64::consts::TAU;
+use talweg_core::report::{Form, Layer, Plot, Point, Shapes};
+use talweg_core::scalar::signed_area;
 
 const LEGEND_ROW: f64 = 18.0;
 const LEGEND_SIZE: f64 = 11.0;
@@ -59,7 +59,8 @@ impl Drawing<'_> {
     }
 
     fn draw_symbol(&self, pen: &mut dyn Pen, shapes: &Shapes, at: Point) {
-        let (ink, paper) = (self.ink_of(shapes), faint(self.theme.paper, 0.9 * shapes.opacity));
+        let ink = self.ink_of(shapes);
+        let paper = faint(self.theme.paper, 0.9 * shapes.opacity);
         match shapes.form {
             Form::Dots(radius) => {
                 if radius > 2.4 {
@@ -81,7 +82,8 @@ impl Drawing<'_> {
 
     /// `pixels` are the layer's points, and `scale` is the pixels in one unit of the axes.
     pub(super) fn draw_pixels(&self, pen: &mut dyn Pen, shapes: &Shapes, pixels: &[Point], scale: f64) {
-        let (ink, area) = (self.ink_of(shapes), self.area);
+        let ink = self.ink_of(shapes);
+        let area = self.area;
         let lines = || pieces(pixels, |[x, y]| x.is_nan() || y.is_nan());
         let inside = |ring: &[Point]| ring.iter().map(|&pixel| area.nearest(pixel)).collect::<Vec<_>>();
         match &shapes.form {
@@ -108,7 +110,7 @@ impl Drawing<'_> {
             }
             Form::Words(words) => {
                 let lettering = Lettering {
-                    colour: super::theme::mix(self.theme.paper, ink.colour, ink.opacity),
+                    colour: crate::theme::mix(self.theme.paper, ink.colour, ink.opacity),
                     ..self.small(Align::Centre)
                 };
                 words.iter().zip(pixels).for_each(|(word, &at)| pen.text(word, at, lettering));
@@ -124,10 +126,12 @@ impl Drawing<'_> {
     }
 
     pub(super) fn draw_legend(&self, pen: &mut dyn Pen) {
-        let (left, width) = (self.area.left.min(self.size[0] - self.legend_width), self.legend_width);
+        let left = self.area.left.min(self.size[0] - self.legend_width);
+        let width = self.legend_width;
         let top = self.size[1] - legend_height(self.plot, width) + LEGEND_ROW / 2.0 + 2.0;
         for (shapes, place) in legend(self.plot, width).into_iter().filter(|_| width > 0.0) {
-            let (at, ink) = (offset(place, [left + 8.0, top]), self.ink_of(shapes));
+            let at = offset(place, [left + 8.0, top]);
+            let ink = self.ink_of(shapes);
             let level = [offset(at, [-7.0, 0.0]), offset(at, [7.0, 0.0])];
             match shapes.form {
                 Form::Region | Form::Discs(_) => pen.fill(&Rect::around(at, 13.0, 10.0).outline(), ink),

@@ -1,14 +1,14 @@
 //! Shapes in three dimensions, in parallel projection: the faces from back to front, and the rest over them.
 
-use super::Drawing;
-use super::axes::ticks;
-use super::geometry::between;
-use super::pen::{Align, Pen, faint};
-use super::shapes::{all_shapes, pieces};
-use super::surface::Camera;
-use super::theme::mix;
-use crate::report::{Depth, Form, Point, Shapes};
-use crate::scalar::{dot, norm, ranking};
+use crate::Drawing;
+use crate::axes::ticks;
+use crate::geometry::between;
+use crate::pen::{Align, Pen, faint};
+use crate::shapes::{all_shapes, pieces};
+use crate::surface::Camera;
+use crate::theme::mix;
+use talweg_core::report::{Depth, Form, Point, Shapes};
+use talweg_core::scalar::{dot, norm, ranking};
 
 type Place = [f64; 3];
 
@@ -55,8 +55,10 @@ impl Drawing<'_> {
     fn space_projection(&self, depth: &Depth, camera: Camera) -> Projection {
         // A chart is first seen from where all its axes are high, because a front faces that way.
         let turn = camera.turn - if depth.is_chart { 1.55 } else { 0.0 };
-        let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) = (libm::sincos(turn), libm::sincos(0.55 * camera.tilt));
-        let (ranges, away) = (self.ranges(depth), [sin_turn, cos_turn]);
+        let (sin_turn, cos_turn) = libm::sincos(turn);
+        let (sin_tilt, cos_tilt) = libm::sincos(0.55 * camera.tilt);
+        let ranges = self.ranges(depth);
+        let away = [sin_turn, cos_turn];
         let stretch = ranges.map(|[low, high]| if depth.is_chart { 1.0 / (high - low) } else { 1.0 });
         let [wide, deep, tall] = [0, 1, 2].map(|axis| (ranges[axis][1] - ranges[axis][0]) * stretch[axis]);
         // One scale fits every turn, so the picture does not pulse as it goes round.
@@ -76,7 +78,8 @@ impl Drawing<'_> {
 
     /// The three far walls of a chart's box, with each axis named along an outer edge.
     fn draw_box(&self, pen: &mut dyn Pen, depth: &Depth, projection: &Projection) {
-        let (ranges, axes) = (self.ranges(depth), [&self.plot.axes[0], &self.plot.axes[1], &depth.axis]);
+        let ranges = self.ranges(depth);
+        let axes = [&self.plot.axes[0], &self.plot.axes[1], &depth.axis];
         let corner = |ends: [usize; 3]| projection.pixel([0, 1, 2].map(|axis| ranges[axis][ends[axis]]));
         let far = projection.rows[2].map(|away| usize::from(away > 0.0));
         for axis in 0..3 {
@@ -101,7 +104,8 @@ impl Drawing<'_> {
     }
 
     fn draw_faces(&self, pen: &mut dyn Pen, projection: &Projection) {
-        let (mut faces, mut distances) = (Vec::new(), Vec::new());
+        let mut faces = Vec::new();
+        let mut distances = Vec::new();
         for shapes in all_shapes(self.plot).filter(|shapes| shapes.form == Form::Region && shapes.opacity == 1.0) {
             for face in pieces(self.places(shapes), |place| place[0].is_nan()) {
                 let turned: Vec<Place> = face.iter().map(|&place| projection.turned(place)).collect();

@@ -1,8 +1,8 @@
 //! Colours. The lines are Okabe and Ito's and Paul Tol's, which stay apart for colour-blind readers.
 
-use crate::report::{Paint, Tint};
-use crate::spec::Swatch;
 use serde::{Deserialize, Serialize};
+use talweg_core::report::{Paint, Tint};
+use talweg_core::spec::Swatch;
 
 pub type Rgb = [u8; 3];
 

@@ -1,8 +1,9 @@
 //! Pens and bitmaps on the page's canvases.
 
-use crate::view::{BackendPen, Bitmap, Drawing, Pen, SUBPIXELS};
 use plotters_canvas::CanvasBackend;
-use wasm_bindgen::{Clamped, prelude::*};
+use talweg_view::{BackendPen, Bitmap, Drawing, Pen, SUBPIXELS};
+use wasm_bindgen::Clamped;
+use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
 pub(super) fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
@@ -27,7 +28,8 @@ pub(super) fn paint(
     bitmap: Option<Bitmap>,
     draw: &dyn Fn(&mut dyn Pen),
 ) -> Option<()> {
-    let (context, density) = (context(canvas)?, f64::from(canvas.width()) / drawing.size[0]);
+    let context = context(canvas)?;
+    let density = f64::from(canvas.width()) / drawing.size[0];
     context.set_transform(density, 0.0, 0.0, density, 0.0, 0.0).ok()?;
     context.clear_rect(0.0, 0.0, drawing.size[0] + 1.0, drawing.size[1] + 1.0);
     if let Some(bitmap) = bitmap {

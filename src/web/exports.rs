@@ -2,14 +2,14 @@
 
 use super::canvas;
 use super::scene::Scene;
-use crate::view::export;
-use crate::{Result, labs};
+use crate::Result;
 use serde_json::json;
+use talweg_view::export;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub fn catalogue() -> Result<String> {
-    Ok(labs::catalogue()?.to_string())
+    Ok(talweg_lab::catalogue()?.to_string())
 }
 
 #[wasm_bindgen]

@@ -1,10 +1,10 @@
 //! A browser's `File`s, which are read in slices.
 
-use crate::checkpoint::Files;
-use crate::error::{Error, Result};
-use crate::labs::Task;
 use js_sys::{Promise, Uint8Array};
 use std::ops::Range;
+use talweg_core::error::{Error, Result};
+use talweg_core::executor::Task;
+use talweg_core::files::Files;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 

@@ -2,13 +2,13 @@
 
 use super::scene::Scene;
 use super::{parse, typed};
-use crate::gpu::Gpu;
-use crate::kernel::wasm::{LIBRARY_BINARY, LIBRARY_UNARY};
-use crate::labs::Prepared;
-use crate::view::surface::Renderer;
-use crate::view::{Drawing, Look};
 use crate::{Formula, Result, Schedule};
 use serde_json::json;
+use talweg::labs::Prepared;
+use talweg_core::kernel::wasm::{LIBRARY_BINARY, LIBRARY_UNARY};
+use talweg_gpu::Gpu;
+use talweg_gpu::surface::Renderer;
+use talweg_view::{Drawing, Look};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
@@ -88,7 +88,8 @@ impl SurfacePainter {
     pub fn draw(&mut self, canvas: HtmlCanvasElement, scene: &Scene, id: &str, look: &str) -> bool {
         let gpu = &self.gpu;
         let draw = |drawing: &Drawing, _: &Look| {
-            let (width, height) = (canvas.width(), canvas.height());
+            let width = canvas.width();
+            let height = canvas.height();
             let surface = gpu.instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas)).ok()?;
             let default = surface.get_default_config(&gpu.adapter, width, height)?;
             surface.configure(

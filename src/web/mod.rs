@@ -12,11 +12,11 @@ mod planner;
 mod scene;
 mod session;
 
-use crate::labs::{Lab, Prepared};
-use crate::module::Module;
-use crate::spec::{self, link};
 use crate::{Error, Result};
 use serde_json::{Value, json};
+use talweg::labs::Prepared;
+use talweg_core::spec::{self, link};
+use talweg_lab::Lab;
 use wasm_bindgen::prelude::*;
 
 impl From<Error> for JsValue {
@@ -72,7 +72,7 @@ pub fn home_of(lab: &str) -> String {
 
 #[wasm_bindgen(js_name = readTextFile)]
 pub fn read_text_file(bytes: &[u8]) -> Result<String> {
-    crate::encoding::decode(bytes)
+    talweg_core::encoding::decode(bytes)
 }
 
 #[wasm_bindgen(js_name = readSpecFile)]

@@ -2,11 +2,11 @@
 
 use super::{canvas, typed};
 use crate::Result;
-use crate::report::{Array, Arrays, Body, Paint};
-use crate::spec::Swatch;
-use crate::view::{DASHES, Drawing, Labels, Look, Theme};
 use serde_json::json;
 use std::cell::Cell;
+use talweg_core::report::{Array, Arrays, Body, Paint};
+use talweg_core::spec::Swatch;
+use talweg_view::{DASHES, Drawing, Labels, Look, Theme};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 

@@ -1,12 +1,13 @@
 //! Running labs, normally in a worker.
 
 use super::parse;
-use crate::kernel::{Program, Tables, wasm};
-use crate::labs::{self, Compiled, Host, Task};
-use crate::module::Module;
-use crate::report::Report;
 use js_sys::{Array, Float64Array, Promise, Uint8Array};
 use std::rc::Rc;
+use talweg::labs::Host;
+use talweg_core::executor::Task;
+use talweg_core::kernel::{Program, Tables, wasm};
+use talweg_core::report::Report;
+use talweg_lab::Compiled;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
@@ -71,7 +72,7 @@ impl Compiled for JsKernel {
 }
 
 fn pack(report: &Report) -> JsValue {
-    let entry = |(name, array): (&String, &crate::report::Array)| {
+    let entry = |(name, array): (&String, &talweg_core::report::Array)| {
         let shape: Array = array.shape.iter().map(|&size| JsValue::from(size)).collect();
         Array::of3(&name.into(), &shape, &Float64Array::from(&array.data[..]))
     };
@@ -116,8 +117,9 @@ impl Host for JsHost {
     }
 
     #[cfg(feature = "learning")]
-    fn files(&self, checkpoint: &str) -> crate::Result<Box<dyn crate::checkpoint::Files>> {
-        self.js_files(checkpoint).map_or_else(|| crate::checkpoint::stored(checkpoint), |files| Ok(Box::new(files)))
+    fn files(&self, checkpoint: &str) -> crate::Result<Box<dyn talweg_core::files::Files>> {
+        self.js_files(checkpoint)
+            .map_or_else(|| talweg_language::checkpoint::stored(checkpoint), |files| Ok(Box::new(files)))
     }
 
     fn compile(&self, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {
@@ -129,25 +131,27 @@ impl Host for JsHost {
 }
 
 #[wasm_bindgen]
-pub struct Devices(Rc<labs::Devices>);
+pub struct Devices(Rc<talweg_lab::Devices>);
 
 #[wasm_bindgen]
 impl Devices {
     /// `obstacle` says why there is no GPU, if the caller has found that out.
     #[wasm_bindgen(constructor)]
     pub fn new(obstacle: Option<String>) -> Self {
-        Self(Rc::new(obstacle.map_or_else(labs::Devices::default, |reason| labs::Devices::without_gpu(&reason))))
+        Self(Rc::new(
+            obstacle.map_or_else(talweg_lab::Devices::default, |reason| talweg_lab::Devices::without_gpu(&reason)),
+        ))
     }
 }
 
 #[wasm_bindgen]
-pub struct Session(Rc<labs::Session>);
+pub struct Session(Rc<talweg_lab::Session>);
 
 #[wasm_bindgen]
 impl Session {
     #[wasm_bindgen(constructor)]
     pub fn new(devices: &Devices) -> Self {
-        Self(Rc::new(labs::Session::new(Rc::clone(&devices.0))))
+        Self(Rc::new(talweg_lab::Session::new(Rc::clone(&devices.0))))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Promise<PackedReport>")]

@@ -1,18 +1,25 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use crate::support::{numbers, rows};
-use crate::{assert_near, assert_says, number, reference, refusal, report};
 use serde_json::{Value, json};
 use talweg::Formula;
-use talweg::bayes::fit::Prior;
-use talweg::bayes::mixture::{Mixture, Precision};
-use talweg::bayes::{Gp, Hyper, Kernel, Path, Rule, normal};
-use talweg::labs::Prepared;
-use talweg::labs::claims::{interval, mean, verdict};
-use talweg::random::Stream;
-use talweg::report::Verdict;
+use talweg::labs::prepare;
+use talweg_core::normal;
+use talweg_core::random::Stream;
+use talweg_core::report::Verdict;
+use talweg_lab::claims::{interval, mean, verdict};
+use talweg_methods::bayes::method::fit::Prior;
+use talweg_methods::bayes::method::{Gp, Hyper, Kernel, Path, Rule};
+use talweg_methods::infinity_gp::method::{Mixture, Precision};
 
 fn hyper(case: &Value) -> Hyper {
     let kernel = if case["kernel"] == "rbf" { Kernel::Rbf } else { Kernel::Matern };
-    let (signal, noise) = (number(&case["signal_var"]), number(&case["noise_var"]));
+    let signal = number(&case["signal_var"]);
+    let noise = number(&case["noise_var"]);
     Hyper { kernel, lengths: numbers(&case["lengthscales"]), signal, noise, mean: 0.0 }
 }
 
@@ -33,7 +40,8 @@ fn optimized(mut spec: Value) -> Value {
 fn posteriors_and_likelihoods_match_scikit_learn() {
     assert_eq!(cases().len(), 4);
     for case in cases() {
-        let (gp, tests) = (gp(&case), rows(&case["Xtest"]));
+        let gp = gp(&case);
+        let tests = rows(&case["Xtest"]);
         for ((x, mean), (index, covariances)) in
             tests.iter().zip(numbers(&case["mean"])).zip(rows(&case["cov"]).into_iter().enumerate())
         {
@@ -60,7 +68,8 @@ fn log_ei_matches_botorch_and_its_gradient_matches_differences() {
     for (case, rule) in
         cases().iter().flat_map(|case| [Rule::LogEi(0.5), Rule::LogEi(9.0), Rule::Ucb(2.0)].map(|rule| (case, rule)))
     {
-        let (gp, x) = (gp(case), rows(&case["Xtest"]).remove(1));
+        let gp = gp(case);
+        let x = rows(&case["Xtest"]).remove(1);
         let score = |step: f64| rule.score(gp.predict(&[&[x[0] + step], &x[1..]].concat()));
         let slope = rule.gradient(&gp.slopes(&x))[0];
         assert_near(&[slope], &[(score(1e-6) - score(-1e-6)) / 2e-6], 1e-5 * slope.abs().max(1.0));
@@ -75,7 +84,7 @@ fn the_presets_are_botorchs_functions() {
         ("bayes", "hartmann6", "hartmann6", 1e-6),
         ("infinity-gp", "nonstationary", "ackley2", 1e-10),
     ] {
-        let spec = Prepared::new(&json!({"lab": lab, "preset": preset})).expect("a spec").spec;
+        let spec = prepare(&json!({"lab": lab, "preset": preset})).expect("a spec").spec;
         let formula = Formula::parse(spec["formula"].as_str().expect("text")).expect("a formula");
         let values: Vec<f64> = rows(&functions[name]["x"]).iter().map(|x| formula.value(x, &[]).0).collect();
         assert_near(&values, &numbers(&functions[name]["f"]), tolerance);
@@ -86,11 +95,14 @@ fn the_presets_are_botorchs_functions() {
 fn the_sampler_matches_exact_enumeration() {
     const SWEEPS: u32 = 20_000;
     let case = &reference("infinity-gp")["mixture"];
-    let (hyper, y, mut stream) = (hyper(case), numbers(&case["y"]), Stream::new(0, "test", &[]));
+    let hyper = hyper(case);
+    let y = numbers(&case["y"]);
+    let mut stream = Stream::new(0, "test", &[]);
     let covariance = hyper.covariance(&hyper.scaled(&rows(&case["X"])));
     let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 1, 3);
     mixture.labels = vec![0; 6];
-    let (mut same, mut occupied) = (vec![0.0; 36], vec![0.0; 3]);
+    let mut same = vec![0.0; 36];
+    let mut occupied = vec![0.0; 3];
     for _ in 0..SWEEPS {
         mixture.sample_weights(&mut stream);
         mixture.sample_labels(&covariance, &y, &mut stream);
@@ -105,7 +117,8 @@ fn the_sampler_matches_exact_enumeration() {
 
 #[test]
 fn without_the_likelihood_the_concentration_keeps_its_prior() {
-    let (mut mixture, mut stream) = (Mixture::new(Prior::usual(Kernel::Matern), 1, 4), Stream::new(0, "test", &[]));
+    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 1, 4);
+    let mut stream = Stream::new(0, "test", &[]);
     let mut sweep = |_| {
         mixture.labels = (0..6).map(|_| stream.weighted(&mixture.weights)).collect();
         let log_stick = mixture.sample_weights(&mut stream);
@@ -118,7 +131,9 @@ fn without_the_likelihood_the_concentration_keeps_its_prior() {
 #[test]
 fn one_surface_is_the_ordinary_gp_and_updated_inverses_equal_rebuilt_ones() {
     let case = &cases()[1];
-    let (x, y, hyper) = (rows(&case["X"]), numbers(&case["y"]), hyper(case));
+    let x = rows(&case["X"]);
+    let y = numbers(&case["y"]);
+    let hyper = hyper(case);
     let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 2, 1);
     let surfaces = mixture.sweep(&x, &y, &mut Stream::new(0, "test", &[]));
     let [own, plain] = [&surfaces[0], &Gp::new(mixture.hyper(), &x, &y)].map(|gp| gp.predict(&[0.3, 0.7]));
@@ -134,7 +149,9 @@ fn one_surface_is_the_ordinary_gp_and_updated_inverses_equal_rebuilt_ones() {
 #[test]
 fn sample_paths_have_the_posteriors_mean_and_variance() {
     for case in [&cases()[1], &cases()[3]] {
-        let (gp, tests, mut stream) = (gp(case), rows(&case["Xtest"]), Stream::new(0, "test", &[]));
+        let gp = gp(case);
+        let tests = rows(&case["Xtest"]);
+        let mut stream = Stream::new(0, "test", &[]);
         let paths: Vec<Path> = (0..1500).map(|_| Path::draw(&gp, &mut stream)).collect();
         for x in &tests {
             let scores: Vec<f64> =
@@ -211,7 +228,7 @@ fn each_noise_has_its_character() {
     assert!((45..=85).contains(&beyond(&errors("gaussian"), 1.0)) && beyond(&errors("gaussian"), 5.0) == 0);
     assert!((8..=35).contains(&beyond(&errors("heavy"), 5.0)));
     assert!((25..=55).contains(&errors("crash").iter().filter(|[error, _]| *error > 90.0).count()));
-    let [least, most] = talweg::scalar::extent(errors("nonstationary").iter().map(|[_, truth]| *truth));
+    let [least, most] = talweg_core::scalar::extent(errors("nonstationary").iter().map(|[_, truth]| *truth));
     assert!((0.4..0.7).contains(&least) && (1.4..1.6).contains(&most));
 }
 

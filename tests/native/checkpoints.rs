@@ -1,9 +1,10 @@
+use crate::assert_near;
+use crate::assert_says;
 use crate::language::{shipped, wide};
-use crate::{assert_near, assert_says};
 use serde_json::{Value, json};
-use talweg::checkpoint;
-use talweg::gpu::OnCpu;
-use talweg::learning::language::Checkpoint;
+use talweg_core::executor::OnCpu;
+use talweg_language::checkpoint;
+use talweg_language::model::Checkpoint;
 
 type Files = Vec<(&'static str, Vec<u8>)>;
 
@@ -25,7 +26,8 @@ fn edit_json(bytes: &mut Vec<u8>, edit: impl FnOnce(&mut Value)) {
 /// The header is left unpadded, so the data are not aligned.
 fn edit_tensors(bytes: &mut Vec<u8>, edit: impl FnOnce(&mut Value, &mut Vec<u8>)) {
     let end = 8 + u64::from_le_bytes(*bytes.first_chunk().expect("a length")) as usize;
-    let (mut header, mut data) = (bytes[8..end].to_vec(), bytes[end..].to_vec());
+    let mut header = bytes[8..end].to_vec();
+    let mut data = bytes[end..].to_vec();
     edit_json(&mut header, |header| edit(header, &mut data));
     header.resize(header.len() | 1, b' ');
     *bytes = [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat();
@@ -43,7 +45,8 @@ fn the_shipped_files_are_what_the_writer_writes() {
 
 #[test]
 fn the_forms_that_checkpoints_come_in_all_open() {
-    let (mut files, expected) = (files(), shipped());
+    let mut files = files();
+    let expected = shipped();
     files[0] = ("config (1).json", [&b"\xef\xbb\xbf"[..], &files[0].1].concat());
     edit_json(&mut files[1].1, |json| {
         for merge in json["model"]["merges"].as_array_mut().expect("merges") {

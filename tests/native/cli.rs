@@ -2,6 +2,7 @@ use crate::assert_says;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
+use talweg::labs::listings;
 
 pub fn talweg(arguments: &[&str], input: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_talweg"));
@@ -33,7 +34,7 @@ fn eval_prints_value_derivatives_and_reading() {
 #[test]
 fn every_listed_lab_runs_its_quick_preset() {
     let labs = printed(&["labs"], "");
-    assert_eq!(labs.as_array().map(Vec::len), Some(talweg::labs::LABS.len()));
+    assert_eq!(labs.as_array().map(Vec::len), Some(talweg::labs::CATALOGUE.labs().count()));
     for lab in labs.as_array().expect("labs") {
         assert!(
             lab["parameters"].as_array().expect("parameters").iter().any(|parameter| parameter["name"] == "preset")
@@ -78,9 +79,10 @@ fn data_is_a_table_or_a_shape_and_every_figure_becomes_a_file() {
 
 #[test]
 fn every_study_is_a_valid_spec_and_has_been_recorded() {
-    let recorded: Vec<Value> = serde_json::from_str(include_str!("../../src/labs/recorded.json")).expect("JSON");
-    let studies = talweg::labs::studies::studies(None).expect("studies");
-    assert!(studies.iter().flat_map(|study| &study.specs).all(|spec| talweg::labs::Prepared::new(spec).is_ok()));
+    let recorded = listings().into_iter().flat_map(|listing| listing.lab.recorded_studies().expect("a record"));
+    let recorded = Vec::from_iter(recorded);
+    let studies = Vec::from_iter(listings().into_iter().flat_map(|listing| listing.studies));
+    assert!(studies.iter().flat_map(|study| &study.specs).all(|spec| talweg::labs::prepare(spec).is_ok()));
     assert!(
         studies.iter().map(|study| &study.specs[0]).eq(recorded.iter().map(|study| &study["spec"])),
         "run make claims"
@@ -90,7 +92,7 @@ fn every_study_is_a_valid_spec_and_has_been_recorded() {
 
 #[test]
 fn a_study_reports_a_missed_target() {
-    let study = talweg::labs::studies::studies(Some("bayes")).expect("studies").remove(0);
+    let study = listings().into_iter().find(|listing| listing.lab.id == "bayes").expect("a lab").studies.remove(0);
     let hasty = talweg::run(&json!({"lab": "bayes", "preset": "quick", "baselines": [], "backend": "cpu"}));
     assert_eq!(study.conclude(&[hasty.expect("a report")])["claims"][0]["verdict"], "fails");
 }
@@ -100,7 +102,7 @@ fn run_takes_a_link_and_writes_figures_and_tables() {
     let folder = tempfile::tempdir().expect("a folder");
     let link = format!(
         "http://localhost/#{}",
-        talweg::spec::link::encode(&json!({"lab": "sweep", "preset": "quick", "backend": "gpu"}))
+        talweg_core::spec::link::encode(&json!({"lab": "sweep", "preset": "quick", "backend": "gpu"}))
     );
     assert_eq!(printed(&["run", &link, "--out", &folder.path().to_string_lossy()], "")["backend"], "gpu");
     let read = |name| std::fs::read_to_string(folder.path().join(name)).expect(name);

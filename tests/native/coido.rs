@@ -1,20 +1,29 @@
 //! CoIDO's losses and selection against the authors' code, its clusters, and its lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::report;
+use crate::slopes;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, measured, number, reference, report, slopes};
 use serde_json::json;
 use std::collections::BTreeSet;
-use talweg::gpu::OnCpu;
-use talweg::input::samples;
-use talweg::learning::selection::{Balance, Scorer, k_center, lowest, quotas, spectral_clusters};
-use talweg::learning::{Activation, Examples, Network};
-use talweg::random::Stream;
+use talweg_core::executor::OnCpu;
+use talweg_core::input::samples;
+use talweg_core::random::Stream;
+use talweg_networks::coido::method::{Balance, Scorer, k_center, lowest, quotas, spectral_clusters};
+use talweg_perceptron::{Activation, Examples, Network};
 
 #[test]
 fn losses_and_gradients_match_the_authors() {
     for case in items(&reference("coido")["cases"]) {
         let [scores, logits, s] = ["scores", "logits", "log_sigma"].map(|key| numbers(&case[key]));
-        let (labels, clusters) = (indices(&case["labels"]), indices(&case["clusters"]));
+        let labels = indices(&case["labels"]);
+        let clusters = indices(&case["clusters"]);
         let found = Balance::Learned.loss(&scores, &logits, &labels, &clusters, &s);
         assert_near(
             &[found.parts[0], found.parts[1], found.total],
@@ -86,8 +95,8 @@ fn spectral_clusters_find_separate_directions() {
 #[test]
 fn the_scorer_trains_on_its_share_alone() {
     let mut pool = Examples::of(&samples::digits()).subset(&Vec::from_iter(0..200));
-    let (target, mut clusters) =
-        (Network::new(&[64, 8, 10], 2, Activation::Relu, true), Vec::from_iter((0..200).map(|row| row % 3)));
+    let target = Network::new(&[64, 8, 10], 2, Activation::Relu, true);
+    let mut clusters = Vec::from_iter((0..200).map(|row| row % 3));
     let scorer = Scorer { balance: Balance::Learned, share: 0.2, epochs: 3, balance_lr: 0.1, sees_features: true };
     let score = |pool: &Examples, clusters: &[usize]| {
         OnCpu::finish(scorer.score(&OnCpu, pool, clusters, &target, 0)).expect("scores")

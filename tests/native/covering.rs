@@ -1,12 +1,17 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use crate::support::{Dice, numbers, rows};
-use crate::{assert_near, assert_says, number, reference, refusal, report};
 use serde_json::{Value, json};
-use talweg::covering::baselines::minimax_round;
-use talweg::covering::radius::Meter;
-use talweg::covering::smoothed::{Smoothing, cloud_for, gradient};
-use talweg::covering::{Body, Gauge, Polygon, Region, Solid};
-use talweg::labs::Prepared;
-use talweg::scalar::{along, distance, dot};
+use talweg::labs::prepare;
+use talweg_core::scalar::{distance, dot, plus_scaled};
+use talweg_methods::covering::method::baselines::minimax_round;
+use talweg_methods::covering::method::radius::Meter;
+use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for, gradient};
+use talweg_methods::covering::method::{Body, Gauge, Polygon, Region, Solid};
 
 fn cover(mut spec: Value) -> Value {
     spec["lab"] = json!("covering");
@@ -19,7 +24,7 @@ fn measured(shape: &Value, centres: &Value) -> f64 {
 
 fn region(name: &str) -> Region {
     let rings = &reference("covering")["shapes"][name];
-    Region::Polygon(Polygon::new(talweg::input::read_shape(rings).expect("a shape").rings))
+    Region::Polygon(Polygon::new(talweg_methods::covering::input::read_shape(rings).expect("a shape").rings))
 }
 
 fn scattered(dice: &mut Dice, count: usize) -> Vec<f64> {
@@ -99,12 +104,14 @@ fn the_radius_is_lipschitz_and_lies_just_above_a_samples() {
         many_corners.map(|t| [t.cos(), t.sin()].map(|x| 0.5 + x * (0.35 + 0.15 * (7.0 * t).cos()))).collect();
     for region in [region("frame"), region("star"), Region::Disk, Region::Polygon(Polygon::new(vec![flower]))] {
         let body = Body::Flat(region);
-        let (cloud, spacing) = (body.cloud(20_000), body.spacing(20_000));
+        let cloud = body.cloud(20_000);
+        let spacing = body.spacing(20_000);
         for balls in [1, 3, 8, 25] {
             let centres = scattered(&mut dice, 2 * balls);
-            let (radius, sampled) = (body.measure(&centres).upper, cloud.radius(&centres));
+            let radius = body.measure(&centres).upper;
+            let sampled = cloud.radius(&centres);
             assert!(sampled - 1e-6 <= radius && radius <= sampled + spacing, "{radius} against {sampled}");
-            let moved = along(&centres, 0.05, &scattered(&mut dice, 2 * balls));
+            let moved = plus_scaled(&centres, 0.05, &scattered(&mut dice, 2 * balls));
             let longest_move = centres.chunks(2).zip(moved.chunks(2)).map(|(a, b)| distance(a, b)).fold(0.0, f64::max);
             assert!((body.measure(&moved).upper - radius).abs() <= longest_move + 1e-12);
         }
@@ -130,7 +137,8 @@ fn the_radius_follows_rigid_motions_and_scale_and_ignores_order() {
 
 #[test]
 fn the_estimator_is_unbiased_for_a_linear_function() {
-    let (body, slope) = (Body::Flat(Region::Disk), [1.0, -2.0, 0.5, 3.0]);
+    let body = Body::Flat(Region::Disk);
+    let slope = [1.0, -2.0, 0.5, 3.0];
     let cloud = cloud_for(&body, 2);
     let search = Smoothing {
         body: &body,
@@ -151,10 +159,11 @@ fn the_worst_points_gradient_matches_differences() {
     for region in [region("frame"), Region::Disk] {
         let mut meter = Meter::new(&region);
         for _ in 0..40 {
-            let (centres, way) = (scattered(&mut dice, 24), scattered(&mut dice, 24));
+            let centres = scattered(&mut dice, 24);
+            let way = scattered(&mut dice, 24);
             let slope = dot(&meter.worst(centres.as_chunks().0).gradient(centres.as_chunks().0), &way);
             let [before, after] = [-1e-7, 1e-7]
-                .map(|step| meter.worst(along(&centres, step, &way).as_chunks().0).squared_distance.sqrt());
+                .map(|step| meter.worst(plus_scaled(&centres, step, &way).as_chunks().0).squared_distance.sqrt());
             assert_near(&[slope], &[(after - before) / 2e-7], 1e-5);
         }
     }
@@ -163,8 +172,10 @@ fn the_worst_points_gradient_matches_differences() {
 #[test]
 fn minimax_lloyd_never_raises_a_polygons_radius() {
     let body = Body::Flat(region("two_holes"));
-    let (cloud, mut centres) = (cloud_for(&body, 9), scattered(&mut Dice::new(4), 18));
-    let (mut gauge, first) = (Gauge::new(&body, &cloud), body.measure(&centres).upper);
+    let cloud = cloud_for(&body, 9);
+    let mut centres = scattered(&mut Dice::new(4), 18);
+    let mut gauge = Gauge::new(&body, &cloud);
+    let first = body.measure(&centres).upper;
     for _ in 0..60 {
         let before = gauge.radius(&centres);
         centres = minimax_round(&mut gauge, &centres);
@@ -220,7 +231,7 @@ fn given_centres_are_measured_kept_if_best_and_dropped_with_their_number() {
     assert_eq!(cover(json!({"centres": best, "steps": 5}))["centres"], best);
     assert_says(&refusal(json!({"lab": "covering", "centres": best, "n": 3})), "n is 3, but there are 4 centres");
 
-    let counting = Prepared::new(&json!({"lab": "covering", "radius": 0.4})).expect("a spec");
+    let counting = prepare(&json!({"lab": "covering", "radius": 0.4})).expect("a spec");
     let dragged = counting.patched(&json!({"centres": best, "steps": 0, "centres.1.0": 0.95})).expect("a drag");
     assert_says(&report(dragged.spec.clone())["figures"][0]["title"].to_string(), "These 4 balls need a radius of 0.4");
     let afresh = dragged.patched(&json!({"n": 6})).expect("a patch").spec;

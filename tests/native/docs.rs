@@ -103,26 +103,3 @@ fn the_pages_of_claims_are_those_of_the_recorded_studies() {
     }
     assert_eq!(read("docs/claims.md").matches("\n| **").count(), 19);
 }
-
-#[test]
-fn modules_import_only_from_the_layers_below_them() {
-    let architecture = read("docs/architecture.md");
-    let layers = architecture.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).expect("the layers");
-    let level = |module: &str| layers.lines().position(|line| line.split_whitespace().any(|name| name == module));
-    for file in
-        files_in(Path::new(ROOT).join("src")).iter().filter(|file| file.extension().is_some_and(|end| end == "rs"))
-    {
-        let first = file.strip_prefix(format!("{ROOT}/src")).expect("a source").iter().next().expect("a module");
-        let module = first.to_str().expect("a name").trim_end_matches(".rs");
-        let code = String::from_iter(read(file).lines().filter(|line| !line.trim_start().starts_with("//")));
-        for rest in code.split("crate::").skip(1).filter(|_| !["lib", "bin"].contains(&module)) {
-            let imported = rest.split(|character: char| !character.is_alphanumeric()).next().expect("a name");
-            let is_module = imported.starts_with(char::is_lowercase) && imported != module;
-            assert!(
-                !is_module || level(module).zip(level(imported)).is_some_and(|(own, other)| own < other),
-                "{} imports {imported}",
-                file.display()
-            );
-        }
-    }
-}

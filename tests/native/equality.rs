@@ -1,13 +1,22 @@
 //! The primal-dual forms against the authors' code and in closed form, and their lab.
 
+use crate::assert_near;
+use crate::indices;
+use crate::items;
+use crate::matrix;
+use crate::measured;
+use crate::reference;
+use crate::report;
+use crate::slopes;
 use crate::support::numbers;
-use crate::{assert_near, indices, items, matrix, measured, reference, report, slopes};
 use serde_json::{Value, json};
-use talweg::gpu::OnCpu;
-use talweg::input::Dataset;
-use talweg::learning::equality::{Constrained, Convection, Course, Criterion, Factors, Fairness, Form, Interpolation};
-use talweg::learning::{Activation, Examples, Network, Precision};
-use talweg::scalar::{along, dot};
+use talweg_core::executor::OnCpu;
+use talweg_core::input::Dataset;
+use talweg_core::scalar::{dot, plus_scaled};
+use talweg_networks::equality_constraints::method::{
+    Constrained, Convection, Course, Criterion, Factors, Fairness, Form, Interpolation,
+};
+use talweg_perceptron::{Activation, Examples, Network, Precision};
 
 fn solve(form: &Form, problem: &dyn Constrained, run: Value, steps: usize, start: &[f64]) -> Course {
     OnCpu::finish(form.solve(&OnCpu, problem, (&run, steps), start.to_vec())).expect("a course")
@@ -24,8 +33,8 @@ fn assert_follows(problem: &dyn Constrained, run: Value, start: &[f64], records:
 }
 
 fn people() -> Dataset {
-    let (reference, names) =
-        (reference("equality-constraints"), |names: &[&str]| names.iter().map(|&name| name.into()).collect());
+    let reference = reference("equality-constraints");
+    let names = |names: &[&str]| names.iter().map(|&name| name.into()).collect();
     Dataset {
         features: names(&["a", "b", "c"]),
         rows: matrix(&reference["X"]),
@@ -51,11 +60,13 @@ fn fairness_matches_the_authors() {
 
 #[test]
 fn interpolation_matches_the_authors() {
-    let (data, case) = (people(), &reference("equality-constraints")["interpolation"]);
+    let data = people();
+    let case = &reference("equality-constraints")["interpolation"];
     let targets = data.groups.iter().map(|&group| group as f64).collect();
     let train = &Examples::of(&Dataset { classes: data.group_names.clone(), targets, ..data });
     let network = &Network::new(&[3, 3], 1, Activation::Relu, true).with_precision(Precision::Double);
-    let (problem, start) = (Interpolation { network, train, batch: 0, seed: 0, pools: false }, numbers(&case["init"]));
+    let problem = Interpolation { network, train, batch: 0, seed: 0, pools: false };
+    let start = numbers(&case["init"]);
     assert_follows(&problem, json!({"optimizer": "momentum", "lr": 0.1, "weight_decay": 5e-3}), &start, &case["runs"]);
 
     let pooled = Interpolation { pools: true, ..problem }.evaluate(0, &start, &|_| vec![1.0; 3]).1;
@@ -68,7 +79,8 @@ fn convection_matches_the_authors_and_its_own_differences() {
     let network = &Network::new(&[2, 4, 4, 1], 3, Activation::Tanh, false).with_precision(Precision::Double);
     let points =
         &|_| numbers(&case["x"]).into_iter().zip(numbers(&case["t"])).map(Into::into).collect::<Vec<[f64; 2]>>();
-    let (problem, start) = (Convection { network, beta: 5.0, points }, numbers(&case["init"]));
+    let problem = Convection { network, beta: 5.0, points };
+    let start = numbers(&case["init"]);
     assert_follows(&problem, json!({"optimizer": "adam", "lr": 0.005}), &start, &case["runs"]);
 
     let evaluate = |theta: &[f64]| problem.evaluate(0, theta, &|_| vec![0.0, 0.0, 1.0]);
@@ -80,11 +92,12 @@ fn convection_matches_the_authors_and_its_own_differences() {
 
 #[test]
 fn equalised_odds_has_the_gradient_of_its_constraints() {
-    let (problem, theta, factors) =
-        (fairness(Criterion::EqualisedOdds), [0.3, -0.5, 0.2, 0.1], [1.0, -2.0, 0.5, 0.7, 0.0, -1.0]);
+    let problem = fairness(Criterion::EqualisedOdds);
+    let theta = [0.3, -0.5, 0.2, 0.1];
+    let factors = [1.0, -2.0, 0.5, 0.7, 0.0, -1.0];
     let [with, without] = [factors, [0.0; 6]].map(|factors| problem.evaluate(0, &theta, &|_| factors.to_vec()).1);
     assert_near(
-        &along(&with, -1.0, &without),
+        &plus_scaled(&with, -1.0, &without),
         &slopes(&theta, |theta| dot(&problem.rates(theta).constraints, &factors)),
         1e-8,
     );
@@ -97,7 +110,7 @@ impl Constrained for Linear {
     fn evaluate(&self, _: usize, theta: &[f64], factors: Factors) -> (Vec<f64>, Vec<f64>) {
         let c = vec![theta[0] + theta[1] - 2.0, theta[1] + theta[2] + 1.0];
         let mu = factors(&c);
-        (c, along(theta, 1.0, &[mu[0], mu[0] + mu[1], mu[1]]))
+        (c, plus_scaled(theta, 1.0, &[mu[0], mu[0] + mu[1], mu[1]]))
     }
 }
 
@@ -117,7 +130,8 @@ fn multipliers_reach_their_closed_form_with_either_sign() {
 
 #[test]
 fn plain_ascent_on_parity_keeps_the_weighted_sum_of_multipliers_at_zero() {
-    let (form, run) = (Form::Nested { inner: 5, rate: 0.5, penalty: 0.0 }, json!({"optimizer": "adam", "lr": 0.05}));
+    let form = Form::Nested { inner: 5, rate: 0.5, penalty: 0.0 };
+    let run = json!({"optimizer": "adam", "lr": 0.05});
     let course = solve(&form, &fairness(Criterion::Parity), run, 100, &[0.0; 4]);
     let shares: Vec<f64> = people().groups.iter().map(|&group| course.last_multipliers()[group]).collect();
     assert!(shares[0].abs() > 1e-3 && shares.iter().sum::<f64>().abs() < 1e-12);

@@ -1,13 +1,17 @@
 //! Tables of real experiments, and ask-and-tell.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::refusal;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, number, refusal, report};
 use serde_json::{Value, json};
 use talweg::Planner;
-use talweg::labs::Prepared;
-use talweg::random::sobol;
-use talweg::spec::{Kind, Widget};
-use talweg::view::export;
+use talweg::labs::prepare;
+use talweg_core::random::sobol;
+use talweg_core::spec::{Kind, Widget};
+use talweg_view::export;
 
 /// Best at a heat of 70, a dose of 0.1 and 3 coats.
 fn strength(x: &[f64]) -> f64 {
@@ -71,7 +75,7 @@ fn unusable_cells_are_named_and_waiting_rows_are_not_suggested_again() {
     let clean = report(spec(&data(12)));
     assert_eq!(faulty["result"], clean["result"]);
 
-    let added = Prepared::new(&clean["spec"])
+    let added = prepare(&clean["spec"])
         .and_then(|lab| lab.patched(&clean["figures"][0]["shortcuts"][0]["patch"]))
         .expect("a patch");
     assert_eq!(added.spec["bounds"], clean["spec"]["bounds"]);
@@ -82,9 +86,9 @@ fn unusable_cells_are_named_and_waiting_rows_are_not_suggested_again() {
 
 #[test]
 fn roles_are_guessed_aloud_and_a_new_table_drops_the_old_ones() {
-    let guessed = Prepared::new(&json!({"lab": "bayes", "data": data(6)})).expect("a spec");
+    let guessed = prepare(&json!({"lab": "bayes", "data": data(6)})).expect("a spec");
     assert_says(&guessed.warnings[0], "heat, dose, coats, strength as inputs, and cost to lower");
-    let own = Prepared::new(&spec(&data(6))).expect("a spec");
+    let own = prepare(&spec(&data(6))).expect("a spec");
     assert_eq!(own.patched(&json!({"data": data(9)})).expect("more rows").spec["log"], json!(["dose"]));
     assert_says(
         &own.patched(&json!({"bounds.0": [90, 99]})).expect("a patch").warnings[0],
@@ -97,13 +101,13 @@ fn roles_are_guessed_aloud_and_a_new_table_drops_the_old_ones() {
     let other = own.patched(&json!({"data": "a,b,c,y\n1,2,3,4\n2,3,4,5\n"})).expect("another table").spec;
     assert_eq!((&other["bounds"][0], &other["goal"], &other["log"]), (&json!([1, 2]), &json!("min"), &json!([])));
     let from_formula =
-        Prepared::new(&json!({"lab": "bayes"})).and_then(|lab| lab.patched(&json!({"data": "a,b,y\n1,2,4\n2,3,5\n"})));
+        prepare(&json!({"lab": "bayes"})).and_then(|lab| lab.patched(&json!({"data": "a,b,y\n1,2,4\n2,3,5\n"})));
     assert_eq!(from_formula.expect("a table").spec["bounds"], json!([[1, 2], [2, 3]]));
 }
 
 #[test]
 fn the_panel_adds_an_outcome_and_the_front_is_then_found() {
-    let one = Prepared::new(&spec(&data(15))).expect("a spec");
+    let one = prepare(&spec(&data(15))).expect("a spec");
     let Some(Kind::Panel { rows }) =
         one.controls.iter().map(|control| &control.kind).find(|kind| matches!(kind, Kind::Panel { .. }))
     else {

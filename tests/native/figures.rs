@@ -1,9 +1,9 @@
 use crate::assert_says;
 use serde_json::{Value, json};
 use talweg::Report;
-use talweg::report::{Body, Layer, Plot};
-use talweg::view::surface::Renderer;
-use talweg::view::{Drawing, Look, export};
+use talweg_core::report::{Body, Layer, Plot};
+use talweg_gpu::surface::Renderer;
+use talweg_view::{Drawing, Look, export};
 
 fn run(spec: Value) -> Report {
     talweg::run(&spec).expect("a report")
@@ -24,7 +24,8 @@ fn fields_are_the_same_on_gpu_and_cpu() {
         let [gpu, cpu] = ["gpu", "cpu"].map(|backend| {
             run(json!({"formula": formula, "bounds": [[-2, 2], [-2, 2]], "runs": [], "backend": backend}))
         });
-        let (gpu, cpu) = (gpu.arrays.get("field"), cpu.arrays.get("field"));
+        let gpu = gpu.arrays.get("field");
+        let cpu = cpu.arrays.get("field");
         assert!(
             gpu.iter().zip(cpu).all(|(a, b)| (a.is_nan() && b.is_nan()) || (a - b).abs() <= 1e-4 * b.abs().max(1.0)),
             "{formula}"
@@ -85,7 +86,8 @@ fn a_click_opens_the_run_of_its_pixel() {
 fn users_text_stays_text_in_every_export() {
     let label = "=1+1,\"</text><script>&'\\";
     let spec = json!({"preset": "quick", "runs": [{"label": label}]});
-    let (report, look) = (run(spec.clone()), Look::default());
+    let report = run(spec.clone());
+    let look = Look::default();
     let svg =
         Drawing::new(body(&report, "map"), &report.arrays, &look)
             .expect("a plot")
@@ -97,7 +99,7 @@ fn users_text_stays_text_in_every_export() {
         "run,step,x,y,loss\n\"'=1+1,\"\"</text><script>&'\\\",0,-0.5,-1.1,",
     );
     assert_says(
-        &talweg::labs::Prepared::new(&spec).and_then(|prepared| prepared.python()).expect("a script"),
+        &talweg::labs::prepare(&spec).and_then(|prepared| prepared.python()).expect("a script"),
         r#""=1+1,\"</text><script>&'\\","#,
     );
 }
@@ -105,11 +107,12 @@ fn users_text_stays_text_in_every_export() {
 #[test]
 fn the_surface_shader_matches_its_cpu_twin() {
     const SIZE: [usize; 2] = [384, 256];
-    let (report, look) = (run(json!({"preset": "quick"})), Look::default());
+    let report = run(json!({"preset": "quick"}));
+    let look = Look::default();
     let scene = Drawing::new(body(&report, "surface"), &report.arrays, &look)
         .and_then(|drawing| drawing.surface())
         .expect("a surface");
-    let gpu = pollster::block_on(talweg::gpu::Gpu::request()).expect("an adapter");
+    let gpu = pollster::block_on(talweg_gpu::Gpu::request()).expect("an adapter");
     let size = wgpu::Extent3d { width: SIZE[0] as u32, height: SIZE[1] as u32, depth_or_array_layers: 1 };
     let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -133,7 +136,8 @@ fn the_surface_shader_matches_its_cpu_twin() {
     );
     gpu.queue.submit([encoder.finish()]);
 
-    let (drawn, twin) = (pollster::block_on(gpu.read::<u8>(&buffer)).expect("pixels"), scene.rasterize(SIZE).rgba);
+    let drawn = pollster::block_on(gpu.read::<u8>(&buffer)).expect("pixels");
+    let twin = scene.rasterize(SIZE).rgba;
     let covered = twin.chunks(4).filter(|pixel| pixel[3] > 0).count();
     let differing =
         drawn.chunks(4).zip(twin.chunks(4)).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 16)).count();

@@ -1,9 +1,13 @@
 //! Tables and shapes as people save them.
 
-use crate::{assert_near, assert_says, number, report};
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::report;
 use serde_json::{Value, json};
-use talweg::encoding::decode;
-use talweg::input::{Table, read_shape};
+use talweg_core::encoding::decode;
+use talweg_core::input::Table;
+use talweg_methods::covering::input::read_shape;
 
 const CLEAN: &str = "temp °C,time,yield\n20,1.5,1234.5\n35.25,-2,0.125\n50,3,7\n";
 
@@ -19,7 +23,8 @@ fn values(table: &Table) -> Vec<Vec<f64>> {
 #[test]
 fn every_dialect_gives_the_clean_table() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-    let (tabs, european) = (CLEAN.replace(',', "\t"), CLEAN.replace(',', ";").replace('.', ","));
+    let tabs = CLEAN.replace(',', "\t");
+    let european = CLEAN.replace(',', ";").replace('.', ",");
     let texts = [
         tabs.clone(),
         tabs.replace('.', ","),
@@ -124,8 +129,8 @@ fn radius(shape: Value, centres: Value) -> (f64, Value) {
 
 #[test]
 fn every_form_of_a_shape_gives_the_same_rings() {
-    let (outer, hole) =
-        (json!([[0, 0], [8, 0], [8, 6], [0, 6], [0, 0]]), json!([[2, 2], [2, 4], [5, 4], [5, 2], [2, 2]]));
+    let outer = json!([[0, 0], [8, 0], [8, 6], [0, 6], [0, 0]]);
+    let hole = json!([[2, 2], [2, 4], [5, 4], [5, 2], [2, 2]]);
     let polygon = json!({"type": "Polygon", "coordinates": [outer, hole]});
     let feature = json!({"type": "Feature", "properties": null, "geometry": polygon});
     let clean = read_shape(&polygon).expect("a shape");

@@ -1,11 +1,19 @@
 //! The seven problems against the authors' rules, the transformer against GPT-2, and the lab.
 
-use crate::{assert_near, assert_says, indices, items, measured, number, reference, refusal, report};
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use serde_json::{Value, json};
-use talweg::learning::solving::training::gaps;
-use talweg::learning::solving::writer::Writer;
-use talweg::learning::solving::{Instance, Line, Problem, Solved};
-use talweg::random::Stream;
+use talweg_core::random::Stream;
+use talweg_language::foarl::method::training::gaps;
+use talweg_language::foarl::method::writer::Writer;
+use talweg_language::foarl::method::{Instance, Line, Problem, Solved};
 
 const PROBLEMS: [(&str, Problem); 7] = [
     ("tsp", Problem::Tsp),
@@ -18,8 +26,8 @@ const PROBLEMS: [(&str, Problem); 7] = [
 ];
 
 fn instance(case: &Value) -> Instance {
-    let (given, problem) =
-        (&case["instance"], PROBLEMS.iter().find(|known| case["problem"] == known.0).expect("a problem").1);
+    let given = &case["instance"];
+    let problem = PROBLEMS.iter().find(|known| case["problem"] == known.0).expect("a problem").1;
     let or_zero = |value: &Value| value.as_f64().unwrap_or(0.0);
     let line = |i: usize| Line {
         at: [0, 1].map(|axis| or_zero(&given["coordinates"][i][axis])),
@@ -44,7 +52,8 @@ fn verdicts_rewards_and_optima_match_the_reference() {
         let Solved { instance, optimum, .. } = instance(case).solve().expect("an optimum");
         assert_near(&[optimum], &[number(&case["optimum"])], 1e-9);
         for answer in items(&case["answers"]) {
-            let (problem, text) = (instance.problem, answer["text"].as_str().expect("text"));
+            let problem = instance.problem;
+            let text = answer["text"].as_str().expect("text");
             let judgement = instance.judge(problem.read_answer(text).as_ref());
             let [r_f, r_o] = problem.rewards().parts(problem, &judgement, optimum);
             let expected =
@@ -85,28 +94,30 @@ fn a_load_that_just_fills_a_vehicle_fits_in_any_order() {
 
 #[test]
 fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
-    let (instances, stream) = (some(Problem::Cvrp, 2), &mut Stream::new(0, "test", &[]));
+    let instances = some(Problem::Cvrp, 2);
+    let stream = &mut Stream::new(0, "test", &[]);
     let (instances, mut writer) = (Vec::from_iter(&instances), Writer::untrained(&instances[0], 0));
     writer.weights.iter_mut().for_each(|weight| *weight += 0.1 * stream.normal() as f32);
     let draft = writer.write(&instances, 3, 1.0, |instance, sample| Stream::new(0, "test", &[instance, sample]));
-    let (factors, mut gradient) = (stream.point(draft.answers.concat().len()), vec![0.0; writer.weights.len()]);
+    let factors = stream.point(draft.answers.concat().len());
+    let mut gradient = vec![0.0; writer.weights.len()];
     draft.add_gradient(&mut gradient, |_| factors.clone());
     assert_near(&writer.read(&instances, &draft.answers).log_chances(), &draft.log_chances(), 1e-4);
     for (block, role) in &writer.model.blocks {
         // A slope along the block's own gradient must be that gradient's length, and one along a random direction its part.
         let own: Vec<f64> = gradient[block.range()].iter().map(|&slope| f64::from(slope)).collect();
-        let length = talweg::scalar::norm(&own);
+        let length = talweg_core::scalar::norm(&own);
         for direction in [own.clone(), own.iter().map(|_| stream.normal()).collect()] {
-            let scale = 3e-3 / talweg::scalar::norm(&direction);
+            let scale = 3e-3 / talweg_core::scalar::norm(&direction);
             let loss = |side: f64| {
                 let mut moved = writer.clone();
                 moved.weights[block.range()]
                     .iter_mut()
                     .zip(&direction)
                     .for_each(|(weight, way)| *weight += (side * scale * way) as f32);
-                talweg::scalar::dot(&moved.read(&instances, &draft.answers).log_chances(), &factors)
+                talweg_core::scalar::dot(&moved.read(&instances, &draft.answers).log_chances(), &factors)
             };
-            let miss = (loss(1.0) - loss(-1.0)) / 2.0 - scale * talweg::scalar::dot(&own, &direction);
+            let miss = (loss(1.0) - loss(-1.0)) / 2.0 - scale * talweg_core::scalar::dot(&own, &direction);
             assert!(miss.abs() < 0.005 * 3e-3 * length, "{role:?} at {} misses by {miss}", block.first);
         }
     }

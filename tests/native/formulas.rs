@@ -1,5 +1,6 @@
+use crate::assert_near;
+use crate::assert_says;
 use crate::support::{Dice, numbers, pytorch_reference};
-use crate::{assert_near, assert_says};
 use talweg::{Error, Formula};
 
 fn parsed(text: &str) -> Formula {
@@ -109,7 +110,8 @@ fn derivatives_match_pytorch() {
 
 #[test]
 fn kinks_have_finite_gradients() {
-    let ackley = talweg::labs::PRESETS.iter().find(|preset| preset.id == "ackley").expect("Ackley").formula;
+    let ackley =
+        talweg_lab::landscape::presets::PRESETS.iter().find(|preset| preset.id == "ackley").expect("Ackley").formula;
     for (text, gradient) in [
         ("abs(x)", [0.0; 2]),
         ("sqrt(x^2+y^2)", [0.0; 2]),
@@ -130,7 +132,8 @@ fn kinks_have_finite_gradients() {
 fn derivatives_of_random_formulas_match_finite_differences() {
     let mut dice = Dice::new(1);
     for _ in 0..400 {
-        let (text, x) = (dice.smooth_formula(4), [dice.between(-2.0, 2.0), dice.between(-2.0, 2.0)]);
+        let text = dice.smooth_formula(4);
+        let x = [dice.between(-2.0, 2.0), dice.between(-2.0, 2.0)];
         let formula = parsed(&text);
         let exact = formula.evaluate(&x, &[]).expect("a value");
         for axis in 0..2 {
@@ -198,13 +201,15 @@ fn any_text_is_refused_or_reads_back_with_the_same_value() {
         "\n",
         "#",
     ];
-    let (mut dice, mut accepted) = (Dice::new(2), 0);
+    let mut dice = Dice::new(2);
+    let mut accepted = 0;
     for _ in 0..60_000 {
         let text: String = (0..dice.between(1.0, 9.0) as usize).map(|_| *dice.pick(PIECES)).collect();
         match Formula::parse(&text) {
             Ok(formula) => {
                 accepted += 1;
-                let (x, constants) = ([0.7_f64; 100], [1.3; 32]);
+                let x = [0.7_f64; 100];
+                let constants = [1.3; 32];
                 let [first, again] =
                     [&formula, &parsed(&formula.read_as())].map(|formula| formula.value(&x, &constants).0);
                 assert!(

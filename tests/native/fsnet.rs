@@ -1,11 +1,20 @@
 //! FSNet's programs, its step and its baselines against the authors' code, and its lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::matrix;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::report;
+use crate::slopes;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report, slopes};
 use serde_json::{Value, json};
-use talweg::learning::feasibility::{Completion, Constraint, Family, Program, Seeker, Shape, solve};
-use talweg::random::Stream;
-use talweg::scalar::{along, dot};
+use talweg_core::random::Stream;
+use talweg_core::scalar::{dot, plus_scaled};
+use talweg_networks::fsnet::method::{Completion, Constraint, Family, Program, Seeker, Shape, solve};
 
 const EXACT: Seeker = Seeker { tolerance: 1e-14, most_iterations: 50, gradient_steps: 0 };
 
@@ -41,7 +50,8 @@ fn cases() -> Vec<(Value, Program, Vec<f64>, Vec<f64>)> {
 #[test]
 fn programs_and_iterates_match_the_authors() {
     for (case, program, x, y) in cases() {
-        let ((phi, gradient), [equalities, inequalities]) = (program.infeasibility(&x, &y), program.levels(&x, &y));
+        let (phi, gradient) = program.infeasibility(&x, &y);
+        let [equalities, inequalities] = program.levels(&x, &y);
         assert_near(&[program.objective(&y).0, phi], &[number(&case["objective"]), number(&case["phi"])], 1e-8);
         assert_near(&gradient, &numbers(&case["grad_phi"]), 1e-8);
         assert_near(&equalities, &numbers(&case["eq"]), 1e-8);
@@ -107,10 +117,13 @@ fn the_solver_finds_the_convex_optima_and_no_feasible_point_beats_them() {
 #[test]
 fn with_equalities_alone_the_step_is_a_projection() {
     let program = Program { constraints: vec![], ..Program::random(Family::Qp, Shape::Convex, [6, 3, 1], 1) };
-    let (stream, inverse) = (&mut Stream::new(0, "test", &[]), program.pseudo_inverse());
-    let (x, y, v) = (stream.point(3), stream.point(6), stream.point(6));
+    let stream = &mut Stream::new(0, "test", &[]);
+    let inverse = program.pseudo_inverse();
+    let x = stream.point(3);
+    let y = stream.point(6);
+    let v = stream.point(6);
     let projected = |y: &[f64], x: &[f64]| {
-        (0..3).fold(y.to_vec(), |z, row| along(&z, x[row] - dot(&program.a[row], y), &inverse[row]))
+        (0..3).fold(y.to_vec(), |z, row| plus_scaled(&z, x[row] - dot(&program.a[row], y), &inverse[row]))
     };
     let trail = Seeker { tolerance: 0.0, most_iterations: 2000, gradient_steps: 2000 }.seek(&program, &x, &y);
     assert_near(trail.end(), &projected(&y, &x), 1e-5);

@@ -1,10 +1,14 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
-use talweg::labs::{Devices, PRESETS};
+use std::sync::Arc;
+use talweg::labs::Devices;
 use talweg::{Error, Host, Report, Session};
+use talweg_lab::landscape::presets::PRESETS;
 
 fn message(run: &Value) -> &str {
     run["stop"]["message"].as_str().expect("text")
@@ -117,10 +121,8 @@ fn tuning_finds_the_best_rate_of_a_quadratic_and_replays() {
 
 #[test]
 fn a_sweep_has_rows_along_y_and_includes_its_ends() {
-    let (x, y) = (
-        json!({"param": "lr", "range": [0.01, 100], "n": 5, "log": true}),
-        json!({"param": "start.x", "range": [1, 2], "n": 2}),
-    );
+    let x = json!({"param": "lr", "range": [0.01, 100], "n": 5, "log": true});
+    let y = json!({"param": "start.x", "range": [1, 2], "n": 2});
     let spec = json!({"lab": "sweep", "formula": "x^2", "steps": 9, "run": {"optimizer": "sgd"}, "x": x, "y": y, "outputs": ["stop", "steps"]});
     let result = &report(spec)["result"];
     assert_near(&numbers(&result["x"]), &[0.01, 0.1, 1.0, 10.0, 100.0], 1e-12);
@@ -172,8 +174,8 @@ fn watch(session: &Session, spec: &Value, interfere: &dyn Fn(&Watcher)) -> (talw
 
 #[test]
 fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
-    let (session, mut spec) =
-        (Session::default(), json!({"lab": "sweep", "steps": 10, "resolution": 130, "backend": "cpu"}));
+    let session = Session::default();
+    let mut spec = json!({"lab": "sweep", "steps": 10, "resolution": 130, "backend": "cpu"});
     let (outcome, widths, progress) = watch(&session, &spec, &|watcher| watcher.cancelled.set(true));
     assert!(matches!(outcome, Err(Error::Cancelled)) && widths == [33] && progress < 0.1);
     let (outcome, widths, progress) = watch(&session, &spec, &|_| ());
@@ -186,7 +188,7 @@ fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
 
 #[test]
 fn without_an_adapter_auto_uses_the_cpu_and_gpu_is_an_error() {
-    let session = Session::new(Rc::new(Devices::without_gpu("there is none")));
+    let session = Session::new(Devices::without_gpu("there is none"));
     let report = watch(&session, &json!({"lab": "sweep", "resolution": 40}), &|_| ()).0.expect("a report");
     assert_eq!((&report["backend"], &report["compute"][0]["detail"]), (&json!("cpu"), &json!("there is none")));
     assert!(matches!(watch(&session, &json!({"backend": "gpu"}), &|_| ()).0, Err(Error::Gpu(_))));
@@ -194,8 +196,9 @@ fn without_an_adapter_auto_uses_the_cpu_and_gpu_is_an_error() {
 
 #[test]
 fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
-    let devices = Rc::new(Devices::default());
-    let (session, gpu) = (Session::new(Rc::clone(&devices)), pollster::block_on(devices.gpu()).expect("an adapter"));
+    let devices = Devices::default();
+    let session = Session::new(devices.clone());
+    let gpu = pollster::block_on(devices.gpu()).expect("an adapter");
     let mut spec = json!({"lab": "sweep", "steps": 20, "resolution": 128});
     // The first picture is the CPU's sketch, before any work on the device.
     let lose = |watcher: &Watcher| _ = (watcher.progress.get() > 0.0).then(|| gpu.device.destroy());
@@ -211,8 +214,8 @@ fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
 #[test]
 fn a_changed_hyperparameter_does_not_change_the_shader() {
     let shader = |run: Value| {
-        let formula = Rc::new(talweg::Formula::parse("a x^2 + y^2").expect("a formula"));
-        let problem = talweg::optim::Problem {
+        let formula = Arc::new(talweg::Formula::parse("a x^2 + y^2").expect("a formula"));
+        let problem = talweg_core::optim::Problem {
             formula,
             constants: vec![1.0],
             start: vec![1.0; 2],
@@ -220,8 +223,8 @@ fn a_changed_hyperparameter_does_not_change_the_shader() {
             noise: None,
             seed: 0,
         };
-        let optimizer = talweg::optim::Optimizer::new(&run, 9).expect("a run");
-        let ensemble = talweg::optim::Ensemble {
+        let optimizer = talweg_core::optim::Optimizer::new(&run, 9).expect("a run");
+        let ensemble = talweg_core::optim::Ensemble {
             problem: &problem,
             optimizer: &optimizer,
             swept: ["start.0", "run.beta1"],
@@ -281,8 +284,8 @@ fn a_zoomed_basin_map_still_knows_every_minimum() {
 
 #[test]
 fn a_milestone_can_be_swept() {
-    let (x, y) =
-        (json!({"param": "milestones.0", "range": [1, 3], "n": 3}), json!({"param": "lr", "range": [1, 1], "n": 1}));
+    let x = json!({"param": "milestones.0", "range": [1, 3], "n": 3});
+    let y = json!({"param": "lr", "range": [1, 1], "n": 1});
     let run = json!({"schedule": {"kind": "multistep", "milestones": [2], "gamma": 0.5}});
     let spec = json!({"lab": "sweep", "formula": "x", "start": [0], "steps": 4, "run": run, "x": x, "y": y});
     assert_eq!(report(spec)["result"]["loss"], json!([[-2.5, -3, -3.5]]));
@@ -300,7 +303,8 @@ fn a_sweep_without_pictures_has_the_same_numbers_and_nothing_else() {
         [("momentum", ["loss", "stop"]), ("lbfgs", ["loss", "stop"]), ("adam", ["end", "basin"])]
     {
         let spec = |pictures| json!({"lab": "sweep", "preset": "quick", "run": {"optimizer": optimizer}, "outputs": outputs, "pictures": pictures});
-        let (mut full, bare) = (report(spec(true)), report(spec(false)));
+        let mut full = report(spec(true));
+        let bare = report(spec(false));
         if !outputs.contains(&"basin") {
             full["result"].as_object_mut().expect("a result").remove("minima").expect("minima");
         }

@@ -1,11 +1,16 @@
+use crate::assert_near;
+use crate::assert_says;
 use crate::cli::{printed, talweg};
+use crate::indices;
+use crate::matrix;
+use crate::number;
+use crate::reference;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, matrix, number, reference};
-use talweg::checkpoint::{self, SHIPPED};
-use talweg::gpu::OnCpu;
-use talweg::learning::language::training::{counting_losses, loss_and_gradient};
-use talweg::learning::language::{Architecture, Checkpoint, Model, Texts, Tokenizer, pieces};
-use talweg::learning::transformer::{Shape, Token, Transformer};
+use talweg_core::executor::OnCpu;
+use talweg_language::checkpoint::{self, SHIPPED};
+use talweg_language::model::training::{counting_losses, loss_and_gradient};
+use talweg_language::model::{Architecture, Checkpoint, Model, Texts, Tokenizer, pieces};
+use talweg_language::transformer::{Shape, Token, Transformer};
 
 pub fn shipped() -> Checkpoint {
     OnCpu::finish(checkpoint::read(&OnCpu, &*checkpoint::stored(SHIPPED).expect("files"))).expect("a checkpoint")
@@ -35,13 +40,17 @@ fn tiny_transformer() -> (Transformer, Vec<f32>) {
 
 #[test]
 fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
-    let (case, model, (transformer, weights)) = (&reference("language-model")["tiny_gpt2"], tiny(), tiny_transformer());
-    let (ids, expected) = (indices(&case["ids"]), matrix(&case["logits"]).concat());
+    let case = &reference("language-model")["tiny_gpt2"];
+    let model = tiny();
+    let (transformer, weights) = tiny_transformer();
+    let ids = indices(&case["ids"]);
+    let expected = matrix(&case["logits"]).concat();
     assert_near(&wide(&model.logits(&model.read(&ids))), &expected, 1e-4);
     let tokens =
         Vec::from_iter(ids.iter().enumerate().map(|(row, &id)| Token { id, fields: &[], parent: row.checked_sub(1) }));
     for size in [1, 3, 7] {
-        let (mut tape, mut texts) = (transformer.tape(&weights), Texts::new(&model, &[[5], [ids[0]]]));
+        let mut tape = transformer.tape(&weights);
+        let mut texts = Texts::new(&model, &[[5], [ids[0]]]);
         assert_near(&wide(&Vec::from_iter(tokens.chunks(size).flat_map(|some| tape.extend(some)))), &expected, 1e-4);
         let cached =
             ids[1..].chunks(size).flat_map(|some| model.logits(&texts.extend(&[&vec![2; some.len()][..], some])[1]));
@@ -51,7 +60,8 @@ fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
 
 #[test]
 fn a_text_longer_than_the_context_is_read_as_it_is_written() {
-    let (model, text) = (tiny(), Vec::from_iter((0..30).map(|place| place * 7 % 16)));
+    let model = tiny();
+    let text = Vec::from_iter((0..30).map(|place| place * 7 % 16));
     let mut written = Texts::new(&model, &[&text[..1]]);
     let one_by_one = Vec::from_iter(text[1..].chunks(1).flat_map(|token| written.extend(&[token]).concat()));
     assert_near(&wide(&Texts::new(&model, &[&text[..1]]).extend(&[&text[1..]])[0]), &wide(&one_by_one), 1e-4);
@@ -60,11 +70,12 @@ fn a_text_longer_than_the_context_is_read_as_it_is_written() {
 
 #[test]
 fn the_training_gradient_matches_differences_in_every_block() {
-    let ((model, weights), window) = (tiny_transformer(), [3, 15, 4, 11, 8, 10, 14, 3, 4]);
+    let (model, weights) = tiny_transformer();
+    let window = [3, 15, 4, 11, 8, 10, 14, 3, 4];
     let (loss, gradient) = loss_and_gradient(&model, &weights, &window);
     assert_near(&[loss], &[tiny().losses(&window).iter().sum::<f64>() / 8.0], 1e-5);
     for (block, role) in model.blocks.iter().filter(|(block, _)| block.rows > 0) {
-        let length = talweg::scalar::norm(&wide(&gradient[block.range()]));
+        let length = talweg_core::scalar::norm(&wide(&gradient[block.range()]));
         let moved = |by: f64| {
             let mut weights = weights.clone();
             block.range().for_each(|index| weights[index] += (by / length) as f32 * gradient[index]);
@@ -91,7 +102,8 @@ fn the_most_frequent_pair_merges_first_and_any_text_comes_back() {
     let learnt = Tokenizer::learn("low lower lowest low slow", 259);
     assert_eq!(learnt.tokens[256..], [&b"lo"[..], b"low", b" low"]);
     assert_eq!(learnt.encode("slow low"), [usize::from(b's'), 257, 258]);
-    let (tokenizer, text) = (shipped().tokenizer, format!("naïve 你好 🙂\r\n\0{}", "the".repeat(100_000)));
+    let tokenizer = shipped().tokenizer;
+    let text = format!("naïve 你好 🙂\r\n\0{}", "the".repeat(100_000));
     assert_eq!(tokenizer.decode(&tokenizer.encode(&text)), text);
     assert_eq!(tokenizer.spellings(&tokenizer.encode("你")), ["", "", "你"]);
     let marked = Tokenizer::new(learnt.tokens, learnt.merges, vec![("<end>".into(), 7)], false).expect("a tokenizer");
@@ -101,7 +113,8 @@ fn the_most_frequent_pair_merges_first_and_any_text_comes_back() {
 #[test]
 fn the_shipped_model_beats_a_smoothed_bigram_on_held_out_text() {
     let Checkpoint { model, sample, .. } = shipped();
-    let (sample, recorded) = (sample.expect("a sample"), include_str!("../../data/moby-dick/training.json"));
+    let sample = sample.expect("a sample");
+    let recorded = include_str!("../../data/moby-dick/training.json");
     let scores = &serde_json::from_str::<serde_json::Value>(recorded).expect("JSON")["scores"];
     let loss = OnCpu::finish(model.loss(&OnCpu, &sample.validation)).expect("a loss");
     // The recorded bigram saw the whole book, and this one only the sample.
@@ -115,9 +128,10 @@ fn the_shipped_model_beats_a_smoothed_bigram_on_held_out_text() {
 
 #[test]
 fn the_command_trains_a_model_that_the_labs_open() {
-    let (folder, Checkpoint { tokenizer, sample, .. }) = (tempfile::tempdir().expect("a folder"), shipped());
-    let (out, text) =
-        (folder.path().to_str().expect("a name"), tokenizer.decode(&sample.expect("a sample").training.concat()));
+    let folder = tempfile::tempdir().expect("a folder");
+    let Checkpoint { tokenizer, sample, .. } = shipped();
+    let out = folder.path().to_str().expect("a name");
+    let text = tokenizer.decode(&sample.expect("a sample").training.concat());
     let small = [
         "train",
         "-",

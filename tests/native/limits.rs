@@ -2,7 +2,7 @@
 
 use crate::assert_says;
 use serde_json::{Value, json};
-use talweg::spec::{from_bytes, link};
+use talweg_core::spec::{from_bytes, link};
 
 fn table(rows: usize, columns: usize) -> String {
     let line = |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..columns).map(cell)).join(",") + "\n";

@@ -79,9 +79,9 @@ fn transposed(value: &Value) -> Vec<f64> {
 }
 
 /// A formula as an oracle.
-fn oracle(formula: &str, start: &[f64]) -> impl talweg::optim::FullOracle + use<> {
+fn oracle(formula: &str, start: &[f64]) -> impl talweg_core::optim::FullOracle + use<> {
     let formula = talweg::Formula::parse(formula).expect("a formula").into();
-    talweg::optim::Problem { formula, constants: vec![], start: start.to_vec(), steps: 0, noise: None, seed: 0 }
+    talweg_core::optim::Problem { formula, constants: vec![], start: start.to_vec(), steps: 0, noise: None, seed: 0 }
         .oracle()
 }
 
@@ -101,7 +101,7 @@ fn measured(result: &Value, id: &str, key: &str) -> f64 {
 }
 
 fn refusal(spec: Value) -> String {
-    talweg::labs::Prepared::new(&spec).err().unwrap_or_else(|| panic!("{spec} was accepted")).to_string()
+    talweg::labs::prepare(&spec).err().unwrap_or_else(|| panic!("{spec} was accepted")).to_string()
 }
 
 #[track_caller]

@@ -1,10 +1,13 @@
 //! Properties of the methods that have no reference vectors.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
 use talweg::Stepper;
-use talweg::optim::{Family, METHODS};
+use talweg_core::optim::{Family, METHODS};
 
 const ROSENBROCK: &str = "(1-x)^2 + 100(y-x^2)^2";
 
@@ -81,7 +84,7 @@ fn every_method_takes_every_schedule_and_survives_hostile_ground() {
     for method in METHODS {
         for (kind, steps) in kinds
             .iter()
-            .filter(|_| method.rate_unit != talweg::optim::RateUnit::None)
+            .filter(|_| method.rate_unit != talweg_core::optim::RateUnit::None)
             .flat_map(|kind| [(kind, 1), (kind, 12)])
         {
             let run = json!({"optimizer": method.id, "schedule": {"kind": kind}});

@@ -1,18 +1,23 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use crate::support::{numbers, rows};
-use crate::{assert_near, assert_says, number, reference, refusal, report};
 use nalgebra::DMatrix;
 use serde_json::{Value, json};
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 use talweg::Formula;
-use talweg::bayes::maximize::is_among;
-use talweg::bayes::{Forecast, Grain, Input, Kernel, Slopes, Space};
-use talweg::gpu::OnCpu;
-use talweg::labs::Prepared;
-use talweg::mobo::osd::{along_line, solve};
-use talweg::mobo::tangents::tangents;
-use talweg::mobo::{Method, Proposer, Settings, Undominated, directions};
-use talweg::random::sobol;
-use talweg::scalar::{along, distance, dot, norm};
+use talweg::labs::prepare;
+use talweg_core::executor::OnCpu;
+use talweg_core::random::sobol;
+use talweg_core::scalar::{distance, dot, norm, plus_scaled};
+use talweg_methods::bayes::method::maximize::is_among;
+use talweg_methods::bayes::method::{Forecast, Grain, Input, Kernel, Slopes, Space};
+use talweg_methods::mobo_osd::method::osd::{along_line, solve};
+use talweg_methods::mobo_osd::method::tangents::tangents;
+use talweg_methods::mobo_osd::method::{Method, Proposer, Settings, Undominated, directions};
 
 #[track_caller]
 fn assert_relative(found: &[f64], expected: &[f64]) {
@@ -56,9 +61,10 @@ fn hypervolumes_and_gains_match_pymoo_and_botorch() {
 #[test]
 fn the_presets_are_the_suites_problems() {
     for case in reference("mobo-osd")["problems"].as_array().expect("problems") {
-        let (name, count) = (case["name"].as_str().expect("a name").to_lowercase(), rows(&case["f"])[0].len());
+        let name = case["name"].as_str().expect("a name").to_lowercase();
+        let count = rows(&case["f"])[0].len();
         let preset = if name == "dtlz2" && count > 2 { format!("dtlz2-{count}") } else { name };
-        let spec = Prepared::new(&json!({"lab": "mobo-osd", "preset": preset})).expect("a spec").spec;
+        let spec = prepare(&json!({"lab": "mobo-osd", "preset": preset})).expect("a spec").spec;
         let formulas: Vec<Formula> = spec["objectives"]
             .as_array()
             .expect("objectives")
@@ -78,7 +84,8 @@ fn the_presets_are_the_suites_problems() {
 #[test]
 fn derivatives_match_pytorch() {
     let case = &reference("mobo-osd")["gp_derivatives"];
-    let (gp, x) = (crate::bayes::gp(case), numbers(&case["x"]));
+    let gp = crate::bayes::gp(case);
+    let x = numbers(&case["x"]);
     let slopes = gp.slopes(&x);
     assert_relative(&[slopes.at.mean, slopes.at.sd], &[number(&case["mean"]), number(&case["std"])]);
     assert_relative(&slopes.mean, &numbers(&case["mean_grad"]));
@@ -104,7 +111,8 @@ fn weights_spread_over_the_simplex() {
 #[test]
 fn on_the_true_dtlz2_a_solution_is_where_its_line_meets_the_circle() {
     let model = |x: &[f64]| {
-        let (g, (sin, cos)) = (1.0 + (x[1] - 0.5).powi(2), (FRAC_PI_2 * x[0]).sin_cos());
+        let g = 1.0 + (x[1] - 0.5).powi(2);
+        let (sin, cos) = (FRAC_PI_2 * x[0]).sin_cos();
         let objective = |(factor, rise): (f64, f64)| Slopes {
             at: Forecast { mean: g * factor, sd: 0.0 },
             mean: vec![g * FRAC_PI_2 * rise, 2.0 * (x[1] - 0.5) * factor],
@@ -127,12 +135,13 @@ fn tangents_span_the_differences_of_the_bowls_centres() {
     let centres = [[0.2, 0.3, 0.4, 0.5], [0.7, 0.3, 0.6, 0.4], [0.4, 0.8, 0.5, 0.6]];
     let x: Vec<f64> = (0..4).map(|j| 0.2 * centres[0][j] + 0.5 * centres[1][j] + 0.3 * centres[2][j]).collect();
     let jacobian: Vec<Vec<f64>> =
-        centres.iter().map(|centre| along(&x, -1.0, centre).iter().map(|gap| 2.0 * gap).collect()).collect();
+        centres.iter().map(|centre| plus_scaled(&x, -1.0, centre).iter().map(|gap| 2.0 * gap).collect()).collect();
     let hessians = vec![DMatrix::identity(4, 4) * 2.0; 3];
     let basis = tangents(&x, &jacobian, &hessians);
     assert_near(&[dot(&basis[0], &basis[1]), norm(&basis[0]), basis.len() as f64], &[0.0, 1.0, 2.0], 1e-9);
     for other in &centres[1..] {
-        let left = basis.iter().fold(along(other, -1.0, &centres[0]), |left, v| along(&left, -dot(&left, v), v));
+        let left =
+            basis.iter().fold(plus_scaled(other, -1.0, &centres[0]), |left, v| plus_scaled(&left, -dot(&left, v), v));
         assert!(norm(&left) < 1e-7);
     }
     assert!(tangents(&[&x[..3], &[1.0]].concat(), &jacobian, &hessians).iter().all(|v| v[3] == 0.0));
@@ -182,7 +191,7 @@ fn six_objectives_run_and_bad_ones_are_named() {
         &front(json!({"objectives": ["log(x)", "-x"], "evaluations": 16}))["warnings"].to_string(),
         "undefined at",
     );
-    let bowls = Prepared::new(&json!({"lab": "mobo-osd", "objectives": ["x^2 + y^2", "(x - 1)^2 + y^2"]}));
+    let bowls = prepare(&json!({"lab": "mobo-osd", "objectives": ["x^2 + y^2", "(x - 1)^2 + y^2"]}));
     assert_near(&numbers(&bowls.expect("a spec").spec["reference"]), &[1.1, 1.1], 1e-5);
     assert_says(&refusal(json!({"lab": "mobo-osd", "objectives": ["x"]})), "2 to 6 objectives, not 1");
     assert_says(&refusal(json!({"lab": "mobo-osd", "reference": [1, 2, 3]})), "the reference has 3 numbers");

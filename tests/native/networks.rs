@@ -1,12 +1,17 @@
 //! Training, its landscapes, and the tables that it learns from.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::items;
+use crate::number;
+use crate::refusal;
+use crate::report;
 use crate::support::{Dice, numbers, rows};
-use crate::{assert_near, assert_says, items, number, refusal, report};
 use serde_json::{Value, json};
-use talweg::input::samples;
-use talweg::labs::Prepared;
-use talweg::learning::{self, Activation, Initial, Lesson, Plane, Precision, norms};
-use talweg::scalar::{along, dot, norm};
+use talweg::labs::prepare;
+use talweg_core::input::samples;
+use talweg_core::scalar::{dot, norm, plus_scaled};
+use talweg_perceptron::{Activation, Initial, Plane, Precision, TrainingTask, norms};
 
 fn quick(more: Value) -> Value {
     let mut spec = json!({"lab": "training", "preset": "quick"});
@@ -22,14 +27,16 @@ fn last(values: &Value) -> f64 {
 fn gradients_are_those_of_the_loss_and_digits_split_as_documented() {
     let mut dice = Dice::new(0);
     for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh] {
-        let Lesson { network, train, test } = Lesson::new(&samples::digits(), &[9, 7], true, activation);
+        let TrainingTask { network, train, test } = TrainingTask::new(&samples::digits(), &[9, 7], true, activation);
         assert_eq!((train.count, test.count), (1438, 359));
-        let (exact, x) = (network.with_precision(Precision::Double), network.initial_weights(Initial::Uniform, 1));
+        let exact = network.with_precision(Precision::Double);
+        let x = network.initial_weights(Initial::Uniform, 1);
         let way: Vec<f64> = x.iter().map(|_| dice.between(-1.0, 1.0)).collect();
-        let (x, loss) = (along(&x, 0.1, &way), exact.loss_on(&test));
+        let x = plus_scaled(&x, 0.1, &way);
+        let loss = exact.loss_on(&test);
         let gradient = exact.loss_and_gradient(&x, &test).1;
         assert_near(
-            &[(loss(&along(&x, 1e-8, &way)) - loss(&along(&x, -1e-8, &way))) / 2e-8],
+            &[(loss(&plus_scaled(&x, 1e-8, &way)) - loss(&plus_scaled(&x, -1e-8, &way))) / 2e-8],
             &[dot(&gradient, &way)],
             1e-6,
         );
@@ -40,7 +47,7 @@ fn gradients_are_those_of_the_loss_and_digits_split_as_documented() {
 
 #[test]
 fn orthogonal_layers_have_a_spectral_norm_of_one() {
-    let network = Lesson::new(&samples::moons(), &[6, 3], false, Activation::Relu).network;
+    let network = TrainingTask::new(&samples::moons(), &[6, 3], false, Activation::Relu).network;
     let x = network.initial_weights(Initial::Orthogonal, 0);
     let grams: Vec<f64> =
         network.blocks().take(2).flat_map(|block| norms::gram(&x[block.range()], block.shape()).concat()).collect();
@@ -49,9 +56,9 @@ fn orthogonal_layers_have_a_spectral_norm_of_one() {
 
 #[test]
 fn every_optimizer_trains_under_a_schedule() {
-    for method in learning::methods() {
+    for method in talweg_perceptron::methods() {
         let mut run = json!({"optimizer": method.id});
-        if learning::optimizer(&run, 1).expect("a run").lr().is_some() {
+        if talweg_perceptron::optimizer(&run, 1).expect("a run").lr().is_some() {
             run["schedule"] = json!({"kind": "uba"});
         }
         let result = report(quick(
@@ -77,7 +84,8 @@ fn a_seed_repeats_and_a_diverged_run_says_so() {
 #[test]
 fn both_planes_pass_through_the_last_weights() {
     let result = report(quick(json!({})))["result"].take();
-    let (slice, loss) = (rows(&result["slice"]["loss"]), last(&result["runs"][0]["train"]["loss"]));
+    let slice = rows(&result["slice"]["loss"]);
+    let loss = last(&result["runs"][0]["train"]["loss"]);
     assert_near(&[slice[slice.len() / 2][slice[0].len() / 2]], &[loss], 1e-6);
     assert_eq!(rows(&result["plane"]["path"]).last(), Some(&vec![0.0, 0.0]));
     assert!(loss < 0.3 && last(&result["runs"][0]["test"]["accuracy"]) > 0.85);
@@ -85,10 +93,11 @@ fn both_planes_pass_through_the_last_weights() {
 
 #[test]
 fn principal_components_find_a_paths_own_plane() {
-    let ([u, v], turn) =
-        ([[0.6, 0.0, 0.8, 0.0], [0.0, 1.0, 0.0, 0.0]], |step: i32| f64::from(step) * std::f64::consts::TAU / 12.0);
-    let path: Vec<Vec<f64>> =
-        (0..12).map(|step| along(&along(&[5.0; 4], 3.0 * turn(step).cos(), &u), turn(step).sin(), &v)).collect();
+    let [u, v] = [[0.6, 0.0, 0.8, 0.0], [0.0, 1.0, 0.0, 0.0]];
+    let turn = |step: i32| f64::from(step) * std::f64::consts::TAU / 12.0;
+    let path: Vec<Vec<f64>> = (0..12)
+        .map(|step| plus_scaled(&plus_scaled(&[5.0; 4], 3.0 * turn(step).cos(), &u), turn(step).sin(), &v))
+        .collect();
     let (plane, explained) = Plane::principal(&path).expect("a plane");
     assert_near(&[explained[0], explained[1], dot(&plane.directions[0], &u).abs()], &[0.9, 0.1, 1.0], 1e-12);
     assert_near(&plane.point(plane.project(&path[3])), &path[3], 1e-12);
@@ -102,7 +111,7 @@ fn principal_components_find_a_paths_own_plane() {
 
 #[test]
 fn a_filter_normalised_slice_ignores_how_layers_share_their_scale() {
-    let Lesson { network, train, .. } = Lesson::new(&samples::spirals(), &[5], false, Activation::Relu);
+    let TrainingTask { network, train, .. } = TrainingTask::new(&samples::spirals(), &[5], false, Activation::Relu);
     let x = network.initial_weights(Initial::Uniform, 0);
     let rescaled: Vec<f64> =
         x.iter().enumerate().map(|(index, x)| if index < 10 { 30.0 * x } else { x / 30.0 }).collect();
@@ -115,7 +124,8 @@ fn a_filter_normalised_slice_ignores_how_layers_share_their_scale() {
 /// Forty plants, whose kind follows from their height and soil.
 fn plants(line: impl Fn(usize, f64, &str, &str) -> String) -> String {
     let row = |row: usize| {
-        let (height, soil) = ((row * 37 % 41) as f64 / 4.0, ["clay", "sand"][row % 2]);
+        let height = (row * 37 % 41) as f64 / 4.0;
+        let soil = ["clay", "sand"][row % 2];
         line(row + 1, height, soil, if height > 4.0 && soil == "clay" { "tall" } else { "short" })
     };
     (0..40).map(row).collect()
@@ -142,13 +152,10 @@ fn a_table_is_learned_however_it_was_saved() {
     }
 
     let slip = quick(json!({"data": clean["spec"]["data"].as_str().map(|text| text.replacen("short", "shrot", 1))}));
-    assert_says(
-        &Prepared::new(&slip).expect("a spec").warnings.concat(),
-        "Row 2, column “kind”: “shrot” occurs only here",
-    );
+    assert_says(&prepare(&slip).expect("a spec").warnings.concat(), "Row 2, column “kind”: “shrot” occurs only here");
 
     let quantity =
-        Prepared::new(&clean["spec"]).and_then(|lab| lab.patched(&json!({"target": "height"}))).expect("a patch").spec;
+        prepare(&clean["spec"]).and_then(|lab| lab.patched(&json!({"target": "height"}))).expect("a patch").spec;
     assert_eq!(json!([quantity["inputs"], quantity["task"]]), json!([["soil", "kind"], "quantity"]));
     let losses = numbers(&report(quantity)["result"]["runs"][0]["train"]["loss"]);
     assert!(losses[60] < 0.8 * losses[0]);

@@ -1,17 +1,26 @@
 //! The shared policy, GRPO, ReDit, RePO and DoRA against their references, and their labs.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::matrix;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use crate::support::numbers;
-use crate::{
-    assert_near, assert_says, indices, items, matrix, measured, number, reference, refusal, report, transposed,
-};
+use crate::transposed;
 use serde_json::{Value, json};
-use talweg::learning::Precision;
-use talweg::learning::policy::alignment::{Objective, calibration};
-use talweg::learning::policy::dithering::Dither;
-use talweg::learning::policy::rectified::{Batch, Constraint, token_advantages, token_signal};
-use talweg::learning::policy::{self, Exchange, Policy, Rule, Trained, Word, grpo};
-use talweg::random::{Law, Stream};
-use talweg::scalar::norm;
+use talweg_core::grpo;
+use talweg_core::random::{Distribution, Stream};
+use talweg_core::scalar::norm;
+use talweg_networks::policy::{self, Exchange, Policy, Rule, Trained, Word};
+use talweg_networks::redit::method::Dither;
+use talweg_networks::repo::method::{Batch, Constraint, token_advantages, token_signal};
+use talweg_networks::robust_alignment::method::{Objective, calibration};
+use talweg_perceptron::Precision;
 
 /// In the order of a network's weights.
 fn flat(layers: &Value) -> Vec<f64> {
@@ -27,7 +36,8 @@ fn small_policy() -> Trained {
 
 #[test]
 fn the_policy_matches_the_reference_and_its_chances_add_up() {
-    let (case, trained) = (&reference("redit")["policy"], small_policy());
+    let case = &reference("redit")["policy"];
+    let trained = small_policy();
     let words = |key: &str| {
         items(&case[key]).iter().map(|word| indices(word).try_into().expect("a word")).collect::<Vec<Word>>()
     };
@@ -76,7 +86,8 @@ fn grpo_matches_trl() {
         );
     }
     let case = &reference("foarl")["grpo"];
-    let (advantages, lengths) = (grpo::advantages(&numbers(&case["rewards"]), true), [2, 5, 3, 4]);
+    let advantages = grpo::advantages(&numbers(&case["rewards"]), true);
+    let lengths = [2, 5, 3, 4];
     assert_near(&advantages, &numbers(&case["advantages"]), 1e-6);
     let slopes = grpo::slopes([&numbers(&case["logp"]), &numbers(&case["ref_logp"])], &lengths, &advantages, 0.05);
     assert_near(&slopes, &numbers(&case["grad"]), 1e-6);
@@ -84,20 +95,25 @@ fn grpo_matches_trl() {
 
 #[test]
 fn noise_wakes_a_flat_group_but_adds_no_information() {
-    let (stream, rewards) = (&mut Stream::new(0, "test", &[]), [1.0, 0.0, 0.0, 0.0]);
+    let stream = &mut Stream::new(0, "test", &[]);
+    let rewards = [1.0, 0.0, 0.0, 0.0];
     assert_eq!(grpo::advantages(&[0.1 + 0.2; 7], true), [0.0; 7]);
-    let (trained, same) = (small_policy(), [Exchange { prompt: [1, 2, 3, 4], response: [4, 0, 2, 1] }; 4]);
-    for law in [Law::Uniform, Law::Normal] {
-        let (dither, mut means, mut variance) = (Dither { a: 0.49, law }, [0.0; 2], 0.0);
-        let noise = Dither { a: 0.05, law }.apply(&[0.0; 4], stream);
-        let (woken, s) = (grpo::advantages(&noise, true), norm(&grpo::advantages(&noise, false)) / 3_f64.sqrt());
+    let trained = small_policy();
+    let same = [Exchange { prompt: [1, 2, 3, 4], response: [4, 0, 2, 1] }; 4];
+    for distribution in [Distribution::Uniform, Distribution::Normal] {
+        let dither = Dither { a: 0.49, distribution };
+        let mut means = [0.0; 2];
+        let mut variance = 0.0;
+        let noise = Dither { a: 0.05, distribution }.apply(&[0.0; 4], stream);
+        let woken = grpo::advantages(&noise, true);
+        let s = norm(&grpo::advantages(&noise, false)) / 3_f64.sqrt();
         assert_near(&[woken.iter().sum(), norm(&woken) / 3_f64.sqrt()], &[0.0, s / (s + 1e-4)], 1e-12);
         assert!(norm(&woken) > 1.5);
         let gradient = trained.policy().gradient(&same, |logp| grpo::slopes([logp, logp], &[4; 4], &woken, 0.0));
         assert_near(&gradient, &vec![0.0; gradient.len()], 1e-12);
         for _ in 0..4000 {
             let dithered = dither.apply(&rewards, stream);
-            assert!(law == Law::Normal || dithered[1..].iter().all(|&wrong| wrong < dithered[0]));
+            assert!(distribution == Distribution::Normal || dithered[1..].iter().all(|&wrong| wrong < dithered[0]));
             means = [0, 1].map(|divides| means[divides] + grpo::advantages(&dithered, divides == 1)[0] / 4000.0);
             variance += dithered[1].powi(2) / 4000.0;
         }
@@ -173,12 +189,14 @@ fn all_four_preference_losses_match_the_reference() {
         let gains: Vec<f64> = (0..8).map(|i| (w[i] - ref_w[i]) - (l[i] - ref_l[i])).collect();
         let h: Vec<f64> = matrix(&case["classifier"]).iter().map(|c| calibration([c[0], c[1]])).collect();
         assert_near(&h, &numbers(&case["h"]), 1e-9);
-        let (lambda, beta) = (number(&case["lam"]), number(&case["beta"]));
+        let lambda = number(&case["lam"]);
+        let beta = number(&case["beta"]);
         let weigh = |is_calibrated, lambda| Objective { is_calibrated, lambda, beta }.weigh(&gains, &h);
         for (name, is_calibrated, lambda) in
             [("dpo", false, None), ("reweight", true, None), ("dro", false, Some(lambda)), ("dora", true, Some(lambda))]
         {
-            let (found, expected) = (weigh(is_calibrated, lambda), &case[name]);
+            let found = weigh(is_calibrated, lambda);
+            let expected = &case[name];
             assert_near(
                 &[vec![found.loss], found.slopes].concat(),
                 &[numbers(&expected["loss"]), numbers(&expected["grad_chosen_logp"])].concat(),

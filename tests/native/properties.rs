@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use talweg::labs::{LABS, Prepared};
-use talweg::report::Body;
-use talweg::spec::{Choice, Control, Kind, Range, number_value};
-use talweg::view::{Drawing, Look, export};
+use talweg::labs::prepare;
+use talweg::labs::{CATALOGUE, Prepared};
 use talweg::{Error, Host, Report, Session};
+use talweg_core::report::Body;
+use talweg_core::spec::{Choice, Control, Kind, Range, number_value};
+use talweg_view::{Drawing, Look, export};
 
 /// The largest sizes would take hours, so a run is stopped after this, as a user would stop it.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -33,9 +34,10 @@ impl Host for Impatient {
 }
 
 fn number_in(dice: &mut Dice, range: &Range) -> f64 {
-    let [low, high] = [range.min.max(-1e300), range.max.min(1e300)];
-    let [low, high] =
-        [if range.excludes_min { low + 1e-300 } else { low }, if range.excludes_max { high.next_down() } else { high }];
+    let low = range.min.max(-1e300);
+    let high = range.max.min(1e300);
+    let low = if range.excludes_min { low + 1e-300 } else { low };
+    let high = if range.excludes_max { high.next_down() } else { high };
     let [near, far] = range.slider.map(|end| end.clamp(low.max(-100.0), high.min(1e6).max(low)));
     let inside = dice.between(near, far);
     let drawn = *dice.pick(&[low, low, high, near, far, inside, inside]);
@@ -59,7 +61,7 @@ fn value_for(dice: &mut Dice, control: &Control) -> Option<Value> {
         }
         Kind::Bounds => {
             let pair = |_| {
-                json!(talweg::scalar::extent(
+                json!(talweg_core::scalar::extent(
                     [number_in(dice, &extremes), number_in(dice, &extremes)].map(|end| end.clamp(-1e100, 1e100))
                 ))
             };
@@ -81,10 +83,10 @@ fn value_for(dice: &mut Dice, control: &Control) -> Option<Value> {
 
 /// A preset with every count made small, so that most runs reach their report.
 fn small(dice: &mut Dice, lab: &str) -> Prepared {
-    let usual = Prepared::new(&json!({"lab": lab})).expect("a spec");
+    let usual = prepare(&json!({"lab": lab})).expect("a spec");
     let presets = usual.controls.iter().find(|control| control.name == "preset").expect("presets");
     let preset = value_for(dice, presets).expect("a preset");
-    let mut prepared = Prepared::new(&json!({"lab": lab, "preset": preset, "backend": "cpu"})).expect("a spec");
+    let mut prepared = prepare(&json!({"lab": lab, "preset": preset, "backend": "cpu"})).expect("a spec");
     for control in Vec::from_iter(Control::flatten(&prepared.controls).into_iter().cloned()) {
         let fewer = match (&control.kind, &control.value) {
             (Kind::Number(range), value) if range.whole => {
@@ -145,7 +147,8 @@ fn check(report: &Report) -> Result<(), String> {
     if let Some(text) = texts.iter().find(|text| text.split(|character: char| !character.is_alphabetic()).any(is_raw)) {
         return Err(format!("a raw NaN or infinity in {}", String::from_iter(text.chars().take(500))));
     }
-    let (result, mut found) = (&report.to_json()["result"], BTreeSet::new());
+    let result = &report.to_json()["result"];
+    let mut found = BTreeSet::new();
     gaps(result, "", &mut found);
     found.retain(|path| path.rsplit('.').next().is_none_or(|key| report.nulls[key].is_null()));
     let has_reason = ["\"diverged\"", "\"undefined\""].iter().any(|reason| result.to_string().contains(reason));
@@ -158,7 +161,8 @@ fn check(report: &Report) -> Result<(), String> {
 
 /// Whether it reached its report.
 fn attempt(spec: &Value) -> Result<bool, String> {
-    let ((sender, outcome), spec) = (mpsc::channel(), spec.clone());
+    let (sender, outcome) = mpsc::channel();
+    let spec = spec.clone();
     std::thread::spawn(move || {
         sender.send(match pollster::block_on(Session::default().run(&spec, &Impatient(Instant::now()))) {
             Ok(report) => check(&report).map(|()| true),
@@ -175,11 +179,13 @@ fn attempt(spec: &Value) -> Result<bool, String> {
 fn drive(half: usize) {
     let cases = std::env::var("TALWEG_CASES").unwrap_or("0..8".into());
     let (first, end) = cases.split_once("..").expect("FIRST..END");
-    let (cases, mut faults, mut finished) =
-        (first.parse::<u64>().expect("a number")..end.parse().expect("a number"), vec![], 0);
-    for (index, lab) in LABS.iter().enumerate().skip(half).step_by(2) {
+    let cases = first.parse::<u64>().expect("a number")..end.parse().expect("a number");
+    let mut faults = vec![];
+    let mut finished = 0;
+    for (index, lab) in CATALOGUE.labs().enumerate().skip(half).step_by(2) {
         for case in cases.clone() {
-            let (spec, started) = (drawn_spec(&mut Dice::new(case << 8 | index as u64), lab.id), Instant::now());
+            let spec = drawn_spec(&mut Dice::new(case << 8 | index as u64), lab.id);
+            let started = Instant::now();
             match attempt(&spec) {
                 Ok(is_finished) => finished += usize::from(is_finished),
                 Err(fault) => faults.push(format!("case {case}: {fault}\n{spec}")),
@@ -190,7 +196,7 @@ fn drive(half: usize) {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
-    let all = cases.count() * (LABS.len() / 2);
+    let all = cases.count() * (CATALOGUE.labs().count() / 2);
     println!("{finished} of about {all} cases reached their report");
     assert!(2 * finished > all);
 }

@@ -1,14 +1,25 @@
+use crate::assert_near;
+use crate::assert_says;
 use crate::cli::printed;
+use crate::indices;
+use crate::items;
 use crate::language::{shipped, tiny, wide};
+use crate::matrix;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, report};
 use nalgebra::DMatrix;
 use serde_json::{Value, json};
-use std::rc::Rc;
-use talweg::gpu::OnCpu;
-use talweg::learning::language::{Model, Sublayer};
-use talweg::learning::pruning::{self, Accumulation, Criterion, Projection, Search, Supernet, expectation, offspring};
-use talweg::random::Stream;
+use std::sync::Arc;
+use talweg_core::executor::OnCpu;
+use talweg_core::random::Stream;
+use talweg_language::model::{Model, Sublayer};
+use talweg_language::tyr_pruner::method as pruning;
+use talweg_language::tyr_pruner::method::{
+    Accumulation, Criterion, Projection, Search, Supernet, expectation, offspring,
+};
 
 fn dense_matrix(value: &Value) -> DMatrix<f64> {
     let rows = matrix(value);
@@ -16,8 +27,8 @@ fn dense_matrix(value: &Value) -> DMatrix<f64> {
 }
 
 fn projection(case: &Value) -> Projection {
-    let (x, [size, rounds]) =
-        (dense_matrix(&case["X"]), ["rows_per_unit", "max_rounds"].map(|key| number(&case[key]) as usize));
+    let x = dense_matrix(&case["X"]);
+    let [size, rounds] = ["rows_per_unit", "max_rounds"].map(|key| number(&case[key]) as usize);
     Projection::new(x.transpose() * x, dense_matrix(&case["W"]), size, rounds).expect("a projection")
 }
 
@@ -27,7 +38,8 @@ fn windows() -> Vec<Vec<usize>> {
 }
 
 fn supernet(model: &Model, accumulation: Accumulation) -> Supernet {
-    let (windows, centres) = (windows(), pruning::uniform(model, 0.5));
+    let windows = windows();
+    let centres = pruning::uniform(model, 0.5);
     OnCpu::finish(Supernet::build(&OnCpu, (model, &windows), (&centres, [1, 4]), (Criterion::Both, accumulation)))
         .expect("a supernet")
 }
@@ -35,7 +47,8 @@ fn supernet(model: &Model, accumulation: Accumulation) -> Supernet {
 #[test]
 fn local_pruning_is_the_authors() {
     for case in items(&reference("tyr-pruner")["cases"]) {
-        let (projection, mut candidates) = (projection(case), vec![]);
+        let projection = projection(case);
+        let mut candidates = vec![];
         assert_near(&projection.scores(Criterion::Both), &numbers(&case["prototype_first_round_saliency"]), 1e-6);
         for level in items(&case["levels"]) {
             let prune = |criterion| projection.prune(number(&level["remove"]) as usize, criterion);
@@ -77,14 +90,16 @@ fn the_downdates_reach_the_refit_and_the_second_order_term_is_the_error() {
 
 #[test]
 fn deleting_units_is_the_same_as_zeroing_their_rows() {
-    let (model, text) = (tiny(), &windows()[0]);
+    let model = tiny();
+    let text = &windows()[0];
     for kept in [[&[1][..], &[0, 7, 30]], [&[], &[]]] {
-        let (mut zeroed, mut deleted) = (vec![], vec![]);
+        let mut zeroed = vec![];
+        let mut deleted = vec![];
         for (sublayer, kept) in model.sublayers.iter().zip(kept.repeat(2)) {
             let is_kept = |index: usize| f32::from(kept.contains(&(index / 8 / sublayer.unit.rows())));
             let down = sublayer.down.iter().enumerate().map(|(index, weight)| weight * is_kept(index)).collect();
-            zeroed.push(Rc::new(Sublayer { down, ..Sublayer::clone(sublayer) }));
-            deleted.push(Rc::new(sublayer.keeping(kept, &sublayer.down)));
+            zeroed.push(Arc::new(Sublayer { down, ..Sublayer::clone(sublayer) }));
+            deleted.push(Arc::new(sublayer.keeping(kept, &sublayer.down)));
         }
         let [zeroed, deleted] = [zeroed, deleted].map(|sublayers| model.with_sublayers(sublayers));
         assert_near(&wide(&deleted.logits(&deleted.read(text))), &wide(&zeroed.logits(&zeroed.read(text))), 1e-5);
@@ -106,8 +121,10 @@ fn accumulation_changes_the_later_blocks_alone() {
 #[test]
 fn children_and_the_readers_wishes_keep_both_totals() {
     let totals = |removed: &[usize]| [0, 1].map(|kind| removed.iter().skip(kind).step_by(2).sum::<usize>());
-    let (levels, parent) = ([[0, 1, 2], [8, 16, 24]].repeat(3), [1, 16].repeat(3));
-    let (levels, stream) = (Vec::from_iter(levels.into_iter().map(Vec::from)), &mut Stream::new(0, "test", &[]));
+    let levels = [[0, 1, 2], [8, 16, 24]].repeat(3);
+    let parent = [1, 16].repeat(3);
+    let levels = Vec::from_iter(levels.into_iter().map(Vec::from));
+    let stream = &mut Stream::new(0, "test", &[]);
     let children = offspring(&parent, &levels, 20, stream);
     assert_eq!(std::collections::HashSet::<&Vec<usize>>::from_iter(children.iter().chain([&parent])).len(), 21);
     assert!(children.iter().all(|child| totals(child) == totals(&parent)));
@@ -142,7 +159,8 @@ fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
 #[test]
 fn the_exported_model_is_smaller_and_opens_with_the_same_perplexity() {
     let folder = tempfile::tempdir().expect("a folder");
-    let (out, spec) = (folder.path().to_str().expect("a name"), r#"{"lab": "tyr-pruner", "preset": "quick"}"#);
+    let out = folder.path().to_str().expect("a name");
+    let spec = r#"{"lab": "tyr-pruner", "preset": "quick"}"#;
     let result = &printed(&["run", "-", "--out", out], spec)["result"];
     assert!(measured(result, "tyr", "perplexity") < measured(result, "magnitude", "perplexity"));
     assert!(std::fs::metadata(format!("{out}/pruned/model.safetensors")).expect("a file").len() < 580_000);

@@ -1,14 +1,18 @@
 //! The methods against vectors from independent implementations.
 
+use crate::assert_near;
+use crate::items;
+use crate::matrix;
+use crate::report;
 use crate::support::{note, numbers, pytorch_cases, worst_miss};
-use crate::{assert_near, items, matrix, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
 use talweg::Schedule;
-use talweg::optim::hamiltonian::Flow;
-use talweg::optim::linear::Spectrum;
-use talweg::optim::{Optimizer, Oracle, Tick};
-use talweg::random::Law;
-use talweg::scalar::dot;
+use talweg_core::optim::linear::Spectrum;
+use talweg_core::optim::{Optimizer, Oracle, StepInput};
+use talweg_core::random::Distribution;
+use talweg_core::scalar::dot;
+use talweg_methods::rhgd::method::Flow;
 
 fn rates(schedule: Value, peak: f64, steps: usize) -> Vec<f64> {
     Schedule::new(&schedule, steps).expect("a schedule").rates(peak, steps)
@@ -38,8 +42,8 @@ fn uba_and_its_baselines_match_their_vectors() {
         assert_near(&rates(schedule, numbers(&case["eta_max"])[0], expected.len()), &expected, 1e-12);
     }
     for case in items(&reference["chebyshev"]) {
-        let ([least, most], expected) =
-            (["lambda_min", "lambda_max"].map(|key| numbers(&case[key])[0]), numbers(&case["lr"]));
+        let [least, most] = ["lambda_min", "lambda_max"].map(|key| numbers(&case[key])[0]);
+        let expected = numbers(&case["lr"]);
         let schedule = json!({"kind": "uba", "phi": 2.0 * most / least, "eta_min": 1.0 / most});
         assert_near(&rates(schedule, 1.0 / least, expected.len()), &expected, 1e-12);
     }
@@ -93,7 +97,7 @@ impl Oracle<f64> for Recorded<'_> {
             + l2 / 2.0 * dot(x, x)
     }
 
-    fn draw(&mut self, _: Law) -> f64 {
+    fn draw(&mut self, _: Distribution) -> f64 {
         self.draws.remove(0)
     }
 }
@@ -101,7 +105,8 @@ impl Oracle<f64> for Recorded<'_> {
 #[test]
 fn rhgd_and_its_baselines_match_the_authors_code() {
     let reference: Value = serde_json::from_str(include_str!("../reference/rhgd.json")).expect("JSON");
-    let (uniforms, waits) = (numbers(&reference["uniforms"]), numbers(&reference["exponentials"]));
+    let uniforms = numbers(&reference["uniforms"]);
+    let waits = numbers(&reference["exponentials"]);
     for case in items(&reference["cases"]) {
         let mut run = json!({"optimizer": case["method"], "adaptive": case["adaptive"]});
         if case["method"] != "gd" {
@@ -109,7 +114,8 @@ fn rhgd_and_its_baselines_match_the_authors_code() {
         }
         let mut x = numbers(&reference["x0"]);
         let mut rule = Optimizer::new(&run, 60).expect("a run").rule(&x, &|_, value| value).expect("a rule");
-        let (at, mut path) = (numbers(&case["at"]), Vec::new());
+        let at = numbers(&case["at"]);
+        let mut path = Vec::new();
         for t in 0..at[at.len() - 1] as usize {
             let draws = if case["method"] == "cagd" {
                 vec![(-waits[0]).exp(), (-waits[t + 1]).exp()]
@@ -117,7 +123,7 @@ fn rhgd_and_its_baselines_match_the_authors_code() {
                 vec![uniforms[t]]
             };
             let mut oracle = Recorded { reference: &reference, l2: case["l2"].as_f64(), draws };
-            rule.step(&mut x, Tick { t: t as f64, lr: numbers(&case["eta"])[0] }, &mut oracle);
+            rule.step(&mut x, StepInput { t: t as f64, lr: numbers(&case["eta"])[0] }, &mut oracle);
             path.extend(x.iter().filter(|_| at.contains(&(t as f64 + 1.0))));
         }
         assert_near(&path, &numbers(&case["x"]), 1e-9);
@@ -129,7 +135,8 @@ fn rhgd_and_its_baselines_match_the_authors_code() {
                 hessian: Spectrum::of(&matrix(&reference["A"])).expect("a matrix"),
                 centre: vec![0.0; x.len()],
             };
-            let (mut y, mut unused) = (vec![0.0; x.len()], Recorded { reference: &reference, l2: None, draws: vec![] });
+            let mut y = vec![0.0; x.len()];
+            let mut unused = Recorded { reference: &reference, l2: None, draws: vec![] };
             exact.advance(&mut x, &mut y, time, &mut unused);
             assert_near(&x, &expected, 1e-9);
         }

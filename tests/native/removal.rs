@@ -1,12 +1,22 @@
 //! Decorrelation and the Newton step against their reference and their identities, and their lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::matrix;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
+use crate::slopes;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, matrix, measured, number, reference, refusal, report, slopes};
 use serde_json::json;
-use talweg::gpu::OnCpu;
-use talweg::learning::removal::{Dependence, Head, Loss};
-use talweg::random::Stream;
-use talweg::scalar::{along, norm};
+use talweg_core::executor::OnCpu;
+use talweg_core::random::Stream;
+use talweg_core::scalar::{norm, plus_scaled};
+use talweg_networks::data_removal::method::{Dependence, Head, Loss};
 
 fn dependence(rows: &[Vec<f64>]) -> Dependence {
     let case = reference("data-removal");
@@ -24,7 +34,8 @@ fn j(dependence: &Dependence, weights: &[f64]) -> f64 {
 #[test]
 fn the_dependence_and_its_weights_match_the_reference() {
     let case = reference("data-removal");
-    let (dependence, w) = (dependence(&matrix(&case["Z"])), numbers(&case["w"]));
+    let dependence = dependence(&matrix(&case["Z"]));
+    let w = numbers(&case["w"]);
     assert_near(&[j(&dependence, &w)], &[number(&case["J"])], 1e-7);
     assert_near(&dependence.measure(&w).1, &numbers(&case["grad_J"]), 1e-7);
     assert_near(&dependence.measure(&w).1, &slopes(&w, |w| j(&dependence, w)), 1e-8);
@@ -64,8 +75,11 @@ fn a_square_is_seen_to_depend_on_its_root_and_one_column_keeps_its_weights() {
 fn the_newton_step_matches_the_reference_and_is_exact_for_squares() {
     let case = reference("data-removal");
     let rows: Vec<Vec<f64>> = matrix(&case["Z"]).into_iter().map(|row| [row, vec![1.0]].concat()).collect();
-    let (targets, weights, removed) = (numbers(&case["y"]), numbers(&case["w"]), indices(&case["remove"]));
-    let (all, kept) = (Vec::from_iter(0..40), Vec::from_iter((0..40).filter(|row| !removed.contains(row))));
+    let targets = numbers(&case["y"]);
+    let weights = numbers(&case["w"]);
+    let removed = indices(&case["remove"]);
+    let all = Vec::from_iter(0..40);
+    let kept = Vec::from_iter((0..40).filter(|row| !removed.contains(row)));
     let head = |b, loss| Head { rows: &rows, targets: &targets, weights: &weights, lambda: 0.01, b, loss };
     let fit = |head: &Head, rows: &[usize]| OnCpu::finish(head.fit(&OnCpu, &[0.0; 6], rows)).expect("a fit");
     assert_near(&fit(&head(vec![0.0; 6], Loss::Logistic), &all), &numbers(&case["theta_no_noise"]), 1e-7);
@@ -77,7 +91,11 @@ fn the_newton_step_matches_the_reference_and_is_exact_for_squares() {
         assert_near(found, &numbers(&case[key]), 1e-7);
     }
     assert_near(&[norm(&logistic.gradient(&after, &kept))], &[number(&case["residual"])], 1e-7);
-    assert_near(&along(&logistic.gradient(&theta, &kept), 1.0, &logistic.influence(&theta, &removed)), &[0.0; 6], 1e-8);
+    assert_near(
+        &plus_scaled(&logistic.gradient(&theta, &kept), 1.0, &logistic.influence(&theta, &removed)),
+        &[0.0; 6],
+        1e-8,
+    );
     assert_eq!(logistic.remove(&theta, &[], &all), theta);
 
     let squared = head(numbers(&case["b"]), Loss::Squared);

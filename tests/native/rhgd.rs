@@ -1,13 +1,20 @@
 //! Hamiltonian descent: its identities, its guarantees and its lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::items;
+use crate::number;
+use crate::oracle;
+use crate::refusal;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, items, number, oracle, refusal, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
-use talweg::labs::claims::mean;
-use talweg::optim::hamiltonian::{Ball, Flights, Flow};
-use talweg::optim::linear::Spectrum;
-use talweg::optim::{FullOracle, Oracle};
-use talweg::random::Stream;
+use talweg_core::optim::linear::Spectrum;
+use talweg_core::optim::{FullOracle, Oracle};
+use talweg_core::random::Stream;
+use talweg_lab::claims::mean;
+use talweg_methods::rhgd::method::{Ball, Flights, Flow};
 
 const BOWL: &str = "(x^2 + x y + 4y^2)/2";
 const START: [f64; 2] = [2.0, -1.0];
@@ -27,7 +34,8 @@ fn random(alpha_hat: f64, seed: u64) -> Flights {
 fn each_stop_lowers_the_loss_by_the_energy_that_it_discards() {
     let mut bowl = oracle(BOWL, &START);
     for (flow, tolerance) in [(exact(BOWL, &START), 1e-12), (Flow::Leapfrog(0.001), 1e-5)] {
-        let (mut ball, mut loss) = (Ball::released(&START, random(0.5, 1)), bowl.loss(&START));
+        let mut ball = Ball::released(&START, random(0.5, 1));
+        let mut loss = bowl.loss(&START);
         (1..=80).for_each(|step| ball.roll_until(0.1 * f64::from(step), &flow, &mut bowl));
         assert!(ball.stops.len() > 4);
         for stop in &ball.stops {
@@ -39,18 +47,22 @@ fn each_stop_lowers_the_loss_by_the_energy_that_it_discards() {
 
 #[test]
 fn a_leap_from_rest_and_a_certain_refresh_are_gradient_steps() {
-    let (mut x, mut y) = (START.to_vec(), vec![0.0; 2]);
+    let mut x = START.to_vec();
+    let mut y = vec![0.0; 2];
     Flow::Leapfrog(1.0).advance(&mut x, &mut y, 0.4, &mut oracle(BOWL, &START));
     assert_near(&x, &numbers(&walk(BOWL, &START, 1, json!({"optimizer": "gd", "lr": 0.08}))["path"][1]), 1e-15);
-    let [rhgd, gd] =
-        [json!({"optimizer": "rhgd", "lr": 0.1, "alpha_hat": 1000}), json!({"optimizer": "gd", "lr": 0.1})];
+    let rhgd = json!({"optimizer": "rhgd", "lr": 0.1, "alpha_hat": 1000});
+    let gd = json!({"optimizer": "gd", "lr": 0.1});
     assert_eq!(walk(BOWL, &START, 20, rhgd)["path"], walk(BOWL, &START, 20, gd)["path"]);
 }
 
 #[test]
 fn a_random_flight_shrinks_the_square_as_its_formula_says() {
-    let (lambda, gamma_squared, flow) = (3.0, 16.0 * 2.0 / 5.0, exact("1.5x^2", &[1.0]));
-    let (mut flights, mut line) = (random(2.0, 0), oracle("1.5x^2", &[1.0]));
+    let lambda = 3.0;
+    let gamma_squared = 16.0 * 2.0 / 5.0;
+    let flow = exact("1.5x^2", &[1.0]);
+    let mut flights = random(2.0, 0);
+    let mut line = oracle("1.5x^2", &[1.0]);
     let square = |_| {
         let mut x = vec![1.0];
         flow.advance(&mut x, &mut vec![0.0], flights.next(0.0), &mut line);
@@ -91,7 +103,8 @@ fn without_refreshes_it_is_stable_exactly_up_to_a_step_of_one_over_l() {
 #[test]
 fn fixed_flights_resonate_and_random_ones_converge() {
     let report = report(json!({"lab": "rhgd", "preset": "resonance"}));
-    let (fixed, random) = (&report["result"]["balls"][0], numbers(&report["result"]["balls"][1]["loss"]));
+    let fixed = &report["result"]["balls"][0];
+    let random = numbers(&report["result"]["balls"][1]["loss"]);
     let energy: Vec<f64> =
         numbers(&fixed["loss"]).iter().zip(numbers(&fixed["kinetic"])).map(|(loss, kinetic)| loss + kinetic).collect();
     assert_near(&energy, &[random[0]; 151], 1e-10);

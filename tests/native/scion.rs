@@ -1,15 +1,21 @@
 //! Scion's norms and steps on layers, against the authors' code, and its lab.
 
+use crate::assert_near;
+use crate::items;
+use crate::matrix;
+use crate::number;
+use crate::reference;
+use crate::report;
 use crate::support::{Dice, numbers};
-use crate::{assert_near, items, matrix, number, reference, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
-use talweg::learning::norms::{NewtonSchulz, Norm, gram};
-use talweg::learning::{self, Activation, Examples, Network, Precision};
-use talweg::optim::linear::Spectrum;
-use talweg::optim::scion::{Ball, VectorBall};
-use talweg::optim::{FullOracle, Oracle, Tick};
-use talweg::random::Law;
-use talweg::scalar::{along, dot, norm};
+use talweg_core::optim::linear::Spectrum;
+use talweg_core::optim::scion::{Ball, VectorBall};
+use talweg_core::optim::{FullOracle, Oracle, StepInput};
+use talweg_core::random::Distribution;
+use talweg_core::scalar::{dot, norm, plus_scaled};
+use talweg_perceptron::norms::{NewtonSchulz, Norm, gram};
+use talweg_perceptron::{Activation, Examples, Network, Precision};
 
 /// The reference's network, with a bias in its first layer only. `boost` multiplies the last layer's gradient.
 struct Small {
@@ -30,7 +36,7 @@ impl Oracle<f64> for Small {
         self.network.score(x, &self.examples).loss
     }
 
-    fn draw(&mut self, _: Law) -> f64 {
+    fn draw(&mut self, _: Distribution) -> f64 {
         unreachable!("these rules draw nothing")
     }
 }
@@ -49,11 +55,12 @@ impl Small {
     }
 
     fn run(&mut self, run: &Value, steps: usize) -> Vec<Update> {
-        let (optimizer, mut x) = (learning::optimizer(run, steps).expect("a run"), self.start.clone());
-        let mut driver = learning::driver(&optimizer, &self.network, &x);
+        let optimizer = talweg_perceptron::optimizer(run, steps).expect("a run");
+        let mut x = self.start.clone();
+        let mut driver = talweg_perceptron::driver(&optimizer, &self.network, &x);
         let update = |t| {
             let loss = self.loss(&x);
-            driver.step(&mut x, Tick { t: t as f64, lr: optimizer.lr().expect("a rate") }, self);
+            driver.step(&mut x, StepInput { t: t as f64, lr: optimizer.lr().expect("a rate") }, self);
             (loss, driver.gap(), x.clone())
         };
         (0..steps).map(update).collect()
@@ -68,7 +75,8 @@ fn singular_values(matrix: &[f64], shape: [usize; 2]) -> Vec<f64> {
 fn every_direction_matches_the_authors_code() {
     let newton_schulz = NewtonSchulz::like(&Small::new().network);
     for case in items(&reference("clipped-scion")["directions"]) {
-        let (d, shape) = (numbers(&case["d"]), [matrix(&case["d"]).len(), matrix(&case["d"])[0].len()]);
+        let d = numbers(&case["d"]);
+        let shape = [matrix(&case["d"]).len(), matrix(&case["d"])[0].len()];
         for (name, norm) in
             [("spectral", Norm::Spectral), ("sign", Norm::Sign), ("col", Norm::Column), ("row", Norm::Row)]
         {
@@ -88,7 +96,8 @@ fn every_run_matches_the_authors_code() {
     for case in items(&reference("clipped-scion")["runs"]) {
         let named =
             |index: usize| if case["norms"][index] == "col" { json!("column") } else { case["norms"][index].clone() };
-        let (radii, is_constrained) = (&case["radii"], !case["method"].to_string().contains("unconstrained"));
+        let radii = &case["radii"];
+        let is_constrained = !case["method"].to_string().contains("unconstrained");
         let mut run = json!({
             "optimizer": "scion", "lr": case["lr"], "alpha": case["alpha"], "constrained": is_constrained, "input_norm": named(0),
             "output_norm": named(2), "radius": radii[0], "bias_radius": radii[1], "output_radius": radii[2],
@@ -117,7 +126,11 @@ fn a_tiny_threshold_gives_scion_and_s_couples_the_layers() {
         end(json!({"optimizer": "scion", "lr": 0.02}), 1.0, 10)
     );
     let first_layers_step = |rho: f64, boost| {
-        norm(&along(&end(json!({"optimizer": "clipped-scion", "rho": rho}), boost, 1)[..12], -1.0, &Small::new().start))
+        norm(&plus_scaled(
+            &end(json!({"optimizer": "clipped-scion", "rho": rho}), boost, 1)[..12],
+            -1.0,
+            &Small::new().start,
+        ))
     };
     assert!(first_layers_step(100.0, 5.0) > 2.0 * first_layers_step(100.0, 1.0));
     assert_eq!(first_layers_step(1e-6, 5.0), first_layers_step(1e-6, 1.0));
@@ -126,7 +139,8 @@ fn a_tiny_threshold_gives_scion_and_s_couples_the_layers() {
 #[test]
 fn a_safe_step_gains_what_the_lemma_promises() {
     // Here the Hessian's norm is at most 4 + 2|∇f|, and a step is at most 0.1 long, over which that grows by e^0.2.
-    let (rho, gamma) = (2.0, 1.0 / (1.25 * (4.0 + 2.0 * 2.0)));
+    let rho = 2.0;
+    let gamma = 1.0 / (1.25 * (4.0 + 2.0 * 2.0));
     let run = walk(
         "cosh(x) + cosh(2y)",
         &[4.9, 3.1],
@@ -140,7 +154,8 @@ fn a_safe_step_gains_what_the_lemma_promises() {
 
 #[test]
 fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
-    let (mut small, mut dice) = (Small::new(), Dice::new(0));
+    let mut small = Small::new();
+    let mut dice = Dice::new(0);
     let newton_schulz = NewtonSchulz::like(&small.network);
     let d: Vec<f64> = (0..12 * 30).map(|cell| dice.between(-1.0, 1.0) * 0.7_f64.powi(cell / 30)).collect();
     assert!(singular_values(&d, [12, 30]).iter().all(|value| value / norm(&d) > 0.003));
@@ -161,16 +176,16 @@ fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
 #[test]
 fn muon_orthogonalizes_hidden_layers_and_leaves_the_rest_to_adam() {
     let mut small = Small::new();
-    let (start, updates) =
-        (small.start.clone(), small.run(&json!({"optimizer": "muon", "lr": 0.1, "adam_lr": 0.003}), 2));
+    let start = small.start.clone();
+    let updates = small.run(&json!({"optimizer": "muon", "lr": 0.1, "adam_lr": 0.003}), 2);
     let [first, second] = [&start, &updates[0].2].map(|x| small.gradient(x));
     let ahead: Vec<f64> =
         (0..12).map(|i| 0.05 * second[i] + 0.95 * (0.95 * 0.05 * first[i] + 0.05 * second[i])).collect();
     let u = NewtonSchulz::like(&small.network).orthogonalize(&ahead, [4, 3]);
-    assert_near(&updates[1].2[..12], &along(&updates[0].2[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u), 1e-12);
+    assert_near(&updates[1].2[..12], &plus_scaled(&updates[0].2[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u), 1e-12);
     assert_near(
         &updates[0].2[12..],
-        &along(&start[12..], -0.003, &first[12..].iter().map(|g| g.signum()).collect::<Vec<_>>()),
+        &plus_scaled(&start[12..], -0.003, &first[12..].iter().map(|g| g.signum()).collect::<Vec<_>>()),
         1e-7,
     );
 }

@@ -1,12 +1,20 @@
 //! SDPGO's weights and losses against their reference, and its lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::indices;
+use crate::items;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, indices, items, measured, number, reference, report, transposed};
+use crate::transposed;
 use serde_json::{Value, json};
-use talweg::gpu::OnCpu;
-use talweg::input::samples;
-use talweg::learning::distillation::{Distiller, Insight, Memory, Schooling, proximal_weights};
-use talweg::learning::{Examples, Precision};
+use talweg_core::executor::OnCpu;
+use talweg_core::input::samples;
+use talweg_networks::sdpgo::method::{Distiller, Insight, Memory, Schooling, proximal_weights};
+use talweg_perceptron::{Examples, Precision};
 
 /// The loss, its gradient in h, W and b, and what the step found.
 fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {
@@ -15,8 +23,10 @@ fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {
         head: transposed(&case["prev_W"]),
         bias: numbers(&case["prev_b"]),
     };
-    let (h, head, bias, mut insight) =
-        (numbers(&case["h"]), transposed(&case["W"]), numbers(&case["b"]), Insight::default());
+    let h = numbers(&case["h"]);
+    let head = transposed(&case["W"]);
+    let bias = numbers(&case["b"]);
+    let mut insight = Insight::default();
     let (loss, gradient) =
         Precision::Double.differentiate(&[(&h, [6, 6]), (&head, [4, 6]), (&bias, [1, 4])], |tensors| {
             let loss;
@@ -49,7 +59,8 @@ fn losses_and_gradients_match_the_reference() {
                 1e-9,
             );
         }
-        let ((_, gradient, insight), (ce, plain, _)) = (step(case, own), step(case, Distiller { alpha: 0.0, ..own }));
+        let (_, gradient, insight) = step(case, own);
+        let (ce, plain, _) = step(case, Distiller { alpha: 0.0, ..own });
         assert_near(&insight.importances, &numbers(&case["importance"]), 1e-9);
         assert_near(&insight.weights, &numbers(&case["weights"]), 1e-9);
         let smoothed = step(case, Distiller { alpha: 0.0, epsilon: 0.1, ..own }).0;
@@ -74,8 +85,9 @@ fn the_weights_are_a_rescaled_soft_threshold() {
 fn a_network_that_stands_still_agrees_with_its_teacher() {
     let train = Examples::of(&samples::digits()).subset(&Vec::from_iter(0..100));
     let largest = |jitter| {
-        let (distiller, mut largest) = (Distiller { alpha: 1.0, tau: 3.0, lambda: Some(0.5), epsilon: 0.0 }, 0.0_f64);
-        let observe = &mut |milestone: talweg::learning::distillation::Milestone| {
+        let distiller = Distiller { alpha: 1.0, tau: 3.0, lambda: Some(0.5), epsilon: 0.0 };
+        let mut largest = 0.0_f64;
+        let observe = &mut |milestone: talweg_networks::sdpgo::method::Milestone| {
             largest = largest.max(milestone.insight.kd.abs())
         };
         OnCpu::finish(Schooling { width: 16, epochs: 3, lr: 0.0, jitter }.train(&OnCpu, distiller, &train, 0, observe))

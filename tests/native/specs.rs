@@ -1,14 +1,13 @@
+use crate::assert_says;
+use crate::refusal;
 use crate::support::Dice;
-use crate::{assert_says, refusal};
 use serde_json::{Value, json};
-use talweg::labs::{LABS, Prepared};
-use talweg::spec::{Control, Kind, from_bytes, link, set_path};
+use talweg::labs::CATALOGUE;
+use talweg::labs::prepare;
+use talweg_core::spec::{Control, Kind, from_bytes, link, set_path};
 
 fn patched(spec: Value, patch: Value) -> Value {
-    Prepared::new(&spec)
-        .and_then(|prepared| prepared.patched(&patch))
-        .unwrap_or_else(|error| panic!("{patch}: {error}"))
-        .spec
+    prepare(&spec).and_then(|prepared| prepared.patched(&patch)).unwrap_or_else(|error| panic!("{patch}: {error}")).spec
 }
 
 #[test]
@@ -44,17 +43,17 @@ fn bad_specs_name_the_cause() {
 
 #[test]
 fn a_resolved_spec_resolves_to_itself() {
-    for lab in LABS {
-        let usual = Prepared::new(&json!({"lab": lab.id})).expect("a spec");
+    for lab in CATALOGUE.labs() {
+        let usual = prepare(&json!({"lab": lab.id})).expect("a spec");
         let presets = usual.controls.iter().find(|control| control.name == "preset").map(|control| &control.kind);
         let Some(Kind::Choice { options }) = presets else { panic!("{} has no presets", lab.id) };
         for preset in options {
-            let spec = Prepared::new(&json!({"lab": lab.id, "preset": preset.value})).expect("a spec").spec;
-            assert_eq!(Prepared::new(&spec).expect("a spec").spec, spec);
+            let spec = prepare(&json!({"lab": lab.id, "preset": preset.value})).expect("a spec").spec;
+            assert_eq!(prepare(&spec).expect("a spec").spec, spec);
             if lab.id != "sweep" {
                 assert_eq!(usual.patched(&json!({"preset": preset.value})).expect("a patch").spec, spec);
             }
-            for thing in Prepared::new(&spec).expect("a spec").paper.into_iter().flat_map(|paper| paper.tries) {
+            for thing in prepare(&spec).expect("a spec").paper.into_iter().flat_map(|paper| paper.tries) {
                 patched(spec.clone(), thing.patch);
             }
         }
@@ -82,7 +81,7 @@ fn a_patch_resets_only_what_it_outdates() {
     assert_eq!(patched(adam.clone(), json!({"pause": 3}))["tune"], true);
     assert_eq!(
         patched(json!({"steps": 7}), json!({"preset": "beale"})),
-        Prepared::new(&json!({"preset": "beale"})).expect("a spec").spec
+        prepare(&json!({"preset": "beale"})).expect("a spec").spec
     );
 
     let moved = &patched(adam, json!({"preset": "beale"}))["runs"][0];
@@ -94,8 +93,8 @@ fn a_patch_resets_only_what_it_outdates() {
 
 #[test]
 fn every_shortcut_applies() {
-    for preset in talweg::labs::PRESETS {
-        let prepared = Prepared::new(&json!({"lab": "sweep", "preset": preset.id})).expect("a spec");
+    for preset in talweg_lab::landscape::presets::PRESETS {
+        let prepared = prepare(&json!({"lab": "sweep", "preset": preset.id})).expect("a spec");
         assert_eq!(prepared.shortcuts.len(), 3);
         for shortcut in &prepared.shortcuts {
             prepared.patched(&shortcut.patch).unwrap_or_else(|error| panic!("{}: {error}", shortcut.label));
@@ -105,7 +104,7 @@ fn every_shortcut_applies() {
 
 #[test]
 fn a_link_replays_and_notices_any_cut() {
-    let spec = Prepared::new(&json!({"formula": "x² + π y", "runs": [{"lr": 0.1 + 0.2}]})).expect("a spec").spec;
+    let spec = prepare(&json!({"formula": "x² + π y", "runs": [{"lr": 0.1 + 0.2}]})).expect("a spec").spec;
     let fragment = link::encode(&spec);
     assert_eq!(link::decode(&format!("https://example.org/talweg/#{fragment}).")).expect("a spec"), spec);
     for length in 0..fragment.len() {
@@ -148,26 +147,27 @@ fn no_value_anywhere_in_a_spec_causes_a_panic() {
         [[0, 1e-90]],
         {}
     ]);
-    let (mut dice, mut accepted) = (Dice::new(3), 0);
+    let mut dice = Dice::new(3);
+    let mut accepted = 0;
     for _ in 0..6000 {
-        let run = json!({"optimizer": dice.pick(talweg::optim::METHODS).id});
+        let run = json!({"optimizer": dice.pick(talweg_core::optim::METHODS).id});
         let mut spec = match dice.pick(&[true, false]) {
             true => json!({"preset": "quick", "backend": "cpu", "steps": 6, "pause": 1, "runs": [run]}),
             false => {
                 json!({"lab": "sweep", "preset": "quick", "backend": "cpu", "steps": 6, "resolution": 3, "run": run})
             }
         };
-        let prepared = Prepared::new(&spec).expect("a spec");
+        let prepared = prepare(&spec).expect("a spec");
         let path = dice.pick(&Control::flatten(&prepared.controls)).path.clone();
         spec = prepared.spec;
         set_path(&mut spec, &path, dice.pick(values.as_array().expect("values")).clone()).expect("a place");
         let Ok(report) = talweg::run(&spec) else { continue };
         accepted += 1;
-        let look = talweg::view::Look { width: 200.0, ..Default::default() };
+        let look = talweg_view::Look { width: 200.0, ..Default::default() };
         for figure in report.figures.iter().filter(|figure| figure.id != "surface") {
-            serde_json::from_value::<talweg::report::Body>(json!(figure.body))
+            serde_json::from_value::<talweg_core::report::Body>(json!(figure.body))
                 .unwrap_or_else(|error| panic!("{path} in {spec}: {error}"));
-            if let Some(drawing) = talweg::view::Drawing::new(&figure.body, &report.arrays, &look) {
+            if let Some(drawing) = talweg_view::Drawing::new(&figure.body, &report.arrays, &look) {
                 assert!(!drawing.svg("", 3.5, &|_| String::new()).contains("NaN"));
             }
         }

@@ -1,9 +1,14 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::number;
+use crate::reference;
+use crate::refusal;
+use crate::report;
 use crate::support::{Dice, numbers, rows};
-use crate::{assert_near, assert_says, number, reference, refusal, report};
 use serde_json::{Value, json};
-use talweg::scalar::{along, dot, max_abs};
-use talweg::symmetry::detector::detect;
-use talweg::symmetry::{Action, Block, Group, Subspace, Teacher};
+use talweg_core::scalar::{dot, max_abs, plus_scaled};
+use talweg_methods::equivariance::method::detector::detect;
+use talweg_methods::equivariance::method::{Action, Block, Group, Subspace, Teacher};
 
 fn cases(key: &str) -> Vec<Value> {
     let cases = reference("equivariance")[key].as_array().expect("cases").clone();
@@ -42,8 +47,9 @@ fn losses_gradients_and_descents_match_the_prototype() {
         );
     }
     for case in cases("descents") {
-        let step =
-            |weights: Vec<f64>, _| along(&weights, -number(&case["step"]), &identity(3).loss_and_gradient(&weights).1);
+        let step = |weights: Vec<f64>, _| {
+            plus_scaled(&weights, -number(&case["step"]), &identity(3).loss_and_gradient(&weights).1)
+        };
         assert_near(&(0..50).fold(numbers(&case["W0"]), step), &numbers(&case["W_after_50"]), 1e-9);
         let end = (0..2000).fold(numbers(&case["W0"]), step);
         assert_near(&end, &numbers(&case["W_after_2000"]), 1e-9);
@@ -112,12 +118,16 @@ fn parameters_are_counted_by_burnside() {
 
 #[test]
 fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
-    let (group, mut dice) = (Group::new('D', 4), Dice::new(0));
+    let group = Group::new('D', 4);
+    let mut dice = Dice::new(0);
     let mut random = |count: usize| (0..count).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>();
     let hidden = [Block::Edges, Block::Regular].map(|block| group.block(block).expect("a block").1);
     let hidden = hidden[0].beside(&hidden[1]);
-    let (subspace, teacher) = (Subspace::new(&hidden, &group.inputs), identity(4));
-    let (parameters, x, way) = (random(subspace.dimension), random(4), random(48));
+    let subspace = Subspace::new(&hidden, &group.inputs);
+    let teacher = identity(4);
+    let parameters = random(subspace.dimension);
+    let x = random(4);
+    let way = random(48);
     let weights = subspace.weights(&parameters);
     let output = |x: &[f64]| weights.chunks(4).map(|row| dot(row, x).max(0.0)).sum::<f64>();
     for generator in &group.inputs.0 {
@@ -125,9 +135,9 @@ fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
     }
     let (loss, gradient) = teacher.loss_and_gradient(&weights);
     assert_near(&subspace.project(&gradient), &gradient, 1e-12);
-    let [before, after] = [-1e-6, 1e-6].map(|step| teacher.loss_and_gradient(&along(&weights, step, &way)).0);
+    let [before, after] = [-1e-6, 1e-6].map(|step| teacher.loss_and_gradient(&plus_scaled(&weights, step, &way)).0);
     assert_near(&[dot(&gradient, &way)], &[(after - before) / 2e-6], 1e-7);
-    let stepped = teacher.loss_and_gradient(&along(&weights, -0.1, &gradient)).0;
+    let stepped = teacher.loss_and_gradient(&plus_scaled(&weights, -0.1, &gradient)).0;
     assert_near(&[0, 1].map(|steps| subspace.final_loss(&teacher, &parameters, 0.1, steps)), &[loss, stepped], 1e-12);
 
     let reordered: Vec<f64> = weights.chunks(4).rev().flatten().copied().collect();
@@ -144,7 +154,8 @@ fn no_descent_crosses_the_wall() {
     let group = Group::new('S', 3);
     let subspace = Subspace::new(&group.inputs, &group.inputs);
     for (cell, rate) in (0..400).flat_map(|cell| [0.1, 0.5, 1.5].map(|rate| (cell, rate))) {
-        let [a, b] = [-1.49 + 0.157 * f64::from(cell % 20), -0.97 + 0.113 * f64::from(cell / 20)];
+        let a = -1.49 + 0.157 * f64::from(cell % 20);
+        let b = -0.97 + 0.113 * f64::from(cell / 20);
         let loss = subspace.final_loss(&identity(3), &[a, b], rate, 3000);
         assert!(
             if a < b { loss > 0.024 } else { loss < 1e-9 || rate == 1.5 && loss < 0.024 },

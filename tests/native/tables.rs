@@ -1,13 +1,17 @@
 //! The reader's own table in the labs that learn with constraints and with chosen data.
 
-use crate::{assert_says, items, measured, report};
+use crate::assert_says;
+use crate::items;
+use crate::measured;
+use crate::report;
 use serde_json::{Value, json};
-use talweg::report::Body;
+use talweg_core::report::Body;
 
 /// A loan is given for a high income, which the first team has more often.
 fn loans(rows: usize, cell: impl Fn(usize, usize, String) -> String) -> String {
     let line = |row: usize| {
-        let (team, income) = (["=A1", "<b>B</b>"][row % 2], (row * 37 % 50) + 15 * (1 - row % 2));
+        let team = ["=A1", "<b>B</b>"][row % 2];
+        let income = (row * 37 % 50) + 15 * (1 - row % 2);
         let cells = [
             format!("{income}"),
             format!("{}", row * 11 % 7),

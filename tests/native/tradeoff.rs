@@ -1,16 +1,23 @@
 //! The Hessian trade-off against its vectors and its invariants.
 
+use crate::assert_near;
+use crate::items;
+use crate::matrix;
+use crate::number;
+use crate::oracle;
+use crate::reference;
+use crate::report;
 use crate::support::{Dice, numbers};
-use crate::{assert_near, items, matrix, number, oracle, reference, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
-use talweg::input::samples;
-use talweg::logistic::Logistic;
-use talweg::optim::critical::{Quest, Recipe, cubic_step};
-use talweg::optim::linear::Spectrum;
-use talweg::optim::tradeoff::{Constants, End, Tradeoff};
-use talweg::optim::{FullOracle, Oracle};
-use talweg::random::Law;
-use talweg::scalar::{along, distance, dot, norm};
+use talweg_core::input::samples;
+use talweg_core::logistic::Logistic;
+use talweg_core::optim::linear::Spectrum;
+use talweg_core::optim::tradeoff::{Constants, End, Tradeoff};
+use talweg_core::optim::{FullOracle, Oracle};
+use talweg_core::random::Distribution;
+use talweg_core::scalar::{distance, dot, norm, plus_scaled};
+use talweg_methods::hessian_tradeoff::method::{Quest, Recipe, cubic_step};
 
 const ROSENBROCK: &str = "(1 - x)^2 + 100*(y - x^2)^2";
 const USUAL: Constants = Constants { epsilon: 1e-4, radius: 0.1, l1: 1500.0, l2: 2500.0, patience: Some(30.0) };
@@ -31,8 +38,8 @@ impl<O: FullOracle> Oracle<f64> for Counted<O> {
         self.inner.loss(x)
     }
 
-    fn draw(&mut self, law: Law) -> f64 {
-        self.inner.draw(law)
+    fn draw(&mut self, distribution: Distribution) -> f64 {
+        self.inner.draw(distribution)
     }
 }
 
@@ -48,7 +55,9 @@ fn counted(formula: &str, start: &[f64]) -> Counted<impl FullOracle + use<>> {
 }
 
 fn finished(recipe: Recipe, formula: &str, start: &[f64]) -> (Quest, Vec<Vec<f64>>) {
-    let (mut quest, mut counted, mut path) = (Quest::new(recipe, start, 1e-4), counted(formula, start), Vec::new());
+    let mut quest = Quest::new(recipe, start, 1e-4);
+    let mut counted = counted(formula, start);
+    let mut path = Vec::new();
     while quest.arrived.is_none() {
         quest.advance(&mut counted);
         path.push(quest.x.clone());
@@ -104,10 +113,9 @@ fn rounds_and_totals_match_their_vectors() {
         });
         let mut x = numbers(&run["start"]);
         let mut counted = counted(run["formula"].as_str().expect("a formula"), &x);
-        let (mut rounds, last) = (
-            Vec::<(End, [usize; 2], Vec<f64>)>::new(),
-            if run["x"].is_null() { number(&items(&run["rounds"]).last().expect("a round")["index"]) } else { 1e9 },
-        );
+        let mut rounds = Vec::<(End, [usize; 2], Vec<f64>)>::new();
+        let last =
+            if run["x"].is_null() { number(&items(&run["rounds"]).last().expect("a round")["index"]) } else { 1e9 };
         while rounds.last().is_none_or(|(end, ..)| *end != End::Done) && rounds.len() as f64 <= last {
             rounds.extend(method.advance(&mut x, &mut counted).map(|end| (end, counted.counts, x.clone())));
         }
@@ -156,7 +164,7 @@ fn a_cubic_step_is_stationary_and_global_even_in_the_hard_case() {
         };
         let hessian = Spectrum::of(&h).expect("a matrix");
         let s = cubic_step(&hessian, &g, 2.0);
-        assert_near(&along(&along(&g, 1.0, &times(&h, &s)), norm(&s), &s), &[0.0; 2], 1e-9);
+        assert_near(&plus_scaled(&plus_scaled(&g, 1.0, &times(&h, &s)), norm(&s), &s), &[0.0; 2], 1e-9);
         assert!(hessian.values[hessian.lowest()] + norm(&s) >= -1e-9);
     }
 }
@@ -175,9 +183,11 @@ fn a_tiny_change_keeps_the_counts_and_a_rotation_rotates_the_path() {
 #[test]
 fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain() {
     // Where |x| ≤ 1.2, the Hessian changes by at most 6|x| ≤ 8 per unit.
-    let (formula, constants) =
-        ("(x^2 - 1)^2/4 + 50y^2", Constants { epsilon: 1e-6, radius: 0.02, l1: 100.0, l2: 8.0, ..USUAL });
-    let (mut x, mut method, mut ridge) = (vec![0.0, 1.0], Tradeoff::new(constants), oracle(formula, &[0.0, 1.0]));
+    let formula = "(x^2 - 1)^2/4 + 50y^2";
+    let constants = Constants { epsilon: 1e-6, radius: 0.02, l1: 100.0, l2: 8.0, ..USUAL };
+    let mut x = vec![0.0, 1.0];
+    let mut method = Tradeoff::new(constants);
+    let mut ridge = oracle(formula, &[0.0, 1.0]);
     let (mut last, mut curvature_steps): (Option<Vec<f64>>, _) = (None, 0);
     loop {
         let before = ridge.loss(&x);
@@ -194,9 +204,8 @@ fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain()
             last.replace(anchor.x.clone())
                 .is_none_or(|last| last == anchor.x || distance(&last, &anchor.x) >= 0.02 * (1.0 - 1e-9))
         );
-        let (hessian, whiten) = (ridge.hessian(&along(&anchor.x, 0.02, &[1.0, 0.0])), |v: &[f64]| {
-            anchor.metric.apply(&|phi| phi.powf(-0.5), v)
-        });
+        let hessian = ridge.hessian(&plus_scaled(&anchor.x, 0.02, &[1.0, 0.0]));
+        let whiten = |v: &[f64]| anchor.metric.apply(&|phi| phi.powf(-0.5), v);
         let tamed = [[1.0, 0.0], [0.0, 1.0]].map(|axis| whiten(&times(&hessian, &whiten(&axis))));
         assert!(Spectrum::of(&tamed).expect("a matrix").values.iter().all(|value| value.abs() <= 1.0));
     }
@@ -208,10 +217,10 @@ fn the_logistic_loss_has_its_derivatives() {
     let mut loss = Logistic::new(&samples::breast_cancer().standardised(|_| true, false), 1e-2, 0.3);
     let mut dice = Dice::new(5);
     let [x, way] = [(); 2].map(|()| (0..31).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>());
-    let [ahead, behind] = [1e-6, -1e-6].map(|step| along(&x, step, &way));
+    let [ahead, behind] = [1e-6, -1e-6].map(|step| plus_scaled(&x, step, &way));
     assert_near(&[(loss.loss(&ahead) - loss.loss(&behind)) / 2e-6], &[dot(&loss.gradient(&x), &way)], 1e-7);
     let change: Vec<f64> =
-        along(&loss.gradient(&ahead), -1.0, &loss.gradient(&behind)).iter().map(|change| change / 2e-6).collect();
+        plus_scaled(&loss.gradient(&ahead), -1.0, &loss.gradient(&behind)).iter().map(|change| change / 2e-6).collect();
     assert_near(&change, &times(&loss.hessian(&x), &way), 1e-7);
 }
 

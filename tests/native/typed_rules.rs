@@ -1,7 +1,11 @@
+use crate::assert_near;
+use crate::assert_says;
+use crate::refusal;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, assert_says, refusal, report, walk};
+use crate::walk;
 use serde_json::{Value, json};
-use talweg::optim::{Family, METHODS, Optimizer};
+use talweg_core::optim::{Family, METHODS, Optimizer};
 
 const HIMMELBLAU: &str = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2";
 

@@ -1,12 +1,17 @@
 //! The UBA schedule's identities, its game and its lab.
 
+use crate::assert_near;
+use crate::assert_says;
+use crate::items;
+use crate::number;
+use crate::refusal;
+use crate::report;
 use crate::support::{Dice, numbers};
-use crate::{assert_near, assert_says, items, number, refusal, report};
 use serde_json::json;
 use std::f64::consts::PI;
 use talweg::Schedule;
-use talweg::labs::Prepared;
-use talweg::optim::game::{log_bound, log_factor, solve, worst_case};
+use talweg::labs::prepare;
+use talweg_optimizers::uba::method::{log_bound, log_factor, solve, worst_case};
 
 fn fractions(phi: f64, n: usize, phases: usize) -> Vec<f64> {
     Schedule::new(&json!({"kind": "uba", "phi": phi, "phases": phases}), n).expect("a schedule").rates(1.0, n)
@@ -17,7 +22,9 @@ fn the_fraction_has_its_symmetries() {
     let cosine: Vec<f64> = (1..=9).map(|j| (1.0 + (f64::from(2 * j - 1) * PI / 18.0).cos()) / 2.0).collect();
     assert_near(&fractions(2.0, 9, 1), &cosine, 1e-15);
     for phi in [0.1, 0.5, 5.0, 40.0] {
-        let (u, mirrored, flatter) = (fractions(phi, 9, 1), fractions(4.0 / phi, 9, 1), fractions(1.1 * phi, 9, 1));
+        let u = fractions(phi, 9, 1);
+        let mirrored = fractions(4.0 / phi, 9, 1);
+        let flatter = fractions(1.1 * phi, 9, 1);
         assert_near(&u[4..5], &[2.0 / (2.0 + phi)], 1e-15);
         assert_near(&u.iter().zip(mirrored.iter().rev()).map(|(a, b)| a + b).collect::<Vec<_>>(), &[1.0; 9], 1e-15);
         assert_near(&fractions(phi, 18, 2), &u.iter().chain(u.iter().rev()).copied().collect::<Vec<_>>(), 1e-14);
@@ -41,7 +48,8 @@ fn the_worst_case_is_that_of_a_dense_search() {
 fn twice_kappa_gives_chebyshevs_steps_which_no_nudge_improves() {
     let mut dice = Dice::new(2);
     let game = report(json!({"lab": "uba", "phi": 40, "eta_max": 1}));
-    let (rates, worst) = (numbers(&game["result"]["rates"]), number(&game["result"]["worst_case"]));
+    let rates = numbers(&game["result"]["rates"]);
+    let worst = number(&game["result"]["worst_case"]);
     let zeros: Vec<f64> = (1..=16).map(|j| 10.5 - 9.5 * (f64::from(2 * j - 1) * PI / 32.0).cos()).collect();
     assert_near(&rates.iter().map(|rate| rate.recip()).collect::<Vec<_>>(), &zeros, 1e-12);
     assert_near(&[worst, worst.ln()], &[1.906e-6, log_bound(20.0, 16)], 5e-10);
@@ -73,7 +81,7 @@ fn dragged_rates_replace_the_curve_until_it_changes() {
     let spec = json!({"lab": "uba", "kappa": 3, "n": 2, "rates": [0.5, 0.5]});
     assert_near(&numbers(&report(spec.clone())["result"]["worst_case"]), &[0.0625], 1e-15);
     assert_eq!(
-        Prepared::new(&spec).and_then(|lab| lab.patched(&json!({"phi": 3}))).expect("a patch").spec["rates"],
+        prepare(&spec).and_then(|lab| lab.patched(&json!({"phi": 3}))).expect("a patch").spec["rates"],
         json!([])
     );
     assert_says(&refusal(json!({"lab": "uba", "rates": [1]})), "each of the 16 steps");

@@ -1,15 +1,23 @@
+use crate::assert_near;
+use crate::items;
 use crate::language::{shipped, tiny};
+use crate::matrix;
+use crate::measured;
+use crate::number;
+use crate::reference;
+use crate::report;
 use crate::support::numbers;
-use crate::{assert_near, items, matrix, measured, number, reference, report};
 use serde_json::{Value, json};
-use talweg::gpu::OnCpu;
-use talweg::learning::language::sampling::{sample, truncated};
-use talweg::learning::language::{Model, Prediction, Texts};
-use talweg::learning::watermark::losses::{Weights, combine, losses, soften};
-use talweg::learning::watermark::training::Training;
-use talweg::learning::watermark::{Encoder, Gate, Lists, Marked, Passage, Scheme, Selector, Step, threshold};
-use talweg::random::Stream;
-use talweg::scalar::{along, dot, norm};
+use talweg_core::executor::OnCpu;
+use talweg_core::random::Stream;
+use talweg_core::scalar::{dot, norm, plus_scaled};
+use talweg_language::learning_to_watermark::method::losses::{Weights, combine, losses, soften};
+use talweg_language::learning_to_watermark::method::training::Training;
+use talweg_language::learning_to_watermark::method::{
+    Encoder, Gate, Lists, Marked, Passage, Scheme, Selector, Step, threshold,
+};
+use talweg_language::model::sampling::{sample, truncated};
+use talweg_language::model::{Model, Prediction, Texts};
 
 const PROMPT: [usize; 3] = [67, 300, 261];
 
@@ -18,13 +26,15 @@ fn narrow(value: &Value) -> Vec<f32> {
 }
 
 fn write(model: &Model, scheme: &Scheme, length: usize, delta: f64) -> Marked {
-    let (prompts, streams) = ([PROMPT.to_vec()], &mut [Stream::new(0, "test", &[])]);
+    let prompts = [PROMPT.to_vec()];
+    let streams = &mut [Stream::new(0, "test", &[])];
     OnCpu::finish(scheme.write(&OnCpu, model, (&prompts, streams), (length, delta), &|_| ())).expect("a text").remove(0)
 }
 
 #[test]
 fn the_selector_and_the_sampler_are_the_authors() {
-    let (reference, mut selector) = (reference("learning-to-watermark"), Selector::new(4, 6, 0));
+    let reference = reference("learning-to-watermark");
+    let mut selector = Selector::new(4, 6, 0);
     let layer = |layer: usize| {
         let [rows, biases] =
             ["weight", "bias"].map(|part| &reference["selector"]["weights"][format!("fc{layer}.{part}")]);
@@ -36,8 +46,9 @@ fn the_selector_and_the_sampler_are_the_authors() {
     );
     assert_near(&scores, &numbers(&reference["selector"]["outputs"]), 1e-6);
     for case in items(&reference["sampling"]) {
-        let ((tokens, chances), mut all) =
-            (truncated(&narrow(&case["logits"]), number(&case["top_k"]) as usize, number(&case["top_p"])), [0.0; 12]);
+        let (tokens, chances) =
+            truncated(&narrow(&case["logits"]), number(&case["top_k"]) as usize, number(&case["top_p"]));
+        let mut all = [0.0; 12];
         tokens.into_iter().zip(chances).for_each(|(token, chance)| all[token] = chance);
         assert_near(&all, &numbers(&case["probs"]), 1e-6);
     }
@@ -46,7 +57,8 @@ fn the_selector_and_the_sampler_are_the_authors() {
 #[test]
 fn both_losses_their_gradients_and_their_combination_match_the_reference() {
     let reference = reference("learning-to-watermark");
-    let (case, table) = (&reference["losses"], narrow(&reference["losses"]["E"]));
+    let case = &reference["losses"];
+    let table = narrow(&reference["losses"]["E"]);
     let mut encoder = Encoder::new(&table, 3);
     encoder.mean.fill(0.0);
     let rollout = |text: usize| {
@@ -77,7 +89,8 @@ fn both_losses_their_gradients_and_their_combination_match_the_reference() {
 
 #[test]
 fn the_thresholds_and_the_z_score_match_the_reference() {
-    let (case, mut marked) = (&reference("learning-to-watermark")["detection"], Marked::default());
+    let case = &reference("learning-to-watermark")["detection"];
+    let mut marked = Marked::default();
     for (score, green) in numbers(&case["scores"]).into_iter().zip(numbers(&case["green"])) {
         marked.push(
             Step { is_selected: score > threshold(marked.ratio()), is_green: green == 1.0, ..Step::default() },
@@ -91,21 +104,23 @@ fn the_thresholds_and_the_z_score_match_the_reference() {
 #[test]
 fn both_gradients_match_differences_through_the_ratio_and_the_window() {
     let model = tiny();
-    let (encoder, lists, mut selector) =
-        (Encoder::new(model.embeddings(), 8), Lists::new(5, 0.25, 16, true), Selector::new(8, 6, 1));
+    let encoder = Encoder::new(model.embeddings(), 8);
+    let lists = Lists::new(5, 0.25, 16, true);
+    let mut selector = Selector::new(8, 6, 1);
     let training = Training { weights: Weights::PAPERS, delta: 3.0, steps: 1, batch: 2, tokens: 10, lr: 0.0 };
     let at = |selector: &Selector| {
         OnCpu::finish(training.gradients(&OnCpu, (&model, &encoder, &lists), selector, &[&[3, 15], &[4, 11]]))
             .expect("gradients")
     };
-    let (start, exact) = (selector.weights.clone(), at(&selector));
+    let start = selector.weights.clone();
+    let exact = at(&selector);
     for (which, (_, gradient)) in exact.iter().enumerate() {
         for layer in selector.layers {
             let mut direction = vec![0.0; start.len()];
             direction[layer.range()].copy_from_slice(&gradient[layer.range()]);
             let length = norm(&direction);
             let [ahead, behind] = [2e-4, -2e-4].map(|by| {
-                selector.weights = along(&start, by / length, &direction);
+                selector.weights = plus_scaled(&start, by / length, &direction);
                 at(&selector)[which].0
             });
             let slope = (ahead - behind) / 4e-4;
@@ -126,8 +141,9 @@ fn green_lists_have_their_size_and_favour_no_token() {
 #[test]
 fn the_detector_replays_the_writers_decisions_beyond_the_context() {
     let model = shipped().model;
-    let (encoder, mut selector, lists) =
-        (Encoder::new(model.embeddings(), 64), Selector::new(64, 64, 0), Lists::new(1, 0.25, 512, true));
+    let encoder = Encoder::new(model.embeddings(), 64);
+    let mut selector = Selector::new(64, 64, 0);
+    let lists = Lists::new(1, 0.25, 512, true);
     // A bias that puts the scores around the thresholds.
     let bias = selector.weights.len() - 1;
     selector.weights[bias] -= selector.forward(&encoder.context(&PROMPT), 3.5, 0.5).logit;
@@ -145,7 +161,8 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
     let [always, kgw] = [Gate::Learned(&selector, &encoder), Gate::All]
         .map(|gate| write(&model, &Scheme { lists, gate }, 40, 3.0).tokens());
     assert_eq!(always, kgw);
-    let (mut plain, mut stream) = (Texts::new(&model, &[PROMPT]), Stream::new(0, "test", &[]));
+    let mut plain = Texts::new(&model, &[PROMPT]);
+    let mut stream = Stream::new(0, "test", &[]);
     (0..40).for_each(|_| plain.push(&[sample(&plain.predictions()[0].log_chances, &mut stream)]));
     assert_eq!(write(&model, &Scheme { lists, gate: Gate::All }, 40, 0.0).tokens(), plain.tokens[0][3..]);
 }

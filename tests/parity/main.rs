@@ -10,7 +10,7 @@ mod support;
 use pollster::test as gpu_test;
 use serde_json::{Value, json};
 use support::{Dice, numbers, pytorch_cases, run, worst_miss};
-use talweg::optim::{Family, METHODS};
+use talweg_core::optim::{Family, METHODS};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as gpu_test;
 
@@ -30,7 +30,8 @@ async fn on_both(mut spec: Value) -> [Value; 2] {
 }
 
 fn assert_close(gpu: &Value, cpu: &Value, tolerance: f64, what: &str) {
-    let (gpu, cpu) = (numbers(gpu), numbers(cpu));
+    let gpu = numbers(gpu);
+    let cpu = numbers(cpu);
     assert!(gpu.len() == cpu.len() && !cpu.is_empty(), "{what}: {} numbers against {}", gpu.len(), cpu.len());
     for (index, (a, b)) in gpu.iter().zip(&cpu).enumerate() {
         let agree = (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * b.abs().max(1.0);
@@ -63,7 +64,8 @@ async fn himmelblau_basins_agree() {
     let [x, y] = starts([-5.0, 5.0], 256);
     let [gpu, cpu] =
         on_both(json!({"lab": "sweep", "preset": "himmelblau", "x": x, "y": y, "outputs": ["basin"]})).await;
-    let (gpu, cpu) = (numbers(&gpu["basin"]), numbers(&cpu["basin"]));
+    let gpu = numbers(&gpu["basin"]);
+    let cpu = numbers(&cpu["basin"]);
     for basin in 0..4 {
         assert!(cpu.iter().filter(|&&found| found == f64::from(basin)).count() > 5000, "basin {basin} is missing");
     }
@@ -77,7 +79,8 @@ async fn shaders_of_random_formulas_match_the_cpu() {
     let mut dice = Dice::new(11);
     for _ in 0..40 {
         // One step puts the gradient in `end` and makes the shader, not a table, compute the loss.
-        let (formula, [x, y]) = (format!("{} + 0x + 0y", dice.smooth_formula(4)), starts([-1.9, 2.1], 6));
+        let formula = format!("{} + 0x + 0y", dice.smooth_formula(4));
+        let [x, y] = starts([-1.9, 2.1], 6);
         let run = json!({"optimizer": "sgd", "lr": 0.05});
         let spec =
             json!({"lab": "sweep", "formula": formula, "steps": 1, "run": run, "x": x, "y": y, "outputs": ["end"]});
@@ -127,7 +130,8 @@ async fn shaders_agree_at_kinks_poles_and_the_edges_of_domains() {
 async fn every_rule_agrees_under_noise_and_a_swept_schedule() {
     for method in METHODS.iter().filter(|method| method.family != Family::Search) {
         let run = json!({"optimizer": method.id, "schedule": {"kind": "uba", "warmup": 3, "phases": 2}});
-        let (x, y) = (json!({"param": "lr", "range": [0.01, 0.1], "n": 4}), json!({"param": "phi", "n": 3}));
+        let x = json!({"param": "lr", "range": [0.01, 0.1], "n": 4});
+        let y = json!({"param": "phi", "n": 3});
         let spec = json!({"lab": "sweep", "preset": "meander", "steps": 20, "noise": 0.2, "run": run, "x": x, "y": y, "outputs": ["end"]});
         let [gpu, cpu] = on_both(spec).await;
         assert_close(&gpu["end"], &cpu["end"], 1e-3, method.id);
@@ -160,7 +164,8 @@ async fn cells_that_run_abreast_give_the_bits_of_those_that_run_alone() {
     let every_eighth = |list: &Value| list.as_array().expect("a list").iter().step_by(8).cloned().collect::<Vec<_>>();
     for optimizer in ["momentum", "adam"] {
         // The small grid is too little work for lanes, and the large one does not fill its last invocation.
-        let (alone, abreast) = (sweep(optimizer, 17).await, sweep(optimizer, 129).await);
+        let alone = sweep(optimizer, 17).await;
+        let abreast = sweep(optimizer, 129).await;
         for name in outputs {
             let sample: Value = every_eighth(&abreast[name]).iter().map(every_eighth).collect();
             assert_eq!(sample, alone[name], "{name} of {optimizer}");

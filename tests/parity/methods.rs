@@ -3,17 +3,19 @@
 use crate::gpu_test;
 use crate::support::{Dice, difference, note, numbers, rows, run};
 use serde_json::json;
-use talweg::bayes::{Forecast, Gp, Hyper, Kernel, Path, Rule};
-use talweg::covering::smoothed::{Smoothing, cloud_for};
-use talweg::covering::{Body, Region, Solid};
-use talweg::gpu::{Gpu, Job};
-use talweg::mobo::Undominated;
-use talweg::random::Stream;
-use talweg::symmetry::{Block, Group, Subspace, Teacher};
+use talweg_core::device::Device;
+use talweg_core::executor::Job;
+use talweg_core::random::Stream;
+use talweg_gpu::Gpu;
+use talweg_methods::bayes::method::{Forecast, Gp, Hyper, Kernel, Path, Rule};
+use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
+use talweg_methods::covering::method::{Body, Region, Solid};
+use talweg_methods::equivariance::method::{Block, Group, Subspace, Teacher};
+use talweg_methods::mobo_osd::method::Undominated;
 
 async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
-    assert!(job.fits(gpu));
-    job.run(gpu).await.expect("a result")
+    assert!(gpu.fits(&job));
+    gpu.run(&job).await.expect("a result")
 }
 
 #[track_caller]
@@ -27,7 +29,8 @@ fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
     let mut stream = Stream::new(0, "test", &[]);
     let model = |(kernel, dimension, count): (Kernel, usize, usize)| {
         let mut points = |count| (0..count).map(|_| stream.point(dimension)).collect::<Vec<_>>();
-        let (x, candidates) = (points(count), points(70));
+        let x = points(count);
+        let candidates = points(70);
         let y: Vec<f64> = x.iter().map(|x| (5.0 * x[0]).sin() + x[dimension - 1]).collect();
         let lengths = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
         (Gp::new(Hyper { kernel, lengths, signal: 1.4, noise: 0.01, mean: 0.3 }, &x, &y), candidates)
@@ -66,7 +69,9 @@ async fn forecasts_and_scores_agree() {
     for (gp, candidates) in models() {
         for rule in [Rule::Ucb(2.0), Rule::LogEi(0.5), Rule::LogEi(40.0)] {
             let results = on_gpu(&gpu, gp.job(rule, &candidates)).await;
-            let (mut found, mut expected, mut scores) = (vec![], vec![], vec![]);
+            let mut found = vec![];
+            let mut expected = vec![];
+            let mut scores = vec![];
             for (result, x) in results.chunks(3).zip(&candidates) {
                 found.extend(&result[..2]);
                 expected.extend([gp.predict(x).mean, gp.predict(x).sd]);
@@ -103,7 +108,8 @@ async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
             };
             let mut candidates: Vec<Vec<Forecast>> =
                 rows(&case["mean"]).into_iter().zip(rows(&case["std"])).map(forecasts).collect();
-            let (given, objectives) = (candidates.len(), candidates[0].len());
+            let given = candidates.len();
+            let objectives = candidates[0].len();
             let mut anywhere =
                 |_| Forecast { mean: dice.between(0.0, 1.3), sd: doubt * dice.between(0.0, 0.4).powi(3) };
             candidates.extend((0..40).map(|_| (0..objectives).map(&mut anywhere).collect()));
@@ -121,7 +127,8 @@ async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
 
 #[gpu_test]
 async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
-    let (gpu, mut dice) = (Gpu::request().await.expect("an adapter"), Dice::new(0));
+    let gpu = Gpu::request().await.expect("an adapter");
+    let mut dice = Dice::new(0);
     for (group, blocks) in
         [(Group::new('S', 3), &[Block::Natural][..]), (Group::new('D', 11), &[Block::Edges, Block::Trivial])]
     {
@@ -144,8 +151,8 @@ async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
 #[cfg(feature = "learning")]
 #[gpu_test]
 async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
-    use talweg::input::{Dataset, samples};
-    use talweg::learning::{Activation, Initial, Lesson, Plane, Precision};
+    use talweg_core::input::{Dataset, samples};
+    use talweg_perceptron::{Activation, Initial, Plane, Precision, TrainingTask};
     let gpu = Gpu::request().await.expect("an adapter");
     for (data, hidden, has_biases, activation) in [
         (samples::digits(), &[32][..], true, Activation::Relu),
@@ -153,7 +160,7 @@ async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
         (Dataset { classes: vec![], ..samples::moons() }, &[7, 5], true, Activation::Tanh),
         (samples::rings(), &[], true, Activation::Relu),
     ] {
-        let Lesson { network, test, .. } = Lesson::new(&data, hidden, has_biases, activation);
+        let TrainingTask { network, test, .. } = TrainingTask::new(&data, hidden, has_biases, activation);
         let [centre, u, v] = [0, 1, 2].map(|seed| {
             let mut dice = Dice::new(seed);
             network
@@ -162,12 +169,11 @@ async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
                 .map(|weight| weight + dice.between(-0.1, 0.1))
                 .collect()
         });
-        let (plane, exact) = (Plane { centre, directions: [u, v] }, network.with_precision(Precision::Double));
+        let plane = Plane { centre, directions: [u, v] };
+        let exact = network.with_precision(Precision::Double);
         for place in [[0.0, 0.0], [0.7, -1.3], [-30.0, 20.0]] {
-            let (sums, twin) = (
-                on_gpu(&gpu, plane.job(&network, &test, &[[1.0, 1.0], place])).await,
-                exact.loss_on(&test)(&plane.point(place)),
-            );
+            let sums = on_gpu(&gpu, plane.job(&network, &test, &[[1.0, 1.0], place])).await;
+            let twin = exact.loss_on(&test)(&plane.point(place));
             assert_within(
                 &[sums[sums.len() / 2..].iter().sum::<f64>() / test.count as f64 / twin],
                 &[1.0],

@@ -1,9 +1,9 @@
 //! `make test-pretrained`: the loader and the watermark on distilgpt2.
 
 use serde_json::{Value, json};
-use talweg::gpu::OnCpu;
-use talweg::learning::language::{Checkpoint, Texts};
-use talweg::scalar::{arg_max, ranking};
+use talweg_core::executor::OnCpu;
+use talweg_core::scalar::{arg_max, ranking};
+use talweg_language::model::{Checkpoint, Texts};
 
 fn folder() -> String {
     std::env::var("TALWEG_CACHE").expect("the cache that make test-pretrained names") + "/distilgpt2"
@@ -15,7 +15,8 @@ fn list<T: serde::de::DeserializeOwned>(value: &Value) -> Vec<T> {
 
 #[track_caller]
 fn assert_near(found: impl IntoIterator<Item = f64>, expected: &Value) {
-    let (found, expected) = (Vec::from_iter(found), list::<f64>(expected));
+    let found = Vec::from_iter(found);
+    let expected = list::<f64>(expected);
     assert!(
         found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 5e-3),
         "{found:?}, {expected:?}"
@@ -25,22 +26,24 @@ fn assert_near(found: impl IntoIterator<Item = f64>, expected: &Value) {
 #[test]
 fn distilgpt2_gives_the_references_tokens_logits_and_perplexities() {
     let reference = &serde_json::from_str::<Value>(include_str!("../reference/language-model.json")).expect("JSON")["distilbert/distilgpt2"];
-    let files = talweg::checkpoint::stored(&folder()).expect("a folder");
+    let files = talweg_language::checkpoint::stored(&folder()).expect("a folder");
     let Checkpoint { model, tokenizer, .. } =
-        OnCpu::finish(talweg::checkpoint::read(&OnCpu, &*files)).expect("a checkpoint");
+        OnCpu::finish(talweg_language::checkpoint::read(&OnCpu, &*files)).expect("a checkpoint");
     for case in [list::<Value>(&reference["tokenizer"]), list(&reference["prompts"])].concat() {
         assert_eq!(tokenizer.encode(case["text"].as_str().expect("text")), list::<usize>(&case["ids"]));
         assert_eq!(tokenizer.decode(&list(&case["ids"])), case["text"]);
     }
     for case in list::<Value>(&reference["prompts"]) {
-        let (ids, width) = (list(&case["ids"]), model.width());
+        let ids = list(&case["ids"]);
+        let width = model.width();
         let losses = model.losses(&ids);
         let perplexity = (losses.iter().sum::<f64>() / losses.len() as f64).exp();
         println!("{}: perplexity {perplexity:.3}, against {}", case["text"], case["perplexity"]);
         assert_near(losses, &case["nll"]);
         assert!((perplexity / case["perplexity"].as_f64().expect("a number") - 1.0).abs() < 1e-3);
 
-        let (mut x, last) = (model.embed(&ids, 0), (ids.len() - 1) * width);
+        let mut x = model.embed(&ids, 0);
+        let last = (ids.len() - 1) * width;
         for (block, expected) in model.sublayers.chunks(2).zip(list::<Value>(&case["last_hidden_0_3"])) {
             assert_near(x[last..][..4].iter().map(|&value| f64::from(value)), &expected);
             block.iter().for_each(|sublayer| sublayer.apply(&mut x));

@@ -1,9 +1,8 @@
 //! What the native and the browser tests share.
 
 use serde_json::{Value, json};
-use std::rc::Rc;
 use talweg::labs::{Devices, Host, Session};
-use talweg::random::{Law, draw};
+use talweg_core::random::{Distribution, draw};
 
 /// A clock that stands still: batches then grow as fast as they can.
 struct Timeless;
@@ -16,11 +15,11 @@ impl Host for Timeless {
 
 thread_local! {
     // Never dropped: wgpu's own thread-locals may be gone by the time that this one is.
-    static DEVICES: std::mem::ManuallyDrop<Rc<Devices>> = Default::default();
+    static DEVICES: std::mem::ManuallyDrop<Devices> = Default::default();
 }
 
 pub async fn run(spec: &Value) -> Value {
-    let session = Session::new(DEVICES.with(|devices| Rc::clone(devices)));
+    let session = Session::new(DEVICES.with(|devices| Devices::clone(devices)));
     session.run(spec, &Timeless).await.unwrap_or_else(|error| panic!("{spec}: {error}")).to_json()
 }
 
@@ -84,7 +83,7 @@ impl Dice {
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         self.count += 1;
-        low + (high - low) * draw(Law::Uniform, self.seed, self.count, 0)
+        low + (high - low) * draw(Distribution::Uniform, self.seed, self.count, 0)
     }
 
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {

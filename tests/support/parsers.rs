@@ -1,10 +1,12 @@
 //! What must hold for any input of each parser. The fuzz targets and the regular tests share it.
 
 use serde_json::{Value, json};
-use talweg::input::{Table, read_shape};
-use talweg::labs::Prepared;
-use talweg::spec::link;
-use talweg::{Formula, Result, encoding};
+use talweg::labs::prepare;
+use talweg::{Formula, Result};
+use talweg_core::encoding;
+use talweg_core::input::Table;
+use talweg_core::spec::link;
+use talweg_methods::covering::input::read_shape;
 
 /// A refusal must be fit to print.
 fn accepted<T>(outcome: Result<T>) -> Option<T> {
@@ -13,7 +15,8 @@ fn accepted<T>(outcome: Result<T>) -> Option<T> {
 
 pub fn formula(bytes: &[u8]) {
     let Some(formula) = accepted(Formula::parse(&String::from_utf8_lossy(bytes))) else { return };
-    let (point, constants) = (vec![0.7; formula.dimension()], vec![1.5; formula.constants().len()]);
+    let point = vec![0.7; formula.dimension()];
+    let constants = vec![1.5; formula.constants().len()];
     formula.slope(&point, &constants);
     assert!(!formula.mathml().is_empty() && !formula.read_as().is_empty());
 }
@@ -35,8 +38,8 @@ pub fn link(bytes: &[u8]) {
 }
 
 pub fn spec(bytes: &[u8]) {
-    if let Some(prepared) = accepted(talweg::spec::from_bytes(bytes).and_then(|spec| Prepared::new(&spec))) {
-        Prepared::new(&prepared.spec).map_err(|error| error.to_string()).expect("a resolved spec that opens again");
+    if let Some(prepared) = accepted(talweg_core::spec::from_bytes(bytes).and_then(|spec| prepare(&spec))) {
+        prepare(&prepared.spec).map_err(|error| error.to_string()).expect("a resolved spec that opens again");
         accepted(prepared.python());
     }
 }
@@ -48,6 +51,6 @@ pub fn shape(bytes: &[u8]) {
 pub fn table(bytes: &[u8]) {
     if let Some(text) = accepted(encoding::decode(bytes)) {
         accepted(Table::parse(&text, &[]));
-        accepted(Prepared::new(&json!({"lab": "bayes", "data": text})));
+        accepted(prepare(&json!({"lab": "bayes", "data": text})));
     }
 }

@@ -2,14 +2,16 @@
 
 use serde_json::json;
 use std::time::Instant;
-use talweg::bayes::{Gp, Hyper, Kernel, Rule};
-use talweg::covering::smoothed::{Smoothing, cloud_for};
-use talweg::covering::{Body, Region};
-use talweg::gpu::{Gpu, Job, OnCpu};
-use talweg::labs::claims::median;
 use talweg::labs::{Blocking, Session};
-use talweg::random::Stream;
 use talweg::{Error, Result};
+use talweg_core::device::Device;
+use talweg_core::executor::{Job, OnCpu};
+use talweg_core::random::Stream;
+use talweg_gpu::Gpu;
+use talweg_lab::claims::median;
+use talweg_methods::bayes::method::{Gp, Hyper, Kernel, Rule};
+use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
+use talweg_methods::covering::method::{Body, Region};
 
 const ROUNDS: usize = 5;
 /// As many as a suggestion scores.
@@ -37,7 +39,7 @@ fn row(name: &str, [(on_cpu, exact), (on_gpu, found)]: [(f64, Vec<f64>); 2]) -> 
 }
 
 fn on_gpu(gpu: &Gpu, job: &Job) -> Result<Vec<f64>> {
-    pollster::block_on(job.run(gpu)).map_err(Error::Gpu)
+    pollster::block_on(gpu.run(job)).map_err(Error::Gpu)
 }
 
 fn sweep(formula: &str, side: usize, steps: usize) -> Result<String> {
@@ -57,7 +59,10 @@ fn sweep(formula: &str, side: usize, steps: usize) -> Result<String> {
 
 /// Five wide steps of the default covering.
 fn covering(gpu: &Gpu, restarts: usize) -> Result<String> {
-    let (body, balls, steps, perturbations) = (Body::Flat(Region::Disk), 10, 0..5, 8);
+    let body = Body::Flat(Region::Disk);
+    let balls = 10;
+    let steps = 0..5;
+    let perturbations = 8;
     let cloud = cloud_for(&body, balls);
     let search = Smoothing {
         body: &body,
@@ -84,7 +89,8 @@ fn covering(gpu: &Gpu, restarts: usize) -> Result<String> {
 
 /// LogEI for some candidates, in six dimensions with 50 observations.
 fn acquisition(gpu: &Gpu, count: usize) -> Result<String> {
-    let (mut stream, rule) = (Stream::new(0, "bench", &[]), Rule::LogEi(0.5));
+    let mut stream = Stream::new(0, "bench", &[]);
+    let rule = Rule::LogEi(0.5);
     let [x, candidates] = [50, count].map(|count| (0..count).map(|_| stream.point(6)).collect::<Vec<_>>());
     let y: Vec<f64> = x.iter().map(|x| libm::sin(5.0 * x[0]) + x[5]).collect();
     let gp =

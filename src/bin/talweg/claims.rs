@@ -4,8 +4,9 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use talweg::labs::studies::{all_recorded, overview, studies};
-use talweg::{Report, Result};
+use talweg::labs::{CATALOGUE, listings};
+use talweg::{Report, Result, overview};
+use talweg_lab::studies::Study;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -31,11 +32,12 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<String> {
+    let chosen = lab.as_deref().map(|name| CATALOGUE.named(&name.into())).transpose()?;
+    let listings = listings().into_iter().filter(|listing| chosen.is_none_or(|lab| lab.id == listing.lab.id));
     let results = if *recorded {
-        let chosen = studies(lab.as_deref())?;
-        all_recorded().into_iter().filter(|result| chosen.iter().any(|study| result["lab"] == study.lab)).collect()
+        listings.map(|listing| listing.lab.recorded_studies()).collect::<Result<Vec<_>>>()?.concat()
     } else {
-        conduct(lab.as_deref(), backend)?
+        conduct(listings.flat_map(|listing| listing.studies).collect(), backend)?
     };
     Ok(match format {
         Format::Studies => format!("{:#}", json!(results)),
@@ -44,8 +46,7 @@ pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<S
     })
 }
 
-fn conduct(lab: Option<&str>, backend: &str) -> Result<Vec<Value>> {
-    let studies = studies(lab)?;
+fn conduct(studies: Vec<Study>, backend: &str) -> Result<Vec<Value>> {
     if studies.is_empty() {
         eprintln!("warning: This lab makes no claims.");
     }
@@ -54,7 +55,8 @@ fn conduct(lab: Option<&str>, backend: &str) -> Result<Vec<Value>> {
     let work = || {
         let mut reports = Vec::new();
         loop {
-            let (index, started) = (next.fetch_add(1, Ordering::Relaxed), Instant::now());
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let started = Instant::now();
             let Some(&given) = specs.get(index) else { return reports };
             let mut spec = given.clone();
             spec["backend"] = backend.into();

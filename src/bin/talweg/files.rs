@@ -1,10 +1,12 @@
 //! The files that the command reads and writes.
 
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use std::io::Read;
 use std::path::Path;
-use talweg::view::{Bitmap, Drawing, Look, export};
-use talweg::{Error, Report, Result, encoding};
+use talweg::{Error, Report, Result};
+use talweg_core::encoding;
+use talweg_view::{Bitmap, Drawing, Look, export};
 
 /// A file of at most `most` bytes, or standard input for `-`.
 pub fn read_bytes(source: &Path, most: u64) -> Result<Vec<u8>> {

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use talweg::labs::{self, Prepared};
-use talweg::spec::{self, Kind, link};
+use talweg::labs::prepare;
 use talweg::{Error, Formula, Result};
+use talweg_core::spec::{self, Kind, link};
 
 /// Of a spec or its data, in bytes. Their readers have lower limits of their own.
 const LARGEST_FILE: u64 = 32 << 20;
@@ -87,10 +87,9 @@ fn constant(text: &str) -> Result<(String, f64), String> {
 
 /// Puts a file's text under the key that the spec's lab takes files in.
 fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
-    let lab = Prepared::new(&json!({"lab": spec["lab"]}))?;
+    let lab = prepare(&json!({"lab": spec["lab"]}))?;
     // In some labs only a spec that has `data` leads to the experiment with a file.
-    let with_data =
-        Prepared::new(&json!({"lab": spec["lab"], "data": "breast-cancer"})).map_or(vec![], |lab| lab.controls);
+    let with_data = prepare(&json!({"lab": spec["lab"], "data": "breast-cancer"})).map_or(vec![], |lab| lab.controls);
     let Some(control) = lab.controls.iter().chain(&with_data).find(|control| matches!(control.kind, Kind::File { .. }))
     else {
         return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
@@ -114,7 +113,7 @@ fn run(mut spec: Value, data: Option<&Path>, out: Option<&Path>, with_arrays: bo
     }
     if let Some(folder) = out {
         // Both are checked first, so that neither a long run nor a folder is made in vain.
-        Prepared::new(&spec)?;
+        prepare(&spec)?;
         let source = spec["checkpoint"].as_str().and_then(|source| Path::new(source).canonicalize().ok());
         if spec["lab"] == "tyr-pruner" && source.is_some() && source == folder.join("pruned").canonicalize().ok() {
             return Err(Error::input(
@@ -139,10 +138,10 @@ fn run(mut spec: Value, data: Option<&Path>, out: Option<&Path>, with_arrays: bo
 }
 
 fn python(source: &Path) -> Result<String> {
-    let mut prepared = Prepared::new(&read_spec(source)?)?;
+    let mut prepared = prepare(&read_spec(source)?)?;
     // Only a run can say which rates tuning chooses.
     if prepared.spec["tune"] == true {
-        prepared = Prepared::new(&talweg::run(&prepared.spec)?.spec)?;
+        prepared = prepare(&talweg::run(&prepared.spec)?.spec)?;
     }
     Ok(prepared.python()?.trim_end().into())
 }
@@ -153,7 +152,8 @@ fn output(command: Command) -> Result<String> {
             let mut spec = read_spec(&spec)?;
             if let Some(folder) = checkpoint {
                 // A folder may have the shipped model's name.
-                let folder = if folder == talweg::checkpoint::SHIPPED { format!("./{folder}") } else { folder };
+                let folder =
+                    if folder == talweg_language::checkpoint::SHIPPED { format!("./{folder}") } else { folder };
                 spec::set_path(&mut spec, "checkpoint", folder.into())?;
             }
             run(spec, data.as_deref(), out.as_deref(), arrays)?.to_string()
@@ -163,7 +163,7 @@ fn output(command: Command) -> Result<String> {
         }
         Command::Train(arguments) => format!("{:#}", train::run(arguments)?),
         Command::Bench => bench::run()?,
-        Command::Labs => format!("{:#}", labs::catalogue()?),
+        Command::Labs => format!("{:#}", talweg::labs::catalogue()?),
         Command::Claims(arguments) => claims::run(&arguments)?,
         Command::Python { spec } => python(&spec)?,
     })

@@ -1,14 +1,15 @@
 //! `talweg train`: a language model from a text file.
 
 use crate::files::{read_text, write_files};
-use clap::{Args, builder::RangedU64ValueParser};
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
 use serde_json::{Value, json};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Instant;
-use talweg::checkpoint;
-use talweg::learning::language::training::Recipe;
 use talweg::{Error, Result};
+use talweg_language::checkpoint;
+use talweg_language::model::training::Recipe;
 
 const LARGEST_TEXT: u64 = 64 << 20;
 const MOST_WEIGHTS: u64 = 20_000_000;
@@ -55,7 +56,9 @@ pub struct Arguments {
 
 /// One line that is rewritten on a terminal, and twenty lines in a log.
 fn progress(steps: usize) -> impl FnMut(usize, f64) {
-    let (started, is_terminal, mut losses) = (Instant::now(), std::io::stderr().is_terminal(), vec![]);
+    let started = Instant::now();
+    let is_terminal = std::io::stderr().is_terminal();
+    let mut losses = vec![];
     move |step, loss| {
         losses.push(loss);
         if step == steps || step.is_multiple_of(if is_terminal { 10 } else { steps.div_ceil(20) }) {
@@ -90,8 +93,8 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     // A folder that cannot be written must not cost a whole training.
     write_files(&out, &[])?;
     let (checkpoint, scores) = recipe.train(&text, &mut progress(steps))?;
-    let (mut files, summary) =
-        (checkpoint::write(&checkpoint, &checkpoint.model), json!({"recipe": recipe, "scores": scores}));
+    let mut files = checkpoint::write(&checkpoint, &checkpoint.model);
+    let summary = json!({"recipe": recipe, "scores": scores});
     files.push(("training.json", format!("{summary:#}\n").into_bytes()));
     write_files(&out, &files).map(|()| summary)
 }

@@ -1,18 +1,15 @@
 //! A field as a surface, in parallel projection, with the runs laid on top.
 
-mod gpu;
 mod raster;
 
-pub use gpu::Renderer;
-
-use super::Drawing;
-use super::geometry::{between, gap};
-use super::ground::BANDS;
-use super::lines::until;
-use super::pen::{Align, Lettering, Pen};
-use super::theme::Rgb;
-use crate::report::{Field, Layer, Point};
+use crate::Drawing;
+use crate::geometry::{between, gap};
+pub use crate::ground::BANDS;
+use crate::lines::until;
+use crate::pen::{Align, Lettering, Pen};
+use crate::theme::Rgb;
 use serde::Deserialize;
+use talweg_core::report::{Field, Layer, Point};
 
 /// The height of level 1, where the longer side of the floor is 1.
 const RELIEF: f64 = 0.36;
@@ -34,16 +31,16 @@ impl Default for Camera {
 }
 
 /// Shares of the two axes, the level, and the light that falls there.
-type Vertex = [f32; 4];
+pub type Vertex = [f32; 4];
 
 /// Everything that the shader, or its twin, needs.
 pub struct Scene {
-    vertices: Vec<Vertex>,
-    triangles: Vec<[u32; 3]>,
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
     /// Rows that take (x share, y share, level, 1) to clip space: right, up and depth.
-    projection: [[f64; 4]; 3],
+    pub projection: [[f64; 4]; 3],
     /// The floor's, the heights' and the contour lines'.
-    colours: [Rgb; 3],
+    pub colours: [Rgb; 3],
 }
 
 fn apply(projection: &[[f64; 4]; 3], [x, y, z]: [f64; 3]) -> [f64; 3] {
@@ -56,14 +53,16 @@ impl Drawing<'_> {
     }
 
     fn floor_size(&self) -> [f64; 2] {
-        let aspect = crate::report::equal_aspect(&self.plot.axes);
+        let aspect = talweg_core::report::equal_aspect(&self.plot.axes);
         if aspect > 1.0 { [1.0, 1.0 / aspect] } else { [aspect, 1.0] }
     }
 
     fn projection(&self, camera: Camera) -> [[f64; 4]; 3] {
-        let ((sin_turn, cos_turn), (sin_tilt, cos_tilt)) = (libm::sincos(camera.turn), libm::sincos(camera.tilt));
+        let (sin_turn, cos_turn) = libm::sincos(camera.turn);
+        let (sin_tilt, cos_tilt) = libm::sincos(camera.tilt);
         let [wide, deep] = self.floor_size();
-        let (right, away) = ([cos_turn * wide, -sin_turn * deep], [sin_turn * wide, cos_turn * deep]);
+        let right = [cos_turn * wide, -sin_turn * deep];
+        let away = [sin_turn * wide, cos_turn * deep];
         // One scale fits every turn, so the surface does not pulse as it goes round.
         let diagonal = libm::hypot(wide, deep);
         let scale = 1.98
@@ -82,21 +81,25 @@ impl Drawing<'_> {
     /// `None` unless this is a surface.
     pub fn surface(&self) -> Option<Scene> {
         let (field, camera) = self.surface_field()?;
-        let (values, size) = (self.arrays.get(&field.values), self.arrays.size(&field.values));
+        let values = self.arrays.get(&field.values);
+        let size = self.arrays.size(&field.values);
         let [columns, rows] = size.map(|count| count.div_ceil(MESH_STRIDE));
         let level = |cell: usize| field.tone.level(values[(cell / columns * size[0] + cell % columns) * MESH_STRIDE]);
         let levels: Vec<f64> = (0..columns * rows).map(level).collect();
         let [wide, deep] = self.floor_size();
         let vertex = |cell: usize| {
-            let (column, row) = (cell % columns, cell / columns);
+            let column = cell % columns;
+            let row = cell / columns;
             let slope = |index: usize, count: usize, stride: usize, side: f64| {
-                let (before, after) = (index.min(1), (count - 1 - index).min(1));
+                let before = index.min(1);
+                let after = (count - 1 - index).min(1);
                 let rise = levels[cell + after * stride] - levels[cell - before * stride];
                 Some(RELIEF * rise * (count - 1) as f64 / (side * (before + after) as f64))
                     .filter(|slope| slope.is_finite())
                     .unwrap_or(0.0)
             };
-            let (dx, dy) = (slope(column, columns, 1, wide), slope(row, rows, columns, deep));
+            let dx = slope(column, columns, 1, wide);
+            let dy = slope(row, rows, columns, deep);
             let facing = (0.55 * dx + 0.3 * dy + 0.78) / (dx * dx + dy * dy + 1.0).sqrt();
             let share = |index: usize, count: usize| (index * MESH_STRIDE) as f64 / (count.max(2) - 1) as f64;
             [share(column, size[0]), share(row, size[1]), levels[cell].max(0.0), 0.82 + 0.2 * facing]
@@ -125,7 +128,8 @@ impl Drawing<'_> {
 
     /// Whether the surface stands between a point and the viewer.
     fn is_hidden(&self, field: &Field, camera: Camera, [x, y, level]: [f64; 3]) -> bool {
-        let ([wide, deep], (sin_turn, cos_turn)) = (self.floor_size(), libm::sincos(camera.turn));
+        let [wide, deep] = self.floor_size();
+        let (sin_turn, cos_turn) = libm::sincos(camera.turn);
         let ray = (1..=24).map(|step| 0.02 * f64::from(step)).map(|run| {
             [x - run * sin_turn / wide, y - run * cos_turn / deep, level + 0.03 + run * libm::tan(camera.tilt) / RELIEF]
         });

@@ -1,13 +1,14 @@
 //! The CPU twin of `shaders/surface.wgsl`.
 
 use super::{BANDS, Scene, apply};
-use crate::view::Bitmap;
-use crate::view::theme::{Rgb, mix};
+use crate::Bitmap;
+use crate::theme::{Rgb, mix};
 
 impl Scene {
     /// `level_per_pixel` is what the shader gets from `fwidth`.
     fn fragment(&self, shades: &[Rgb], level: f64, light: f64, level_per_pixel: f64) -> [u8; 4] {
-        let (bands, hairline) = (BANDS as f64, self.colours[2]);
+        let bands = BANDS as f64;
+        let hairline = self.colours[2];
         let position = level * bands;
         let colour = shades[(position as usize).min(BANDS - 1)];
         let distance =
@@ -24,15 +25,16 @@ impl Scene {
             [(right + 1.0) * width as f64 / 2.0, (1.0 - up) * height as f64 / 2.0, depth, level, light]
         };
         let vertices: Vec<[f64; 5]> = self.vertices.iter().map(on_screen).collect();
-        let (mut pixels, mut depths) = (vec![[0; 4]; width * height], vec![f32::INFINITY; width * height]);
+        let mut pixels = vec![[0; 4]; width * height];
+        let mut depths = vec![f32::INFINITY; width * height];
         let shades: Vec<Rgb> =
             (0..BANDS).map(|band| mix(self.colours[0], self.colours[1], band as f64 / (BANDS - 1) as f64)).collect();
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| vertices[index as usize]);
             let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
             // How the weights of b and c change with a step right and a step down.
-            let (b_slope, c_slope) =
-                ([(c[1] - a[1]) / area, (a[0] - c[0]) / area], [(a[1] - b[1]) / area, (b[0] - a[0]) / area]);
+            let b_slope = [(c[1] - a[1]) / area, (a[0] - c[0]) / area];
+            let c_slope = [(a[1] - b[1]) / area, (b[0] - a[0]) / area];
             let level_per_pixel: f64 =
                 (0..2).map(|axis| (b_slope[axis] * (b[3] - a[3]) + c_slope[axis] * (c[3] - a[3])).abs()).sum();
             let span = |axis: usize, size: usize| {
@@ -41,8 +43,10 @@ impl Scene {
             };
             for row in span(1, height) {
                 for column in span(0, width) {
-                    let (dx, dy) = (column as f64 + 0.5 - a[0], row as f64 + 0.5 - a[1]);
-                    let (wb, wc) = (b_slope[0] * dx + b_slope[1] * dy, c_slope[0] * dx + c_slope[1] * dy);
+                    let dx = column as f64 + 0.5 - a[0];
+                    let dy = row as f64 + 0.5 - a[1];
+                    let wb = b_slope[0] * dx + b_slope[1] * dy;
+                    let wc = c_slope[0] * dx + c_slope[1] * dy;
                     let blend = |i: usize| a[i] + wb * (b[i] - a[i]) + wc * (c[i] - a[i]);
                     let index = row * width + column;
                     if wb >= -1e-9 && wc >= -1e-9 && wb + wc <= 1.0 + 1e-9 && (blend(2) as f32) < depths[index] {

@@ -1,0 +1,64 @@
+//! A GPU as the labs see it. `talweg-gpu` implements these traits, so only a program that asks for it links wgpu.
+
+use crate::executor::{Job, Task};
+use crate::kernel::{Program, Tables};
+use std::sync::Arc;
+
+/// Half of the default limit on one binding, in numbers.
+pub const LARGEST_BINDING: usize = 1 << 24;
+/// In instructions. Beyond this a shader takes seconds to compile.
+pub const LARGEST_PROGRAM: usize = 4000;
+/// Lavapipe silently ends a loop after 65,535 passes.
+pub const MOST_STEPS: usize = 50_000;
+
+/// An error completes the sentence "The CPU computed it, because …".
+pub type GpuResult<T> = Result<T, String>;
+
+pub trait DeviceProvider: Send + Sync {
+    fn device(&self) -> Task<'_, GpuResult<Arc<dyn Device>>>;
+}
+
+/// The provider of a program that is built without a GPU backend.
+pub struct NoDevice;
+
+impl DeviceProvider for NoDevice {
+    fn device(&self) -> Task<'_, GpuResult<Arc<dyn Device>>> {
+        Box::pin(async { Err("this module has no GPU backend".into()) })
+    }
+}
+
+pub trait Device: Send + Sync {
+    fn name(&self) -> String;
+
+    /// Whether the adapter runs on the CPU, as lavapipe and SwiftShader do.
+    fn is_software(&self) -> bool;
+
+    /// Whether the job is within this device's limits.
+    fn fits(&self, job: &Job) -> bool;
+
+    /// The job's final state.
+    fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>>;
+
+    /// Compiles a traced kernel and uploads its tables, for a grid of so many `cells`.
+    fn load<'a>(
+        self: Arc<Self>,
+        program: &'a Program,
+        tables: &'a Tables,
+        cells: usize,
+    ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>>;
+}
+
+/// A compiled kernel with its tables on the GPU.
+pub trait LoadedKernel {
+    /// The most cells that one call of [`run`](Self::run) may have.
+    fn capacity(&self) -> usize;
+
+    /// The outputs of each of `cells`, one cell after another.
+    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, GpuResult<Vec<f64>>>;
+}
+
+/// Whether a traced kernel is within the limits of every device.
+pub fn fits_in_shader(program: &Program, tables: &Tables) -> bool {
+    let largest_binding = tables.values.len().max(program.width(tables.steps));
+    program.size() <= LARGEST_PROGRAM && tables.steps <= MOST_STEPS && largest_binding <= LARGEST_BINDING
+}

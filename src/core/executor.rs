@@ -1,0 +1,59 @@
+//! Hand-written kernels. A method describes a [`Job`], and its [`Executor`] decides whether a GPU runs it.
+
+use crate::error::Result;
+use std::pin::Pin;
+
+/// A boxed future.
+pub type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// Every kernel binds a header of counts, its inputs, and a state that it changes and that is read back.
+pub struct Job {
+    /// Shaders with their numbers of workgroups, which run in turn, `rounds` times over.
+    pub kernels: Vec<(&'static str, usize)>,
+    pub rounds: usize,
+    pub header: Vec<usize>,
+    pub inputs: Vec<f64>,
+    pub state: Vec<f64>,
+    /// How often one invocation loops, at most.
+    pub loop_passes: usize,
+}
+
+/// What a method needs from whoever runs it.
+pub trait Executor {
+    /// A place where the run may pause or end.
+    fn checkpoint(&self) -> Task<'_, Result<()>>;
+
+    /// The job's final state, or `None` if the CPU is to do it. `work` counts the multiplications of the whole `task`.
+    fn offload<'a>(
+        &'a self,
+        task: &'static str,
+        work: f64,
+        job: &'a dyn Fn() -> Job,
+    ) -> Task<'a, Result<Option<Vec<f64>>>>;
+}
+
+/// The executor that never waits.
+pub struct OnCpu;
+
+impl OnCpu {
+    /// The result of work that has this executor.
+    pub fn finish<T>(work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+        loop {
+            if let std::task::Poll::Ready(result) = work.as_mut().poll(&mut context) {
+                return result;
+            }
+        }
+    }
+}
+
+impl Executor for OnCpu {
+    fn checkpoint(&self) -> Task<'_, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn offload<'a>(&'a self, _: &'static str, _: f64, _: &'a dyn Fn() -> Job) -> Task<'a, Result<Option<Vec<f64>>>> {
+        Box::pin(async { Ok(None) })
+    }
+}

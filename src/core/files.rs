@@ -1,0 +1,62 @@
+//! Some files that belong together, and that may be too large to read at once.
+
+use crate::error::{Error, Result};
+use crate::executor::Task;
+use std::ops::Range;
+
+pub trait Files {
+    /// Names and sizes.
+    fn list(&self) -> Vec<(String, u64)>;
+
+    /// Bytes that lie within the file's listed size.
+    fn read<'a>(&'a self, name: &'a str, range: Range<u64>) -> Task<'a, Result<Vec<u8>>>;
+
+    /// Changes when the files do.
+    fn stamp(&self) -> String {
+        format!("{:?}", self.list())
+    }
+}
+
+impl<Bytes: AsRef<[u8]>> Files for Vec<(&str, Bytes)> {
+    fn list(&self) -> Vec<(String, u64)> {
+        self.iter().map(|(name, bytes)| (name.to_string(), bytes.as_ref().len() as u64)).collect()
+    }
+
+    fn read<'a>(&'a self, name: &'a str, range: Range<u64>) -> Task<'a, Result<Vec<u8>>> {
+        let file = self.iter().find(|file| file.0 == name);
+        let bytes = file.and_then(|file| file.1.as_ref().get(range.start as usize..range.end as usize));
+        Box::pin(async move { bytes.map(<[u8]>::to_vec).ok_or_else(|| Error::input(format!("Cannot read {name}."))) })
+    }
+}
+
+/// A folder.
+#[cfg(not(target_arch = "wasm32"))]
+impl Files for std::path::PathBuf {
+    fn list(&self) -> Vec<(String, u64)> {
+        // A hub's cache holds links, which `metadata` of the path follows.
+        let listed = |entry: std::fs::DirEntry| {
+            let size = entry.path().metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+            Some((entry.file_name().into_string().ok()?, size))
+        };
+        let mut files: Vec<_> = self.read_dir().into_iter().flatten().flatten().filter_map(listed).collect();
+        files.sort();
+        files
+    }
+
+    fn read<'a>(&'a self, name: &'a str, range: Range<u64>) -> Task<'a, Result<Vec<u8>>> {
+        use std::io::{Read, Seek, SeekFrom};
+        Box::pin(async move {
+            let mut bytes = vec![0; (range.end - range.start) as usize];
+            let read = std::fs::File::open(self.join(name))
+                .and_then(|mut file| file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)));
+            read.map(|()| bytes).map_err(|error| Error::input(format!("Cannot read {name}: {error}.")))
+        })
+    }
+
+    fn stamp(&self) -> String {
+        let changed = |(name, size): (String, u64)| {
+            (self.join(&name).metadata().and_then(|file| file.modified()).ok(), name, size)
+        };
+        format!("{:?}", Vec::from_iter(self.list().into_iter().map(changed)))
+    }
+}

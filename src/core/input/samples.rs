@@ -1,0 +1,114 @@
+//! The data sets that come with the labs. `data/README.md` has the credits of the real ones.
+
+use super::{Dataset, Table};
+use crate::random::Stream;
+use std::f64::consts::{PI, TAU};
+
+const TOY_ROWS: usize = 500;
+
+/// A file that is known to be clean, with the class in its last column.
+fn parsed(text: &str, classes: &[&str], unit: f64) -> Dataset {
+    let mut lines = text.lines().map(|line| line.split(','));
+    let mut features: Vec<String> = lines.next().into_iter().flatten().map(String::from).collect();
+    features.pop();
+    let example = |cells: std::str::Split<char>| {
+        let mut row: Vec<f64> = cells.filter_map(|cell| cell.parse().ok()).collect();
+        let class = row.pop()?;
+        Some((row.iter().map(|value| value / unit).collect::<Vec<f64>>(), class))
+    };
+    let (rows, targets) = lines.filter_map(example).unzip();
+    Dataset {
+        features,
+        rows,
+        classes: classes.iter().map(|&name| name.into()).collect(),
+        targets,
+        ..Dataset::default()
+    }
+}
+
+/// With pixels from 0 to 1.
+pub fn digits() -> Dataset {
+    parsed(include_str!("../../../data/digits.csv"), &["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"], 16.0)
+}
+
+pub fn breast_cancer() -> Dataset {
+    parsed(include_str!("../../../data/breast-cancer.csv"), &["benign", "malignant"], 1.0)
+}
+
+/// Whether a digit is at least 5.
+pub fn high_digits() -> Dataset {
+    let digits = digits();
+    let targets = digits.targets.iter().map(|&digit| f64::from(digit >= 5.0)).collect();
+    Dataset { classes: vec!["0 to 4".into(), "5 to 9".into()], targets, ..digits }
+}
+
+/// With log(1 + v) for the two capital columns. Its groups are sex by White or other.
+pub fn adult() -> Dataset {
+    let read = || {
+        let table = Table::parse(include_str!("../../../data/adult.csv"), &[]).ok()?;
+        let target = table.names.len() - 1;
+        let [race, sex] = ["race", "sex"].map(|name| table.column(name).unwrap_or(0));
+        let (mut data, _) = Dataset::from_table(&table, [&Vec::from_iter(0..target), &[]], target, true).ok()?;
+        for feature in (0..data.features.len()).filter(|&feature| data.features[feature].starts_with("capital")) {
+            data.rows.iter_mut().for_each(|row| row[feature] = libm::log1p(row[feature]));
+        }
+        let key = |&row: &usize| {
+            let race = if table.rows[row][race] == "White" { "White" } else { "other" };
+            vec![race.into(), if table.rows[row][sex] == "Male" { "men" } else { "women" }.into()]
+        };
+        let keys: Vec<Vec<String>> = data.origins.iter().map(key).collect();
+        data.group_by(&keys, |row| keys[row].join(" "));
+        Some(Dataset { classes: vec!["up to 50k".into(), "over 50k".into()], ..data })
+    };
+    read().unwrap_or_default()
+}
+
+/// Four causes s₁…s₄, and a feature v that only echoes their effect, with a correlation of `r`.
+pub fn spurious(count: usize, r: f64, stream: &mut Stream) -> Dataset {
+    let example = |_| {
+        let [s1, s2, s3, s4, slip, blur] = [(); 6].map(|()| stream.normal());
+        let effect = s1 + s2 + 0.7 * (s3 * s3 - 1.0);
+        let v = r * effect / 2.98_f64.sqrt() + (1.0 - r * r).sqrt() * blur;
+        (vec![s1, s2, s3, s4, v], f64::from(effect + 0.3 * slip > 0.0))
+    };
+    let (rows, targets) = (0..count).map(example).unzip();
+    let features = ["s₁", "s₂", "s₃", "s₄", "v"].map(String::from).to_vec();
+    Dataset { features, rows, classes: vec!["no".into(), "yes".into()], targets, ..Dataset::default() }
+}
+
+/// Two classes in the plane. `place` gives the point of a class at a share of the way along it.
+fn toy(noise: f64, place: fn(f64, f64) -> [f64; 2]) -> Dataset {
+    let mut stream = Stream::new(0, "toy data", &[]);
+    let example = |row: usize| {
+        let class = (row % 2) as f64;
+        (place(class, stream.uniform()).map(|x| x + noise * stream.normal()).to_vec(), class)
+    };
+    let (rows, targets) = (0..TOY_ROWS).map(example).unzip();
+    Dataset {
+        features: vec!["x".into(), "y".into()],
+        rows,
+        classes: vec!["blue".into(), "orange".into()],
+        targets,
+        ..Dataset::default()
+    }
+}
+
+fn polar(radius: f64, angle: f64) -> [f64; 2] {
+    [radius * libm::cos(angle), radius * libm::sin(angle)]
+}
+
+pub fn spirals() -> Dataset {
+    toy(0.07, |class, share| polar(0.1 + 2.0 * share.sqrt(), 1.3 * TAU * share.sqrt() + PI * class))
+}
+
+pub fn moons() -> Dataset {
+    toy(0.22, |class, share| {
+        let [x, y] = polar(1.3, PI * share);
+        let side = 1.0 - 2.0 * class;
+        [side * (x - 0.65), side * (y - 0.3)]
+    })
+}
+
+pub fn rings() -> Dataset {
+    toy(0.22, |class, share| polar(0.7 + class, TAU * share))
+}

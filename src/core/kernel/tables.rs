@@ -1,0 +1,67 @@
+//! Fills a program's tables for one grid.
+
+use super::program::{Program, Table};
+use super::tracer::Input;
+use crate::random::draw;
+
+/// The cells to run, numbered row by row.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub columns: Vec<f64>,
+    pub rows: Vec<f64>,
+    /// The loop makes this many updates, and so one more pass.
+    pub steps: usize,
+    pub seed: u64,
+}
+
+impl Grid {
+    pub fn cells(&self) -> usize {
+        self.columns.len() * self.rows.len()
+    }
+
+    pub fn values_at(&self, cell: usize) -> [f64; 2] {
+        [self.columns[cell % self.columns.len()], self.rows[cell / self.columns.len()]]
+    }
+}
+
+/// A program's four tables, one after another.
+pub struct Tables {
+    pub values: Vec<f64>,
+    /// Where each table begins.
+    pub offsets: [usize; 4],
+    pub columns: usize,
+    pub steps: usize,
+}
+
+impl Program {
+    pub fn tables(&self, grid: &Grid) -> Tables {
+        let mut values = vec![0.0; self.nodes.len()];
+        let mut tables = Tables { values: vec![], offsets: [0; 4], columns: grid.columns.len(), steps: grid.steps };
+        for (table, entries) in Table::ALL.into_iter().zip([1, grid.columns.len(), grid.rows.len(), grid.steps + 1]) {
+            tables.offsets[table as usize] = tables.values.len();
+            let members: Vec<usize> = (0..self.nodes.len()).filter(|&id| self.homes[id] == Some(table)).collect();
+            for entry in 0..entries {
+                if table == Table::Step {
+                    let carried: Vec<f64> = self
+                        .shared_carries
+                        .iter()
+                        .map(|c| values[if entry == 0 { c.initial } else { c.next }])
+                        .collect();
+                    self.shared_carries.iter().zip(carried).for_each(|(carry, value)| values[carry.current] = value);
+                }
+                for &id in &members {
+                    values[id] = self.nodes[id].evaluate(&values, |index| match self.inputs[index] {
+                        Input::Fixed(value) => value,
+                        Input::Column => grid.columns[entry],
+                        Input::Row => grid.rows[entry],
+                        Input::Step => entry as f64,
+                        Input::Draw(distribution, index) => draw(distribution, grid.seed, entry as u64, index),
+                        Input::Carried => values[id],
+                    });
+                }
+                tables.values.extend(self.slots[table as usize].iter().map(|&id| values[id]));
+            }
+        }
+        tables
+    }
+}

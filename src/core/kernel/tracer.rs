@@ -1,0 +1,89 @@
+//! Records the body of a kernel's loop.
+
+use super::Program;
+use crate::graph::{Graph, Id, Traced};
+use crate::random::Distribution;
+use std::cell::RefCell;
+
+/// Where a kernel's input comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Input {
+    /// The same in every cell, but free to change without a new shader.
+    Fixed(f64),
+    /// The grid's value for the cell's column.
+    Column,
+    Row,
+    /// The pass through the loop, from 0.
+    Step,
+    /// The random number with this index in the current step. All cells share it.
+    Draw(Distribution, u64),
+    Carried,
+}
+
+/// A value handed from one pass of the loop to the next.
+#[derive(Clone, Copy)]
+pub struct Carried<'g> {
+    pub current: Traced<'g>,
+    pub next: Traced<'g>,
+    initial: Traced<'g>,
+    per_cell: bool,
+}
+
+impl Carried<'_> {
+    /// Keeps the value out of the tables even if all cells would agree on it.
+    pub fn per_cell(self) -> Self {
+        Self { per_cell: true, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Carry {
+    pub current: Id,
+    pub initial: Id,
+    pub next: Id,
+    pub per_cell: bool,
+}
+
+#[derive(Default)]
+pub struct Tracer {
+    graph: Graph,
+    inputs: RefCell<Vec<Input>>,
+}
+
+impl Tracer {
+    fn fresh(&self, input: Input) -> Traced<'_> {
+        let mut inputs = self.inputs.borrow_mut();
+        inputs.push(input);
+        self.graph.input(inputs.len() - 1)
+    }
+
+    /// Equal values get separate inputs: otherwise the shader would depend on which of them coincide.
+    pub fn fixed(&self, value: f64) -> Traced<'_> {
+        self.fresh(Input::Fixed(value))
+    }
+
+    pub fn input(&self, input: Input) -> Traced<'_> {
+        let known = self.inputs.borrow().iter().position(|known| *known == input);
+        known.map_or_else(|| self.fresh(input), |index| self.graph.input(index))
+    }
+
+    /// `initial` must not depend on the step. Set the result's `next` before finishing.
+    pub fn carry<'g>(&'g self, initial: Traced<'g>) -> Carried<'g> {
+        let current = self.fresh(Input::Carried);
+        Carried { current, next: current, initial, per_cell: false }
+    }
+
+    /// The loop ends where `stop` is not zero or the steps are used up; `outputs` are those of that pass.
+    pub fn finish(&self, carried: &[Carried], stop: Traced, outputs: &[Traced]) -> Program {
+        let id = |value: Traced| self.graph.id(value);
+        let carry = |c: &Carried| Carry {
+            current: id(c.current),
+            initial: id(c.initial),
+            next: id(c.next),
+            per_cell: c.per_cell,
+        };
+        let carries = carried.iter().map(carry).collect();
+        let (stop, outputs): (Id, Vec<Id>) = (id(stop), outputs.iter().map(|&output| id(output)).collect());
+        Program::lay_out(self.graph.nodes(), self.inputs.borrow().clone(), carries, stop, &outputs)
+    }
+}

@@ -1,0 +1,154 @@
+//! Many runs at once: the loop of [`OptimizerRun`], traced together with the formula into one kernel.
+
+use super::objective::{Objective, Problem, Reason};
+use super::rules::StepInput;
+use super::walk::Driver;
+use super::{Optimizer, OptimizerRun, Trace};
+use crate::graph::Traced;
+use crate::kernel::{Carried, Input, Program, Tracer};
+use crate::scalar::{Scalar, dot, norm};
+
+const MOST_NODES: usize = 100_000;
+/// In one step. Each is a column of the table of steps.
+const MOST_DRAWS: u64 = 400;
+
+/// A grid of runs that differ in one or two numbers of the spec.
+pub struct Ensemble<'a> {
+    pub problem: &'a Problem,
+    pub optimizer: &'a Optimizer,
+    /// The paths of the numbers that vary by column and by row, such as `start.0` or `run.lr`.
+    pub swept: [&'a str; 2],
+    /// A run has converged from the step after which its gradient norm stays at most this. Without one, the outputs
+    /// end after [`output::STOP`], which makes the kernel quicker.
+    pub tolerance: Option<f64>,
+}
+
+/// Where each result of a run stands among its outputs. The last point follows them.
+pub mod output {
+    pub const LOSS: usize = 0;
+    /// The code of the [`Reason`](super::Reason).
+    pub const STOP: usize = 1;
+    /// The step at which the run stopped.
+    pub const STEP: usize = 2;
+    /// The step from which the gradient stayed small; past `STEP` if it never did.
+    pub const SETTLED: usize = 3;
+    pub const END: usize = 4;
+}
+
+/// The traced quantities of one pass through the loop.
+struct Pass<'g> {
+    carried: Vec<Carried<'g>>,
+    x: Vec<Traced<'g>>,
+    loss: Traced<'g>,
+    gradient: Vec<Traced<'g>>,
+    stop: Traced<'g>,
+    applied: Traced<'g>,
+    evaluations: usize,
+}
+
+impl Ensemble<'_> {
+    /// Whether the graph and its tables would be of a size to build, judging by one ordinary step.
+    fn is_traceable(&self) -> bool {
+        let mut walk = OptimizerRun::new(self.problem, self.optimizer);
+        let tick = walk.begin_step();
+        let Driver::Rule(rule) = &mut walk.driver else { return false };
+        rule.step(&mut walk.x, tick, &mut walk.objective);
+        let nodes = (walk.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
+        let draws = walk.objective.draws();
+        nodes <= MOST_NODES && draws <= MOST_DRAWS
+    }
+
+    fn trace<'g>(&self, tracer: &'g Tracer) -> Option<Pass<'g>> {
+        if !self.is_traceable() {
+            return None;
+        }
+        let lift = |path: &str, value| match self.swept.iter().position(|swept| *swept == path) {
+            Some(axis) => tracer.input([Input::Column, Input::Row][axis]),
+            // The usual decay of 0 then costs nothing, at the price of a second shader for all other values.
+            None if path == "run.weight_decay" && value == 0.0 => Traced::of(0.0),
+            None => tracer.fixed(value),
+        };
+        let start = self.problem.lifted_start(&lift);
+        let mut rule = self.optimizer.rule(&start, &lift)?;
+        let source = Box::new(|distribution, index| tracer.input(Input::Draw(distribution, index)));
+        let mut objective = Objective::new(self.problem, &start, &lift, source);
+
+        // The point is forced into each invocation, so that even a single run is the GPU's own work.
+        let mut carried: Vec<Carried> = start.iter().map(|&initial| tracer.carry(initial).per_cell()).collect();
+        let x: Vec<Traced> = carried.iter().map(|coordinate| coordinate.current).collect();
+        let can_stray = !self.problem.formula.value(&x, &objective.constants).1.is_surely_zero();
+        for slot in
+            rule.state().into_iter().flat_map(|(_, slots)| slots).chain(can_stray.then_some(&mut objective.strayed))
+        {
+            carried.push(tracer.carry(*slot));
+            *slot = carried[carried.len() - 1].current;
+        }
+        let here = objective.observe(&x);
+
+        let t = tracer.input(Input::Step);
+        let lr =
+            self.optimizer.schedule.rate(self.problem.steps, &lift)(self.optimizer.settings(&lift).number("lr"), t);
+        let mut next = x.clone();
+        let applied = rule.step(&mut next, StepInput { t, lr }, &mut objective);
+        next.extend(rule.state().into_iter().flat_map(|(_, slots)| slots.to_vec()).chain([objective.strayed]));
+        carried.iter_mut().zip(next).for_each(|(carried, next)| carried.next = next);
+        let evaluations = objective.evaluations;
+        Some(Pass { carried, x, loss: here.loss, gradient: here.gradient, stop: here.stop, applied, evaluations })
+    }
+
+    pub fn width(&self) -> usize {
+        if self.tolerance.is_some() { output::END + self.problem.start.len() } else { output::STOP + 1 }
+    }
+
+    /// The kernel whose outputs are laid out as in [`output`]; `None` for methods that only the CPU runs.
+    pub fn program(&self) -> Option<Program> {
+        let tracer = Tracer::default();
+        let Pass { mut carried, x, loss, gradient, stop, .. } = self.trace(&tracer)?;
+        let Some(tolerance) = self.tolerance else { return Some(tracer.finish(&carried, stop, &[loss, stop])) };
+        let t = tracer.input(Input::Step);
+        let mut last_large = tracer.carry(Traced::of(-1.0));
+        let is_small = dot(&gradient, &gradient).at_most(tracer.fixed(tolerance).squared());
+        last_large.next = is_small.select(last_large.current, t);
+        carried.push(last_large);
+        Some(tracer.finish(&carried, stop, &[vec![loss, stop, t, last_large.next.plus(1.0)], x].concat()))
+    }
+
+    /// The same outputs for one cell, from the scalar loop.
+    pub fn walk(&self, cell: [f64; 2]) -> Vec<f64> {
+        let lift =
+            |path: &str, value| self.swept.iter().position(|swept| *swept == path).map_or(value, |axis| cell[axis]);
+        let mut walk = OptimizerRun::with(self.problem, self.optimizer, &lift);
+        let mut settled = 0;
+        loop {
+            if self.tolerance.is_some_and(|tolerance| norm(&walk.here.gradient) > tolerance) {
+                settled = walk.t + 1;
+            }
+            if walk.advance().is_none() {
+                let stop = walk.stop.unwrap_or(Reason::Budget);
+                let outputs = [walk.here.loss, stop.code(), walk.t as f64, settled as f64];
+                return outputs.into_iter().chain(walk.x).take(self.width()).collect();
+            }
+        }
+    }
+
+    /// The kernel that records one run step by step, and the function that reads its record.
+    pub fn recording(&self) -> Option<(Program, impl Fn(&[f64]) -> Trace + use<>)> {
+        let tracer = Tracer::default();
+        let Pass { carried, x, loss, gradient, stop, applied, evaluations } = self.trace(&tracer)?;
+        let n = x.len();
+        let program = tracer.finish(&carried, stop, &[vec![loss, stop, norm(&gradient), applied], x].concat());
+        let read = move |record: &[f64]| {
+            let mut trace = Trace::empty(n);
+            for (step, row) in record.chunks_exact(4 + n).enumerate() {
+                trace.push(&row[4..], row[0], row[2], step * evaluations, Reason::from_code(row[1]));
+                trace.lr.push(row[3]);
+                if trace.reason.is_failure() {
+                    break;
+                }
+            }
+            trace.lr.pop();
+            trace
+        };
+        Some((program.recording(), read))
+    }
+}

@@ -1,0 +1,128 @@
+//! One step taken apart, for a reader who pauses on it.
+
+use super::Optimizer;
+use super::rules::{Oracle, Rule, StepInput};
+use super::searches::Term;
+use super::typed::{Interpreter, TypedRule};
+use super::walk::{Driver, OptimizerRun};
+use crate::formula::typeset::name_mathml;
+use crate::random::Distribution;
+use crate::scalar::plus_scaled;
+use crate::text::escape_markup;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Inspection {
+    pub from: Vec<f64>,
+    pub step: Vec<f64>,
+    /// Lines of MathML terms, each with the value that it took.
+    pub lines: Vec<(Vec<String>, Vec<f64>)>,
+    /// Named directions, turned to point downhill.
+    pub arrows: Vec<(String, Vec<f64>)>,
+    /// Points that a search tried.
+    pub points: Vec<Vec<f64>>,
+}
+
+/// A plane of constant slope.
+struct Ramp(f64);
+
+impl Oracle<f64> for Ramp {
+    fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
+        vec![self.0; x.len()]
+    }
+    fn loss(&mut self, x: &[f64]) -> f64 {
+        self.0 * x.iter().sum::<f64>()
+    }
+    fn draw(&mut self, _: Distribution) -> f64 {
+        0.999
+    }
+}
+
+/// For each term: 1 if it is a direction along the gradient, −1 if against it, and 0 if it is no direction.
+/// A direction turns around when the slope does; points and mean squares do not.
+fn orientations(fresh: &dyn Fn(&[f64]) -> Interpreter<f64>) -> Vec<f64> {
+    let [uphill, downhill] = [1e3, -1e3].map(|slope| {
+        let mut x = [1e-2; 2];
+        let mut rule = fresh(&x);
+        rule.step(&mut x, StepInput { t: 0.0, lr: 1e-18 }, &mut Ramp(slope));
+        rule.history
+    });
+    let orientation =
+        |(a, b): (&Vec<f64>, &Vec<f64>)| if a.len() > 1 && a[0] * b[0] < 0.0 { a[0].signum() } else { 0.0 };
+    uphill.iter().zip(&downhill).map(orientation).collect()
+}
+
+impl Inspection {
+    /// Takes the next step of `walk` apart. `None` if the run is over.
+    pub fn of(mut walk: OptimizerRun, optimizer: &Optimizer) -> Option<Self> {
+        if walk.stop.is_some() {
+            return None;
+        }
+        let mut inspection = Self { from: walk.x.clone(), ..Self::default() };
+        match optimizer.equations() {
+            Some(text) => inspection.replay(&mut walk, Arc::new(TypedRule::parse(&text).ok()?), optimizer),
+            None => {
+                walk.advance()?;
+                let Driver::Search(search) = &walk.driver else { return None };
+                search.terms().into_iter().for_each(|term| inspection.describe(term));
+                inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], walk.x.clone()));
+            }
+        }
+        inspection.step = plus_scaled(&walk.x, -1.0, &inspection.from);
+        Some(inspection)
+    }
+
+    /// Runs the rule's equations for one step, from the state that its code has reached.
+    fn replay(&mut self, walk: &mut OptimizerRun, equations: Arc<TypedRule>, optimizer: &Optimizer) {
+        let fresh = |start: &[f64]| {
+            Interpreter::new(Arc::clone(&equations), &optimizer.settings(&|_, value| value), start, optimizer.steps)
+        };
+        let mut typed = fresh(&walk.x);
+        let tick = walk.begin_step();
+        if let Driver::Rule(rule) = &mut walk.driver {
+            let reached = rule.state();
+            for (name, slots) in typed.state() {
+                if let Some((_, values)) =
+                    reached.iter().find(|(known, values)| *known == name && values.len() == slots.len())
+                {
+                    slots.copy_from_slice(values);
+                }
+            }
+        }
+        typed.step(&mut walk.x, tick, &mut walk.objective);
+
+        let gradient = format!(
+            "{}<mo>=</mo><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mo stretchy=\"false\">(</mo><mi>x</mi><mo stretchy=\"false\">)</mo>",
+            name_mathml("g")
+        );
+        let first = equations.reads_g().then(|| ("g", vec![gradient]));
+        let lines = first
+            .into_iter()
+            .chain(equations.step_lines().map(|line| (line.target.as_str(), TypedRule::line_mathml(line))));
+        self.lines.push((vec![name_mathml("lr")], vec![tick.lr]));
+        for (((name, mathml), value), orientation) in lines.zip(typed.history).zip(orientations(&fresh)) {
+            let name = format!("{}{}", if orientation > 0.0 { "−" } else { "" }, name.replace("_hat", "\u{302}"));
+            if orientation != 0.0 && self.arrows.iter().all(|(drawn, _)| *drawn != name) {
+                self.arrows.push((name, value.iter().map(|entry| -orientation * entry).collect()));
+            }
+            self.lines.push((mathml, value));
+        }
+    }
+
+    fn describe(&mut self, term: Term) {
+        let text = |name: &str, meaning: &str| {
+            vec![format!("<mi>{name}</mi>"), format!("<mtext>, {}</mtext>", escape_markup(meaning))]
+        };
+        match term {
+            Term::Number(name, meaning, value) => self.lines.push((text(name, meaning), vec![value])),
+            Term::Direction(name, meaning, value) => {
+                self.lines.push((text(name, meaning), value.clone()));
+                self.arrows.push((name.into(), value));
+            }
+            Term::Points(meaning, points) => {
+                self.lines.push((text("∘", meaning), vec![]));
+                self.points = points;
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Eigendecompositions that refuse bad matrices instead of looping on them.
+
+use crate::scalar::{arg_max, dot, plus_scaled, zeros};
+use nalgebra::{DMatrix, Dyn, SymmetricEigen};
+
+pub fn eigen_of(matrix: DMatrix<f64>) -> Option<SymmetricEigen<f64, Dyn>> {
+    let usable = !matrix.is_empty() && matrix.iter().all(|entry| entry.is_finite());
+    usable.then(|| SymmetricEigen::try_new(matrix, f64::EPSILON, 10_000))?
+}
+
+pub fn symmetric_eigen(rows: &[Vec<f64>]) -> Option<SymmetricEigen<f64, Dyn>> {
+    let n = rows.len();
+    rows.iter().all(|row| row.len() == n).then(|| eigen_of(DMatrix::from_fn(n, n, |i, j| rows[i][j])))?
+}
+
+/// A symmetric matrix as V·diag(λ)·Vᵀ.
+#[derive(Clone, Debug)]
+pub struct Spectrum {
+    pub values: Vec<f64>,
+    /// Of unit length, one for each value.
+    pub vectors: Vec<Vec<f64>>,
+}
+
+impl Spectrum {
+    pub fn of(rows: &[Vec<f64>]) -> Option<Self> {
+        let eigen = symmetric_eigen(rows)?;
+        let vectors = eigen.eigenvectors.as_slice().chunks(rows.len()).map(<[f64]>::to_vec).collect();
+        Some(Self { values: eigen.eigenvalues.as_slice().to_vec(), vectors })
+    }
+
+    /// The index of the lowest eigenvalue.
+    pub fn lowest(&self) -> usize {
+        arg_max(self.values.iter().map(|value| -value))
+    }
+
+    /// Vᵀx.
+    pub fn modes(&self, x: &[f64]) -> Vec<f64> {
+        self.vectors.iter().map(|vector| dot(vector, x)).collect()
+    }
+
+    /// The inverse of [`modes`](Self::modes).
+    pub fn combine(&self, modes: &[f64]) -> Vec<f64> {
+        self.vectors.iter().zip(modes).fold(zeros(modes.len()), |sum, (vector, &mode)| plus_scaled(&sum, mode, vector))
+    }
+
+    /// V·diag(f(λ))·Vᵀx.
+    pub fn apply(&self, f: &dyn Fn(f64) -> f64, x: &[f64]) -> Vec<f64> {
+        let scaled: Vec<f64> = self.modes(x).iter().zip(&self.values).map(|(mode, &value)| mode * f(value)).collect();
+        self.combine(&scaled)
+    }
+}

@@ -1,0 +1,56 @@
+//! Methods that branch, sort or factorize. They run in `f64` on the CPU only.
+
+pub(super) mod cma_es;
+pub(super) mod lbfgs;
+pub(super) mod nelder_mead;
+pub(super) mod newton;
+pub mod tradeoff;
+
+use super::Oracle;
+use crate::scalar::plus_scaled;
+
+/// What a search may ask beyond a first-order rule.
+pub trait FullOracle: Oracle<f64> {
+    /// The loss at a point that has been paid for already.
+    fn known_loss(&mut self, x: &[f64]) -> f64 {
+        self.loss(x)
+    }
+
+    /// One evaluation, at a trial point that may lie outside the domain.
+    fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
+        (self.loss(x), self.gradient(x))
+    }
+
+    /// By central differences of gradients, for objectives that have nothing better.
+    fn hessian(&mut self, x: &[f64]) -> Vec<Vec<f64>> {
+        const STEP: f64 = 1e-5;
+        let row = |index: usize| {
+            let [ahead, behind] = [STEP, -STEP].map(|step| {
+                let mut moved = x.to_vec();
+                moved[index] += step;
+                self.gradient(&moved)
+            });
+            plus_scaled(&ahead, -1.0, &behind).iter().map(|change| change / (2.0 * STEP)).collect()
+        };
+        let rows: Vec<Vec<f64>> = (0..x.len()).map(row).collect();
+        (0..x.len()).map(|i| (0..x.len()).map(|j| (rows[i][j] + rows[j][i]) / 2.0).collect()).collect()
+    }
+}
+
+pub trait Search: Send + Sync {
+    /// Moves `x` and returns the rate applied, or returns `None` once no step can improve it.
+    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64>;
+
+    /// The named quantities of the last step, for a reader who pauses on it.
+    fn terms(&self) -> Vec<Term>;
+}
+
+pub enum Term {
+    Number(&'static str, &'static str, f64),
+    /// A name, what it is, and a direction from the point where the step began.
+    Direction(&'static str, &'static str, Vec<f64>),
+    Points(&'static str, Vec<Vec<f64>>),
+}
+
+/// Armijo's constant: a step must gain this share of what the slope promises.
+const SUFFICIENT_DECREASE: f64 = 1e-4;

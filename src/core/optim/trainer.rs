@@ -1,0 +1,89 @@
+//! The training loop.
+
+use super::{DIVERGENCE_FACTOR, Driver, FullOracle, Optimizer, Oracle, Reason, StepInput};
+use crate::error::Result;
+use crate::executor::Executor;
+use crate::random::Distribution;
+use serde_json::Value;
+
+/// A gradient that has been computed already.
+pub struct Known(pub Vec<f64>);
+
+impl Oracle<f64> for Known {
+    fn gradient(&mut self, _: &[f64]) -> Vec<f64> {
+        std::mem::take(&mut self.0)
+    }
+
+    fn loss(&mut self, _: &[f64]) -> f64 {
+        f64::NAN
+    }
+
+    fn draw(&mut self, _: Distribution) -> f64 {
+        f64::NAN
+    }
+}
+
+impl FullOracle for Known {}
+
+/// Some weights, with the optimizer and the schedule that move them.
+pub struct Trainer {
+    pub weights: Vec<f64>,
+    /// The number of updates so far.
+    pub t: usize,
+    pub driver: Driver,
+    /// The rate of update t.
+    pub rate: Box<dyn Fn(usize) -> f64 + Send + Sync>,
+    steps: usize,
+}
+
+impl Trainer {
+    /// `run` is an entry of a spec's `runs`.
+    pub fn new(run: &Value, weights: Vec<f64>, steps: usize) -> Result<Self> {
+        let optimizer = Optimizer::new(run, steps)?;
+        Ok(Self::with_driver(&optimizer, Driver::new(&optimizer, &weights, &|_, value| value), weights, steps))
+    }
+
+    pub fn with_driver(optimizer: &Optimizer, driver: Driver, weights: Vec<f64>, steps: usize) -> Self {
+        let rate = optimizer.schedule.rate(steps, &|_, value: f64| value);
+        let peak = optimizer.lr().unwrap_or(0.0);
+        Self { weights, t: 0, driver, rate: Box::new(move |t| rate(peak, t as f64)), steps }
+    }
+
+    /// Returns the rate applied, or `None` if a search can find no better point.
+    pub fn step(&mut self, oracle: &mut dyn FullOracle) -> Option<f64> {
+        let tick = StepInput { t: self.t as f64, lr: (self.rate)(self.t) };
+        self.driver.step(&mut self.weights, tick, oracle).inspect(|_| self.t += 1)
+    }
+
+    /// A step of a rule that asks for one gradient, at the weights.
+    pub fn follow(&mut self, gradient: Vec<f64>) {
+        self.step(&mut Known(gradient));
+    }
+
+    /// The same after clipping the gradient's norm to 1. Returns the norm that it had.
+    pub fn follow_clipped(&mut self, mut gradient: Vec<f64>) -> f64 {
+        let norm = crate::vectors::inner(&gradient, &gradient).sqrt();
+        if norm > 1.0 {
+            gradient.iter_mut().for_each(|slope| *slope *= 1.0 / norm);
+        }
+        self.follow(gradient);
+        norm
+    }
+
+    /// Until the budget is used up, lets `update` make a step. It returns the loss that it met, if it could step.
+    pub async fn run(
+        &mut self,
+        executor: &dyn Executor,
+        update: &mut dyn FnMut(&mut Self) -> Option<f64>,
+    ) -> Result<Reason> {
+        while self.t < self.steps {
+            executor.checkpoint().await?;
+            let Some(loss) = update(self) else { return Ok(Reason::Converged) };
+            // The first loss is of order 1, because the data are standardised.
+            if loss.is_nan() || loss > DIVERGENCE_FACTOR || self.weights.iter().any(|weight| !weight.is_finite()) {
+                return Ok(Reason::Diverged);
+            }
+        }
+        Ok(Reason::Budget)
+    }
+}

@@ -1,0 +1,173 @@
+//! The loop around a step, in `f64`: it counts evaluations and names why the run stopped.
+
+use super::Optimizer;
+use super::objective::{Objective, Observation, Problem, Reason};
+use super::rules::{Rule, StepInput};
+use super::searches::{FullOracle, Search};
+use crate::scalar::norm;
+use crate::schedule::Rate;
+use crate::spec::Lift;
+
+/// Any optimizer in `f64`, with what it remembers.
+pub enum Driver {
+    Rule(Box<dyn Rule<f64> + Send + Sync>),
+    Search(Box<dyn Search>),
+}
+
+impl Driver {
+    pub fn new(optimizer: &Optimizer, start: &[f64], lift: Lift<f64>) -> Self {
+        let search = || Self::Search(optimizer.method.search(&optimizer.settings(lift), start.len()));
+        optimizer.rule(start, lift).map_or_else(search, Self::Rule)
+    }
+
+    /// Moves `x` and returns the rate applied, or `None` if a search can find no better point.
+    pub fn step(&mut self, x: &mut [f64], tick: StepInput<f64>, oracle: &mut dyn FullOracle) -> Option<f64> {
+        match self {
+            Self::Rule(rule) => Some(rule.step(x, tick, oracle)),
+            Self::Search(search) => search.step(x, tick.lr, oracle),
+        }
+    }
+
+    /// The part of a rule's state with this name; empty if it has none.
+    pub fn state(&mut self, name: &str) -> Vec<f64> {
+        let Self::Rule(rule) = self else { return vec![] };
+        rule.state().into_iter().find(|(known, _)| *known == name).map_or(vec![], |(_, values)| values.to_vec())
+    }
+
+    /// Scion's S in the last step.
+    pub fn gap(&self) -> Option<f64> {
+        if let Self::Rule(rule) = self { rule.gap() } else { None }
+    }
+}
+
+/// One run in progress.
+pub struct OptimizerRun {
+    pub x: Vec<f64>,
+    /// The number of updates so far.
+    pub t: usize,
+    pub here: Observation<f64>,
+    pub stop: Option<Reason>,
+    pub driver: Driver,
+    pub(super) objective: Objective<'static, f64>,
+    rate: Rate<'static, f64>,
+    lr: f64,
+    steps: usize,
+    seed: u64,
+}
+
+impl OptimizerRun {
+    pub fn new(problem: &Problem, optimizer: &Optimizer) -> Self {
+        Self::with(problem, optimizer, &|_, value| value)
+    }
+
+    /// A run in which `lift` may replace numbers of the spec.
+    pub fn with(problem: &Problem, optimizer: &Optimizer, lift: Lift<f64>) -> Self {
+        let x = problem.lifted_start(lift);
+        let settings = optimizer.settings(lift);
+        let objective = Objective::seeded(problem, &x, lift);
+        let mut walk = Self {
+            t: 0,
+            here: objective.observe(&x),
+            stop: None,
+            driver: Driver::new(optimizer, &x, lift),
+            objective,
+            rate: optimizer.schedule.rate(problem.steps, lift),
+            lr: settings.number("lr"),
+            steps: problem.steps,
+            seed: problem.seed,
+            x,
+        };
+        walk.judge();
+        walk
+    }
+
+    fn judge(&mut self) {
+        self.stop =
+            Some(Reason::from_code(self.here.stop)).filter(|&reason| reason != Reason::Budget || self.t >= self.steps);
+    }
+
+    /// Readies the random numbers of the next update, and gives its rate.
+    pub(super) fn begin_step(&mut self) -> StepInput<f64> {
+        self.objective.begin_step(self.seed, self.t);
+        StepInput { t: self.t as f64, lr: (self.rate)(self.lr, self.t as f64) }
+    }
+
+    /// Takes one step and returns the rate applied, or `None` if the run is over.
+    pub fn advance(&mut self) -> Option<f64> {
+        if self.stop.is_some() {
+            return None;
+        }
+        let tick = self.begin_step();
+        let applied = self.driver.step(&mut self.x, tick, &mut self.objective);
+        if applied.is_none() {
+            self.stop = Some(Reason::Converged);
+            return None;
+        }
+        self.t += 1;
+        self.here = self.objective.observe(&self.x);
+        self.judge();
+        applied
+    }
+
+    pub fn finish(&mut self) {
+        while self.advance().is_some() {}
+    }
+}
+
+/// Everything that happened in a run. All but `lr` include the start.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub dimension: usize,
+    /// The points, one after another.
+    pub path: Vec<f64>,
+    pub loss: Vec<f64>,
+    pub gradient_norm: Vec<f64>,
+    pub evaluations: Vec<f64>,
+    pub lr: Vec<f64>,
+    pub reason: Reason,
+}
+
+impl Trace {
+    pub fn empty(dimension: usize) -> Self {
+        let [path, loss, gradient_norm, evaluations, lr] = Default::default();
+        Self { dimension, path, loss, gradient_norm, evaluations, lr, reason: Reason::Budget }
+    }
+
+    pub fn push(&mut self, x: &[f64], loss: f64, gradient_norm: f64, evaluations: usize, reason: Reason) {
+        let defined = |value| if reason == Reason::Undefined { f64::NAN } else { value };
+        self.path.extend(x);
+        self.loss.push(defined(loss));
+        self.gradient_norm.push(defined(gradient_norm));
+        self.evaluations.push(evaluations as f64);
+        self.reason = reason;
+    }
+
+    /// Records up to `count` more points of `walk`, and says whether the run is over.
+    pub fn follow(&mut self, walk: &mut OptimizerRun, count: usize) -> bool {
+        for _ in 0..count {
+            if !self.loss.is_empty() {
+                let Some(lr) = walk.advance() else {
+                    self.reason = walk.stop.unwrap_or(Reason::Budget);
+                    return true;
+                };
+                self.lr.push(lr);
+            }
+            let reason = Reason::from_code(walk.here.stop);
+            self.push(&walk.x, walk.here.loss, norm(&walk.here.gradient), walk.objective.evaluations, reason);
+        }
+        false
+    }
+
+    /// The number of updates.
+    pub fn steps(&self) -> usize {
+        self.loss.len().saturating_sub(1)
+    }
+
+    pub fn point(&self, step: usize) -> &[f64] {
+        &self.path[step * self.dimension..][..self.dimension]
+    }
+
+    pub fn coordinate(&self, index: usize) -> Vec<f64> {
+        self.path.iter().skip(index).step_by(self.dimension).copied().collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Numbers and users' text, written for people and for markup.
+
+/// `value` to `digits` significant digits, without trailing zeros: `0.125`, `1.5e-7`.
+pub fn format_rounded(value: f64, digits: usize) -> String {
+    if !value.is_finite() {
+        return (if value.is_nan() {
+            "undefined"
+        } else if value > 0.0 {
+            "∞"
+        } else {
+            "-∞"
+        })
+        .into();
+    }
+    format_exact(round_to(value, digits))
+}
+
+/// The shortest text that reads back as `value`.
+pub fn format_exact(value: f64) -> String {
+    if value == 0.0 {
+        "0".into()
+    } else if (1e-4..1e6).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+pub fn round_to(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+}
+
+/// [`format_rounded`], with a typographic minus.
+pub fn format_significant(value: f64, digits: usize) -> String {
+    format_rounded(value, digits).replace('-', "−")
+}
+
+/// [`format_significant`], but 0 for what is only rounding beside a range of such values.
+pub fn format_within(value: f64, [low, high]: [f64; 2], digits: usize) -> String {
+    format_significant(if value.abs() < 1e-13 * (high - low) { 0.0 } else { value }, digits)
+}
+
+/// `(1, −2.5)`; a long vector is cut short, and a single number has no brackets.
+pub fn format_vector(values: &[f64], digits: usize) -> String {
+    const MOST: usize = 4;
+    let entries: Vec<String> = values.iter().take(MOST).map(|&value| format_significant(value, digits)).collect();
+    match values.len() {
+        1 => entries.concat(),
+        length => format!("({}{})", entries.join(", "), if length > MOST { ", …" } else { "" }),
+    }
+}
+
+pub fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -1,0 +1,60 @@
+//! Arithmetic on plain vectors, for the inner loops that are too small for tensors.
+
+use std::ops::Range;
+
+/// Four sums side by side, which the compiler can turn into SIMD as it may not a single one.
+pub fn inner(a: &[f64], b: &[f64]) -> f64 {
+    let (a, a_rest) = a.as_chunks::<4>();
+    let (b, b_rest) = b.as_chunks::<4>();
+    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    (sums[0] + sums[2]) + (sums[1] + sums[3]) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// sum ← sum + factor·term.
+pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
+    sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += factor * term);
+}
+
+pub fn softmax(logits: &[f64]) -> Vec<f64> {
+    let top = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut chances: Vec<f64> = logits.iter().map(|logit| libm::exp(logit - top)).collect();
+    let total: f64 = chances.iter().sum();
+    chances.iter_mut().for_each(|chance| *chance /= total);
+    chances
+}
+
+/// For each row of `logits`: its cross-entropy, and the gradient of that in the row.
+pub fn cross_entropies(logits: &[f64], labels: &[usize]) -> (Vec<f64>, Vec<Vec<f64>>) {
+    let row = |(logits, &label): (&[f64], &usize)| {
+        let mut slope = softmax(logits);
+        let top = crate::scalar::arg_max(logits.iter().copied());
+        let loss = logits[top] - logits[label] - libm::log(slope[top]);
+        slope[label] -= 1.0;
+        (loss, slope)
+    };
+    logits.chunks(logits.len() / labels.len()).zip(labels).map(row).unzip()
+}
+
+/// The rows one after another, each times its factor.
+pub fn scaled_rows(rows: &[Vec<f64>], factor: impl Fn(usize) -> f64) -> Vec<f64> {
+    let scaled = |(index, row): (usize, &Vec<f64>)| row.iter().map(|entry| factor(index) * entry).collect::<Vec<_>>();
+    rows.iter().enumerate().flat_map(scaled).collect()
+}
+
+/// A matrix within the weights, row by row, with a row for each output.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub first: usize,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Block {
+    pub fn range(&self) -> Range<usize> {
+        self.first..self.first + self.rows * self.columns
+    }
+
+    pub fn shape(&self) -> [usize; 2] {
+        [self.rows, self.columns]
+    }
+}

@@ -1,0 +1,65 @@
+//! The GPU that sessions share.
+
+use crate::Gpu;
+use futures_channel::oneshot;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use talweg_core::device::{Device, DeviceProvider, GpuResult};
+use talweg_core::executor::Task;
+
+/// Requests a GPU at first need, and again after it is lost. Clones share it.
+#[derive(Clone, Default)]
+pub struct Devices(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    found: Option<GpuResult<Arc<Gpu>>>,
+    /// Present while a request is under way. Dropping a sender wakes its caller.
+    waiting: Option<Vec<oneshot::Sender<()>>>,
+}
+
+impl Devices {
+    /// For a host that knows that there is no GPU, and why.
+    pub fn without_gpu(reason: &str) -> Self {
+        Self(Arc::new(Mutex::new(State { found: Some(Err(reason.into())), waiting: None })))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub async fn gpu(&self) -> GpuResult<Arc<Gpu>> {
+        let (sender, request_over) = oneshot::channel();
+        let is_under_way = self.state().waiting.as_mut().map(|waiting| waiting.push(sender)).is_some();
+        if is_under_way {
+            request_over.await.ok();
+        }
+        {
+            let mut state = self.state();
+            match &state.found {
+                Some(Ok(gpu)) if gpu.failure().is_some() => {}
+                Some(found) => return found.clone(),
+                None => {}
+            }
+            state.waiting = Some(vec![]);
+        }
+        let found = Gpu::request().await.map(Arc::new);
+        *self.state() = State { found: Some(found.clone()), waiting: None };
+        found
+    }
+}
+
+impl From<Rc<Devices>> for Devices {
+    fn from(shared: Rc<Self>) -> Self {
+        Rc::unwrap_or_clone(shared)
+    }
+}
+
+impl DeviceProvider for Devices {
+    fn device(&self) -> Task<'_, GpuResult<Arc<dyn Device>>> {
+        Box::pin(async {
+            let device: Arc<dyn Device> = self.gpu().await?;
+            Ok(device)
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! The GPU: finding one, running kernels on it, and noticing when it fails.
+
+mod devices;
+mod job;
+mod launch;
+pub mod surface;
+
+pub use devices::Devices;
+
+use futures_channel::oneshot;
+use launch::Launcher;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use talweg_core::device::{Device, GpuResult, LoadedKernel};
+use talweg_core::executor::{Job, Task};
+use talweg_core::kernel::{Program, Tables};
+
+/// Typing a formula makes a shader per keystroke, so only the latest few are kept.
+const CACHED_PIPELINES: usize = 24;
+
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    /// Set once, when the device is lost or reports an error.
+    failure: Arc<OnceLock<String>>,
+    pipelines: Mutex<VecDeque<(String, wgpu::ComputePipeline)>>,
+}
+
+impl Gpu {
+    /// A device with default limits and no features, or the reason why there is none.
+    pub async fn request() -> Result<Self, String> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = instance.request_adapter(&options).await.map_err(|_| "no WebGPU adapter was found")?;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
+        let (device, queue) = request.map_err(|error| format!("the adapter refused a device ({error})"))?;
+
+        let failure = Arc::new(OnceLock::new());
+        let on_loss = Arc::clone(&failure);
+        let on_error = Arc::clone(&failure);
+        device.set_device_lost_callback(move |_, _| drop(on_loss.set("the GPU device was lost".into())));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            drop(on_error.set(format!("the GPU reported an error ({error})")))
+        }));
+        Ok(Self { device, queue, instance, adapter, failure, pipelines: Mutex::default() })
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        self.failure.get().cloned()
+    }
+
+    fn pipeline(&self, source: String) -> wgpu::ComputePipeline {
+        let mut cache = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, pipeline)) = cache.iter().find(|(known, _)| *known == source) {
+            return pipeline.clone();
+        }
+        let module = self.shader(&source);
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            cache: None,
+        });
+        cache.truncate(CACHED_PIPELINES - 1);
+        cache.push_front((source, pipeline.clone()));
+        pipeline
+    }
+
+    pub fn shader(&self, source: &str) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+    }
+
+    pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> OwnedBuffer {
+        // Bindings cannot be empty.
+        let size = bytes.max(16) as u64;
+        OwnedBuffer(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    pub fn buffer_of<T: bytemuck::Pod>(&self, contents: &[T], usage: wgpu::BufferUsages) -> OwnedBuffer {
+        let buffer = self.buffer(size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer.0, 0, bytemuck::cast_slice(contents));
+        buffer
+    }
+
+    /// Binds `buffers` in order, from binding 0.
+    pub fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[&OwnedBuffer]) -> wgpu::BindGroup {
+        let entries = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.0.as_entire_binding() });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
+    }
+
+    /// The contents of a mappable buffer, once the work submitted so far is done.
+    pub async fn read<T: bytemuck::Pod>(&self, buffer: &OwnedBuffer) -> Result<Vec<T>, String> {
+        let lost = || self.failure().unwrap_or_else(|| "the GPU device was lost".into());
+        let (sender, mapped) = oneshot::channel();
+        buffer.0.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        #[cfg(not(target_arch = "wasm32"))]
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| lost())?;
+        if self.failure().is_some() || !matches!(mapped.await, Ok(Ok(()))) {
+            return Err(lost());
+        }
+        let bytes = buffer.0.get_mapped_range(..).map_err(|_| lost())?;
+        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    }
+}
+
+impl Device for Gpu {
+    fn name(&self) -> String {
+        match self.adapter.get_info().name {
+            name if !name.is_empty() => name,
+            _ if self.is_software() => "a software adapter".into(),
+            _ => "this device's GPU".into(),
+        }
+    }
+
+    fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    fn fits(&self, job: &Job) -> bool {
+        self.can_run(job)
+    }
+
+    fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>> {
+        Box::pin(self.run(job))
+    }
+
+    fn load<'a>(
+        self: Arc<Self>,
+        program: &'a Program,
+        tables: &'a Tables,
+        cells: usize,
+    ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>> {
+        Box::pin(async move {
+            let kernel: Box<dyn LoadedKernel> = Box::new(Launcher::new(self, program, tables, cells).await?);
+            Ok(kernel)
+        })
+    }
+}
+
+/// Infinities become the largest finite number, since drivers may assume that there are none.
+fn narrowed(value: f64) -> f32 {
+    (value as f32).clamp(f32::MIN, f32::MAX)
+}
+
+/// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
+async fn checked<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
+    if let Some(failure) = gpu.failure() {
+        return Err(failure);
+    }
+    let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
+        .map(|filter| gpu.device.push_error_scope(filter));
+    let done = work();
+    // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
+    let verdicts: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    for verdict in verdicts {
+        if let Some(error) = verdict.await {
+            // Native wgpu tells of a lost device only when it is polled.
+            gpu.device.poll(wgpu::PollType::Poll).ok();
+            return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
+        }
+    }
+    Ok(done)
+}
+
+/// A buffer that is freed when dropped. A browser would otherwise keep it until its garbage collector runs.
+pub struct OwnedBuffer(pub wgpu::Buffer);
+
+impl Drop for OwnedBuffer {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}

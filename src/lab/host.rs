@@ -1,0 +1,61 @@
+//! The program that runs a lab.
+
+use talweg_core::executor::Task;
+use talweg_core::files::Files;
+use talweg_core::kernel::{Program, Tables};
+use talweg_core::report::Report;
+
+/// What a run needs from the program around it: a clock, cancellation, and a place for progress and previews.
+pub trait Host {
+    /// A clock in milliseconds. It sizes slices of work, and never affects a result.
+    fn now(&self) -> f64;
+
+    /// Lets other work go first.
+    fn pause(&self) -> Task<'_, ()> {
+        Box::pin(async {})
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    fn progress(&self, _fraction: f64) {}
+
+    /// A coarse result, to show until the next one. Hosts that show nothing need not `build` it.
+    fn preview(&self, _build: &dyn Fn() -> Report) {}
+
+    /// Without previews, a map is computed in one pass.
+    fn wants_previews(&self) -> bool {
+        true
+    }
+
+    /// The files that a spec's `checkpoint` names, if this host holds them.
+    #[doc(hidden)]
+    fn files(&self, _checkpoint: &str) -> Option<Box<dyn Files>> {
+        None
+    }
+
+    /// A faster way to do what [`Program::run_on_cpu`] does, if this host has one.
+    #[doc(hidden)]
+    fn compile(&self, _program: &Program, _tables: &Tables) -> Option<Box<dyn Compiled>> {
+        None
+    }
+}
+
+#[doc(hidden)]
+pub trait Compiled {
+    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, Vec<f64>>;
+}
+
+/// The host of a program that only waits for the result.
+pub struct Blocking;
+
+impl Host for Blocking {
+    fn now(&self) -> f64 {
+        std::time::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64() * 1e3)
+    }
+
+    fn wants_previews(&self) -> bool {
+        false
+    }
+}

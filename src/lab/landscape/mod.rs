@@ -1,0 +1,214 @@
+//! What the labs on a landscape share: a formula, where runs start on it, and its field and minima.
+
+pub mod field;
+pub mod map;
+pub mod minima;
+pub mod presets;
+
+use presets::{PLAIN, PRESETS, Preset};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use talweg_core::device::MOST_STEPS;
+use talweg_core::error::{Error, Result};
+use talweg_core::formula::{Formula, MOST_VARIABLES};
+use talweg_core::optim::Problem;
+use talweg_core::report::Axis;
+use talweg_core::spec::{Choice, Kind, Param, Range, Reader};
+use talweg_core::text::round_to;
+
+/// The keys that a run's path depends on, besides its own.
+pub const PROBLEM_KEYS: &[&str] = &["formula", "goal", "constants", "start", "steps", "noise", "seed", "backend"];
+
+pub struct LandscapeProblem {
+    pub problem: Problem,
+    /// The view, for every coordinate.
+    pub bounds: Vec<[f64; 2]>,
+    /// Where the other defaults come from.
+    pub preset: Preset,
+}
+
+/// Which landscapes a lab offers, and which keys come with them.
+#[derive(Clone, Copy)]
+pub struct LandscapeOptions {
+    /// The key that names the landscape.
+    pub key: &'static str,
+    pub default: &'static str,
+    /// They come first, and hide the usual ones of the same name.
+    pub own: &'static [Preset],
+    /// A start that the spec leaves out has at least so many coordinates.
+    pub least_dimension: usize,
+    pub has_steps: bool,
+    pub has_noise: bool,
+}
+
+impl LandscapeOptions {
+    pub const fn usual(default: &'static str, least_dimension: usize) -> Self {
+        Self { key: "preset", default, own: &[], least_dimension, has_steps: true, has_noise: true }
+    }
+
+    /// For a lab whose `preset` names the experiment.
+    pub const fn of_paper(default: &'static str, own: &'static [Preset]) -> Self {
+        Self { key: "landscape", own, ..Self::usual(default, 2) }
+    }
+
+    fn presets(&self) -> impl Iterator<Item = &'static Preset> {
+        let is_hidden = |preset: &Preset| self.own.iter().any(|own| own.id == preset.id);
+        self.own.iter().chain(PRESETS.iter().filter(move |preset| !is_hidden(preset)))
+    }
+}
+
+fn without_spaces(text: &str) -> String {
+    text.replace([' ', '*'], "")
+}
+
+/// The preset that the spec names or whose formula it has.
+fn read_preset(reader: &mut Reader, offer: &LandscapeOptions) -> Result<Preset> {
+    let typed = reader.peek("formula").and_then(Value::as_str).map(|text| without_spaces(&text.replace("**", "^")));
+    let is_typed = |preset: &Preset| typed.as_ref().is_none_or(|typed| *typed == without_spaces(preset.formula));
+    let implied = if typed.is_some() {
+        offer.presets().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
+    } else {
+        offer.default
+    };
+    let all = || offer.presets().chain([&PLAIN]);
+    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek(offer.key).is_some_and(|id| id == "quick");
+    let options = all().filter(offered).map(|preset| Choice::new(preset.id, preset.title)).collect();
+    let param = Param::new(offer.key, "Landscape", "Gives the other keys their defaults.").main();
+    let is_named = reader.peek(offer.key).is_some();
+    let id = reader.choice(param, options, implied)?;
+    let preset = *all().find(|preset| preset.id == id).unwrap_or(&PLAIN);
+    if !is_typed(&preset) {
+        reader.restate(offer.key, PLAIN.id.into());
+    }
+    // A formula alone borrows a view and rates, but nothing that would change what was asked for.
+    Ok(if is_named || typed.is_none() { preset } else { Preset { noise: 0.0, constants: &[], ..preset } })
+}
+
+/// The values of a formula's free `letters`, some of which may have `usual` ones.
+pub fn read_constants(reader: &mut Reader, letters: &[String], usual: &[(&str, f64)]) -> Result<Vec<f64>> {
+    let param = Param::new("constants", "Constants", "The formula's other letters.").main();
+    reader.group(param, json!({}), &mut |reader| {
+        let read = |name: &String| {
+            let default = usual.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
+            let reach = default.map_or(5.0, |value| 4.0 * value);
+            let range = Range::ANY.slider(if default.is_some() { 0.0 } else { -reach }, reach);
+            reader
+                .letter(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
+        };
+        letters.iter().map(read).collect()
+    })
+}
+
+fn read_start(reader: &mut Reader, needed: usize, least_default: usize, preset: &Preset) -> Result<Vec<f64>> {
+    let view = reader.peek("bounds").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+    let coordinate = |index: usize| {
+        let usual = preset.start.get(index).copied().unwrap_or([1.5, 1.2][index % 2]);
+        match view.get(index).and_then(|pair| pair[0].as_f64().zip(pair[1].as_f64())) {
+            Some((low, high)) if !(low..high).contains(&usual) => (0.15 * low + 0.85 * high).clamp(-1e100, 1e100),
+            _ => usual,
+        }
+    };
+    let default: Vec<f64> =
+        (0..needed.max(least_default).max(view.len()).min(MOST_VARIABLES)).map(coordinate).collect();
+    let is_leftover = reader.is_leftover("start");
+    let fit = |mut start: Vec<f64>| {
+        if is_leftover {
+            start.truncate(needed.max(least_default));
+            start.extend((start.len()..needed).map(coordinate));
+        }
+        match start.len() {
+            length if length < needed => Err(Error::input(format!(
+                "The formula has {needed} variables, but the start has {length} coordinates."
+            ))),
+            length if length > MOST_VARIABLES => {
+                Err(Error::input(format!("A start has at most {MOST_VARIABLES} coordinates.")))
+            }
+            _ if start.iter().any(|x| x.abs() > 1e99) => Err(Error::input("A coordinate is at most 1e99 in size.")),
+            _ => Ok(start),
+        }
+    };
+    reader.numbers(Param::new("start", "Start", "Where every run begins."), Range::ANY, &default, &fit)
+}
+
+/// The preset's view if the start is in it, and otherwise one that holds the start and the origin.
+fn default_bounds(start: &[f64], preset: &Preset) -> Vec<[f64; 2]> {
+    if preset.bounds.len() == start.len()
+        && preset.bounds.iter().zip(start).all(|([low, high], x)| (*low..=*high).contains(x))
+    {
+        return preset.bounds.to_vec();
+    }
+    let unit = round_to(start.iter().fold(1.5, |reach, x| x.abs().max(reach)) / 2.5, 2);
+    (0..start.len())
+        .map(|index| round_to(unit * if index == 0 { 4.0 } else { 3.0 }, 6))
+        .map(|reach| [-reach, reach])
+        .collect()
+}
+
+impl LandscapeProblem {
+    pub fn read(reader: &mut Reader, seed: u64, offer: LandscapeOptions) -> Result<Self> {
+        let preset = read_preset(reader, &offer)?;
+        let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
+        let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
+        reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });
+        reader.resets("formula", &[offer.key]);
+        if !formula.has_variables() {
+            reader
+                .warnings
+                .push("The formula has no x or y, so it is flat. To vary other letters, begin with f(w, b) =.".into());
+        }
+        let goals = Choice::list(&[("min", "Minimize"), ("max", "Maximize")]);
+        let goal =
+            reader.choice(Param::new("goal", "Goal", "To maximize, the loss is minus the formula."), goals, "min")?;
+        let formula = if goal == "max" { formula.negated() } else { formula };
+        let constants = read_constants(reader, formula.constants(), preset.constants)?;
+        let start = read_start(reader, formula.dimension(), offer.least_dimension, &preset)?;
+        let steps = Param::new("steps", "Steps", "The budget of every run.").main();
+        let steps = steps.number(preset.steps as f64, Range::whole(0, MOST_STEPS).log_slider(10.0, 5000.0));
+        let steps = if offer.has_steps { reader.count(steps)? } else { 0 };
+        let noise =
+            Param::new("noise", "Gradient noise", "The standard deviation added to each coordinate of each gradient.");
+        let noise = if preset.noise > 0.0 { noise.main() } else { noise };
+        let noise = noise.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0));
+        let noise = if offer.has_noise { reader.number(noise)? } else { 0.0 };
+        let view = Param::new("bounds", "View", "The interval shown of each coordinate.").hidden();
+        let bounds = reader.bounds(view, &default_bounds(&start, &preset))?;
+        let problem = Problem {
+            formula: Arc::new(formula),
+            constants,
+            start,
+            steps,
+            noise: (noise > 0.0).then_some(noise),
+            seed,
+        };
+        Ok(Self { problem, bounds, preset })
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.problem.start.len()
+    }
+
+    /// The view of two coordinates that "reset" goes back to. It holds the start and `goal`.
+    pub fn home(&self, coordinates: [usize; 2], goal: Option<&[f64]>) -> [[f64; 2]; 2] {
+        let start = &self.problem.start;
+        let usual = default_bounds(start, &self.preset);
+        let goal = goal.unwrap_or(start);
+        let coordinates = coordinates.map(|index| index.min(start.len() - 1));
+        if coordinates.iter().all(|&index| (usual[index][0]..=usual[index][1]).contains(&goal[index])) {
+            return coordinates.map(|index| usual[index]);
+        }
+        let [across, up] = coordinates.map(|index| (goal[index] - start[index]).abs());
+        let unit = round_to(0.7 * (across / 4.0).max(up / 3.0), 2);
+        [(coordinates[0], 4.0), (coordinates[1], 3.0)].map(|(index, units)| {
+            let middle = (goal[index] + start[index]) / 2.0;
+            [middle - units * unit, middle + units * unit]
+        })
+    }
+
+    /// The axis of one coordinate, which pans by changing `bounds`.
+    pub fn axis(&self, index: usize) -> Axis {
+        Axis {
+            path: Some(format!("bounds.{index}")),
+            ..Axis::new(self.problem.formula.variable(index), self.bounds[index], false)
+        }
+    }
+}

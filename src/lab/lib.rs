@@ -1,0 +1,26 @@
+//! What labs share. A lab reads its parameters from a spec, runs its methods through a [`Runner`], and returns a report.
+
+pub mod backend;
+mod catalogue;
+pub mod charts;
+pub mod claims;
+pub mod comparison_charts;
+pub mod dataset;
+mod host;
+pub mod landscape;
+pub mod listing;
+pub mod offload;
+mod pace;
+pub mod paper;
+mod prepared;
+pub mod roster;
+mod runner;
+mod session;
+pub mod studies;
+pub mod trials;
+
+pub use catalogue::{Catalogue, Experiment, Lab};
+pub use host::{Blocking, Compiled, Host};
+pub use prepared::Prepared;
+pub use runner::{MethodRuns, Runner, Stage, Staged, Tuning};
+pub use session::Session;

@@ -1,0 +1,125 @@
+//! Runs that count towards the progress: one at a time, over seeds, and over a grid of settings.
+
+use super::{Runner, Stage, Staged};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use talweg_core::error::Result;
+use talweg_core::report::{Entry, Report};
+use talweg_core::scalar::arg_max;
+
+/// A method with its trials: one for each seed so far.
+pub struct MethodRuns<M, T> {
+    pub id: String,
+    pub title: String,
+    pub colour: usize,
+    pub method: M,
+    pub trials: Vec<Arc<T>>,
+}
+
+// OLD INTERFACE, as is `result`: results are structs.
+/// One number of a run, with its key in the result.
+pub type Measure<'a, T> = (&'a str, &'a dyn Fn(&T) -> f64);
+
+impl<M, T> MethodRuns<M, T> {
+    pub fn new(id: impl Into<String>, title: impl Into<String>, colour: usize, method: M) -> Self {
+        Self { id: id.into(), title: title.into(), colour, method, trials: vec![] }
+    }
+
+    pub fn listed<E>(entry: &Entry<E>, method: M) -> Self {
+        Self::new(entry.id, entry.title, entry.colour, method)
+    }
+
+    pub fn values(&self, measure: impl Fn(&T) -> f64) -> Vec<f64> {
+        self.trials.iter().map(|trial| measure(trial)).collect()
+    }
+
+    /// The warning for a method of which a run diverged.
+    pub fn divergence(&self) -> String {
+        format!("A run of “{}” diverged. Try a lower rate.", self.title)
+    }
+
+    pub fn result(&self, measures: &[Measure<T>]) -> Value {
+        let columns = measures.iter().map(|(key, measure)| (*key, json!(self.values(measure))));
+        columns.chain([("method", json!(self.id))]).collect()
+    }
+}
+
+/// The outcome of a grid search.
+pub struct Tuning {
+    /// The index of the candidate with the lowest loss; among ties, the first.
+    pub best: usize,
+    /// Each candidate's loss, summed over the seeds.
+    pub losses: Vec<f64>,
+}
+
+impl Runner<'_> {
+    /// Says how many runs the lab will make in all, through [`run`](Self::run), [`compare`](Self::compare) and
+    /// [`tune`](Self::tune). Each is an equal share of the progress.
+    pub fn expect_runs(&self, count: usize) {
+        self.progress.expect_runs(count);
+    }
+
+    /// A [`stage`](Self::stage) that counts as one run.
+    pub async fn run<S: Stage>(&self, name: &str, stage: S) -> Result<Staged<S::Output>> {
+        self.run_after(name, &stage, &|| ()).await
+    }
+
+    /// [`run`](Self::run), which shows a `preview` first unless the output is cached.
+    pub async fn run_with_preview<S: Stage>(
+        &self,
+        name: &str,
+        stage: S,
+        preview: &dyn Fn() -> Report,
+    ) -> Result<Staged<S::Output>> {
+        self.run_after(name, &stage, &|| self.preview(preview)).await
+    }
+
+    async fn run_after<S: Stage>(&self, name: &str, stage: &S, prelude: &dyn Fn()) -> Result<Staged<S::Output>> {
+        self.progress.begin_run(stage.checkpoints());
+        let output = self.stage_after(name, stage, prelude).await?;
+        self.host.progress(self.progress.finish_run());
+        Ok(output)
+    }
+
+    /// Runs every method on the first seed, then on the second, and so on. `trial` gives the stage of one run.
+    ///
+    /// `preview` is given the methods that have at least one trial, which at first is none.
+    pub async fn compare<M: Clone, S: Stage>(
+        &self,
+        mut methods: Vec<MethodRuns<M, S::Output>>,
+        seeds: &[u64],
+        trial: impl Fn(M, u64) -> S,
+        preview: impl Fn(&[MethodRuns<M, S::Output>]) -> Report,
+    ) -> Result<Vec<MethodRuns<M, S::Output>>> {
+        for (repeat, &seed) in seeds.iter().enumerate() {
+            for index in 0..methods.len() {
+                let name = format!("{} {repeat}", methods[index].id);
+                let stage = trial(methods[index].method.clone(), seed);
+                let started = if repeat == 0 { &methods[..index] } else { &methods[..] };
+                let output = self.run_with_preview(&name, stage, &|| preview(started)).await?;
+                methods[index].trials.push(output.shared());
+            }
+        }
+        Ok(methods)
+    }
+
+    /// Grid search: runs every candidate on every seed. The outputs stay cached, so they should be small.
+    pub async fn tune<'c, C, S: Stage>(
+        &self,
+        name: &str,
+        candidates: &'c [C],
+        seeds: &[u64],
+        trial: impl Fn(&'c C, u64) -> S,
+        loss: impl Fn(&S::Output) -> f64,
+    ) -> Result<Tuning> {
+        let mut losses = vec![0.0; candidates.len()];
+        for (index, candidate) in candidates.iter().enumerate() {
+            for (repeat, &seed) in seeds.iter().enumerate() {
+                let output = self.run(&format!("{name}, tuning {index} {repeat}"), trial(candidate, seed)).await?;
+                losses[index] += loss(&output);
+            }
+        }
+        let best = arg_max(losses.iter().map(|loss| -loss));
+        Ok(Tuning { best, losses })
+    }
+}

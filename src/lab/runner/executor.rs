@@ -1,0 +1,65 @@
+//! Chooses between GPU and CPU for the hand-written kernels, and notes the choice.
+
+use super::Runner;
+use crate::backend::{Preference, TOO_SMALL, after_failure, on_cpu};
+use talweg_core::error::Result;
+use talweg_core::executor::{Executor, Job, Task};
+use talweg_core::report::{Backend, Usage};
+
+/// The multiplications from which `auto` takes a GPU: about as long on the CPU as reading a result back.
+const WORK_FOR_HARDWARE: f64 = (1 << 22) as f64;
+const SOFTWARE_IS_SLOWER: &str = "a software adapter is no faster at this";
+
+impl Runner<'_> {
+    /// Where the job ran, and its final state if that was on the GPU.
+    async fn try_gpu(&self, task: &'static str, work: f64, job: &dyn Fn() -> Job) -> Result<(Usage, Option<Vec<f64>>)> {
+        let is_auto = self.preference() == Preference::Auto;
+        let declined = |reason: &str| Ok((on_cpu(self, task, reason), None));
+        if self.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
+            return declined(TOO_SMALL);
+        }
+        if let Some(failure) = self.gpu_failure.borrow().as_ref() {
+            return declined(failure);
+        }
+        let gpu = match self.device().await {
+            Ok(gpu) if is_auto && gpu.is_software() => return declined(SOFTWARE_IS_SLOWER),
+            Ok(gpu) => gpu,
+            Err(reason) => return declined(&reason),
+        };
+        let job = job();
+        if !gpu.fits(&job) {
+            return declined("the work is too large for a shader");
+        }
+        match gpu.run_job(&job).await {
+            Ok(state) => {
+                let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
+                Ok((usage, Some(state)))
+            }
+            Err(failure) => {
+                let usage = after_failure(self, task, &failure)?;
+                self.gpu_failure.replace(Some(failure));
+                Ok((usage, None))
+            }
+        }
+    }
+}
+
+impl Executor for Runner<'_> {
+    fn checkpoint(&self) -> Task<'_, Result<()>> {
+        Box::pin(Runner::checkpoint(self))
+    }
+
+    fn offload<'a>(
+        &'a self,
+        task: &'static str,
+        work: f64,
+        job: &'a dyn Fn() -> Job,
+    ) -> Task<'a, Result<Option<Vec<f64>>>> {
+        Box::pin(async move {
+            self.checkpoint().await?;
+            let (usage, state) = self.try_gpu(task, work, job).await?;
+            self.note(usage);
+            Ok(state)
+        })
+    }
+}

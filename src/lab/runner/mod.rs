@@ -1,0 +1,169 @@
+//! The runner, through which every lab caches stages, repeats over seeds, tunes, and shows progress and previews.
+
+mod comparison;
+mod executor;
+mod progress;
+mod stage;
+
+pub use comparison::{Measure, MethodRuns, Tuning};
+pub use stage::{Stage, Staged};
+
+use crate::backend::{Preference, TOO_SMALL};
+use crate::{Host, Prepared, Session};
+use progress::Progress;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use talweg_core::device::{Device, GpuResult};
+use talweg_core::error::{Error, Result};
+use talweg_core::report::{Backend, Report, Usage};
+
+/// How long a lab works before it lets its host do something else, in milliseconds.
+const SLICE: f64 = 15.0;
+/// The least milliseconds from one preview to the next.
+const PREVIEW_PERIOD: f64 = 400.0;
+
+/// One run of a lab. It is also the [`Executor`](talweg_core::executor::Executor) that the lab gives its methods.
+pub struct Runner<'a> {
+    session: &'a Session,
+    prepared: &'a Prepared,
+    pub host: &'a dyn Host,
+    slice_start: Cell<f64>,
+    previewed_at: Cell<f64>,
+    progress: Progress,
+    /// Where the work so far was computed.
+    usages: RefCell<Vec<Usage>>,
+    /// The index in `usages` from which they belong to the stage under way.
+    stage_usages_start: Cell<usize>,
+    /// Why the GPU is not tried again in this run.
+    gpu_failure: RefCell<Option<String>>,
+}
+
+fn is_listed(usages: &[Usage], usage: &Usage) -> bool {
+    usages.iter().any(|known| known.task == usage.task && known.detail == usage.detail)
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) fn new(session: &'a Session, prepared: &'a Prepared, host: &'a dyn Host) -> Self {
+        Self {
+            session,
+            prepared,
+            host,
+            slice_start: Cell::new(host.now()),
+            previewed_at: Cell::new(f64::NEG_INFINITY),
+            progress: Progress::default(),
+            usages: RefCell::default(),
+            stage_usages_start: Cell::new(0),
+            gpu_failure: RefCell::default(),
+        }
+    }
+
+    pub fn preference(&self) -> Preference {
+        self.prepared.preference
+    }
+
+    pub(crate) async fn device(&self) -> GpuResult<Arc<dyn Device>> {
+        self.session.devices.device().await
+    }
+
+    /// A place where the run may pause or end. It also advances the progress of the current [`run`](Self::run).
+    pub async fn checkpoint(&self) -> Result<()> {
+        if let Some(fraction) = self.progress.pass_checkpoint() {
+            self.host.progress(fraction);
+        }
+        if self.host.now() - self.slice_start.get() > SLICE {
+            self.host.pause().await;
+            self.slice_start.set(self.host.now());
+        }
+        if self.host.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    pub fn is_preview_due(&self) -> bool {
+        self.host.now() - self.previewed_at.get() > PREVIEW_PERIOD
+    }
+
+    /// Shows a partial report, unless the last one is recent.
+    pub fn preview(&self, build: &dyn Fn() -> Report) {
+        if self.is_preview_due() {
+            self.preview_now(build);
+        }
+    }
+
+    /// Shows a partial report that is worth showing at once, such as the first figure or a sharper map.
+    pub fn preview_now(&self, build: &dyn Fn() -> Report) {
+        self.host.preview(build);
+        self.previewed_at.set(self.host.now());
+    }
+
+    /// Records where a part of the work ran, for the report. Inside a stage, the note is cached with its result.
+    pub fn note(&self, usage: Usage) {
+        let mut usages = self.usages.borrow_mut();
+        if !is_listed(&usages[self.stage_usages_start.get()..], &usage) {
+            usages.push(usage);
+        }
+    }
+
+    /// A report with nothing in it yet but the spec, the warnings so far, and where the work ran.
+    pub fn report(&self) -> Report {
+        let mut report = Report::default();
+        report.spec = self.prepared.spec.clone();
+        report.warnings = self.prepared.warnings.clone();
+        report.fidelity = self.prepared.paper.as_ref().map(|paper| paper.fidelity);
+
+        let usages = self.usages.borrow();
+        let has_other_reason = |task| {
+            usages.iter().any(|usage| usage.task == task && usage.backend == Backend::Cpu && usage.detail != TOO_SMALL)
+        };
+        // That some of a task was small is not worth saying beside another reason for the CPU.
+        for usage in usages.iter().filter(|usage| usage.detail != TOO_SMALL || !has_other_reason(usage.task)) {
+            if is_listed(&report.compute, usage) {
+                continue;
+            }
+            if usage.backend == Backend::Gpu {
+                report.backend = Backend::Gpu;
+            }
+            if usage.surprising {
+                report.warnings.push(format!("The CPU computed the {}, because {}.", usage.task, usage.detail));
+            }
+            report.compute.push(usage.clone());
+        }
+        if self.preference() == Preference::Gpu && usages.is_empty() {
+            let warning = "The spec asks for the GPU, but nothing in this run is wide enough to have a kernel.";
+            report.warnings.push(warning.into());
+        }
+        report
+    }
+}
+
+// OLD INTERFACE: goes when the last lab has moved to `Stage`.
+impl Runner<'_> {
+    pub fn spec(&self) -> &serde_json::Value {
+        &self.prepared.spec
+    }
+
+    pub fn key(&self, keys: &[&str]) -> String {
+        keys.iter().map(|&key| self.spec()[key].to_string() + ";").collect()
+    }
+
+    pub async fn stage_by_key<T: Send + Sync + 'static>(
+        &self,
+        name: &str,
+        key: String,
+        compute: impl Future<Output = Result<T>>,
+    ) -> Result<Arc<T>> {
+        let key = key.into();
+        if let Some(value) = self.session.cached(name, &key).and_then(|result| result.output.downcast().ok()) {
+            return Ok(value);
+        }
+        let value = Arc::new(compute.await?);
+        self.session.store(name, key, value.clone(), vec![]);
+        Ok(value)
+    }
+
+    pub fn report_with(&self, usages: &[&Usage]) -> Report {
+        let earlier = self.usages.replace(usages.iter().map(|&usage| usage.clone()).collect());
+        let mut report = self.report();
+        report.warnings.retain(|warning| !warning.ends_with("wide enough to have a kernel."));
+        self.usages.replace(earlier);
+        report
+    }
+}

@@ -1,0 +1,94 @@
+//! An open lab, and the cache of its stages.
+
+use crate::backend::Preference;
+use crate::{Catalogue, Host, Prepared, Runner};
+use serde_json::Value;
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use talweg_core::device::DeviceProvider;
+use talweg_core::error::{Error, Result};
+use talweg_core::report::{Report, Usage};
+
+/// Runs specs. It keeps each stage's last result, so a changed spec reruns only the stages whose input changed.
+pub struct Session {
+    catalogue: Catalogue,
+    pub(crate) devices: Arc<dyn DeviceProvider>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    /// The lab that the stages belong to.
+    lab: &'static str,
+    stages: Vec<CachedStage>,
+    results_made: u64,
+}
+
+struct CachedStage {
+    name: String,
+    input: Value,
+    result: StageResult,
+}
+
+#[derive(Clone)]
+pub(crate) struct StageResult {
+    pub output: Arc<dyn Any + Send + Sync>,
+    /// Where its parts were computed.
+    pub usages: Vec<Usage>,
+    /// No two results of a session have the same.
+    pub serial: u64,
+}
+
+impl Session {
+    pub fn new(catalogue: Catalogue, devices: Arc<dyn DeviceProvider>) -> Self {
+        Self { catalogue, devices, cache: Mutex::default() }
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The stage's result for this input. A result for another input is dropped, to free it before its successor is made.
+    pub(crate) fn cached(&self, name: &str, input: &Value) -> Option<StageResult> {
+        let stages = &mut self.cache().stages;
+        stages.retain(|stage| stage.name != name || stage.input == *input);
+        stages.iter().find(|stage| stage.name == name).map(|stage| stage.result.clone())
+    }
+
+    pub(crate) fn store(
+        &self,
+        name: &str,
+        input: Value,
+        output: Arc<dyn Any + Send + Sync>,
+        usages: Vec<Usage>,
+    ) -> StageResult {
+        let mut cache = self.cache();
+        cache.results_made += 1;
+        let result = StageResult { output, usages, serial: cache.results_made };
+        cache.stages.push(CachedStage { name: name.into(), input, result: result.clone() });
+        result
+    }
+
+    /// Frees the stages of any other lab, which may hold trained networks.
+    fn open(&self, lab: &'static str) {
+        let mut cache = self.cache();
+        if cache.lab != lab {
+            cache.lab = lab;
+            cache.stages.clear();
+        }
+    }
+
+    pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
+        let prepared = Prepared::new(self.catalogue, spec)?;
+        self.open(prepared.lab.id);
+        if prepared.preference == Preference::Gpu
+            && let Err(reason) = self.devices.device().await
+        {
+            return Err(Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu.")));
+        }
+        let runner = Runner::new(self, &prepared, host);
+        let report = prepared.experiment.run(&runner).await?;
+        report.check_arrays()?;
+        Ok(report)
+    }
+}

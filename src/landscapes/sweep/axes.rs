@@ -1,0 +1,160 @@
+//! The two numbers of the spec that a sweep varies.
+
+use serde_json::{Value, json};
+use talweg_core::error::{Error, Result, nearest};
+use talweg_core::report::Axis;
+use talweg_core::spec::{Choice, Control, Kind, Param, Range, Reader, check_interval};
+use talweg_lab::landscape::LandscapeProblem;
+
+pub(super) const MOST_CELLS_ACROSS: usize = 1024;
+
+/// A number that can be swept.
+#[derive(Clone)]
+pub(super) struct Sweepable {
+    /// The first is the one that a resolved spec uses.
+    names: Vec<String>,
+    label: String,
+    section: &'static str,
+    pub path: String,
+    range: Range,
+    /// Which coordinate of the start it is.
+    pub coordinate: Option<usize>,
+}
+
+/// The start's coordinates, then every number that `controls` declare for the run, the formula and the noise.
+pub(super) fn sweepable(terrain: &LandscapeProblem, controls: &[Control]) -> Vec<Sweepable> {
+    let mut all: Vec<Sweepable> = Vec::new();
+    for (index, &[low, high]) in terrain.bounds.iter().enumerate() {
+        let variable = terrain.problem.formula.variable(index);
+        let letter = ["x", "y", "z"].get(index).map_or(variable.clone(), |letter| (*letter).into());
+        let names = [&variable, &letter, &format!("x{}", index + 1), &index.to_string()]
+            .map(|name| format!("start.{name}"))
+            .to_vec();
+        let path = format!("start.{index}");
+        let range = Range::ANY.slider(low, high);
+        all.push(Sweepable {
+            names,
+            label: format!("start {variable}"),
+            section: "Start",
+            path,
+            range,
+            coordinate: Some(index),
+        });
+    }
+    for (prefix, section) in
+        [("run.", "Optimizer"), ("run.schedule.", "Schedule"), ("constants.", "Landscape"), ("", "Landscape")]
+    {
+        for control in Control::flatten(controls) {
+            let belongs =
+                control.path == format!("{prefix}{}", control.name) && (!prefix.is_empty() || control.name == "noise");
+            let (range, suffixes): (_, Vec<String>) = match (&control.kind, control.value.as_array()) {
+                (Kind::Number(range), _) if belongs => (*range, vec![String::new()]),
+                // Phase lengths must add up to the budget, so one cannot change alone.
+                (Kind::Numbers(range), Some(list)) if belongs && control.name != "phase_lengths" => {
+                    (*range, (0..list.len()).map(|index| format!(".{index}")).collect())
+                }
+                _ => continue,
+            };
+            for suffix in suffixes {
+                let label = control.label.clone() + &suffix.replace('.', " ");
+                let path = control.path.clone() + &suffix;
+                let mut names =
+                    vec![control.name.clone() + &suffix, path.trim_start_matches("run.").into(), path.clone()];
+                names.retain(|name| all.iter().all(|earlier| !earlier.names.contains(name)));
+                if prefix == "constants." {
+                    names.reverse();
+                }
+                all.extend((!names.is_empty()).then_some(Sweepable {
+                    names,
+                    label,
+                    section,
+                    path,
+                    range,
+                    coordinate: None,
+                }));
+            }
+        }
+    }
+    all
+}
+
+pub(super) struct SweptAxis {
+    pub number: Sweepable,
+    /// From the first cell's centre to the last one's.
+    pub axis: Axis,
+    pub values: Vec<f64>,
+}
+
+fn read_number(reader: &mut Reader, offered: &[Sweepable], default: &Sweepable) -> Result<Sweepable> {
+    let options = offered
+        .iter()
+        .map(|number| Choice { section: number.section.into(), ..Choice::new(&number.names[0], &number.label) });
+    let param = Param::new(
+        "param",
+        "Varies",
+        "A coordinate of the start, or any number of the run, its schedule or the formula.",
+    )
+    .main();
+    let find = |value: &Value| offered.iter().find(|number| number.names.iter().any(|name| value == name));
+    let number =
+        reader.value(param, Kind::Choice { options: options.collect() }, json!(default.names[0]), &|value| {
+            find(value).map(|number| (number.clone(), json!(number.names[0]))).ok_or_else(|| {
+                let names: Vec<&str> = offered.iter().map(|number| number.names[0].as_str()).collect();
+                let near = nearest(value.as_str().unwrap_or(""), names.iter().copied()).unwrap_or("");
+                Error::input(format!(
+                    "This run has no number {value}. Did you mean “{near}”? It has {}.",
+                    names.join(", ")
+                ))
+            })
+        })?;
+    if reader.peek("param").is_some_and(|value| find(value).is_none()) {
+        reader.forget_the_rest();
+    }
+    Ok(number)
+}
+
+impl SweptAxis {
+    pub fn read(reader: &mut Reader, offered: &[Sweepable], default: &Sweepable, resolution: usize) -> Result<Self> {
+        let number = read_number(reader, offered, default)?;
+        let log_by_default = number.range.log && reader.peek("range").is_none();
+        let cells = Param::new("n", "Cells", "The number of runs along this axis.");
+        let n = reader
+            .count(cells.number(resolution as f64, Range::whole(1, MOST_CELLS_ACROSS).log_slider(8.0, 1024.0)))?;
+        let param = Param::new("range", "From, to", "The first and the last value.").main();
+        let ends =
+            reader.numbers(
+                param,
+                Range { whole: false, ..number.range },
+                &number.range.slider,
+                &|ends| match ends[..] {
+                    [low, high] if n == 1 && low == high => Ok(ends),
+                    [low, high] => check_interval([low, high]).map(|()| ends),
+                    _ => Err(Error::input("Expected two numbers, the first and the last value.")),
+                },
+            )?;
+        let param = Param::new("log", "Logarithmic", "Space the values by ratio.");
+        let log = reader.value(param, Kind::Flag, log_by_default.into(), &|value| match value.as_bool() {
+            Some(true) if ends[0] <= 0.0 => Err(Error::input("A logarithmic axis needs a range above 0.")),
+            Some(log) => Ok((log, log.into())),
+            None => Err(Error::input(format!("Expected true or false, not {value}."))),
+        })?;
+        reader.resets("param", &["range", "log"]);
+        let path = number.coordinate.map(|_| reader.path_of("range"));
+        let axis = Axis { path, ..Axis::new(&number.label, [ends[0], ends[1]], log) };
+        let values =
+            axis.samples(n).into_iter().map(|value| if number.range.whole { value.round() } else { value }).collect();
+        Ok(Self { number, axis, values })
+    }
+
+    /// The axis from the outer edge of the first cell to that of the last.
+    pub fn framed(&self) -> Axis {
+        let low = self.axis.range[0];
+        let half_cell = 0.5 / (self.values.len().max(2) - 1) as f64;
+        let range = match self.values.len() {
+            1 if self.axis.log => [low / 2.0, low * 2.0],
+            1 => [low - 0.5 * low.abs().max(1.0), low + 0.5 * low.abs().max(1.0)],
+            _ => [self.axis.value(-half_cell), self.axis.value(1.0 + half_cell)],
+        };
+        Axis { range, ..self.axis.clone() }
+    }
+}

@@ -1,0 +1,141 @@
+//! Safetensors files. They are read in pieces, so that a file and its copy are never in memory together.
+
+use crate::model::{Architecture, Model, Sample};
+use half::{bf16, f16};
+use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView};
+use talweg_core::error::{Error, Result};
+use talweg_core::executor::Executor;
+use talweg_core::files::Files;
+
+const PREFIX: &str = "transformer.";
+const LARGEST_HEADER: u64 = 16 << 20;
+const PIECE: u64 = 4 << 20;
+
+pub struct Tensors<'a> {
+    files: &'a dyn Files,
+    name: String,
+    header: Metadata,
+    /// Where the data begin, which need not be aligned.
+    start: u64,
+}
+
+impl<'a> Tensors<'a> {
+    pub async fn open(files: &'a dyn Files, (name, size): (String, u64)) -> Result<Self> {
+        let beginning = files.read(&name, 0..size.min(9)).await?;
+        let length = match beginning.split_first_chunk() {
+            Some((&length, b"{")) if u64::from_le_bytes(length) <= LARGEST_HEADER => u64::from_le_bytes(length),
+            _ if beginning.starts_with(b"version h") => {
+                return Err(Error::input("This is only a Git LFS pointer. Download the file that it points to."));
+            }
+            _ => return Err(Error::input("This is not a safetensors file.")),
+        };
+        let cut_off = |whole: u64| {
+            Error::input(format!("It is cut off after {size} of at least {whole} bytes. Download it again."))
+        };
+        let start = 8 + length;
+        if size < start {
+            return Err(cut_off(start));
+        }
+        let header: Metadata = serde_json::from_slice(&files.read(&name, 8..start).await?)
+            .map_err(|error| Error::input(format!("Its header is damaged: {error}.")))?;
+        match start.saturating_add(header.data_len() as u64) {
+            whole if size < whole => Err(cut_off(whole)),
+            whole if size > whole => {
+                Err(Error::input(format!("It has {size} bytes, but its header describes {whole}.")))
+            }
+            _ => Ok(Self { files, name, header, start }),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<&TensorInfo> {
+        // Of two names for the same weights, a file may keep either.
+        let tied = || self.header.info("lm_head.weight").filter(|_| name == "wte.weight");
+        let found = self.header.info(&format!("{PREFIX}{name}")).or_else(|| self.header.info(name)).or_else(tied);
+        found.ok_or_else(|| {
+            Error::input(format!("It has no tensor “{name}”, so it does not belong with this config.json."))
+        })
+    }
+
+    fn bytes_of(&self, tensor: &TensorInfo) -> std::ops::Range<u64> {
+        self.start + tensor.data_offsets.0 as u64..self.start + tensor.data_offsets.1 as u64
+    }
+
+    /// Whether it has the tensors of `architecture`, before any is read.
+    pub fn check(&self, architecture: &Architecture) -> Result<()> {
+        for (name, shape) in architecture.tensors() {
+            let TensorInfo { dtype, shape: found, .. } = self.find(&name)?;
+            if *found != shape {
+                return Err(Error::input(format!(
+                    "“{name}” has the shape {found:?}, but config.json asks for {shape:?}."
+                )));
+            } else if ![Dtype::F32, Dtype::F16, Dtype::BF16].contains(dtype) {
+                return Err(Error::input(format!("“{name}” is of the type {dtype}, but must be F32, F16 or BF16.")));
+            }
+        }
+        let layers = architecture.blocks.len();
+        match self.find(&format!("h.{layers}.ln_1.weight")) {
+            Ok(_) => Err(Error::input(format!("It has more layers than the {layers} of config.json."))),
+            Err(_) => Ok(()),
+        }
+    }
+
+    pub async fn weights(&self, executor: &dyn Executor, name: &str) -> Result<Vec<f32>> {
+        let tensor = self.find(name)?;
+        let mut weights = Vec::new();
+        let range = self.bytes_of(tensor);
+        let room = weights.try_reserve_exact(tensor.shape.iter().product());
+        room.map_err(|_| Error::input("There is not enough memory for its weights."))?;
+        for first in range.clone().step_by(PIECE as usize) {
+            executor.checkpoint().await?;
+            let bytes = self.files.read(&self.name, first..range.end.min(first + PIECE)).await?;
+            let halves = bytes.as_chunks().0.iter();
+            match tensor.dtype {
+                Dtype::F16 => weights.extend(halves.map(|&half| f16::from_le_bytes(half).to_f32())),
+                Dtype::BF16 => weights.extend(halves.map(|&half| bf16::from_le_bytes(half).to_f32())),
+                _ => weights.extend(bytes.as_chunks().0.iter().map(|&single| f32::from_le_bytes(single))),
+            }
+        }
+        // Products of weights beyond this would overflow.
+        match weights.iter().find(|weight| weight.is_nan() || weight.abs() > 1e6) {
+            Some(weight) => Err(Error::input(format!("“{name}” holds the weight {weight:e}, so the file is damaged."))),
+            None => Ok(weights),
+        }
+    }
+
+    /// Rows of `length` token ids below `vocabulary`.
+    pub async fn windows(&self, name: &str, length: usize, vocabulary: usize) -> Result<Vec<Vec<usize>>> {
+        let unfit = || Error::input("It does not belong with this model. Leave it out.");
+        let tensor = self.header.info(name).filter(|tensor| {
+            tensor.dtype == Dtype::U16 && matches!(tensor.shape[..], [1..=10_000, columns] if columns == length)
+        });
+        let bytes = self.files.read(&self.name, self.bytes_of(tensor.ok_or_else(unfit)?)).await?;
+        let ids = Vec::from_iter(bytes.as_chunks().0.iter().map(|&id| usize::from(u16::from_le_bytes(id))));
+        if ids.iter().any(|&id| id >= vocabulary) {
+            return Err(unfit());
+        }
+        Ok(ids.chunks(length).map(<[usize]>::to_vec).collect())
+    }
+}
+
+fn write(dtype: Dtype, tensors: &[(String, Vec<usize>, Vec<u8>)]) -> Vec<u8> {
+    let views = tensors
+        .iter()
+        .map(|(name, shape, bytes)| (name, TensorView::new(dtype, shape.clone(), bytes).expect("a full tensor")));
+    // `transformers` asks for this mark.
+    safetensors::serialize(views, Some([("format".into(), "pt".into())].into_iter().collect())).expect("a small header")
+}
+
+pub fn write_weights(model: &Model) -> Vec<u8> {
+    let tensor = |((name, shape), weights): ((String, Vec<usize>), &[f32])| {
+        (format!("{PREFIX}{name}"), shape, weights.iter().flat_map(|weight| weight.to_le_bytes()).collect())
+    };
+    write(Dtype::F32, &Vec::from_iter(model.architecture().tensors().into_iter().zip(model.tensors()).map(tensor)))
+}
+
+pub fn write_sample(Sample { training, validation }: &Sample) -> Vec<u8> {
+    let tensor = |(name, windows): (&str, &Vec<Vec<usize>>)| {
+        let bytes = windows.iter().flatten().flat_map(|&id| (id as u16).to_le_bytes()).collect();
+        (name.to_string(), vec![windows.len(), windows[0].len()], bytes)
+    };
+    write(Dtype::U16, &[("training", training), ("validation", validation)].map(tensor))
+}

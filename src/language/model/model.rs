@@ -1,0 +1,212 @@
+//! GPT-2 for inference. Models share their parts, so one with other sublayers costs nothing to make.
+
+use super::sublayer::normalised;
+use super::{Memory, Sublayer, Unit, WINDOW};
+use crate::transformer::parts::{FEW_ROWS, add_scaled, dot, log_softmax, view};
+use std::sync::Arc;
+use talweg_core::error::Result;
+use talweg_core::executor::Executor;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Architecture {
+    pub width: usize,
+    pub head_size: usize,
+    pub vocabulary: usize,
+    pub positions: usize,
+    /// The heads and the neurons of each block.
+    pub blocks: Vec<[usize; 2]>,
+}
+
+impl Architecture {
+    fn units(&self) -> [Unit; 2] {
+        [Unit::Head(self.head_size), Unit::Neuron]
+    }
+
+    /// The names and shapes of a checkpoint's tensors.
+    pub fn tensors(&self) -> Vec<(String, Vec<usize>)> {
+        let width = self.width;
+        let mut all = vec![
+            ("wte.weight".into(), vec![self.vocabulary, width]),
+            ("wpe.weight".into(), vec![self.positions, width]),
+        ];
+        let mut add = |name: String, shape: Vec<usize>| {
+            let bias = shape[shape.len() - 1..].to_vec();
+            all.extend([(format!("{name}.weight"), shape), (format!("{name}.bias"), bias)]);
+        };
+        for (block, counts) in self.blocks.iter().enumerate() {
+            let names = [["ln_1", "attn.c_attn", "attn.c_proj"], ["ln_2", "mlp.c_fc", "mlp.c_proj"]];
+            for (([norm, up, down], unit), count) in names.into_iter().zip(self.units()).zip(counts) {
+                add(format!("h.{block}.{norm}"), vec![width]);
+                add(format!("h.{block}.{up}"), vec![width, count * unit.rows() * unit.parts()]);
+                add(format!("h.{block}.{down}"), vec![count * unit.rows(), width]);
+            }
+        }
+        add("ln_f".into(), vec![width]);
+        all
+    }
+
+    pub fn weights(&self) -> u64 {
+        self.tensors().iter().map(|(_, shape)| shape.iter().map(|&size| size as u64).product::<u64>()).sum()
+    }
+}
+
+/// What the blocks stand between.
+struct Ends {
+    head_size: usize,
+    tokens: Vec<f32>,
+    positions: Vec<f32>,
+    gain: Vec<f32>,
+    shift: Vec<f32>,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    ends: Arc<Ends>,
+    /// Attention and MLP in turn.
+    pub sublayers: Vec<Arc<Sublayer>>,
+}
+
+/// The distribution of the next token.
+pub struct Prediction {
+    pub log_chances: Vec<f32>,
+    pub chances: Vec<f32>,
+}
+
+impl Prediction {
+    pub fn of(logits: &[f32]) -> Self {
+        let mut log_chances = logits.to_vec();
+        Self { chances: log_softmax(&mut log_chances), log_chances }
+    }
+
+    /// In nats.
+    pub fn entropy(&self) -> f64 {
+        -f64::from(dot(&self.chances, &self.log_chances))
+    }
+
+    pub fn loss(&self, token: usize) -> f64 {
+        -f64::from(self.log_chances[token])
+    }
+
+    /// KL(self ‖ other).
+    pub fn divergence(&self, other: &Self) -> f64 {
+        f64::from(dot(&self.chances, &self.log_chances)) - f64::from(dot(&self.chances, &other.log_chances))
+    }
+}
+
+impl Model {
+    /// `tensors` are those of [`Architecture::tensors`].
+    pub fn new(architecture: &Architecture, tensors: Vec<Vec<f32>>) -> Self {
+        let mut tensors = tensors.into_iter();
+        let mut next = || tensors.next().expect("a tensor for each name");
+        let tokens = next();
+        let positions = next();
+        let sublayer = |unit| {
+            let [gain, shift, up, up_bias, down, down_bias] = std::array::from_fn(|_| next());
+            Arc::new(Sublayer { unit, gain, shift, up, up_bias, down, down_bias })
+        };
+        let sublayers = architecture.blocks.iter().flat_map(|_| architecture.units()).map(sublayer).collect();
+        let ends = Ends { head_size: architecture.head_size, tokens, positions, gain: next(), shift: next() };
+        Self { ends: Arc::new(ends), sublayers }
+    }
+
+    pub fn with_sublayers(&self, sublayers: Vec<Arc<Sublayer>>) -> Self {
+        Self { ends: Arc::clone(&self.ends), sublayers }
+    }
+
+    pub fn tensors(&self) -> Vec<&[f32]> {
+        let Ends { tokens, positions, gain, shift, .. } = &*self.ends;
+        let blocks = self.sublayers.iter().flat_map(|sublayer| sublayer.tensors());
+        [&tokens[..], positions].into_iter().chain(blocks).chain([&gain[..], shift]).collect()
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        let blocks = self.sublayers.chunks(2).map(|block| [block[0].units(), block[1].units()]).collect();
+        let width = self.width();
+        let vocabulary = self.vocabulary();
+        let positions = self.positions();
+        Architecture { width, head_size: self.ends.head_size, vocabulary, positions, blocks }
+    }
+
+    pub fn width(&self) -> usize {
+        self.ends.gain.len()
+    }
+
+    pub fn vocabulary(&self) -> usize {
+        self.ends.tokens.len() / self.width()
+    }
+
+    pub fn positions(&self) -> usize {
+        self.ends.positions.len() / self.width()
+    }
+
+    /// The length of the windows that it is calibrated and measured on.
+    pub fn window(&self) -> usize {
+        self.positions().min(WINDOW)
+    }
+
+    /// A row for each token.
+    pub fn embeddings(&self) -> &[f32] {
+        &self.ends.tokens
+    }
+
+    /// The residual stream before the first block, for tokens from the position `first` on.
+    pub fn embed(&self, tokens: &[usize], first: usize) -> Vec<f32> {
+        let width = self.width();
+        let mut x = self.ends.positions[first * width..][..tokens.len() * width].to_vec();
+        for (row, token) in x.chunks_mut(width).zip(tokens) {
+            add_scaled(row, 1.0, &self.ends.tokens[token * width..][..width]);
+        }
+        x
+    }
+
+    /// Takes embedded rows through all blocks. `memories` has a list for each sublayer, with an entry for each text.
+    pub(super) fn advance(&self, x: &mut [f32], memories: &mut [Vec<Memory>]) {
+        for (sublayer, memories) in self.sublayers.iter().zip(memories) {
+            let activations = sublayer.activations(x, memories);
+            sublayer.write(x, &activations);
+        }
+    }
+
+    /// The residual stream after the last block, for one text that fits the context.
+    pub fn read(&self, tokens: &[usize]) -> Vec<f32> {
+        let mut x = self.embed(tokens, 0);
+        self.sublayers.iter().for_each(|sublayer| sublayer.apply(&mut x));
+        x
+    }
+
+    /// For each row of the last residual stream.
+    pub fn logits(&self, x: &[f32]) -> Vec<f32> {
+        let Ends { tokens, gain, shift, .. } = &*self.ends;
+        let width = self.width();
+        let (x, rows) = (normalised(x, gain, shift), x.len() / width);
+        if rows > FEW_ROWS {
+            return view(&x, width).dot(&view(tokens, width).t()).as_standard_layout().iter().copied().collect();
+        }
+        let mut logits = vec![0.0; rows * self.vocabulary()];
+        let vocabulary = self.vocabulary();
+        for (token, embedding) in tokens.chunks(width).enumerate() {
+            x.chunks(width).enumerate().for_each(|(row, x)| logits[row * vocabulary + token] = dot(x, embedding));
+        }
+        logits
+    }
+
+    pub fn predictions(&self, x: &[f32]) -> Vec<Prediction> {
+        self.logits(x).chunks(self.vocabulary()).map(Prediction::of).collect()
+    }
+
+    /// The loss of each token of a window but the first.
+    pub fn losses(&self, window: &[usize]) -> Vec<f64> {
+        let predictions = self.predictions(&self.read(&window[..window.len() - 1]));
+        predictions.iter().zip(&window[1..]).map(|(prediction, &token)| prediction.loss(token)).collect()
+    }
+
+    /// The mean loss in nats, over windows of one length.
+    pub async fn loss(&self, executor: &dyn Executor, windows: &[Vec<usize>]) -> Result<f64> {
+        let mut total = 0.0;
+        for window in windows {
+            executor.checkpoint().await?;
+            total += self.losses(window).iter().sum::<f64>() / (window.len() - 1) as f64;
+        }
+        Ok(total / windows.len() as f64)
+    }
+}

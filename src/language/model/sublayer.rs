@@ -1,0 +1,138 @@
+//! Half of a GPT-2 block: a norm, a map up, attention or GELU, and a map down to the residual stream.
+
+use crate::transformer::parts::{self, add_scaled, affine, dot, softmax, standardise};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// With its size.
+    Head(usize),
+    Neuron,
+}
+
+impl Unit {
+    /// How many rows of the map down belong to one.
+    pub fn rows(self) -> usize {
+        if let Self::Head(size) = self { size } else { 1 }
+    }
+
+    /// A head has a query, a key and a value for each of its rows.
+    pub fn parts(self) -> usize {
+        if self == Self::Neuron { 1 } else { 3 }
+    }
+}
+
+/// Both matrices have a row for each input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sublayer {
+    pub unit: Unit,
+    pub gain: Vec<f32>,
+    pub shift: Vec<f32>,
+    pub up: Vec<f32>,
+    pub up_bias: Vec<f32>,
+    pub down: Vec<f32>,
+    pub down_bias: Vec<f32>,
+}
+
+/// The key/value cache of one text in one sublayer. Each coordinate has a line along the positions, because heads are
+/// too narrow for SIMD.
+#[derive(Clone, Default)]
+pub struct Memory {
+    keys: Vec<Vec<f32>>,
+    values: Vec<Vec<f32>>,
+}
+
+pub(super) fn normalised(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
+    let mut y = x.to_vec();
+    for row in y.chunks_mut(gain.len()) {
+        standardise(row);
+        row.iter_mut().zip(gain).zip(shift).for_each(|((value, gain), shift)| *value = *value * gain + shift);
+    }
+    y
+}
+
+impl Memory {
+    /// Adds a position, and appends what its heads read to `output`.
+    fn attend(&mut self, qkv: &[f32], size: usize, scores: &mut Vec<f32>, output: &mut Vec<f32>) {
+        let inner = qkv.len() / 3;
+        let scale = 1.0 / (size as f32).sqrt();
+        for (lines, new) in [&mut self.keys, &mut self.values].into_iter().zip(qkv[inner..].chunks(inner)) {
+            lines.resize_with(inner, || Vec::with_capacity(super::WINDOW));
+            lines.iter_mut().zip(new).for_each(|(line, &value)| line.push(value));
+        }
+        for ((query, keys), values) in qkv.chunks(size).zip(self.keys.chunks(size)).zip(self.values.chunks(size)) {
+            scores.clear();
+            scores.resize(keys[0].len(), 0.0);
+            query.iter().zip(keys).for_each(|(entry, line)| add_scaled(scores, scale * entry, line));
+            softmax(scores);
+            output.extend(values.iter().map(|line| dot(scores, line)));
+        }
+    }
+}
+
+impl Sublayer {
+    /// The number of inputs of the map down.
+    pub fn inner(&self) -> usize {
+        self.up_bias.len() / self.unit.parts()
+    }
+
+    pub fn units(&self) -> usize {
+        self.inner() / self.unit.rows()
+    }
+
+    /// In the order of a checkpoint.
+    pub fn tensors(&self) -> [&[f32]; 6] {
+        [&self.gain, &self.shift, &self.up, &self.up_bias, &self.down, &self.down_bias]
+    }
+
+    /// The inputs of the map down. `x` has as many new rows for each text as for the next, and one memory goes with each.
+    pub fn activations(&self, x: &[f32], memories: &mut [Memory]) -> Vec<f32> {
+        let rows = x.len() / self.gain.len();
+        if self.units() == 0 {
+            return vec![];
+        }
+        let mut raised = affine(&normalised(x, &self.gain, &self.shift), rows, &self.up, &self.up_bias);
+        let Unit::Head(size) = self.unit else {
+            parts::gelu(&mut raised);
+            return raised;
+        };
+        let mut output = Vec::with_capacity(raised.len() / 3);
+        let mut scores = vec![];
+        let each = rows / memories.len();
+        for (row, qkv) in raised.chunks(self.up_bias.len()).enumerate() {
+            memories[row / each].attend(qkv, size, &mut scores, &mut output);
+        }
+        output
+    }
+
+    /// Adds its output for these `activations` to `x`. Without units, that is just its bias.
+    pub fn write(&self, x: &mut [f32], activations: &[f32]) {
+        let output = affine(activations, x.len() / self.gain.len(), &self.down, &self.down_bias);
+        add_scaled(x, 1.0, &output);
+    }
+
+    /// For one whole text.
+    pub fn apply(&self, x: &mut [f32]) {
+        let activations = self.activations(x, &mut [Memory::default()]);
+        self.write(x, &activations);
+    }
+
+    /// With `down` in place of its own, and physically without the units that are not `kept`.
+    pub fn keeping(&self, kept: &[usize], down: &[f32]) -> Self {
+        let size = self.unit.rows();
+        let width = self.gain.len();
+        let select = |values: &[f32], length: usize| -> Vec<f32> {
+            // A row of the map up holds all queries, then all keys, then all values.
+            let groups = values.chunks((self.units() * length).max(1));
+            groups
+                .flat_map(|group| kept.iter().flat_map(move |unit| &group[unit * length..][..length]))
+                .copied()
+                .collect()
+        };
+        Self {
+            up: select(&self.up, size),
+            up_bias: select(&self.up_bias, size),
+            down: select(down, size * width),
+            ..self.clone()
+        }
+    }
+}

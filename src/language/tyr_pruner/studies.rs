@@ -1,0 +1,31 @@
+//! The many-seed experiments of the `tyr-pruner` lab.
+
+use serde_json::{Value, json};
+use talweg_core::report::Claim;
+use talweg_core::text::format_significant;
+use talweg_lab::claims::percent;
+use talweg_lab::studies::Study;
+use talweg_lab::studies::targets::{at_most, of};
+
+fn pruning_targets(result: &Value) -> Vec<Claim> {
+    let own = of(result, "tyr", "perplexity");
+    let dense = result["dense"]["perplexity"].as_f64().unwrap_or(f64::NAN);
+    let baselines = ["magnitude", "refit", "uniform", "surgeon"].map(|id| of(result, id, "perplexity"));
+    let best = |seed: usize| baselines.iter().map(|baseline| baseline[seed]).fold(f64::INFINITY, f64::min);
+    let ratios = Vec::from_iter(own.iter().enumerate().map(|(seed, own)| own / best(seed)));
+    vec![
+        at_most(
+            "a perplexity within 8% of the dense model's",
+            &Vec::from_iter(own.iter().map(|own| own / dense - 1.0)),
+            0.08,
+            percent,
+        ),
+        at_most("a ratio to the best uniform baseline below 1", &ratios, 1.0, |ratio| format_significant(ratio, 3)),
+    ]
+}
+
+pub(super) fn studies() -> Vec<Study> {
+    let baselines = ["magnitude", "refit", "uniform", "surgeon", "no-accumulation"];
+    let pruning = json!({"seeds": 5, "sparsities": [], "validation_windows": 320, "baselines": baselines});
+    vec![Study::single("tyr-pruner", "Half of the heads and neurons", pruning, pruning_targets)]
+}

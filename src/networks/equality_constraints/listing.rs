@@ -1,0 +1,11 @@
+//! What the site, the manual and the TypeScript types say about the `equality-constraints` lab.
+
+use talweg_lab::listing::{Headline, Listing};
+
+pub(crate) fn listing() -> Listing {
+    Listing {
+        lab: super::LAB,
+        studies: super::studies::studies(),
+        headline: Some(Headline { paper: "Equality constraints", study: 0, claim: 0 }),
+    }
+}

@@ -1,0 +1,119 @@
+//! Learning under statistical equality constraints (Barthakur and Chamon, 2025), through the Lagrangian f + Σ μ_j c_j.
+
+mod convection;
+mod fairness;
+mod interpolation;
+
+pub use convection::Convection;
+pub use fairness::{Criterion, Fairness, Rates};
+pub use interpolation::Interpolation;
+
+use serde_json::{Value, json};
+use talweg_core::error::Result;
+use talweg_core::executor::Executor;
+use talweg_core::optim::Trainer;
+use talweg_core::vectors::add_scaled;
+
+/// A run is recorded at the ends of up to so many stretches.
+const STRETCHES: usize = 100;
+
+/// From the constraints' values, the factor of each one's gradient.
+pub type Factors<'a> = &'a dyn Fn(&[f64]) -> Vec<f64>;
+
+/// Minimise f subject to every c_j = 0.
+pub trait Constrained {
+    /// The c_j on the samples of step `t`, and ∇f + Σ factor_j ∇c_j.
+    fn evaluate(&self, t: usize, theta: &[f64], factors: Factors) -> (Vec<f64>, Vec<f64>);
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// Plain ascent after every `inner` steps. With a `penalty` on Σc², this is the augmented form.
+    Nested {
+        inner: usize,
+        rate: f64,
+        penalty: f64,
+    },
+    /// Adam ascends at every step.
+    Simultaneous {
+        rate: f64,
+    },
+    /// The baselines, without multipliers: f + wΣc², and f + Σ w_j c_j with the weights repeated as needed.
+    Penalty(f64),
+    Weighted(Vec<f64>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Course {
+    /// The steps from one record to the next.
+    pub stride: f64,
+    /// At each record, the first and the last included.
+    pub thetas: Vec<Vec<f64>>,
+    pub multipliers: Vec<Vec<f64>>,
+    /// As the last step met them, before its update.
+    pub constraints: Vec<f64>,
+    pub has_diverged: bool,
+}
+
+impl Course {
+    pub fn theta(&self) -> &[f64] {
+        &self.thetas[self.thetas.len() - 1]
+    }
+
+    pub fn last_multipliers(&self) -> &[f64] {
+        &self.multipliers[self.multipliers.len() - 1]
+    }
+
+    /// The record that stands at `step`.
+    pub fn record_at(&self, step: usize) -> usize {
+        ((step as f64 / self.stride + 1e-9) as usize).min(self.thetas.len() - 1)
+    }
+}
+
+impl Form {
+    fn factors(&self, mu: &[f64], c: &[f64]) -> Vec<f64> {
+        match *self {
+            Self::Nested { penalty, .. } | Self::Penalty(penalty) => {
+                talweg_core::scalar::plus_scaled(mu, 2.0 * penalty, c)
+            }
+            Self::Simultaneous { .. } => mu.to_vec(),
+            Self::Weighted(ref weights) => weights.iter().copied().cycle().take(c.len()).collect(),
+        }
+    }
+
+    /// Descends from `start` with the optimizer `run`. Multipliers start at 0 and are never clipped.
+    pub async fn solve(
+        &self,
+        executor: &dyn Executor,
+        problem: &dyn Constrained,
+        (run, steps): (&Value, usize),
+        start: Vec<f64>,
+    ) -> Result<Course> {
+        let count = problem.evaluate(0, &start, &|c| c.to_vec()).0.len();
+        let dual_rate = if let Self::Simultaneous { rate } = self { *rate } else { 0.0 };
+        let mut dual = Trainer::new(&json!({"optimizer": "adam", "lr": dual_rate}), vec![0.0; count], steps)?;
+        let mut primal = Trainer::new(run, start, steps)?;
+        let mut course = Course { stride: steps as f64 / steps.min(STRETCHES) as f64, ..Course::default() };
+        let update = &mut |primal: &mut Trainer| {
+            if primal.t == (course.thetas.len() as f64 * course.stride).round() as usize {
+                course.thetas.push(primal.weights.clone());
+                course.multipliers.push(dual.weights.clone());
+            }
+            let (c, gradient) = problem.evaluate(primal.t, &primal.weights, &|c| self.factors(&dual.weights, c));
+            primal.follow(gradient);
+            match *self {
+                Self::Nested { inner, rate, .. } if primal.t.is_multiple_of(inner) => {
+                    add_scaled(&mut dual.weights, rate, &c)
+                }
+                Self::Simultaneous { .. } => dual.follow(c.iter().map(|c| -c).collect()),
+                _ => {}
+            }
+            course.constraints = c;
+            Some(course.constraints.iter().map(|c| c.abs()).sum())
+        };
+        course.has_diverged = primal.run(executor, update).await?.is_failure();
+        course.thetas.push(primal.weights);
+        course.multipliers.push(dual.weights);
+        Ok(course)
+    }
+}

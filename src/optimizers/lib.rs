@@ -1,0 +1,8 @@
+//! The optimizer papers that are tested on perceptrons as well as on formulas.
+
+mod contest;
+
+talweg_lab::labs! {
+    uba,
+    clipped_scion,
+}

@@ -1,0 +1,89 @@
+//! Norms of a layer, and the direction u(d) that each gives: the point of its unit ball best aligned with d.
+
+use crate::{Network, Precision};
+use burn::tensor::Device;
+use talweg_core::optim::linear::Spectrum;
+use talweg_core::scalar::{Scalar, dot, max_abs, norm};
+
+/// The quintic of Jordan et al. (2024). It is steep at 0 and does not converge: singular values land near 1.
+const QUINTIC: [f64; 3] = [3.4445, -4.7750, 2.0315];
+const ITERATIONS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Norm {
+    Spectral,
+    Sign,
+    Column,
+    Row,
+    Rms,
+}
+
+/// Approximates UVᵀ of a matrix's singular value decomposition with matrix products alone.
+#[derive(Clone)]
+pub struct NewtonSchulz {
+    pub precision: Precision,
+    pub device: Device,
+}
+
+impl NewtonSchulz {
+    pub fn like(network: &Network) -> Self {
+        Self { precision: network.precision, device: network.device().clone() }
+    }
+
+    pub fn orthogonalize(&self, d: &[f64], [m, n]: [usize; 2]) -> Vec<f64> {
+        let [a, b, c] = QUINTIC;
+        let size = norm(d) + 1e-7;
+        let x = self.precision.matrix(&d.iter().map(|d| d / size).collect::<Vec<_>>(), [m, n], &self.device);
+        let mut x = if m > n { x.transpose() } else { x };
+        for _ in 0..ITERATIONS {
+            let gram = x.clone().matmul(x.clone().transpose());
+            let polynomial = gram.clone().mul_scalar(b) + gram.clone().matmul(gram).mul_scalar(c);
+            x = x.clone().mul_scalar(a) + polynomial.matmul(x);
+        }
+        self.precision.values(if m > n { x.transpose() } else { x })
+    }
+}
+
+fn columns(matrix: &[f64], n: usize) -> Vec<Vec<f64>> {
+    (0..n).map(|column| matrix.iter().skip(column).step_by(n).copied().collect()).collect()
+}
+
+/// The Gram matrix of the shorter side. Its eigenvalues are the squares of the singular values.
+pub fn gram(matrix: &[f64], [m, n]: [usize; 2]) -> Vec<Vec<f64>> {
+    let lines = if m > n { columns(matrix, n) } else { matrix.chunks(n).map(<[f64]>::to_vec).collect() };
+    lines.iter().map(|a| lines.iter().map(|b| dot(a, b)).collect()).collect()
+}
+
+impl Norm {
+    /// For a matrix of m outputs by n inputs.
+    pub fn direction(self, d: &[f64], [m, n]: [usize; 2], newton_schulz: &NewtonSchulz) -> Vec<f64> {
+        let root_m = (m as f64).sqrt();
+        let root_n = (n as f64).sqrt();
+        let divided =
+            |values: &[f64], size: f64| values.iter().map(|value| value / (size + 1e-8)).collect::<Vec<f64>>();
+        match self {
+            Self::Spectral => newton_schulz.orthogonalize(d, [m, n]).iter().map(|u| u * root_m / root_n).collect(),
+            Self::Sign => d.iter().map(|d| d.sign() / n as f64).collect(),
+            Self::Column => {
+                let sizes: Vec<f64> = columns(d, n).iter().map(|column| norm(column) / root_m + 1e-8).collect();
+                d.iter().zip(sizes.iter().cycle()).map(|(d, size)| d / size).collect()
+            }
+            Self::Row => d.chunks(n).flat_map(|row| divided(row, root_n * norm(row))).collect(),
+            Self::Rms => divided(d, norm(d) / (root_m * root_n)),
+        }
+    }
+
+    pub fn size(self, w: &[f64], [m, n]: [usize; 2]) -> f64 {
+        let root_m = (m as f64).sqrt();
+        let root_n = (n as f64).sqrt();
+        match self {
+            Self::Spectral => {
+                root_n / root_m * Spectrum::of(&gram(w, [m, n])).map_or(f64::NAN, |gram| max_abs(&gram.values).sqrt())
+            }
+            Self::Sign => n as f64 * max_abs(w),
+            Self::Column => columns(w, n).iter().map(|column| norm(column)).fold(0.0, f64::max) / root_m,
+            Self::Row => root_n * w.chunks(n).map(norm).fold(0.0, f64::max),
+            Self::Rms => norm(w) / (root_m * root_n),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Training a network on examples, and scoring it as it goes.
+
+use crate::driver;
+use crate::{Activation, Examples, Initial, Network, Precision, Score};
+use serde::Serialize;
+use talweg_core::error::Result;
+use talweg_core::executor::Executor;
+use talweg_core::input::Dataset;
+use talweg_core::optim::{DIVERGENCE_FACTOR, Family, FullOracle, Optimizer, Oracle, Reason, Trainer};
+use talweg_core::random::{Distribution, Stream};
+
+/// Every fifth row is kept for the test.
+pub fn is_training_row(row: usize) -> bool {
+    row % 5 != 4
+}
+
+/// A network and what it is to learn.
+pub struct TrainingTask {
+    pub network: Network,
+    pub train: Examples,
+    pub test: Examples,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Plan {
+    pub steps: usize,
+    /// Drawn with replacement; 0 for all rows.
+    pub batch: usize,
+    pub initial: Initial,
+    /// The stretches, of about equal length, at whose ends the run is scored. With 0, only its last weights are.
+    pub stretches: usize,
+}
+
+impl Plan {
+    /// The steps from one checkpoint to the next.
+    pub fn stride(&self) -> f64 {
+        self.steps.max(1) as f64 / self.stretches.clamp(1, self.steps.max(1)) as f64
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct History {
+    /// The steps that were scored, and for each the two scores and the weights.
+    pub steps: Vec<usize>,
+    pub train: Vec<Score>,
+    pub test: Vec<Score>,
+    pub weights: Vec<Vec<f64>>,
+    /// For each update, its rate and Scion's S.
+    pub rates: Vec<f64>,
+    pub gaps: Vec<f64>,
+    /// Scion's averaged gradient at the end.
+    pub averaged_gradient: Vec<f64>,
+    pub reason: Reason,
+}
+
+impl History {
+    /// The final training loss and test accuracy.
+    pub fn outcome(&self) -> Score {
+        match self.train.last().zip(self.test.last()).filter(|_| !self.reason.is_failure()) {
+            Some((train, test)) => Score { loss: train.loss, accuracy: test.accuracy },
+            None => Score { loss: f64::INFINITY, accuracy: f64::NAN },
+        }
+    }
+}
+
+/// The loss on one step's examples.
+struct Batch<'a> {
+    network: &'a Network,
+    examples: &'a Examples,
+    stream: Stream,
+    /// At the last point whose gradient was asked for.
+    loss: f64,
+}
+
+impl Oracle<f64> for Batch<'_> {
+    fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
+        let gradient;
+        (self.loss, gradient) = self.network.loss_and_gradient(x, self.examples);
+        gradient
+    }
+
+    fn loss(&mut self, x: &[f64]) -> f64 {
+        Some(self.network.loss_on(self.examples)(x)).filter(|loss| !loss.is_nan()).unwrap_or(f64::INFINITY)
+    }
+
+    fn draw(&mut self, distribution: Distribution) -> f64 {
+        self.stream.draw(distribution)
+    }
+}
+
+impl FullOracle for Batch<'_> {
+    fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
+        let (loss, gradient) = self.network.loss_and_gradient(x, self.examples);
+        (if loss.is_nan() { f64::INFINITY } else { loss }, gradient)
+    }
+}
+
+impl TrainingTask {
+    pub fn new(data: &Dataset, hidden: &[usize], has_biases: bool, activation: Activation) -> Self {
+        let classes = data.classes.len();
+        let count = data.rows.len();
+        let widths = [&[data.features.len()], hidden, &[classes.max(1)]].concat();
+        let all = Examples::of(data);
+        let (train, test): (Vec<usize>, Vec<usize>) = (0..count).partition(|&row| is_training_row(row));
+        let network = Network::new(&widths, if has_biases { widths.len() } else { 0 }, activation, classes > 0);
+        Self { network, train: all.subset(&train), test: all.subset(&test) }
+    }
+
+    /// Every optimizer gets the same first weights and the same batches from a seed.
+    pub async fn train(
+        &self,
+        executor: &dyn Executor,
+        optimizer: &Optimizer,
+        plan: Plan,
+        seed: u64,
+    ) -> Result<History> {
+        // Line searches and differences of gradients need one exact function.
+        let is_search = optimizer.method.family == Family::Search;
+        let network = &self.network.with_precision(if is_search { Precision::Double } else { self.network.precision });
+        let start = network.initial_weights(plan.initial, seed);
+        let mut trainer = Trainer::with_driver(optimizer, driver(optimizer, network, &start), start, plan.steps);
+        let (steps, train, test, weights, rates, gaps, averaged_gradient) = Default::default();
+        let mut history =
+            History { steps, train, test, weights, rates, gaps, averaged_gradient, reason: Reason::Budget };
+        let record = |history: &mut History, step: usize, x: &[f64]| {
+            history.steps.push(step);
+            history.train.push(network.score(x, &self.train));
+            history.test.push(network.score(x, &self.test));
+            history.weights.push(x.to_vec());
+        };
+        let update = &mut |trainer: &mut Trainer| {
+            let t = trainer.t;
+            if plan.stretches > 0 && t == (history.steps.len() as f64 * plan.stride()).round() as usize {
+                record(&mut history, t, &trainer.weights);
+            }
+            let drawn = (plan.batch > 0 && !is_search).then(|| self.train.drawn(plan.batch, seed, t));
+            let examples = drawn.as_ref().unwrap_or(&self.train);
+            let stream = Stream::new(seed, "rule", &[t]);
+            let mut batch = Batch { network, examples, stream, loss: 0.0 };
+            history.rates.push(trainer.step(&mut batch)?);
+            history.gaps.extend(trainer.driver.gap());
+            Some(batch.loss)
+        };
+        history.reason = trainer.run(executor, update).await?;
+        if history.reason.is_failure() {
+            return Ok(history);
+        }
+        let last = history.rates.len();
+        if history.steps.last() != Some(&last) {
+            record(&mut history, last, &trainer.weights);
+        }
+        if !(..=DIVERGENCE_FACTOR).contains(&history.outcome().loss) {
+            history.reason = Reason::Diverged;
+        }
+        Ok(History { averaged_gradient: trainer.driver.state("d"), ..history })
+    }
+}
