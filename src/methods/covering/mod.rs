@@ -8,6 +8,7 @@ mod listing;
 pub mod method;
 mod outcome;
 mod plan;
+pub(crate) mod result;
 mod search;
 mod shape;
 mod solid;

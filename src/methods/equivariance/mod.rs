@@ -6,6 +6,7 @@ mod maps;
 pub mod method;
 mod outcome;
 mod problem;
+pub(crate) mod result;
 mod story;
 mod studies;
 

@@ -5,6 +5,7 @@ mod course;
 mod listing;
 pub mod method;
 mod race;
+pub(crate) mod result;
 mod studies;
 
 pub(crate) use listing::listing;

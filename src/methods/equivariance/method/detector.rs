@@ -3,10 +3,25 @@
 use super::{Action, Group};
 use pathfinding::kuhn_munkres::kuhn_munkres_min;
 use pathfinding::matrix::Matrix;
+use serde::Serialize;
 use talweg_core::scalar::{distance, norm};
+use ts_rs::TS;
 
 /// Above this residual a network is not equivariant. Rows this near, as a share of |W|, count as one.
 pub const TOLERANCE: f64 = 1e-3;
+
+/// How a detected action compares with the imposed one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub enum ActionVerdict {
+    #[serde(rename = "same")]
+    Same,
+    #[serde(rename = "relabelled")]
+    Relabelled,
+    #[serde(rename = "different type")]
+    DifferentType,
+    #[serde(rename = "not equivariant")]
+    NotEquivariant,
+}
 
 #[derive(Clone, Debug)]
 pub struct Detection {
