@@ -1,7 +1,7 @@
 //! The methods' regrets over seeds, and the claims that rest on them.
 
 use super::Bayes;
-use serde_json::{Value, json};
+use super::result::BayesMethodResult;
 use talweg_core::report::{Arrays, Axis, Body, Claim, Figure};
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{Repeated, counted, log_axis_around, plot, quartile_caption, quartile_layers, row, table};
@@ -49,8 +49,12 @@ impl<'a> Comparison<'a> {
             .collect()
     }
 
-    pub fn result(&self) -> Value {
-        let entry = |(method, regrets): (&talweg_core::report::Entry<_>, Repeated)| json!({"method": method.id, "regret": regrets.finals(), "median_regret": median(&regrets.finals())});
+    pub fn result(&self) -> Vec<BayesMethodResult> {
+        let entry = |(method, regrets): (&talweg_core::report::Entry<_>, Repeated)| BayesMethodResult {
+            method: method.id.into(),
+            regret: regrets.finals(),
+            median_regret: median(&regrets.finals()),
+        };
         self.lab.methods.iter().zip(self.regrets(0.0)).map(entry).collect()
     }
 

@@ -8,6 +8,7 @@ pub mod method;
 mod objective;
 mod pictures;
 mod presets;
+pub mod result;
 pub(crate) mod slicer;
 mod studies;
 mod surfaces;
@@ -16,12 +17,14 @@ pub(crate) use listing::listing;
 
 use crate::box_problem::{MOST_EVALUATIONS, read_initial};
 use crate::experiments::{self, Experiments};
+use crate::planner::Suggestion;
 use crate::planner::options::{STRATEGIES, read_kernel};
 use campaign::{Addition, Budget, Campaign};
 use comparison::Comparison;
 use method::{Inference, Kernel, Settings, Space, Strategy};
 use objective::Objective;
 use pictures::Pictures;
+use result::{BayesBest, BayesEvaluation, BayesResult};
 use serde_json::{Value, json};
 use slicer::read_plane;
 use talweg_core::error::{Error, Result};
@@ -165,20 +168,28 @@ impl Bayes {
         Settings { strategy, kernel: self.kernel, inference: self.inference, exact: self.objective.is_exact() }
     }
 
-    fn result(&self, campaign: &Campaign, comparison: &Comparison) -> Value {
+    fn result(&self, campaign: &Campaign, comparison: &Comparison) -> BayesResult {
         let space = &self.objective.problem.space;
         let Campaign { trials, .. } = campaign;
         let last = campaign.last();
         let best = &trials[last.belief.recommended];
         let next = last.belief.standard.times(self.objective.sign).undo(last.belief.main().predict(&last.next));
-        let entry = |trial: &campaign::Trial| json!({"x": space.to_native(&trial.x), "value": trial.measured, "true_value": trial.truth});
-        json!({
-            "best": {"x": space.to_native(&best.x), "value": best.truth, "measured": best.measured},
-            "history": trials.iter().map(entry).collect::<Vec<_>>(),
-            "suggestions": [{"x": space.to_native(&last.next), "predicted": [next.mean], "sd": [next.sd]}],
-            "optimum": comparison.optimum(),
-            "methods": comparison.result(),
-        })
+        let entry = |trial: &campaign::Trial| BayesEvaluation {
+            x: space.to_native(&trial.x),
+            value: trial.measured,
+            true_value: Some(trial.truth),
+        };
+        BayesResult {
+            best: Some(BayesBest { x: space.to_native(&best.x), value: best.truth, measured: Some(best.measured) }),
+            history: trials.iter().map(entry).collect(),
+            suggestions: vec![Suggestion {
+                x: space.to_native(&last.next),
+                predicted: vec![next.mean],
+                sd: vec![next.sd],
+            }],
+            optimum: Some(comparison.optimum()),
+            methods: Some(comparison.result()),
+        }
     }
 
     async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
@@ -208,7 +219,8 @@ impl Bayes {
             };
             report.figures.extend(comparison.figures(&mut report.arrays));
             report.timeline = figures[0].frames.last().map(|_| shown.trials.len() - self.budget.initial);
-            (report.result, report.claims) = (self.result(&shown, comparison), comparison.claims());
+            report.set_result(&self.result(&shown, comparison));
+            report.claims = comparison.claims();
             let undefined = shown.trials.iter().filter(|trial| trial.measured.is_nan()).count();
             report.warnings.extend((undefined > 0).then(|| {
                 format!("The formula is undefined at {undefined} of the points tried. They count as the worst seen.")

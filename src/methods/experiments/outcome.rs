@@ -2,12 +2,14 @@
 
 use super::{EXAMPLE, Experiments};
 use crate::bayes::input_axis;
+use crate::bayes::result::{BayesBest, BayesEvaluation, BayesResult};
 use crate::bayes::slicer::Lens;
 use crate::mobo_osd::fronts::Fronts;
 use crate::mobo_osd::method::{Undominated, front_of};
+use crate::mobo_osd::result::{MoboPoint, MoboResult};
 use crate::planner::options::Method;
 use crate::planner::{Planner, Suggestion};
-use serde_json::{Value, json};
+use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::report::{Arrays, Body, Figure, Form, Layer, Point, Report, Tint};
 use talweg_core::scalar::arg_max;
@@ -199,22 +201,34 @@ impl Experiments {
         Ok([vec![map.aside().with_toolbar(&["show", "across", "up"])], slices].concat())
     }
 
-    fn result(&self, Plan { planner, suggestions }: &Plan) -> Result<Value> {
+    fn set_result(&self, report: &mut Report, Plan { planner, suggestions }: &Plan) -> Result<()> {
         let told = planner.observations();
         let losses = planner.losses();
         if self.columns.signs.len() == 1 {
-            let history: Vec<Value> = told.iter().map(|told| json!({"x": told.x, "value": told.y[0]})).collect();
-            return Ok(
-                json!({"best": history.get(arg_max(losses.iter().map(|loss| -loss[0]))), "history": history, "suggestions": suggestions}),
-            );
+            let best = told.get(arg_max(losses.iter().map(|loss| -loss[0])));
+            report.set_result(&BayesResult {
+                best: best.map(|told| BayesBest { x: told.x.clone(), value: told.y[0], measured: None }),
+                history: told
+                    .iter()
+                    .map(|told| BayesEvaluation { x: told.x.clone(), value: told.y[0], true_value: None })
+                    .collect(),
+                suggestions: suggestions.clone(),
+                optimum: None,
+                methods: None,
+            });
+            return Ok(());
         }
         let points = told.iter().zip(front_of(&losses));
-        let points: Vec<Value> =
-            points.map(|(told, on_front)| json!({"x": told.x, "f": told.y, "on_front": on_front})).collect();
-        let hypervolume = Undominated::new(&planner.signed(&planner.reference()), &losses)?.hypervolume;
-        Ok(
-            json!({"points": points, "hypervolume": hypervolume, "reference": planner.reference(), "suggestions": suggestions}),
-        )
+        report.set_result(&MoboResult {
+            points: points
+                .map(|(told, on_front)| MoboPoint { x: told.x.clone(), f: told.y.clone(), on_front })
+                .collect(),
+            hypervolume: Undominated::new(&planner.signed(&planner.reference()), &losses)?.hypervolume,
+            methods: None,
+            suggestions: Some(suggestions.clone()),
+            reference: Some(planner.reference()),
+        });
+        Ok(())
     }
 
     pub(super) async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
@@ -231,7 +245,7 @@ impl Experiments {
         let mut report = offload.report();
         report.figures = figures;
         report.arrays = arrays;
-        report.result = self.result(&plan)?;
+        self.set_result(&mut report, &plan)?;
         Ok(report)
     }
 }

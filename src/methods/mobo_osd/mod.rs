@@ -6,6 +6,7 @@ mod listing;
 pub mod method;
 mod outcome;
 mod problems;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

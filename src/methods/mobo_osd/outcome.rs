@@ -3,8 +3,8 @@
 use super::campaign::Campaign;
 use super::fronts::Fronts;
 use super::method::{Round, front_of};
+use super::result::{MoboMethodResult, MoboPoint, MoboResult};
 use super::{Mobo, signed};
-use serde_json::json;
 use talweg_core::report::{Arrays, Axis, Body, Claim, Figure, Form, Frame, Layer, Report, Tint};
 use talweg_core::scalar::extent;
 use talweg_core::text::{format_significant, format_within};
@@ -208,12 +208,22 @@ impl Outcome<'_> {
         report.warnings.extend((undefined > 0).then(|| {
             format!("An objective is undefined at {undefined} of the points tried. They count as the worst seen.")
         }));
-        let point = |((x, f), on_front): ((&Vec<f64>, _), bool)| json!({"x": self.lab.problem.space.to_native(x), "f": f, "on_front": on_front});
-        let method = |(entry, curves): (&talweg_core::report::Entry<_>, &Repeated)| json!({"method": entry.id, "hypervolume": curves.finals(), "mean_hypervolume": mean(&curves.finals())});
-        report.result = json!({
-            "points": proposer.x.iter().zip(values).zip(front_of(&proposer.y)).map(point).collect::<Vec<_>>(),
-            "hypervolume": hypervolumes.last(),
-            "methods": self.lab.methods.iter().zip(self.curves).map(method).collect::<Vec<_>>(),
+        let point = |((x, f), on_front): ((&Vec<f64>, &Vec<f64>), bool)| MoboPoint {
+            x: self.lab.problem.space.to_native(x),
+            f: f.clone(),
+            on_front,
+        };
+        let method = |(entry, curves): (&talweg_core::report::Entry<_>, &Repeated)| MoboMethodResult {
+            method: entry.id.into(),
+            hypervolume: curves.finals(),
+            mean_hypervolume: mean(&curves.finals()),
+        };
+        report.set_result(&MoboResult {
+            points: proposer.x.iter().zip(values).zip(front_of(&proposer.y)).map(point).collect(),
+            hypervolume: hypervolumes[hypervolumes.len() - 1],
+            methods: Some(self.lab.methods.iter().zip(self.curves).map(method).collect()),
+            suggestions: None,
+            reference: None,
         });
         if !self.curves.is_empty() && hypervolumes.last() == Some(&0.0) {
             report

@@ -1,6 +1,9 @@
 //! Ask and tell: Bayesian optimization of experiments that are run elsewhere.
 
+mod goal;
 pub(crate) mod options;
+
+pub use goal::Goal;
 
 use crate::bayes::method as bayes;
 use crate::bayes::method::maximize::is_among;
@@ -14,6 +17,7 @@ use talweg_core::error::{Error, Result};
 use talweg_core::executor::{Executor, OnCpu};
 use talweg_core::random::sobol;
 use talweg_core::scalar::{arg_max, distance};
+use ts_rs::TS;
 
 pub(crate) const LARGEST_BATCH: usize = 100;
 const MOST_PENDING: usize = 400;
@@ -22,7 +26,7 @@ const DIRECTIONS: usize = 20;
 const NEAR: f64 = 0.02;
 
 /// An experiment to run.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, TS)]
 #[non_exhaustive]
 pub struct Suggestion {
     pub x: Vec<f64>,

@@ -1,0 +1,39 @@
+//! The result of the `mobo-osd` lab, and of any table with several outcomes.
+
+use crate::planner::Suggestion;
+use serde::Serialize;
+use talweg_core::report::Measured;
+use ts_rs::TS;
+
+#[derive(Serialize, TS)]
+pub struct MoboResult {
+    pub points: Vec<MoboPoint>,
+    pub hypervolume: f64,
+    /// Each method's final hypervolume on each seed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub methods: Option<Vec<MoboMethodResult>>,
+    /// For a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub suggestions: Option<Vec<Suggestion>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reference: Option<Vec<f64>>,
+}
+
+#[derive(Serialize, TS)]
+pub struct MoboPoint {
+    pub x: Vec<f64>,
+    #[ts(as = "Vec<Measured>")]
+    pub f: Vec<f64>,
+    pub on_front: bool,
+}
+
+#[derive(Serialize, TS)]
+pub struct MoboMethodResult {
+    pub method: String,
+    pub hypervolume: Vec<f64>,
+    #[ts(as = "Measured")]
+    pub mean_hypervolume: f64,
+}
