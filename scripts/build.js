@@ -1,70 +1,44 @@
-/** Bundles the script and the site into dist/. `make wasm` comes first. */
+/** Trunk's hook. It builds the whole site into Trunk's staging folder, and redoes only the Rust that has changed. */
 
-import { cp, mkdir, rm } from "node:fs/promises";
-import { resolve } from "node:path";
-import { build } from "esbuild";
+import { existsSync } from "node:fs";
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { writeModules, writeSiteScripts } from "./bundle.js";
+import { writePages } from "./pages.js";
+import { compile, glueFolder, MODULES } from "./wasm.js";
 
-const shared = {
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  legalComments: "eof",
-  charset: "utf8",
-  logLevel: "warning",
-};
-const text = async (options) => (await build({ ...shared, ...options, write: false })).outputFiles[0].text;
+/** Trunk watches this file. */
+const REBUILD_SIGNAL = "target/wasm/rebuild";
 
-/** Imported style sheets become strings, which the element adopts without breaking a strict policy. */
-const styleSheetsAsText = {
-  name: "style sheets as text",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
-      contents: await text({ entryPoints: [path] }),
-      loader: "text",
-    })),
-};
+const folder = process.env.TRUNK_STAGING_DIR;
+const isRelease = process.env.TRUNK_PROFILE === "release";
 
-await rm("dist", { recursive: true, force: true });
-await mkdir("dist");
-await cp("www/pages", "dist", { recursive: true });
-await cp("data/moby-dick", "dist/moby-dick", { recursive: true });
-
-const redirect = (filter, result) => ({
-  name: "redirect",
-  setup: (bundler) => bundler.onResolve({ filter }, () => result),
-});
-const leftOut = (name) => redirect(new RegExp(`^(\\.\\./)+${name}\\.js$`), { path: `./${name}.js`, external: true });
-
-const LAZY = ["full", "methods", "learning"];
-for (const module of ["core", ...LAZY]) {
-  const name = module === "core" ? "talweg" : `talweg-${module}`;
-  const glue = redirect(/generated\/core\.js$/, {
-    path: resolve(module === "full" ? "www/src/runtime/full.ts" : `www/src/generated/${module}.js`),
-  });
-  const worker = await text({ entryPoints: ["www/src/runtime/worker.ts"], format: "iife", plugins: [glue] });
-  await cp(`www/src/generated/${module}_bg.wasm`, `dist/${name}.wasm`);
-  await build({
-    ...shared,
-    entryPoints: [`www/src/${name}.ts`],
-    outdir: "dist",
-    format: "esm",
-    define: { WORKER_SOURCE: JSON.stringify(worker) },
-    plugins: [styleSheetsAsText, ...LAZY.map((lazy) => leftOut(`talweg-${lazy}`))],
-  });
+/** Under `trunk serve`, the script that reloads a page after a build. */
+async function reloadScript() {
+  const page = await readFile(join(folder, "index.html"), "utf8");
+  return page.match(/<script.*<\/script>/s)?.[0] ?? "";
 }
 
-// The site imports the public script, as any other page would.
-await build({
-  ...shared,
-  entryPoints: ["playground.ts", "embed.ts", "tutorial.ts", "benchmark.ts", "claims.ts", "site.css"].map(
-    (name) => `www/src/site/${name}`,
-  ),
-  format: "esm",
-  outdir: "dist",
-  loader: { ".woff2": "file" },
-  assetNames: "fonts/[name]",
-  plugins: [leftOut("talweg")],
-});
-for (const font of ["@fontsource-variable/inter", "@fontsource-variable/source-serif-4", "@fontsource/stix-two-math"]) {
-  await cp(`node_modules/${font}/LICENSE`, `dist/fonts/${font.split("/")[1]}.LICENSE.txt`);
+async function addToPages(markup) {
+  for (const name of (await readdir(folder)).filter((name) => name.endsWith(".html"))) {
+    const page = await readFile(join(folder, name), "utf8");
+    await writeFile(
+      join(folder, name),
+      page.replace("</body>", (end) => markup + end),
+    );
+  }
+}
+
+// The very first `trunk serve` shows the race as soon as that is built, and the other modules follow in a second build.
+const isFirstServe = !isRelease && !existsSync(glueFolder(isRelease));
+const modules = isFirstServe ? MODULES.slice(0, 1) : MODULES;
+
+const reload = await reloadScript();
+await compile(modules, isRelease);
+await Promise.all([writeModules(folder, modules, glueFolder(isRelease)), writeSiteScripts(folder), writePages(folder)]);
+await addToPages(reload);
+
+if (isFirstServe) {
+  console.log("The race is ready. The other labs are still being built, and the page will reload when they are.");
+  await writeFile(REBUILD_SIGNAL, new Date().toISOString());
 }

@@ -24,6 +24,12 @@ impl Devices {
         Self(Arc::new(Mutex::new(State { found: Some(Err(reason.into())), waiting: None })))
     }
 
+    /// [`without_gpu`](Self::without_gpu) if there is an `obstacle`, and otherwise the default.
+    #[doc(hidden)]
+    pub fn unless(obstacle: Option<String>) -> Self {
+        obstacle.map_or_else(Self::default, |reason| Self::without_gpu(&reason))
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -4,6 +4,7 @@ use crate::Drawing;
 use crate::geometry::gap;
 use serde::Serialize;
 use serde_json::Value;
+use talweg_core::error::Result;
 use talweg_core::report::{Heatmap, Layer, Point, Series};
 use talweg_core::spec::{Swatch, number_value, set_path};
 use talweg_core::text::format_significant;
@@ -118,20 +119,17 @@ impl Drawing<'_> {
     }
 
     /// The spec that a click on this pixel opens.
-    pub fn opened(&self, pixel: Point) -> Option<Value> {
-        let opens = self.plot.opens.as_ref()?;
-        let (_, centre) = self
-            .plot
-            .layers
-            .iter()
-            .find_map(|layer| if let Layer::Heatmap(heatmap) = layer { self.cell(heatmap, pixel) } else { None })?;
-        let mut spec = talweg_core::spec::from_bytes(opens.spec.as_bytes()).ok()?;
-        opens
-            .paths
-            .iter()
-            .zip(centre)
-            .try_for_each(|(path, value)| set_path(&mut spec, path, number_value(value)))
-            .ok()?;
-        Some(spec)
+    /// `parse` reads JSON, which in a browser the browser does.
+    pub fn opened(&self, pixel: Point, parse: fn(&str) -> Result<Value>) -> Result<Option<Value>> {
+        let centre = self.plot.layers.iter().find_map(|layer| match layer {
+            Layer::Heatmap(heatmap) => self.cell(heatmap, pixel).map(|(_, centre)| centre),
+            _ => None,
+        });
+        let (Some(opens), Some(centre)) = (&self.plot.opens, centre) else { return Ok(None) };
+        let mut spec = parse(&opens.spec)?;
+        for (path, value) in opens.paths.iter().zip(centre) {
+            set_path(&mut spec, path, number_value(value))?;
+        }
+        Ok(Some(spec))
     }
 }

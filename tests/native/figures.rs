@@ -18,6 +18,11 @@ fn plot<'a>(report: &'a Report, id: &str) -> &'a Plot {
     plot
 }
 
+fn spec_opened_at(drawing: &Drawing, pixel: [f64; 2]) -> Value {
+    let parse = |text: &str| talweg::spec::from_bytes(text.as_bytes());
+    drawing.opened(pixel, parse).expect("JSON").expect("a spec")
+}
+
 #[test]
 fn fields_are_the_same_on_gpu_and_cpu() {
     for (formula, undefined_share) in [("x^3+y^2", 0.0), ("tanh(1000x)", 0.0), ("log(x)", 0.5), ("exp(40x*y)", 0.0)] {
@@ -77,7 +82,7 @@ fn a_click_opens_the_run_of_its_pixel() {
     );
     let look = Look::default();
     let drawing = Drawing::new(body(&report, "map"), &report.arrays, &look).expect("a plot");
-    let opened = run(drawing.opened([drawing.area.right - 1.0, drawing.area.bottom - 1.0]).expect("a spec")).to_json();
+    let opened = run(spec_opened_at(&drawing, [drawing.area.right - 1.0, drawing.area.bottom - 1.0])).to_json();
     assert_eq!((&opened["spec"]["runs"][0]["lr"], &opened["spec"]["runs"][0]["momentum"]), (&json!(0.004), &json!(0)));
     assert_eq!(opened["result"]["runs"][0]["loss"][30], report.to_json()["result"]["loss"][0][31]);
 }
@@ -151,6 +156,6 @@ fn a_pixel_of_a_maximizing_sweep_opens_a_maximizing_run() {
         run(json!({"lab": "sweep", "formula": "-x^2 - y^2", "goal": "max", "resolution": 2, "backend": "cpu"}));
     let look = Look::default();
     let drawing = Drawing::new(body(&report, "map"), &report.arrays, &look).expect("a plot");
-    let opened = run(drawing.opened([drawing.area.left + 1.0, drawing.area.bottom - 1.0]).expect("a spec")).to_json();
+    let opened = run(spec_opened_at(&drawing, [drawing.area.left + 1.0, drawing.area.bottom - 1.0])).to_json();
     assert_eq!(opened["result"]["runs"][0]["loss"][200].as_f64(), Some(report.arrays.get("loss")[0]));
 }

@@ -26,7 +26,7 @@ export class TalwegError extends Error {
     this.span = span ?? undefined;
   }
 
-  /** The core throws its errors as JSON text; anything else is a fault of ours or of the page. */
+  /** Wasm throws its errors as JSON text; anything else is a fault of ours or of the page. */
   static from(thrown: unknown): TalwegError {
     if (thrown instanceof TalwegError) return thrown;
     if (typeof thrown === "string" && thrown.startsWith("{")) return new TalwegError(JSON.parse(thrown));
@@ -38,7 +38,7 @@ export function inputError(message: string, path = ""): TalwegError {
   return new TalwegError({ kind: "input", message, path });
 }
 
-/** Calls into the core. */
+/** Calls into wasm. */
 export function guarded<T>(call: () => T): T {
   try {
     return call();
@@ -47,7 +47,7 @@ export function guarded<T>(call: () => T): T {
   }
 }
 
-/** JSON for the core. `JSON.stringify` alone would turn NaN into `null`, and so silently into a default. */
+/** JSON for wasm. `JSON.stringify` alone would turn NaN into `null`, and so silently into a default. */
 export function toJson(value: unknown): string {
   return JSON.stringify(value ?? null, (key, item: unknown) => {
     if (typeof item === "number" && !Number.isFinite(item))

@@ -1,5 +1,5 @@
 import { guarded, inputError, toJson } from "./error.js";
-import { loadMethods } from "./runtime/core.js";
+import { load } from "./runtime/modules.js";
 import type { Goal, Suggestion } from "./types.js";
 
 export interface PlannerOptions {
@@ -51,7 +51,7 @@ function numbers(values: number | ArrayLike<number>): Float64Array {
 }
 
 export async function planner(options: PlannerOptions): Promise<Planner> {
-  const { api } = await loadMethods();
+  const { api } = await load.methods();
   const inner = guarded(() => new api.Planner(toJson(options)));
   return {
     ask(count = 1) {

@@ -1,5 +1,5 @@
 import { guarded, inputError, toJson } from "./error.js";
-import { loadFull } from "./runtime/core.js";
+import { load } from "./runtime/modules.js";
 import type { RunSpec, ScheduleSpec } from "./types.js";
 
 export interface StepperOptions {
@@ -32,7 +32,7 @@ function whole(value: number, name: string, most: number): number {
 
 /** `run` is an entry of a spec's `runs`: any first-order optimizer, with any schedule. */
 export async function stepper(run: RunSpec, { start, steps, seed = 0 }: StepperOptions): Promise<Stepper> {
-  const { api } = await loadFull();
+  const { api } = await load.full();
   const budget = whole(steps, "steps", 2 ** 31);
   const inner = guarded(
     () => new api.Stepper(toJson(run), Float64Array.from(start), budget, whole(seed, "seed", Number.MAX_SAFE_INTEGER)),
@@ -61,7 +61,7 @@ export async function rates(
   schedule: ScheduleSpec,
   { lr, steps }: { lr: number; steps: number },
 ): Promise<Float64Array> {
-  const { api } = await loadFull();
+  const { api } = await load.full();
   if (!Number.isFinite(lr)) throw inputError(`Expected a finite number, not ${lr}.`, "lr");
   return guarded(() => api.rates(toJson(schedule), lr, whole(steps, "steps", 10_000_000)));
 }

@@ -1,8 +1,8 @@
 /** The package: `run`, the steppers and the planner anywhere, and `<talweg-lab>` where there is a page. */
 
 import { guarded, toJson } from "./error.js";
-import * as core from "./generated/core.js";
-import { loadCore, loadFull, withModules } from "./runtime/core.js";
+import * as race from "#wasm/race";
+import { load, withModules } from "./runtime/modules.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import type { Evaluation, Report, Spec } from "./types.js";
@@ -43,7 +43,7 @@ export async function evaluate(
   at: ArrayLike<number>,
   constants: Record<string, number> = {},
 ): Promise<Evaluation> {
-  const { api } = await loadFull();
+  const { api } = await load.full();
   return JSON.parse(
     guarded(() => api.evaluate(String(formula), Float64Array.from(at), toJson(Object.entries(constants)))),
   );
@@ -51,13 +51,13 @@ export async function evaluate(
 
 /** The part of an address after `#` that replays a spec. */
 export async function encodeLink(spec: Spec): Promise<string> {
-  return withModules(() => core.encodeLink(toJson(prepare(spec).spec)));
+  return withModules(() => race.encodeLink(toJson(prepare(spec).spec)));
 }
 
 /** The spec in a link, or in its part after `#`. */
 export async function decodeLink(link: string): Promise<Spec> {
-  await loadCore();
-  return JSON.parse(guarded(() => core.decodeLink(String(link))));
+  await load.race();
+  return JSON.parse(guarded(() => race.decodeLink(String(link))));
 }
 
 // The element's code is in the same file, but it must not run where there is no DOM.

@@ -18,12 +18,20 @@ pub fn encode(spec: &Value) -> String {
     format!("{VERSION}.{}.{}", checksum(json.as_bytes()), URL_SAFE_NO_PAD.encode(&json))
 }
 
+pub fn damaged() -> Error {
+    Error::input("This link is damaged: it was cut short or changed. Ask for the whole link.")
+}
+
 /// Takes a whole address or only its fragment.
 pub fn decode(link: &str) -> Result<Value> {
+    serde_json::from_str(&payload(link)?).map_err(|_| damaged())
+}
+
+/// The JSON text in a link.
+pub fn payload(link: &str) -> Result<String> {
     if link.len() > super::LARGEST_SPEC / 3 * 4 {
         return Err(Error::input("A link has at most 32 MB."));
     }
-    let damaged = || Error::input("This link is damaged: it was cut short or changed. Ask for the whole link.");
     // Chat programs tend to take the punctuation after a link along with it.
     let fragment = link.rsplit('#').next().unwrap_or(link).trim().trim_end_matches(['.', ',', ')']);
     let [version, sum, payload] = fragment.split('.').collect::<Vec<_>>()[..] else { return Err(damaged()) };
@@ -31,5 +39,5 @@ pub fn decode(link: &str) -> Result<Value> {
         return Err(Error::input("This link was made by a newer Talweg. Reload the page, or update your copy."));
     }
     let json = URL_SAFE_NO_PAD.decode(payload).ok().filter(|json| version == VERSION && checksum(json) == sum);
-    json.and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(damaged)
+    json.and_then(|json| String::from_utf8(json).ok()).ok_or_else(damaged)
 }

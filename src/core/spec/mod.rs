@@ -83,11 +83,14 @@ pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
     Ok(())
 }
 
+#[doc(hidden)]
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > LARGEST_SPEC { Err(Error::input("A spec has at most 24 MB.")) } else { Ok(()) }
+}
+
 /// Reads a spec file, as editors and shells save it.
 pub fn from_bytes(bytes: &[u8]) -> Result<Value> {
-    if bytes.len() > LARGEST_SPEC {
-        return Err(Error::input("A spec has at most 24 MB."));
-    }
+    check_size(bytes.len())?;
     let text =
         crate::encoding::decode(bytes).map_err(|_| Error::input("The spec is not a text file. Save it as UTF-8."))?;
     if text.trim().is_empty() {

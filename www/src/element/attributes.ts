@@ -1,7 +1,8 @@
 /** Turns an element's attributes into a spec. Any key that its lab declares can be an attribute. */
 
 import { guarded, inputError } from "../error.js";
-import * as core from "../generated/core.js";
+import { Unloaded } from "../runtime/modules.js";
+import * as race from "#wasm/race";
 import { type Control, flatten, type Prepared, prepare } from "../runtime/model.js";
 import type { Patch } from "../types.js";
 
@@ -84,7 +85,7 @@ function writtenSpec(element: HTMLElement): object {
     element.querySelector("script[type$=json]")?.textContent ??
     "{}"
   ).trim();
-  return /^[{[]/.test(text) ? (parseJson(text, "spec") as object) : JSON.parse(guarded(() => core.decodeLink(text)));
+  return /^[{[]/.test(text) ? (parseJson(text, "spec") as object) : JSON.parse(guarded(() => race.decodeLink(text)));
 }
 
 /** The lab's controls. A table or a radius brings keys of its own, so a probe with just those is asked too. */
@@ -97,7 +98,8 @@ function declaredBy({ lab }: { lab?: unknown }, attributes: Attr[]): Prepared {
     try {
       const { controls } = prepare({ lab, [name]: parseNumber(value) });
       declared.controls.push(...controls.filter((control) => !isDeclared(control.name)));
-    } catch {
+    } catch (error) {
+      if (error instanceof Unloaded) throw error;
       // The spec itself will be refused for it, or else it is a key of the runs.
     }
   }

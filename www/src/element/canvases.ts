@@ -1,9 +1,9 @@
 /** The stacked canvases of one figure. The backdrop is redrawn only when it has changed. */
 
-import { loadFull } from "../runtime/core.js";
+import { load } from "../runtime/modules.js";
 import { gpuObstacle } from "../runtime/engine.js";
 import type { Point } from "../runtime/model.js";
-import { once } from "../runtime/module.js";
+import { once } from "../runtime/loading.js";
 import type { Area } from "./gestures.js";
 import type { Scenes } from "./scenes.js";
 
@@ -18,7 +18,7 @@ type Painter = (canvas: HTMLCanvasElement, scenes: Scenes, id: string, look: str
 /** One device draws every surface on the page. */
 const surfacePainter = once(async (): Promise<Painter | undefined> => {
   if (await gpuObstacle()) return undefined;
-  const { api } = await loadFull();
+  const { api } = await load.full();
   const painter = await api.SurfacePainter.request();
   return painter && ((canvas, scenes, id, look) => painter.draw(canvas, scenes.full(api), id, look));
 });
@@ -57,12 +57,12 @@ export class Canvases {
     if (backdrop !== this.#backdrop) {
       const onGpu = this.#painter?.(sizedCanvas(size, devicePixelRatio, this.gpu), scenes, id, look) ?? false;
       [this.gpu.hidden, this.back.hidden] = [!onGpu, onGpu];
-      if (!onGpu) scenes.home.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
+      if (!onGpu) scenes.main.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
       this.#backdrop = backdrop;
     }
     const foreground = backdrop + id + time;
     if (scenes !== this.#foreground?.[0] || foreground !== this.#foreground[1]) {
-      scenes.home.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
+      scenes.main.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
       this.#foreground = [scenes, foreground];
     }
   }

@@ -1,7 +1,9 @@
 /** A report's figures on the page: their frames, their tables, and the files that can be made of them. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import { inputError } from "../error.js";
+import type * as full from "#wasm/full";
+import { guarded, inputError, TalwegError } from "../error.js";
+import { load } from "../runtime/modules.js";
 import type { Figure, FullReport, Table } from "../runtime/model.js";
 import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
@@ -90,10 +92,9 @@ export class Figures {
   }
 
   async #showNumbers({ id, title }: Figure): Promise<void> {
-    const scene = await Scenes.exporter(() => this.#scene);
-    const [columns = [], ...rows]: string[][] = JSON.parse(
-      scene?.rows(this.#views.get(id)?.id ?? id, LISTED_ROWS + 1) ?? "[]",
-    );
+    const { api, scene } = await this.#exporter();
+    const frameId = this.#views.get(id)?.id ?? id;
+    const [columns = [], ...rows]: string[][] = JSON.parse(guarded(() => api.rows(scene, frameId, LISTED_ROWS + 1)));
     const table = { columns, rows: rows.map((cells) => ({ swatch: null, paint: null, math: [], cells })) };
     const note =
       rows.length < LISTED_ROWS ? nothing : html`<p>These are the first ${LISTED_ROWS} rows; the CSV file has all.</p>`;
@@ -145,16 +146,23 @@ export class Figures {
     </figure>`;
   }
 
+  /** The full module, with its scene of whichever report is the latest once it has loaded. */
+  async #exporter(): Promise<{ api: typeof full; scene: full.Scene }> {
+    const { api } = await load.full();
+    if (!this.#scene) throw new TalwegError({ kind: "cancelled", message: "The figure is no longer shown." });
+    return { api, scene: this.#scene.full(api) };
+  }
+
   async file(format: FigureFormat, figure: Figure): Promise<Blob> {
-    const scene = await Scenes.exporter(() => this.#scene);
+    const { api, scene } = await this.#exporter();
     const view = this.#views.get(figure.id);
     const [id, title] = [view?.id ?? figure.id, view?.frame?.title ?? figure.title];
-    if (format === "csv" || !scene) return new Blob([scene?.csv(id) ?? ""], { type: "text/csv" });
+    if (format === "csv") return new Blob([guarded(() => api.csv(scene, id))], { type: "text/csv" });
     if (figure.body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
     const [look, time] = [view?.look ?? lookOf(this.#host), this.#host.time()];
-    if (format === "svg") return new Blob([scene.svg(id, look, title, time) ?? ""], { type: "image/svg+xml" });
+    if (format === "svg") return new Blob([guarded(() => api.svg(scene, id, look, title, time))], { type: "image/svg+xml" });
 
-    const { size }: Layout = JSON.parse(scene.layout(id, look) ?? "null");
+    const { size }: Layout = JSON.parse(guarded(() => scene.layout(id, look)));
     const [picture, layer] = [sizedCanvas(size, PNG_DENSITY), sizedCanvas(size, PNG_DENSITY)];
     const context = picture.getContext("2d") as CanvasRenderingContext2D;
     context.fillStyle = `rgb(${this.#host.theme().paper.join()})`;

@@ -2,7 +2,8 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
-import { TalwegError } from "../error.js";
+import * as race from "#wasm/race";
+import { guarded, TalwegError } from "../error.js";
 import {
   type Control,
   type ControlOf,
@@ -204,7 +205,7 @@ export class Form {
       case "number":
         return [this.#slider(control, label), this.#box(control, parseNumber, label)];
       case "seed": {
-        const draw = (): void => this.#set(control, (crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) % 1_000_000);
+        const draw = (): void => this.#set(control, guarded(race.freshSeed));
         return html`<button @click=${draw}>New ${control.name}</button>${this.#box(control, parseNumber)}`;
       }
       case "choice":

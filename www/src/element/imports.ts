@@ -3,7 +3,8 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { guarded, inputError, TalwegError } from "../error.js";
-import * as core from "../generated/core.js";
+import type * as full from "#wasm/full";
+import { load } from "../runtime/modules.js";
 import { openCheckpoint } from "../opening.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
@@ -61,7 +62,7 @@ export class Imports {
       event.preventDefault();
       const isOfModel = /\.safetensors$|^(config|tokenizer).*\.json$/i.test(file.name) || others.length > 0;
       if (this.#takesModels && isOfModel) void this.#openModel([file, ...others]);
-      else void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+      else void this.#read(file, (bytes, api) => this.#take(api.readTextFile(bytes)));
     });
   }
 
@@ -104,17 +105,18 @@ export class Imports {
     else this.#host.replace({ text });
   }
 
-  async #read(file: File, use: (bytes: Uint8Array) => Promise<void>): Promise<void> {
+  async #read(file: File, use: (bytes: Uint8Array, api: typeof full) => Promise<void>): Promise<void> {
     try {
       if (file.size > LARGEST_FILE) throw inputError("It is far larger than a table, shape or spec can be.");
-      await use(new Uint8Array(await file.arrayBuffer()));
+      const [buffer, { api }] = await Promise.all([file.arrayBuffer(), load.full()]);
+      await use(new Uint8Array(buffer), api);
     } catch (error) {
       this.#host.showProblem(`${file.name} cannot be opened`, TalwegError.from(error));
     }
   }
 
   openSpec(file: File): void {
-    void this.#read(file, (bytes) => this.#host.open(JSON.parse(guarded(() => core.readSpecFile(bytes)))));
+    void this.#read(file, (bytes, api) => this.#host.open(JSON.parse(guarded(() => api.readSpecFile(bytes)))));
   }
 
   askForText(text: string, problem?: unknown): void {
@@ -154,7 +156,7 @@ export class Imports {
       const help = "Choose config.json, tokenizer.json and model.safetensors together, or drop them anywhere here";
       return html`<div class="buttons">${fileButton("Open GPT-2 files", help, ".json,.safetensors", (...files) => void this.#openModel(files), true)}</div>`;
     }
-    const open = (file: File): void => void this.#read(file, (bytes) => this.#take(core.readTextFile(bytes)));
+    const open = (file: File): void => void this.#read(file, (bytes, api) => this.#take(api.readTextFile(bytes)));
     const count = control.options.length > 0 ? 0 : kept().length;
     return html`<div class="buttons">
       ${fileButton("Import", `Open ${control.noun}, or drop it anywhere here`, control.accept, open)}

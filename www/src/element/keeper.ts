@@ -1,7 +1,7 @@
 /** Ties one element to the table that the reader has typed into it. */
 
 import { toJson } from "../error.js";
-import * as core from "../generated/core.js";
+import { loadedModule } from "../runtime/modules.js";
 import { type Prepared, prepare } from "../runtime/model.js";
 import type { Spec } from "../types.js";
 import { kept, store } from "./shelf.js";
@@ -28,7 +28,7 @@ export class Keeper {
   /** The experiment that the attributes describe, or what the reader has since typed into it. */
   restored(written: Prepared): Prepared {
     if (!written.controls.some(({ type }) => type === "file")) return written;
-    const [, checksum] = core.encodeLink(toJson(written.spec)).split(".");
+    const [, checksum] = loadedModule(written.module).api.encodeLink(toJson(written.spec)).split(".");
     this.#place = [location.pathname, this.#element.id, checksum].join(" ");
     const spec = kept().find(({ place }) => place === this.#place)?.spec;
     try {

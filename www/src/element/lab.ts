@@ -1,7 +1,7 @@
 /** `<talweg-lab>`: ties one experiment to its timeline, controls and figures. `TalwegLab` documents its interface. */
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
-import { loadCore, loadFull, Unloaded, withModules } from "../runtime/core.js";
+import { load, Unloaded, withModules } from "../runtime/modules.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
 import { attributePatch, isKey, readAttributes } from "./attributes.js";
@@ -39,7 +39,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   });
   readonly #form: Form = new Form({
     theme: () => this.#view.theme,
-    edit: (patch, base) => this.#edit(patch, base),
+    edit: (patch, base) => this.#withModules(() => this.#edit(patch, base)),
     prepared: () => this.#prepared,
     refresh: () => this.#refresh(),
     offerText: (text) => this.#imports.askForText(text),
@@ -73,7 +73,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   readonly #sightings = new IntersectionObserver((entries) => this.#see(entries.at(-1)?.isIntersecting ?? false));
   readonly #mutations = new MutationObserver((records) => this.#onMutations(records));
   #started: Promise<void> | undefined;
-  /** A spec that was set before the core had loaded. */
+  /** A spec that was set before the first module had loaded. */
   #early: Spec | undefined;
   /** A load that waits for its lab's module, which is not fetched for an element that nobody looks at. */
   #postponed: { load(): Promise<unknown>; retry(): void } | undefined;
@@ -145,9 +145,23 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
         () => (this.#experiment.prepared === prepared || patch?.lab === undefined) && this.#edit(patch),
       );
     };
-    const applied = this.#patches.then(apply);
+    return this.#enqueue(apply);
+  }
+
+  #enqueue(change: () => Promise<void>): Promise<void> {
+    const applied = this.#patches.then(change);
     this.#patches = applied.catch(() => undefined);
     return applied;
+  }
+
+  /** Makes a change at once or, if it needs a module, in its turn among the patches. */
+  #withModules(change: () => void): void {
+    try {
+      change();
+    } catch (error) {
+      if (!(error instanceof Unloaded)) throw error;
+      this.#enqueue(() => withModules(change)).catch((failure) => this.#fail(failure));
+    }
   }
 
   async settled(): Promise<Report> {
@@ -192,7 +206,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (format === "spec")
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
     if (format === "python") {
-      const [{ spec }, { api }] = [await this.settled(), await loadFull()];
+      const [{ spec }, { api }] = [await this.settled(), await load.full()];
       return new Blob([guarded(() => api.python(toJson(spec)))], { type: "text/x-python" });
     }
     // A stopped sweep's figures are exported as they stand.
@@ -209,7 +223,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
   }
 
   #start(): Promise<void> {
-    this.#started ??= loadCore().then(
+    this.#started ??= load.race().then(
       () => {
         this.#loaded = true;
         this.#mutations.takeRecords();
@@ -224,7 +238,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     return this.#started;
   }
 
-  /** Waits for the core, and for the module of a lab that needs another. */
+  /** Waits for the first module, and for any other that the spec needs. */
   async #ready(): Promise<void> {
     await this.#start();
     if (!this.#postponed) return;
@@ -353,7 +367,7 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
 
   #gesture(patch: Patch): void {
     try {
-      this.#edit(patch);
+      this.#withModules(() => this.#edit(patch));
     } catch (error) {
       if (TalwegError.from(error).kind !== "input") this.#fail(error);
     }
@@ -379,7 +393,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (keys.length === 0) return;
     this.#whenLoaded(() => {
       try {
-        for (const name of keys) this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name)));
+        for (const name of keys)
+          this.#withModules(() => this.#edit(attributePatch(this.#prepared, name, this.getAttribute(name))));
       } catch (error) {
         this.#fail(error);
       }
@@ -418,12 +433,17 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     this.#emit("talweg-report", { report });
   }
 
-  #onTime(): void {
-    this.#refresh(false);
+  /** Has the lab take apart the step that the timeline is paused on, if a figure shows that. */
+  #inspectPause(): void {
     const pause = this.#timeline.pausedAt ?? -1;
     if (this.#pause !== undefined && this.#pause !== pause && this.#figures.shown.some(({ inspects }) => inspects)) {
       this.#adopt(prepare(this.#prepared.spec, { [PAUSE]: pause }));
     }
+  }
+
+  #onTime(): void {
+    this.#refresh(false);
+    this.#withModules(() => this.#inspectPause());
     if (this.step === this.#announcedStep || !this.#state.report) return;
     this.#announcedStep = this.step;
     this.#emit("talweg-step", { step: this.step });

@@ -1,7 +1,7 @@
 /** What a paper's lab owes its reader: the claims beside their measurements, the idea, and the fidelity. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import type { Control, Paper, Shortcut } from "../runtime/model.js";
+import type { Paper, Prepared, RecordedStudy, Shortcut } from "../runtime/model.js";
 import type { Claim, Patch } from "../types.js";
 import { type Markup, math } from "./parts.js";
 
@@ -17,11 +17,12 @@ function claimRows(claims: Claim[]): TemplateResult[] {
 }
 
 export function claimsMarkup(
-  { recorded }: Paper,
+  prepared: Prepared,
   claims: Claim[],
-  controls: Control[],
   apply: (patch: Patch) => void,
 ): Markup {
+  const { controls } = prepared;
+  const recorded: RecordedStudy[] = JSON.parse(prepared.recorded);
   if (claims.length === 0 && recorded.length === 0) return nothing;
   // Where nothing is random, the lab does not offer seeds.
   const seeds = Number(
@@ -29,7 +30,7 @@ export function claimsMarkup(
   );
   const more = Math.min(Math.max(5, 2 * seeds), MOST_SEEDS);
   const canRepeat = claims.length > 0 && more > seeds;
-  const study = ({ title, claims }: Paper["recorded"][number]): TemplateResult =>
+  const study = ({ title, claims }: RecordedStudy): TemplateResult =>
     html`<div class="study">${title}</div>${claimRows(claims)}`;
   const verdicts = recorded.flatMap(({ claims }) => claims.map(({ verdict }) => verdict));
   const tally = [...new Set(verdicts)].map(

@@ -2,7 +2,7 @@
 
 import { html, nothing, svg, type TemplateResult } from "lit-html";
 import { unsafeHTML } from "lit-html/directives/unsafe-html.js";
-import * as core from "../generated/core.js";
+import * as race from "#wasm/race";
 import type { Swatch } from "../runtime/model.js";
 
 export type Markup = TemplateResult | typeof nothing;
@@ -39,14 +39,14 @@ export function iconButton(name: keyof typeof ICONS, label: string, click: () =>
 
 export function lineSample(theme: Theme, swatch: Swatch | null): Markup {
   if (!swatch) return nothing;
-  const [colour, dashes]: number[][] = JSON.parse(core.lineStyle(JSON.stringify(theme), swatch.colour, swatch.dash));
+  const [colour, dashes]: number[][] = JSON.parse(race.lineStyle(JSON.stringify(theme), swatch.colour, swatch.dash));
   const line = svg`<path d="M1.5 5h19" stroke="rgb(${colour?.join()})" stroke-dasharray=${dashes?.join() || nothing} />`;
   return html`<svg class="swatch" viewBox="0 0 22 10" aria-hidden="true">${line}</svg>`;
 }
 
 export function paintSample(theme: Theme, paint: unknown): Markup {
   if (!paint) return nothing;
-  const colour = core.paintColour(JSON.stringify(theme), JSON.stringify(paint));
+  const colour = race.paintColour(JSON.stringify(theme), JSON.stringify(paint));
   return html`<span class="paint ${paint === "hatched" ? paint : ""}" .style=${`background-color: rgb(${colour.join()})`}></span>`;
 }
 

@@ -1,6 +1,7 @@
 /** One drawn figure, with its handles, its readout, and the ways to move about in it. */
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
+import { guarded } from "../error.js";
 import type { Figure, Handle, Plot, Point, Swatch } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { Canvases, type Layout } from "./canvases.js";
@@ -102,7 +103,7 @@ export class PlotView {
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
     const [{ scene, figure }, { id, look }] = [this.#shown, this];
     if (this.#layout?.scene !== scene || this.#layout.key !== id + look) {
-      this.#layout = { scene, key: id + look, value: JSON.parse(scene.home.layout(id, look) ?? "null") };
+      this.#layout = { scene, key: id + look, value: JSON.parse(guarded(() => scene.main.layout(id, look))) };
       this.#pendingZoom = undefined;
     }
     const layout = this.#layout.value;
@@ -156,7 +157,7 @@ export class PlotView {
   }
 
   #open(at: Point | undefined): void {
-    const spec = at && !this.#panned && this.#shown?.scene.home.opened(this.#shown.figure.id, this.look, ...at);
+    const spec = at && !this.#panned && this.#shown?.scene.main.opened(this.#shown.figure.id, this.look, ...at);
     if (spec) this.#host.open(JSON.parse(spec));
   }
 
@@ -228,7 +229,7 @@ export class PlotView {
     if (!this.#cursor || !this.#shown) return nothing;
     const [x, y] = this.#cursor;
     const readings: Reading[] = JSON.parse(
-      this.#shown.scene.home.readout(this.id, this.look, x, y, this.#host.time()) ?? "[]",
+      this.#shown.scene.main.readout(this.id, this.look, x, y, this.#host.time()),
     );
     if (readings.length === 0) return nothing;
     const shift = `translate: ${x > frame.centre[0] ? "calc(-100% - 14px)" : "14px"} ${y > frame.centre[1] ? "-100%" : "0"}`;

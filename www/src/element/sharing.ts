@@ -2,7 +2,7 @@
 
 import { html, type TemplateResult } from "lit-html";
 import { toJson } from "../error.js";
-import * as core from "../generated/core.js";
+import * as race from "#wasm/race";
 import type { Sharing, Spec } from "../types.js";
 
 /** The attributes that choose what shows, which a shared figure keeps. */
@@ -19,7 +19,7 @@ function escaped(text: string, quote: string): string {
 export function sharing(element: HTMLElement, spec: Spec): Sharing {
   const script = import.meta.url;
   const site = new URL(element.getAttribute("site") ?? ".", element.hasAttribute("site") ? document.baseURI : script);
-  const fragment = `#${core.encodeLink(toJson(spec))}`;
+  const fragment = `#${race.encodeLink(toJson(spec))}`;
   const view = VIEW_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [
     name,
     element.getAttribute(name) ?? "",

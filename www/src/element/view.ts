@@ -3,7 +3,7 @@
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
-import { homeStyles } from "../runtime/core.js";
+import { labStyles } from "../runtime/modules.js";
 import { type Figure, type FullReport, flatten, type Paper } from "../runtime/model.js";
 import type { Patch, Spec } from "../types.js";
 import { words } from "./attributes.js";
@@ -19,7 +19,7 @@ import { icon, iconButton, type Markup, type Theme } from "./parts.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
-const [sheet, homeSheet] = [new CSSStyleSheet(), new CSSStyleSheet()];
+const [sheet, labSheet] = [new CSSStyleSheet(), new CSSStyleSheet()];
 sheet.replaceSync(styles);
 
 export interface Parts {
@@ -75,7 +75,7 @@ export class View {
     this.#parts = parts;
     this.#actions = actions;
     const [shadow, frame] = [element.attachShadow({ mode: "open" }), document.createElement("div")];
-    shadow.adoptedStyleSheets = [sheet, homeSheet];
+    shadow.adoptedStyleSheets = [sheet, labSheet];
     frame.className = "frame";
     this.#probe.className = "probe";
     this.#transport.className = "slot";
@@ -120,7 +120,7 @@ export class View {
       <button @click=${() => this.#actions.share()}>Share</button>
       <button title="Save the spec as JSON" @click=${() => this.#actions.save("spec")}>Save</button>
       ${fileButton("Open", "Open a saved spec", ".json,application/json", this.#actions.openFile)}
-      ${this.#parts.experiment.prepared?.lab.home === "core" ? python : nothing}
+      ${["race", "full"].includes(this.#parts.experiment.prepared?.module ?? "") ? python : nothing}
     </div>`;
   }
 
@@ -171,7 +171,7 @@ export class View {
   }
 
   render(state: State): void {
-    if (homeSheet.cssRules.length === 0) homeSheet.replaceSync(homeStyles);
+    if (labSheet.cssRules.length === 0) labSheet.replaceSync(labStyles);
     const { experiment, figures, form } = this.#parts;
     const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
     const figure = (figure: Figure): TemplateResult =>
@@ -220,7 +220,7 @@ export class View {
           </div>
           ${this.#notices(state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
           ${column(main, "main")}${column(aside, "aside")}
-          ${claims && prepared ? claimsMarkup(claims, state.report?.claims ?? [], prepared.controls, this.#actions.apply) : nothing}
+          ${claims && prepared ? claimsMarkup(prepared, state.report?.claims ?? [], this.#actions.apply) : nothing}
           ${about ? aboutMarkup(about, this.#actions.apply) : nothing}${computeLine(usages ?? [])}
         </div>`,
       this.#root,

@@ -1,14 +1,16 @@
 /** Runs labs for a client. It lives in a worker, or on the client's own thread where there can be none. */
 
-import type * as core from "../generated/core.js";
-import type { Devices, Host, PackedReport, Session } from "../generated/core.js";
+import type { Host, Labs, PackedReport, Session } from "#wasm/race";
 import type { Kernels, Tile } from "./kernels.js";
 
 /** What every module has, and what the full one adds. */
-export type Runner = Pick<typeof core, "Devices" | "Session"> & {
+export interface ModuleApi {
   default(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  /** Only the modules with a GPU backend take the reason why there is no GPU. */
+  labs(obstacle?: string): Labs;
+  encodeLink(spec: string): string;
   Kernels?: typeof Kernels;
-};
+}
 
 /** What a run needs besides its spec. */
 export interface Supplies {
@@ -57,19 +59,16 @@ const PROGRESS_PERIOD = 15;
 
 export class Engine {
   readonly #reply: (reply: Reply) => void;
-  readonly #api: Runner;
   readonly #kernels: Kernels | undefined;
-  readonly #devices: Promise<Devices>;
+  readonly #labs: Promise<Labs>;
   readonly #sessions = new Map<number, Promise<Session>>();
   readonly #running = new Set<number>();
 
   /** `exports` are those of the module's instance. With `forHelpers`, this worker may start copies of itself. */
-  constructor(api: Runner, reply: (reply: Reply) => void, exports: unknown, forHelpers?: WebAssembly.Module) {
+  constructor(api: ModuleApi, reply: (reply: Reply) => void, exports: unknown, forHelpers?: WebAssembly.Module) {
     this.#kernels = api.Kernels && new api.Kernels(exports, forHelpers);
-    this.#api = api;
-    // The core, which alone has no catalogue, has no kernels and so no reason to wake the GPU.
-    const obstacle = "catalogue" in api ? gpuObstacle() : Promise.resolve(undefined);
-    this.#devices = obstacle.then((obstacle) => new api.Devices(obstacle));
+    const hasGpuBackend = api.labs.length > 0;
+    this.#labs = hasGpuBackend ? gpuObstacle().then(api.labs) : Promise.resolve(api.labs());
     this.#reply = reply;
   }
 
@@ -88,7 +87,7 @@ export class Engine {
 
   async #run({ job, session: id, spec, previews, threads, files }: Request & { type: "run" }): Promise<void> {
     this.#running.add(job);
-    const session = this.#sessions.get(id) ?? this.#devices.then((devices) => new this.#api.Session(devices));
+    const session = this.#sessions.get(id) ?? this.#labs.then((labs) => labs.session());
     this.#sessions.set(id, session);
     let toldAt = Number.NEGATIVE_INFINITY;
     const host: Host = {

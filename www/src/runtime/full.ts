@@ -1,5 +1,5 @@
 /** The full module, with the code that runs its compiled kernels. */
 
-export * from "../generated/full.js";
-export { default } from "../generated/full.js";
+export * from "#wasm/full";
+export { default } from "#wasm/full";
 export { Kernels } from "./kernels.js";

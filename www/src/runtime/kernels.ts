@@ -1,6 +1,6 @@
-/** Runs the modules that src/kernel/wasm.rs writes, on this thread and on helpers that share its batches. */
+/** Runs the modules that src/core/kernel/wasm.rs writes, on this thread and on helpers that share its batches. */
 
-import type { InitOutput, Kernel } from "../generated/full.js";
+import type { InitOutput, Kernel } from "#wasm/full";
 
 const PAGE = 1 << 16;
 /** A multiple of the lanes. */

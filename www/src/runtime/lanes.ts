@@ -1,11 +1,11 @@
 /** The workers that a page's labs share: one per module, so that a sweep never holds up a dragged path. */
 
 import { TalwegError } from "../error.js";
-import type { PackedReport } from "../generated/core.js";
-import { loadCore, loadFull, loadLearning, loadMethods } from "./core.js";
+import type { PackedReport } from "#wasm/race";
+import { load, type ModuleName } from "./modules.js";
 import { Engine, type Reply, type Request } from "./engine.js";
 import type { Prepared } from "./model.js";
-import type { Loaded } from "./module.js";
+import type { Loaded } from "./loading.js";
 
 /** How long a worker outlives its last lab, in milliseconds. Only ending it gives its memory back. */
 const LINGER = 1000;
@@ -54,8 +54,8 @@ class Lane {
   #connection: Promise<Connection> | undefined;
   #lingering: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(load: () => Promise<Loaded>) {
-    this.#load = load;
+  constructor(loadModule: () => Promise<Loaded>) {
+    this.#load = loadModule;
   }
 
   /** Without a page there is no drag to protect, and where a policy forbids workers, short slices must do. */
@@ -99,7 +99,7 @@ class Lane {
   async run(session: number, spec: string, checkpoint: string | undefined, listener: Listener): Promise<PackedReport> {
     const { signal } = listener;
     const module = await this.#load();
-    const files = checkpoint === undefined ? undefined : await (await loadLearning()).checkpoints.filesFor(checkpoint);
+    const files = checkpoint === undefined ? undefined : await (await load.language()).checkpoints.filesFor(checkpoint);
     signal.throwIfAborted();
     clearTimeout(this.#lingering);
     this.#sessions.add(session);
@@ -140,12 +140,13 @@ class Lane {
   }
 }
 
-const lanes = {
-  core: new Lane(loadCore),
-  full: new Lane(loadFull),
-  methods: new Lane(loadMethods),
-  learning: new Lane(loadLearning),
-};
+const lanes = new Map<ModuleName, Lane>();
+
+function laneOf(module: ModuleName): Lane {
+  const lane = lanes.get(module) ?? new Lane(load[module]);
+  lanes.set(module, lane);
+  return lane;
+}
 
 /** An open lab, whose stages stay cached in its worker until it is closed. */
 export class RemoteSession {
@@ -153,11 +154,11 @@ export class RemoteSession {
 
   /** `prepared` is what has been read from the `spec`. */
   run(spec: string, prepared: Prepared, listener: Listener): Promise<PackedReport> {
-    return lanes[prepared.module].run(this.#id, spec, (prepared.spec as { checkpoint?: string }).checkpoint, listener);
+    return laneOf(prepared.module).run(this.#id, spec, (prepared.spec as { checkpoint?: string }).checkpoint, listener);
   }
 
   close(): void {
-    for (const lane of Object.values(lanes)) void lane.close(this.#id);
+    for (const lane of lanes.values()) void lane.close(this.#id);
     this.#id = ++lastId;
   }
 }

@@ -1,9 +1,9 @@
-/** What the core says about a spec and its figures. These mirror src/spec/param.rs and src/report/figure.rs. */
+/** What wasm says about a spec and its figures. These mirror spec/param.rs and report/figure.rs of src/core. */
 
-import { guarded, toJson } from "../error.js";
-import type { PackedReport } from "../generated/core.js";
+import { guarded, TalwegError, toJson } from "../error.js";
+import type { PackedReport } from "#wasm/race";
 import type { Claim, FigureSummary, Patch, Report, Spec } from "../types.js";
-import { homeOf } from "./core.js";
+import { findLab, loadedModule, type ModuleName } from "./modules.js";
 
 export interface Swatch {
   colour: number;
@@ -44,7 +44,11 @@ export interface Paper {
   citation: string;
   fidelity: string;
   tries: Shortcut[];
-  recorded: { title: string; claims: Claim[] }[];
+}
+
+export interface RecordedStudy {
+  title: string;
+  claims: Claim[];
 }
 
 export type Control = {
@@ -70,8 +74,11 @@ export type Control = {
 export type ControlOf<T extends Control["type"]> = Control & { type: T };
 
 export interface Prepared {
-  lab: { id: string; title: string; long: boolean; home: "core" | "methods" | "learning" };
-  module: "core" | "full" | "methods" | "learning";
+  lab: { id: string; title: string; long: boolean };
+  /** The module that has read it, and can run it. */
+  module: ModuleName;
+  /** A list of `RecordedStudy`, as JSON text. */
+  recorded: string;
   paper: Paper | null;
   warnings: string[];
   spec: Spec;
@@ -124,13 +131,27 @@ export interface Figure extends FigureSummary {
 
 export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array; resume?: number };
 
-/** Throws `Unloaded` if the lab's module has yet to be loaded. */
+function prepareIn(module: ModuleName, spec: unknown, patch?: Patch): Prepared {
+  const { labs } = loadedModule(module);
+  return { ...JSON.parse(guarded(() => labs.prepare(toJson(spec), patch && toJson(patch)))), module };
+}
+
+/** Checks and completes a spec, after `patch` if there is one. Throws `Unloaded` if that needs another module. */
 export function prepare(spec: unknown, patch?: Patch): Prepared {
-  const home = homeOf(patch?.lab === undefined ? spec : patch);
+  const { lab, seed, backend } = (spec ?? {}) as Spec;
+  const before = findLab(lab);
+  const { id, module } = patch?.lab === undefined ? before : findLab(patch.lab);
   // One module cannot read another's spec, of which a change of lab keeps only these keys anyway.
-  const base =
-    home === homeOf(spec) ? spec : { lab: patch?.lab, seed: (spec as Spec).seed, backend: (spec as Spec).backend };
-  return JSON.parse(guarded(() => home.prepare(toJson(base), patch && toJson(patch))));
+  const base = id === before.id ? spec : { lab: id, seed, backend };
+  if (id === "landscape") {
+    try {
+      return prepareIn("race", base, patch);
+    } catch (error) {
+      // The first module refuses in this way what only the full one has. No caller sees that kind.
+      if ((TalwegError.from(error).kind as string) !== "unavailable") throw error;
+    }
+  }
+  return prepareIn(module, base, patch);
 }
 
 export function flatten(controls: Control[]): Control[] {

@@ -1,7 +1,7 @@
 /** A worker's whole script. Its first message is the compiled module, and it answers that with "ready". */
 
 // For the other modules, the build swaps this import.
-import * as api from "../generated/core.js";
+import * as api from "#wasm/race";
 import { Engine, type Reply, type Request } from "./engine.js";
 
 function reply(message: Reply): void {

@@ -1,18 +1,19 @@
 //! Ask and tell, for JavaScript.
 
-use super::parse;
-use crate::Result;
 use serde_json::json;
+use talweg_methods::planner;
+use talweg_web::Result;
+use talweg_web::json::parse;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
-pub struct Planner(crate::Planner);
+pub struct Planner(planner::Planner);
 
 #[wasm_bindgen]
 impl Planner {
     #[wasm_bindgen(constructor)]
     pub fn new(options: &str) -> Result<Self> {
-        crate::Planner::new(&parse(options)?).map(Self)
+        Ok(Self(planner::Planner::new(&parse(options)?)?))
     }
 
     pub fn ask(&mut self, count: usize) -> Result<String> {
@@ -20,11 +21,11 @@ impl Planner {
     }
 
     pub fn tell(&mut self, x: &[f64], outcomes: &[f64]) -> Result<()> {
-        self.0.tell(x, outcomes)
+        Ok(self.0.tell(x, outcomes)?)
     }
 
     pub fn cancel(&mut self, x: &[f64]) -> Result<()> {
-        self.0.cancel(x)
+        Ok(self.0.cancel(x)?)
     }
 
     pub fn observations(&self) -> String {

@@ -1,8 +1,8 @@
 /** The script that comes with the full module. */
 
-export * as api from "./runtime/full.js";
+export * as api from "../runtime/full.js";
 
 declare const WORKER_SOURCE: string;
 
-export const url = new URL("./talweg-full.wasm", import.meta.url);
+export const url = new URL("./talweg-full.BUILD_HASH.wasm", import.meta.url);
 export const workerSource = WORKER_SOURCE;

@@ -1,10 +1,13 @@
 /** One of the wasm modules: downloaded and compiled once, for this thread and its worker. */
 
+import type { Labs } from "#wasm/race";
 import { TalwegError } from "../error.js";
-import type { Runner } from "./engine.js";
+import type { ModuleApi } from "./engine.js";
 
-export interface Loaded<Api = Runner> {
+export interface Loaded<Api = ModuleApi> {
   api: Api;
+  /** For reading specs on this thread. */
+  labs: Labs;
   compiled: WebAssembly.Module;
   exports: unknown;
   /** A whole worker script. Started from a blob, it works whichever origin served this file. */
@@ -23,9 +26,10 @@ export async function download(url: URL): Promise<BufferSource> {
   return response.arrayBuffer();
 }
 
-export async function instantiate<Api extends Runner>(api: Api, url: URL, workerSource: string): Promise<Loaded<Api>> {
+export async function instantiate<Api extends ModuleApi>(api: Api, url: URL, workerSource: string): Promise<Loaded<Api>> {
   const compiled = await WebAssembly.compile(await download(url));
-  return { api, compiled, workerSource, exports: await api.default({ module_or_path: compiled }) };
+  const exports = await api.default({ module_or_path: compiled });
+  return { api, labs: api.labs(), compiled, workerSource, exports };
 }
 
 /** Calls `load` at first need, and again after a failure. */
@@ -34,7 +38,8 @@ export function once<T>(load: () => Promise<T>): () => Promise<T> {
   return () => {
     loading ??= load().catch((cause) => {
       loading = undefined;
-      const advice = "It needs its other files beside its script, and a policy that allows 'wasm-unsafe-eval'.";
+      const advice =
+        "If the site has been updated, reload the page. Talweg needs its other files beside its script, and a policy that allows 'wasm-unsafe-eval'.";
       const message = `Talweg could not load (${TalwegError.from(cause).message}). ${advice}`;
       throw new TalwegError({ kind: "internal", message });
     });

@@ -21,15 +21,17 @@ extern "C" {
     fn array_buffer(this: &JsFile) -> Promise;
 }
 
-impl Files for Vec<JsFile> {
+pub struct BrowserFiles(pub Vec<JsFile>);
+
+impl Files for BrowserFiles {
     fn list(&self) -> Vec<(String, u64)> {
-        self.iter().map(|file| (file.name(), file.size() as u64)).collect()
+        self.0.iter().map(|file| (file.name(), file.size() as u64)).collect()
     }
 
     fn read<'a>(&'a self, name: &'a str, range: Range<u64>) -> Task<'a, Result<Vec<u8>>> {
         Box::pin(async move {
             let unreadable = || Error::input("It cannot be read, perhaps because it has changed. Open it again.");
-            let file = self.iter().find(|file| file.name() == name).ok_or_else(unreadable)?;
+            let file = self.0.iter().find(|file| file.name() == name).ok_or_else(unreadable)?;
             let buffer = JsFuture::from(file.slice(range.start as f64, range.end as f64).array_buffer()).await;
             let bytes = buffer.map(|buffer| Uint8Array::new(&buffer).to_vec()).ok();
             bytes.filter(|bytes| bytes.len() as u64 == range.end - range.start).ok_or_else(unreadable)

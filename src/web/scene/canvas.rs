@@ -6,12 +6,12 @@ use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-pub(super) fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
+pub fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
     Some(canvas.get_context("2d").ok()??.unchecked_into())
 }
 
 /// A new canvas that holds `bitmap`.
-pub(super) fn holding(bitmap: &Bitmap) -> Option<HtmlCanvasElement> {
+pub fn holding(bitmap: &Bitmap) -> Option<HtmlCanvasElement> {
     let canvas: HtmlCanvasElement = web_sys::window()?.document()?.create_element("canvas").ok()?.unchecked_into();
     canvas.set_width(bitmap.width as u32);
     canvas.set_height(bitmap.height as u32);
@@ -21,7 +21,7 @@ pub(super) fn holding(bitmap: &Bitmap) -> Option<HtmlCanvasElement> {
 }
 
 /// Clears `canvas`, which the caller has sized, and draws `bitmap` and then whatever `draw` does.
-pub(super) fn paint(
+pub fn paint(
     canvas: &HtmlCanvasElement,
     drawing: &Drawing,
     font: &str,

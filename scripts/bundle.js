@@ -1,0 +1,101 @@
+/** Bundles www/src: the public script, a script for each module that loads on demand, and the site's own. */
+
+import { createHash } from "node:crypto";
+import { cp, readFile, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { build } from "esbuild";
+
+/** The sources have this in the address of each module. */
+const HASH_PLACEHOLDER = "BUILD_HASH";
+const SITE_ENTRIES = ["playground.ts", "embed.ts", "tutorial.ts", "benchmark.ts", "claims.ts", "site.css"];
+const FONTS = ["@fontsource-variable/inter", "@fontsource-variable/source-serif-4", "@fontsource/stix-two-math"];
+
+const COMMON = {
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  legalComments: "eof",
+  charset: "utf8",
+  logLevel: "warning",
+};
+
+async function bundleToText(options) {
+  const { outputFiles } = await build({ ...COMMON, ...options, write: false });
+  return outputFiles[0].text;
+}
+
+/** Imported style sheets become strings, which the element adopts without breaking a strict policy. */
+const styleSheetsAsText = {
+  name: "style sheets as text",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
+      contents: await bundleToText({ entryPoints: [path] }),
+      loader: "text",
+    })),
+};
+
+const redirect = (filter, target) => ({
+  name: "redirect",
+  setup: (bundler) => bundler.onResolve({ filter }, ({ path }) => target(path)),
+});
+
+const lazyModules = redirect(/\/modules\/\w+\.js$/, (path) => ({
+  path: `./talweg-${basename(path, ".js")}.${HASH_PLACEHOLDER}.js`,
+  external: true,
+}));
+
+/** A module's script, with the text of its worker inside. */
+async function moduleScript(module, glueFolder) {
+  const gluePath = (name) => resolve(glueFolder, `${name}.js`);
+  const glue = redirect(/^#wasm\//, (path) => ({ path: gluePath(basename(path)) }));
+  const workerApi = redirect(/^#wasm\/race$/, () => ({
+    path: module === "full" ? resolve("www/src/runtime/full.ts") : gluePath(module),
+  }));
+  const worker = await bundleToText({
+    entryPoints: ["www/src/runtime/worker.ts"],
+    format: "iife",
+    plugins: [workerApi, glue],
+  });
+  return bundleToText({
+    entryPoints: [module === "race" ? "www/src/talweg.ts" : `www/src/modules/${module}.ts`],
+    format: "esm",
+    define: { WORKER_SOURCE: JSON.stringify(worker) },
+    plugins: [styleSheetsAsText, lazyModules, glue],
+  });
+}
+
+/**
+ * Writes talweg.js and the modules into `folder`. Every name but that one has the hash of them all, so that a script
+ * from one build never gets a file from another.
+ */
+export async function writeModules(folder, modules, glueFolder) {
+  const scripts = await Promise.all(modules.map((module) => moduleScript(module, glueFolder)));
+  const binaries = await Promise.all(modules.map((module) => readFile(join(glueFolder, `${module}_bg.wasm`))));
+  const digest = createHash("sha256");
+  for (const contents of [...scripts, ...binaries]) digest.update(contents);
+  const hash = digest.digest("hex").slice(0, 10);
+
+  for (const [index, module] of modules.entries()) {
+    const stem = module === "race" ? `talweg.${hash}` : `talweg-${module}.${hash}`;
+    const script = module === "race" ? "talweg.js" : `${stem}.js`;
+    await writeFile(join(folder, script), scripts[index].replaceAll(HASH_PLACEHOLDER, hash));
+    await writeFile(join(folder, `${stem}.wasm`), binaries[index]);
+  }
+  await cp("data/moby-dick", join(folder, "moby-dick"), { recursive: true });
+}
+
+export async function writeSiteScripts(folder) {
+  await build({
+    ...COMMON,
+    entryPoints: SITE_ENTRIES.map((name) => `www/src/site/${name}`),
+    format: "esm",
+    outdir: folder,
+    loader: { ".woff2": "file" },
+    assetNames: "fonts/[name]",
+    // The site imports the public script, as any other page would.
+    plugins: [redirect(/^(\.\.\/)+talweg\.js$/, () => ({ path: "./talweg.js", external: true }))],
+  });
+  for (const font of FONTS) {
+    await cp(`node_modules/${font}/LICENSE`, join(folder, `fonts/${basename(font)}.LICENSE.txt`));
+  }
+}

@@ -1,0 +1,55 @@
+/** Compiles the wasm modules, and leaves each with its JavaScript glue in target/wasm/. */
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+
+const TARGET = "wasm32-unknown-unknown";
+const CARGO_TARGET_DIR = process.env.CARGO_TARGET_DIR ?? "target";
+
+/** The folders of src/web that are modules. The first is the page's first load. */
+export const MODULES = ["race", "full", "methods", "learning", "language"];
+
+export const glueFolder = (isRelease) => join("target/wasm", isRelease ? "release" : "dev");
+
+function cargoProfile(module, isRelease) {
+  if (!isRelease) return "web-dev";
+  return module === "race" ? "web-small" : "web";
+}
+
+/** Panic messages name source files, and a published module should name no folder of the machine that built it. */
+async function pathRemapping() {
+  // This unpacks the sources, whose folder is only known then.
+  const metadata = ["metadata", "--locked", "--format-version=1", `--filter-platform=${TARGET}`];
+  await promisify(execFile)("cargo", metadata, { maxBuffer: Number.POSITIVE_INFINITY });
+  const registry = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src");
+  const flags = readdirSync(registry).map((index) => `--remap-path-prefix=${join(registry, index)}=crates`);
+  return ["--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+}
+
+async function execute(command, options) {
+  const [code] = await once(spawn(command, options, { stdio: "inherit" }), "exit");
+  if (code !== 0) throw new Error(`${command} failed.`);
+}
+
+async function bindgen(module, isRelease) {
+  const input = join(CARGO_TARGET_DIR, TARGET, cargoProfile(module, isRelease), `talweg_web_${module}.wasm`);
+  const output = join(glueFolder(isRelease), `${module}_bg.wasm`);
+  if (existsSync(output) && statSync(output).mtimeMs >= statSync(input).mtimeMs) return;
+  const options = ["--target=web", "--omit-default-module-path", `--out-name=${module}`];
+  if (isRelease) options.push("--remove-name-section", "--remove-producers-section");
+  await execute("wasm-bindgen", [...options, `--out-dir=${glueFolder(isRelease)}`, input]);
+}
+
+export async function compile(modules, isRelease) {
+  const config = isRelease ? await pathRemapping() : [];
+  for (const profile of new Set(modules.map((module) => cargoProfile(module, isRelease)))) {
+    const own = modules.filter((module) => cargoProfile(module, isRelease) === profile);
+    const packages = own.map((module) => `--package=talweg-web-${module}`);
+    await execute("cargo", ["build", "--locked", `--target=${TARGET}`, `--profile=${profile}`, ...packages, ...config]);
+  }
+  await Promise.all(modules.map((module) => bindgen(module, isRelease)));
+}

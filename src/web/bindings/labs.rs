@@ -1,0 +1,69 @@
+//! A module's labs, and the sessions that run them.
+
+use crate::error::Thrown;
+use crate::host::{BrowserHost, Compiler};
+use crate::report::pack;
+use crate::{JsHost, Result, json};
+use js_sys::Promise;
+use serde_json::json;
+use std::rc::Rc;
+use std::sync::Arc;
+use talweg_core::device::DeviceProvider;
+use talweg_lab::{Catalogue, Prepared};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+/// What a module is made of. The linker drops whatever this does not lead to.
+#[wasm_bindgen]
+pub struct Labs {
+    catalogue: Catalogue,
+    devices: Arc<dyn DeviceProvider>,
+    compiler: Option<Compiler>,
+}
+
+impl Labs {
+    pub fn new(catalogue: Catalogue, devices: Arc<dyn DeviceProvider>) -> Self {
+        Self { catalogue, devices, compiler: None }
+    }
+
+    pub fn with_compiler(self, compiler: Compiler) -> Self {
+        Self { compiler: Some(compiler), ..self }
+    }
+}
+
+#[wasm_bindgen]
+impl Labs {
+    /// The checked spec and its controls, after `patch` if there is one.
+    pub fn prepare(&self, spec: &str, patch: Option<String>) -> Result<String> {
+        let mut prepared = Prepared::new(self.catalogue, &json::parse(spec)?)?;
+        if let Some(patch) = patch {
+            prepared = prepared.patched(&json::parse(&patch)?)?;
+        }
+        let mut value = json!(prepared);
+        // JSON inside JSON, so that this module needs no parser. A record that is not JSON fails the tests of the studies.
+        value["recorded"] = prepared.lab.recorded.unwrap_or("[]").into();
+        Ok(json::to_text(&value))
+    }
+
+    pub fn session(&self) -> Session {
+        let inner = talweg_lab::Session::new(self.catalogue, Arc::clone(&self.devices));
+        Session { inner: Rc::new(inner), compiler: self.compiler }
+    }
+}
+
+#[wasm_bindgen]
+pub struct Session {
+    inner: Rc<talweg_lab::Session>,
+    compiler: Option<Compiler>,
+}
+
+#[wasm_bindgen]
+impl Session {
+    #[wasm_bindgen(unchecked_return_type = "Promise<PackedReport>")]
+    pub fn run(&self, spec: String, host: JsHost) -> Promise {
+        let session = Rc::clone(&self.inner);
+        let host = BrowserHost { js: host, compiler: self.compiler };
+        let run = async move { pack(&session.run(&json::parse(&spec)?, &host).await?) };
+        future_to_promise(async { run.await.map_err(|error| Thrown::from(error).into()) })
+    }
+}

@@ -1,0 +1,9 @@
+/** The script that comes with the module of the labs that need no network. */
+
+export * as api from "#wasm/methods";
+export { default as styles } from "../element/labs.css";
+
+declare const WORKER_SOURCE: string;
+
+export const url = new URL("./talweg-methods.BUILD_HASH.wasm", import.meta.url);
+export const workerSource = WORKER_SOURCE;
