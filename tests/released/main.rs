@@ -2,6 +2,7 @@
 
 mod api;
 mod command;
+mod keys;
 
 use serde_json::Value;
 
