@@ -3,6 +3,7 @@
 mod api;
 mod command;
 mod keys;
+mod patches;
 
 use serde_json::Value;
 
