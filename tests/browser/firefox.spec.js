@@ -49,7 +49,7 @@ for (const [backend, preferences] of Object.entries({ cpu: { "dom.webgpu.enabled
 
 test("Firefox's GPU agrees with PyTorch and with the CPU @once", () =>
   inFirefox(WEBGPU, async (page) => {
-    const { miss, basins, network } = await page.evaluate(async ({ cases, landscapes }) => {
+    const { miss, differing, network } = await page.evaluate(async ({ cases, landscapes }) => {
       const { run } = await import("./talweg.js");
       const both = async (spec, pick) => {
         const [gpu, cpu] = [await run({ ...spec, backend: "gpu" }), await run({ ...spec, backend: "cpu" })];
@@ -76,10 +76,11 @@ test("Firefox's GPU agrees with PyTorch and with the CPU @once", () =>
       const network = await both({ lab: "training", preset: "quick" }, ({ slice }) => slice.loss);
       return {
         miss,
-        basins: basins.filter(([gpu, cpu]) => gpu === cpu).length / basins.length,
+        differing: basins.filter(([gpu, cpu]) => gpu !== cpu).length,
         network: Math.max(...network.map(([gpu, cpu]) => Math.abs(gpu / cpu - 1))),
       };
     }, PYTORCH);
-    console.log(`Firefox: ${miss} from PyTorch, ${basins} of the basins agree, ${network} on a network's landscape`);
-    expect([miss > 1e-9 && miss < 1e-3, basins >= 0.99, network < 1e-4]).toEqual([true, true, true]);
+    console.log(`Firefox: ${miss} from PyTorch, ${differing} basin pixels differ, ${network} on a network's landscape`);
+    // The same bounds as in tests/parity.
+    expect([miss > 1e-9 && miss < 8e-6, differing <= 4, network < 1e-4]).toEqual([true, true, true]);
   }));

@@ -56,7 +56,8 @@ test("Himmelblau's basins agree between GPU and CPU @gpu", async ({ page, lab: _
   });
   expect([gpu.backend, cpu.backend, gpu.basins.length]).toEqual(["gpu", "cpu", 256 * 256]);
   expect([0, 1, 2, 3].every((basin) => cpu.basins.includes(basin))).toBe(true);
-  expect(gpu.basins.filter((basin, cell) => basin === cpu.basins[cell]).length / 256 ** 2).toBeGreaterThanOrEqual(0.99);
+  // The README states that all pixels agree. Another driver's rounding may move up to four on a basin's boundary.
+  expect(gpu.basins.filter((basin, cell) => basin !== cpu.basins[cell]).length).toBeLessThanOrEqual(4);
 });
 
 test("insisting on the GPU works, or is an error", async ({ lab, backend }) => {

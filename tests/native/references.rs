@@ -24,7 +24,8 @@ fn all_pytorch_trajectories_are_reproduced() {
     for (spec, case) in pytorch_cases() {
         let run = &report(spec.clone())["result"]["runs"][0];
         worst = worst.max(worst_miss(&run["path"], &case));
-        assert!(worst < 1e-9, "{spec} misses by {worst}");
+        // The README states 4e-15.
+        assert!(worst < 1.5e-14, "{spec} misses by {worst}");
         assert_near(&numbers(&run["loss"])[numbers(&case["steps"])[0] as usize..], &numbers(&case["final_f"]), 1e-9);
         if case["lr"].is_array() {
             assert_near(&numbers(&run["lr"]), &numbers(&case["lr"]), 1e-12);

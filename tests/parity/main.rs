@@ -51,7 +51,8 @@ async fn pytorch_trajectories_hold_in_single_precision() {
         let report = run(&spec).await;
         assert_eq!((&report["compute"][0]["task"], &report["compute"][0]["backend"]), (&json!("paths"), &json!("gpu")));
         let miss = worst_miss(&report["result"]["runs"][0]["path"], &case);
-        assert!(miss < 1e-3, "{spec} misses by {miss}");
+        // The README states 1.7e-6.
+        assert!(miss < 8e-6, "{spec} misses by {miss}");
         worst = worst.max(miss);
     }
     // Single precision cannot come this close, so this would mean that the CPU did the work.
@@ -69,9 +70,11 @@ async fn himmelblau_basins_agree() {
     for basin in 0..4 {
         assert!(cpu.iter().filter(|&&found| found == f64::from(basin)).count() > 5000, "basin {basin} is missing");
     }
-    let agreeing = gpu.iter().zip(&cpu).filter(|(a, b)| a.to_bits() == b.to_bits()).count() as f64 / (256.0 * 256.0);
-    assert!(agreeing >= 0.99, "only {agreeing} agree");
-    support::note(&format!("share of Himmelblau's basins on which GPU and CPU agree: {agreeing}"));
+    assert_eq!([gpu.len(), cpu.len()], [256 * 256; 2]);
+    let differing = gpu.iter().zip(&cpu).filter(|(a, b)| a.to_bits() != b.to_bits()).count();
+    // The README states that all pixels agree. Another driver's rounding may move up to four on a basin's boundary.
+    assert!(differing <= 4, "{differing} pixels differ");
+    support::note(&format!("pixels of Himmelblau's basins on which GPU and CPU differ: {differing}"));
 }
 
 #[gpu_test]
