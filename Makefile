@@ -6,58 +6,57 @@ export PATH := $(TALWEG_CACHE)/bin:$(TALWEG_CACHE)/rust/bin:$(PATH):$(HOME)/.car
 SHELL := /usr/bin/env bash
 
 PORT ?= 8080
-WASM := --target wasm32-unknown-unknown --no-default-features
+# Every native command selects the same packages, so that all share one build of the libraries.
+NATIVE := --locked --workspace --exclude 'talweg-web*'
+WASM := --locked --target wasm32-unknown-unknown
+# `cargo fmt` would miss the modules that `labs!` declares.
+RUST_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.rs'))
 
-.PHONY: serve dist wasm package cli claims claims-pages model fuzz bench test test-pretrained test-tools lint test-native test-wasm test-browser format
+.PHONY: serve dist package cli generate format gallery claims model fuzz bench
+.PHONY: test test-tools lint lint-rust lint-web test-native test-wasm test-browser test-pretrained
 .NOTPARALLEL:
 
-serve: dist
-	node scripts/serve.js dist $(PORT) --open
-
-dist: wasm
-	node scripts/build.js
-
-# $(call module,NAME,PROFILE AND FEATURE)
-module = scripts/without-paths.sh cargo rustc --locked --lib --crate-type cdylib $(WASM) --profile $(2) --features $(2) && \
-	wasm-bindgen --target web --remove-name-section --remove-producers-section --omit-default-module-path \
-	--out-name $(1) --out-dir www/src/generated "$(CARGO_TARGET_DIR)/wasm32-unknown-unknown/$(2)/talweg.wasm"
-
-wasm:
+serve:
 	scripts/tools.sh web
-	@# Most of a module's build keeps only one core busy, so two are built at a time.
-	{ $(call module,learning,web-learning) && $(call module,core,web-core); } & \
-	$(call module,methods,web-methods) && $(call module,full,web); built=$$?; wait $$! && exit $$built
-	node scripts/declarations.js
+	trunk serve --port $(PORT) $$([ -t 1 ] && echo --open)
+
+dist:
+	scripts/tools.sh web
+	trunk build --release
 
 package: dist
 	node scripts/package.js
 
 cli:
 	scripts/tools.sh rust
-	cargo build --locked --release
+	cargo build --locked --release --package talweg
 	mkdir -p target/release
 	[ "$(CARGO_TARGET_DIR)" -ef target ] || cp "$(CARGO_TARGET_DIR)/release/talweg" target/release/
 
-# Records the many-seed results that the page shows beside its own.
-claims: cli
-	target/release/talweg claims > target/claims.json
-	mv target/claims.json src/labs/recorded.json
-	$(MAKE) claims-pages
+# Writes the committed files that come from the labs: TypeScript types, the site's lists, and two pages of the manual.
+generate:
+	scripts/tools.sh rust
+	cargo build $(NATIVE) --bin talweg-generate
+	$(CARGO_TARGET_DIR)/debug/talweg-generate
 
-claims-pages: cli
-	target/release/talweg claims --recorded --format markdown > docs/claims.md
-	target/release/talweg claims --recorded --format rows > www/src/site/claims.json
+format:
+	scripts/tools.sh format
+	@rustfmt $(RUST_FILES)
+	npx biome check --write
+
+# Makes the home page's pictures from real runs. LABS chooses some labs.
+gallery: test-tools dist
+	node scripts/gallery.js $(LABS)
+
+# Records the many-seed results that the page shows beside its own. LABS chooses some labs.
+claims: cli
+	scripts/record-claims.sh $(LABS)
+	$(MAKE) generate
 
 # Trains the shipped language model again. No build does that.
 model: cli
 	scripts/tools.sh web
 	scripts/train-model.sh
-
-# Holds the loader and the labs to a pretrained checkpoint, which this downloads (353 MB).
-test-pretrained: test-tools dist
-	scripts/fetch-pretrained.sh
-	cargo test --locked --test pretrained -- --nocapture
-	npx playwright test --config tests/pretrained
 
 # Fuzzes each parser for FUZZ_SECONDS. TARGETS chooses some of those in fuzz/targets.
 fuzz:
@@ -71,23 +70,28 @@ bench: dist cli
 	target/release/talweg bench
 	python3 benches/scaling.py
 
-test: test-tools lint test-native test-wasm test-browser
+# Linking a module keeps only one core busy, so the native checks run beside the wasm build.
+test: test-tools
+	$(MAKE) package & wasm=$$!; $(MAKE) lint-rust test-native; native=$$?; wait $$wasm && exit $$native
+	$(MAKE) lint-web test-wasm test-browser --assume-old=dist --assume-old=package
 
 test-tools:
 	scripts/tools.sh test
 
-lint: wasm
-	cargo fmt --check
-	rustfmt --check --edition 2024 fuzz/targets/*.rs
-	cargo clippy --locked --all-targets --test pretrained -- -D warnings
-	cargo clippy --locked --all-targets $(WASM) --features web -- -D warnings
-	cargo clippy --locked --lib $(WASM) --features web-methods -- -D warnings
-	node scripts/declarations.js --check
+lint: lint-rust lint-web
+
+lint-rust:
+	@rustfmt --check $(RUST_FILES)
+	cargo clippy --locked --workspace --exclude talweg-web-full --all-targets --test pretrained -- -D warnings
+	cargo clippy $(WASM) --package talweg-web-full --package talweg --no-default-features --lib --test parity -- -D warnings
+
+# The type checker reads the declarations that wasm-bindgen writes.
+lint-web: dist
 	npx biome ci --error-on-warnings
 	npx tsc
 
 test-native:
-	cargo test --locked
+	cargo test $(NATIVE)
 
 test-wasm:
 	scripts/test-wasm.sh
@@ -95,7 +99,8 @@ test-wasm:
 test-browser: package
 	npx playwright test
 
-format: wasm
-	node scripts/declarations.js --write
-	cargo fmt
-	npx biome check --write
+# Holds the loader and the labs to a pretrained checkpoint, which this downloads (353 MB).
+test-pretrained: test-tools dist
+	scripts/fetch-pretrained.sh
+	cargo test $(NATIVE) --test pretrained -- --nocapture
+	npx playwright test --config tests/pretrained

@@ -1,7 +1,7 @@
 /** Packs the npm package into target/npm/, from dist/. */
 
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 const FOLDER = "target/npm";
 const crate = (key) => readFileSync("Cargo.toml", "utf8").match(new RegExp(`^${key} = "(.*)"`, "m"))[1];
@@ -16,10 +16,9 @@ execFileSync(
 for (const name of ["talweg", "types", "error", "opening", "stepper", "planner", "results", "generated/specs"]) {
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
+const modules = readdirSync("dist").filter((name) => name.startsWith("talweg"));
 for (const [from, to] of [
-  ...["talweg", "talweg-full", "talweg-methods", "talweg-learning"]
-    .flatMap((name) => [`${name}.js`, `${name}.wasm`])
-    .map((name) => [`dist/${name}`, name]),
+  ...modules.map((name) => [`dist/${name}`, name]),
   ["dist/moby-dick", "moby-dick"],
   ["docs/embedding.md", "README.md"],
   ["LICENSE", "LICENSE"],

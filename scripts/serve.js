@@ -1,6 +1,5 @@
-/** A static server for this machine only: node scripts/serve.js FOLDER PORT [--open] */
+/** The static server of the tests and benchmarks, for this machine only: node scripts/serve.js FOLDER PORT */
 
-import { spawn } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
@@ -13,7 +12,7 @@ const TYPES = {
   ".wasm": "application/wasm",
   ".woff2": "font/woff2",
 };
-const [folder, port, open] = process.argv.slice(2);
+const [folder, port] = process.argv.slice(2);
 
 const server = createServer(async (request, response) => {
   try {
@@ -32,20 +31,4 @@ const server = createServer(async (request, response) => {
   }
 });
 
-server.on("error", (error) => {
-  console.error(
-    error.code === "EADDRINUSE" ? `Port ${port} is taken. Try make serve PORT=${Number(port) + 1}.` : error.message,
-  );
-  process.exit(1);
-});
-
-server.listen(Number(port), "127.0.0.1", () => {
-  const address = `http://localhost:${port}/`;
-  console.log(`Talweg is at ${address}`);
-  if (open && process.stdout.isTTY) {
-    const opener = { darwin: "open", win32: "explorer" }[process.platform] ?? "xdg-open";
-    spawn(opener, [address], { stdio: "ignore", detached: true }).on("error", () =>
-      console.log("Open it in a browser."),
-    );
-  }
-});
+server.listen(Number(port), "127.0.0.1", () => console.log(`Talweg is at http://localhost:${port}/`));

@@ -12,5 +12,5 @@ console.log(JSON.stringify({ "goog:chromeOptions": { binary: executablePath, arg
 JS
 
 WASM_BINDGEN_TEST_WEBDRIVER_JSON=$capabilities WASM_BINDGEN_TEST_TIMEOUT=600 \
-  wasm-pack test --headless --chrome --chromedriver "$(command -v chromedriver)" --mode no-install \
+  wasm-pack test --headless --chrome --chromedriver "$(node scripts/browsers.js chromedriver)" --mode no-install \
   --locked --no-default-features --test parity -- "$@"

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | web | test | bench | fuzz
+#     scripts/tools.sh rust | format | web | test | bench | fuzz
 #
-# Up to bench, each level includes the one before. Nothing is installed inside the checkout but node_modules.
+# Each level installs what its make targets need. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -42,6 +42,8 @@ from_apt() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
+# A tool runs briefly, so a fast build is worth more than fast code.
+from_crate() { env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --root "$cache" "$@"; }
 from_rustup() { has rustup && rustup "$@" >&2; }
 rust_is_recent() { has cargo && at_least "$(rustc --version | cut -d' ' -f2)" "$oldest_rust"; }
 rust_has_wasm() { [ -d "$(rustc --print target-libdir --target $wasm)" ]; }
@@ -62,34 +64,52 @@ need_wasm_bindgen() {
   version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
   say "compiling wasm-bindgen $version, which takes a few minutes and happens once"
-  env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 \
-    cargo install --quiet --force wasm-bindgen-cli --version "=$version" --root "$cache" \
+  from_crate wasm-bindgen-cli --force --version "=$version" \
     --bin wasm-bindgen --bin wasm-bindgen-test-runner || give_up "wasm-bindgen-cli $version"
 }
 
-need_web() {
-  need_rust
-  rust_has_wasm || from_rustup target add $wasm || rust_from_conda || give_up "Rust's $wasm target"
-  need_wasm_bindgen
+need_node() {
   { has npm && at_least "$(node --version | tr -d v)" 20; } || from_conda node 'nodejs>=20' ||
     give_up "Node.js 20 or later"
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }
 
+# need_program NAME: from conda-forge, or else compiled from its crate.
+need_program() {
+  has "$1" && return
+  { from_conda "$1" "$1" && ln -sf "$cache/$1/bin/$1" "$cache/bin/"; } ||
+    { say "compiling $1, which takes a while and happens once" && from_crate "$1" --locked; } || give_up "$1"
+}
+
+need_linters() {
+  need_rust
+  need_node
+  { cargo clippy --version && rustfmt --version; } >/dev/null 2>&1 ||
+    from_rustup component add clippy rustfmt || give_up "Clippy and rustfmt"
+}
+
+need_web() {
+  need_rust
+  rust_has_wasm || from_rustup target add $wasm || rust_from_conda || give_up "Rust's $wasm target"
+  need_node
+  need_program trunk
+  need_wasm_bindgen
+  # Trunk watches it, and refuses to start if it is missing.
+  mkdir -p target/wasm
+  [ -e target/wasm/rebuild ] || touch target/wasm/rebuild
+}
+
+finds() { node scripts/browsers.js "$1" >/dev/null; }
+
 need_test_tools() {
-  if ! { has chromium || has google-chrome; } || ! has chromedriver; then
-    from_apt chromium chromium-driver || give_up "Chromium and chromedriver"
-  fi
-  has firefox-esr || has firefox || [ -n "${FIREFOX:-}" ] || from_apt firefox-esr || give_up "Firefox"
+  need_web
+  need_linters
+  need_program wasm-pack
+  { finds chromium && finds chromedriver; } || { from_apt chromium chromium-driver && finds chromium; } ||
+    give_up "Chrome or Chromium with its chromedriver, or set CHROMIUM and CHROMEDRIVER to their paths"
+  finds firefox || from_apt firefox-esr || give_up "Firefox, or set FIREFOX to its path"
   if [ "$(uname)" = Linux ] && ! compgen -G '/usr/share/vulkan/icd.d/lvp_icd*' >/dev/null; then
     from_apt mesa-vulkan-drivers libvulkan1 || give_up "Mesa's Vulkan drivers (lavapipe)"
-  fi
-  need_web
-  { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 ||
-    from_rustup component add clippy rustfmt || give_up "Clippy and rustfmt"
-  if ! has wasm-pack; then
-    { from_conda wasm-pack wasm-pack && ln -sf "$cache/wasm-pack/bin/wasm-pack" "$cache/bin/"; } ||
-      cargo install --quiet wasm-pack --root "$cache" || give_up "wasm-pack"
   fi
 }
 
@@ -105,15 +125,15 @@ need_peers() {
 need_fuzzer() {
   need_rust
   has c++ || from_apt g++ || give_up "a C++ compiler, for libFuzzer"
-  has cargo-fuzz || env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --quiet cargo-fuzz --root "$cache" ||
-    give_up "cargo-fuzz"
+  has cargo-fuzz || from_crate cargo-fuzz || give_up "cargo-fuzz"
 }
 
 case ${1:-} in
   rust) need_rust ;;
+  format) need_linters ;;
   web) need_web ;;
   test) need_test_tools ;;
   bench) need_peers ;;
   fuzz) need_fuzzer ;;
-  *) say "expected rust, web, test, bench or fuzz"; exit 2 ;;
+  *) say "expected rust, format, web, test, bench or fuzz"; exit 2 ;;
 esac

@@ -1,13 +1,8 @@
 /** How the tests start the Chromium that is installed. */
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { findProgram } from "../../scripts/browsers.js";
 
-const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name));
-
-export const installed = (...names) => names.flatMap(onPath).find(existsSync);
-
-export const executablePath = process.env.CHROMIUM ?? installed("google-chrome", "chromium");
+export const executablePath = findProgram("chromium");
 
 export const QUIET = [
   "--disable-background-networking",

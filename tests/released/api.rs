@@ -8,7 +8,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Div, Mul, Neg, Range, Sub};
@@ -639,4 +639,16 @@ fn tone() {
     let _: fn(&[f64], f64) -> Tone = Tone::fit;
     let _: fn(&Tone, f64) -> f64 = Tone::level;
     let _: fn(&Tone, f64) -> f64 = Tone::value;
+}
+
+#[test]
+fn the_public_types_can_move_between_threads() {
+    implements!(Session: Send, Sync);
+    implements!(Devices: Send, Sync);
+    implements!(Stepper: Send, Sync);
+    implements!(Schedule: Send, Sync);
+    implements!(Formula: Send, Sync);
+    let session = Session::default();
+    let report = std::thread::spawn(move || pollster::block_on(session.run(&json!({"backend": "cpu"}), &Blocking)));
+    assert!(report.join().expect("a thread").is_ok());
 }

@@ -5,7 +5,7 @@
 use crate::{fixture, items, text};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
-use talweg::labs::Prepared;
+use talweg::labs::prepare;
 
 /// The JSON kinds found at each path. In a path, `[]` stands for every item of an array.
 type Kinds = BTreeMap<String, BTreeSet<&'static str>>;
@@ -80,7 +80,7 @@ fn lost_options(released: &Value, controls: &Value) -> Vec<String> {
 }
 
 fn losses(case: &Value) -> talweg::Result<Vec<String>> {
-    let controls = json!(Prepared::new(&case["spec"])?.controls);
+    let controls = json!(prepare(&case["spec"])?.controls);
     let report = talweg::run(&case["spec"])?.to_json();
     let mut lost = lost_keys(&case["keys"], &report);
     lost.extend(lost_figures(&case["figures"], &report));

@@ -11,7 +11,7 @@ use crate::{fixture, items, text};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::time::Instant;
-use talweg::labs::{LABS, Prepared};
+use talweg::labs::{CATALOGUE, Prepared, prepare};
 use talweg::{Host, Session};
 
 /// The keys that choose another experiment or device, rather than change this one.
@@ -59,11 +59,11 @@ fn shrink(spec: &Value) -> Prepared {
     for (key, size) in small_sizes(text(&spec["lab"])).as_object().expect("sizes") {
         let mut smaller = small.clone();
         smaller[key] = size.clone();
-        if Prepared::new(&smaller).is_ok() {
+        if prepare(&smaller).is_ok() {
             small = smaller;
         }
     }
-    Prepared::new(&small).unwrap_or_else(|error| panic!("{spec}: {error}"))
+    prepare(&small).unwrap_or_else(|error| panic!("{spec}: {error}"))
 }
 
 /// A run of a policy lab takes a second or two, whatever its spec.
@@ -224,11 +224,11 @@ fn stale_reports(spec: &Value, patches_per_comparison: usize) -> Vec<String> {
 fn a_patched_session_reports_what_a_new_one_does() {
     let selection = std::env::var("TALWEG_PATCHES").ok();
     let is_selected = |id: &str| selection.as_deref().is_none_or(|name| name == "all" || name == id);
-    assert!(LABS.iter().any(|lab| is_selected(lab.id)), "TALWEG_PATCHES must be `all` or the id of a lab");
+    assert!(CATALOGUE.labs().any(|lab| is_selected(lab.id)), "TALWEG_PATCHES must be `all` or the id of a lab");
 
     let cases = fixture("keys-v1.json");
     let mut failures = vec![];
-    for lab in LABS.iter().filter(|lab| is_selected(lab.id)) {
+    for lab in CATALOGUE.labs().filter(|lab| is_selected(lab.id)) {
         let quick = json!({"lab": lab.id, "preset": "quick", "backend": "cpu"});
         if selection.is_none() {
             failures.extend(stale_reports(&quick, patches_per_comparison(lab.id)));
