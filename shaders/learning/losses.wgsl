@@ -20,7 +20,7 @@ struct Problem {
 @group(0) @binding(1) var<storage, read> inputs: array<f32>;
 @group(0) @binding(2) var<storage, read_write> sums: array<f32>;
 
-// As many as MOST_WIDTH in src/learning/network.rs, twice: layers write to each half in turn.
+// As many as MAX_WIDTH in src/learning/network.rs, twice: layers write to each half in turn.
 const WIDTH = 128u;
 var<private> signals: array<f32, 256>;
 var<workgroup> losses: array<f32, 64>;

@@ -25,6 +25,23 @@ pub fn bars(values: &[f64], base: f64, [left, right]: [f64; 2]) -> Vec<[Point; 4
     values.iter().enumerate().filter(|(_, value)| value.is_finite()).map(bar).collect()
 }
 
+/// The outline of a histogram of `[value, weight]` pairs. Values outside the range go into the bin at that end.
+pub fn histogram(weighted: impl IntoIterator<Item = [f64; 2]>, [low, high]: [f64; 2], bins: usize) -> Vec<Point> {
+    let width = (high - low) / bins as f64;
+    let mut heights = vec![0.0; bins];
+    for [value, weight] in weighted {
+        let bin = ((value - low) / width) as usize;
+        heights[bin.min(bins - 1)] += weight;
+    }
+
+    let mut outline = vec![[low, 0.0]];
+    for (bin, height) in heights.into_iter().enumerate() {
+        outline.extend([bin, bin + 1].map(|edge| [low + width * edge as f64, height]));
+    }
+    outline.push([high, 0.0]);
+    outline
+}
+
 /// The tint of a line's colour, which beyond the palette is ink.
 pub fn tint(colour: usize) -> Tint {
     if colour > 8 { Tint::Ink } else { Tint::Colour(colour) }

@@ -91,10 +91,10 @@ impl Contest<'_> {
         if matches!(self.ground, Ground::Network(..)) { "training loss" } else { "loss − f*" }
     }
 
-    async fn trial(&self, optimizer: &Optimizer, seed: u64, stretches: usize) -> Result<Trial> {
+    async fn trial(&self, optimizer: &Optimizer, seed: u64, score_intervals: usize) -> Result<Trial> {
         match self.ground {
             Ground::Network(task, plan) => {
-                let history = task.train(self.offload, optimizer, Plan { stretches, ..plan }, seed).await?;
+                let history = task.train(self.offload, optimizer, Plan { score_intervals, ..plan }, seed).await?;
                 let curve =
                     history.steps.iter().zip(&history.train).map(|(&step, score)| [step as f64, score.loss]).collect();
                 Ok(Trial { loss: history.outcome().loss, accuracy: history.outcome().accuracy, curve })

@@ -1,6 +1,7 @@
 //! The optimizer papers that are tested on perceptrons as well as on formulas.
 
 mod contest;
+pub mod result;
 
 talweg_lab::labs! {
     uba,

@@ -9,7 +9,7 @@ pub mod setup;
 pub mod split;
 mod training;
 
-pub use network::{Activation, Examples, Initial, Layer, MOST_WIDTH, Network, Precision, Score};
+pub use network::{Activation, Examples, Initial, Layer, MAX_WIDTH, Network, Precision, Score};
 pub use optimizers::{Layers, driver, methods, optimizer};
 pub use pass::Pass;
 pub use plane::Plane;

@@ -11,7 +11,7 @@ use talweg_core::scalar::arg_max;
 use talweg_core::vectors::Block;
 
 /// Of a hidden layer or the output. shaders/learning/losses.wgsl has room for as many.
-pub const MOST_WIDTH: usize = 128;
+pub const MAX_WIDTH: usize = 128;
 
 /// Of the tensors. The weights themselves are always kept in `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,7 +99,7 @@ impl Examples {
     }
 
     /// The batch of step `t`, drawn with replacement.
-    pub fn drawn(&self, size: usize, seed: u64, t: usize) -> Self {
+    pub fn sample_batch(&self, size: usize, seed: u64, t: usize) -> Self {
         let mut rows = Stream::new(seed, "batch", &[t]);
         self.subset(&(0..size).map(|_| rows.below(self.count)).collect::<Vec<_>>())
     }
@@ -211,14 +211,14 @@ impl Network {
     pub fn loss_on(&self, examples: &Examples) -> impl Fn(&[f64]) -> f64 + use<'_> {
         let [inputs, targets] = self.load(examples, &self.device);
         move |weights| {
-            let outputs = Pass::plain(self, weights).outputs(inputs.clone());
+            let outputs = Pass::inference(self, weights).outputs(inputs.clone());
             self.precision.values(self.loss_of(outputs, targets.clone()))[0]
         }
     }
 
     pub fn score(&self, weights: &[f64], examples: &Examples) -> Score {
         let [inputs, targets] = self.load(examples, &self.device);
-        let outputs = Pass::plain(self, weights).outputs(inputs);
+        let outputs = Pass::inference(self, weights).outputs(inputs);
         let loss = self.precision.values(self.loss_of(outputs.clone(), targets))[0];
         let outputs = self.precision.values(outputs);
         let width = self.outputs();
@@ -232,7 +232,7 @@ impl Network {
 
     /// The outputs for `inputs`, both row by row.
     pub fn predict(&self, weights: &[f64], inputs: &[f64]) -> Vec<f64> {
-        let pass = Pass::plain(self, weights);
+        let pass = Pass::inference(self, weights);
         pass.values(pass.outputs(pass.inputs(inputs)))
     }
 

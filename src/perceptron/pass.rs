@@ -47,12 +47,12 @@ impl Precision {
     }
 
     /// `values` in `rows` rows, ready to meet `other` in an operation.
-    pub fn beside(self, other: &Tensor<2>, values: &[f64], rows: usize) -> Tensor<2> {
+    pub fn constant_like(self, other: &Tensor<2>, values: &[f64], rows: usize) -> Tensor<2> {
         self.matrix(values, [rows, values.len() / rows], &other.device())
     }
 
     /// `values` in `rows` rows, outside any differentiation.
-    pub fn plain(self, values: &[f64], rows: usize) -> Tensor<2> {
+    pub fn constant(self, values: &[f64], rows: usize) -> Tensor<2> {
         self.matrix(values, [rows, values.len() / rows], &Device::flex())
     }
 }
@@ -73,8 +73,9 @@ impl<'a> Pass<'a> {
     }
 
     /// A pass that needs no gradient.
-    pub fn plain(network: &'a Network, weights: &[f64]) -> Self {
-        let tensor = |block: talweg_core::vectors::Block| network.precision.plain(&weights[block.range()], block.rows);
+    pub fn inference(network: &'a Network, weights: &[f64]) -> Self {
+        let tensor =
+            |block: talweg_core::vectors::Block| network.precision.constant(&weights[block.range()], block.rows);
         Self::new(network, &network.blocks().map(tensor).collect::<Vec<_>>())
     }
 

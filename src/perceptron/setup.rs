@@ -1,7 +1,7 @@
 //! What the labs of networks share: the data, the network and the length of its training.
 
 use crate::is_training_row;
-use crate::{Activation, Initial, MOST_WIDTH, Plan, TrainingTask};
+use crate::{Activation, Initial, MAX_WIDTH, Plan, TrainingTask};
 use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::input::{Dataset, samples};
@@ -45,7 +45,7 @@ impl Setup {
         let source = Source::read(reader, &SAMPLES, Need::Anything)?;
         let param =
             shown(Param::new("hidden", "Hidden layers", "The width of each hidden layer; none for a linear model."));
-        let hidden = reader.numbers(param, Range::whole(1, MOST_WIDTH), &[32.0], &|widths| match widths.len() {
+        let hidden = reader.numbers(param, Range::whole(1, MAX_WIDTH), &[32.0], &|widths| match widths.len() {
             ..=MOST_LAYERS => Ok(widths),
             _ => Err(Error::input(format!("There are at most {MOST_LAYERS} hidden layers."))),
         })?;
@@ -69,7 +69,7 @@ impl Setup {
         let steps = reader.count(param.number(300.0, Range::whole(1, 50_000).log_slider(20.0, 3000.0)))?;
         let initial = if initial == "uniform" { Initial::Uniform } else { Initial::Orthogonal };
         let hidden = hidden.into_iter().map(|width| width as usize).collect();
-        Ok(Self { source, hidden, activation, has_biases, plan: Plan { steps, batch, initial, stretches: 0 } })
+        Ok(Self { source, hidden, activation, has_biases, plan: Plan { steps, batch, initial, score_intervals: 0 } })
     }
 
     pub fn load(&self) -> (Dataset, TrainingTask) {

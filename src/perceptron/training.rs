@@ -27,14 +27,14 @@ pub struct Plan {
     /// Drawn with replacement; 0 for all rows.
     pub batch: usize,
     pub initial: Initial,
-    /// The stretches, of about equal length, at whose ends the run is scored. With 0, only its last weights are.
-    pub stretches: usize,
+    /// The score_intervals, of about equal length, at whose ends the run is scored. With 0, only its last weights are.
+    pub score_intervals: usize,
 }
 
 impl Plan {
     /// The steps from one checkpoint to the next.
     pub fn stride(&self) -> f64 {
-        self.steps.max(1) as f64 / self.stretches.clamp(1, self.steps.max(1)) as f64
+        self.steps.max(1) as f64 / self.score_intervals.clamp(1, self.steps.max(1)) as f64
     }
 }
 
@@ -130,10 +130,10 @@ impl TrainingTask {
         };
         let update = &mut |trainer: &mut Trainer| {
             let t = trainer.t;
-            if plan.stretches > 0 && t == (history.steps.len() as f64 * plan.stride()).round() as usize {
+            if plan.score_intervals > 0 && t == (history.steps.len() as f64 * plan.stride()).round() as usize {
                 record(&mut history, t, &trainer.weights);
             }
-            let drawn = (plan.batch > 0 && !is_search).then(|| self.train.drawn(plan.batch, seed, t));
+            let drawn = (plan.batch > 0 && !is_search).then(|| self.train.sample_batch(plan.batch, seed, t));
             let examples = drawn.as_ref().unwrap_or(&self.train);
             let stream = Stream::new(seed, "rule", &[t]);
             let mut batch = Batch { network, examples, stream, loss: 0.0 };

@@ -172,7 +172,7 @@ impl Coido {
             &json!({"optimizer": "adam", "lr": 0.01, "schedule": {"kind": "linear"}}),
             self.steps,
         )?;
-        let plan = Plan { steps: self.steps, batch: 32, initial: Initial::He, stretches: 0 };
+        let plan = Plan { steps: self.steps, batch: 32, initial: Initial::He, score_intervals: 0 };
         let mut picks = <[Pick; 2]>::default();
         for (index, groups) in [vec![0; size], pool.examples.labels()].iter().enumerate() {
             let quotas = quotas(groups, self.budget).map_err(|error| error.at("budget"))?;

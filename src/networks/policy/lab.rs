@@ -73,18 +73,3 @@ pub(crate) fn answers(
         table("answers", "Ask the policies", caption, &["Policy", "Likeliest answer", "Next", "Right answer"], rows);
     (figure.with_toolbar(&["prompt"]), results.into())
 }
-
-/// The outline of a histogram of values, each with its weight.
-pub(crate) fn histogram(
-    weighted: impl IntoIterator<Item = [f64; 2]>,
-    [low, high]: [f64; 2],
-    bins: usize,
-) -> Vec<[f64; 2]> {
-    let mut shares = vec![0.0; bins];
-    let width = (high - low) / bins as f64;
-    for [value, weight] in weighted {
-        shares[(((value - low) / width) as usize).min(bins - 1)] += weight;
-    }
-    let top = |(bin, &share): (usize, &f64)| [bin, bin + 1].map(|edge| [low + width * edge as f64, share]);
-    [vec![[low, 0.0]], shares.iter().enumerate().flat_map(top).collect(), vec![[high, 0.0]]].concat()
-}

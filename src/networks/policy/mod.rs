@@ -1,6 +1,7 @@
 //! A policy that answers four tokens with four, and the methods that improve a policy from rewards or preferences.
 
 pub(crate) mod lab;
+pub mod result;
 
 use serde_json::json;
 use talweg_core::error::Result;

@@ -2,7 +2,7 @@
 
 use super::method::Constraint;
 use super::{Repo, Results, Trial};
-use crate::policy::lab::{answers, histogram};
+use crate::policy::lab::answers;
 use crate::policy::{Rule, WORDS, word};
 use serde_json::json;
 use talweg_core::report::{Arrays, Axis, Body, Claim, Figure, Form, Handle, Layer, Plot, Point, Report, Tint};
@@ -10,7 +10,7 @@ use talweg_core::scalar::{extent, sorted_by};
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use talweg_lab::claims::{self, mean};
-use talweg_lab::comparison_charts::{mean_percent, tint};
+use talweg_lab::comparison_charts::{histogram, mean_percent, tint};
 
 /// The places of these among the methods. The sweep follows PPO.
 const OWN: usize = 1;

@@ -2,14 +2,14 @@
 
 use super::method::Pair;
 use super::{Alignment, Glimpse, Results, Trial, Weighed};
-use crate::policy::lab::{answers, histogram};
+use crate::policy::lab::answers;
 use crate::policy::{Rule, Trained};
 use serde_json::json;
 use talweg_core::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Report};
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{animated, axis_around, counted, curve, plot, row, steps_axis, swatch, table};
 use talweg_lab::claims;
-use talweg_lab::comparison_charts::{mean_percent, tint};
+use talweg_lab::comparison_charts::{histogram, mean_percent, tint};
 
 /// Whether it is synthetic, its name and its colour.
 const SOURCES: [(bool, &str, usize); 2] = [(false, "human", 0), (true, "synthetic", 3)];

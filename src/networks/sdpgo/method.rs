@@ -74,32 +74,32 @@ impl Distiller {
         let target = |index: usize| {
             (1.0 - self.epsilon) * f64::from(labels[index / classes] == index % classes) + self.epsilon / classes as f64
         };
-        let targets = precision.beside(&h, &(0..rows * classes).map(target).collect::<Vec<_>>(), rows);
+        let targets = precision.constant_like(&h, &(0..rows * classes).map(target).collect::<Vec<_>>(), rows);
         let ce = (log_softmax(logits.clone(), 1) * targets).sum().mul_scalar(-1.0 / rows as f64);
         let Some(memory) = memory.filter(|_| self.alpha > 0.0) else { return (ce, Insight::default()) };
 
         let mut insight = Insight { weights: vec![1.0; width], ..Insight::default() };
         if let Some(lambda) = self.lambda {
-            let slopes = precision.plain(&cross_entropies(&precision.values(logits), labels).1.concat(), rows);
-            let pulls = slopes.matmul(precision.plain(&precision.values(head.clone()), classes));
+            let slopes = precision.constant(&cross_entropies(&precision.values(logits), labels).1.concat(), rows);
+            let pulls = slopes.matmul(precision.constant(&precision.values(head.clone()), classes));
             insight.importances = precision.values(pulls.abs().mean_dim(0));
             insight.weights = proximal_weights(&insight.importances, lambda);
         }
         let repeated = memory.features.len() / width;
         let softened = |h: Tensor<2>, head: Tensor<2>, bias: Tensor<2>| {
-            let weighted = precision.beside(&head, &insight.weights, 1) * head;
+            let weighted = precision.constant_like(&head, &insight.weights, 1) * head;
             log_softmax((h.matmul(weighted.transpose()) + bias).mul_scalar(1.0 / self.tau), 1)
         };
         let log_teacher = precision.values(softened(
-            precision.plain(&memory.features, repeated),
-            precision.plain(&memory.head, classes),
-            precision.plain(&memory.bias, 1),
+            precision.constant(&memory.features, repeated),
+            precision.constant(&memory.head, classes),
+            precision.constant(&memory.bias, 1),
         ));
         let log_student = softened(h.narrow(0, rows - repeated, repeated), head, bias);
         insight.teacher = log_teacher.iter().map(|&log| libm::exp(log)).collect();
         insight.student = precision.values(log_student.clone()).chunks(classes).flat_map(softmax).collect();
         let [teacher, log_teacher] =
-            [&insight.teacher, &log_teacher].map(|values| precision.beside(&log_student, values, repeated));
+            [&insight.teacher, &log_teacher].map(|values| precision.constant_like(&log_student, values, repeated));
         let kd = (teacher * (log_teacher - log_student)).sum().mul_scalar(self.tau * self.tau / repeated as f64);
         insight.kd = precision.values(kd.clone())[0];
         (ce + kd.mul_scalar(self.alpha), insight)

@@ -3,6 +3,7 @@
 mod curves;
 mod listing;
 mod pictures;
+pub mod result;
 
 pub(crate) use listing::listing;
 
@@ -184,7 +185,7 @@ impl Training {
         let offload = Offload::new(runner);
         let loaded = self.setup.task(runner).await?;
         let task = &loaded.1;
-        let plan = Plan { stretches: (MOST_KEPT_WEIGHTS / task.network.size).clamp(10, 75), ..self.setup.plan };
+        let plan = Plan { score_intervals: (MOST_KEPT_WEIGHTS / task.network.size).clamp(10, 75), ..self.setup.plan };
         let key = |optimizer: &Optimizer| format!("{}{}", Setup::key(runner), json!(optimizer.values));
         let mut runs = Vec::new();
         let mut views = Vec::new();

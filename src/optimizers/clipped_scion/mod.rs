@@ -3,6 +3,7 @@
 mod digits;
 mod listing;
 mod plane;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

@@ -4,6 +4,7 @@ mod budget;
 mod game;
 mod listing;
 pub mod method;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

@@ -28,11 +28,12 @@ pub(super) fn unit(row: &[f64]) -> Vec<f64> {
 /// Each row's largest affinities (1 + cosine)/2, averaged with the transpose.
 async fn affinities(executor: &dyn Executor, rows: &[Vec<f64>]) -> Result<Graph> {
     let (units, count): (Vec<Vec<f64>>, _) = (rows.iter().map(|row| unit(row)).collect(), rows.len());
-    let all = Precision::Double.plain(&units.concat(), count).transpose();
+    let all = Precision::Double.constant(&units.concat(), count).transpose();
     let mut graph = vec![vec![]; count];
     for (block, some) in units.chunks(ROWS_AT_ONCE).enumerate() {
         executor.checkpoint().await?;
-        let cosines = Precision::Double.values(Precision::Double.plain(&some.concat(), some.len()).matmul(all.clone()));
+        let cosines =
+            Precision::Double.values(Precision::Double.constant(&some.concat(), some.len()).matmul(all.clone()));
         for (row, cosines) in (block * ROWS_AT_ONCE..).zip(cosines.chunks(count)) {
             let (mut others, kept): (Vec<usize>, _) = ((0..count).collect(), NEIGHBOURS.min(count));
             others.select_nth_unstable_by(kept - 1, |&a, &b| cosines[b].total_cmp(&cosines[a]).then(a.cmp(&b)));

@@ -42,7 +42,7 @@ impl Dependence {
                 .extend(waves.iter().map(|[omega, phase]| SQRT_2 * libm::cos(omega * (value - mean) / unit + phase)));
         }
         Self {
-            tensor: Precision::Double.plain(&features, rows.len()),
+            tensor: Precision::Double.constant(&features, rows.len()),
             features,
             rows: rows.len(),
             columns: waves.len(),
@@ -63,7 +63,7 @@ impl Dependence {
         let mut mean = vec![0.0; width];
         let waves = width / self.columns;
         self.features.chunks(width).zip(weights).for_each(|(row, weight)| add_scaled(&mut mean, weight / n, row));
-        let weighted = self.tensor.clone() * exact.plain(weights, self.rows);
+        let weighted = self.tensor.clone() * exact.constant(weights, self.rows);
         let mut c = exact.values(self.tensor.clone().transpose().matmul(weighted));
         let mut grid = vec![0.0; self.columns * self.columns];
         for (index, entry) in c.iter_mut().enumerate() {
@@ -72,7 +72,7 @@ impl Dependence {
             *entry = if a / waves == b / waves { 0.0 } else { *entry / n - mean[a] * mean[b] };
             grid[a / waves * self.columns + b / waves] += *entry * *entry;
         }
-        let images = exact.values(self.tensor.clone().matmul(exact.plain(&c, width)));
+        let images = exact.values(self.tensor.clone().matmul(exact.constant(&c, width)));
         let slope = |(image, row): (&[f64], &[f64])| (inner(image, row) - 2.0 * inner(image, &mean)) / n;
         (grid, images.chunks(width).zip(self.features.chunks(width)).map(slope).collect())
     }

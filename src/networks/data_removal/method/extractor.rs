@@ -40,7 +40,7 @@ impl Extractor {
     }
 
     pub fn features(&self, rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let pass = Pass::plain(&self.network, &self.weights);
+        let pass = Pass::inference(&self.network, &self.weights);
         let features = pass.values(pass.features(pass.inputs(&rows.concat())));
         features.chunks(features.len() / rows.len()).map(<[f64]>::to_vec).collect()
     }

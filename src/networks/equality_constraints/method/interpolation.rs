@@ -34,7 +34,7 @@ impl Interpolation<'_> {
 
 impl Constrained for Interpolation<'_> {
     fn evaluate(&self, t: usize, theta: &[f64], factors: Factors) -> (Vec<f64>, Vec<f64>) {
-        let drawn = (self.batch > 0).then(|| self.train.drawn(self.batch, self.seed, t));
+        let drawn = (self.batch > 0).then(|| self.train.sample_batch(self.batch, self.seed, t));
         let batch = drawn.as_ref().unwrap_or(self.train);
         let mut c = vec![];
         let gradient = self.network.backpropagate(theta, &batch.inputs, |logits| {
