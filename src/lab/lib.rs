@@ -10,7 +10,6 @@ mod host;
 pub mod landscape;
 pub mod listing;
 pub mod offload;
-mod pace;
 pub mod paper;
 mod prepared;
 pub mod roster;

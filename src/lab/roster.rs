@@ -2,82 +2,108 @@
 
 use serde_json::{Value, json};
 use talweg_core::error::Result;
-use talweg_core::optim::{METHODS, Method, Optimizer};
+use talweg_core::optim::{METHODS, Optimizer};
 use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
+use talweg_core::text::format_significant;
 
-const MOST_RUNS: usize = 16;
-/// The palette, the colours least like the usual racers' first.
+const MAX_RUNS: usize = 16;
+/// The palette, the colours least like those of the default runs first.
 const SPARE_COLOURS: [usize; 10] = [4, 3, 9, 8, 7, 6, 5, 2, 1, 0];
+/// A name mentions at most this many of the optimizer's keys, and as many of its schedule's.
+const MAX_KEYS_IN_NAME: usize = 2;
 
-/// Short names that tell the runs apart, by whatever differs between those of one method.
-pub fn names(optimizers: &[Optimizer]) -> Vec<String> {
-    let name = |optimizer: &Optimizer| {
-        if !optimizer.label.is_empty() {
-            return optimizer.label.clone();
-        }
-        let twins =
-            || optimizers.iter().filter(|other| other.method.id == optimizer.method.id && other.label.is_empty());
-        let describe = |key: &str, value: &Value| match value {
-            Value::String(text) if key == "kind" && text.len() == 3 => Some(text.to_ascii_uppercase()),
-            Value::String(text) if text.len() < 20 => Some(text.clone()),
-            Value::Bool(true) => Some(key.replace('_', " ")),
-            Value::Number(number) => {
-                Some(format!("{key} {}", talweg_core::text::format_significant(number.as_f64()?, 3)))
-            }
-            _ => None,
-        };
-        let mut parts = vec![optimizer.method.title.to_string()];
-        let differing =
-            optimizer.values.iter().filter(|(key, value)| twins().any(|twin| twin.values.get(*key) != Some(value)));
-        parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(2));
-        let differs = |key: &str, value: &Value| {
-            twins().any(|twin| twin.schedule.values.get(key).is_some_and(|other| other != value))
-        };
-        let differing = optimizer.schedule.values.iter().filter(|(key, value)| differs(key, value));
-        parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(2));
-        parts.join(", ")
+/// Each method's id and colour. Unlike [`METHODS`], it links no optimizer.
+const METHOD_COLOURS: [(&str, usize); METHODS.len()] = {
+    let mut colours = [("", 0); METHODS.len()];
+    let mut index = 0;
+    while index < METHODS.len() {
+        colours[index] = (METHODS[index].id, METHODS[index].colour);
+        index += 1;
+    }
+    colours
+};
+
+/// A key's value as part of a name, if it is short enough.
+fn describe(key: &str, value: &Value) -> Option<String> {
+    match value {
+        // UBA, REX and WSD.
+        Value::String(text) if key == "kind" && text.len() == 3 => Some(text.to_ascii_uppercase()),
+        Value::String(text) if text.len() < 20 => Some(text.clone()),
+        Value::Bool(true) => Some(key.replace('_', " ")),
+        Value::Number(number) => Some(format!("{key} {}", format_significant(number.as_f64()?, 3))),
+        _ => None,
+    }
+}
+
+/// The run's label, or its method's title with the keys in which it differs from the other runs of that method.
+fn name(optimizer: &Optimizer, all: &[Optimizer]) -> String {
+    if !optimizer.label.is_empty() {
+        return optimizer.label.clone();
+    }
+    let peers = || all.iter().filter(|other| other.method.id == optimizer.method.id && other.label.is_empty());
+    let mut parts = vec![optimizer.method.title.to_string()];
+
+    let differs = |key: &str, value: &Value| peers().any(|peer| peer.values.get(key) != Some(value));
+    let differing = optimizer.values.iter().filter(|(key, value)| differs(key, value));
+    parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(MAX_KEYS_IN_NAME));
+
+    let differs = |key: &str, value: &Value| {
+        peers().any(|peer| peer.schedule.values.get(key).is_some_and(|other| other != value))
     };
-    let plain: Vec<String> = optimizers.iter().map(name).collect();
-    let numbered =
-        |(index, name): (usize, &String)| match plain[..index].iter().filter(|earlier| *earlier == name).count() {
-            0 => name.clone(),
-            repeats => format!("{name} ({})", repeats + 1),
-        };
-    plain.iter().enumerate().map(numbered).collect()
+    let differing = optimizer.schedule.values.iter().filter(|(key, value)| differs(key, value));
+    parts.extend(differing.filter_map(|(key, value)| describe(key, value)).take(MAX_KEYS_IN_NAME));
+    parts.join(", ")
+}
+
+/// Short names that tell the runs apart. Those that would be the same are numbered.
+pub fn names(optimizers: &[Optimizer]) -> Vec<String> {
+    let unnumbered: Vec<String> = optimizers.iter().map(|optimizer| name(optimizer, optimizers)).collect();
+    let mut names = Vec::new();
+    for (index, name) in unnumbered.iter().enumerate() {
+        let repeats = unnumbered[..index].iter().filter(|earlier| *earlier == name).count();
+        names.push(if repeats == 0 { name.clone() } else { format!("{name} ({})", repeats + 1) });
+    }
+    names
+}
+
+fn has_method(runs: &[Value], id: &str) -> bool {
+    runs.iter().any(|run| run["optimizer"] == id)
 }
 
 /// A method keeps its colour. If that is taken, as by a second run of it, a dashed line borrows a spare one.
-fn next_swatch(own: usize, earlier: &[Swatch], racing: &[Value]) -> Swatch {
+fn next_swatch(own: usize, earlier: &[Swatch], runs: &[Value]) -> Swatch {
     let is_free = |colour: usize| earlier.iter().all(|swatch| swatch.colour != colour);
-    let is_raced = |method: &&Method| racing.iter().any(|run| run["optimizer"] == method.id);
-    let is_spare =
-        |&colour: &usize| is_free(colour) && METHODS.iter().filter(is_raced).all(|method| method.colour != colour);
     if is_free(own) {
         return Swatch { colour: own, dash: 0 };
     }
+    let is_reserved = |colour| METHOD_COLOURS.iter().any(|&(id, reserved)| reserved == colour && has_method(runs, id));
+    let spare = SPARE_COLOURS.into_iter().find(|&colour| is_free(colour) && !is_reserved(colour));
     let dash = 1 + earlier.iter().filter(|swatch| swatch.dash > 0).count() % 3;
-    Swatch { colour: SPARE_COLOURS.into_iter().find(is_spare).unwrap_or(own), dash }
+    Swatch { colour: spare.unwrap_or(own), dash }
 }
 
-/// `runs`, each of which `read` reads. The button that adds one takes the first of `newcomers` that is not racing.
+/// `runs`, each of which `read_run` reads. The button that adds one takes the first of `suggested` that is not there.
 pub fn read(
     reader: &mut Reader,
     default: &Value,
-    newcomers: &[&str],
-    read: &dyn Fn(&mut Reader) -> Result<Optimizer>,
+    suggested: &[&str],
+    read_run: &dyn Fn(&mut Reader) -> Result<Optimizer>,
 ) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
-    let racing = reader.peek("runs").unwrap_or(default).as_array().cloned().unwrap_or_default();
-    let newcomer = newcomers.iter().find(|&&id| racing.iter().all(|run| run["optimizer"] != id)).unwrap_or(&"sgd");
+    // Anything but a list is refused below.
+    let runs = reader.peek("runs").unwrap_or(default).as_array().map_or(&[][..], Vec::as_slice);
+    let next_method = suggested.iter().find(|id| !has_method(runs, id)).unwrap_or(&"sgd");
+    let new_run = json!({"optimizer": next_method});
+
     let mut swatches: Vec<Swatch> = Vec::new();
     let param = Param::new("runs", "Optimizers", "The runs that race.").main();
-    let optimizers =
-        reader.list(param, default.clone(), (json!({"optimizer": newcomer}), MOST_RUNS), &mut |reader| {
-            let optimizer = read(reader)?;
-            swatches.push(next_swatch(optimizer.method.colour, &swatches, &racing));
-            reader.swatch = swatches.last().copied();
-            reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", racing.len())));
-            Ok(optimizer)
-        })?;
+    let optimizers = reader.list(param, default.clone(), (new_run, MAX_RUNS), &mut |reader| {
+        let optimizer = read_run(reader)?;
+        let swatch = next_swatch(optimizer.method.colour, &swatches, runs);
+        swatches.push(swatch);
+        reader.swatch = Some(swatch);
+        reader.shortcuts.extend(optimizer.copy_shortcut(&format!("runs.{}", runs.len())));
+        Ok(optimizer)
+    })?;
     Ok((optimizers, swatches))
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{Network, Precision};
 use burn::tensor::Device;
+use talweg_core::optim::Orthogonalizer;
 use talweg_core::optim::linear::Spectrum;
 use talweg_core::scalar::{Scalar, dot, max_abs, norm};
 
@@ -56,13 +57,13 @@ pub fn gram(matrix: &[f64], [m, n]: [usize; 2]) -> Vec<Vec<f64>> {
 
 impl Norm {
     /// For a matrix of m outputs by n inputs.
-    pub fn direction(self, d: &[f64], [m, n]: [usize; 2], newton_schulz: &NewtonSchulz) -> Vec<f64> {
+    pub fn direction(self, d: &[f64], [m, n]: [usize; 2], orthogonalizer: &dyn Orthogonalizer) -> Vec<f64> {
         let root_m = (m as f64).sqrt();
         let root_n = (n as f64).sqrt();
         let divided =
             |values: &[f64], size: f64| values.iter().map(|value| value / (size + 1e-8)).collect::<Vec<f64>>();
         match self {
-            Self::Spectral => newton_schulz.orthogonalize(d, [m, n]).iter().map(|u| u * root_m / root_n).collect(),
+            Self::Spectral => orthogonalizer.orthogonalize(d, [m, n]).iter().map(|u| u * root_m / root_n).collect(),
             Self::Sign => d.iter().map(|d| d.sign() / n as f64).collect(),
             Self::Column => {
                 let sizes: Vec<f64> = columns(d, n).iter().map(|column| norm(column) / root_m + 1e-8).collect();

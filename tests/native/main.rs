@@ -1,5 +1,6 @@
 //! The tests that need no browser, in one binary so that wgpu is linked once.
 
+mod basic_lab;
 mod bayes;
 mod checkpoints;
 mod cli;

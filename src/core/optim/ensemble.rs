@@ -2,17 +2,19 @@
 
 use super::objective::{Objective, Problem, Reason};
 use super::rules::StepInput;
-use super::walk::Driver;
+use super::run::Driver;
 use super::{Optimizer, OptimizerRun, Trace};
 use crate::graph::Traced;
 use crate::kernel::{Carried, Input, Program, Tracer};
 use crate::scalar::{Scalar, dot, norm};
+use serde::Serialize;
 
-const MOST_NODES: usize = 100_000;
+const MAX_NODES: usize = 100_000;
 /// In one step. Each is a column of the table of steps.
-const MOST_DRAWS: u64 = 400;
+const MAX_DRAWS: u64 = 400;
 
 /// A grid of runs that differ in one or two numbers of the spec.
+#[derive(Clone, Copy, Serialize)]
 pub struct Ensemble<'a> {
     pub problem: &'a Problem,
     pub optimizer: &'a Optimizer,
@@ -49,13 +51,13 @@ struct Pass<'g> {
 impl Ensemble<'_> {
     /// Whether the graph and its tables would be of a size to build, judging by one ordinary step.
     fn is_traceable(&self) -> bool {
-        let mut walk = OptimizerRun::new(self.problem, self.optimizer);
-        let tick = walk.begin_step();
-        let Driver::Rule(rule) = &mut walk.driver else { return false };
-        rule.step(&mut walk.x, tick, &mut walk.objective);
-        let nodes = (walk.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
-        let draws = walk.objective.draws();
-        nodes <= MOST_NODES && draws <= MOST_DRAWS
+        let mut run = OptimizerRun::new(self.problem, self.optimizer);
+        let input = run.begin_step();
+        let Driver::Rule(rule) = &mut run.driver else { return false };
+        rule.step(&mut run.x, input, &mut run.objective);
+        let nodes = (run.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
+        let draws = run.objective.draws();
+        nodes <= MAX_NODES && draws <= MAX_DRAWS
     }
 
     fn trace<'g>(&self, tracer: &'g Tracer) -> Option<Pass<'g>> {
@@ -69,7 +71,7 @@ impl Ensemble<'_> {
             None => tracer.fixed(value),
         };
         let start = self.problem.lifted_start(&lift);
-        let mut rule = self.optimizer.rule(&start, &lift)?;
+        let mut rule = self.optimizer.traced_rule(&start, &lift)?;
         let source = Box::new(|distribution, index| tracer.input(Input::Draw(distribution, index)));
         let mut objective = Objective::new(self.problem, &start, &lift, source);
 
@@ -86,8 +88,8 @@ impl Ensemble<'_> {
         let here = objective.observe(&x);
 
         let t = tracer.input(Input::Step);
-        let lr =
-            self.optimizer.schedule.rate(self.problem.steps, &lift)(self.optimizer.settings(&lift).number("lr"), t);
+        let rate = self.optimizer.schedule.rate(self.problem.steps, &lift);
+        let lr = rate(self.optimizer.lifted_lr(&lift), t);
         let mut next = x.clone();
         let applied = rule.step(&mut next, StepInput { t, lr }, &mut objective);
         next.extend(rule.state().into_iter().flat_map(|(_, slots)| slots.to_vec()).chain([objective.strayed]));
@@ -114,19 +116,19 @@ impl Ensemble<'_> {
     }
 
     /// The same outputs for one cell, from the scalar loop.
-    pub fn walk(&self, cell: [f64; 2]) -> Vec<f64> {
+    pub fn run_cell(&self, cell: [f64; 2]) -> Vec<f64> {
         let lift =
             |path: &str, value| self.swept.iter().position(|swept| *swept == path).map_or(value, |axis| cell[axis]);
-        let mut walk = OptimizerRun::with(self.problem, self.optimizer, &lift);
+        let mut run = OptimizerRun::with(self.problem, self.optimizer, &lift);
         let mut settled = 0;
         loop {
-            if self.tolerance.is_some_and(|tolerance| norm(&walk.here.gradient) > tolerance) {
-                settled = walk.t + 1;
+            if self.tolerance.is_some_and(|tolerance| norm(&run.here.gradient) > tolerance) {
+                settled = run.t + 1;
             }
-            if walk.advance().is_none() {
-                let stop = walk.stop.unwrap_or(Reason::Budget);
-                let outputs = [walk.here.loss, stop.code(), walk.t as f64, settled as f64];
-                return outputs.into_iter().chain(walk.x).take(self.width()).collect();
+            if run.advance().is_none() {
+                let stop = run.stop.unwrap_or(Reason::Budget);
+                let outputs = [run.here.loss, stop.code(), run.t as f64, settled as f64];
+                return outputs.into_iter().chain(run.x).take(self.width()).collect();
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use super::Optimizer;
 use super::rules::{Oracle, Rule, StepInput};
+use super::run::{Driver, OptimizerRun};
 use super::searches::Term;
 use super::typed::{Interpreter, TypedRule};
-use super::walk::{Driver, OptimizerRun};
 use crate::formula::typeset::name_mathml;
 use crate::random::Distribution;
 use crate::scalar::plus_scaled;
@@ -53,33 +53,34 @@ fn orientations(fresh: &dyn Fn(&[f64]) -> Interpreter<f64>) -> Vec<f64> {
 }
 
 impl Inspection {
-    /// Takes the next step of `walk` apart. `None` if the run is over.
-    pub fn of(mut walk: OptimizerRun, optimizer: &Optimizer) -> Option<Self> {
-        if walk.stop.is_some() {
+    /// Takes the next step of `run` apart. `None` if the run is over.
+    pub fn of(mut run: OptimizerRun, optimizer: &Optimizer) -> Option<Self> {
+        if run.stop.is_some() {
             return None;
         }
-        let mut inspection = Self { from: walk.x.clone(), ..Self::default() };
+        let mut inspection = Self { from: run.x.clone(), ..Self::default() };
         match optimizer.equations() {
-            Some(text) => inspection.replay(&mut walk, Arc::new(TypedRule::parse(&text).ok()?), optimizer),
+            Some(text) => inspection.replay(&mut run, Arc::new(TypedRule::parse(text).ok()?), optimizer)?,
             None => {
-                walk.advance()?;
-                let Driver::Search(search) = &walk.driver else { return None };
+                run.advance()?;
+                let Driver::Search(search) = &run.driver else { return None };
                 search.terms().into_iter().for_each(|term| inspection.describe(term));
-                inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], walk.x.clone()));
+                inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], run.x.clone()));
             }
         }
-        inspection.step = plus_scaled(&walk.x, -1.0, &inspection.from);
+        inspection.step = plus_scaled(&run.x, -1.0, &inspection.from);
         Some(inspection)
     }
 
     /// Runs the rule's equations for one step, from the state that its code has reached.
-    fn replay(&mut self, walk: &mut OptimizerRun, equations: Arc<TypedRule>, optimizer: &Optimizer) {
-        let fresh = |start: &[f64]| {
-            Interpreter::new(Arc::clone(&equations), &optimizer.settings(&|_, value| value), start, optimizer.steps)
-        };
-        let mut typed = fresh(&walk.x);
-        let tick = walk.begin_step();
-        if let Driver::Rule(rule) = &mut walk.driver {
+    fn replay(&mut self, run: &mut OptimizerRun, equations: Arc<TypedRule>, optimizer: &Optimizer) -> Option<()> {
+        let hyperparameters: Vec<f64> =
+            equations.hyperparameters.iter().map(|name| optimizer.number(name)).collect::<Option<_>>()?;
+        let fresh =
+            |start: &[f64]| Interpreter::new(Arc::clone(&equations), &hyperparameters, start, optimizer.steps as f64);
+        let mut typed = fresh(&run.x);
+        let input = run.begin_step();
+        if let Driver::Rule(rule) = &mut run.driver {
             let reached = rule.state();
             for (name, slots) in typed.state() {
                 if let Some((_, values)) =
@@ -89,7 +90,7 @@ impl Inspection {
                 }
             }
         }
-        typed.step(&mut walk.x, tick, &mut walk.objective);
+        typed.step(&mut run.x, input, &mut run.objective);
 
         let gradient = format!(
             "{}<mo>=</mo><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mo stretchy=\"false\">(</mo><mi>x</mi><mo stretchy=\"false\">)</mo>",
@@ -99,7 +100,7 @@ impl Inspection {
         let lines = first
             .into_iter()
             .chain(equations.step_lines().map(|line| (line.target.as_str(), TypedRule::line_mathml(line))));
-        self.lines.push((vec![name_mathml("lr")], vec![tick.lr]));
+        self.lines.push((vec![name_mathml("lr")], vec![input.lr]));
         for (((name, mathml), value), orientation) in lines.zip(typed.history).zip(orientations(&fresh)) {
             let name = format!("{}{}", if orientation > 0.0 { "−" } else { "" }, name.replace("_hat", "\u{302}"));
             if orientation != 0.0 && self.arrows.iter().all(|(drawn, _)| *drawn != name) {
@@ -107,6 +108,7 @@ impl Inspection {
             }
             self.lines.push((mathml, value));
         }
+        Some(())
     }
 
     fn describe(&mut self, term: Term) {

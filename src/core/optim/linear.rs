@@ -1,16 +1,23 @@
 //! Eigendecompositions that refuse bad matrices instead of looping on them.
 
 use crate::scalar::{arg_max, dot, plus_scaled, zeros};
-use nalgebra::{DMatrix, Dyn, SymmetricEigen};
+use nalgebra::{DMatrix, DVector, Dyn, SymmetricEigen};
 
-pub fn eigen_of(matrix: DMatrix<f64>) -> Option<SymmetricEigen<f64, Dyn>> {
+pub type Eigen = SymmetricEigen<f64, Dyn>;
+
+pub fn eigen_of(matrix: DMatrix<f64>) -> Option<Eigen> {
     let usable = !matrix.is_empty() && matrix.iter().all(|entry| entry.is_finite());
     usable.then(|| SymmetricEigen::try_new(matrix, f64::EPSILON, 10_000))?
 }
 
-pub fn symmetric_eigen(rows: &[Vec<f64>]) -> Option<SymmetricEigen<f64, Dyn>> {
+pub fn symmetric_eigen(rows: &[Vec<f64>]) -> Option<Eigen> {
     let n = rows.len();
     rows.iter().all(|row| row.len() == n).then(|| eigen_of(DMatrix::from_fn(n, n, |i, j| rows[i][j])))?
+}
+
+/// Vᵀx, the coordinates of `x` along the eigenvectors.
+pub fn in_eigenbasis(eigen: &Eigen, x: &[f64]) -> DVector<f64> {
+    eigen.eigenvectors.tr_mul(&DVector::from_column_slice(x))
 }
 
 /// A symmetric matrix as V·diag(λ)·Vᵀ.

@@ -1,12 +1,38 @@
-//! The catalogue of optimizers.
+//! The registry of optimizers.
 
-use super::rules::{Rule, adagrad, adam, agd, cagd, clipped_gd, gd, lion, rhgd, rmsprop, scion, sgd};
-use super::searches::{Search, cma_es, lbfgs, nelder_mead, newton, tradeoff};
-use crate::error::Result;
-use crate::scalar::Scalar;
-use crate::spec::{Object, Reader, Settings};
+use super::algorithm::Algorithm;
+use super::rules::{adagrad, adam, agd, cagd, clipped_gd, gd, lion, rhgd, rmsprop, scion, sgd};
+use super::searches::{cma_es, lbfgs, nelder_mead, newton, tradeoff};
+use super::typed;
+use crate::error::{Error, Result};
+use crate::spec::Reader;
 
-#[derive(Debug)]
+/// In the order of the menu. The first is the default.
+pub const METHODS: &[Method] = &[
+    sgd::SGD,
+    sgd::MOMENTUM,
+    sgd::NESTEROV,
+    adagrad::ADAGRAD,
+    rmsprop::RMSPROP,
+    adam::ADAM,
+    adam::ADAMW,
+    lion::LION,
+    clipped_gd::CLIPPED_GD,
+    scion::SCION,
+    scion::CLIPPED_SCION,
+    gd::GD,
+    agd::AGD,
+    cagd::CAGD,
+    rhgd::RHGD,
+    newton::NEWTON,
+    lbfgs::LBFGS,
+    tradeoff::TRADEOFF,
+    nelder_mead::NELDER_MEAD,
+    cma_es::CMA_ES,
+    typed::CUSTOM,
+];
+
+#[derive(Clone, Copy, Debug)]
 pub struct Method {
     pub id: &'static str,
     pub title: &'static str,
@@ -14,13 +40,51 @@ pub struct Method {
     /// Its place in the palette, the same in every figure.
     pub colour: usize,
     pub rate_unit: RateUnit,
-    /// Declares its parameters other than the rate and the schedule.
-    pub declare: fn(&mut Reader) -> Result<()>,
-    /// Its step in the typed-rule language, given its resolved parameters.
-    pub equations: fn(&Object) -> String,
+    pub constructor: Constructor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A wasm module links only the code that its data points to. These make entries that point to less.
+impl Method {
+    /// An entry for the menu alone. Choosing it is [`Error::Unavailable`].
+    pub const fn without_constructor(self) -> Self {
+        Self { constructor: Constructor::new(|_| Err(Error::Unavailable)), ..self }
+    }
+
+    /// An entry that only the CPU runs.
+    pub const fn without_kernel(self) -> Self {
+        Self { constructor: Constructor::new(self.constructor.read_without_kernel), ..self }
+    }
+}
+
+type ReadAlgorithm = fn(&mut Reader) -> Result<Algorithm>;
+
+/// Reads, and so declares, a method's parameters other than the rate and the schedule.
+#[derive(Clone, Copy, Debug)]
+pub struct Constructor {
+    pub(super) read: ReadAlgorithm,
+    pub(super) read_without_kernel: ReadAlgorithm,
+}
+
+impl Constructor {
+    /// For a method that only the CPU runs.
+    pub const fn new(read: ReadAlgorithm) -> Self {
+        Self { read, read_without_kernel: read }
+    }
+}
+
+/// The [`Constructor`] of a first-order rule, from the function that reads its [`RuleConfig`](super::RuleConfig).
+macro_rules! rule_constructor {
+    ($read:path) => {
+        $crate::optim::Constructor {
+            read: |reader| $read(reader).map($crate::optim::Algorithm::rule),
+            read_without_kernel: |reader| $read(reader).map($crate::optim::Algorithm::rule_without_kernel),
+        }
+    };
+}
+pub(super) use rule_constructor;
+
+/// The sections of the menu, in its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     Classic,
     Clipping,
@@ -51,74 +115,4 @@ pub enum RateUnit {
     /// 1 is the full step.
     Unit,
     None,
-}
-
-pub const CUSTOM: Method = Method {
-    id: "custom",
-    title: "Your rule",
-    family: Family::Typed,
-    colour: 9,
-    rate_unit: RateUnit::Length(0.2),
-    declare: |_| Ok(()),
-    equations: |values| values["rule"].as_str().unwrap_or_default().into(),
-};
-
-pub const METHODS: &[Method] = &[
-    sgd::SGD,
-    sgd::MOMENTUM,
-    sgd::NESTEROV,
-    adagrad::ADAGRAD,
-    rmsprop::RMSPROP,
-    adam::ADAM,
-    adam::ADAMW,
-    lion::LION,
-    clipped_gd::CLIPPED_GD,
-    scion::SCION,
-    scion::CLIPPED_SCION,
-    gd::GD,
-    agd::AGD,
-    cagd::CAGD,
-    rhgd::RHGD,
-    newton::NEWTON,
-    lbfgs::LBFGS,
-    tradeoff::TRADEOFF,
-    nelder_mead::NELDER_MEAD,
-    cma_es::CMA_ES,
-    CUSTOM,
-];
-
-impl Method {
-    pub(super) fn rule<'a, S: Scalar + Send + Sync + 'a>(
-        &self,
-        settings: &Settings<S>,
-        start: &[S],
-    ) -> Option<Box<dyn Rule<S> + Send + Sync + 'a>> {
-        let n = start.len();
-        Some(match self.id {
-            "sgd" | "momentum" | "nesterov" => Box::new(sgd::Sgd::new(settings, n)),
-            "adagrad" => Box::new(adagrad::Adagrad::new(settings, n)),
-            "rmsprop" => Box::new(rmsprop::RmsProp::new(settings, n)),
-            "adam" | "adamw" => Box::new(adam::Adam::new(settings, n)),
-            "lion" => Box::new(lion::Lion::new(settings, n)),
-            "clipped-gd" => Box::new(clipped_gd::ClippedGd::new(settings)),
-            "scion" | "clipped-scion" => Box::new(scion::Scion::new(settings, scion::VectorBall::new(settings), n)),
-            "gd" => Box::new(gd::Descent::new(settings)),
-            "agd" => Box::new(agd::Agd::new(settings, start)),
-            "cagd" => Box::new(cagd::Cagd::new(settings, start)),
-            "rhgd" => Box::new(rhgd::Rhgd::new(settings, n)),
-            _ => return None,
-        })
-    }
-
-    pub(super) fn search(&self, settings: &Settings<f64>, n: usize) -> Box<dyn Search> {
-        match self.id {
-            "lbfgs" => Box::new(lbfgs::Lbfgs::new(settings.number("history") as usize)),
-            "hessian-tradeoff" => Box::new(tradeoff::OnLandscape::new(settings)),
-            "nelder-mead" => Box::new(nelder_mead::NelderMead::new(settings.number("size"))),
-            "cma-es" => {
-                Box::new(cma_es::CmaEs::new(n, settings.number("sigma"), settings.number("population") as usize))
-            }
-            _ => Box::new(newton::Newton::new(settings.is("safeguard", true))),
-        }
-    }
 }

@@ -1,27 +1,37 @@
 //! Optimizers, and the loops that run them one at a time or by the million.
+//!
+//! An optimizer is a file in `rules` or `searches` and a line in [`METHODS`].
 
+mod algorithm;
 pub mod bounded;
 mod ensemble;
 mod inspect;
+mod layout;
 pub mod linear;
 mod method;
 mod objective;
 mod optimizer;
 mod rules;
+mod run;
 mod searches;
 mod stepper;
 pub mod trainer;
 mod typed;
-mod walk;
 
+pub use algorithm::{Algorithm, RuleConfig, RunSetup, StabilityLimit, TorchOptimizer, read_number};
 pub use ensemble::{Ensemble, output};
 pub use inspect::Inspection;
-pub use method::{Family, METHODS, Method, RateUnit};
+pub use layout::{LayerBlocks, Layout, Orthogonalizer};
+pub use method::{Constructor, Family, METHODS, Method, RateUnit};
 pub use objective::{DIVERGENCE_FACTOR, Problem, Reason};
 pub use optimizer::{Optimizer, TypicalRates};
-pub use rules::{Oracle, Rule, State, StepInput, scion};
+pub use rules::adam::AdamConfig;
+pub use rules::{BoxedRule, Oracle, Rule, State, StepInput, scion};
+pub use run::{Driver, OptimizerRun, Trace};
+pub use searches::lbfgs::LBFGS;
+pub use searches::nelder_mead::NELDER_MEAD;
+pub use searches::newton::NEWTON;
 pub use searches::{FullOracle, tradeoff};
 pub use stepper::Stepper;
 pub use trainer::Trainer;
 pub use typed::TypedRule;
-pub use walk::{Driver, OptimizerRun, Trace};

@@ -8,6 +8,7 @@ use crate::scalar::Scalar;
 use crate::spec::Lift;
 use serde::Serialize;
 use std::sync::Arc;
+use ts_rs::TS;
 
 /// A run has diverged once |loss| exceeds this many times max(1, |first loss|).
 pub const DIVERGENCE_FACTOR: f64 = 1e12;
@@ -44,8 +45,9 @@ impl Problem {
 }
 
 /// Why a run ended. Kernels carry it as its number, with 0 for a run that goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
+#[ts(rename = "StopReason")]
 pub enum Reason {
     Budget,
     Diverged,

@@ -1,7 +1,7 @@
 //! Ask and tell: an optimizer driven from outside, with the caller's own gradients.
 
 use super::Optimizer;
-use super::rules::{Oracle, Rule, StepInput};
+use super::rules::{BoxedRule, Oracle, StepInput};
 use crate::error::{Error, Result};
 use crate::random::{Distribution, draw};
 use crate::schedule::Rate;
@@ -24,7 +24,7 @@ use serde_json::Value;
 /// # Ok::<(), talweg::Error>(())
 /// ```
 pub struct Stepper {
-    rule: Box<dyn Rule<f64> + Send + Sync>,
+    rule: BoxedRule<'static, f64>,
     rate: Rate<'static, f64>,
     lr: f64,
     x: Vec<f64>,
@@ -95,7 +95,7 @@ impl Stepper {
         let mut stepper = Self {
             rule: optimizer.rule(start, &|_, value| value).ok_or_else(not_first_order)?,
             rate: optimizer.schedule.rate(steps, &|_, value| value),
-            lr: optimizer.lr().unwrap_or(0.0),
+            lr: optimizer.peak_lr(),
             x: start.to_vec(),
             t: 0,
             steps,
@@ -112,8 +112,8 @@ impl Stepper {
         let saved: Vec<Vec<f64>> = self.rule.state().into_iter().map(|(_, slots)| slots.to_vec()).collect();
         let mut replay = Replay { answers: &self.answers, unanswered: None, random: (self.seed, self.t as u64, 0) };
         let mut x = self.x.clone();
-        let tick = StepInput { t: self.t as f64, lr: self.lr() };
-        self.rule.step(&mut x, tick, &mut replay);
+        let input = StepInput { t: self.t as f64, lr: self.lr() };
+        self.rule.step(&mut x, input, &mut replay);
         if replay.unanswered.is_none() && commit {
             (self.x, self.t) = (x, self.t + 1);
             return true;

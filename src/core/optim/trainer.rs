@@ -45,14 +45,14 @@ impl Trainer {
 
     pub fn with_driver(optimizer: &Optimizer, driver: Driver, weights: Vec<f64>, steps: usize) -> Self {
         let rate = optimizer.schedule.rate(steps, &|_, value: f64| value);
-        let peak = optimizer.lr().unwrap_or(0.0);
+        let peak = optimizer.peak_lr();
         Self { weights, t: 0, driver, rate: Box::new(move |t| rate(peak, t as f64)), steps }
     }
 
     /// Returns the rate applied, or `None` if a search can find no better point.
     pub fn step(&mut self, oracle: &mut dyn FullOracle) -> Option<f64> {
-        let tick = StepInput { t: self.t as f64, lr: (self.rate)(self.t) };
-        self.driver.step(&mut self.weights, tick, oracle).inspect(|_| self.t += 1)
+        let input = StepInput { t: self.t as f64, lr: (self.rate)(self.t) };
+        self.driver.step(&mut self.weights, input, oracle).inspect(|_| self.t += 1)
     }
 
     /// A step of a rule that asks for one gradient, at the weights.

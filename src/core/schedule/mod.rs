@@ -1,32 +1,65 @@
 //! Learning-rate schedules: the rate of update t = 0…T−1, given the peak rate.
 
 mod classic;
+mod typed;
 mod uba;
 
-use crate::error::Result;
-use crate::formula::{Dialect, Expr, free_names, parse_expression, typeset};
+pub use typed::TypedSchedule;
+pub use uba::Uba;
+
+use crate::error::{Error, Result};
 use crate::scalar::Scalar;
-use crate::spec::{Choice, Kind, Lift, Number, Object, Param, Range, Reader, Settings};
+use crate::spec::{Choice, Lift, Liftable, Number, Object, Param, Range, Reader};
 use serde_json::Value;
 use std::sync::Arc;
 
 /// The rate as a function of the peak rate and the step.
 pub type Rate<'a, S> = Box<dyn Fn(S, S) -> S + Send + Sync + 'a>;
 
-const KINDS: &[(&str, &str)] = &[
-    ("constant", "Constant"),
-    ("cosine", "Cosine"),
-    ("linear", "Linear"),
-    ("step", "Step"),
-    ("multistep", "Multi-step"),
-    ("exponential", "Exponential"),
-    ("warmup_cosine", "Warm-up, then cosine"),
-    ("onecycle", "One-cycle"),
-    ("rex", "REX"),
-    ("wsd", "Warm-up, stable, decay"),
-    ("uba", "UBA"),
-    ("custom", "Your own formula"),
+/// The parent of a schedule's numbers in the paths that a [`Lift`] is given.
+const SCHEDULE_PATH: &str = "run.schedule";
+
+/// An entry of the menu.
+#[derive(Debug)]
+struct ScheduleKind {
+    id: &'static str,
+    title: &'static str,
+    /// Reads, and so declares, its parameters for a budget of so many steps.
+    read: fn(&mut Reader, usize) -> Result<ScheduleConfig>,
+}
+
+/// The first is the default.
+const KINDS: &[ScheduleKind] = &[
+    ScheduleKind { id: "constant", title: "Constant", read: |_, _| Ok(ScheduleConfig::Constant) },
+    ScheduleKind { id: "cosine", title: "Cosine", read: classic::read_cosine },
+    ScheduleKind { id: "linear", title: "Linear", read: classic::read_linear },
+    ScheduleKind { id: "step", title: "Step", read: classic::read_step },
+    ScheduleKind { id: "multistep", title: "Multi-step", read: classic::read_multistep },
+    ScheduleKind { id: "exponential", title: "Exponential", read: classic::read_exponential },
+    ScheduleKind { id: "warmup_cosine", title: "Warm-up, then cosine", read: classic::read_warmup_cosine },
+    ScheduleKind { id: "onecycle", title: "One-cycle", read: classic::read_one_cycle },
+    ScheduleKind { id: "rex", title: "REX", read: |_, _| Ok(ScheduleConfig::Rex) },
+    ScheduleKind { id: "wsd", title: "Warm-up, stable, decay", read: classic::read_wsd },
+    ScheduleKind { id: "uba", title: "UBA", read: uba::read },
+    ScheduleKind { id: "custom", title: "Your own formula", read: typed::read },
 ];
+
+/// A schedule's parameters.
+#[derive(Clone, Debug)]
+pub enum ScheduleConfig {
+    Constant,
+    Cosine { eta_min: Liftable },
+    Linear { end_factor: Liftable },
+    Step { step_size: Liftable, gamma: Liftable },
+    MultiStep { milestones: Vec<Liftable>, gamma: Liftable },
+    Exponential { gamma: Liftable },
+    WarmupCosine { warmup: Liftable, start_factor: Liftable },
+    OneCycle { pct_start: Liftable, div_factor: Liftable, final_div_factor: Liftable },
+    Rex,
+    Wsd { warmup_fraction: Liftable, decay_fraction: Liftable },
+    Uba(Uba),
+    Typed(TypedSchedule),
+}
 
 const ETA_MIN: Number = Param::new("eta_min", "Lowest rate", "The rate that the decay approaches.")
     .number(0.0, Range::NOT_NEGATIVE.log_slider(1e-6, 1.0));
@@ -36,52 +69,52 @@ pub struct Schedule {
     pub kind: String,
     /// The resolved keys.
     pub values: Object,
-    formula: Option<Arc<Expr>>,
+    title: &'static str,
+    config: Arc<ScheduleConfig>,
 }
 
-fn read_warmup(reader: &mut Reader, default: usize, steps: usize) -> Result<usize> {
+fn read_number(reader: &mut Reader, number: Number) -> Result<Liftable> {
+    let value = reader.number(number)?;
+    Ok(Liftable::new(SCHEDULE_PATH, number.param.name, value))
+}
+
+/// The entries of the list that was read for `param`.
+fn liftable_list(param: Param, values: &[f64]) -> Vec<Liftable> {
+    let entry = |(index, &value)| Liftable::new(SCHEDULE_PATH, &format!("{}.{index}", param.name), value);
+    values.iter().enumerate().map(entry).collect()
+}
+
+fn lift_all<S>(numbers: &[Liftable], lift: Lift<S>) -> Vec<S> {
+    numbers.iter().map(|number| number.lift(lift)).collect()
+}
+
+fn read_warmup(reader: &mut Reader, default: usize, steps: usize) -> Result<Liftable> {
+    let param = Param::new("warmup", "Warm-up steps", "Steps in which the rate rises linearly.");
     let range = Range::whole(0, 1_000_000_000).slider(0.0, steps.max(1) as f64);
-    let warmup = reader.count(
-        Param::new("warmup", "Warm-up steps", "Steps in which the rate rises linearly.").number(default as f64, range),
-    )?;
+    let number = read_number(reader, param.number(default as f64, range))?;
+
+    let warmup = number.value as usize;
     if warmup >= steps && steps > 0 {
         let outcome = if warmup > steps { "never reaches its peak" } else { "never decays" };
         reader.warnings.push(format!(
             "A warm-up of {warmup} steps fills the budget of {steps}, so the rate only rises and {outcome}."
         ));
     }
-    Ok(warmup)
-}
-
-fn read_formula(reader: &mut Reader) -> Result<Arc<Expr>> {
-    let help = "The rate at step t = 0…T−1. Without lr in it, the formula multiplies lr. Other letters become sliders.";
-    let (expr, letters) =
-        reader.text(Param::new("formula", "Rate at step t", help).main(), "lr*(1 - t/T)^2", &|text| {
-            let (expr, _) = parse_expression(text, Dialect::Schedule)?;
-            let letters = free_names(&expr, &["t", "step", "T", "steps", "lr"]).map_err(|error| error.in_text(text))?;
-            Ok((expr, letters))
-        })?;
-    reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![typeset::mathml_terms(&expr)] });
-    for letter in &letters {
-        reader.letter(
-            Param::new(letter, letter, "A letter of the schedule.").main().number(1.0, Range::ANY.slider(0.0, 5.0)),
-        )?;
-    }
-    Ok(Arc::new(expr))
+    Ok(number)
 }
 
 impl Schedule {
     pub fn read(reader: &mut Reader, steps: usize) -> Result<Self> {
         let param = Param::new("kind", "Schedule", "How the rate changes over the budget.").main();
-        let kind = reader.choice(param, Choice::list(KINDS), "constant")?;
-        let mut formula = None;
-        match kind.as_str() {
-            "uba" => uba::declare(reader, steps)?,
-            "custom" => formula = Some(read_formula(reader)?),
-            kind => classic::declare(kind, reader, steps)?,
-        }
+        let options = KINDS.iter().map(|kind| Choice::new(kind.id, kind.title)).collect();
+        let id = reader.choice(param, options, KINDS[0].id)?;
+        let Some(kind) = KINDS.iter().find(|kind| kind.id == id) else {
+            return Err(Error::Internal("A schedule is missing from its list.".into()));
+        };
+        let config = (kind.read)(reader, steps)?.into();
+
         reader.resets_later_keys("kind", &[]);
-        Ok(Self { kind, values: reader.resolved().clone(), formula })
+        Ok(Self { kind: id, values: reader.resolved().clone(), title: kind.title, config })
     }
 
     /// A schedule from its object in a spec, for a budget of `steps`.
@@ -104,32 +137,39 @@ impl Schedule {
     }
 
     pub fn title(&self) -> &'static str {
-        KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, title)| title)
+        self.title
+    }
+
+    #[doc(hidden)]
+    pub fn config(&self) -> &ScheduleConfig {
+        &self.config
     }
 
     pub fn rate<'a, S: Scalar + Send + Sync + 'a>(&self, steps: usize, lift: Lift<S>) -> Rate<'a, S> {
-        let settings = Settings { values: &self.values, path: "run.schedule", lift };
+        use ScheduleConfig::*;
+
         let budget = lift("steps", steps.max(1) as f64);
-        match &self.formula {
-            Some(formula) => typed_rate(Arc::clone(formula), &settings, budget),
-            None if self.kind == "uba" => uba::rate(&settings, budget),
-            None => classic::rate(&self.kind, &settings, budget),
+        match self.config() {
+            Constant => Box::new(|lr, _| lr),
+            Cosine { eta_min } => classic::cosine(eta_min.lift(lift), budget),
+            Linear { end_factor } => classic::linear(end_factor.lift(lift), budget),
+            Step { step_size, gamma } => classic::step(gamma.lift(lift), step_size.lift(lift)),
+            MultiStep { milestones, gamma } => classic::multistep(gamma.lift(lift), lift_all(milestones, lift)),
+            Exponential { gamma } => classic::exponential(gamma.lift(lift)),
+            WarmupCosine { warmup, start_factor } => {
+                classic::warmup_cosine(warmup.lift(lift), start_factor.lift(lift), budget)
+            }
+            OneCycle { pct_start, div_factor, final_div_factor } => {
+                classic::one_cycle(pct_start.lift(lift), div_factor.lift(lift), final_div_factor.lift(lift), budget)
+            }
+            Rex => classic::rex(budget),
+            Wsd { warmup_fraction, decay_fraction } => {
+                classic::wsd(warmup_fraction.lift(lift), decay_fraction.lift(lift), budget)
+            }
+            Uba(uba) => uba.rate(lift, budget),
+            Typed(typed) => typed.rate(lift, budget),
         }
     }
-}
-
-fn typed_rate<'a, S: Scalar + Send + Sync + 'a>(formula: Arc<Expr>, settings: &Settings<S>, budget: S) -> Rate<'a, S> {
-    let letters: Vec<(String, S)> = settings.values.keys().map(|name| (name.clone(), settings.number(name))).collect();
-    let is_multiplier = formula.names().iter().all(|(name, _)| *name != "lr");
-    Box::new(move |lr, t| {
-        let value = formula.evaluate_with(&|name| match name {
-            "t" | "step" => t,
-            "T" | "steps" => budget,
-            "lr" => lr,
-            _ => letters.iter().find(|(letter, _)| letter == name).map_or(S::of(f64::NAN), |(_, value)| *value),
-        });
-        if is_multiplier { lr * value } else { value }
-    })
 }
 
 /// floor(a/b) for whole a and b. The half keeps a GPU's inexact division off the boundary.

@@ -18,26 +18,20 @@ pub type Object = serde_json::Map<String, Value>;
 /// Turns the number at a path of the spec into a scalar. This is where a kernel swaps in a swept value.
 pub type Lift<'a, S> = &'a dyn Fn(&str, f64) -> S;
 
-/// The resolved keys of one object of a spec, as scalars.
-pub struct Settings<'a, S> {
-    pub values: &'a Object,
-    pub path: &'a str,
-    pub lift: Lift<'a, S>,
+/// A number of the spec together with its path, by which a [`Lift`] may replace it.
+#[derive(Clone, Debug)]
+pub struct Liftable {
+    path: String,
+    pub value: f64,
 }
 
-impl<S> Settings<'_, S> {
-    pub fn number(&self, name: &str) -> S {
-        let value = self.values.get(name).and_then(Value::as_f64).unwrap_or(0.0);
-        (self.lift)(&format!("{}.{name}", self.path), value)
+impl Liftable {
+    pub fn new(parent: &str, key: &str, value: f64) -> Self {
+        Self { path: format!("{parent}.{key}"), value }
     }
 
-    pub fn list(&self, name: &str) -> Vec<S> {
-        let items = self.values.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_f64);
-        items.enumerate().map(|(index, value)| (self.lift)(&format!("{}.{name}.{index}", self.path), value)).collect()
-    }
-
-    pub fn is(&self, name: &str, value: impl Into<Value>) -> bool {
-        self.values.get(name) == Some(&value.into())
+    pub fn lift<S>(&self, lift: Lift<S>) -> S {
+        lift(&self.path, self.value)
     }
 }
 

@@ -3,29 +3,29 @@
 use super::field::{self, Plane, Samples};
 use super::minima::{self, Minimum};
 use super::{LandscapeOptions, LandscapeProblem};
-use crate::Runner;
-use std::sync::Arc;
+use crate::{Runner, Staged};
 use talweg_core::error::Result;
+use talweg_core::optim::LBFGS;
 use talweg_core::report::{Arrays, Handle, Layer, Plot, Point, Series, Usage, equal_aspect};
 use talweg_core::spec::{Reader, Swatch};
 
 /// A longer path is thinned, or drawing it would hold up the page.
-const MOST_DRAWN_STEPS: usize = 3000;
+const MAX_DRAWN_STEPS: usize = 3000;
 
 pub struct Map<'a> {
-    terrain: &'a LandscapeProblem,
-    samples: Arc<Samples>,
-    minima: Arc<Vec<Minimum>>,
+    landscape: &'a LandscapeProblem,
+    samples: Staged<Samples>,
+    minima: Staged<Vec<Minimum>>,
 }
 
 impl LandscapeProblem {
     /// A landscape that [`Map`] can show.
-    pub fn read_mapped(reader: &mut Reader, seed: u64, offer: LandscapeOptions) -> Result<Self> {
-        let terrain = Self::read(reader, seed, offer)?;
-        if terrain.dimension() < 2 {
+    pub fn read_mapped(reader: &mut Reader, seed: u64, options: LandscapeOptions) -> Result<Self> {
+        let landscape = Self::read(reader, seed, options)?;
+        if landscape.dimension() < 2 {
             return Err(reader.error("start", "This lab draws a plane, so the start needs at least two coordinates."));
         }
-        Ok(terrain)
+        Ok(landscape)
     }
 }
 
@@ -37,10 +37,10 @@ pub fn place(x: &[f64]) -> Point {
 /// A path from a point for each step of the timeline.
 pub fn path(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[Point], losses: &[f64]) -> Layer {
     let last = points.len().saturating_sub(1);
-    let stride = (last > MOST_DRAWN_STEPS).then(|| last as f64 / MOST_DRAWN_STEPS as f64);
+    let stride = (last > MAX_DRAWN_STEPS).then(|| last as f64 / MAX_DRAWN_STEPS as f64);
     let series = Series { label: label.into(), swatch, stride, timed: true, is_path: true, ..Series::default() };
     let steps: Vec<usize> =
-        (0..points.len().min(MOST_DRAWN_STEPS + 1)).map(|point| series.step_of(point) as usize).collect();
+        (0..points.len().min(MAX_DRAWN_STEPS + 1)).map(|point| series.step_of(point) as usize).collect();
     let [x, y] = [0, 1].map(|axis| arrays.put(&[], steps.iter().map(|&step| points[step][axis]).collect()));
     Layer::Series(Series {
         x: Some(x),
@@ -51,11 +51,14 @@ pub fn path(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[
 }
 
 impl<'a> Map<'a> {
-    pub async fn of(runner: &Runner<'_>, terrain: &'a LandscapeProblem) -> Result<Self> {
-        let plane = Plane { coordinates: [0, 1], through: terrain.problem.start.clone() };
-        let samples = field::sample(runner, "field", &terrain.problem, &plane, &terrain.bounds).await?;
-        let minima = minima::find(runner, terrain, &plane, &samples, &[]).await?;
-        Ok(Self { terrain, samples, minima })
+    pub async fn of(runner: &Runner<'_>, landscape: &'a LandscapeProblem) -> Result<Self> {
+        let plane = Plane { coordinates: [0, 1], through: landscape.problem.start.clone() };
+        let samples =
+            field::sample(runner, "field", &landscape.problem, &plane, &landscape.bounds, field::PREFERRED_BACKEND)
+                .await?;
+        runner.note(samples.usage.clone());
+        let minima = minima::find(runner, landscape, &plane, &samples, &[], &LBFGS).await?;
+        Ok(Self { landscape, samples, minima })
     }
 
     pub fn usage(&self) -> Usage {
@@ -80,7 +83,7 @@ impl<'a> Map<'a> {
     pub fn remark(&self) -> &'static str {
         if self.minima.is_empty() {
             " No minimum was found, so gaps are measured from the lowest loss that a run met."
-        } else if self.terrain.dimension() > 2 {
+        } else if self.landscape.dimension() > 2 {
             " This is the plane of the first two coordinates, through the start."
         } else {
             ""
@@ -89,13 +92,16 @@ impl<'a> Map<'a> {
 
     /// The contours and minima, and a start that can be dragged.
     pub fn plot(&self, arrays: &mut Arrays) -> Plot {
-        let mut axes = [0, 1].map(|index| self.terrain.axis(index));
-        let home = self.terrain.home([0, 1], self.minima.first().map(|minimum| &minimum.x[..]));
-        axes.iter_mut().zip(home).for_each(|(axis, home)| axis.home = Some(home));
+        let mut axes = [0, 1].map(|index| self.landscape.axis(index));
+        let home = self.landscape.home([0, 1], self.minima.first().map(|minimum| &minimum.x[..]));
+        for (axis, home) in axes.iter_mut().zip(home) {
+            axis.home = Some(home);
+        }
+
         let mut layers = vec![Layer::Field(self.samples.layer(arrays))];
         layers.extend(minima::marks(&self.minima, &|minimum| place(&minimum.x)));
         let paths = [0, 1].map(|index| Some(format!("start.{index}")));
-        let handles = vec![Handle { label: "start".into(), at: place(&self.terrain.problem.start), paths }];
+        let handles = vec![Handle { label: "start".into(), at: place(&self.landscape.problem.start), paths }];
         Plot { aspect: equal_aspect(&axes), axes, layers, handles, ..Plot::default() }
     }
 }

@@ -132,6 +132,15 @@ impl<'a> Runner<'a> {
         }
         report
     }
+
+    /// A [`report`](Self::report) for a preview. It also lists work `under_way`, which may yet move to another backend.
+    pub fn partial_report(&self, under_way: &[Usage]) -> Report {
+        let noted = self.usages.borrow().len();
+        self.usages.borrow_mut().extend_from_slice(under_way);
+        let report = self.report();
+        self.usages.borrow_mut().truncate(noted);
+        report
+    }
 }
 
 // OLD INTERFACE: goes when the last lab has moved to `Stage`.

@@ -3,80 +3,97 @@
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::formula::python;
-use talweg_core::optim::{Optimizer, Problem};
-use talweg_core::schedule::Schedule;
+use talweg_core::optim::{Optimizer, Problem, TorchOptimizer};
+use talweg_core::schedule::{ScheduleConfig, Uba};
+use talweg_core::spec::{Liftable, number_value};
 
 const TEMPLATE: &str = include_str!("script.py.in");
 
-fn constructor(optimizer: &Optimizer) -> Option<String> {
-    let (class, keys, extra): (_, &[&str], _) = match optimizer.method.id {
-        "sgd" | "momentum" => ("SGD", &["momentum"], String::new()),
-        // PyTorch refuses Nesterov without momentum, which is plain SGD.
-        "nesterov" => {
-            ("SGD", &["momentum"], if optimizer.values["momentum"] == 0 { "" } else { ", nesterov=True" }.into())
-        }
-        "adagrad" => ("Adagrad", &["eps"], String::new()),
-        "rmsprop" => ("RMSprop", &["alpha", "eps"], String::new()),
-        id @ ("adam" | "adamw") => {
-            let betas = format!(", betas=({:?}, {:?})", optimizer.number("beta1")?, optimizer.number("beta2")?);
-            (if id == "adam" { "Adam" } else { "AdamW" }, &["eps"], betas)
-        }
-        _ => return None,
-    };
-    let arguments = ["lr"]
-        .iter()
-        .chain(keys)
-        .chain(&["weight_decay"])
-        .filter_map(|key| Some(format!(", {key}={:?}", optimizer.number(key)?)));
-    Some(format!("optim.{class}([x]{}{extra})", arguments.collect::<String>()))
+fn constructor(torch: &TorchOptimizer, lr: f64) -> String {
+    let mut arguments = format!("[x], lr={lr:?}");
+    for (name, value) in &torch.numbers {
+        arguments += &format!(", {name}={value:?}");
+    }
+    if let Some([beta1, beta2]) = torch.betas {
+        arguments += &format!(", betas=({beta1:?}, {beta2:?})");
+    }
+    if torch.nesterov {
+        arguments += ", nesterov=True";
+    }
+    format!("optim.{}({arguments})", torch.class)
 }
 
-fn scheduler(schedule: &Schedule, lr: f64, steps: usize) -> Option<String> {
-    let v = |key: &str| &schedule.values[key];
-    let factor = |body: String| format!("sched.LambdaLR(opt, lambda t: {body})");
-    Some(match schedule.kind.as_str() {
-        _ if lr == 0.0 && schedule.values.get("eta_min").is_some_and(|least| *least != 0) && schedule.kind == "uba" => {
-            return None;
+/// A number as JSON writes it, which Python reads too.
+fn literal(number: &Liftable) -> Value {
+    number_value(number.value)
+}
+
+fn list(numbers: &[Liftable]) -> Value {
+    numbers.iter().map(literal).collect()
+}
+
+/// The scheduler that multiplies the peak rate by `factor`, an expression in `t`.
+fn lambda_lr(factor: &str) -> String {
+    format!("sched.LambdaLR(opt, lambda t: {factor})")
+}
+
+/// `None` if the rate is no multiple of the peak rate, because that is 0.
+fn uba_factor(uba: &Uba, lr: f64, steps: usize) -> Option<String> {
+    if lr == 0.0 && uba.eta_min.value != 0.0 {
+        return None;
+    }
+    let floor = if lr > 0.0 { uba.eta_min.value / lr } else { 0.0 };
+    let phases = uba.phases.value as usize;
+    let decaying = steps.saturating_sub(uba.warmup.value as usize);
+
+    let lengths = if uba.phase_lengths.is_empty() {
+        (0..phases).map(|k| (k + 1) * decaying / phases - k * decaying / phases).collect()
+    } else {
+        list(&uba.phase_lengths)
+    };
+    let phis = if uba.phase_phi.is_empty() { vec![literal(&uba.phi); phases].into() } else { list(&uba.phase_phi) };
+    Some(format!("uba(t, {}, {lengths}, {phis}, {floor:?})", literal(&uba.warmup)))
+}
+
+fn scheduler(schedule: &ScheduleConfig, lr: f64, steps: usize) -> Option<String> {
+    use ScheduleConfig::*;
+
+    Some(match schedule {
+        Constant => lambda_lr("1"),
+        Cosine { eta_min } => format!("sched.CosineAnnealingLR(opt, T, eta_min={})", literal(eta_min)),
+        Linear { end_factor } => format!("sched.LinearLR(opt, 1, {}, total_iters=T)", literal(end_factor)),
+        Step { step_size, gamma } => format!("sched.StepLR(opt, {}, gamma={})", literal(step_size), literal(gamma)),
+        MultiStep { milestones, gamma } => {
+            format!("sched.MultiStepLR(opt, {}, gamma={})", list(milestones), literal(gamma))
         }
-        "constant" => factor("1".into()),
-        "cosine" => format!("sched.CosineAnnealingLR(opt, T, eta_min={})", v("eta_min")),
-        "linear" => format!("sched.LinearLR(opt, 1, {}, total_iters=T)", v("end_factor")),
-        "step" => format!("sched.StepLR(opt, {}, gamma={})", v("step_size"), v("gamma")),
-        "multistep" => format!("sched.MultiStepLR(opt, {}, gamma={})", v("milestones"), v("gamma")),
-        "exponential" => format!("sched.ExponentialLR(opt, gamma={})", v("gamma")),
-        "onecycle" => format!(
+        Exponential { gamma } => format!("sched.ExponentialLR(opt, gamma={})", literal(gamma)),
+        OneCycle { pct_start, div_factor, final_div_factor } => format!(
             "sched.OneCycleLR(opt, {lr:?}, total_steps=T, pct_start={:?}, div_factor={}, final_div_factor={}, cycle_momentum=False)",
-            v("pct_start").as_f64()?,
-            v("div_factor"),
-            v("final_div_factor")
+            pct_start.value,
+            literal(div_factor),
+            literal(final_div_factor)
         ),
-        "warmup_cosine" => factor(format!(
+        WarmupCosine { warmup, start_factor } => lambda_lr(&format!(
             "{s} + (1 - {s}) * t / {w} if t < {w} else (1 + math.cos(math.pi * (t - {w}) / (T - {w}))) / 2",
-            s = v("start_factor"),
-            w = v("warmup")
+            s = literal(start_factor),
+            w = literal(warmup)
         )),
-        "rex" => factor("(T - t) / (T - t / 2)".into()),
-        "wsd" => factor(format!(
+        Rex => lambda_lr("(T - t) / (T - t / 2)"),
+        Wsd { warmup_fraction, decay_fraction } => lambda_lr(&format!(
             "min(1, (t + 1) / max(1, {} * T), (T - t) / max(1, {} * T))",
-            v("warmup_fraction"),
-            v("decay_fraction")
+            literal(warmup_fraction),
+            literal(decay_fraction)
         )),
-        "uba" => {
-            let phases = v("phases").as_u64()?;
-            let decaying = (steps as u64).saturating_sub(v("warmup").as_u64()?);
-            let or_else = |key: &str, each: &dyn Fn(u64) -> Value| {
-                if *v(key) == json!([]) { (0..phases).map(each).collect() } else { v(key).clone() }
-            };
-            let lengths = or_else("phase_lengths", &|k| json!((k + 1) * decaying / phases - k * decaying / phases));
-            let floor = if lr > 0.0 { v("eta_min").as_f64()? / lr } else { 0.0 };
-            factor(format!(
-                "uba(t, {}, {lengths}, {}, {floor:?})",
-                v("warmup"),
-                or_else("phase_phi", &|_| v("phi").clone())
-            ))
-        }
-        _ => return None,
+        Uba(uba) => lambda_lr(&uba_factor(uba, lr, steps)?),
+        Typed(_) => return None,
     })
+}
+
+/// The code that makes the run's optimizer and the code that makes its scheduler, if PyTorch has both.
+fn translate(optimizer: &Optimizer, steps: usize) -> Option<(String, String)> {
+    let lr = optimizer.lr()?;
+    let torch = optimizer.algorithm.pytorch.as_ref()?;
+    Some((constructor(torch, lr), scheduler(optimizer.schedule.config(), lr, steps)?))
 }
 
 /// Keeps the part of the template between `# if NAME` and `# end` if it is `wanted`.
@@ -90,25 +107,23 @@ pub(super) fn script(problem: &Problem, optimizers: &[Optimizer], names: &[Strin
     let mut calls = String::new();
     let mut exported = Vec::new();
     for (optimizer, name) in optimizers.iter().zip(names) {
-        let schedule = optimizer.lr().and_then(|lr| scheduler(&optimizer.schedule, lr, problem.steps));
-        calls += &match constructor(optimizer).zip(schedule) {
-            Some((optimizer_code, schedule_code)) => {
-                exported.push(optimizer);
-                format!(
-                    "run(\n    {},\n    lambda x: {optimizer_code},\n    lambda opt: {schedule_code},\n)\n",
-                    json!(name)
-                )
-            }
-            None => format!("print({}, \"is left out: PyTorch lacks its optimizer or schedule\")\n", json!(name)),
+        let name = json!(name);
+        let Some((constructor, scheduler)) = translate(optimizer, problem.steps) else {
+            calls += &format!("print({name}, \"is left out: PyTorch lacks its optimizer or schedule\")\n");
+            continue;
         };
+        calls += &format!("run(\n    {name},\n    lambda x: {constructor},\n    lambda opt: {scheduler},\n)\n");
+        exported.push(optimizer);
     }
     if exported.is_empty() {
         return Err(Error::input(
             "PyTorch has none of these runs. It has SGD, momentum, Nesterov, Adagrad, RMSprop, Adam and AdamW, under any built-in schedule.",
         ));
     }
+
+    let has_uba = exported.iter().any(|optimizer| matches!(optimizer.schedule.config(), ScheduleConfig::Uba(_)));
     let template = section(TEMPLATE, "noise", problem.noise.is_some());
-    let template = section(&template, "uba", exported.iter().any(|optimizer| optimizer.schedule.kind == "uba"));
+    let template = section(&template, "uba", has_uba);
     let constants: Value = problem
         .formula
         .constants()

@@ -1,9 +1,11 @@
 //! Adagrad (Duchi, Hazan and Singer, 2011), as PyTorch has it.
 
-use super::{EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, declare_all, with_decay};
-use crate::optim::method::{Family, Method, RateUnit};
-use crate::scalar::{Scalar, zeros};
-use crate::spec::Settings;
+use super::{BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use crate::error::Result;
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::scalar::Scalar;
+use crate::spec::{Liftable, Reader};
 
 pub const ADAGRAD: Method = Method {
     id: "adagrad",
@@ -11,20 +13,45 @@ pub const ADAGRAD: Method = Method {
     family: Family::Classic,
     colour: 5,
     rate_unit: RateUnit::Length(5.0),
-    declare: |reader| declare_all(reader, &[EPS.with_default(1e-10), WEIGHT_DECAY]),
-    equations: |values| with_decay(values, "v = v + g^2\nx = x - lr*(g/(sqrt(v) + eps))"),
+    constructor: rule_constructor!(AdagradConfig::read),
 };
 
-pub struct Adagrad<S> {
+#[derive(Clone)]
+struct AdagradConfig {
+    eps: Liftable,
+    weight_decay: Liftable,
+}
+
+impl AdagradConfig {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let eps = read_number(reader, EPS.with_default(1e-10))?;
+        let weight_decay = read_number(reader, WEIGHT_DECAY)?;
+        Ok(Self { eps, weight_decay })
+    }
+}
+
+impl RuleConfig for AdagradConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(Adagrad {
+            eps: setup.value(&self.eps),
+            weight_decay: setup.value(&self.weight_decay),
+            v: setup.zeros(),
+        })
+    }
+
+    fn equations(&self) -> String {
+        with_decay(&self.weight_decay, "v = v + g^2\nx = x - lr*(g/(sqrt(v) + eps))")
+    }
+
+    fn pytorch(&self) -> Option<TorchOptimizer> {
+        Some(TorchOptimizer::new("Adagrad", vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)]))
+    }
+}
+
+struct Adagrad<S> {
     eps: S,
     weight_decay: S,
     v: Vec<S>,
-}
-
-impl<S: Scalar> Adagrad<S> {
-    pub fn new(settings: &Settings<S>, n: usize) -> Self {
-        Self { eps: settings.number("eps"), weight_decay: settings.number("weight_decay"), v: zeros(n) }
-    }
 }
 
 impl<S: Scalar> Rule<S> for Adagrad<S> {

@@ -1,9 +1,11 @@
 //! Adam (Kingma and Ba, 2015) and AdamW (Loshchilov and Hutter, 2019), as PyTorch has them.
 
-use super::{BETA1, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, declare_all, with_decay};
-use crate::optim::method::{Family, Method, RateUnit};
-use crate::scalar::{Scalar, zeros};
-use crate::spec::{Number, Param, Range, Settings};
+use super::{BETA1, BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use crate::error::Result;
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::scalar::Scalar;
+use crate::spec::{Liftable, Number, Param, Range, Reader};
 use std::slice::from_mut;
 
 const BETA2: Number = Param::new("beta2", "β₂", "How long the mean square remembers.").number(0.999, Range::DECAY);
@@ -20,20 +22,72 @@ pub const ADAM: Method = Method {
     family: Family::Classic,
     colour: 2,
     rate_unit: RateUnit::Length(1.0),
-    declare: |reader| declare_all(reader, &[BETA1, BETA2, EPS, WEIGHT_DECAY]),
-    equations: |values| with_decay(values, EQUATIONS),
+    constructor: rule_constructor!(AdamConfig::read_adam),
 };
 
-pub const ADAMW: Method = Method {
-    id: "adamw",
-    title: "AdamW",
-    colour: 6,
-    declare: |reader| declare_all(reader, &[BETA1, BETA2, EPS, WEIGHT_DECAY.with_default(0.01)]),
-    equations: |_| EQUATIONS.replace("x = x -", "x = (1 - lr*weight_decay)*x -"),
-    ..ADAM
-};
+pub const ADAMW: Method =
+    Method { id: "adamw", title: "AdamW", colour: 6, constructor: rule_constructor!(AdamConfig::read_adamw), ..ADAM };
 
-pub struct Adam<S> {
+#[derive(Clone)]
+pub struct AdamConfig {
+    beta1: Liftable,
+    beta2: Liftable,
+    eps: Liftable,
+    weight_decay: Liftable,
+    /// AdamW's weight decay, which shrinks the point and leaves the gradient alone.
+    decoupled: bool,
+}
+
+impl AdamConfig {
+    pub fn read_adam(reader: &mut Reader) -> Result<Self> {
+        Self::read(reader, WEIGHT_DECAY, false)
+    }
+
+    fn read_adamw(reader: &mut Reader) -> Result<Self> {
+        Self::read(reader, WEIGHT_DECAY.with_default(0.01), true)
+    }
+
+    fn read(reader: &mut Reader, weight_decay: Number, decoupled: bool) -> Result<Self> {
+        let beta1 = read_number(reader, BETA1)?;
+        let beta2 = read_number(reader, BETA2)?;
+        let eps = read_number(reader, EPS)?;
+        let weight_decay = read_number(reader, weight_decay)?;
+        Ok(Self { beta1, beta2, eps, weight_decay, decoupled })
+    }
+}
+
+impl RuleConfig for AdamConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(Adam {
+            beta1: setup.value(&self.beta1),
+            beta2: setup.value(&self.beta2),
+            eps: setup.value(&self.eps),
+            weight_decay: setup.value(&self.weight_decay),
+            decoupled: self.decoupled,
+            m: setup.zeros(),
+            v: setup.zeros(),
+            beta1_power: S::of(1.0),
+            beta2_power: S::of(1.0),
+        })
+    }
+
+    fn equations(&self) -> String {
+        if self.decoupled {
+            EQUATIONS.replace("x = x -", "x = (1 - lr*weight_decay)*x -")
+        } else {
+            with_decay(&self.weight_decay, EQUATIONS)
+        }
+    }
+
+    fn pytorch(&self) -> Option<TorchOptimizer> {
+        let class = if self.decoupled { "AdamW" } else { "Adam" };
+        let numbers = vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
+        let betas = Some([self.beta1.value, self.beta2.value]);
+        Some(TorchOptimizer { betas, ..TorchOptimizer::new(class, numbers) })
+    }
+}
+
+struct Adam<S> {
     beta1: S,
     beta2: S,
     eps: S,
@@ -46,34 +100,17 @@ pub struct Adam<S> {
     beta2_power: S,
 }
 
-impl<S: Scalar> Adam<S> {
-    pub fn new(settings: &Settings<S>, n: usize) -> Self {
-        let [beta1, beta2, eps, weight_decay] =
-            ["beta1", "beta2", "eps", "weight_decay"].map(|name| settings.number(name));
-        let decoupled = settings.is("optimizer", ADAMW.id);
-        let one = S::of(1.0);
-        Self {
-            beta1,
-            beta2,
-            eps,
-            weight_decay,
-            decoupled,
-            m: zeros(n),
-            v: zeros(n),
-            beta1_power: one,
-            beta2_power: one,
-        }
-    }
-}
-
 impl<S: Scalar> Rule<S> for Adam<S> {
     fn step(&mut self, x: &mut [S], StepInput { lr, .. }: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S {
         let Self { beta1, beta2, eps, weight_decay, .. } = *self;
         let g = if self.decoupled { oracle.gradient(x) } else { decayed_gradient(x, weight_decay, oracle) };
         let shrink = if self.decoupled { (lr * weight_decay).complement() } else { S::of(1.0) };
+
         self.beta1_power = self.beta1_power * beta1;
         self.beta2_power = self.beta2_power * beta2;
-        let [unbias_m, unbias_v] = [self.beta1_power, self.beta2_power].map(|power| S::of(1.0) / power.complement());
+        let unbias_m = S::of(1.0) / self.beta1_power.complement();
+        let unbias_v = S::of(1.0) / self.beta2_power.complement();
+
         for (((x, m), v), g) in x.iter_mut().zip(&mut self.m).zip(&mut self.v).zip(g) {
             *m = beta1 * *m + beta1.complement() * g;
             *v = beta2 * *v + beta2.complement() * g.squared();

@@ -1,9 +1,11 @@
 //! Gradient descent with the gradient's Euclidean norm clipped at ρ.
 
-use super::{Oracle, Rule, State, StepInput, declare_all};
-use crate::optim::method::{Family, Method, RateUnit};
+use super::{BoxedRule, Oracle, Rule, State, StepInput};
+use crate::error::Result;
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, read_number};
 use crate::scalar::{Scalar, norm, plus_scaled};
-use crate::spec::{Number, Param, Range, Settings};
+use crate::spec::{Liftable, Number, Param, Range, Reader};
 
 pub const RHO: Number = Param::new("rho", "Threshold ρ", "Above this gradient norm, steps have a fixed length.")
     .number(1.0, Range::POSITIVE.log_slider(1e-3, 1e3));
@@ -14,18 +16,32 @@ pub const CLIPPED_GD: Method = Method {
     family: Family::Clipping,
     colour: 4,
     rate_unit: RateUnit::Length(1.0),
-    declare: |reader| declare_all(reader, &[RHO]),
-    equations: |_| "c = min(1, rho/norm(g))\nx = x - lr*c*g".into(),
+    constructor: rule_constructor!(ClippedGdConfig::read),
 };
 
-pub struct ClippedGd<S> {
-    rho: S,
+#[derive(Clone)]
+struct ClippedGdConfig {
+    rho: Liftable,
 }
 
-impl<S: Scalar> ClippedGd<S> {
-    pub fn new(settings: &Settings<S>) -> Self {
-        Self { rho: settings.number("rho") }
+impl ClippedGdConfig {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        Ok(Self { rho: read_number(reader, RHO)? })
     }
+}
+
+impl RuleConfig for ClippedGdConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(ClippedGd { rho: setup.value(&self.rho) })
+    }
+
+    fn equations(&self) -> String {
+        "c = min(1, rho/norm(g))\nx = x - lr*c*g".into()
+    }
+}
+
+struct ClippedGd<S> {
+    rho: S,
 }
 
 impl<S: Scalar> Rule<S> for ClippedGd<S> {

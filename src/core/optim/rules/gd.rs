@@ -1,10 +1,11 @@
 //! The gradient step that RHGD and its baselines share, with the adaptive rule of Fu and Wibisono (2025).
 
-use super::{Oracle, Rule, State, StepInput};
+use super::{BoxedRule, Oracle, Rule, State, StepInput};
 use crate::error::Result;
-use crate::optim::method::{Family, Method, RateUnit};
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, StabilityLimit, read_number};
 use crate::scalar::{Scalar, dot, plus_scaled};
-use crate::spec::{Object, Param, Range, Reader, Settings};
+use crate::spec::{Liftable, Param, Range, Reader};
 use std::slice::from_mut;
 
 const ADAPTIVE: Param = Param::new(
@@ -19,35 +20,76 @@ pub const GD: Method = Method {
     family: Family::Accelerated,
     colour: 0,
     rate_unit: RateUnit::Gradient(1.0),
-    declare: |reader| reader.flag(ADAPTIVE, false).map(drop),
-    equations: |values| Descent::equations(values, "STEP(x, x)"),
+    constructor: rule_constructor!(GdConfig::read),
 };
 
-pub(super) fn declare_accelerated(reader: &mut Reader) -> Result<()> {
+/// The parameter of the accelerated methods, which comes before those of their gradient step.
+pub(super) fn read_alpha_hat(reader: &mut Reader) -> Result<Liftable> {
     let help = "Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions.";
-    reader.number(
-        Param::new("alpha_hat", "Convexity α̂", help).number(0.0, Range::NOT_NEGATIVE.log_slider(1e-3, 100.0)),
-    )?;
-    reader.flag(ADAPTIVE, false).map(drop)
+    let param = Param::new("alpha_hat", "Convexity α̂", help);
+    read_number(reader, param.number(0.0, Range::NOT_NEGATIVE.log_slider(1e-3, 100.0)))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct GdConfig {
+    adaptive: bool,
+}
+
+impl GdConfig {
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        Ok(Self { adaptive: reader.flag(ADAPTIVE, false)? })
+    }
+
+    pub fn gradient_step<S: Scalar>(self) -> GradientStep<S> {
+        GradientStep { adaptive: self.adaptive, scale: S::of(1.0) }
+    }
+
+    /// An adaptive step has no limit, because it shrinks until it is stable.
+    pub fn limit(self, bound: f64, formula: &'static str) -> Option<StabilityLimit> {
+        (!self.adaptive).then_some(StabilityLimit { bound, formula, weight_decay: 0.0 })
+    }
+
+    /// In a rule's equations, expands `STEP`, the gradient step from the point named `p`, and `ETA`, its size.
+    pub fn expand(self, template: &str, p: &str) -> String {
+        let gradient = if p == "x" { String::new() } else { format!("g = grad({p})\n") };
+        if !self.adaptive {
+            return template.replace("STEP", &format!("{gradient}x = {p} - lr*g")).replace("ETA", "lr");
+        }
+        let step = format!(
+            "{gradient}trial = {p} - lr*k*g\ngood = loss(trial) <= loss({p}) - lr*k*dot(g, g)/2\n\
+             x = if(good, trial, x)\nk = min(k*if(good, 1.1, 0.6), 1e12)"
+        );
+        format!("init k = 1\n{}", template.replace("STEP", &step).replace("ETA", "(lr*k)"))
+    }
+}
+
+impl RuleConfig for GdConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, _: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(self.gradient_step())
+    }
+
+    fn equations(&self) -> String {
+        self.expand("STEP", "x")
+    }
+
+    fn stability_limit(&self) -> Option<StabilityLimit> {
+        self.limit(2.0, "2/λ")
+    }
 }
 
 /// A gradient step of size η = lr·`scale`. Unless it is adaptive, `scale` stays 1.
-pub struct Descent<S> {
+pub(super) struct GradientStep<S> {
     adaptive: bool,
     scale: S,
 }
 
-impl<S: Scalar> Descent<S> {
-    pub fn new(settings: &Settings<S>) -> Self {
-        Self { adaptive: settings.is("adaptive", true), scale: S::of(1.0) }
-    }
-
-    pub(super) fn eta(&self, lr: S) -> S {
+impl<S: Scalar> GradientStep<S> {
+    pub fn eta(&self, lr: S) -> S {
         if self.adaptive { lr * self.scale } else { lr }
     }
 
     /// Sets `x` to p − η∇f(p), unless the adaptive rule refuses that. Returns ∇f(p).
-    pub(super) fn from(&mut self, p: &[S], x: &mut [S], lr: S, oracle: &mut dyn Oracle<S>) -> Vec<S> {
+    pub fn step_from(&mut self, p: &[S], x: &mut [S], lr: S, oracle: &mut dyn Oracle<S>) -> Vec<S> {
         let eta = self.eta(lr);
         let g = oracle.gradient(p);
         let trial = plus_scaled(p, -eta, &g);
@@ -64,31 +106,11 @@ impl<S: Scalar> Descent<S> {
     }
 }
 
-impl Descent<f64> {
-    /// Expands `STEP(x, p)`, the step from p, and `ETA`, the step size, in a rule's equations.
-    pub(super) fn equations(values: &Object, template: &str) -> String {
-        let p = template.split("STEP(x, ").nth(1).and_then(|rest| rest.split(')').next()).unwrap_or("x");
-        let gradient = if p == "x" { String::new() } else { format!("g = grad({p})\n") };
-        let (start, step, eta) = match values["adaptive"] == true {
-            false => ("", format!("x = {p} - lr*g"), "lr"),
-            true => (
-                "init k = 1\n",
-                format!(
-                    "trial = {p} - lr*k*g\ngood = loss(trial) <= loss({p}) - lr*k*dot(g, g)/2\n\
-                     x = if(good, trial, x)\nk = min(k*if(good, 1.1, 0.6), 1e12)"
-                ),
-                "(lr*k)",
-            ),
-        };
-        start.to_string() + &template.replace(&format!("STEP(x, {p})"), &(gradient + &step)).replace("ETA", eta)
-    }
-}
-
-impl<S: Scalar> Rule<S> for Descent<S> {
+impl<S: Scalar> Rule<S> for GradientStep<S> {
     fn step(&mut self, x: &mut [S], StepInput { lr, .. }: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S {
         let eta = self.eta(lr);
         let p = x.to_vec();
-        self.from(&p, x, lr, oracle);
+        self.step_from(&p, x, lr, oracle);
         eta
     }
 

@@ -1,9 +1,11 @@
 //! Lion (Chen et al., 2023): the sign of a blend of momentum and gradient.
 
-use super::{BETA1, Oracle, Rule, State, StepInput, WEIGHT_DECAY, declare_all, has_weight_decay};
-use crate::optim::method::{Family, Method, RateUnit};
-use crate::scalar::{Scalar, zeros};
-use crate::spec::{Number, Param, Range, Settings};
+use super::{BETA1, BoxedRule, Oracle, Rule, State, StepInput, WEIGHT_DECAY};
+use crate::error::Result;
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, read_number};
+use crate::scalar::Scalar;
+use crate::spec::{Liftable, Number, Param, Range, Reader};
 
 const BETA2: Number = Param::new("beta2", "β₂", "How long the stored momentum remembers.").number(0.99, Range::DECAY);
 
@@ -13,25 +15,46 @@ pub const LION: Method = Method {
     family: Family::Classic,
     colour: 7,
     rate_unit: RateUnit::Length(0.2),
-    declare: |reader| declare_all(reader, &[BETA1, BETA2, WEIGHT_DECAY]),
-    equations: |values| {
-        let shrink = if has_weight_decay(values) { "(1 - lr*weight_decay)*" } else { "" };
-        format!("c = beta1*m + (1 - beta1)*g\nx = {shrink}x - lr*sign(c)\nm = beta2*m + (1 - beta2)*g")
-    },
+    constructor: rule_constructor!(LionConfig::read),
 };
 
-pub struct Lion<S> {
+#[derive(Clone)]
+struct LionConfig {
+    beta1: Liftable,
+    beta2: Liftable,
+    weight_decay: Liftable,
+}
+
+impl LionConfig {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let beta1 = read_number(reader, BETA1)?;
+        let beta2 = read_number(reader, BETA2)?;
+        let weight_decay = read_number(reader, WEIGHT_DECAY)?;
+        Ok(Self { beta1, beta2, weight_decay })
+    }
+}
+
+impl RuleConfig for LionConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(Lion {
+            beta1: setup.value(&self.beta1),
+            beta2: setup.value(&self.beta2),
+            weight_decay: setup.value(&self.weight_decay),
+            m: setup.zeros(),
+        })
+    }
+
+    fn equations(&self) -> String {
+        let shrink = if self.weight_decay.value == 0.0 { "" } else { "(1 - lr*weight_decay)*" };
+        format!("c = beta1*m + (1 - beta1)*g\nx = {shrink}x - lr*sign(c)\nm = beta2*m + (1 - beta2)*g")
+    }
+}
+
+struct Lion<S> {
     beta1: S,
     beta2: S,
     weight_decay: S,
     m: Vec<S>,
-}
-
-impl<S: Scalar> Lion<S> {
-    pub fn new(settings: &Settings<S>, n: usize) -> Self {
-        let [beta1, beta2, weight_decay] = ["beta1", "beta2", "weight_decay"].map(|name| settings.number(name));
-        Self { beta1, beta2, weight_decay, m: zeros(n) }
-    }
 }
 
 impl<S: Scalar> Rule<S> for Lion<S> {

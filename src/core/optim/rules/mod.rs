@@ -15,10 +15,9 @@ pub(super) mod rmsprop;
 pub mod scion;
 pub(super) mod sgd;
 
-use crate::error::Result;
 use crate::random::Distribution;
 use crate::scalar::{Scalar, plus_scaled};
-use crate::spec::{Number, Object, Param, Range, Reader};
+use crate::spec::{Liftable, Number, Param, Range};
 
 /// What a rule may ask about the objective.
 pub trait Oracle<S> {
@@ -38,9 +37,11 @@ pub struct StepInput<S> {
 /// Everything that a rule remembers between steps, by name.
 pub type State<'a, S> = Vec<(&'a str, &'a mut [S])>;
 
+pub type BoxedRule<'a, S> = Box<dyn Rule<S> + Send + Sync + 'a>;
+
 pub trait Rule<S> {
     /// Moves `x`, and returns the rate that it applied.
-    fn step(&mut self, x: &mut [S], tick: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S;
+    fn step(&mut self, x: &mut [S], input: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S;
     fn state(&mut self) -> State<'_, S>;
 
     /// The quantity that the last step compared with its clipping threshold.
@@ -55,21 +56,14 @@ const EPS: Number =
     Param::new("eps", "ε", "Keeps the divisor above zero.").number(1e-8, Range::NOT_NEGATIVE.log_slider(1e-12, 1.0));
 const BETA1: Number = Param::new("beta1", "β₁", "How long the average gradient remembers.").number(0.9, Range::DECAY);
 
-fn declare_all(reader: &mut Reader, numbers: &[Number]) -> Result<()> {
-    numbers.iter().try_for_each(|&number| reader.number(number).map(drop))
-}
-
 /// The gradient with PyTorch's coupled weight decay.
 fn decayed_gradient<S: Scalar>(x: &[S], weight_decay: S, oracle: &mut dyn Oracle<S>) -> Vec<S> {
     let g = oracle.gradient(x);
     if weight_decay.is_surely_zero() { g } else { plus_scaled(&g, weight_decay, x) }
 }
 
-fn has_weight_decay(values: &Object) -> bool {
-    values.get("weight_decay").is_some_and(|decay| *decay != 0)
-}
-
 /// `equations`, after the line for coupled weight decay if that is in use.
-fn with_decay(values: &Object, equations: &str) -> String {
-    format!("{}{equations}", if has_weight_decay(values) { "g = g + weight_decay*x\n" } else { "" })
+fn with_decay(weight_decay: &Liftable, equations: &str) -> String {
+    let decay = if weight_decay.value == 0.0 { "" } else { "g = g + weight_decay*x\n" };
+    format!("{decay}{equations}")
 }

@@ -1,9 +1,11 @@
 //! RMSprop (Tieleman and Hinton, 2012), as PyTorch has it: ε outside the root, and no bias correction.
 
-use super::{EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, declare_all, with_decay};
-use crate::optim::method::{Family, Method, RateUnit};
-use crate::scalar::{Scalar, zeros};
-use crate::spec::{Number, Param, Range, Settings};
+use super::{BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use crate::error::Result;
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::scalar::Scalar;
+use crate::spec::{Liftable, Number, Param, Range, Reader};
 
 const ALPHA: Number =
     Param::new("alpha", "Smoothing α", "How long the mean square remembers.").number(0.99, Range::DECAY);
@@ -14,22 +16,51 @@ pub const RMSPROP: Method = Method {
     family: Family::Classic,
     colour: 3,
     rate_unit: RateUnit::Length(0.2),
-    declare: |reader| declare_all(reader, &[ALPHA, EPS, WEIGHT_DECAY]),
-    equations: |values| with_decay(values, "v = alpha*v + (1 - alpha)*g^2\nx = x - lr*(g/(sqrt(v) + eps))"),
+    constructor: rule_constructor!(RmsPropConfig::read),
 };
 
-pub struct RmsProp<S> {
+#[derive(Clone)]
+struct RmsPropConfig {
+    alpha: Liftable,
+    eps: Liftable,
+    weight_decay: Liftable,
+}
+
+impl RmsPropConfig {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let alpha = read_number(reader, ALPHA)?;
+        let eps = read_number(reader, EPS)?;
+        let weight_decay = read_number(reader, WEIGHT_DECAY)?;
+        Ok(Self { alpha, eps, weight_decay })
+    }
+}
+
+impl RuleConfig for RmsPropConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        Box::new(RmsProp {
+            alpha: setup.value(&self.alpha),
+            eps: setup.value(&self.eps),
+            weight_decay: setup.value(&self.weight_decay),
+            v: setup.zeros(),
+        })
+    }
+
+    fn equations(&self) -> String {
+        with_decay(&self.weight_decay, "v = alpha*v + (1 - alpha)*g^2\nx = x - lr*(g/(sqrt(v) + eps))")
+    }
+
+    fn pytorch(&self) -> Option<TorchOptimizer> {
+        let numbers =
+            vec![("alpha", self.alpha.value), ("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
+        Some(TorchOptimizer::new("RMSprop", numbers))
+    }
+}
+
+struct RmsProp<S> {
     alpha: S,
     eps: S,
     weight_decay: S,
     v: Vec<S>,
-}
-
-impl<S: Scalar> RmsProp<S> {
-    pub fn new(settings: &Settings<S>, n: usize) -> Self {
-        let [alpha, eps, weight_decay] = ["alpha", "eps", "weight_decay"].map(|name| settings.number(name));
-        Self { alpha, eps, weight_decay, v: zeros(n) }
-    }
 }
 
 impl<S: Scalar> Rule<S> for RmsProp<S> {

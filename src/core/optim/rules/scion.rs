@@ -4,11 +4,12 @@
 //! scales the step by min(1, S/ρ), S being the dual norm; the paper's γ is lr/ρ.
 
 use super::clipped_gd::RHO;
-use super::{Oracle, Rule, State, StepInput, declare_all};
+use super::{BoxedRule, Oracle, Rule, State, StepInput};
 use crate::error::Result;
-use crate::optim::method::{Family, Method, RateUnit};
-use crate::scalar::{Scalar, dot, max_abs, norm, plus_scaled, zeros};
-use crate::spec::{Choice, Number, Object, Param, Range, Reader, Settings};
+use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
+use crate::optim::{RuleConfig, RunSetup, read_number};
+use crate::scalar::{Scalar, dot, max_abs, norm, plus_scaled};
+use crate::spec::{Choice, Liftable, Number, Param, Range, Reader};
 use std::f64::consts::TAU;
 
 pub const RADIUS: Number =
@@ -28,8 +29,7 @@ pub const SCION: Method = Method {
     family: Family::Clipping,
     colour: 3,
     rate_unit: RateUnit::Length(0.5),
-    declare: |reader| declare_ball(reader).map(drop),
-    equations: |values| format!("{}\nx = x - lr*v", direction_equations(values)),
+    constructor: rule_constructor!(VectorScionConfig::read),
 };
 
 pub const CLIPPED_SCION: Method = Method {
@@ -37,39 +37,118 @@ pub const CLIPPED_SCION: Method = Method {
     title: "Clipped Scion",
     colour: 6,
     rate_unit: RateUnit::Length(1.0),
-    declare: |reader| declare_clipped(reader, declare_ball),
-    equations: |values| {
-        let size = if values["norm"] == "sign" { "maxabs" } else { "norm" };
-        let gap = match values.get("short_step").is_some_and(|short| *short == true) {
-            true => format!("N = {size}(v)/radius\nS = if(N > 0, max(0, dot(d, v))/N^2, 0)"),
-            false => "S = max(0, dot(d, v))".into(),
-        };
-        format!("{}\n{gap}\nx = x - lr*min(1, S/rho)*v", direction_equations(values))
-    },
+    constructor: rule_constructor!(VectorScionConfig::read_clipped),
     ..SCION
 };
 
-/// `ball` declares the norm, and returns whether the run is constrained.
-pub fn declare_clipped(reader: &mut Reader, ball: fn(&mut Reader) -> Result<bool>) -> Result<()> {
-    reader.number(RHO)?;
-    if ball(reader)? {
-        let help = "Divide the gap by the squared distance to the corner (the paper's Variant 1).";
-        reader.flag(Param::new("short_step", "Short step", help), false)?;
+/// Scion's parameters. `N` are those of its norm.
+#[derive(Clone)]
+pub struct ScionConfig<N> {
+    pub norm: N,
+    alpha: Liftable,
+    /// The clipping threshold.
+    rho: Option<Liftable>,
+    constrained: bool,
+    short_step: bool,
+}
+
+/// The parameters of a norm, and the α that suits the problems that it is for.
+pub trait NormConfig: Sized {
+    const DEFAULT_ALPHA: f64;
+
+    fn read(reader: &mut Reader) -> Result<Self>;
+}
+
+impl<N: NormConfig> ScionConfig<N> {
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let norm = N::read(reader)?;
+        let alpha = read_number(reader, ALPHA.with_default(N::DEFAULT_ALPHA))?;
+        let constrained = reader.flag(CONSTRAINED, false)?;
+        Ok(Self { norm, alpha, rho: None, constrained, short_step: false })
     }
-    Ok(())
+
+    pub fn read_clipped(reader: &mut Reader) -> Result<Self> {
+        let rho = read_number(reader, RHO)?;
+        let mut config = Self { rho: Some(rho), ..Self::read(reader)? };
+        if config.constrained {
+            let help = "Divide the gap by the squared distance to the corner (the paper's Variant 1).";
+            config.short_step = reader.flag(Param::new("short_step", "Short step", help), false)?;
+        }
+        Ok(config)
+    }
+
+    /// The rule in its first state, on the `ball` of its norm.
+    pub fn rule_on<'a, S, B>(&self, ball: B, setup: &RunSetup<S>) -> BoxedRule<'a, S>
+    where
+        S: Scalar + Send + Sync + 'a,
+        B: Ball<S> + Send + Sync + 'a,
+    {
+        Box::new(Scion {
+            ball,
+            alpha: setup.value(&self.alpha),
+            rho: self.rho.as_ref().map(|rho| setup.value(rho)),
+            constrained: self.constrained,
+            short_step: self.short_step,
+            d: setup.zeros(),
+            gap: S::of(0.0),
+        })
+    }
 }
 
-fn declare_ball(reader: &mut Reader) -> Result<bool> {
-    let norms = Choice::list(&[("euclidean", "Euclidean"), ("sign", "Sign (largest entry)")]);
-    reader.choice(Param::new("norm", "Norm", "The ball whose best point gives the direction."), norms, "euclidean")?;
-    declare_all(reader, &[RADIUS, ALPHA])?;
-    reader.flag(CONSTRAINED, false)
+/// One norm over all coordinates.
+#[derive(Clone)]
+pub struct VectorNorm {
+    pub radius: Liftable,
+    pub is_sign: bool,
 }
 
-fn direction_equations(values: &Object) -> String {
-    let u = if values["norm"] == "sign" { "sign(d)" } else { "if(norm(d) > 0, d/norm(d), 0)" };
-    let from = if values["constrained"] == true { "x + " } else { "" };
-    format!("d = (1 - alpha)*d + alpha*g\nu = {u}\nv = {from}radius*u")
+impl VectorNorm {
+    pub const EUCLIDEAN: (&str, &str) = ("euclidean", "Euclidean");
+    pub const SIGN: (&str, &str) = ("sign", "Sign (largest entry)");
+
+    pub fn ball<S: Scalar>(&self, setup: &RunSetup<S>) -> VectorBall<S> {
+        VectorBall { radius: setup.value(&self.radius), sign_norm: self.is_sign }
+    }
+}
+
+impl NormConfig for VectorNorm {
+    const DEFAULT_ALPHA: f64 = ALPHA.default;
+
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let param = Param::new("norm", "Norm", "The ball whose best point gives the direction.");
+        let norm = reader.choice(param, Choice::list(&[Self::EUCLIDEAN, Self::SIGN]), Self::EUCLIDEAN.0)?;
+        let radius = read_number(reader, RADIUS)?;
+        Ok(Self { radius, is_sign: norm == Self::SIGN.0 })
+    }
+}
+
+type VectorScionConfig = ScionConfig<VectorNorm>;
+
+impl RuleConfig for VectorScionConfig {
+    fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
+        self.rule_on(self.norm.ball(setup), setup)
+    }
+
+    fn equations(&self) -> String {
+        let u = if self.norm.is_sign { "sign(d)" } else { "if(norm(d) > 0, d/norm(d), 0)" };
+        let origin = if self.constrained { "x + " } else { "" };
+        let direction = format!("d = (1 - alpha)*d + alpha*g\nu = {u}\nv = {origin}radius*u");
+        if self.rho.is_none() {
+            return format!("{direction}\nx = x - lr*v");
+        }
+
+        let gap = if self.short_step {
+            let size = if self.norm.is_sign { "maxabs" } else { "norm" };
+            format!("N = {size}(v)/radius\nS = if(N > 0, max(0, dot(d, v))/N^2, 0)")
+        } else {
+            "S = max(0, dot(d, v))".into()
+        };
+        format!("{direction}\n{gap}\nx = x - lr*min(1, S/rho)*v")
+    }
+
+    fn constraint(&self) -> Option<VectorBall<f64>> {
+        self.constrained.then_some(VectorBall { radius: self.norm.radius.value, sign_norm: self.norm.is_sign })
+    }
 }
 
 /// The ball of radius r of some norm.
@@ -80,24 +159,20 @@ pub trait Ball<S> {
     fn size(&self, v: &[S]) -> S;
 }
 
-/// One norm over all coordinates.
+/// The ball of a [`VectorNorm`].
+#[derive(Clone, Copy, Debug)]
 pub struct VectorBall<S> {
     pub radius: S,
     pub sign_norm: bool,
 }
 
-impl<S> VectorBall<S> {
-    pub fn new(settings: &Settings<S>) -> Self {
-        Self { radius: settings.number("radius"), sign_norm: settings.is("norm", "sign") }
-    }
-}
-
 impl VectorBall<f64> {
     /// Its boundary in two dimensions.
     pub fn outline(&self) -> Vec<[f64; 2]> {
-        let corners: Vec<[f64; 2]> = match self.sign_norm {
-            true => vec![[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]],
-            false => (0..96).map(|index| libm::sincos(TAU * f64::from(index) / 96.0).into()).collect(),
+        let corners: Vec<[f64; 2]> = if self.sign_norm {
+            vec![[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]]
+        } else {
+            (0..96).map(|index| libm::sincos(TAU * f64::from(index) / 96.0).into()).collect()
         };
         corners.iter().map(|corner| corner.map(|unit| self.radius * unit)).collect()
     }
@@ -114,7 +189,7 @@ impl<S: Scalar> Ball<S> for VectorBall<S> {
     }
 }
 
-pub struct Scion<S, B> {
+struct Scion<S, B> {
     ball: B,
     alpha: S,
     rho: Option<S>,
@@ -124,29 +199,19 @@ pub struct Scion<S, B> {
     gap: S,
 }
 
-impl<S: Scalar, B: Ball<S>> Scion<S, B> {
-    pub fn new(settings: &Settings<S>, ball: B, n: usize) -> Self {
-        Self {
-            ball,
-            alpha: settings.number("alpha"),
-            rho: settings.is("optimizer", CLIPPED_SCION.id).then(|| settings.number("rho")),
-            constrained: settings.is("constrained", true),
-            short_step: settings.is("short_step", true),
-            d: zeros(n),
-            gap: S::of(0.0),
-        }
-    }
-}
-
 impl<S: Scalar, B: Ball<S>> Rule<S> for Scion<S, B> {
     fn step(&mut self, x: &mut [S], StepInput { lr, .. }: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S {
         for (d, g) in self.d.iter_mut().zip(oracle.gradient(x)) {
             *d = self.alpha.complement() * *d + self.alpha * g;
         }
+
         let mut v = self.ball.corner(&self.d);
         if self.constrained {
-            v.iter_mut().zip(&*x).for_each(|(v, &x)| *v = x + *v);
+            for (v, &x) in v.iter_mut().zip(&*x) {
+                *v = x + *v;
+            }
         }
+
         // A start outside the ball can make the gap negative, which would step uphill.
         self.gap = dot(&self.d, &v).max(S::of(0.0));
         if self.short_step {

@@ -2,27 +2,28 @@
 
 use super::nelder_mead::NELDER_MEAD;
 use super::{FullOracle, Search, Term};
+use crate::error::Result;
 use crate::optim::linear::eigen_of;
-use crate::optim::method::Method;
+use crate::optim::{Algorithm, Constructor, Method, read_number};
 use crate::random::Distribution;
 use crate::scalar::{norm, plus_scaled, sorted_by};
-use crate::spec::{Param, Range};
+use crate::spec::{Param, Range, Reader};
 use nalgebra::{DMatrix, DVector};
 
-pub const CMA_ES: Method = Method {
-    id: "cma-es",
-    title: "CMA-ES",
-    colour: 8,
-    declare: |reader| {
-        let sigma = Param::new("sigma", "Spread σ", "The standard deviation of the first generation.");
-        reader.number(sigma.main().number(0.5, Range::POSITIVE.log_slider(0.01, 10.0)))?;
-        let population = Param::new("population", "Population", "Samples per generation; below 2 means 4 + ⌊3 ln n⌋.");
-        reader.number(population.number(0.0, Range::whole(0, 1000).slider(0.0, 100.0))).map(drop)
-    },
-    ..NELDER_MEAD
-};
+pub const CMA_ES: Method =
+    Method { id: "cma-es", title: "CMA-ES", colour: 8, constructor: Constructor::new(read), ..NELDER_MEAD };
 
-pub struct CmaEs {
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let param = Param::new("sigma", "Spread σ", "The standard deviation of the first generation.").main();
+    let sigma = read_number(reader, param.number(0.5, Range::POSITIVE.log_slider(0.01, 10.0)))?;
+    let param = Param::new("population", "Population", "Samples per generation; below 2 means 4 + ⌊3 ln n⌋.");
+    let population = read_number(reader, param.number(0.0, Range::whole(0, 1000).slider(0.0, 100.0)))?;
+    Ok(Algorithm::search(move |setup| {
+        CmaEs::new(setup.start.len(), setup.value(&sigma), setup.value(&population) as usize)
+    }))
+}
+
+struct CmaEs {
     lambda: usize,
     weights: Vec<f64>,
     first_sigma: f64,
@@ -35,7 +36,7 @@ pub struct CmaEs {
 }
 
 impl CmaEs {
-    pub fn new(n: usize, sigma: f64, population: usize) -> Self {
+    fn new(n: usize, sigma: f64, population: usize) -> Self {
         let lambda = if population < 2 { 4 + (3.0 * libm::log(n as f64)) as usize } else { population };
         let ranks = (1..=lambda / 2).map(|rank| libm::log((lambda as f64 + 1.0) / 2.0 / rank as f64));
         let total: f64 = ranks.clone().sum();

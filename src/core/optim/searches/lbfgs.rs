@@ -2,25 +2,24 @@
 
 use super::newton::NEWTON;
 use super::{FullOracle, SUFFICIENT_DECREASE, Search, Term};
+use crate::error::Result;
 use crate::optim::bounded::Curvature;
-use crate::optim::method::Method;
+use crate::optim::{Algorithm, Constructor, Method, read_number};
 use crate::scalar::{dot, plus_scaled};
-use crate::spec::{Param, Range};
+use crate::spec::{Param, Range, Reader};
 
-pub const LBFGS: Method = Method {
-    id: "lbfgs",
-    title: "L-BFGS",
-    colour: 6,
-    declare: |reader| {
-        let history = Param::new("history", "History", "How many past steps estimate the curvature.");
-        reader.number(history.number(10.0, Range::whole(1, 100).slider(1.0, 20.0))).map(drop)
-    },
-    ..NEWTON
-};
+pub const LBFGS: Method =
+    Method { id: "lbfgs", title: "L-BFGS", colour: 6, constructor: Constructor::new(read), ..NEWTON };
+
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let param = Param::new("history", "History", "How many past steps estimate the curvature.");
+    let history = read_number(reader, param.number(10.0, Range::whole(1, 100).slider(1.0, 20.0)))?;
+    Ok(Algorithm::search(move |setup| Lbfgs::new(setup.value(&history) as usize)))
+}
 
 /// The Wolfe constant: a step must flatten the slope to this share.
 const CURVATURE: f64 = 0.9;
-const MOST_TRIALS: usize = 40;
+const MAX_TRIALS: usize = 40;
 
 /// A point on the search line.
 #[derive(Clone)]
@@ -32,7 +31,7 @@ struct Trial {
 }
 
 #[derive(Default)]
-pub struct Lbfgs {
+struct Lbfgs {
     curvature: Curvature,
     /// The gradient where the last line search ended.
     next_g: Option<Vec<f64>>,
@@ -54,7 +53,7 @@ fn line_search(start: &Trial, first_length: f64, mut probe: impl FnMut(f64) -> T
     // `best` has the lowest loss so far; once `other` exists, a Wolfe point lies between the two.
     let mut best = start.clone();
     let mut other = None;
-    for _ in 0..MOST_TRIALS {
+    for _ in 0..MAX_TRIALS {
         let trial =
             probe(other.as_ref().map_or(first_length.max(2.0 * best.length), |other| interpolate(&best, other)));
         let descends =
@@ -75,7 +74,7 @@ fn line_search(start: &Trial, first_length: f64, mut probe: impl FnMut(f64) -> T
 }
 
 impl Lbfgs {
-    pub fn new(capacity: usize) -> Self {
+    fn new(capacity: usize) -> Self {
         Self { curvature: Curvature::new(capacity), ..Self::default() }
     }
 }

@@ -2,25 +2,29 @@
 
 use super::newton::NEWTON;
 use super::{FullOracle, Search, Term};
-use crate::optim::method::{Method, RateUnit};
+use crate::error::Result;
+use crate::optim::{Algorithm, Constructor, Method, RateUnit, read_number};
 use crate::scalar::{distance, norm, sorted_by};
-use crate::spec::{Param, Range};
+use crate::spec::{Param, Range, Reader};
 
 pub const NELDER_MEAD: Method = Method {
     id: "nelder-mead",
     title: "Nelder-Mead",
     colour: 7,
     rate_unit: RateUnit::None,
-    declare: |reader| {
-        let size = Param::new("size", "Simplex size", "The first simplex reaches this far along each axis.");
-        reader.number(size.main().number(0.5, Range::POSITIVE.log_slider(0.01, 10.0))).map(drop)
-    },
+    constructor: Constructor::new(read),
     ..NEWTON
 };
 
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let param = Param::new("size", "Simplex size", "The first simplex reaches this far along each axis.").main();
+    let size = read_number(reader, param.number(0.5, Range::POSITIVE.log_slider(0.01, 10.0)))?;
+    Ok(Algorithm::search(move |setup| NelderMead::new(setup.value(&size))))
+}
+
 type Vertex = (f64, Vec<f64>);
 
-pub struct NelderMead {
+struct NelderMead {
     size: f64,
     /// Losses and points, best first.
     simplex: Vec<Vertex>,
@@ -28,7 +32,7 @@ pub struct NelderMead {
 }
 
 impl NelderMead {
-    pub fn new(size: f64) -> Self {
+    fn new(size: f64) -> Self {
         Self { size, simplex: vec![], last_move: "" }
     }
 

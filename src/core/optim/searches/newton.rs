@@ -4,11 +4,11 @@
 //! it is halved until the loss falls enough. Without the safeguard it is x ← x − lr·H⁻¹g.
 
 use super::{FullOracle, SUFFICIENT_DECREASE, Search, Term};
-use crate::optim::linear::symmetric_eigen;
-use crate::optim::method::{Family, Method, RateUnit};
+use crate::error::Result;
+use crate::optim::linear::{in_eigenbasis, symmetric_eigen};
+use crate::optim::{Algorithm, Constructor, Family, Method, RateUnit};
 use crate::scalar::{dot, plus_scaled};
-use crate::spec::Param;
-use nalgebra::DVector;
+use crate::spec::{Param, Reader};
 
 pub const NEWTON: Method = Method {
     id: "newton",
@@ -16,17 +16,19 @@ pub const NEWTON: Method = Method {
     family: Family::Search,
     colour: 9,
     rate_unit: RateUnit::Unit,
-    declare: |reader| {
-        let help = "Flip negative curvature and halve steps that do not descend. Without it, saddles attract.";
-        reader.flag(Param::new("safeguard", "Safeguard", help), true).map(drop)
-    },
-    equations: |_| String::new(),
+    constructor: Constructor::new(read),
 };
 
-const MOST_HALVINGS: usize = 60;
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let help = "Flip negative curvature and halve steps that do not descend. Without it, saddles attract.";
+    let safeguard = reader.flag(Param::new("safeguard", "Safeguard", help), true)?;
+    Ok(Algorithm::search(move |_| Newton { safeguard, ..Newton::default() }))
+}
+
+const MAX_HALVINGS: usize = 60;
 
 #[derive(Default)]
-pub struct Newton {
+struct Newton {
     safeguard: bool,
     g: Vec<f64>,
     direction: Vec<f64>,
@@ -34,20 +36,16 @@ pub struct Newton {
 }
 
 impl Newton {
-    pub fn new(safeguard: bool) -> Self {
-        Self { safeguard, ..Self::default() }
-    }
-
     fn solve(&self, hessian: &[Vec<f64>]) -> Option<Vec<f64>> {
         let eigen = symmetric_eigen(hessian)?;
         let largest = eigen.eigenvalues.amax();
         // With no curvature at all, the step is the gradient's.
         let floor = if largest > 0.0 { 1e-12 * largest } else { 1.0 };
-        let curvatures = eigen.eigenvalues.map(|lambda| match lambda.abs().max(floor) {
-            size if self.safeguard => size,
-            size => size.copysign(lambda),
+        let curvatures = eigen.eigenvalues.map(|lambda| {
+            let size = lambda.abs().max(floor);
+            if self.safeguard { size } else { size.copysign(lambda) }
         });
-        let modes = eigen.eigenvectors.tr_mul(&DVector::from_column_slice(&self.g)).component_div(&curvatures);
+        let modes = in_eigenbasis(&eigen, &self.g).component_div(&curvatures);
         Some((eigen.eigenvectors * modes).iter().map(|entry| -entry).collect())
     }
 }
@@ -64,7 +62,7 @@ impl Search for Newton {
             let loss = objective.known_loss(x);
             let slope = dot(&self.g, &self.direction);
             let lengths = std::iter::successors(Some(lr), |length| Some(length / 2.0));
-            self.length = lengths.take(MOST_HALVINGS).find(|&length| {
+            self.length = lengths.take(MAX_HALVINGS).find(|&length| {
                 objective.loss(&plus_scaled(x, length, &self.direction)) < loss + SUFFICIENT_DECREASE * length * slope
             })?;
         }

@@ -7,10 +7,10 @@ use super::newton::NEWTON;
 use super::{FullOracle, Search, Term};
 use crate::error::Result;
 use crate::optim::linear::Spectrum;
-use crate::optim::method::{Method, RateUnit};
+use crate::optim::{Algorithm, Constructor, Method, RateUnit, read_number};
 use crate::random::{Distribution, draw};
 use crate::scalar::{distance, dot, max_abs, norm, plus_scaled, zeros};
-use crate::spec::{Number, Param, Range, Reader, Settings};
+use crate::spec::{Number, Param, Range, Reader};
 
 pub const RADIUS: Number =
     Param::new("radius", "Radius R", "How far a Hessian is trusted. Less means more Hessians and fewer gradients.")
@@ -26,14 +26,28 @@ pub const TRADEOFF: Method = Method {
     title: "Hessian trade-off",
     colour: 3,
     rate_unit: RateUnit::None,
-    declare,
+    constructor: Constructor::new(read),
     ..NEWTON
 };
 
-fn declare(reader: &mut Reader) -> Result<()> {
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let radius = read_number(reader, RADIUS)?;
+    let epsilon = read_number(reader, EPSILON)?;
     let help = "How fast the Hessian changes. At 0 it is estimated near the start, which costs 8 Hessians.";
-    let l2 = Param::new("l2", "Bound L₂", help).number(0.0, Range::closed(0.0, 1e30).log_slider(1e-3, 1e4));
-    [RADIUS, EPSILON, l2].into_iter().try_for_each(|number| reader.number(number).map(drop))
+    let param = Param::new("l2", "Bound L₂", help);
+    let l2 = read_number(reader, param.number(0.0, Range::closed(0.0, 1e30).log_slider(1e-3, 1e4)))?;
+
+    Ok(Algorithm::search(move |setup| {
+        let constants = Constants {
+            epsilon: setup.value(&epsilon),
+            radius: setup.value(&radius),
+            // The playground's constants use L₁ only to cap δ.
+            l1: f64::INFINITY,
+            l2: setup.value(&l2),
+            patience: Some(USUAL_PATIENCE),
+        };
+        TradeoffSearch { constants, method: None, is_over: false }
+    }))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -215,22 +229,13 @@ impl Tradeoff {
 }
 
 /// The method as one of a race's optimizers, with a step for each gradient.
-pub struct OnLandscape {
+struct TradeoffSearch {
     constants: Constants,
     method: Option<Tradeoff>,
     is_over: bool,
 }
 
-impl OnLandscape {
-    pub fn new(settings: &Settings<f64>) -> Self {
-        let [epsilon, radius, l2] = ["epsilon", "radius", "l2"].map(|name| settings.number(name));
-        // The playground's constants use L₁ only to cap δ.
-        let constants = Constants { epsilon, radius, l1: f64::INFINITY, l2, patience: Some(USUAL_PATIENCE) };
-        Self { constants, method: None, is_over: false }
-    }
-}
-
-impl Search for OnLandscape {
+impl Search for TradeoffSearch {
     fn step(&mut self, x: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
         if self.is_over {
             return None;

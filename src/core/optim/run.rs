@@ -2,7 +2,7 @@
 
 use super::Optimizer;
 use super::objective::{Objective, Observation, Problem, Reason};
-use super::rules::{Rule, StepInput};
+use super::rules::{BoxedRule, StepInput};
 use super::searches::{FullOracle, Search};
 use crate::scalar::norm;
 use crate::schedule::Rate;
@@ -10,21 +10,20 @@ use crate::spec::Lift;
 
 /// Any optimizer in `f64`, with what it remembers.
 pub enum Driver {
-    Rule(Box<dyn Rule<f64> + Send + Sync>),
+    Rule(BoxedRule<'static, f64>),
     Search(Box<dyn Search>),
 }
 
 impl Driver {
     pub fn new(optimizer: &Optimizer, start: &[f64], lift: Lift<f64>) -> Self {
-        let search = || Self::Search(optimizer.method.search(&optimizer.settings(lift), start.len()));
-        optimizer.rule(start, lift).map_or_else(search, Self::Rule)
+        optimizer.driver(start, lift, None)
     }
 
     /// Moves `x` and returns the rate applied, or `None` if a search can find no better point.
-    pub fn step(&mut self, x: &mut [f64], tick: StepInput<f64>, oracle: &mut dyn FullOracle) -> Option<f64> {
+    pub fn step(&mut self, x: &mut [f64], input: StepInput<f64>, oracle: &mut dyn FullOracle) -> Option<f64> {
         match self {
-            Self::Rule(rule) => Some(rule.step(x, tick, oracle)),
-            Self::Search(search) => search.step(x, tick.lr, oracle),
+            Self::Rule(rule) => Some(rule.step(x, input, oracle)),
+            Self::Search(search) => search.step(x, input.lr, oracle),
         }
     }
 
@@ -63,25 +62,24 @@ impl OptimizerRun {
     /// A run in which `lift` may replace numbers of the spec.
     pub fn with(problem: &Problem, optimizer: &Optimizer, lift: Lift<f64>) -> Self {
         let x = problem.lifted_start(lift);
-        let settings = optimizer.settings(lift);
         let objective = Objective::seeded(problem, &x, lift);
-        let mut walk = Self {
+        let mut run = Self {
             t: 0,
             here: objective.observe(&x),
             stop: None,
             driver: Driver::new(optimizer, &x, lift),
             objective,
             rate: optimizer.schedule.rate(problem.steps, lift),
-            lr: settings.number("lr"),
+            lr: optimizer.lifted_lr(lift),
             steps: problem.steps,
             seed: problem.seed,
             x,
         };
-        walk.judge();
-        walk
+        run.update_stop();
+        run
     }
 
-    fn judge(&mut self) {
+    fn update_stop(&mut self) {
         self.stop =
             Some(Reason::from_code(self.here.stop)).filter(|&reason| reason != Reason::Budget || self.t >= self.steps);
     }
@@ -97,15 +95,15 @@ impl OptimizerRun {
         if self.stop.is_some() {
             return None;
         }
-        let tick = self.begin_step();
-        let applied = self.driver.step(&mut self.x, tick, &mut self.objective);
+        let input = self.begin_step();
+        let applied = self.driver.step(&mut self.x, input, &mut self.objective);
         if applied.is_none() {
             self.stop = Some(Reason::Converged);
             return None;
         }
         self.t += 1;
         self.here = self.objective.observe(&self.x);
-        self.judge();
+        self.update_stop();
         applied
     }
 
@@ -142,18 +140,18 @@ impl Trace {
         self.reason = reason;
     }
 
-    /// Records up to `count` more points of `walk`, and says whether the run is over.
-    pub fn follow(&mut self, walk: &mut OptimizerRun, count: usize) -> bool {
+    /// Records up to `count` more points of `run`, and says whether the run is over.
+    pub fn follow(&mut self, run: &mut OptimizerRun, count: usize) -> bool {
         for _ in 0..count {
             if !self.loss.is_empty() {
-                let Some(lr) = walk.advance() else {
-                    self.reason = walk.stop.unwrap_or(Reason::Budget);
+                let Some(lr) = run.advance() else {
+                    self.reason = run.stop.unwrap_or(Reason::Budget);
                     return true;
                 };
                 self.lr.push(lr);
             }
-            let reason = Reason::from_code(walk.here.stop);
-            self.push(&walk.x, walk.here.loss, norm(&walk.here.gradient), walk.objective.evaluations, reason);
+            let reason = Reason::from_code(run.here.stop);
+            self.push(&run.x, run.here.loss, norm(&run.here.gradient), run.objective.evaluations, reason);
         }
         false
     }

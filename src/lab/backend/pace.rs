@@ -1,11 +1,14 @@
 //! Sizes batches of cells, so that a run can be stopped soon and yet wastes little on overhead.
 
-/// For the CPU and for a GPU: the instructions in a first batch, and the milliseconds below which a batch doubles.
-/// Four times the latter is still far from the two seconds after which Windows resets a GPU.
-const FIRST_WORK: [usize; 2] = [1 << 24, 1 << 30];
-const SHORT: [f64; 2] = [12.0, 35.0];
+/// The instructions in a first batch.
+const FIRST_WORK_ON_CPU: usize = 1 << 24;
+const FIRST_WORK_ON_GPU: usize = 1 << 30;
+/// The milliseconds below which a batch doubles. Four times the GPU's is still far from the two seconds after which
+/// Windows resets it.
+const SHORT_ON_CPU: f64 = 12.0;
+const SHORT_ON_GPU: f64 = 35.0;
 
-pub struct Pace {
+pub(super) struct Pace {
     pub cells: usize,
     on_gpu: bool,
     /// The size and the time of the last batch.
@@ -13,17 +16,21 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn new(work_per_cell: usize, on_gpu: bool) -> Self {
-        Self { cells: (FIRST_WORK[usize::from(on_gpu)] / work_per_cell.max(1)).max(64), on_gpu, last: None }
+    pub fn on_cpu(work_per_cell: usize) -> Self {
+        Self { cells: (FIRST_WORK_ON_CPU / work_per_cell.max(1)).max(64), on_gpu: false, last: None }
+    }
+
+    pub fn on_gpu(work_per_cell: usize) -> Self {
+        Self { cells: (FIRST_WORK_ON_GPU / work_per_cell.max(1)).max(64), on_gpu: true, last: None }
     }
 
     /// For the CPU, where nothing is known of a cell's cost.
     pub fn from_one() -> Self {
-        Self { cells: 1, ..Self::new(1, false) }
+        Self { cells: 1, on_gpu: false, last: None }
     }
 
     pub fn learn(&mut self, cells: usize, milliseconds: f64) {
-        let short = SHORT[usize::from(self.on_gpu)];
+        let short = if self.on_gpu { SHORT_ON_GPU } else { SHORT_ON_CPU };
         // Reading back can itself take 100 ms in Firefox. That shows as a time which does not grow with the batch.
         let is_flat = self.last.is_none_or(|(before, time)| before < cells && milliseconds < 1.2 * time);
         if milliseconds < short || (self.on_gpu && is_flat && (95.0..115.0).contains(&milliseconds)) {
@@ -41,7 +48,7 @@ mod tests {
 
     /// How long a GPU works on each batch. Its result comes after that time or after a read's, whichever is more.
     fn times(cells_per_millisecond: f64, latency: f64) -> Vec<f64> {
-        let mut pace = Pace::new(1 << 17, true);
+        let mut pace = Pace::on_gpu(1 << 17);
         let batch = |_| {
             let time = pace.cells as f64 / cells_per_millisecond;
             pace.learn(pace.cells, time.max(latency));

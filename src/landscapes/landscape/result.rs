@@ -1,0 +1,65 @@
+//! The `result` of the `landscape` lab's report.
+
+use serde::Serialize;
+use talweg_core::optim::Reason;
+use talweg_core::report::{ArrayRef, Measured};
+use talweg_lab::landscape::minima::Minimum;
+use ts_rs::TS;
+
+#[derive(Serialize, TS)]
+pub struct LandscapeResult {
+    pub read_as: String,
+    pub minima: Vec<Minimum>,
+    pub runs: Vec<RunResult>,
+}
+
+#[derive(Serialize, TS)]
+pub struct RunResult {
+    pub label: String,
+    pub optimizer: &'static str,
+    /// One point per step, the start included; likewise `loss`, `gradient_norm`, `evaluations` and `distance`.
+    #[ts(as = "Vec<Vec<Measured>>")]
+    pub path: ArrayRef,
+    #[ts(as = "Vec<Measured>")]
+    pub loss: ArrayRef,
+    #[ts(as = "Vec<Measured>")]
+    pub gradient_norm: ArrayRef,
+    #[ts(as = "Vec<f64>")]
+    pub evaluations: ArrayRef,
+    /// From the plane that the map shows, if there are more than two variables.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub distance: Option<ArrayRef>,
+    /// The rate that each update applied.
+    #[ts(as = "Vec<Measured>")]
+    pub lr: ArrayRef,
+    pub stop: LandscapeRunStop,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub tuning: Option<LandscapeRunTuning>,
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct LandscapeRunStop {
+    pub reason: Reason,
+    pub step: usize,
+    pub message: String,
+    /// The largest stable rate, where the rate reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub stability_limit: Option<f64>,
+}
+
+/// A run's sweep over its rate.
+#[derive(Serialize, TS)]
+pub struct LandscapeRunTuning {
+    /// The best rate; `null` if the run failed at all of them.
+    #[ts(as = "Measured")]
+    pub lr: Option<f64>,
+    #[ts(as = "Vec<f64>")]
+    pub rates: ArrayRef,
+    /// The final loss at each rate.
+    #[ts(as = "Vec<Measured>")]
+    pub loss: ArrayRef,
+}
