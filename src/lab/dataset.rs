@@ -1,23 +1,32 @@
 //! The `data` of the labs that learn from examples: a sample's name, or the reader's own table.
 
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::sync::Arc;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::input::{Dataset, Table, samples};
 use talweg_core::spec::{Choice, Kind, Param, Reader, chosen, expected};
 
 /// The keys that say what the examples are.
 pub const DATA_KEYS: &[&str] = &["data", "target", "inputs", "task", "groups"];
 
+/// A data set that is built in.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub id: &'static str,
     pub title: &'static str,
     pub load: fn() -> Dataset,
-    /// Whether its features are of a good size as they are.
+    /// Whether its features need no standardisation.
     pub is_scaled: bool,
     pub credit: &'static str,
+}
+
+/// As its id, which within a lab determines the rest.
+impl Serialize for Sample {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id)
+    }
 }
 
 pub const BREAST_CANCER: Sample = Sample {
@@ -28,9 +37,33 @@ pub const BREAST_CANCER: Sample = Sample {
     credit: " Data: Wolberg, Mangasarian, Street and Street, UCI Machine Learning Repository, CC BY 4.0.",
 };
 
+/// Where the examples come from. A table serializes as its text, so one stage should load it for the others.
+#[derive(Clone, Serialize)]
 pub enum Source {
     Sample(Sample),
-    Own(Box<Dataset>, Arc<Table>),
+    Own(Arc<OwnData>),
+}
+
+/// The reader's own table.
+#[derive(Serialize)]
+pub struct OwnData {
+    text: String,
+    columns: Columns,
+    /// Follows from `text`.
+    #[serde(skip)]
+    table: Arc<Table>,
+    /// Follows from `text` and `columns`.
+    #[serde(skip)]
+    dataset: Dataset,
+}
+
+/// The roles of a table's columns.
+#[derive(Serialize)]
+struct Columns {
+    target: usize,
+    inputs: Vec<usize>,
+    groups: Vec<usize>,
+    has_classes: bool,
 }
 
 /// What a lab needs of a table.
@@ -43,15 +76,36 @@ pub enum Need {
     Groups,
 }
 
-/// `data` as text, which it may also be given as rows of cells.
+pub struct DataSize {
+    pub rows: usize,
+    pub features: usize,
+    pub classes: usize,
+}
+
+/// The value of the `data` key.
+enum DataValue {
+    Sample(String),
+    Table(String, Arc<Table>),
+}
+
+fn cell_text(cell: &Value) -> String {
+    match cell {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+/// A table as text. It may be given as text or as rows of cells.
 pub fn text_of(value: &Value) -> Option<String> {
-    let cell = |cell: &Value| {
-        cell.as_str().map_or_else(|| if cell.is_null() { String::new() } else { cell.to_string() }, String::from)
-    };
-    let rows = || {
-        value.as_array()?.iter().map(|row| Some(row.as_array()?.iter().map(cell).collect())).collect::<Option<Vec<_>>>()
-    };
-    value.as_str().map(String::from).or_else(|| Some(Table::write(&rows()?)))
+    if let Some(text) = value.as_str() {
+        return Some(text.into());
+    }
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for row in value.as_array()? {
+        rows.push(row.as_array()?.iter().map(cell_text).collect());
+    }
+    Some(Table::write(&rows))
 }
 
 thread_local! {
@@ -59,8 +113,12 @@ thread_local! {
     static LAST_TABLE: RefCell<Option<(String, Arc<Table>)>> = const { RefCell::new(None) };
 }
 
-fn parsed(text: &str, target: Option<&str>) -> Result<Arc<Table>> {
-    if let Some((_, table)) = LAST_TABLE.with_borrow(|last| last.clone().filter(|(known, _)| known == text)) {
+fn parse_cached(text: &str, target: Option<&str>) -> Result<Arc<Table>> {
+    let cached = LAST_TABLE.with_borrow(|last| match last {
+        Some((last_text, table)) if last_text == text => Some(Arc::clone(table)),
+        _ => None,
+    });
+    if let Some(table) = cached {
         return Ok(table);
     }
     let table = Arc::new(Table::parse(text, &Vec::from_iter(target.map(String::from)))?);
@@ -68,76 +126,100 @@ fn parsed(text: &str, target: Option<&str>) -> Result<Arc<Table>> {
     Ok(table)
 }
 
-fn read_columns(reader: &mut Reader, table: &Table, need: Need) -> Result<Dataset> {
-    if table.rows.is_empty() {
-        return Err(reader.error("data", "The table has a header, but no rows."));
-    }
-    let name = |&column: &usize| table.names[column].as_str();
-    let options = |except: Option<usize>| -> Vec<Choice> {
-        let columns = (0..table.names.len()).filter(|&column| Some(column) != except);
-        columns.map(|column| Choice::new(name(&column), name(&column))).collect()
-    };
-    let is_guess = reader.peek("target").is_none();
-    let guesses_inputs = reader.peek("inputs").is_none();
-    let param = Param::new("target", "Predict", "With a table of your own, the column to predict.").main();
-    let target = table.column(&reader.choice(param, options(None), name(&Dataset::usual_target(table)))?)?;
-    let usual =
-        if guesses_inputs || reader.is_leftover("inputs") { Dataset::usual_inputs(table, target) } else { vec![] };
-    let param =
-        Param::new("inputs", "From", "The columns to predict it from. Text becomes one feature for each value.");
-    let given = reader.choices(param, options(Some(target)), &usual.iter().map(name).collect::<Vec<_>>())?;
-    // In the table's order, and each once.
-    let inputs: Vec<usize> =
-        (0..table.names.len()).filter(|column| given.iter().any(|own| own == name(column))).collect();
-    if inputs.is_empty() {
-        return Err(reader.error("inputs", "At least one column of numbers or categories must be an input."));
-    }
-    let has_classes = need != Need::Anything || {
-        let tasks = Choice::list(&[("classes", "Classes"), ("quantity", "A quantity")]);
-        let usual = if Dataset::looks_like_classes(table, target) { "classes" } else { "quantity" };
-        reader.choice(
-            Param::new("task", "As", "Whether the target holds classes or a quantity.").main(),
-            tasks,
-            usual,
-        )? == "classes"
-    };
-    let mut groups = vec![];
-    if need == Need::Groups {
-        let usual = Vec::from_iter(Dataset::usual_group(table, target).iter().map(name));
-        let param = Param::new("groups", "Groups by", "Each combination of these columns' values is a group.").main();
-        let given = reader.choices(param, options(Some(target)), &usual)?;
-        groups.extend((0..table.names.len()).filter(|column| given.iter().any(|own| own == name(column))));
-        if groups.is_empty() {
-            return Err(
-                reader.error("groups", "Fairness needs a column with a few values that divides the rows into groups.")
-            );
-        }
-    }
-    let (data, warnings) =
-        Dataset::from_table(table, [&inputs, &groups], target, has_classes).map_err(|error| error.at("data"))?;
-    if matches!(need, Need::TwoClasses | Need::Groups) && data.classes.len() > 2 {
-        let column = name(&target);
-        let count = data.classes.len();
-        return Err(
-            reader.error("target", format!("Logistic regression needs two classes, but “{column}” has {count}."))
-        );
-    }
-    reader.resets("target", &DATA_KEYS[2..]);
+fn column_names(table: &Table, columns: impl IntoIterator<Item = usize>) -> Vec<&str> {
+    columns.into_iter().map(|column| table.names[column].as_str()).collect()
+}
 
-    let unused =
-        (0..table.names.len()).filter(|column| guesses_inputs && *column != target && !inputs.contains(column));
-    let unused: Vec<&str> = unused.map(|column| name(&column)).collect();
-    reader.warnings.extend(table.warnings.iter().cloned().chain(warnings));
-    reader
-        .warnings
-        .extend(is_guess.then(|| format!("“{}” is taken for the column to predict. Check that.", name(&target))));
-    reader.warnings.extend((!unused.is_empty()).then(|| {
-        format!(
-            "These columns count the rows, hold free text or are mostly empty, so they are not used: {}.",
-            unused.join(", ")
-        )
-    }));
-    Ok(data)
+fn column_choices(table: &Table, except: Option<usize>) -> Vec<Choice> {
+    let columns = (0..table.names.len()).filter(|&column| Some(column) != except);
+    column_names(table, columns).into_iter().map(|name| Choice::new(name, name)).collect()
+}
+
+/// Some columns other than the target, in the table's order and each once.
+fn read_column_list(
+    reader: &mut Reader,
+    param: Param,
+    table: &Table,
+    target: usize,
+    default: Vec<usize>,
+) -> Result<Vec<usize>> {
+    let names = reader.choices(param, column_choices(table, Some(target)), &column_names(table, default))?;
+    Ok((0..table.names.len()).filter(|&column| names.contains(&table.names[column])).collect())
+}
+
+impl Columns {
+    fn read(reader: &mut Reader, table: &Table, need: Need) -> Result<Self> {
+        let param = Param::new("target", "Predict", "With a table of your own, the column to predict.").main();
+        let default = &table.names[Dataset::usual_target(table)];
+        let name = reader.choice(param, column_choices(table, None), default)?;
+        let target = table.column(&name)?;
+
+        let param =
+            Param::new("inputs", "From", "The columns to predict it from. Text becomes one feature for each value.");
+        let needs_default = reader.peek("inputs").is_none() || reader.is_leftover("inputs");
+        let default = if needs_default { Dataset::usual_inputs(table, target) } else { vec![] };
+        let inputs = read_column_list(reader, param, table, target, default)?;
+        if inputs.is_empty() {
+            return Err(reader.error("inputs", "At least one column of numbers or categories must be an input."));
+        }
+
+        let mut has_classes = true;
+        if need == Need::Anything {
+            let param = Param::new("task", "As", "Whether the target holds classes or a quantity.").main();
+            let tasks = Choice::list(&[("classes", "Classes"), ("quantity", "A quantity")]);
+            let default = if Dataset::looks_like_classes(table, target) { "classes" } else { "quantity" };
+            has_classes = reader.choice(param, tasks, default)? == "classes";
+        }
+
+        let mut groups = vec![];
+        if need == Need::Groups {
+            let param =
+                Param::new("groups", "Groups by", "Each combination of these columns' values is a group.").main();
+            let default = Vec::from_iter(Dataset::usual_group(table, target));
+            groups = read_column_list(reader, param, table, target, default)?;
+            if groups.is_empty() {
+                let message = "Fairness needs a column with a few values that divides the rows into groups.";
+                return Err(reader.error("groups", message));
+            }
+        }
+        Ok(Self { target, inputs, groups, has_classes })
+    }
+}
+
+impl OwnData {
+    fn read(reader: &mut Reader, text: String, table: Arc<Table>, need: Need) -> Result<Self> {
+        if table.rows.is_empty() {
+            return Err(reader.error("data", "The table has a header, but no rows."));
+        }
+        let guesses_target = reader.peek("target").is_none();
+        let guesses_inputs = reader.peek("inputs").is_none();
+        let columns = Columns::read(reader, &table, need)?;
+        let Columns { target, ref inputs, ref groups, has_classes } = columns;
+        let target_name = &table.names[target];
+
+        let (dataset, warnings) =
+            Dataset::from_table(&table, [inputs, groups], target, has_classes).map_err(|error| error.at("data"))?;
+        let classes = dataset.classes.len();
+        if matches!(need, Need::TwoClasses | Need::Groups) && classes > 2 {
+            let message = format!("Logistic regression needs two classes, but “{target_name}” has {classes}.");
+            return Err(reader.error("target", message));
+        }
+        reader.resets("target", &["inputs", "task", "groups"]);
+
+        reader.warnings.extend(table.warnings.iter().cloned().chain(warnings));
+        if guesses_target {
+            reader.warnings.push(format!("“{target_name}” is taken for the column to predict. Check that."));
+        }
+        let unused = (0..table.names.len()).filter(|column| *column != target && !inputs.contains(column));
+        let unused = column_names(&table, unused);
+        if guesses_inputs && !unused.is_empty() {
+            reader.warnings.push(format!(
+                "These columns count the rows, hold free text or are mostly empty, so they are not used: {}.",
+                unused.join(", ")
+            ));
+        }
+        Ok(Self { text, columns, table, dataset })
+    }
 }
 
 impl Source {
@@ -146,21 +228,28 @@ impl Source {
         let options: Vec<Choice> = samples.iter().map(|sample| Choice::new(sample.id, sample.title)).collect();
         let target = reader.peek("target").and_then(Value::as_str);
         let param = Param::new("data", "Data", "A sample's name, or a table as CSV text with a header.").main();
-        let (name, table) = reader.value(param, Kind::Json, samples[0].id.into(), &|value| {
+        let value = reader.value(param, Kind::Json, samples[0].id.into(), &|value| {
             let text = text_of(value).ok_or_else(|| expected("a name, CSV text or a list of rows", value))?;
             if text.contains(['\n', '\r']) {
-                return Ok(((String::new(), Some(parsed(&text, target)?)), text.into()));
+                let table = parse_cached(&text, target)?;
+                return Ok((DataValue::Table(text.clone(), table), text.into()));
             }
-            chosen(&options, value).map(|name| ((name.clone(), None), name.into()))
+            let id = chosen(&options, value)?;
+            Ok((DataValue::Sample(id.clone()), id.into()))
         })?;
-        let accept = ".csv,.tsv,.txt";
-        let noun = "a table of examples";
-        reader.offer_as("data", Kind::File { options, chosen: name.clone(), accept, noun, sheet: None });
-        let source = match (table, samples.iter().find(|sample| sample.id == name)) {
-            (Some(table), _) => Self::Own(Box::new(read_columns(reader, &table, need)?), table),
-            (None, sample) => Self::Sample(*sample.unwrap_or(&samples[0])),
+
+        let chosen = if let DataValue::Sample(id) = &value { id.clone() } else { String::new() };
+        let picker = Kind::File { options, chosen, accept: ".csv,.tsv,.txt", noun: "a table of examples", sheet: None };
+        reader.offer_as("data", picker);
+
+        let source = match value {
+            DataValue::Table(text, table) => Self::Own(Arc::new(OwnData::read(reader, text, table, need)?)),
+            DataValue::Sample(id) => {
+                let sample = samples.iter().find(|sample| sample.id == id);
+                Self::Sample(*sample.ok_or_else(|| Error::Internal(format!("The sample “{id}” is missing.")))?)
+            }
         };
-        reader.resets("data", &DATA_KEYS[1..]);
+        reader.resets("data", &["target", "inputs", "task", "groups"]);
         Ok(source)
     }
 
@@ -169,31 +258,46 @@ impl Source {
         Self::read(reader, &[BREAST_CANCER], Need::TwoClasses)
     }
 
-    /// The examples as they come.
+    /// The examples without standardisation.
     pub fn unscaled(&self) -> Dataset {
         match self {
             Self::Sample(sample) => (sample.load)(),
-            Self::Own(data, _) => Dataset::clone(data),
+            Self::Own(own) => own.dataset.clone(),
         }
     }
 
-    /// The numbers of rows, features and classes.
-    pub fn size(&self) -> [usize; 3] {
-        let size = |data: &Dataset| [data.rows.len(), data.features.len(), data.classes.len()];
-        if let Self::Own(data, _) = self { size(data) } else { size(&self.unscaled()) }
+    pub fn size(&self) -> DataSize {
+        let size = |data: &Dataset| DataSize {
+            rows: data.rows.len(),
+            features: data.features.len(),
+            classes: data.classes.len(),
+        };
+        match self {
+            Self::Sample(sample) => size(&(sample.load)()),
+            Self::Own(own) => size(&own.dataset),
+        }
+    }
+
+    /// The reader's own table, if that is the source.
+    pub fn table(&self) -> Option<&Table> {
+        match self {
+            Self::Sample(_) => None,
+            Self::Own(own) => Some(&own.table),
+        }
     }
 
     pub fn is_own(&self) -> bool {
-        matches!(self, Self::Own(..))
+        matches!(self, Self::Own(_))
     }
 
     pub fn is_scaled(&self) -> bool {
         matches!(self, Self::Sample(Sample { is_scaled: true, .. }))
     }
 
-    /// The examples, standardised on the rows that count.
-    pub fn load(&self, counts: impl Fn(usize) -> bool) -> Dataset {
-        if self.is_scaled() { self.unscaled() } else { self.unscaled().standardised(counts, false) }
+    /// The examples, standardised on the training rows.
+    pub fn load(&self, is_training_row: impl Fn(usize) -> bool) -> Dataset {
+        let data = self.unscaled();
+        if self.is_scaled() { data } else { data.standardised(is_training_row, false) }
     }
 
     /// A sentence for a caption, with a space before it.

@@ -81,7 +81,7 @@ impl Material {
     /// A row's number as a spreadsheet shows it, in which the header is 1.
     pub fn row_number(&self, data: &Dataset, row: usize) -> usize {
         let origin = data.origins.get(row).copied().unwrap_or(row);
-        if let Source::Own(_, table) = &self.source { table.row_numbers[origin] } else { origin + 2 }
+        if let Some(table) = self.source.table() { table.row_numbers[origin] } else { origin + 2 }
     }
 }
 

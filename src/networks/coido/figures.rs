@@ -11,7 +11,6 @@ use talweg_core::text::format_rounded;
 use talweg_lab::charts::{axis_around, counted, curve, log_axis_around, plot, row, steps_axis, table};
 use talweg_lab::claims::{self, mean, median};
 use talweg_lab::comparison_charts::{accuracy_figure, bars, export, mean_percent, named_axis, tint};
-use talweg_lab::dataset::Source;
 
 const MOST_DOTS: usize = 2500;
 /// The digits that are drawn of each class, their side in pixels, and their shades.
@@ -206,7 +205,7 @@ impl Coido {
 
     /// With all their cells, if the table is the reader's own.
     pub(super) fn selected_rows(&self, data: &Dataset, pool: &Pool, own: &Trial) -> Figure {
-        let table = if let Source::Own(_, table) = &self.material.source { Some(table) } else { None };
+        let table = self.material.source.table();
         let mut columns = ["row", "cluster", "score"].map(String::from).to_vec();
         columns.extend(self.is_redundant.then(|| "copy".into()));
         columns.extend(table.map_or(vec!["class".into()], |table| table.names.clone()));

@@ -4,6 +4,7 @@ mod figures;
 mod listing;
 pub mod method;
 mod pool;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;
@@ -103,7 +104,7 @@ impl Coido {
     pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         paper::read_preset(reader, presets(), "fifth")?;
         let material = Material::read(reader, &[DIGITS, BREAST_CANCER], Need::Classes, 0.7234)?;
-        let [rows, _, classes] = material.source.size();
+        let talweg_lab::dataset::DataSize { rows, classes, .. } = material.source.size();
         let size = material.training_rows(rows);
         let pools = Choice::list(&[("plain", "As it is"), ("redundant", "Half copies")]);
         let param = Param::new(

@@ -3,6 +3,7 @@
 mod figures;
 mod listing;
 pub mod method;
+pub mod result;
 mod studies;
 mod trial;
 
@@ -88,7 +89,7 @@ fn read_origin(reader: &mut Reader, has_table: bool) -> Result<(Origin, f64, usi
         return Ok((Origin::Spurious(r), shift, SPURIOUS_ROWS));
     }
     let material = Material::read(reader, &[HIGH_DIGITS, BREAST_CANCER], Need::Classes, 0.668)?;
-    let [rows, columns, _] = material.source.size();
+    let talweg_lab::dataset::DataSize { rows, features: columns, .. } = material.source.size();
     let param = Param::new(
         "hidden",
         "Extractor's width",

@@ -5,6 +5,7 @@ mod convection;
 mod fairness;
 mod listing;
 pub mod method;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

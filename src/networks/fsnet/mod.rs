@@ -4,6 +4,7 @@ mod listing;
 pub mod method;
 mod outcome;
 mod plane;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

@@ -3,6 +3,7 @@
 mod figures;
 mod listing;
 pub mod method;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;
