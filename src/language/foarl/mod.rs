@@ -5,6 +5,7 @@ mod figures;
 mod listing;
 pub mod method;
 mod question;
+pub mod result;
 mod studies;
 
 pub(crate) use listing::listing;

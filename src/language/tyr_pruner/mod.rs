@@ -4,6 +4,7 @@ mod figures;
 mod listing;
 pub mod method;
 mod outcome;
+pub mod result;
 mod runs;
 mod studies;
 

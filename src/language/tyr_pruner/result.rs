@@ -1,0 +1,49 @@
+//! The `result` of the `tyr-pruner` lab.
+
+use serde::Serialize;
+use talweg_core::report::Measured;
+use ts_rs::TS;
+
+#[derive(Serialize, TS)]
+pub struct TyrResult {
+    pub dense: TyrDenseResult,
+    pub methods: Vec<TyrMethodResult>,
+    /// The units that the search took from each sublayer.
+    pub removed: Vec<usize>,
+    /// The winner's, in each generation.
+    #[ts(as = "Vec<Measured>")]
+    pub kl: Vec<f64>,
+    // `None` only in a preview.
+    #[ts(as = "TyrAllocationResult")]
+    pub yours: Option<TyrAllocationResult>,
+}
+
+#[derive(Serialize, TS)]
+pub struct TyrDenseResult {
+    #[ts(as = "Measured")]
+    pub perplexity: f64,
+    pub weights: usize,
+    /// Sublayers are listed as attention, then MLP, block by block.
+    pub units: Vec<usize>,
+}
+
+#[derive(Serialize, TS)]
+pub struct TyrMethodResult {
+    pub method: String,
+    /// For each seed.
+    #[ts(as = "Vec<Measured>")]
+    pub perplexity: Vec<f64>,
+    /// For each seed.
+    pub weights: Vec<f64>,
+    /// Sparsities and perplexities, on the first seed.
+    #[ts(as = "Vec<(f64, Measured)>")]
+    pub curve: Vec<[f64; 2]>,
+}
+
+/// The allocation that the spec's `yours` and `held` ask for.
+#[derive(Serialize, TS)]
+pub struct TyrAllocationResult {
+    pub removed: Vec<usize>,
+    #[ts(as = "Measured")]
+    pub perplexity: Option<f64>,
+}
