@@ -7,7 +7,7 @@ use crate::support::numbers;
 use crate::walk;
 use serde_json::{Value, json};
 use talweg::Stepper;
-use talweg_core::optim::{Family, METHODS};
+use talweg_core::optim::{Family, METHODS, RateUnit};
 
 const ROSENBROCK: &str = "(1-x)^2 + 100(y-x^2)^2";
 
@@ -39,16 +39,15 @@ fn rhgd_pays_for_two_gradients_a_step() {
 }
 
 #[test]
-fn searches_solve_rosenbrock_at_their_usual_cost() {
-    for (optimizer, most_evaluations) in
-        [("newton", 130.0), ("lbfgs", 70.0), ("nelder-mead", 300.0), ("cma-es", 1200.0)]
+fn searches_solve_rosenbrock_at_their_expected_cost() {
+    for (optimizer, max_evaluations) in [("newton", 130.0), ("lbfgs", 70.0), ("nelder-mead", 300.0), ("cma-es", 1200.0)]
     {
         let run = walk(ROSENBROCK, &[-1.2, 1.0], 1000, json!({"optimizer": optimizer}));
         assert_near(&end(&run), &[1.0, 1.0], 1e-7);
         assert_eq!(run["stop"]["reason"], "converged", "{optimizer}");
         let solved = numbers(&run["loss"]).iter().position(|&loss| loss < 1e-10).expect("a solution");
         let cost = numbers(&run["evaluations"])[solved];
-        assert!(cost <= most_evaluations, "{optimizer} took {cost}");
+        assert!(cost <= max_evaluations, "{optimizer} took {cost}");
     }
 }
 
@@ -67,7 +66,7 @@ fn newton_solves_a_quadratic_at_once_and_its_safeguard_avoids_saddles() {
 }
 
 #[test]
-fn every_method_takes_every_schedule_and_survives_hostile_ground() {
+fn every_method_takes_every_schedule_and_survives_hostile_formulas() {
     let kinds = [
         "cosine",
         "linear",
@@ -82,10 +81,8 @@ fn every_method_takes_every_schedule_and_survives_hostile_ground() {
         "custom",
     ];
     for method in METHODS {
-        for (kind, steps) in kinds
-            .iter()
-            .filter(|_| method.rate_unit != talweg_core::optim::RateUnit::None)
-            .flat_map(|kind| [(kind, 1), (kind, 12)])
+        for (kind, steps) in
+            kinds.iter().filter(|_| method.rate_unit != RateUnit::None).flat_map(|kind| [(kind, 1), (kind, 12)])
         {
             let run = json!({"optimizer": method.id, "schedule": {"kind": kind}});
             let rates = numbers(&walk(ROSENBROCK, &[0.1, 0.2], steps, run)["lr"]);

@@ -43,10 +43,11 @@ fn uba_and_its_baselines_match_their_vectors() {
         assert_near(&rates(schedule, numbers(&case["eta_max"])[0], expected.len()), &expected, 1e-12);
     }
     for case in items(&reference["chebyshev"]) {
-        let [least, most] = ["lambda_min", "lambda_max"].map(|key| numbers(&case[key])[0]);
+        let lambda_min = numbers(&case["lambda_min"])[0];
+        let lambda_max = numbers(&case["lambda_max"])[0];
         let expected = numbers(&case["lr"]);
-        let schedule = json!({"kind": "uba", "phi": 2.0 * most / least, "eta_min": 1.0 / most});
-        assert_near(&rates(schedule, 1.0 / least, expected.len()), &expected, 1e-12);
+        let schedule = json!({"kind": "uba", "phi": 2.0 * lambda_max / lambda_min, "eta_min": 1.0 / lambda_max});
+        assert_near(&rates(schedule, 1.0 / lambda_min, expected.len()), &expected, 1e-12);
     }
     let steps = numbers(&reference["baselines"]["steps"])[0] as usize;
     for name in ["cosine", "linear", "step", "rex", "onecycle", "wsd"] {
@@ -164,7 +165,9 @@ fn scion_needs_clipping_to_settle() {
 #[test]
 fn constrained_scion_approaches_the_box_optimum() {
     let in_box = |mut run: Value| {
-        (run["norm"], run["constrained"], run["lr"]) = (json!("sign"), json!(true), json!(0.2));
+        run["norm"] = json!("sign");
+        run["constrained"] = json!(true);
+        run["lr"] = json!(0.2);
         descent("((x-2)^2 + 4(y-0.3)^2)/2 - 0.5", [-0.8, -0.9], 300, run)
     };
     for (short_step, rho, expected) in [(true, 1, 0.0081), (false, 4, 0.051)] {

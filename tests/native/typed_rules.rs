@@ -39,8 +39,9 @@ fn the_equations_shown_for_every_rule_are_what_its_code_does() {
     let mut compared = 0;
     for method in METHODS.iter().filter(|method| !matches!(method.family, Family::Search | Family::Typed)) {
         for mut run in variations.clone() {
-            (run["optimizer"], run["lr"], run["schedule"]) =
-                (json!(method.id), json!(0.003), json!({"kind": "linear"}));
+            run["optimizer"] = json!(method.id);
+            run["lr"] = json!(0.003);
+            run["schedule"] = json!({"kind": "linear"});
             if let Ok(optimizer) = Optimizer::new(&run, 40) {
                 assert_same_path(optimizer.editable_copy().expect("a copy"), run);
                 compared += 1;

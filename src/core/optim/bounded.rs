@@ -3,19 +3,24 @@
 use crate::scalar::{dot, norm, plus_scaled};
 use std::collections::VecDeque;
 
-/// What L-BFGS remembers: changes of position s and of gradient y, oldest first.
+const HISTORY: usize = 10;
+/// The line search shortens a step by this factor, at most so many times.
+const BACKTRACKING: f64 = 0.3;
+const MAX_TRIALS: i32 = 12;
+
+/// The history of L-BFGS: changes of position s and of gradient y, oldest first.
 #[derive(Default)]
-pub struct Curvature {
+pub(super) struct CurvaturePairs {
     capacity: usize,
     pairs: VecDeque<(Vec<f64>, Vec<f64>)>,
 }
 
-impl Curvature {
+impl CurvaturePairs {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, pairs: VecDeque::new() }
     }
 
-    pub fn remember(&mut self, s: Vec<f64>, y: Vec<f64>) {
+    pub fn push(&mut self, s: Vec<f64>, y: Vec<f64>) {
         // A pair without positive curvature would make the next direction point uphill.
         if dot(&s, &y) > 1e-10 * norm(&s) * norm(&y) {
             self.pairs.push_back((s, y));
@@ -34,9 +39,13 @@ impl Curvature {
             q = plus_scaled(&q, -alpha, y);
             alphas.push(alpha);
         }
+
         // With no curvature known yet, the first trial moves by at most 1.
         let scale = self.pairs.back().map_or(1.0 / norm(g).max(1.0), |(s, y)| dot(s, y) / dot(y, y));
-        q.iter_mut().for_each(|q| *q *= scale);
+        for q in &mut q {
+            *q *= scale;
+        }
+
         for ((s, y), alpha) in self.pairs.iter().zip(alphas.iter().rev()) {
             q = plus_scaled(&q, alpha - dot(y, &q) / dot(s, y), s);
         }
@@ -67,23 +76,32 @@ impl Descent<'_> {
     /// The point reached and its loss, which is never above the start's.
     pub fn minimize(&self, start: &[f64], function: &mut LossAndGradient) -> (Vec<f64>, f64) {
         let mut x = self.clamped(start);
-        let mut curvature = Curvature::new(10);
+        let mut curvature = CurvaturePairs::new(HISTORY);
         let (mut loss, mut g) = function(&x);
+
         for _ in 0..self.steps {
-            let direction = self.free_part(&curvature.direction(&self.free_part(&g, &x, &g)), &x, &g);
-            if !(f64::MIN..0.0).contains(&dot(&g, &direction)) {
+            let free_g = self.free_part(&g, &x, &g);
+            let direction = self.free_part(&curvature.direction(&free_g), &x, &g);
+            let is_downhill = (f64::MIN..0.0).contains(&dot(&g, &direction));
+            if !is_downhill {
                 break;
             }
-            let descends = |attempt: i32| {
-                let next = self.clamped(&plus_scaled(&x, 0.3_f64.powi(attempt), &direction));
+
+            let armijo_step = |attempt: i32| {
+                let next = self.clamped(&plus_scaled(&x, BACKTRACKING.powi(attempt), &direction));
                 let (next_loss, next_g) = function(&next);
                 let expected = dot(&g, &plus_scaled(&next, -1.0, &x)).min(0.0);
                 (next_loss < loss + 1e-4 * expected).then_some((next, next_loss, next_g))
             };
-            let Some((next, next_loss, next_g)) = (0..12).find_map(descends) else { break };
-            curvature.remember(plus_scaled(&next, -1.0, &x), self.free_part(&plus_scaled(&next_g, -1.0, &g), &x, &g));
+            let Some((next, next_loss, next_g)) = (0..MAX_TRIALS).find_map(armijo_step) else { break };
+
+            let s = plus_scaled(&next, -1.0, &x);
+            let y = self.free_part(&plus_scaled(&next_g, -1.0, &g), &x, &g);
+            curvature.push(s, y);
             let gain = loss - next_loss;
-            (x, loss, g) = (next, next_loss, next_g);
+            x = next;
+            loss = next_loss;
+            g = next_g;
             if gain < self.tolerance {
                 break;
             }

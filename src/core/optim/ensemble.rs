@@ -56,8 +56,7 @@ impl Ensemble<'_> {
         let Driver::Rule(rule) = &mut run.driver else { return false };
         rule.step(&mut run.x, input, &mut run.objective);
         let nodes = (run.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
-        let draws = run.objective.draws();
-        nodes <= MAX_NODES && draws <= MAX_DRAWS
+        nodes <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
     }
 
     fn trace<'g>(&self, tracer: &'g Tracer) -> Option<Pass<'g>> {
@@ -66,7 +65,7 @@ impl Ensemble<'_> {
         }
         let lift = |path: &str, value| match self.swept.iter().position(|swept| *swept == path) {
             Some(axis) => tracer.input([Input::Column, Input::Row][axis]),
-            // The usual decay of 0 then costs nothing, at the price of a second shader for all other values.
+            // The default decay of 0 then costs nothing, at the price of a second shader for all other values.
             None if path == "run.weight_decay" && value == 0.0 => Traced::of(0.0),
             None => tracer.fixed(value),
         };
@@ -78,12 +77,15 @@ impl Ensemble<'_> {
         // The point is forced into each invocation, so that even a single run is the GPU's own work.
         let mut carried: Vec<Carried> = start.iter().map(|&initial| tracer.carry(initial).per_cell()).collect();
         let x: Vec<Traced> = carried.iter().map(|coordinate| coordinate.current).collect();
-        let can_stray = !self.problem.formula.value(&x, &objective.constants).1.is_surely_zero();
-        for slot in
-            rule.state().into_iter().flat_map(|(_, slots)| slots).chain(can_stray.then_some(&mut objective.strayed))
-        {
-            carried.push(tracer.carry(*slot));
-            *slot = carried[carried.len() - 1].current;
+        let has_domain = !self.problem.formula.value(&x, &objective.constants).1.is_surely_zero();
+        let mut slots: Vec<&mut Traced> = rule.state().into_iter().flat_map(|(_, slots)| slots).collect();
+        if has_domain {
+            slots.push(&mut objective.left_domain);
+        }
+        for slot in slots {
+            let state = tracer.carry(*slot);
+            *slot = state.current;
+            carried.push(state);
         }
         let here = objective.observe(&x);
 
@@ -92,8 +94,11 @@ impl Ensemble<'_> {
         let lr = rate(self.optimizer.lifted_lr(&lift), t);
         let mut next = x.clone();
         let applied = rule.step(&mut next, StepInput { t, lr }, &mut objective);
-        next.extend(rule.state().into_iter().flat_map(|(_, slots)| slots.to_vec()).chain([objective.strayed]));
-        carried.iter_mut().zip(next).for_each(|(carried, next)| carried.next = next);
+        next.extend(rule.state().into_iter().flat_map(|(_, slots)| slots.to_vec()).chain([objective.left_domain]));
+        for (carried, next) in carried.iter_mut().zip(next) {
+            carried.next = next;
+        }
+
         let evaluations = objective.evaluations;
         Some(Pass { carried, x, loss: here.loss, gradient: here.gradient, stop: here.stop, applied, evaluations })
     }
@@ -107,6 +112,7 @@ impl Ensemble<'_> {
         let tracer = Tracer::default();
         let Pass { mut carried, x, loss, gradient, stop, .. } = self.trace(&tracer)?;
         let Some(tolerance) = self.tolerance else { return Some(tracer.finish(&carried, stop, &[loss, stop])) };
+
         let t = tracer.input(Input::Step);
         let mut last_large = tracer.carry(Traced::of(-1.0));
         let is_small = dot(&gradient, &gradient).at_most(tracer.fixed(tolerance).squared());
@@ -142,12 +148,14 @@ impl Ensemble<'_> {
         let read = move |record: &[f64]| {
             let mut trace = Trace::empty(n);
             for (step, row) in record.chunks_exact(4 + n).enumerate() {
-                trace.push(&row[4..], row[0], row[2], step * evaluations, Reason::from_code(row[1]));
-                trace.lr.push(row[3]);
+                let [loss, stop, gradient_norm, lr, ref x @ ..] = *row else { break };
+                trace.push(x, loss, gradient_norm, step * evaluations, Reason::from_code(stop));
+                trace.lr.push(lr);
                 if trace.reason.is_failure() {
                     break;
                 }
             }
+            // No update follows the last point.
             trace.lr.pop();
             trace
         };

@@ -23,10 +23,10 @@ pub struct Inspection {
     pub points: Vec<Vec<f64>>,
 }
 
-/// A plane of constant slope.
-struct Ramp(f64);
+/// A loss with this slope in every coordinate.
+struct LinearLoss(f64);
 
-impl Oracle<f64> for Ramp {
+impl Oracle<f64> for LinearLoss {
     fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
         vec![self.0; x.len()]
     }
@@ -41,15 +41,36 @@ impl Oracle<f64> for Ramp {
 /// For each term: 1 if it is a direction along the gradient, −1 if against it, and 0 if it is no direction.
 /// A direction turns around when the slope does; points and mean squares do not.
 fn orientations(fresh: &dyn Fn(&[f64]) -> Interpreter<f64>) -> Vec<f64> {
-    let [uphill, downhill] = [1e3, -1e3].map(|slope| {
+    let terms_at = |slope: f64| {
         let mut x = [1e-2; 2];
         let mut rule = fresh(&x);
-        rule.step(&mut x, StepInput { t: 0.0, lr: 1e-18 }, &mut Ramp(slope));
+        rule.step(&mut x, StepInput { t: 0.0, lr: 1e-18 }, &mut LinearLoss(slope));
         rule.history
-    });
+    };
+    let uphill = terms_at(1e3);
+    let downhill = terms_at(-1e3);
     let orientation =
         |(a, b): (&Vec<f64>, &Vec<f64>)| if a.len() > 1 && a[0] * b[0] < 0.0 { a[0].signum() } else { 0.0 };
     uphill.iter().zip(&downhill).map(orientation).collect()
+}
+
+/// Copies those parts of the state that have the same name and size in both rules.
+fn copy_state(from: &mut dyn Rule<f64>, to: &mut dyn Rule<f64>) {
+    let reached = from.state();
+    for (name, slots) in to.state() {
+        if let Some((_, values)) = reached.iter().find(|(known, values)| *known == name && values.len() == slots.len())
+        {
+            slots.copy_from_slice(values);
+        }
+    }
+}
+
+/// g = ∇f(x).
+fn gradient_mathml() -> String {
+    format!(
+        "{}<mo>=</mo><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mo stretchy=\"false\">(</mo><mi>x</mi><mo stretchy=\"false\">)</mo>",
+        name_mathml("g")
+    )
 }
 
 impl Inspection {
@@ -64,7 +85,9 @@ impl Inspection {
             None => {
                 run.advance()?;
                 let Driver::Search(search) = &run.driver else { return None };
-                search.terms().into_iter().for_each(|term| inspection.describe(term));
+                for term in search.terms() {
+                    inspection.describe(term);
+                }
                 inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], run.x.clone()));
             }
         }
@@ -81,30 +104,22 @@ impl Inspection {
         let mut typed = fresh(&run.x);
         let input = run.begin_step();
         if let Driver::Rule(rule) = &mut run.driver {
-            let reached = rule.state();
-            for (name, slots) in typed.state() {
-                if let Some((_, values)) =
-                    reached.iter().find(|(known, values)| *known == name && values.len() == slots.len())
-                {
-                    slots.copy_from_slice(values);
-                }
-            }
+            copy_state(&mut **rule, &mut typed);
         }
         typed.step(&mut run.x, input, &mut run.objective);
 
-        let gradient = format!(
-            "{}<mo>=</mo><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mo stretchy=\"false\">(</mo><mi>x</mi><mo stretchy=\"false\">)</mo>",
-            name_mathml("g")
-        );
-        let first = equations.reads_g().then(|| ("g", vec![gradient]));
-        let lines = first
-            .into_iter()
-            .chain(equations.step_lines().map(|line| (line.target.as_str(), TypedRule::line_mathml(line))));
+        let mut lines = Vec::new();
+        if equations.reads_g() {
+            lines.push(("g", vec![gradient_mathml()]));
+        }
+        lines.extend(equations.step_lines().map(|line| (line.target.as_str(), TypedRule::line_mathml(line))));
+
         self.lines.push((vec![name_mathml("lr")], vec![input.lr]));
-        for (((name, mathml), value), orientation) in lines.zip(typed.history).zip(orientations(&fresh)) {
-            let name = format!("{}{}", if orientation > 0.0 { "−" } else { "" }, name.replace("_hat", "\u{302}"));
-            if orientation != 0.0 && self.arrows.iter().all(|(drawn, _)| *drawn != name) {
-                self.arrows.push((name, value.iter().map(|entry| -orientation * entry).collect()));
+        for (((name, mathml), value), orientation) in lines.into_iter().zip(typed.history).zip(orientations(&fresh)) {
+            let sign = if orientation > 0.0 { "−" } else { "" };
+            let label = format!("{sign}{}", name.replace("_hat", "\u{302}"));
+            if orientation != 0.0 && self.arrows.iter().all(|(drawn, _)| *drawn != label) {
+                self.arrows.push((label, value.iter().map(|entry| -orientation * entry).collect()));
             }
             self.lines.push((mathml, value));
         }

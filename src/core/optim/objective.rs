@@ -30,7 +30,7 @@ pub struct Problem {
 impl Problem {
     /// The formula for a method that keeps its own count.
     pub fn oracle(&self) -> Objective<'static, f64> {
-        Objective::seeded(self, &self.start, &|_, value| value)
+        Objective::for_cpu(self, &self.start, &|_, value| value)
     }
 
     pub fn lifted_start<S>(&self, lift: Lift<S>) -> Vec<S> {
@@ -79,7 +79,8 @@ pub struct Objective<'a, S> {
     formula: Arc<Formula>,
     pub(super) constants: Vec<S>,
     noise: Option<S>,
-    limit: S,
+    /// The size of loss beyond which the run has diverged.
+    max_loss: S,
     /// Gives the draw with this index in the current step.
     source: Box<dyn Fn(Distribution, u64) -> S + 'a>,
     draws: u64,
@@ -87,7 +88,7 @@ pub struct Objective<'a, S> {
     /// Gradients asked for, plus losses asked for without one.
     pub evaluations: usize,
     /// 1 once a gradient was asked for outside the formula's domain.
-    pub strayed: S,
+    pub left_domain: S,
 }
 
 /// What is known at one point of a run.
@@ -108,18 +109,29 @@ impl<'a, S: Scalar> Objective<'a, S> {
     ) -> Self {
         let named = problem.formula.constants().iter().zip(&problem.constants);
         let constants: Vec<S> = named.map(|(name, &value)| lift(&format!("constants.{name}"), value)).collect();
-        let limit = S::of(1.0).max(problem.formula.value(start, &constants).0.abs()).times(DIVERGENCE_FACTOR);
+        let (first_loss, _) = problem.formula.value(start, &constants);
+        let max_loss = S::of(1.0).max(first_loss.abs()).times(DIVERGENCE_FACTOR);
         let formula = Arc::clone(&problem.formula);
         let noise = problem.noise.map(|noise| lift("noise", noise));
-        Self { formula, constants, noise, limit, source, draws: 0, noise_draws: 0, evaluations: 0, strayed: S::of(0.0) }
+        Self {
+            formula,
+            constants,
+            noise,
+            max_loss,
+            source,
+            draws: 0,
+            noise_draws: 0,
+            evaluations: 0,
+            left_domain: S::of(0.0),
+        }
     }
 
     pub fn observe(&self, x: &[S]) -> Observation<S> {
         let slope = self.formula.slope(x, &self.constants);
-        let healthy =
-            x.iter().fold(slope.value.finite() * slope.value.abs().at_most(self.limit), |all, x| all * x.finite());
+        let loss_is_bounded = slope.value.finite() * slope.value.abs().at_most(self.max_loss);
+        let healthy = x.iter().fold(loss_is_bounded, |all, x| all * x.finite());
         let diverged = healthy.complement().times(Reason::Diverged.code());
-        let stop = slope.undefined.max(self.strayed).select(S::of(Reason::Undefined.code()), diverged);
+        let stop = slope.undefined.max(self.left_domain).select(S::of(Reason::Undefined.code()), diverged);
         Observation { loss: slope.value, gradient: slope.gradient, stop }
     }
 
@@ -140,7 +152,8 @@ impl<'a, S: Scalar> Objective<'a, S> {
 }
 
 impl Objective<'_, f64> {
-    pub fn seeded(problem: &Problem, start: &[f64], lift: Lift<f64>) -> Self {
+    /// Its random numbers come with [`begin_step`](Self::begin_step).
+    pub fn for_cpu(problem: &Problem, start: &[f64], lift: Lift<f64>) -> Self {
         Self::new(problem, start, lift, Box::new(|_, _| 0.0))
     }
 
@@ -151,7 +164,8 @@ impl Objective<'_, f64> {
 
     pub fn begin_step(&mut self, seed: u64, step: usize) {
         self.source = Box::new(move |distribution, index| draw(distribution, seed, step as u64, index));
-        (self.draws, self.noise_draws) = (0, 0);
+        self.draws = 0;
+        self.noise_draws = 0;
     }
 }
 
@@ -161,7 +175,9 @@ impl FullOracle for Objective<'_, f64> {
     }
 
     fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
-        (self.loss(x), self.noisy(self.formula.slope(x, &self.constants).gradient))
+        let loss = self.loss(x);
+        let gradient = self.formula.slope(x, &self.constants).gradient;
+        (loss, self.noisy(gradient))
     }
 
     /// Costs as much as one gradient per coordinate.
@@ -175,7 +191,7 @@ impl<S: Scalar> Oracle<S> for Objective<'_, S> {
     fn gradient(&mut self, x: &[S]) -> Vec<S> {
         let slope = self.formula.slope(x, &self.constants);
         self.evaluations += 1;
-        self.strayed = self.strayed.max(slope.undefined);
+        self.left_domain = self.left_domain.max(slope.undefined);
         self.noisy(slope.gradient)
     }
 

@@ -8,7 +8,7 @@ use crate::scalar::norm;
 use crate::schedule::Rate;
 use crate::spec::Lift;
 
-/// Any optimizer in `f64`, with what it remembers.
+/// Any optimizer in `f64`, with its state.
 pub enum Driver {
     Rule(BoxedRule<'static, f64>),
     Search(Box<dyn Search>),
@@ -44,6 +44,7 @@ pub struct OptimizerRun {
     pub x: Vec<f64>,
     /// The number of updates so far.
     pub t: usize,
+    /// The loss and the gradient at `x`.
     pub here: Observation<f64>,
     pub stop: Option<Reason>,
     pub driver: Driver,
@@ -62,7 +63,7 @@ impl OptimizerRun {
     /// A run in which `lift` may replace numbers of the spec.
     pub fn with(problem: &Problem, optimizer: &Optimizer, lift: Lift<f64>) -> Self {
         let x = problem.lifted_start(lift);
-        let objective = Objective::seeded(problem, &x, lift);
+        let objective = Objective::for_cpu(problem, &x, lift);
         let mut run = Self {
             t: 0,
             here: objective.observe(&x),
@@ -80,8 +81,9 @@ impl OptimizerRun {
     }
 
     fn update_stop(&mut self) {
-        self.stop =
-            Some(Reason::from_code(self.here.stop)).filter(|&reason| reason != Reason::Budget || self.t >= self.steps);
+        let reason = Reason::from_code(self.here.stop);
+        let goes_on = reason == Reason::Budget && self.t < self.steps;
+        self.stop = if goes_on { None } else { Some(reason) };
     }
 
     /// Readies the random numbers of the next update, and gives its rate.
@@ -127,8 +129,15 @@ pub struct Trace {
 
 impl Trace {
     pub fn empty(dimension: usize) -> Self {
-        let [path, loss, gradient_norm, evaluations, lr] = Default::default();
-        Self { dimension, path, loss, gradient_norm, evaluations, lr, reason: Reason::Budget }
+        Self {
+            dimension,
+            path: vec![],
+            loss: vec![],
+            gradient_norm: vec![],
+            evaluations: vec![],
+            lr: vec![],
+            reason: Reason::Budget,
+        }
     }
 
     pub fn push(&mut self, x: &[f64], loss: f64, gradient_norm: f64, evaluations: usize, reason: Reason) {

@@ -52,7 +52,10 @@ struct Question {
 struct Replay<'a> {
     answers: &'a [Answer],
     unanswered: Option<Question>,
-    random: (u64, u64, u64),
+    seed: u64,
+    step: u64,
+    /// The random numbers taken so far.
+    draws: u64,
 }
 
 impl Replay<'_> {
@@ -77,9 +80,8 @@ impl Oracle<f64> for Replay<'_> {
     }
 
     fn draw(&mut self, distribution: Distribution) -> f64 {
-        let (seed, step, index) = self.random;
-        self.random.2 += 1;
-        draw(distribution, seed, step, index)
+        self.draws += 1;
+        draw(distribution, self.seed, self.step, self.draws - 1)
     }
 }
 
@@ -110,16 +112,21 @@ impl Stepper {
     /// Tries the step on what is known. If something is missing, the state is put back and that is asked next.
     fn attempt(&mut self, commit: bool) -> bool {
         let saved: Vec<Vec<f64>> = self.rule.state().into_iter().map(|(_, slots)| slots.to_vec()).collect();
-        let mut replay = Replay { answers: &self.answers, unanswered: None, random: (self.seed, self.t as u64, 0) };
+        let mut replay =
+            Replay { answers: &self.answers, unanswered: None, seed: self.seed, step: self.t as u64, draws: 0 };
         let mut x = self.x.clone();
         let input = StepInput { t: self.t as f64, lr: self.lr() };
         self.rule.step(&mut x, input, &mut replay);
         if replay.unanswered.is_none() && commit {
-            (self.x, self.t) = (x, self.t + 1);
+            self.x = x;
+            self.t += 1;
             return true;
         }
+
         self.question = replay.unanswered.unwrap_or_else(|| Question { point: self.x.clone(), needs_loss: false });
-        self.rule.state().into_iter().zip(saved).for_each(|((_, slots), saved)| slots.copy_from_slice(&saved));
+        for ((_, slots), saved) in self.rule.state().into_iter().zip(saved) {
+            slots.copy_from_slice(&saved);
+        }
         false
     }
 
@@ -133,17 +140,21 @@ impl Stepper {
     pub fn tell(&mut self, gradient: &[f64], loss: Option<f64>) -> Result<bool> {
         if self.is_done() {
             return Err(Error::input(format!("The budget of {} steps is used up.", self.steps)));
-        } else if gradient.len() != self.x.len() {
+        }
+        if gradient.len() != self.x.len() {
             return Err(Error::input(format!(
                 "Expected a gradient of {} numbers, not {}.",
                 self.x.len(),
                 gradient.len()
             )));
-        } else if let Some(index) = gradient.iter().position(|entry| !entry.is_finite()) {
+        }
+        if let Some(index) = gradient.iter().position(|entry| !entry.is_finite()) {
             return Err(Error::input(format!("Entry {index} of the gradient is {}.", gradient[index])));
-        } else if self.question.needs_loss && loss.is_none() {
+        }
+        if self.question.needs_loss && loss.is_none() {
             return Err(Error::input("This method compares losses, so tell it the loss along with the gradient."));
         }
+
         self.answers.push(Answer { point: self.question.point.clone(), gradient: gradient.to_vec(), loss });
         let stepped = self.attempt(true);
         if stepped {

@@ -40,7 +40,8 @@ impl Trainer {
     /// `run` is an entry of a spec's `runs`.
     pub fn new(run: &Value, weights: Vec<f64>, steps: usize) -> Result<Self> {
         let optimizer = Optimizer::new(run, steps)?;
-        Ok(Self::with_driver(&optimizer, Driver::new(&optimizer, &weights, &|_, value| value), weights, steps))
+        let driver = Driver::new(&optimizer, &weights, &|_, value| value);
+        Ok(Self::with_driver(&optimizer, driver, weights, steps))
     }
 
     pub fn with_driver(optimizer: &Optimizer, driver: Driver, weights: Vec<f64>, steps: usize) -> Self {
@@ -52,7 +53,9 @@ impl Trainer {
     /// Returns the rate applied, or `None` if a search can find no better point.
     pub fn step(&mut self, oracle: &mut dyn FullOracle) -> Option<f64> {
         let input = StepInput { t: self.t as f64, lr: (self.rate)(self.t) };
-        self.driver.step(&mut self.weights, input, oracle).inspect(|_| self.t += 1)
+        let applied = self.driver.step(&mut self.weights, input, oracle)?;
+        self.t += 1;
+        Some(applied)
     }
 
     /// A step of a rule that asks for one gradient, at the weights.
@@ -64,7 +67,9 @@ impl Trainer {
     pub fn follow_clipped(&mut self, mut gradient: Vec<f64>) -> f64 {
         let norm = crate::vectors::inner(&gradient, &gradient).sqrt();
         if norm > 1.0 {
-            gradient.iter_mut().for_each(|slope| *slope *= 1.0 / norm);
+            for entry in &mut gradient {
+                *entry *= 1.0 / norm;
+            }
         }
         self.follow(gradient);
         norm

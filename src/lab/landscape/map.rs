@@ -41,13 +41,11 @@ pub fn path(arrays: &mut Arrays, label: &str, swatch: Option<Swatch>, points: &[
     let series = Series { label: label.into(), swatch, stride, timed: true, is_path: true, ..Series::default() };
     let steps: Vec<usize> =
         (0..points.len().min(MAX_DRAWN_STEPS + 1)).map(|point| series.step_of(point) as usize).collect();
-    let [x, y] = [0, 1].map(|axis| arrays.put(&[], steps.iter().map(|&step| points[step][axis]).collect()));
-    Layer::Series(Series {
-        x: Some(x),
-        y,
-        z: Some(arrays.put(&[], steps.iter().map(|&step| losses[step]).collect())),
-        ..series
-    })
+
+    let x = arrays.put(&[], steps.iter().map(|&step| points[step][0]).collect());
+    let y = arrays.put(&[], steps.iter().map(|&step| points[step][1]).collect());
+    let z = arrays.put(&[], steps.iter().map(|&step| losses[step]).collect());
+    Layer::Series(Series { x: Some(x), y, z: Some(z), ..series })
 }
 
 impl<'a> Map<'a> {

@@ -16,7 +16,7 @@ use talweg_core::report::Axis;
 use talweg_core::spec::{Choice, Kind, Param, Range, Reader};
 use talweg_core::text::round_to;
 
-/// The keys that a run's path depends on, besides its own.
+/// The keys of a spec that a run's path depends on, besides its own.
 pub const PROBLEM_KEYS: &[&str] = &["formula", "goal", "constants", "start", "steps", "noise", "seed", "backend"];
 
 pub struct LandscapeProblem {
@@ -33,7 +33,7 @@ pub struct LandscapeOptions {
     /// The key that names the landscape.
     pub key: &'static str,
     pub default: &'static str,
-    /// They come first, and hide the usual ones of the same name.
+    /// They come first, and hide the shared ones of the same name.
     pub own: &'static [Preset],
     /// A start that the spec leaves out has at least so many coordinates.
     pub least_dimension: usize,
@@ -62,69 +62,106 @@ fn without_spaces(text: &str) -> String {
 }
 
 /// The preset that the spec names or whose formula it has.
-fn read_preset(reader: &mut Reader, offer: &LandscapeOptions) -> Result<Preset> {
+fn read_preset(reader: &mut Reader, options: &LandscapeOptions) -> Result<Preset> {
     let typed = reader.peek("formula").and_then(Value::as_str).map(|text| without_spaces(&text.replace("**", "^")));
     let is_typed = |preset: &Preset| typed.as_ref().is_none_or(|typed| *typed == without_spaces(preset.formula));
     let implied = if typed.is_some() {
-        offer.presets().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
+        options.presets().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id)
     } else {
-        offer.default
+        options.default
     };
-    let all = || offer.presets().chain([&PLAIN]);
-    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek(offer.key).is_some_and(|id| id == "quick");
-    let options = all().filter(offered).map(|preset| Choice::new(preset.id, preset.title)).collect();
-    let param = Param::new(offer.key, "Landscape", "Gives the other keys their defaults.").main();
-    let is_named = reader.peek(offer.key).is_some();
-    let id = reader.choice(param, options, implied)?;
-    let preset = *all().find(|preset| preset.id == id).unwrap_or(&PLAIN);
+
+    let all = || options.presets().chain([&PLAIN]);
+    // The tests' preset is in the menu only once it is chosen.
+    let offered = |preset: &&Preset| preset.id != "quick" || reader.peek(options.key).is_some_and(|id| id == "quick");
+    let choices = all().filter(offered).map(|preset| Choice::new(preset.id, preset.title)).collect();
+    let param = Param::new(options.key, "Landscape", "Gives the other keys their defaults.").main();
+    let is_named = reader.peek(options.key).is_some();
+    let id = reader.choice(param, choices, implied)?;
+    let Some(&preset) = all().find(|preset| preset.id == id) else {
+        return Err(Error::Internal("A landscape is missing from its list.".into()));
+    };
+
     if !is_typed(&preset) {
-        reader.restate(offer.key, PLAIN.id.into());
+        reader.restate(options.key, PLAIN.id.into());
     }
     // A formula alone borrows a view and rates, but nothing that would change what was asked for.
     Ok(if is_named || typed.is_none() { preset } else { Preset { noise: 0.0, constants: &[], ..preset } })
 }
 
-/// The values of a formula's free `letters`, some of which may have `usual` ones.
-pub fn read_constants(reader: &mut Reader, letters: &[String], usual: &[(&str, f64)]) -> Result<Vec<f64>> {
-    let param = Param::new("constants", "Constants", "The formula's other letters.").main();
-    reader.group(param, json!({}), &mut |reader| {
-        let read = |name: &String| {
-            let default = usual.iter().find(|(known, _)| known == name).map(|(_, value)| *value);
-            let reach = default.map_or(5.0, |value| 4.0 * value);
-            let range = Range::ANY.slider(if default.is_some() { 0.0 } else { -reach }, reach);
-            reader
-                .letter(Param::new(name, name, "A letter of the formula.").main().number(default.unwrap_or(1.0), range))
-        };
-        letters.iter().map(read).collect()
+fn read_constant(reader: &mut Reader, name: &str, default: Option<f64>) -> Result<f64> {
+    let param = Param::new(name, name, "A letter of the formula.").main();
+    reader.letter(match default {
+        Some(default) => param.number(default, Range::ANY.slider(0.0, 4.0 * default)),
+        None => param.number(1.0, Range::ANY.slider(-5.0, 5.0)),
     })
 }
 
-fn read_start(reader: &mut Reader, needed: usize, least_default: usize, preset: &Preset) -> Result<Vec<f64>> {
+/// The values of a formula's free `letters`, some of which may have `defaults`.
+pub fn read_constants(reader: &mut Reader, letters: &[String], defaults: &[(&str, f64)]) -> Result<Vec<f64>> {
+    let default_of = |name: &str| defaults.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+    let param = Param::new("constants", "Constants", "The formula's other letters.").main();
+    reader.group(param, json!({}), &mut |reader| {
+        letters.iter().map(|name| read_constant(reader, name, default_of(name))).collect()
+    })
+}
+
+/// The formula, negated if it is to be maximized. A new one resets `preset_key`.
+fn read_formula(reader: &mut Reader, preset: &Preset, preset_key: &str) -> Result<Formula> {
+    let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
+    let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
+    reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });
+    reader.resets("formula", &[preset_key]);
+    if !formula.has_variables() {
+        let warning = "The formula has no x or y, so it is flat. To vary other letters, begin with f(w, b) =.";
+        reader.warnings.push(warning.into());
+    }
+
+    let param = Param::new("goal", "Goal", "To maximize, the loss is minus the formula.");
+    let goal = reader.choice(param, Choice::list(&[("min", "Minimize"), ("max", "Maximize")]), "min")?;
+    Ok(if goal == "max" { formula.negated() } else { formula })
+}
+
+fn read_steps(reader: &mut Reader, preset: &Preset) -> Result<usize> {
+    let param = Param::new("steps", "Steps", "The budget of every run.").main();
+    reader.count(param.number(preset.steps as f64, Range::whole(0, MOST_STEPS).log_slider(10.0, 5000.0)))
+}
+
+fn read_noise(reader: &mut Reader, preset: &Preset) -> Result<Option<f64>> {
+    let param =
+        Param::new("noise", "Gradient noise", "The standard deviation added to each coordinate of each gradient.");
+    let param = if preset.noise > 0.0 { param.main() } else { param };
+    let noise = reader.number(param.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0)))?;
+    Ok((noise > 0.0).then_some(noise))
+}
+
+fn read_start(reader: &mut Reader, needed: usize, min_dimension: usize, preset: &Preset) -> Result<Vec<f64>> {
     let view = reader.peek("bounds").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
     let coordinate = |index: usize| {
-        let usual = preset.start.get(index).copied().unwrap_or([1.5, 1.2][index % 2]);
+        let default = preset.start.get(index).copied().unwrap_or([1.5, 1.2][index % 2]);
         match view.get(index).and_then(|pair| pair[0].as_f64().zip(pair[1].as_f64())) {
-            Some((low, high)) if !(low..high).contains(&usual) => (0.15 * low + 0.85 * high).clamp(-1e100, 1e100),
-            _ => usual,
+            Some((low, high)) if !(low..high).contains(&default) => (0.15 * low + 0.85 * high).clamp(-1e100, 1e100),
+            _ => default,
         }
     };
     let default: Vec<f64> =
-        (0..needed.max(least_default).max(view.len()).min(MOST_VARIABLES)).map(coordinate).collect();
+        (0..needed.max(min_dimension).max(view.len()).min(MOST_VARIABLES)).map(coordinate).collect();
+
     let is_leftover = reader.is_leftover("start");
     let fit = |mut start: Vec<f64>| {
         if is_leftover {
-            start.truncate(needed.max(least_default));
+            start.truncate(needed.max(min_dimension));
             start.extend((start.len()..needed).map(coordinate));
         }
-        match start.len() {
-            length if length < needed => Err(Error::input(format!(
-                "The formula has {needed} variables, but the start has {length} coordinates."
-            ))),
-            length if length > MOST_VARIABLES => {
-                Err(Error::input(format!("A start has at most {MOST_VARIABLES} coordinates.")))
-            }
-            _ if start.iter().any(|x| x.abs() > 1e99) => Err(Error::input("A coordinate is at most 1e99 in size.")),
-            _ => Ok(start),
+        let length = start.len();
+        if length < needed {
+            Err(Error::input(format!("The formula has {needed} variables, but the start has {length} coordinates.")))
+        } else if length > MOST_VARIABLES {
+            Err(Error::input(format!("A start has at most {MOST_VARIABLES} coordinates.")))
+        } else if start.iter().any(|x| x.abs() > 1e99) {
+            Err(Error::input("A coordinate is at most 1e99 in size."))
+        } else {
+            Ok(start)
         }
     };
     reader.numbers(Param::new("start", "Start", "Where every run begins."), Range::ANY, &default, &fit)
@@ -132,54 +169,33 @@ fn read_start(reader: &mut Reader, needed: usize, least_default: usize, preset: 
 
 /// The preset's view if the start is in it, and otherwise one that holds the start and the origin.
 fn default_bounds(start: &[f64], preset: &Preset) -> Vec<[f64; 2]> {
-    if preset.bounds.len() == start.len()
-        && preset.bounds.iter().zip(start).all(|([low, high], x)| (*low..=*high).contains(x))
-    {
+    let holds_start = preset.bounds.iter().zip(start).all(|([low, high], x)| (*low..=*high).contains(x));
+    if preset.bounds.len() == start.len() && holds_start {
         return preset.bounds.to_vec();
     }
-    let unit = round_to(start.iter().fold(1.5, |reach, x| x.abs().max(reach)) / 2.5, 2);
-    (0..start.len())
-        .map(|index| round_to(unit * if index == 0 { 4.0 } else { 3.0 }, 6))
-        .map(|reach| [-reach, reach])
-        .collect()
+
+    // Four units by three, on either side.
+    let extent = start.iter().fold(1.5, |extent, x| x.abs().max(extent));
+    let unit = round_to(extent / 2.5, 2);
+    let interval = |index: usize| {
+        let half_width = round_to(unit * if index == 0 { 4.0 } else { 3.0 }, 6);
+        [-half_width, half_width]
+    };
+    (0..start.len()).map(interval).collect()
 }
 
 impl LandscapeProblem {
-    pub fn read(reader: &mut Reader, seed: u64, offer: LandscapeOptions) -> Result<Self> {
-        let preset = read_preset(reader, &offer)?;
-        let help = "The loss, in x, y, z or x1, x2, …. Other letters become sliders.";
-        let formula = reader.text(Param::new("formula", "Formula", help).main(), preset.formula, &Formula::parse)?;
-        reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });
-        reader.resets("formula", &[offer.key]);
-        if !formula.has_variables() {
-            reader
-                .warnings
-                .push("The formula has no x or y, so it is flat. To vary other letters, begin with f(w, b) =.".into());
-        }
-        let goals = Choice::list(&[("min", "Minimize"), ("max", "Maximize")]);
-        let goal =
-            reader.choice(Param::new("goal", "Goal", "To maximize, the loss is minus the formula."), goals, "min")?;
-        let formula = if goal == "max" { formula.negated() } else { formula };
+    pub fn read(reader: &mut Reader, seed: u64, options: LandscapeOptions) -> Result<Self> {
+        let preset = read_preset(reader, &options)?;
+        let formula = read_formula(reader, &preset, options.key)?;
         let constants = read_constants(reader, formula.constants(), preset.constants)?;
-        let start = read_start(reader, formula.dimension(), offer.least_dimension, &preset)?;
-        let steps = Param::new("steps", "Steps", "The budget of every run.").main();
-        let steps = steps.number(preset.steps as f64, Range::whole(0, MOST_STEPS).log_slider(10.0, 5000.0));
-        let steps = if offer.has_steps { reader.count(steps)? } else { 0 };
-        let noise =
-            Param::new("noise", "Gradient noise", "The standard deviation added to each coordinate of each gradient.");
-        let noise = if preset.noise > 0.0 { noise.main() } else { noise };
-        let noise = noise.number(preset.noise, Range::NOT_NEGATIVE.slider(0.0, 5.0));
-        let noise = if offer.has_noise { reader.number(noise)? } else { 0.0 };
+        let start = read_start(reader, formula.dimension(), options.least_dimension, &preset)?;
+        let steps = if options.has_steps { read_steps(reader, &preset)? } else { 0 };
+        let noise = if options.has_noise { read_noise(reader, &preset)? } else { None };
         let view = Param::new("bounds", "View", "The interval shown of each coordinate.").hidden();
         let bounds = reader.bounds(view, &default_bounds(&start, &preset))?;
-        let problem = Problem {
-            formula: Arc::new(formula),
-            constants,
-            start,
-            steps,
-            noise: (noise > 0.0).then_some(noise),
-            seed,
-        };
+
+        let problem = Problem { formula: Arc::new(formula), constants, start, steps, noise, seed };
         Ok(Self { problem, bounds, preset })
     }
 
@@ -190,11 +206,11 @@ impl LandscapeProblem {
     /// The view of two coordinates that "reset" goes back to. It holds the start and `goal`.
     pub fn home(&self, coordinates: [usize; 2], goal: Option<&[f64]>) -> [[f64; 2]; 2] {
         let start = &self.problem.start;
-        let usual = default_bounds(start, &self.preset);
+        let default = default_bounds(start, &self.preset);
         let goal = goal.unwrap_or(start);
         let coordinates = coordinates.map(|index| index.min(start.len() - 1));
-        if coordinates.iter().all(|&index| (usual[index][0]..=usual[index][1]).contains(&goal[index])) {
-            return coordinates.map(|index| usual[index]);
+        if coordinates.iter().all(|&index| (default[index][0]..=default[index][1]).contains(&goal[index])) {
+            return coordinates.map(|index| default[index]);
         }
         let [across, up] = coordinates.map(|index| (goal[index] - start[index]).abs());
         let unit = round_to(0.7 * (across / 4.0).max(up / 3.0), 2);

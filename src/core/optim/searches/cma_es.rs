@@ -23,6 +23,16 @@ fn read(reader: &mut Reader) -> Result<Algorithm> {
     }))
 }
 
+#[derive(Clone)]
+struct Sample {
+    point: Vec<f64>,
+    loss: f64,
+    /// The step from the mean, in units of σ.
+    y: DVector<f64>,
+    /// C^(−1/2)·y.
+    whitened: DVector<f64>,
+}
+
 struct CmaEs {
     lambda: usize,
     weights: Vec<f64>,
@@ -32,7 +42,8 @@ struct CmaEs {
     p_sigma: DVector<f64>,
     p_c: DVector<f64>,
     generation: f64,
-    samples: Vec<Vec<f64>>,
+    /// The last generation, best first.
+    samples: Vec<Sample>,
 }
 
 impl CmaEs {
@@ -53,8 +64,8 @@ impl CmaEs {
         }
     }
 
-    /// Learns from the steps y of one generation, best first; `whitened` is C^(−1/2) times their weighted mean.
-    fn adapt(&mut self, steps: &[DVector<f64>], y_w: &DVector<f64>, whitened: &DVector<f64>) {
+    /// Updates C and σ from the generation's weighted mean step `y_w`, and C^(−1/2) times it.
+    fn adapt(&mut self, y_w: &DVector<f64>, whitened: &DVector<f64>) {
         let n = y_w.len() as f64;
         let mu_eff = 1.0 / self.weights.iter().map(|w| w * w).sum::<f64>();
         let c_sigma = (mu_eff + 2.0) / (n + mu_eff + 5.0);
@@ -73,7 +84,7 @@ impl CmaEs {
 
         let kept = 1.0 - c_1 - c_mu + c_1 * (1.0 - h_sigma) * c_c * (2.0 - c_c);
         self.covariance.ger(c_1, &self.p_c, &self.p_c, kept);
-        for (weight, y) in self.weights.iter().zip(steps) {
+        for (weight, Sample { y, .. }) in self.weights.iter().zip(&self.samples) {
             self.covariance.ger(c_mu * weight, y, y, 1.0);
         }
         self.sigma *= libm::exp(c_sigma / d_sigma * (length - 1.0));
@@ -81,7 +92,7 @@ impl CmaEs {
 }
 
 impl Search for CmaEs {
-    fn step(&mut self, mean: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
+    fn step(&mut self, mean: &mut [f64], _: f64, oracle: &mut dyn FullOracle) -> Option<f64> {
         let n = mean.len();
         let eigen = eigen_of(self.covariance.clone())?;
         let b = eigen.eigenvectors;
@@ -89,28 +100,31 @@ impl Search for CmaEs {
         if self.sigma * d.amax() <= 1e-14 * (norm(mean) + self.first_sigma) {
             return None;
         }
-        let mut sample = || {
-            let z = DVector::from_fn(n, |_, _| objective.draw(Distribution::Normal));
+
+        let mut samples = Vec::new();
+        for _ in 0..self.lambda {
+            let z = DVector::from_fn(n, |_, _| oracle.draw(Distribution::Normal));
             let y = &b * z.component_mul(&d);
-            (objective.loss(&plus_scaled(mean, self.sigma, y.as_slice())), y, &b * z)
-        };
-        let generation = sorted_by(&(0..self.lambda).map(|_| sample()).collect::<Vec<_>>(), |sample| sample.0);
-        self.samples = generation.iter().map(|(_, y, _)| plus_scaled(mean, self.sigma, y.as_slice())).collect();
+            let point = plus_scaled(mean, self.sigma, y.as_slice());
+            samples.push(Sample { loss: oracle.loss(&point), point, y, whitened: &b * z });
+        }
+        self.samples = sorted_by(&samples, |sample| sample.loss);
 
         let mut y_w = DVector::zeros(n);
         let mut whitened = DVector::zeros(n);
-        for (&weight, (_, y, z)) in self.weights.iter().zip(&generation) {
-            y_w.axpy(weight, y, 1.0);
-            whitened.axpy(weight, z, 1.0);
+        for (&weight, sample) in self.weights.iter().zip(&self.samples) {
+            y_w.axpy(weight, &sample.y, 1.0);
+            whitened.axpy(weight, &sample.whitened, 1.0);
         }
         mean.copy_from_slice(&plus_scaled(mean, self.sigma, y_w.as_slice()));
-        self.adapt(&generation.into_iter().map(|(_, y, _)| y).collect::<Vec<_>>(), &y_w, &whitened);
+        self.adapt(&y_w, &whitened);
         Some(f64::NAN)
     }
 
     fn terms(&self) -> Vec<Term> {
+        let points = self.samples.iter().map(|sample| sample.point.clone()).collect();
         vec![
-            Term::Points("this generation; the mean moves to its better half", self.samples.clone()),
+            Term::Points("this generation; the mean moves to its better half", points),
             Term::Number("σ", "the spread of the next generation", self.sigma),
         ]
     }

@@ -3,7 +3,7 @@
 use super::newton::NEWTON;
 use super::{FullOracle, SUFFICIENT_DECREASE, Search, Term};
 use crate::error::Result;
-use crate::optim::bounded::Curvature;
+use crate::optim::bounded::CurvaturePairs;
 use crate::optim::{Algorithm, Constructor, Method, read_number};
 use crate::scalar::{dot, plus_scaled};
 use crate::spec::{Param, Range, Reader};
@@ -32,7 +32,7 @@ struct Trial {
 
 #[derive(Default)]
 struct Lbfgs {
-    curvature: Curvature,
+    curvature: CurvaturePairs,
     /// The gradient where the last line search ended.
     next_g: Option<Vec<f64>>,
     g: Vec<f64>,
@@ -54,8 +54,12 @@ fn line_search(start: &Trial, first_length: f64, mut probe: impl FnMut(f64) -> T
     let mut best = start.clone();
     let mut other = None;
     for _ in 0..MAX_TRIALS {
-        let trial =
-            probe(other.as_ref().map_or(first_length.max(2.0 * best.length), |other| interpolate(&best, other)));
+        let length = match &other {
+            Some(other) => interpolate(&best, other),
+            None => first_length.max(2.0 * best.length),
+        };
+        let trial = probe(length);
+
         let descends =
             trial.loss <= start.loss + SUFFICIENT_DECREASE * trial.length * start.slope && trial.loss < best.loss;
         if !descends {
@@ -75,31 +79,33 @@ fn line_search(start: &Trial, first_length: f64, mut probe: impl FnMut(f64) -> T
 
 impl Lbfgs {
     fn new(capacity: usize) -> Self {
-        Self { curvature: Curvature::new(capacity), ..Self::default() }
+        Self { curvature: CurvaturePairs::new(capacity), ..Self::default() }
     }
 }
 
 impl Search for Lbfgs {
-    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64> {
+    fn step(&mut self, x: &mut [f64], lr: f64, oracle: &mut dyn FullOracle) -> Option<f64> {
         if lr <= 0.0 {
             return Some(0.0);
         }
-        self.g = self.next_g.take().unwrap_or_else(|| objective.gradient(x));
+        self.g = self.next_g.take().unwrap_or_else(|| oracle.gradient(x));
         self.direction = self.curvature.direction(&self.g);
-        let start =
-            Trial { length: 0.0, loss: objective.known_loss(x), slope: dot(&self.g, &self.direction), g: vec![] };
+        let start = Trial { length: 0.0, loss: oracle.known_loss(x), slope: dot(&self.g, &self.direction), g: vec![] };
         if start.slope >= 0.0 || plus_scaled(x, 1.0, &self.direction) == x {
             return None;
         }
+
         let end = line_search(&start, lr, |length| {
-            let (loss, g) = objective.loss_and_gradient(&plus_scaled(x, length, &self.direction));
+            let (loss, g) = oracle.loss_and_gradient(&plus_scaled(x, length, &self.direction));
             Trial { length, loss, slope: dot(&g, &self.direction), g }
         })?;
-        let (s, y): (Vec<f64>, _) =
-            (self.direction.iter().map(|p| end.length * p).collect(), plus_scaled(&end.g, -1.0, &self.g));
+
+        let s = self.direction.iter().map(|p| end.length * p).collect();
+        let y = plus_scaled(&end.g, -1.0, &self.g);
+        self.curvature.push(s, y);
         x.copy_from_slice(&plus_scaled(x, end.length, &self.direction));
-        self.curvature.remember(s, y);
-        (self.next_g, self.length) = (Some(end.g), end.length);
+        self.next_g = Some(end.g);
+        self.length = end.length;
         Some(end.length)
     }
 

@@ -24,22 +24,27 @@ pub trait FullOracle: Oracle<f64> {
     /// By central differences of gradients, for objectives that have nothing better.
     fn hessian(&mut self, x: &[f64]) -> Vec<Vec<f64>> {
         const STEP: f64 = 1e-5;
-        let row = |index: usize| {
-            let [ahead, behind] = [STEP, -STEP].map(|step| {
+
+        let mut rows: Vec<Vec<f64>> = Vec::new();
+        for index in 0..x.len() {
+            let mut gradient_at = |offset: f64| {
                 let mut moved = x.to_vec();
-                moved[index] += step;
+                moved[index] += offset;
                 self.gradient(&moved)
-            });
-            plus_scaled(&ahead, -1.0, &behind).iter().map(|change| change / (2.0 * STEP)).collect()
-        };
-        let rows: Vec<Vec<f64>> = (0..x.len()).map(row).collect();
+            };
+            let ahead = gradient_at(STEP);
+            let behind = gradient_at(-STEP);
+            rows.push(plus_scaled(&ahead, -1.0, &behind).iter().map(|change| change / (2.0 * STEP)).collect());
+        }
+
+        // Symmetrized.
         (0..x.len()).map(|i| (0..x.len()).map(|j| (rows[i][j] + rows[j][i]) / 2.0).collect()).collect()
     }
 }
 
 pub trait Search: Send + Sync {
     /// Moves `x` and returns the rate applied, or returns `None` once no step can improve it.
-    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64>;
+    fn step(&mut self, x: &mut [f64], lr: f64, oracle: &mut dyn FullOracle) -> Option<f64>;
 
     /// The named quantities of the last step, for a reader who pauses on it.
     fn terms(&self) -> Vec<Term>;

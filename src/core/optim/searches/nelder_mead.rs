@@ -22,12 +22,23 @@ fn read(reader: &mut Reader) -> Result<Algorithm> {
     Ok(Algorithm::search(move |setup| NelderMead::new(setup.value(&size))))
 }
 
-type Vertex = (f64, Vec<f64>);
+#[derive(Clone)]
+struct Vertex {
+    point: Vec<f64>,
+    loss: f64,
+}
+
+impl Vertex {
+    fn at(point: Vec<f64>, oracle: &mut dyn FullOracle) -> Self {
+        Self { loss: oracle.loss(&point), point }
+    }
+}
 
 struct NelderMead {
     size: f64,
-    /// Losses and points, best first.
+    /// Best first.
     simplex: Vec<Vertex>,
+    /// For a reader who pauses on the step.
     last_move: &'static str,
 }
 
@@ -37,64 +48,85 @@ impl NelderMead {
     }
 
     fn sort(&mut self) {
-        self.simplex = sorted_by(&self.simplex, |vertex| vertex.0);
+        self.simplex = sorted_by(&self.simplex, |vertex| vertex.loss);
     }
 
-    fn improve(&mut self, evaluate: &mut dyn FnMut(Vec<f64>) -> Vertex) -> &'static str {
-        let n = self.simplex.len() - 1;
-        let best = self.simplex[0].0;
-        let second_worst = self.simplex[n - 1].0;
-        let (worst, worst_point) = self.simplex[n].clone();
-        let centroid: Vec<f64> =
-            (0..n).map(|i| self.simplex[..n].iter().map(|(_, p)| p[i]).sum::<f64>() / n as f64).collect();
-        let mut beyond =
-            |reach: f64| evaluate(centroid.iter().zip(&worst_point).map(|(c, w)| c + reach * (c - w)).collect());
+    /// The first simplex: `x`, and a step from it along each axis.
+    fn begin(&mut self, x: &[f64], oracle: &mut dyn FullOracle) {
+        self.simplex.push(Vertex::at(x.to_vec(), oracle));
+        for axis in 0..x.len() {
+            let mut point = x.to_vec();
+            point[axis] += self.size;
+            self.simplex.push(Vertex::at(point, oracle));
+        }
+        self.sort();
+    }
 
-        let reflected = beyond(1.0);
-        let replacement = if reflected.0 < best {
-            let expanded = beyond(2.0);
-            Some(if expanded.0 < reflected.0 {
-                (expanded, "the simplex, after expanding")
-            } else {
-                (reflected, "the simplex, after reflecting")
-            })
-        } else if reflected.0 < second_worst {
-            Some((reflected, "the simplex, after reflecting"))
-        } else if reflected.0 < worst {
-            Some((beyond(0.5), "the simplex, after contracting outside")).filter(|(vertex, _)| vertex.0 <= reflected.0)
-        } else {
-            Some((beyond(-0.5), "the simplex, after contracting inside")).filter(|(vertex, _)| vertex.0 < worst)
+    fn has_collapsed(&self, x: &[f64]) -> bool {
+        self.simplex.iter().all(|vertex| distance(&vertex.point, x) <= 1e-14 * (norm(x) + self.size))
+    }
+
+    /// A successor to the worst vertex, with the move that gave it. `None` if the simplex must shrink.
+    fn replacement(&self, oracle: &mut dyn FullOracle) -> Option<(Vertex, &'static str)> {
+        let n = self.simplex.len() - 1;
+        let best = &self.simplex[0];
+        let second_worst = &self.simplex[n - 1];
+        let worst = &self.simplex[n];
+        let mean = |i: usize| self.simplex[..n].iter().map(|vertex| vertex.point[i]).sum::<f64>() / n as f64;
+        let centroid: Vec<f64> = (0..n).map(mean).collect();
+        let mut beyond_centroid = |coefficient: f64| {
+            let point = centroid.iter().zip(&worst.point).map(|(c, w)| c + coefficient * (c - w)).collect();
+            Vertex::at(point, oracle)
         };
-        if let Some((vertex, name)) = replacement {
-            self.simplex[n] = vertex;
-            return name;
+
+        let reflected = beyond_centroid(1.0);
+        if reflected.loss < best.loss {
+            let expanded = beyond_centroid(2.0);
+            if expanded.loss < reflected.loss {
+                return Some((expanded, "the simplex, after expanding"));
+            }
+            Some((reflected, "the simplex, after reflecting"))
+        } else if reflected.loss < second_worst.loss {
+            Some((reflected, "the simplex, after reflecting"))
+        } else if reflected.loss < worst.loss {
+            let contracted = beyond_centroid(0.5);
+            (contracted.loss <= reflected.loss).then_some((contracted, "the simplex, after contracting outside"))
+        } else {
+            let contracted = beyond_centroid(-0.5);
+            (contracted.loss < worst.loss).then_some((contracted, "the simplex, after contracting inside"))
         }
-        let anchor = self.simplex[0].1.clone();
+    }
+
+    fn shrink(&mut self, oracle: &mut dyn FullOracle) {
+        let best = self.simplex[0].point.clone();
         for vertex in &mut self.simplex[1..] {
-            *vertex = evaluate(anchor.iter().zip(&vertex.1).map(|(a, p)| a + 0.5 * (p - a)).collect());
+            let halfway = best.iter().zip(&vertex.point).map(|(b, p)| b + 0.5 * (p - b)).collect();
+            *vertex = Vertex::at(halfway, oracle);
         }
-        "the simplex, after shrinking"
     }
 }
 
 impl Search for NelderMead {
-    fn step(&mut self, x: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
-        let mut evaluate = |point: Vec<f64>| (objective.loss(&point), point);
+    fn step(&mut self, x: &mut [f64], _: f64, oracle: &mut dyn FullOracle) -> Option<f64> {
         if self.simplex.is_empty() {
-            let corner =
-                |axis| x.iter().enumerate().map(|(i, x)| if i + 1 == axis { x + self.size } else { *x }).collect();
-            self.simplex = (0..=x.len()).map(corner).map(&mut evaluate).collect();
-            self.sort();
-        } else if self.simplex.iter().all(|(_, point)| distance(point, x) <= 1e-14 * (norm(x) + self.size)) {
+            self.begin(x, oracle);
+        } else if self.has_collapsed(x) {
             return None;
         }
-        self.last_move = self.improve(&mut evaluate);
+
+        if let Some((vertex, description)) = self.replacement(oracle) {
+            self.simplex[x.len()] = vertex;
+            self.last_move = description;
+        } else {
+            self.shrink(oracle);
+            self.last_move = "the simplex, after shrinking";
+        }
         self.sort();
-        x.copy_from_slice(&self.simplex[0].1);
+        x.copy_from_slice(&self.simplex[0].point);
         Some(f64::NAN)
     }
 
     fn terms(&self) -> Vec<Term> {
-        vec![Term::Points(self.last_move, self.simplex.iter().map(|(_, point)| point.clone()).collect())]
+        vec![Term::Points(self.last_move, self.simplex.iter().map(|vertex| vertex.point.clone()).collect())]
     }
 }

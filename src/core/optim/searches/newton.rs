@@ -51,19 +51,22 @@ impl Newton {
 }
 
 impl Search for Newton {
-    fn step(&mut self, x: &mut [f64], lr: f64, objective: &mut dyn FullOracle) -> Option<f64> {
-        self.g = objective.gradient(x);
-        self.direction = self.solve(&objective.hessian(x)).unwrap_or_else(|| self.g.iter().map(|g| -g).collect());
+    fn step(&mut self, x: &mut [f64], lr: f64, oracle: &mut dyn FullOracle) -> Option<f64> {
+        self.g = oracle.gradient(x);
+        let hessian = oracle.hessian(x);
+        // A Hessian that is not finite leaves steepest descent.
+        self.direction = self.solve(&hessian).unwrap_or_else(|| self.g.iter().map(|g| -g).collect());
         if plus_scaled(x, 1.0, &self.direction) == x {
             return None;
         }
+
         self.length = lr;
         if self.safeguard && lr > 0.0 {
-            let loss = objective.known_loss(x);
+            let loss = oracle.known_loss(x);
             let slope = dot(&self.g, &self.direction);
             let lengths = std::iter::successors(Some(lr), |length| Some(length / 2.0));
             self.length = lengths.take(MAX_HALVINGS).find(|&length| {
-                objective.loss(&plus_scaled(x, length, &self.direction)) < loss + SUFFICIENT_DECREASE * length * slope
+                oracle.loss(&plus_scaled(x, length, &self.direction)) < loss + SUFFICIENT_DECREASE * length * slope
             })?;
         }
         x.copy_from_slice(&plus_scaled(x, self.length, &self.direction));

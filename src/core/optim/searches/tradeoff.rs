@@ -11,6 +11,7 @@ use crate::optim::{Algorithm, Constructor, Method, RateUnit, read_number};
 use crate::random::{Distribution, draw};
 use crate::scalar::{distance, dot, max_abs, norm, plus_scaled, zeros};
 use crate::spec::{Number, Param, Range, Reader};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 pub const RADIUS: Number =
     Param::new("radius", "Radius R", "How far a Hessian is trusted. Less means more Hessians and fewer gradients.")
@@ -76,20 +77,26 @@ impl Constants {
     }
 }
 
+/// One `end` of a `pair` of points in a box.
+fn random_point(bounds: &[[f64; 2]], end: u64, pair: u64) -> Vec<f64> {
+    let coordinate =
+        |(axis, [low, high]): (u64, &[f64; 2])| low + (high - low) * draw(Distribution::Uniform, end, pair, axis);
+    (0..).zip(bounds).map(coordinate).collect()
+}
+
 /// L₁ and L₂, as far as the Hessians at some `pairs` of points of a box show them.
 pub fn estimate_bounds(oracle: &mut dyn FullOracle, bounds: &[[f64; 2]], pairs: u64) -> [f64; 2] {
-    let size = |matrix: &[Vec<f64>]| Spectrum::of(matrix).map_or(0.0, |spectrum| max_abs(&spectrum.values));
+    let spectral_norm = |matrix: &[Vec<f64>]| Spectrum::of(matrix).map_or(0.0, |spectrum| max_abs(&spectrum.values));
     let mut l1 = 0.0_f64;
     let mut l2 = 0.0_f64;
     for pair in 0..pairs {
-        let place = |end, (axis, [low, high]): (u64, &[f64; 2])| {
-            low + (high - low) * draw(Distribution::Uniform, end, pair, axis)
-        };
-        let [a, b]: [Vec<f64>; 2] = [0, 1].map(|end| (0..).zip(bounds).map(|axis| place(end, axis)).collect());
+        let a = random_point(bounds, 0, pair);
+        let b = random_point(bounds, 1, pair);
         let at_a = oracle.hessian(&a);
         let at_b = oracle.hessian(&b);
         let change: Vec<Vec<f64>> = at_a.iter().zip(&at_b).map(|(a, b)| plus_scaled(a, -1.0, b)).collect();
-        (l1, l2) = (l1.max(size(&at_a)).max(size(&at_b)), l2.max(size(&change) / distance(&a, &b)));
+        l1 = l1.max(spectral_norm(&at_a)).max(spectral_norm(&at_b));
+        l2 = l2.max(spectral_norm(&change) / distance(&a, &b));
     }
     // A quadratic has L₂ = 0 and a plane L₁ = 0 too, but the method divides by both.
     let l1 = if l1 > 0.0 { l1.clamp(1e-20, 1e20) } else { 1.0 };
@@ -120,8 +127,36 @@ struct Round {
     travelled: f64,
     /// The sum of the points y from the middle of the round on.
     late_sum: Vec<f64>,
-    /// The least sᵀMs of the last quarter, with the mean of those points up to it.
-    calmest: (f64, Vec<f64>),
+    /// The least sᵀMs of the last quarter, and the mean of those points up to that step.
+    shortest_step: f64,
+    average: Vec<f64>,
+}
+
+impl Round {
+    fn new(x: &[f64]) -> Self {
+        let n = x.len();
+        Self {
+            k: 0,
+            s: zeros(n),
+            travelled: 0.0,
+            late_sum: zeros(n),
+            shortest_step: f64::INFINITY,
+            average: x.to_vec(),
+        }
+    }
+
+    /// Counts the step from `y`, whose sᵀMs is `step_size`, in a round of `length` steps.
+    fn record(&mut self, y: &[f64], step_size: f64, length: usize) {
+        if self.k >= length / 2 {
+            self.late_sum = plus_scaled(&self.late_sum, 1.0, y);
+        }
+        if self.k >= 3 * length / 4 && step_size < self.shortest_step {
+            let count = (self.k + 1 - length / 2) as f64;
+            self.shortest_step = step_size;
+            self.average = self.late_sum.iter().map(|sum| sum / count).collect();
+        }
+        self.k += 1;
+    }
 }
 
 pub struct Tradeoff {
@@ -152,47 +187,54 @@ impl Tradeoff {
     }
 
     /// Queries a Hessian if `x` has left the anchor's ball, and follows any strongly negative curvature in it.
-    /// `Some` if that took a gradient, with the round's end if it has one.
-    fn refresh(&mut self, x: &mut [f64], oracle: &mut dyn FullOracle) -> Option<Option<End>> {
+    /// It breaks if that took the step's gradient, with the round's end if it has one.
+    fn refresh(&mut self, x: &mut [f64], oracle: &mut dyn FullOracle) -> ControlFlow<Option<End>> {
         let Constants { radius, epsilon, .. } = self.constants;
         if self.anchor.as_ref().is_some_and(|anchor| distance(x, &anchor.x) < radius * (1.0 - 1e-9)) {
-            return None;
+            return Continue(());
         }
+
         self.hessians += 1;
-        let Some(mut metric) = Spectrum::of(&oracle.hessian(x)) else { return Some(Some(End::Failed)) };
+        let Some(mut metric) = Spectrum::of(&oracle.hessian(x)) else { return Break(Some(End::Failed)) };
         let lambda = metric.values[metric.lowest()];
         let v = metric.vectors[metric.lowest()].clone();
-        metric.values.iter_mut().for_each(|value| *value = self.constants.phi(self.delta, *value));
+        for value in &mut metric.values {
+            *value = self.constants.phi(self.delta, *value);
+        }
         self.anchor = Some(Anchor { x: x.to_vec(), metric });
         if lambda >= -3.0 * self.delta {
-            return None;
+            return Continue(());
         }
+
         let g = oracle.gradient(x);
         if norm(&g) <= epsilon {
-            return Some(Some(End::Done));
+            return Break(Some(End::Done));
         }
         let trial = plus_scaled(x, if dot(&v, &g) > 0.0 { -radius } else { radius }, &v);
-        let descends = oracle.loss(&trial) < oracle.known_loss(x);
-        if descends {
+        if oracle.loss(&trial) < oracle.known_loss(x) {
             x.copy_from_slice(&trial);
+            return Break(Some(End::Curvature));
         }
-        Some(descends.then_some(End::Curvature))
+        Break(None)
     }
 
     /// Queries one gradient, and says how the round ended if it did.
     pub fn advance(&mut self, x: &mut [f64], oracle: &mut dyn FullOracle) -> Option<End> {
-        if let Some(end) = self.round.is_none().then(|| self.refresh(x, oracle)).flatten() {
+        if self.round.is_none()
+            && let Break(end) = self.refresh(x, oracle)
+        {
             return end;
         }
+
         let Constants { epsilon, radius, l2, patience, .. } = self.constants;
         let delta = self.delta;
         let length = (delta.sqrt() / (epsilon * l2).sqrt().sqrt()).ceil().clamp(4.0, 1e9) as usize;
-        let (eta, factor) = patience.map_or((0.25, 4.0 / 3.0 * self.constants.octaves(delta)), |b| (1.0, b * b));
+        let (eta, factor) = match patience {
+            Some(b) => (1.0, b * b),
+            None => (0.25, 4.0 / 3.0 * self.constants.octaves(delta)),
+        };
         let Some(Anchor { metric, .. }) = &self.anchor else { return Some(End::Failed) };
-        let origin = || zeros(x.len());
-        let fresh =
-            || Round { k: 0, s: origin(), travelled: 0.0, late_sum: origin(), calmest: (f64::INFINITY, x.to_vec()) };
-        let mut round = self.round.take().unwrap_or_else(fresh);
+        let mut round = self.round.take().unwrap_or_else(|| Round::new(x));
 
         let y = plus_scaled(x, 1.0 - 1.0 / length as f64, &round.s);
         let g = oracle.gradient(&y);
@@ -202,25 +244,22 @@ impl Tradeoff {
             x.copy_from_slice(&y);
             return Some(End::Done);
         }
-        let s = plus_scaled(&plus_scaled(&y, -eta, &metric.apply(&f64::recip, &g)), -1.0, x);
+
+        let target = plus_scaled(&y, -eta, &metric.apply(&f64::recip, &g));
+        let s = plus_scaled(&target, -1.0, x);
         let shrink = (radius / norm(&s)).min(1.0);
         round.s = s.iter().map(|s| shrink * s).collect();
         x.copy_from_slice(&plus_scaled(x, 1.0, &round.s));
+
         let m = dot(&round.s, &metric.apply(&|phi| phi, &round.s));
         round.travelled += m;
         if shrink < 1.0 || (round.k + 1) as f64 * round.travelled > factor * delta * epsilon / l2 {
             return Some(End::Progress);
         }
 
-        if round.k >= length / 2 {
-            round.late_sum = plus_scaled(&round.late_sum, 1.0, &y);
-        }
-        if round.k >= 3 * length / 4 && m < round.calmest.0 {
-            round.calmest = (m, round.late_sum.iter().map(|sum| sum / (round.k + 1 - length / 2) as f64).collect());
-        }
-        round.k += 1;
+        round.record(&y, m, length);
         if round.k == length {
-            x.copy_from_slice(&round.calmest.1);
+            x.copy_from_slice(&round.average);
             return Some(End::Average);
         }
         self.round = Some(round);
@@ -236,20 +275,20 @@ struct TradeoffSearch {
 }
 
 impl Search for TradeoffSearch {
-    fn step(&mut self, x: &mut [f64], _: f64, objective: &mut dyn FullOracle) -> Option<f64> {
+    fn step(&mut self, x: &mut [f64], _: f64, oracle: &mut dyn FullOracle) -> Option<f64> {
         if self.is_over {
             return None;
         }
         let mut constants = self.constants;
         let method = self.method.get_or_insert_with(|| {
             if constants.l2 == 0.0 {
-                let reach = |x: f64| 0.25 * x.abs().max(1.0);
-                let around: Vec<[f64; 2]> = x.iter().map(|&x| [x - reach(x), x + reach(x)]).collect();
-                constants.l2 = estimate_bounds(objective, &around, 4)[1];
+                let margin = |x: f64| 0.25 * x.abs().max(1.0);
+                let around: Vec<[f64; 2]> = x.iter().map(|&x| [x - margin(x), x + margin(x)]).collect();
+                constants.l2 = estimate_bounds(oracle, &around, 4)[1];
             }
             Tradeoff::new(constants)
         });
-        self.is_over = matches!(method.advance(x, objective), Some(End::Done | End::Failed));
+        self.is_over = matches!(method.advance(x, oracle), Some(End::Done | End::Failed));
         Some(0.0)
     }
 

@@ -19,9 +19,9 @@ pub struct TypedRule {
     pub(super) reads_g: bool,
 }
 
-fn calls_the_run(expr: &Expr) -> bool {
+fn calls_oracle(expr: &Expr) -> bool {
     matches!(expr, Expr::Call(Function::Grad | Function::Loss | Function::Rand | Function::Randn, _))
-        || expr.children().into_iter().any(calls_the_run)
+        || expr.children().into_iter().any(calls_oracle)
 }
 
 fn is_vector(expr: &Expr, vectors: &[String]) -> bool {
@@ -37,13 +37,34 @@ fn check_line(line: &Assignment, lines: &[Assignment], index: usize) -> Result<(
     if line.target == "t" || line.target == "T" || builtin_constant(&line.target).is_some() {
         return refuse("This name has a fixed meaning. Choose another.");
     }
+    if !line.initial {
+        return Ok(());
+    }
+
     let is_set = |name: &str| lines[..index].iter().any(|earlier| earlier.initial && earlier.target == name);
     let changes = |name: &str| ["g", "t", "lr"].contains(&name) || lines.iter().any(|line| line.target == name);
-    let too_early = line.value.names().iter().any(|(name, _)| *name != "x" && changes(name) && !is_set(name));
-    if line.initial && (["x", "g", "lr"].contains(&line.target.as_str()) || too_early || calls_the_run(&line.value)) {
+    let reads_too_early = line.value.names().iter().any(|(name, _)| *name != "x" && changes(name) && !is_set(name));
+    let sets_input = ["x", "g", "lr"].contains(&line.target.as_str());
+    if sets_input || reads_too_early || calls_oracle(&line.value) {
         return refuse("An init line gives state its first value, from x, numbers and hyperparameters only.");
     }
     Ok(())
+}
+
+/// `x`, `g`, and every name that some line gives a vector.
+fn vector_names(lines: &[Assignment]) -> Vec<String> {
+    let mut vectors = vec!["x".to_string(), "g".to_string()];
+    while let Some(line) = lines.iter().find(|line| !vectors.contains(&line.target) && is_vector(&line.value, &vectors))
+    {
+        vectors.push(line.target.clone());
+    }
+    vectors
+}
+
+fn add_once(names: &mut Vec<String>, name: &str) {
+    if !names.iter().any(|known| known == name) {
+        names.push(name.into());
+    }
 }
 
 impl TypedRule {
@@ -54,9 +75,11 @@ impl TypedRule {
     fn infer(lines: Vec<Assignment>) -> Result<Self> {
         if !lines.iter().any(|line| line.target == "x") {
             return Err(Error::input("The rule never moves the point. End it with a line such as x = x - lr*g."));
-        } else if lines.len() > MAX_LINES {
+        }
+        if lines.len() > MAX_LINES {
             return Err(Error::input(format!("A rule has at most {MAX_LINES} lines.")));
         }
+
         let mut hyperparameters = Vec::<String>::new();
         let mut state = Vec::<String>::new();
         let mut reads_g = false;
@@ -65,42 +88,32 @@ impl TypedRule {
             check_line(line, &lines, index)?;
             let initialized = line.initial.then(|| (line.target.as_str(), line.span.clone()));
             for (name, span) in line.value.names().into_iter().chain(initialized) {
-                let list = match name {
-                    _ if builtin_constant(name).is_some()
-                        || (assigned.contains(&name) && (!line.initial || name == "x" || name == "T")) =>
-                    {
-                        continue;
-                    }
-                    "g" => {
-                        reads_g = true;
-                        continue;
-                    }
-                    _ if lines.iter().any(|line| line.target == name) => &mut state,
-                    "grad" | "gradient" | "dx" => {
-                        return Err(Error::spanning(span, "The gradient is called g; at another point it is grad(p)."));
-                    }
-                    _ if KEYS_OF_A_RUN.contains(&name) => {
-                        return Err(Error::spanning(span, "This name is taken. Choose another."));
-                    }
-                    _ => &mut hyperparameters,
-                };
-                if !list.iter().any(|known| known == name) {
-                    list.push(name.into());
+                // An init line runs before any step, when only the start and the budget are known.
+                let has_value = if line.initial { name == "x" || name == "T" } else { assigned.contains(&name) };
+                if has_value || builtin_constant(name).is_some() {
+                    continue;
+                }
+                if name == "g" {
+                    reads_g = true;
+                } else if lines.iter().any(|line| line.target == name) {
+                    add_once(&mut state, name);
+                } else if ["grad", "gradient", "dx"].contains(&name) {
+                    return Err(Error::spanning(span, "The gradient is called g; at another point it is grad(p)."));
+                } else if KEYS_OF_A_RUN.contains(&name) {
+                    return Err(Error::spanning(span, "This name is taken. Choose another."));
+                } else {
+                    add_once(&mut hyperparameters, name);
                 }
             }
             if !line.initial {
                 assigned.push(&line.target);
             }
         }
+
         if hyperparameters.len() > MAX_HYPERPARAMETERS {
             return Err(Error::input(format!("A rule has at most {MAX_HYPERPARAMETERS} hyperparameters.")));
         }
-        let mut vectors = vec!["x".to_string(), "g".to_string()];
-        while let Some(line) =
-            lines.iter().find(|line| !vectors.contains(&line.target) && is_vector(&line.value, &vectors))
-        {
-            vectors.push(line.target.clone());
-        }
+        let vectors = vector_names(&lines);
         Ok(Self { lines, hyperparameters, state, vectors, reads_g })
     }
 
