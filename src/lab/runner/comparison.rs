@@ -74,6 +74,11 @@ impl Runner<'_> {
         self.run_after(name, &stage, &|| self.preview(preview)).await
     }
 
+    /// Work within a run that is no part of it, such as for a preview. It can be cancelled, but adds no progress.
+    pub async fn without_progress<T>(&self, work: impl Future<Output = T>) -> T {
+        self.progress.suspended_for(work).await
+    }
+
     async fn run_after<S: Stage>(&self, name: &str, stage: &S, prelude: &dyn Fn()) -> Result<Staged<S::Output>> {
         self.progress.begin_run(stage.checkpoints());
         let output = self.stage_after(name, stage, prelude).await?;

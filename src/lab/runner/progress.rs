@@ -33,6 +33,16 @@ impl Progress {
         is_due.then(|| self.fraction((passed as f64 / expected as f64).min(0.99)))
     }
 
+    /// Does not count the checkpoints of `work`.
+    pub async fn suspended_for<T>(&self, work: impl Future<Output = T>) -> T {
+        let expected = self.expected_checkpoints.replace(0);
+        let passed = self.passed_checkpoints.get();
+        let output = work.await;
+        self.expected_checkpoints.set(expected);
+        self.passed_checkpoints.set(passed);
+        output
+    }
+
     /// The fraction to report.
     pub fn finish_run(&self) -> f64 {
         self.expected_checkpoints.set(0);

@@ -57,12 +57,30 @@ impl<T> Serialize for Staged<T> {
     }
 }
 
+fn fault(name: &str, what: &str) -> Error {
+    Error::Internal(format!("The stage “{name}” {what}."))
+}
+
+fn serialized(name: &str, stage: &impl Stage) -> Result<Value> {
+    serde_json::to_value(stage).map_err(|_| fault(name, "has an input that cannot be serialized"))
+}
+
 impl Runner<'_> {
     /// The stage's output, from the cache if the stage of this `name` last ran on the same input and backend.
     ///
     /// A name holds one result, so stages that are needed side by side have different names: `run 0`, `run 1`.
     pub async fn stage<S: Stage>(&self, name: &str, stage: S) -> Result<Staged<S::Output>> {
         self.stage_after(name, &stage, &|| ()).await
+    }
+
+    /// Whether [`stage`](Self::stage) would return without computing.
+    pub fn is_cached(&self, name: &str, stage: &impl Stage) -> Result<bool> {
+        let key = self.cache_key(serialized(name, stage)?);
+        Ok(self.session.cached(name, &key).is_some())
+    }
+
+    fn cache_key(&self, input: Value) -> Value {
+        Value::Array(vec![input, (self.preference() as u8).into()])
     }
 
     /// [`stage`](Self::stage), which calls `before_computing` unless the output is cached.
@@ -72,15 +90,14 @@ impl Runner<'_> {
         stage: &S,
         before_computing: &dyn Fn(),
     ) -> Result<Staged<S::Output>> {
-        let fault = |what: &str| Error::Internal(format!("The stage “{name}” {what}."));
-        let input = serde_json::to_value(stage).map_err(|_| fault("has an input that cannot be serialized"))?;
+        let input = serialized(name, stage)?;
         let compute = Box::pin(async {
             before_computing();
             let output: Arc<dyn Any + Send + Sync> = Arc::new(stage.compute(self).await?);
             Ok(output)
         });
         let StageResult { output, serial, .. } = self.cached_or(name, input, compute).await?;
-        let output = output.downcast().map_err(|_| fault("has the name of another"))?;
+        let output = output.downcast().map_err(|_| fault(name, "has the name of another"))?;
         Ok(Staged { output, serial })
     }
 
@@ -91,7 +108,7 @@ impl Runner<'_> {
         input: Value,
         compute: Task<'_, Result<Arc<dyn Any + Send + Sync>>>,
     ) -> Result<StageResult> {
-        let key = Value::Array(vec![input, (self.preference() as u8).into()]);
+        let key = self.cache_key(input);
         let result = match self.session.cached(name, &key) {
             Some(result) => result,
             None => {
