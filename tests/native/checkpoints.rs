@@ -1,6 +1,6 @@
 use crate::assert_near;
 use crate::assert_says;
-use crate::language::{shipped, wide};
+use crate::language::{shipped, to_f64};
 use serde_json::{Value, json};
 use talweg_core::executor::OnCpu;
 use talweg_language::checkpoint;
@@ -77,7 +77,8 @@ fn the_forms_that_checkpoints_come_in_all_open() {
                 header.as_object_mut().expect("tensors").iter_mut().filter(|(name, _)| *name != "__metadata__")
             {
                 let halved = Vec::from_iter(crate::indices(&tensor["data_offsets"]).iter().map(|offset| offset / 2));
-                (tensor["dtype"], tensor["data_offsets"]) = (dtype.into(), halved.into());
+                tensor["dtype"] = dtype.into();
+                tensor["data_offsets"] = halved.into();
             }
             let narrow = |weight| {
                 if dtype == "F16" {
@@ -89,7 +90,7 @@ fn the_forms_that_checkpoints_come_in_all_open() {
             *data = data.as_chunks().0.iter().flat_map(|&bytes| narrow(f32::from_le_bytes(bytes))).collect();
         });
         let opened = read(&files).expect("a checkpoint");
-        assert_near(&wide(&opened.model.tensors().concat()), &wide(&expected.model.tensors().concat()), tolerance);
+        assert_near(&to_f64(&opened.model.tensors().concat()), &to_f64(&expected.model.tensors().concat()), tolerance);
     }
 }
 

@@ -11,8 +11,8 @@ use crate::refusal;
 use crate::report;
 use serde_json::{Value, json};
 use talweg_core::random::Stream;
-use talweg_language::foarl::method::training::gaps;
-use talweg_language::foarl::method::writer::Writer;
+use talweg_language::foarl::method::policy::Policy;
+use talweg_language::foarl::method::training::{Sampling, best_gaps};
 use talweg_language::foarl::method::{Instance, Line, Problem, Solved};
 
 const PROBLEMS: [(&str, Problem); 7] = [
@@ -30,7 +30,7 @@ fn instance(case: &Value) -> Instance {
     let problem = PROBLEMS.iter().find(|known| case["problem"] == known.0).expect("a problem").1;
     let or_zero = |value: &Value| value.as_f64().unwrap_or(0.0);
     let line = |i: usize| Line {
-        at: [0, 1].map(|axis| or_zero(&given["coordinates"][i][axis])),
+        position: [0, 1].map(|axis| or_zero(&given["coordinates"][i][axis])),
         amount: or_zero(&given["prizes"][i]) + or_zero(&given["demands"][i]),
         neighbours: 0,
         times: [0, 1, 2].map(|stage| or_zero(&given["times"][i][stage])),
@@ -38,11 +38,13 @@ fn instance(case: &Value) -> Instance {
     };
     let lines = (0..number(&given["n"]) as usize).map(line).collect();
     let mut instance = Instance { problem, lines, limit: or_zero(&given["budget"]) + or_zero(&given["capacity"]) };
-    given["edges"].as_array().into_iter().flatten().map(indices).for_each(|edge| instance.join([edge[0], edge[1]]));
+    for edge in given["edges"].as_array().into_iter().flatten().map(indices) {
+        instance.add_edge([edge[0], edge[1]]);
+    }
     instance
 }
 
-fn some(problem: Problem, count: usize) -> Vec<Solved> {
+fn generate(problem: Problem, count: usize) -> Vec<Solved> {
     (0..count).map(|index| problem.generate(&mut Stream::new(0, "test", &[index]))).collect()
 }
 
@@ -55,7 +57,7 @@ fn verdicts_rewards_and_optima_match_the_reference() {
             let problem = instance.problem;
             let text = answer["text"].as_str().expect("text");
             let judgement = instance.judge(problem.read_answer(text).as_ref());
-            let [r_f, r_o] = problem.rewards().parts(problem, &judgement, optimum);
+            let [r_f, r_o] = problem.default_rewards().terms(problem, &judgement, optimum);
             let expected =
                 [answer["objective"].as_f64().unwrap_or(-1.0), number(&answer["R_f"]), number(&answer["R_o"])];
             let found = [judgement.objective.unwrap_or(-1.0), r_f, r_o];
@@ -67,19 +69,19 @@ fn verdicts_rewards_and_optima_match_the_reference() {
 #[test]
 fn instances_and_answers_survive_their_text_and_no_heuristic_beats_the_optimum() {
     for (_, problem) in PROBLEMS {
-        for solved @ Solved { instance, best, optimum, .. } in &some(problem, 60) {
+        for solved @ Solved { instance, best, optimum, .. } in &generate(problem, 60) {
             assert_eq!(&Instance::read(problem, &instance.write()).expect("an instance"), instance);
             assert_eq!(problem.read_answer(&problem.write_answer(best, true)).as_ref(), Some(best));
             assert_near(
-                &[problem.rewards().of(solved, &problem.tokens(best))],
-                &[1.0 + problem.rewards().optimality],
+                &[problem.default_rewards().reward(solved, &problem.encode(best))],
+                &[1.0 + problem.default_rewards().optimality],
                 1e-12,
             );
-            let rough = instance.judge(Some(&instance.heuristic())).objective.expect("a feasible answer");
-            assert!(if problem.maximizes() { rough <= *optimum } else { rough >= optimum - 1e-9 });
+            let heuristic = instance.judge(Some(&instance.heuristic())).objective.expect("a feasible answer");
+            assert!(if problem.maximizes() { heuristic <= *optimum } else { heuristic >= optimum - 1e-9 });
         }
     }
-    for cover in some(Problem::VertexCover, 30) {
+    for cover in generate(Problem::VertexCover, 30) {
         let set = Instance { problem: Problem::IndependentSet, ..cover.instance }.solve().expect("an optimum");
         assert_eq!(cover.optimum + set.optimum, 10.0);
     }
@@ -94,28 +96,30 @@ fn a_load_that_just_fills_a_vehicle_fits_in_any_order() {
 
 #[test]
 fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
-    let instances = some(Problem::Cvrp, 2);
+    let instances = generate(Problem::Cvrp, 2);
     let stream = &mut Stream::new(0, "test", &[]);
-    let (instances, mut writer) = (Vec::from_iter(&instances), Writer::untrained(&instances[0], 0));
-    writer.weights.iter_mut().for_each(|weight| *weight += 0.1 * stream.normal() as f32);
-    let draft = writer.write(&instances, 3, 1.0, |instance, sample| Stream::new(0, "test", &[instance, sample]));
-    let factors = stream.point(draft.answers.concat().len());
-    let mut gradient = vec![0.0; writer.weights.len()];
-    draft.add_gradient(&mut gradient, |_| factors.clone());
-    assert_near(&writer.read(&instances, &draft.answers).log_chances(), &draft.log_chances(), 1e-4);
-    for (block, role) in &writer.model.blocks {
+    let mut policy = Policy::untrained(&instances[0], 0);
+    for weight in &mut policy.weights {
+        *weight += 0.1 * stream.normal() as f32;
+    }
+    let instances = Vec::from_iter(&instances);
+    let batch = policy.sample(&instances, 3, 1.0, |instance, sample| Stream::new(0, "test", &[instance, sample]));
+    let factors = stream.point(batch.answers.concat().len());
+    let mut gradient = vec![0.0; policy.weights.len()];
+    batch.add_gradient(&mut gradient, |_| factors.clone());
+    assert_near(&policy.forward(&instances, &batch.answers).log_probabilities(), &batch.log_probabilities(), 1e-4);
+    for (block, role) in &policy.model.blocks {
         // A slope along the block's own gradient must be that gradient's length, and one along a random direction its part.
         let own: Vec<f64> = gradient[block.range()].iter().map(|&slope| f64::from(slope)).collect();
         let length = talweg_core::scalar::norm(&own);
         for direction in [own.clone(), own.iter().map(|_| stream.normal()).collect()] {
             let scale = 3e-3 / talweg_core::scalar::norm(&direction);
             let loss = |side: f64| {
-                let mut moved = writer.clone();
-                moved.weights[block.range()]
-                    .iter_mut()
-                    .zip(&direction)
-                    .for_each(|(weight, way)| *weight += (side * scale * way) as f32);
-                talweg_core::scalar::dot(&moved.read(&instances, &draft.answers).log_chances(), &factors)
+                let mut moved = policy.clone();
+                for (weight, entry) in moved.weights[block.range()].iter_mut().zip(&direction) {
+                    *weight += (side * scale * entry) as f32;
+                }
+                talweg_core::scalar::dot(&moved.forward(&instances, &batch.answers).log_probabilities(), &factors)
             };
             let miss = (loss(1.0) - loss(-1.0)) / 2.0 - scale * talweg_core::scalar::dot(&own, &direction);
             assert!(miss.abs() < 0.005 * 3e-3 * length, "{role:?} at {} misses by {miss}", block.first);
@@ -125,10 +129,11 @@ fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
 
 #[test]
 fn nothing_is_masked_and_more_samples_never_do_worse() {
-    let tours = some(Problem::Tsp, 20);
-    assert!(gaps(&Writer::untrained(&tours[0], 0), (0, &tours), 1, 1.0, 0).iter().all(Option::is_none));
-    let sets = some(Problem::IndependentSet, 20);
-    let [few, many] = [4, 16].map(|samples| gaps(&Writer::untrained(&sets[0], 0), (0, &sets), samples, 1.0, 0));
+    let tours = generate(Problem::Tsp, 20);
+    assert!(best_gaps(&Policy::untrained(&tours[0], 0), &tours, 0, Sampling::SINGLE, 0).iter().all(Option::is_none));
+    let sets = generate(Problem::IndependentSet, 20);
+    let policy = Policy::untrained(&sets[0], 0);
+    let [few, many] = [4, 16].map(|samples| best_gaps(&policy, &sets, 0, Sampling { samples, temperature: 1.0 }, 0));
     assert!(few != many && few.iter().zip(&many).all(|(few, many)| many.unwrap_or(9.0) <= few.unwrap_or(9.0)));
 }
 
@@ -149,7 +154,7 @@ fn rewards_make_answers_feasible_and_every_problem_is_drawn() {
 }
 
 #[test]
-fn the_readers_instance_is_moved_and_judged_or_refused_with_its_line() {
+fn the_users_instance_is_moved_and_judged_or_refused_with_its_line() {
     let spec = json!({"lab": "foarl", "preset": "quick", "problem": "tsp", "sft_steps": 1, "steps": 1, "answer": "[0, 2, 1, 0]",
         "instance": "0: 0 0\r\n\r\n1: (9, 9)\r\n2: 0 4", "places": [[0, 0], [3.2, 0]]});
     let report = report(spec);

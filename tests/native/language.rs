@@ -8,8 +8,8 @@ use crate::reference;
 use crate::support::numbers;
 use talweg_core::executor::OnCpu;
 use talweg_language::checkpoint::{self, SHIPPED};
-use talweg_language::model::training::{counting_losses, loss_and_gradient};
-use talweg_language::model::{Architecture, Checkpoint, Model, Texts, Tokenizer, pieces};
+use talweg_language::model::training::{loss_and_gradient, ngram_losses};
+use talweg_language::model::{Architecture, Checkpoint, Model, Sequences, Tokenizer, pieces};
 use talweg_language::transformer::{Shape, Token, Transformer};
 
 pub fn shipped() -> Checkpoint {
@@ -27,13 +27,13 @@ pub fn tiny() -> Model {
     Model::new(&architecture, architecture.tensors().into_iter().map(tensor).collect())
 }
 
-pub fn wide(values: &[f32]) -> Vec<f64> {
+pub fn to_f64(values: &[f32]) -> Vec<f64> {
     values.iter().copied().map(f64::from).collect()
 }
 
 fn tiny_transformer() -> (Transformer, Vec<f32>) {
     (
-        Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, fields: 0 }),
+        Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, features: 0 }),
         tiny().tensors().concat(),
     )
 }
@@ -45,16 +45,24 @@ fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
     let (transformer, weights) = tiny_transformer();
     let ids = indices(&case["ids"]);
     let expected = matrix(&case["logits"]).concat();
-    assert_near(&wide(&model.logits(&model.read(&ids))), &expected, 1e-4);
-    let tokens =
-        Vec::from_iter(ids.iter().enumerate().map(|(row, &id)| Token { id, fields: &[], parent: row.checked_sub(1) }));
+    assert_near(&to_f64(&model.logits(&model.forward(&ids))), &expected, 1e-4);
+    let tokens = Vec::from_iter(ids.iter().enumerate().map(|(row, &id)| Token {
+        id,
+        features: &[],
+        parent: row.checked_sub(1),
+    }));
     for size in [1, 3, 7] {
         let mut tape = transformer.tape(&weights);
-        let mut texts = Texts::new(&model, &[[5], [ids[0]]]);
-        assert_near(&wide(&Vec::from_iter(tokens.chunks(size).flat_map(|some| tape.extend(some)))), &expected, 1e-4);
-        let cached =
-            ids[1..].chunks(size).flat_map(|some| model.logits(&texts.extend(&[&vec![2; some.len()][..], some])[1]));
-        assert_near(&wide(&Vec::from_iter(cached)), &expected[16..], 1e-4);
+        let mut sequences = Sequences::new(&model, &[[5], [ids[0]]]);
+        assert_near(
+            &to_f64(&Vec::from_iter(tokens.chunks(size).flat_map(|chunk| tape.extend(chunk)))),
+            &expected,
+            1e-4,
+        );
+        let cached = ids[1..]
+            .chunks(size)
+            .flat_map(|chunk| model.logits(&sequences.extend(&[&vec![2; chunk.len()][..], chunk])[1]));
+        assert_near(&to_f64(&Vec::from_iter(cached)), &expected[16..], 1e-4);
     }
 }
 
@@ -62,10 +70,10 @@ fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
 fn a_text_longer_than_the_context_is_read_as_it_is_written() {
     let model = tiny();
     let text = Vec::from_iter((0..30).map(|place| place * 7 % 16));
-    let mut written = Texts::new(&model, &[&text[..1]]);
+    let mut written = Sequences::new(&model, &[&text[..1]]);
     let one_by_one = Vec::from_iter(text[1..].chunks(1).flat_map(|token| written.extend(&[token]).concat()));
-    assert_near(&wide(&Texts::new(&model, &[&text[..1]]).extend(&[&text[1..]])[0]), &wide(&one_by_one), 1e-4);
-    assert_near(&wide(&model.read(&text[24..])[5 * 8..]), &wide(&one_by_one[28 * 8..]), 1e-4);
+    assert_near(&to_f64(&Sequences::new(&model, &[&text[..1]]).extend(&[&text[1..]])[0]), &to_f64(&one_by_one), 1e-4);
+    assert_near(&to_f64(&model.forward(&text[24..])[5 * 8..]), &to_f64(&one_by_one[28 * 8..]), 1e-4);
 }
 
 #[test]
@@ -75,10 +83,12 @@ fn the_training_gradient_matches_differences_in_every_block() {
     let (loss, gradient) = loss_and_gradient(&model, &weights, &window);
     assert_near(&[loss], &[tiny().losses(&window).iter().sum::<f64>() / 8.0], 1e-5);
     for (block, role) in model.blocks.iter().filter(|(block, _)| block.rows > 0) {
-        let length = talweg_core::scalar::norm(&wide(&gradient[block.range()]));
+        let length = talweg_core::scalar::norm(&to_f64(&gradient[block.range()]));
         let moved = |by: f64| {
             let mut weights = weights.clone();
-            block.range().for_each(|index| weights[index] += (by / length) as f32 * gradient[index]);
+            for index in block.range() {
+                weights[index] += (by / length) as f32 * gradient[index];
+            }
             loss_and_gradient(&model, &weights, &window).0
         };
         let slope = (moved(3e-3) - moved(-3e-3)) / 6e-3;
@@ -118,7 +128,7 @@ fn the_shipped_model_beats_a_smoothed_bigram_on_held_out_text() {
     let scores = &serde_json::from_str::<serde_json::Value>(recorded).expect("JSON")["scores"];
     let loss = OnCpu::finish(model.loss(&OnCpu, &sample.validation)).expect("a loss");
     // The recorded bigram saw the whole book, and this one only the sample.
-    let [unigram, bigram] = counting_losses(&sample.training.concat(), &sample.validation.concat(), 512);
+    let [unigram, bigram] = ngram_losses(&sample.training.concat(), &sample.validation.concat(), 512);
     assert!(
         loss < number(&scores["bigram_loss"]) - 0.1 && loss < bigram && bigram < unigram,
         "{loss}, {bigram}, {unigram}"

@@ -3,7 +3,7 @@ use crate::assert_says;
 use crate::cli::printed;
 use crate::indices;
 use crate::items;
-use crate::language::{shipped, tiny, wide};
+use crate::language::{shipped, tiny, to_f64};
 use crate::matrix;
 use crate::measured;
 use crate::number;
@@ -18,7 +18,8 @@ use talweg_core::random::Stream;
 use talweg_language::model::{Model, Sublayer};
 use talweg_language::tyr_pruner::method as pruning;
 use talweg_language::tyr_pruner::method::{
-    Accumulation, Criterion, Projection, Search, Supernet, expectation, offspring,
+    Accumulation, Criterion, Fitness, Projection, PruningTask, SearchConfig, Supernet, SupernetConfig,
+    expected_weights, offspring,
 };
 
 fn dense_matrix(value: &Value) -> DMatrix<f64> {
@@ -39,9 +40,9 @@ fn windows() -> Vec<Vec<usize>> {
 
 fn supernet(model: &Model, accumulation: Accumulation) -> Supernet {
     let windows = windows();
-    let centres = pruning::uniform(model, 0.5);
-    OnCpu::finish(Supernet::build(&OnCpu, (model, &windows), (&centres, [1, 4]), (Criterion::Both, accumulation)))
-        .expect("a supernet")
+    let centres = &pruning::uniform_allocation(model, 0.5);
+    let config = SupernetConfig { centres, steps: [1, 4], criterion: Criterion::Both, accumulation };
+    OnCpu::finish(Supernet::build(&OnCpu, model, &windows, &config)).expect("a supernet")
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn local_pruning_is_the_authors() {
             candidates.push(prune(Criterion::Both));
         }
         assert_near(
-            expectation(&candidates).as_slice(),
+            expected_weights(&candidates).as_slice(),
             dense_matrix(&case["prototype_expected_weights"]).as_slice(),
             1e-6,
         );
@@ -71,20 +72,20 @@ fn local_pruning_is_the_authors() {
 #[test]
 fn the_downdates_reach_the_refit_and_the_second_order_term_is_the_error() {
     for case in items(&reference("tyr-pruner")["cases"]) {
-        let own = projection(case);
+        let projection = projection(case);
         assert_near(
-            own.eliminate(4, Criterion::Both).weights.as_slice(),
-            own.prune(4, Criterion::Both).weights.as_slice(),
+            projection.eliminate(4, Criterion::Both).weights.as_slice(),
+            projection.prune(4, Criterion::Both).weights.as_slice(),
             1e-9,
         );
         let error = |count, criterion| {
-            let change = own.prune(count, criterion).weights - &own.dense;
-            change.dot(&(&own.h * &change)) / 2.0
+            let change = projection.prune(count, criterion).weights - &projection.dense;
+            change.dot(&(&projection.h * &change)) / 2.0
         };
-        let least = own.scores(Criterion::SecondOrder).into_iter().fold(f64::MAX, f64::min);
+        let least = projection.scores(Criterion::SecondOrder).into_iter().fold(f64::MAX, f64::min);
         assert_near(&[error(1, Criterion::SecondOrder), error(0, Criterion::Both)], &[least, 0.0], 1e-9);
         assert!(error(3, Criterion::Magnitude { refits: true }) < error(3, Criterion::Magnitude { refits: false }));
-        assert!(own.prune(own.units(), Criterion::Both).weights.iter().all(|&weight| weight == 0.0));
+        assert!(projection.prune(projection.units(), Criterion::Both).weights.iter().all(|&weight| weight == 0.0));
     }
 }
 
@@ -99,10 +100,14 @@ fn deleting_units_is_the_same_as_zeroing_their_rows() {
             let is_kept = |index: usize| f32::from(kept.contains(&(index / 8 / sublayer.unit.rows())));
             let down = sublayer.down.iter().enumerate().map(|(index, weight)| weight * is_kept(index)).collect();
             zeroed.push(Arc::new(Sublayer { down, ..Sublayer::clone(sublayer) }));
-            deleted.push(Arc::new(sublayer.keeping(kept, &sublayer.down)));
+            deleted.push(Arc::new(sublayer.keep_units(kept, &sublayer.down)));
         }
         let [zeroed, deleted] = [zeroed, deleted].map(|sublayers| model.with_sublayers(sublayers));
-        assert_near(&wide(&deleted.logits(&deleted.read(text))), &wide(&zeroed.logits(&zeroed.read(text))), 1e-5);
+        assert_near(
+            &to_f64(&deleted.logits(&deleted.forward(text))),
+            &to_f64(&zeroed.logits(&zeroed.forward(text))),
+            1e-5,
+        );
         assert_eq!(deleted.architecture().blocks, [kept.map(<[usize]>::len); 2]);
     }
 }
@@ -119,7 +124,7 @@ fn accumulation_changes_the_later_blocks_alone() {
 }
 
 #[test]
-fn children_and_the_readers_wishes_keep_both_totals() {
+fn children_and_the_users_allocation_keep_both_totals() {
     let totals = |removed: &[usize]| [0, 1].map(|kind| removed.iter().skip(kind).step_by(2).sum::<usize>());
     let levels = [[0, 1, 2], [8, 16, 24]].repeat(3);
     let parent = [1, 16].repeat(3);
@@ -131,14 +136,14 @@ fn children_and_the_readers_wishes_keep_both_totals() {
     assert!(offspring(&[0, 8].repeat(3), &levels, 20, stream).is_empty());
     let held = [false, true, false, false, false, false];
     assert_eq!(
-        pruning::nearest(&[2, 32].repeat(3), &parent, &[1.0, 0.0, 1.0, 0.5, 1.0, 0.25], &held),
+        pruning::nearest_allocation(&[2, 32].repeat(3), &parent, &[1.0, 0.0, 1.0, 0.5, 1.0, 0.25], &held),
         [1, 0, 1, 28, 1, 20]
     );
 }
 
 #[test]
 fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
-    let search = Search {
+    let search = SearchConfig {
         criterion: Criterion::Both,
         accumulation: Accumulation::Expectation,
         iterations: 2,
@@ -146,14 +151,16 @@ fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
         offspring: 8,
         tokens: [16, 32, 64],
     };
-    let history = |sparsity| {
-        OnCpu::finish(search.run(&OnCpu, (&tiny(), sparsity), (&windows(), 12), 0, &|_| ())).expect("a search").history
+    let dense = &tiny();
+    let windows = &windows();
+    let fitnesses = |sparsity| {
+        let task = PruningTask { dense, sparsity, windows, calibration: windows };
+        let outcome = OnCpu::finish(search.run(&OnCpu, &task, 0, &|_| ())).expect("a search");
+        Vec::from_iter(outcome.history[1..].iter().map(|generation| generation.fitness))
     };
-    let gains = Vec::from_iter(
-        history(0.5)[1..].iter().map(|generation| generation.divergences[1] - generation.divergences[0]),
-    );
+    let gains = Vec::from_iter(fitnesses(0.5).iter().map(|fitness| fitness.parent - fitness.winner));
     assert!(gains.iter().all(|&gain| gain >= 0.0) && gains.iter().any(|&gain| gain > 0.0), "{gains:?}");
-    assert!(history(0.0)[1..].iter().all(|generation| generation.divergences == [0.0; 2]));
+    assert!(fitnesses(0.0).iter().all(|&fitness| fitness == Fitness { winner: 0.0, parent: 0.0 }));
 }
 
 #[test]
@@ -172,7 +179,7 @@ fn the_exported_model_is_smaller_and_opens_with_the_same_perplexity() {
 }
 
 #[test]
-fn the_readers_own_path_and_text_are_used() {
+fn the_users_own_path_and_text_are_used() {
     let run = |more: Value| {
         let mut spec = json!({"lab": "tyr-pruner", "preset": "quick", "baselines": []});
         spec.as_object_mut().expect("a spec").extend(more.as_object().expect("keys").clone());

@@ -11,24 +11,23 @@ use serde_json::{Value, json};
 use talweg_core::executor::OnCpu;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{dot, norm, plus_scaled};
-use talweg_language::learning_to_watermark::method::losses::{Weights, combine, losses, soften};
-use talweg_language::learning_to_watermark::method::training::Training;
+use talweg_language::learning_to_watermark::method::losses::{LossWeights, StepInput, losses, mgda, soft_steps};
+use talweg_language::learning_to_watermark::method::training::{TrainingConfig, TrainingTask};
 use talweg_language::learning_to_watermark::method::{
-    Encoder, Gate, Lists, Marked, Passage, Scheme, Selector, Step, threshold,
+    Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, Selector, Step, mean_embedding, selection_threshold,
 };
 use talweg_language::model::sampling::{sample, truncated};
-use talweg_language::model::{Model, Prediction, Texts};
+use talweg_language::model::{Prediction, Sequences};
 
 const PROMPT: [usize; 3] = [67, 300, 261];
 
-fn narrow(value: &Value) -> Vec<f32> {
+fn to_f32(value: &Value) -> Vec<f32> {
     numbers(value).into_iter().map(|value| value as f32).collect()
 }
 
-fn write(model: &Model, scheme: &Scheme, length: usize, delta: f64) -> Marked {
-    let prompts = [PROMPT.to_vec()];
+fn generate(scheme: &Scheme, length: usize, delta: f64) -> MarkedText {
     let streams = &mut [Stream::new(0, "test", &[])];
-    OnCpu::finish(scheme.write(&OnCpu, model, (&prompts, streams), (length, delta), &|_| ())).expect("a text").remove(0)
+    OnCpu::finish(scheme.generate(&OnCpu, &[&PROMPT], streams, length, delta, &|_| ())).expect("a text").remove(0)
 }
 
 #[test]
@@ -46,10 +45,12 @@ fn the_selector_and_the_sampler_are_the_authors() {
     );
     assert_near(&scores, &numbers(&reference["selector"]["outputs"]), 1e-6);
     for case in items(&reference["sampling"]) {
-        let (tokens, chances) =
-            truncated(&narrow(&case["logits"]), number(&case["top_k"]) as usize, number(&case["top_p"]));
+        let (tokens, probabilities) =
+            truncated(&to_f32(&case["logits"]), number(&case["top_k"]) as usize, number(&case["top_p"]));
         let mut all = [0.0; 12];
-        tokens.into_iter().zip(chances).for_each(|(token, chance)| all[token] = chance);
+        for (token, probability) in tokens.into_iter().zip(probabilities) {
+            all[token] = probability;
+        }
         assert_near(&all, &numbers(&case["probs"]), 1e-6);
     }
 }
@@ -58,59 +59,65 @@ fn the_selector_and_the_sampler_are_the_authors() {
 fn both_losses_their_gradients_and_their_combination_match_the_reference() {
     let reference = reference("learning-to-watermark");
     let case = &reference["losses"];
-    let table = narrow(&reference["losses"]["E"]);
-    let mut encoder = Encoder::new(&table, 3);
-    encoder.mean.fill(0.0);
+    let table = to_f32(&reference["losses"]["E"]);
+    let encoder = Encoder::new(&table, &[0.0; 3]);
     let rollout = |text: usize| {
         let predictions =
-            Vec::from_iter(items(&case["logits"][text]).iter().map(|logits| Prediction::of(&narrow(logits))));
+            Vec::from_iter(items(&case["logits"][text]).iter().map(|logits| Prediction::of(&to_f32(logits))));
         let green = |step: usize| numbers(&case["green"][text][step]).iter().map(|&flag| flag == 1.0).collect();
-        soften(
-            &encoder,
-            3.0,
-            &Vec::from_iter((0..6).map(|step| (&predictions[step], green(step), number(&case["u"][text][step])))),
-        )
+        let input = |step: usize| StepInput {
+            prediction: &predictions[step],
+            green: green(step),
+            logit: number(&case["u"][text][step]),
+        };
+        soft_steps(&encoder, 3.0, &Vec::from_iter((0..6).map(input)))
     };
     let [quality, detection] =
-        losses(&Weights::PAPERS, 0.25, &[rollout(0), rollout(1)], &matrix(&case["reference_embedding"]));
-    let slopes = [quality.slopes.concat(), detection.slopes.concat()];
+        losses(&LossWeights::PAPER, 0.25, &[rollout(0), rollout(1)], &matrix(&case["reference_embedding"]));
+    let gradients = [quality.gradients.concat(), detection.gradients.concat()];
     assert_near(
-        &[quality.value, detection.value, combine(&slopes[0], &slopes[1]).0],
+        &[quality.value, detection.value, mgda(&gradients[0], &gradients[1]).0],
         &["L_Q", "L_D", "alpha"].map(|key| number(&case[key])),
         1e-6,
     );
-    assert_near(&slopes.concat(), &[numbers(&case["grad_Q"]), numbers(&case["grad_D"])].concat(), 1e-6);
-    let step = combine(&slopes[0], &slopes[1]).1;
-    assert_near(&slopes.map(|own| dot(&own, &step)), &[dot(&step, &step); 2], 1e-12);
+    assert_near(&gradients.concat(), &[numbers(&case["grad_Q"]), numbers(&case["grad_D"])].concat(), 1e-6);
+    let step = mgda(&gradients[0], &gradients[1]).1;
+    assert_near(&gradients.map(|own| dot(&own, &step)), &[dot(&step, &step); 2], 1e-12);
     for case in items(&reference["mgda"]) {
-        assert_near(&[combine(&numbers(&case["g_Q"]), &numbers(&case["g_D"])).0], &[number(&case["alpha"])], 1e-6);
+        assert_near(&[mgda(&numbers(&case["g_Q"]), &numbers(&case["g_D"])).0], &[number(&case["alpha"])], 1e-6);
     }
 }
 
 #[test]
 fn the_thresholds_and_the_z_score_match_the_reference() {
     let case = &reference("learning-to-watermark")["detection"];
-    let mut marked = Marked::default();
+    let mut marked = MarkedText::default();
     for (score, green) in numbers(&case["scores"]).into_iter().zip(numbers(&case["green"])) {
         marked.push(
-            Step { is_selected: score > threshold(marked.ratio()), is_green: green == 1.0, ..Step::default() },
+            Step {
+                is_selected: score > selection_threshold(marked.ratio()),
+                is_green: green == 1.0,
+                ..Step::default()
+            },
             0.25,
         );
     }
     assert_eq!(Vec::from_iter(marked.steps.iter().map(|step| f64::from(step.is_selected))), numbers(&case["selected"]));
-    assert_near(&[marked.z(), Marked::default().z()], &[number(&case["z"]), 0.0], 1e-6);
+    assert_near(&[marked.z(), MarkedText::default().z()], &[number(&case["z"]), 0.0], 1e-6);
 }
 
 #[test]
 fn both_gradients_match_differences_through_the_ratio_and_the_window() {
     let model = tiny();
-    let encoder = Encoder::new(model.embeddings(), 8);
-    let lists = Lists::new(5, 0.25, 16, true);
+    let mean = mean_embedding(model.embeddings(), 8);
+    let encoder = Encoder::new(model.embeddings(), &mean);
+    let lists = GreenLists::new(5, 0.25, 16, true);
     let mut selector = Selector::new(8, 6, 1);
-    let training = Training { weights: Weights::PAPERS, delta: 3.0, steps: 1, batch: 2, tokens: 10, lr: 0.0 };
+    let training =
+        TrainingConfig { loss_weights: LossWeights::PAPER, delta: 3.0, steps: 1, batch: 2, tokens: 10, lr: 0.0 };
+    let task = TrainingTask { model: &model, encoder, lists };
     let at = |selector: &Selector| {
-        OnCpu::finish(training.gradients(&OnCpu, (&model, &encoder, &lists), selector, &[&[3, 15], &[4, 11]]))
-            .expect("gradients")
+        OnCpu::finish(training.losses_and_gradients(&OnCpu, &task, selector, &[&[3, 15], &[4, 11]])).expect("gradients")
     };
     let start = selector.weights.clone();
     let exact = at(&selector);
@@ -131,7 +138,7 @@ fn both_gradients_match_differences_through_the_ratio_and_the_window() {
 
 #[test]
 fn green_lists_have_their_size_and_favour_no_token() {
-    let [following, single] = [true, false].map(|follow_tokens| Lists::new(15_485_863, 0.25, 514, follow_tokens));
+    let [following, single] = [true, false].map(|is_contextual| GreenLists::new(15_485_863, 0.25, 514, is_contextual));
     assert!((0..514).all(|previous| following.green(previous).into_iter().filter(|&is_green| is_green).count() == 128));
     assert!(following.green(1) != following.green(2) && single.green(1) == single.green(2));
     let often = |token: usize| (0..514).filter(|&previous| following.green(previous)[token]).count();
@@ -140,31 +147,36 @@ fn green_lists_have_their_size_and_favour_no_token() {
 
 #[test]
 fn the_detector_replays_the_writers_decisions_beyond_the_context() {
-    let model = shipped().model;
-    let encoder = Encoder::new(model.embeddings(), 64);
+    let model = &shipped().model;
+    let mean = mean_embedding(model.embeddings(), 64);
+    let encoder = Encoder::new(model.embeddings(), &mean);
     let mut selector = Selector::new(64, 64, 0);
-    let lists = Lists::new(1, 0.25, 512, true);
+    let lists = GreenLists::new(1, 0.25, 512, true);
     // A bias that puts the scores around the thresholds.
     let bias = selector.weights.len() - 1;
     selector.weights[bias] -= selector.forward(&encoder.context(&PROMPT), 3.5, 0.5).logit;
-    let scheme = Scheme { lists, gate: Gate::Learned(&selector, &encoder) };
-    let written = write(&model, &scheme, 300, 3.0);
-    let passage = OnCpu::finish(Passage::read(&OnCpu, &model, &PROMPT, &written.tokens())).expect("a passage");
+    let scheme = Scheme { model, lists, gate: Gate::Learned(&selector, encoder) };
+    let written = generate(&scheme, 300, 3.0);
+    let passage = OnCpu::finish(Passage::read(&OnCpu, model, &PROMPT, &written.tokens())).expect("a passage");
     let detect = |scheme: Scheme| OnCpu::finish(scheme.detect(&OnCpu, &passage)).expect("decisions");
-    let decisions = |marked: &Marked| Vec::from_iter(marked.steps.iter().map(|step| (step.is_selected, step.is_green)));
+    let decisions =
+        |marked: &MarkedText| Vec::from_iter(marked.steps.iter().map(|step| (step.is_selected, step.is_green)));
     assert_eq!(decisions(&detect(scheme)), decisions(&written));
     assert!((0.1..0.9).contains(&written.ratio()) && written.z() > 6.0, "{}, {}", written.ratio(), written.z());
-    let with_key = |key| detect(Scheme { lists: Lists { key, ..lists }, ..scheme }).z();
+    let with_key = |key| detect(Scheme { lists: GreenLists { key, ..lists }, ..scheme }).z();
     assert_near(&[(2..42).map(with_key).sum::<f64>() / 40.0], &[0.0], 0.5);
 
     selector.weights[bias] = 1e3;
-    let [always, kgw] = [Gate::Learned(&selector, &encoder), Gate::All]
-        .map(|gate| write(&model, &Scheme { lists, gate }, 40, 3.0).tokens());
+    let [always, kgw] = [Gate::Learned(&selector, encoder), Gate::All]
+        .map(|gate| generate(&Scheme { model, lists, gate }, 40, 3.0).tokens());
     assert_eq!(always, kgw);
-    let mut plain = Texts::new(&model, &[PROMPT]);
+    let mut plain = Sequences::new(model, &[PROMPT]);
     let mut stream = Stream::new(0, "test", &[]);
-    (0..40).for_each(|_| plain.push(&[sample(&plain.predictions()[0].log_chances, &mut stream)]));
-    assert_eq!(write(&model, &Scheme { lists, gate: Gate::All }, 40, 0.0).tokens(), plain.tokens[0][3..]);
+    for _ in 0..40 {
+        let token = sample(&plain.predictions()[0].log_probabilities, &mut stream);
+        plain.push(&[token]);
+    }
+    assert_eq!(generate(&Scheme { model, lists, gate: Gate::All }, 40, 0.0).tokens(), plain.tokens[0][3..]);
 }
 
 #[test]

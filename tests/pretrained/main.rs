@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use talweg_core::executor::OnCpu;
 use talweg_core::scalar::{arg_max, ranking};
-use talweg_language::model::{Checkpoint, Texts};
+use talweg_language::model::{Checkpoint, Sequences};
 
 fn folder() -> String {
     std::env::var("TALWEG_CACHE").expect("the cache that make test-pretrained names") + "/distilgpt2"
@@ -46,7 +46,9 @@ fn distilgpt2_gives_the_references_tokens_logits_and_perplexities() {
         let last = (ids.len() - 1) * width;
         for (block, expected) in model.sublayers.chunks(2).zip(list::<Value>(&case["last_hidden_0_3"])) {
             assert_near(x[last..][..4].iter().map(|&value| f64::from(value)), &expected);
-            block.iter().for_each(|sublayer| sublayer.apply(&mut x));
+            for sublayer in block {
+                sublayer.apply(&mut x);
+            }
         }
         let logits = Vec::from_iter(model.logits(&x[last..]).into_iter().map(f64::from));
         let top = Vec::from_iter(ranking(&logits).into_iter().rev().take(10));
@@ -54,11 +56,12 @@ fn distilgpt2_gives_the_references_tokens_logits_and_perplexities() {
         assert_near(top.iter().map(|&id| logits[id]), &case["last_top_logits"]);
         assert_near(logits[..16].to_vec(), &case["last_logits_0_15"]);
 
-        let mut texts = Texts::new(&model, &[&ids]);
-        (0..6).for_each(|_| {
-            texts.push(&[arg_max(texts.predictions()[0].chances.iter().map(|&chance| f64::from(chance)))])
-        });
-        assert_eq!(texts.tokens[0][ids.len()..], list::<usize>(&case["greedy_ids"]));
+        let mut sequences = Sequences::new(&model, &[&ids]);
+        for _ in 0..6 {
+            let likeliest = arg_max(sequences.predictions()[0].probabilities.iter().copied().map(f64::from));
+            sequences.push(&[likeliest]);
+        }
+        assert_eq!(sequences.tokens[0][ids.len()..], list::<usize>(&case["greedy_ids"]));
     }
 }
 

@@ -5,17 +5,17 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use serde_json::{Value, json};
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 use talweg::{Error, Result};
 use talweg_language::checkpoint;
-use talweg_language::model::training::Recipe;
+use talweg_language::model::training::TrainingConfig;
 
-const LARGEST_TEXT: u64 = 64 << 20;
-const MOST_WEIGHTS: u64 = 20_000_000;
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+const MAX_WEIGHTS: u64 = 20_000_000;
 
-fn between(least: u64, most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(least..=most)
+fn between(min: u64, max: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(min..=max)
 }
 
 #[derive(Args)]
@@ -58,43 +58,57 @@ pub struct Arguments {
 fn progress(steps: usize) -> impl FnMut(usize, f64) {
     let started = Instant::now();
     let is_terminal = std::io::stderr().is_terminal();
+    let period = if is_terminal { 10 } else { steps.div_ceil(20) };
     let mut losses = vec![];
     move |step, loss| {
         losses.push(loss);
-        if step == steps || step.is_multiple_of(if is_terminal { 10 } else { steps.div_ceil(20) }) {
+        if step == steps || step.is_multiple_of(period) {
             let mean = losses.iter().sum::<f64>() / losses.len() as f64;
-            let left = started.elapsed().as_secs_f64() * (steps - step) as f64 / step as f64;
+            let seconds_left = started.elapsed().as_secs_f64() * (steps - step) as f64 / step as f64;
             let end = if is_terminal && step < steps { "    \r" } else { "\n" };
-            eprint!("step {step} of {steps}: loss {mean:.3}, {left:.0} s left{end}");
+            eprint!("step {step} of {steps}: loss {mean:.3}, {seconds_left:.0} s left{end}");
             losses.clear();
         }
     }
 }
 
+fn check_config(config: &TrainingConfig) -> Result<()> {
+    let &TrainingConfig { width, heads, lr, .. } = config;
+    if width % heads != 0 {
+        return Err(Error::input(format!("A width of {width} cannot be divided among {heads} heads.")));
+    }
+    if lr <= 0.0 {
+        return Err(Error::input("The rate must be above 0."));
+    }
+    if config.architecture().weights() > MAX_WEIGHTS {
+        return Err(Error::input(format!(
+            "That model has over {} million weights, the most that can be trained here.",
+            MAX_WEIGHTS / 1_000_000
+        )));
+    }
+    Ok(())
+}
+
+fn holds_checkpoint(folder: &Path) -> bool {
+    ["model.safetensors", "config.json", "tokenizer.json"].iter().any(|name| folder.join(name).exists())
+}
+
 pub fn run(arguments: Arguments) -> Result<Value> {
     let Arguments { text, out, force, steps, batch, optimizer, lr, layers, width, heads, context, vocabulary, seed } =
         arguments;
-    let recipe = Recipe { layers, width, heads, context, vocabulary, steps, batch, optimizer, lr, seed };
-    if width % heads != 0 {
-        return Err(Error::input(format!("A width of {width} cannot be divided among {heads} heads.")));
-    } else if lr <= 0.0 {
-        return Err(Error::input("The rate must be above 0."));
-    } else if recipe.architecture().weights() > MOST_WEIGHTS {
-        return Err(Error::input(format!(
-            "That model has over {} million weights, the most that can be trained here.",
-            MOST_WEIGHTS / 1_000_000
-        )));
-    } else if !force
-        && ["model.safetensors", "config.json", "tokenizer.json"].iter().any(|name| out.join(name).exists())
-    {
+    let config = TrainingConfig { layers, width, heads, context, vocabulary, steps, batch, optimizer, lr, seed };
+    check_config(&config)?;
+    if !force && holds_checkpoint(&out) {
         return Err(Error::input(format!("{} holds a checkpoint already. Add --force to replace it.", out.display())));
     }
-    let text = read_text(&text, LARGEST_TEXT)?.replace("\r\n", "\n");
+    let text = read_text(&text, MAX_TEXT_BYTES)?.replace("\r\n", "\n");
     // A folder that cannot be written must not cost a whole training.
     write_files(&out, &[])?;
-    let (checkpoint, scores) = recipe.train(&text, &mut progress(steps))?;
+
+    let (checkpoint, scores) = config.train(&text, &mut progress(steps))?;
     let mut files = checkpoint::write(&checkpoint, &checkpoint.model);
-    let summary = json!({"recipe": recipe, "scores": scores});
+    let summary = json!({"recipe": config, "scores": scores});
     files.push(("training.json", format!("{summary:#}\n").into_bytes()));
-    write_files(&out, &files).map(|()| summary)
+    write_files(&out, &files)?;
+    Ok(summary)
 }

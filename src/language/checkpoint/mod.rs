@@ -15,9 +15,9 @@ use tensors::Tensors;
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
-/// Ours, and optional.
+/// Talweg's own addition, which is optional.
 const SAMPLE: &str = "sample.safetensors";
-const LARGEST_JSON: u64 = 32 << 20;
+const MAX_JSON_BYTES: u64 = 32 << 20;
 
 /// The name of the model that comes with Talweg.
 pub const SHIPPED: &str = "moby-dick";
@@ -50,32 +50,44 @@ pub fn stored(name: &str) -> Result<Box<dyn Files>> {
     )))
 }
 
-/// The file that is called `name`, or else what a browser or a user may have renamed it to: `config (1).json`.
-fn find(files: &dyn Files, name: &str) -> Option<(String, u64)> {
-    let all = files.list();
-    let (stem, extension) = name.split_once('.')?;
-    let is_copy = |own: &str| {
-        let added = own.strip_prefix(stem).and_then(|rest| rest.strip_suffix(extension)?.strip_suffix('.'));
-        added.is_some_and(|added| {
-            added.chars().all(|character| " ()-".contains(character) || character.is_ascii_digit())
-        })
-    };
-    let only_weights = || {
-        let others = all.iter().filter(|(own, _)| own.ends_with(".safetensors") && !own.starts_with("sample"));
-        Some(Vec::from_iter(others)).filter(|others| name == WEIGHTS && others.len() == 1).map(|others| others[0])
-    };
-    let named = |matches: &dyn Fn(&str) -> bool| all.iter().find(|(own, _)| matches(&own.to_ascii_lowercase()));
-    named(&|own| own == name).or_else(|| named(&is_copy)).or_else(only_weights).cloned()
+/// A file's name and size.
+type FileEntry = (String, u64);
+
+/// Whether a browser may have renamed `name` to `candidate`, as in `config (1).json`.
+fn is_renamed_copy(candidate: &str, name: &str) -> bool {
+    let Some((stem, extension)) = name.split_once('.') else { return false };
+    let added = candidate.strip_prefix(stem).and_then(|rest| rest.strip_suffix(extension)?.strip_suffix('.'));
+    added.is_some_and(|added| added.chars().all(|character| " ()-".contains(character) || character.is_ascii_digit()))
 }
 
-fn missing(files: &dyn Files) -> Error {
+/// The file called `name`, or else a renamed copy. The weights may have any name, if there is only one file of them.
+fn find(files: &dyn Files, name: &str) -> Option<FileEntry> {
+    let entries = files.list();
+    let exact = entries.iter().find(|(candidate, _)| candidate.eq_ignore_ascii_case(name));
+    let copy = entries.iter().find(|(candidate, _)| is_renamed_copy(&candidate.to_ascii_lowercase(), name));
+    if let Some(entry) = exact.or(copy) {
+        return Some(entry.clone());
+    }
+
+    let is_weights =
+        |(candidate, _): &&FileEntry| candidate.ends_with(".safetensors") && !candidate.starts_with("sample");
+    match Vec::from_iter(entries.iter().filter(is_weights))[..] {
+        [only] if name == WEIGHTS => Some(only.clone()),
+        _ => None,
+    }
+}
+
+fn missing_files_error(files: &dyn Files) -> Error {
     let absent = Vec::from_iter([CONFIG, TOKENIZER, WEIGHTS].into_iter().filter(|name| find(files, name).is_none()));
     let has = |ending: &str| files.list().iter().any(|(name, _)| name.ends_with(ending));
-    let advice = match () {
-        () if !absent.contains(&WEIGHTS) => "",
-        () if has(".safetensors") => " Weights in several shards cannot be read.",
-        () if [".bin", ".pt", ".onnx", ".gguf", ".h5"].into_iter().any(has) => " Weights must be saved as safetensors.",
-        () => "",
+    let advice = if !absent.contains(&WEIGHTS) {
+        ""
+    } else if has(".safetensors") {
+        " Weights in several shards cannot be read."
+    } else if [".bin", ".pt", ".onnx", ".gguf", ".h5"].into_iter().any(has) {
+        " Weights must be saved as safetensors."
+    } else {
+        ""
     };
     Error::input(format!(
         "A checkpoint is {CONFIG}, {TOKENIZER} and {WEIGHTS} together, and this lacks {}.{advice}",
@@ -84,49 +96,58 @@ fn missing(files: &dyn Files) -> Error {
 }
 
 /// Says which file an error is about.
-fn within<T>(name: &str, outcome: Result<T>) -> Result<T> {
+fn in_file<T>(name: &str, outcome: Result<T>) -> Result<T> {
     outcome.map_err(|error| {
         if let Error::Input(input) = error { Error::input(format!("{name}: {}", input.message)) } else { error }
     })
 }
 
-async fn read_json(files: &dyn Files, (name, size): &(String, u64)) -> Result<Value> {
-    if *size > LARGEST_JSON {
-        return Err(Error::input(format!("It has more than {} MB.", LARGEST_JSON >> 20)));
+async fn read_json(files: &dyn Files, (name, size): &FileEntry) -> Result<Value> {
+    if *size > MAX_JSON_BYTES {
+        return Err(Error::input(format!("It has more than {} MB.", MAX_JSON_BYTES >> 20)));
     }
-    let json: Value = serde_json::from_str(&decode(&files.read(name, 0..*size).await?)?)
+    let bytes = files.read(name, 0..*size).await?;
+    let json: Value = serde_json::from_str(&decode(&bytes)?)
         .map_err(|error| Error::input(format!("It is cut off, or not valid JSON: {error}.")))?;
     if json.is_object() { Ok(json) } else { Err(Error::input("It should hold an object in braces.")) }
 }
 
-async fn read_sample(files: &dyn Files, file: (String, u64), model: &Model) -> Result<Sample> {
+async fn read_sample(files: &dyn Files, file: FileEntry, model: &Model) -> Result<Sample> {
     let tensors = Tensors::open(files, file).await?;
     let windows = async |part| tensors.windows(part, model.window(), model.vocabulary()).await;
     Ok(Sample { training: windows("training").await?, validation: windows("validation").await? })
 }
 
-pub async fn architecture(files: &dyn Files) -> Result<Architecture> {
-    let file = find(files, CONFIG).ok_or_else(|| missing(files))?;
-    within(CONFIG, read_json(files, &file).await.and_then(|json| config::read(&json)))
+pub(crate) async fn read_architecture(files: &dyn Files) -> Result<Architecture> {
+    let file = find(files, CONFIG).ok_or_else(|| missing_files_error(files))?;
+    in_file(CONFIG, read_json(files, &file).await.and_then(|json| config::read(&json)))
 }
 
 pub async fn read(executor: &dyn Executor, files: &dyn Files) -> Result<Checkpoint> {
-    let file = |name| find(files, name).ok_or_else(|| missing(files));
-    let architecture = architecture(files).await?;
-    let tokenizer = file(TOKENIZER)?;
-    let weights = file(WEIGHTS)?;
-    let tensors = within(WEIGHTS, Tensors::open(files, weights).await)?;
-    within(WEIGHTS, tensors.check(&architecture))?;
-    let tokenizer =
-        read_json(files, &tokenizer).await.and_then(|json| vocabulary::read(&json, architecture.vocabulary));
-    let tokenizer = within(TOKENIZER, tokenizer)?;
+    let architecture = read_architecture(files).await?;
+    read_with_architecture(executor, files, &architecture).await
+}
+
+/// The rest of a checkpoint whose `architecture` has been read. All that is cheap to check comes before the weights.
+pub(crate) async fn read_with_architecture(
+    executor: &dyn Executor,
+    files: &dyn Files,
+    architecture: &Architecture,
+) -> Result<Checkpoint> {
+    let tokenizer_file = find(files, TOKENIZER).ok_or_else(|| missing_files_error(files))?;
+    let weights_file = find(files, WEIGHTS).ok_or_else(|| missing_files_error(files))?;
+    let tensors = in_file(WEIGHTS, Tensors::open(files, weights_file).await)?;
+    in_file(WEIGHTS, tensors.check(architecture))?;
+    let json = in_file(TOKENIZER, read_json(files, &tokenizer_file).await)?;
+    let tokenizer = in_file(TOKENIZER, vocabulary::read(&json, architecture.vocabulary))?;
+
     let mut weights = vec![];
     for (name, _) in architecture.tensors() {
-        weights.push(within(WEIGHTS, tensors.weights(executor, &name).await)?);
+        weights.push(in_file(WEIGHTS, tensors.weights(executor, &name).await)?);
     }
-    let model = Model::new(&architecture, weights);
+    let model = Model::new(architecture, weights);
     let sample = match find(files, SAMPLE) {
-        Some(file) => Some(within(SAMPLE, read_sample(files, file, &model).await)?),
+        Some(file) => Some(in_file(SAMPLE, read_sample(files, file, &model).await)?),
         None => None,
     };
     Ok(Checkpoint { model, tokenizer, sample })
@@ -139,6 +160,8 @@ pub fn write(Checkpoint { tokenizer, sample, .. }: &Checkpoint, model: &Model) -
         (TOKENIZER, format!("{}\n", vocabulary::write(tokenizer)).into_bytes()),
         (WEIGHTS, tensors::write_weights(model)),
     ];
-    files.extend(sample.iter().map(|sample| (SAMPLE, tensors::write_sample(sample))));
+    if let Some(sample) = sample {
+        files.push((SAMPLE, tensors::write_sample(sample)));
+    }
     files
 }

@@ -1,4 +1,4 @@
-//! Safetensors files. They are read in pieces, so that a file and its copy are never in memory together.
+//! Safetensors files. They are read in chunks, so that a file and its copy are never in memory together.
 
 use crate::model::{Architecture, Model, Sample};
 use half::{bf16, f16};
@@ -8,8 +8,8 @@ use talweg_core::executor::Executor;
 use talweg_core::files::Files;
 
 const PREFIX: &str = "transformer.";
-const LARGEST_HEADER: u64 = 16 << 20;
-const PIECE: u64 = 4 << 20;
+const MAX_HEADER_BYTES: u64 = 16 << 20;
+const CHUNK_BYTES: u64 = 4 << 20;
 
 pub struct Tensors<'a> {
     files: &'a dyn Files,
@@ -23,7 +23,7 @@ impl<'a> Tensors<'a> {
     pub async fn open(files: &'a dyn Files, (name, size): (String, u64)) -> Result<Self> {
         let beginning = files.read(&name, 0..size.min(9)).await?;
         let length = match beginning.split_first_chunk() {
-            Some((&length, b"{")) if u64::from_le_bytes(length) <= LARGEST_HEADER => u64::from_le_bytes(length),
+            Some((&length, b"{")) if u64::from_le_bytes(length) <= MAX_HEADER_BYTES => u64::from_le_bytes(length),
             _ if beginning.starts_with(b"version h") => {
                 return Err(Error::input("This is only a Git LFS pointer. Download the file that it points to."));
             }
@@ -38,13 +38,14 @@ impl<'a> Tensors<'a> {
         }
         let header: Metadata = serde_json::from_slice(&files.read(&name, 8..start).await?)
             .map_err(|error| Error::input(format!("Its header is damaged: {error}.")))?;
-        match start.saturating_add(header.data_len() as u64) {
-            whole if size < whole => Err(cut_off(whole)),
-            whole if size > whole => {
-                Err(Error::input(format!("It has {size} bytes, but its header describes {whole}.")))
-            }
-            _ => Ok(Self { files, name, header, start }),
+        let expected_size = start.saturating_add(header.data_len() as u64);
+        if size < expected_size {
+            return Err(cut_off(expected_size));
         }
+        if size > expected_size {
+            return Err(Error::input(format!("It has {size} bytes, but its header describes {expected_size}.")));
+        }
+        Ok(Self { files, name, header, start })
     }
 
     fn find(&self, name: &str) -> Result<&TensorInfo> {
@@ -60,7 +61,7 @@ impl<'a> Tensors<'a> {
         self.start + tensor.data_offsets.0 as u64..self.start + tensor.data_offsets.1 as u64
     }
 
-    /// Whether it has the tensors of `architecture`, before any is read.
+    /// Checks that it has the tensors of `architecture`, before any is read.
     pub fn check(&self, architecture: &Architecture) -> Result<()> {
         for (name, shape) in architecture.tensors() {
             let TensorInfo { dtype, shape: found, .. } = self.find(&name)?;
@@ -73,10 +74,10 @@ impl<'a> Tensors<'a> {
             }
         }
         let layers = architecture.blocks.len();
-        match self.find(&format!("h.{layers}.ln_1.weight")) {
-            Ok(_) => Err(Error::input(format!("It has more layers than the {layers} of config.json."))),
-            Err(_) => Ok(()),
+        if self.find(&format!("h.{layers}.ln_1.weight")).is_ok() {
+            return Err(Error::input(format!("It has more layers than the {layers} of config.json.")));
         }
+        Ok(())
     }
 
     pub async fn weights(&self, executor: &dyn Executor, name: &str) -> Result<Vec<f32>> {
@@ -85,9 +86,9 @@ impl<'a> Tensors<'a> {
         let range = self.bytes_of(tensor);
         let room = weights.try_reserve_exact(tensor.shape.iter().product());
         room.map_err(|_| Error::input("There is not enough memory for its weights."))?;
-        for first in range.clone().step_by(PIECE as usize) {
+        for first in range.clone().step_by(CHUNK_BYTES as usize) {
             executor.checkpoint().await?;
-            let bytes = self.files.read(&self.name, first..range.end.min(first + PIECE)).await?;
+            let bytes = self.files.read(&self.name, first..range.end.min(first + CHUNK_BYTES)).await?;
             let halves = bytes.as_chunks().0.iter();
             match tensor.dtype {
                 Dtype::F16 => weights.extend(halves.map(|&half| f16::from_le_bytes(half).to_f32())),
@@ -104,14 +105,14 @@ impl<'a> Tensors<'a> {
 
     /// Rows of `length` token ids below `vocabulary`.
     pub async fn windows(&self, name: &str, length: usize, vocabulary: usize) -> Result<Vec<Vec<usize>>> {
-        let unfit = || Error::input("It does not belong with this model. Leave it out.");
+        let mismatch = || Error::input("It does not belong with this model. Leave it out.");
         let tensor = self.header.info(name).filter(|tensor| {
             tensor.dtype == Dtype::U16 && matches!(tensor.shape[..], [1..=10_000, columns] if columns == length)
         });
-        let bytes = self.files.read(&self.name, self.bytes_of(tensor.ok_or_else(unfit)?)).await?;
+        let bytes = self.files.read(&self.name, self.bytes_of(tensor.ok_or_else(mismatch)?)).await?;
         let ids = Vec::from_iter(bytes.as_chunks().0.iter().map(|&id| usize::from(u16::from_le_bytes(id))));
         if ids.iter().any(|&id| id >= vocabulary) {
-            return Err(unfit());
+            return Err(mismatch());
         }
         Ok(ids.chunks(length).map(<[usize]>::to_vec).collect())
     }

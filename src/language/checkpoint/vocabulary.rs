@@ -16,9 +16,9 @@ fn symbols() -> Vec<char> {
 /// `size` is the number of tokens that the model has.
 pub fn read(json: &Value, size: usize) -> Result<Tokenizer> {
     let model = &json["model"];
-    let splitter = &json["pre_tokenizer"];
+    let pre_tokenizer = &json["pre_tokenizer"];
     let is_byte_level =
-        splitter["type"] == "ByteLevel" && splitter["use_regex"] != false && json["normalizer"].is_null();
+        pre_tokenizer["type"] == "ByteLevel" && pre_tokenizer["use_regex"] != false && json["normalizer"].is_null();
     let (Some(vocabulary), Some(merges), true) =
         (model["vocab"].as_object(), model["merges"].as_array(), is_byte_level)
     else {
@@ -31,8 +31,9 @@ pub fn read(json: &Value, size: usize) -> Result<Tokenizer> {
         ))),
         None => Err(expected("a token's number", value)),
     };
-    let (bytes, mut tokens): (HashMap<char, u8>, _) =
-        (symbols().into_iter().zip(0..=255).collect(), vec![vec![]; size]);
+
+    let bytes: HashMap<char, u8> = symbols().into_iter().zip(0..=255).collect();
+    let mut tokens = vec![vec![]; size];
     for (spelling, value) in vocabulary {
         let spelt: Option<Vec<u8>> = spelling.chars().map(|symbol| bytes.get(&symbol).copied()).collect();
         tokens[id(value)?] = spelt.unwrap_or_else(|| spelling.clone().into_bytes());
@@ -43,6 +44,7 @@ pub fn read(json: &Value, size: usize) -> Result<Tokenizer> {
         tokens[id(&token["id"])?] = content.into();
         added.push((content.to_string(), id(&token["id"])?));
     }
+
     // Vocabularies are padded to a round size, but not by this much.
     let known = tokens.iter().filter(|bytes| !bytes.is_empty()).count();
     if known + 128.max(size / 16) <= size || known == 0 {
@@ -50,15 +52,19 @@ pub fn read(json: &Value, size: usize) -> Result<Tokenizer> {
             "It has {known} tokens, but the model has {size}. They do not belong together."
         )));
     }
+
     let pair = |merge: &Value| {
-        let halves =
-            merge.as_str().map_or_else(|| merge[0].as_str().zip(merge[1].as_str()), |both| both.split_once(' '));
+        // Older files write a merge as one string.
+        let halves = match merge.as_str() {
+            Some(both) => both.split_once(' '),
+            None => merge[0].as_str().zip(merge[1].as_str()),
+        };
         let ids = halves.and_then(|(left, right)| vocabulary.get(left).zip(vocabulary.get(right)));
         let (left, right) = ids.ok_or_else(|| expected("a merge of two tokens", merge))?;
         Ok([id(left)?, id(right)?])
     };
     let merges = merges.iter().map(pair).collect::<Result<_>>()?;
-    Tokenizer::new(tokens, merges, added, splitter["add_prefix_space"] == true)
+    Tokenizer::new(tokens, merges, added, pre_tokenizer["add_prefix_space"] == true)
         .ok_or_else(|| Error::input("One of its merges gives a token that is not in its vocabulary."))
 }
 
@@ -69,7 +75,12 @@ pub fn write(tokenizer: &Tokenizer) -> Value {
         None => tokenizer.tokens[id].iter().map(|&byte| symbols[usize::from(byte)]).collect(),
     };
     let used = (0..tokenizer.tokens.len()).filter(|&id| !tokenizer.tokens[id].is_empty());
-    let added = |(content, id): &(String, usize)| json!({"id": id, "content": content, "special": true, "single_word": false, "lstrip": false, "rstrip": false, "normalized": false});
+    let added = |(content, id): &(String, usize)| {
+        json!({
+            "id": id, "content": content, "special": true, "single_word": false, "lstrip": false, "rstrip": false,
+            "normalized": false,
+        })
+    };
     let byte_level =
         json!({"type": "ByteLevel", "add_prefix_space": tokenizer.adds_space, "trim_offsets": true, "use_regex": true});
     json!({

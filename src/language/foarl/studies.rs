@@ -4,30 +4,29 @@ use serde_json::json;
 use talweg_lab::studies::Study;
 use talweg_lab::studies::targets::{lead, on_average, points};
 
+/// The target is a `min_gain` in the feasible share, or else a smaller gap.
+fn study(problem: &str, title: &str, min_gain: Option<f64>) -> Study {
+    Study::single("foarl", title, json!({"problem": problem, "seeds": 5}), move |result| {
+        let lead_in = |key| lead(result, ["foarl", "sft"], key);
+        let target = match min_gain {
+            Some(gain) => {
+                let claim = format!("one sample feasible more often by {}", points(gain));
+                on_average(&claim, &lead_in("feasible"), gain.., points)
+            }
+            None => on_average("a smaller gap of one sample", &lead_in("gap"), ..0.0, points),
+        };
+        vec![target]
+    })
+}
+
 pub(super) fn studies() -> Vec<Study> {
-    let study = |(problem, title, gain): (&str, &str, Option<f64>)| {
-        Study::single("foarl", title, json!({"problem": problem, "seeds": 5}), move |result| {
-            vec![match gain {
-                Some(gain) => on_average(
-                    &format!("one sample feasible more often by {}", points(gain)),
-                    &lead(result, ["foarl", "sft"], "feasible"),
-                    gain..,
-                    points,
-                ),
-                None => {
-                    on_average("a smaller gap of one sample", &lead(result, ["foarl", "sft"], "gap"), ..0.0, points)
-                }
-            }]
-        })
-    };
-    let problems = [
-        ("cvrp", "Vehicle routing", Some(0.15)),
-        ("tsp", "Travelling salesman", None),
-        ("orienteering", "Orienteering", Some(0.25)),
-        ("independent-set", "Independent set", Some(0.08)),
-        ("vertex-cover", "Vertex cover", Some(0.08)),
-        ("flow-shop", "Flow shop", None),
-        ("job-shop", "Job shop", None),
-    ];
-    problems.map(study).into()
+    vec![
+        study("cvrp", "Vehicle routing", Some(0.15)),
+        study("tsp", "Travelling salesman", None),
+        study("orienteering", "Orienteering", Some(0.25)),
+        study("independent-set", "Independent set", Some(0.08)),
+        study("vertex-cover", "Vertex cover", Some(0.08)),
+        study("flow-shop", "Flow shop", None),
+        study("job-shop", "Job shop", None),
+    ]
 }

@@ -1,171 +1,125 @@
 //! Every method at every strength, on held-out prompts and on real passages.
 
-use super::method::{FLAG, Marked, Passage, Scheme};
-use super::runs::{Findings, Setting};
-use super::{Method, Selection, Watermark};
-use crate::loading::drawn;
-use crate::model::{Texts, spread};
+use super::experiment::Results;
+use super::method::Z_THRESHOLD;
+use super::method::training::TrainedSelector;
+use super::stages::{GenerateTexts, ReadRealPassages, ScorePassages, TextMetrics};
+use super::{KGW, Method, Watermark};
 use std::sync::Arc;
 use talweg_core::error::Result;
-use talweg_core::random::Stream;
-use talweg_core::report::Entry;
-use talweg_lab::claims::{mean, quantile};
+use talweg_lab::claims::quantile;
+use talweg_lab::{MethodRuns, Runner, Staged};
 
-/// The most texts that are written side by side, and the most bytes for their caches.
-const ABREAST: usize = 16;
-const BYTES_ABREAST: usize = 256 << 20;
-/// The share of real passages above the threshold of [`Comparison::detected_at_two_percent`].
-const ALLOWED: f64 = 0.02;
+/// The false-positive rate of [`Trial::detected_at_two_percent`].
+const FALSE_POSITIVE_RATE: f64 = 0.02;
 
-/// What a method wrote at one strength, with one key.
-pub(super) struct Batch {
-    pub z: Vec<f64>,
-    pub perplexity: f64,
-    pub marked: f64,
+/// One method with one key.
+pub(super) struct Trial {
+    /// The same for all methods.
+    pub unmarked: Staged<TextMetrics>,
+    /// For each strength.
+    pub marked: Vec<Staged<TextMetrics>>,
+    /// For each real passage.
+    pub real_z_scores: Staged<Vec<f64>>,
 }
 
-/// One method. The outer lists are by seed.
-pub(super) struct Comparison {
-    pub entry: Entry<Method>,
-    /// Unmarked text, and then each of the strengths.
-    pub batches: Vec<Vec<Arc<Batch>>>,
-    /// The z of each real passage.
-    pub nulls: Vec<Arc<Vec<f64>>>,
+pub(super) type Runs = MethodRuns<Method, Trial>;
+
+fn share_above(z_scores: &[f64], threshold: f64) -> f64 {
+    z_scores.iter().filter(|&&z| z > threshold).count() as f64 / z_scores.len() as f64
 }
 
-pub(super) fn share_above(scores: &[f64], threshold: f64) -> f64 {
-    scores.iter().filter(|&&z| z > threshold).count() as f64 / scores.len() as f64
-}
-
-impl Comparison {
-    /// For each seed, of the batch at this place.
-    pub fn values(&self, place: usize, measure: impl Fn(&Batch) -> f64) -> Vec<f64> {
-        self.batches.iter().map(|batches| measure(&batches[place])).collect()
+impl Trial {
+    /// The share of the texts that are flagged, at the strength of this index.
+    pub fn flagged(&self, strength: usize) -> f64 {
+        share_above(&self.marked[strength].z_scores, Z_THRESHOLD)
     }
 
-    pub fn false_positives(&self) -> Vec<f64> {
-        self.nulls.iter().map(|nulls| share_above(nulls, FLAG)).collect()
+    /// [`flagged`](Self::flagged), with the threshold that 2% of the real passages exceed.
+    pub fn detected_at_two_percent(&self, strength: usize) -> f64 {
+        let threshold = quantile(&self.real_z_scores, 1.0 - FALSE_POSITIVE_RATE);
+        share_above(&self.marked[strength].z_scores, threshold)
     }
 
-    pub fn detected_at_two_percent(&self, place: usize) -> Vec<f64> {
-        let detected = |(batches, nulls): (&Vec<Arc<Batch>>, &Arc<Vec<f64>>)| {
-            share_above(&batches[place].z, quantile(nulls, 1.0 - ALLOWED))
-        };
-        self.batches.iter().zip(&self.nulls).map(detected).collect()
+    pub fn false_positives(&self) -> f64 {
+        share_above(&self.real_z_scores, Z_THRESHOLD)
     }
 
-    /// For each seed, the perplexity where its curve has that seed's `z`, if all curves get there. Unmarked text has a z of 0.
-    pub fn perplexities_at(&self, z: &[f64]) -> Option<Vec<f64>> {
-        let read_off = |(batches, &z): (&Vec<Arc<Batch>>, &f64)| {
-            let points = batches
-                .iter()
-                .enumerate()
-                .map(|(place, batch)| [if place == 0 { 0.0 } else { mean(&batch.z) }, batch.perplexity]);
-            let points = Vec::from_iter(points);
-            let [[z0, p0], [z1, p1]] = *points.array_windows().find(|[low, high]| low[0] < z && z <= high[0])?;
-            Some(p0 + (p1 - p0) * (z - z0) / (z1 - z0))
-        };
-        self.batches.iter().zip(z).map(read_off).collect()
+    /// The interpolated perplexity at a mean z-score, if the curve reaches it. Unmarked text counts as z = 0.
+    pub fn perplexity_at(&self, z: f64) -> Option<f64> {
+        let mut curve = vec![[0.0, self.unmarked.perplexity]];
+        curve.extend(self.marked.iter().map(|texts| [texts.mean_z(), texts.perplexity]));
+        let [[z0, p0], [z1, p1]] = *curve.array_windows().find(|[low, high]| low[0] < z && z <= high[0])?;
+        Some(p0 + (p1 - p0) * (z - z0) / (z1 - z0))
     }
 }
 
 impl Watermark {
-    /// The place of the spec's own strength among a comparison's batches.
-    pub(super) fn place(&self) -> usize {
-        1 + self.deltas.partition_point(|&delta| delta < self.delta)
-    }
-
-    /// The stages that count towards the progress.
-    pub(super) fn runs(&self) -> usize {
-        if self.prompts == 0 { 1 } else { 2 + self.seeds.len() * (2 + self.compared.len() * self.deltas.len()) }
-    }
-
-    async fn batch(&self, setting: &Setting<'_>, scheme: &Scheme<'_>, delta: f64, seed: u64) -> Result<Batch> {
-        let mut prompts = drawn(&setting.loaded.sample.validation, self.prompts, "prompts", seed);
-        prompts.iter_mut().for_each(|prompt| prompt.truncate(prompt.len() / 4));
-        let mut streams = Vec::from_iter((0..prompts.len()).map(|index| Stream::new(seed, "continuation", &[index])));
-        let mut texts = vec![];
-        let abreast = (BYTES_ABREAST / Texts::bytes(setting.model(), prompts[0].len() + self.tokens)).clamp(1, ABREAST);
-        for some in prompts.chunks(abreast).zip(streams.chunks_mut(abreast)) {
-            texts.extend(scheme.write(setting.trials, setting.model(), some, (self.tokens, delta), &|_| ()).await?);
-        }
-        let each = |measure: fn(&Marked) -> f64| Vec::from_iter(texts.iter().map(measure));
-        Ok(Batch {
-            z: each(Marked::z),
-            perplexity: libm::exp(mean(&each(Marked::loss))),
-            marked: mean(&each(Marked::ratio)),
-        })
-    }
-
-    async fn real_passages(&self, setting: &Setting<'_>) -> Result<Vec<Passage>> {
-        let mut passages = vec![];
-        for window in spread(&setting.loaded.sample.validation, self.passages) {
-            let (prompt, text) = window.split_at(window.len() / 4);
-            passages.push(
-                Passage::read(setting.trials, setting.model(), prompt, &text[..text.len().min(self.tokens)]).await?,
-            );
-        }
-        Ok(passages)
-    }
-
-    pub(super) async fn compare(&self, setting: &Setting<'_>, known: Findings<'_>) -> Result<Vec<Comparison>> {
-        let trials = setting.trials;
-        let mut comparisons = Vec::<Comparison>::new();
+    /// The real passages, the selectors after the first, and each seed's unmarked and marked texts.
+    pub(super) fn comparison_runs(&self) -> usize {
         if self.prompts == 0 {
-            return Ok(comparisons);
+            return 0;
         }
-        let passages_key = format!("{}{:?}", setting.loaded.stamp, (self.passages, self.tokens));
-        let stage = ("passages", passages_key.clone());
-        let preview = || self.summary(setting, known);
-        let passages = trials.run(stage, 2 * self.passages, &preview, self.real_passages(setting)).await?;
-        let checkpoints = self.prompts.div_ceil(ABREAST) * self.tokens;
+        let seeds = self.seeds.len();
+        1 + (seeds - 1) + seeds * (1 + self.compared.len() * self.deltas.len())
+    }
+
+    /// The strength that the slider sets has one name for all its values, so that dragging does not fill the cache.
+    fn stage_name(&self, method: &str, delta: f64, repeat: usize) -> String {
+        if delta == self.delta && !self.is_delta_listed {
+            format!("{method} {repeat}")
+        } else {
+            format!("{method} at {delta} {repeat}")
+        }
+    }
+
+    /// The previews add the methods so far to `results`.
+    pub(super) async fn compare(
+        &self,
+        runner: &Runner<'_>,
+        results: Results<'_>,
+        first_selector: &Staged<TrainedSelector>,
+    ) -> Result<Vec<Runs>> {
+        let mut methods: Vec<Runs> = vec![];
+        if self.prompts == 0 {
+            return Ok(methods);
+        }
+        let models = results.models;
+        let report = |methods: &[Runs]| self.report(runner, Results { methods, ..results });
+
+        let stage = ReadRealPassages { loaded: &models.loaded, count: self.passages, max_tokens: self.tokens };
+        let passages = runner.run_with_preview("real passages", stage, &|| report(&[])).await?;
+
         for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let trained = self.train(setting, seed, Some(Findings { comparisons: &comparisons, ..known })).await?;
-            let mut plain: Option<Arc<Batch>> = None;
-            for (index, &entry) in self.compared.iter().enumerate() {
-                let preview = || self.summary(setting, Findings { comparisons: &comparisons, ..known });
-                let batch = async |name: &str, method: Method, delta: f64| {
-                    let key = format!("{}{:?}", self.key_of(setting, method, seed), (self.prompts, self.tokens, delta));
-                    let scheme = self.scheme(setting, method, &trained.selector, seed);
-                    trials
-                        .run(
-                            (&format!("{name} {repeat}"), key),
-                            checkpoints,
-                            &preview,
-                            self.batch(setting, &scheme, delta, seed),
-                        )
-                        .await
-                };
-                if plain.is_none() {
-                    plain =
-                        Some(batch("plain", Method { selection: Selection::All, follows_tokens: true }, 0.0).await?);
-                }
-                let mut batches = Vec::from_iter(plain.clone());
+            let trained = if repeat == 0 {
+                first_selector.clone()
+            } else {
+                let stage = self.training_stage(models, repeat, async |_: &TrainedSelector| Ok(()));
+                runner.run_with_preview(&format!("selector {repeat}"), stage, &|| report(&methods)).await?
+            };
+            let texts_stage =
+                |scheme, delta| GenerateTexts { scheme, prompts: self.prompts, tokens: self.tokens, delta, seed };
+
+            let stage = texts_stage(self.scheme(models, KGW.method, &trained, repeat), 0.0);
+            let unmarked = runner.run_with_preview(&format!("unmarked {repeat}"), stage, &|| report(&methods)).await?;
+
+            for (index, entry) in self.compared.iter().enumerate() {
+                let scheme = self.scheme(models, entry.method, &trained, repeat);
+                let mut marked = vec![];
                 for &delta in &self.deltas {
-                    // The strength that a slider sets has one stage, so that dragging leaves no trail of them.
-                    let is_listed = trials.runner.spec()["deltas"]
-                        .as_array()
-                        .is_some_and(|all| all.iter().any(|own| own.as_f64() == Some(delta)));
-                    let name = if is_listed { format!("{} at {delta}", entry.id) } else { entry.id.into() };
-                    batches.push(batch(&name, entry.method, delta).await?);
+                    let name = self.stage_name(entry.id, delta, repeat);
+                    marked
+                        .push(runner.run_with_preview(&name, texts_stage(scheme, delta), &|| report(&methods)).await?);
                 }
-                let detect = async {
-                    let scheme = self.scheme(setting, entry.method, &trained.selector, seed);
-                    let mut nulls = vec![];
-                    for passage in passages.iter() {
-                        nulls.push(scheme.detect(trials.unmetered(), passage).await?.z());
-                    }
-                    Ok(nulls)
-                };
-                let key = format!("{}{passages_key}", self.key_of(setting, entry.method, seed));
-                let nulls = trials.runner.stage_by_key(&format!("nulls of {} {repeat}", entry.id), key, detect).await?;
+                let name = format!("real z of {} {repeat}", entry.id);
+                let real_z_scores = runner.stage(&name, ScorePassages { scheme, passages: &passages }).await?;
+
                 if repeat == 0 {
-                    comparisons.push(Comparison { entry, batches: vec![], nulls: vec![] });
+                    methods.push(MethodRuns::listed(entry, entry.method));
                 }
-                comparisons[index].batches.push(batches);
-                comparisons[index].nulls.push(nulls);
+                methods[index].trials.push(Arc::new(Trial { unmarked: unmarked.clone(), marked, real_z_scores }));
             }
         }
-        Ok(comparisons)
+        Ok(methods)
     }
 }

@@ -1,29 +1,31 @@
-//! The `learning-to-watermark` lab: its parameters and its paper.
+//! The `learning-to-watermark` lab and its parameters.
 
+mod claims;
 mod comparison;
+mod experiment;
 mod figures;
 mod listing;
 pub mod method;
-mod outcome;
+mod paper;
+mod report;
 pub mod result;
-mod runs;
+mod stages;
 mod studies;
-mod texts;
+mod token_figures;
 
 pub(crate) use listing::listing;
 
 use crate::checkpoint::SHIPPED;
-use crate::loading::{at_most, no_longer_than, read_checkpoint, read_prompt};
-use method::losses::Weights;
-use method::training::Training;
+use crate::loading::{checked_list, checked_text, read_checkpoint, read_prompt};
+use method::losses::LossWeights;
+use method::training::TrainingConfig;
 use serde_json::json;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::report::{Entry, Report};
-use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Shortcut};
-use talweg_lab::Lab;
-use talweg_lab::paper::{self, Paper, Preset};
-use talweg_lab::{Experiment, Runner};
+use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader};
+use talweg_lab::paper::{Paper, Preset, read_preset, read_seeds};
+use talweg_lab::{Experiment, Lab, Runner};
 
 pub const LAB: Lab = Lab {
     id: "learning-to-watermark",
@@ -34,21 +36,23 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| Ok(Box::new(Watermark::read(reader, seed)?)),
 };
 
-const LONGEST_TEXT: usize = 20_000;
+const MAX_TEXT_LENGTH: usize = 20_000;
 const DELTA: Range = Range::closed(0.0, 20.0).slider(0.0, 6.0);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Which tokens a method marks.
+#[derive(Clone, Copy, PartialEq)]
 enum Selection {
     Learned,
     All,
-    /// Above so many nats.
+    /// Those with an entropy above this, in nats.
     Entropy(f64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 struct Method {
     selection: Selection,
-    follows_tokens: bool,
+    /// Whether the green list depends on the previous token.
+    is_contextual: bool,
 }
 
 const fn entry(
@@ -56,36 +60,39 @@ const fn entry(
     title: &'static str,
     colour: usize,
     selection: Selection,
-    follows_tokens: bool,
+    is_contextual: bool,
 ) -> Entry<Method> {
-    Entry { id, title, colour, method: Method { selection, follows_tokens } }
+    Entry { id, title, colour, method: Method { selection, is_contextual } }
 }
 
+const LTW: Entry<Method> = entry("ltw-1", "LTW-1", 0, Selection::Learned, true);
+const KGW: Entry<Method> = entry("kgw", "KGW", 1, Selection::All, true);
 const METHODS: [Entry<Method>; 7] = [
-    entry("ltw-1", "LTW-1", 0, Selection::Learned, true),
+    LTW,
     entry("ltw-0", "LTW-0", 5, Selection::Learned, false),
-    entry("kgw", "KGW", 1, Selection::All, true),
+    KGW,
     entry("unigram", "Unigram", 4, Selection::All, false),
     entry("sweet-1.2", "SWEET 1.2", 8, Selection::Entropy(1.2), true),
     entry("sweet-3.0", "SWEET 3.0", 3, Selection::Entropy(3.0), true),
     entry("sweet-3.5", "SWEET 3.5", 6, Selection::Entropy(3.5), true),
 ];
-const OWN: Entry<Method> = METHODS[0];
 
-pub struct Watermark {
+struct Watermark {
     checkpoint: String,
     prompt: String,
-    /// What the detector is given, if not the marked text.
+    /// The detector's input. If it is empty, the detector gets the paragraph.
     text: String,
-    /// That of the paragraph and the detector.
+    /// The method of the paragraph and the detector.
     shown: Entry<Method>,
     key: u64,
     gamma: f64,
     delta: f64,
-    /// Those of the curves, in order, and with `delta`.
+    /// The strengths of the curves, ascending, with `delta` among them.
     deltas: Vec<f64>,
+    /// Whether the spec's own list has `delta` too.
+    is_delta_listed: bool,
     tokens: usize,
-    training: Training,
+    training: TrainingConfig,
     prompts: usize,
     passages: usize,
     /// LTW-1 and its baselines.
@@ -95,7 +102,10 @@ pub struct Watermark {
 
 fn presets() -> Vec<Preset> {
     let paragraph = json!({"prompts": 0, "tokens": 64, "steps": 12, "batch": 2, "training_tokens": 8});
-    let quick = json!({"steps": 10, "batch": 4, "training_tokens": 12, "prompts": 4, "passages": 12, "deltas": [1], "tokens": 64, "seeds": 1});
+    let quick = json!({
+        "steps": 10, "batch": 4, "training_tokens": 12, "prompts": 4, "passages": 12, "deltas": [1], "tokens": 64,
+        "seeds": 1,
+    });
     vec![
         ("full", "Train, write and compare", json!({})),
         ("paragraph", "One paragraph, for a large model", paragraph),
@@ -103,114 +113,87 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
-fn read_training(reader: &mut Reader) -> Result<Training> {
-    let mut number =
-        |name, label, help, default, range| reader.number(Param::new(name, label, help).number(default, range));
-    let weight = Range::closed(0.0, 100.0).slider(0.0, 4.0);
-    let usual = Weights::PAPERS;
-    Ok(Training {
-        weights: Weights {
-            similarity: number(
-                "similarity_weight",
-                "Similarity",
-                "In the quality loss: stay near the plain text.",
-                usual.similarity,
-                weight,
-            )?,
-            entropy: number(
-                "entropy_weight",
-                "Entropy",
-                "In the quality loss: mark where the model is unsure.",
-                usual.entropy,
-                weight,
-            )?,
-            detection: number("z_weight", "z-score", "In the detection loss: raise z.", usual.detection, weight)?,
-            ratio: number(
-                "ratio_weight",
-                "Ratio",
-                "In the detection loss: mark more when little is marked.",
-                usual.ratio,
-                weight,
-            )?,
-        },
-        delta: number(
-            "training_delta",
-            "δ in training",
-            "The selector is trained once, for all strengths.",
-            3.0,
-            DELTA,
-        )?,
-        steps: number("steps", "Training steps", "Of the selector.", 80.0, Range::whole(1, 10_000).slider(1.0, 300.0))?
-            as usize,
-        batch: number("batch", "Batch", "The prompts in each step.", 8.0, Range::whole(1, 32))? as usize,
-        tokens: number("training_tokens", "Rollout", "The new tokens of each of them.", 24.0, Range::whole(1, 128))?
-            as usize,
-        lr: number("lr", "Rate", "Adam's.", 0.01, Range::closed(0.0, 1.0).log_slider(1e-4, 0.1))?,
-    })
+fn read_shown_method(reader: &mut Reader) -> Result<Entry<Method>> {
+    let param = Param::new("method", "Method", "What marks the paragraph, and what the detector looks for.");
+    let options = METHODS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect();
+    let id = reader.choice(param.shown(Prominence::Figure), options, LTW.id)?;
+    let entry = METHODS.into_iter().find(|entry| entry.id == id);
+    entry.ok_or_else(|| Error::Internal(format!("The method “{id}” is missing.")))
+}
+
+fn read_loss_weights(reader: &mut Reader) -> Result<LossWeights> {
+    let range = Range::closed(0.0, 100.0).slider(0.0, 4.0);
+    let defaults = LossWeights::PAPER;
+    let param = Param::new("similarity_weight", "Similarity", "In the quality loss: stay near the plain text.");
+    let similarity = reader.number(param.number(defaults.similarity, range))?;
+    let param = Param::new("entropy_weight", "Entropy", "In the quality loss: mark where the model is unsure.");
+    let entropy = reader.number(param.number(defaults.entropy, range))?;
+    let param = Param::new("z_weight", "z-score", "In the detection loss: raise z.");
+    let z_score = reader.number(param.number(defaults.z_score, range))?;
+    let param = Param::new("ratio_weight", "Ratio", "In the detection loss: mark more when little is marked.");
+    let ratio = reader.number(param.number(defaults.ratio, range))?;
+    Ok(LossWeights { similarity, entropy, z_score, ratio })
+}
+
+fn read_training(reader: &mut Reader) -> Result<TrainingConfig> {
+    let loss_weights = read_loss_weights(reader)?;
+    let param = Param::new("training_delta", "δ in training", "The selector is trained once, for all strengths.");
+    let delta = reader.number(param.number(3.0, DELTA))?;
+    let param = Param::new("steps", "Training steps", "Of the selector.");
+    let steps = reader.count(param.number(80.0, Range::whole(1, 10_000).slider(1.0, 300.0)))?;
+    let param = Param::new("batch", "Batch", "The prompts in each step.");
+    let batch = reader.count(param.number(8.0, Range::whole(1, 32)))?;
+    let param = Param::new("training_tokens", "Rollout", "The new tokens of each of them.");
+    let tokens = reader.count(param.number(24.0, Range::whole(1, 128)))?;
+    let param = Param::new("lr", "Rate", "Adam's.");
+    let lr = reader.number(param.number(0.01, Range::closed(0.0, 1.0).log_slider(1e-4, 0.1)))?;
+    Ok(TrainingConfig { loss_weights, delta, steps, batch, tokens, lr })
 }
 
 impl Watermark {
-    pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        // Nothing is known of a checkpoint yet, and the full experiment would take a pretrained one hours.
-        let is_own = reader.peek("checkpoint").is_some_and(|name| name != SHIPPED);
-        paper::read_preset(reader, presets(), if is_own { "paragraph" } else { "full" })?;
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+        // A checkpoint's size is not known yet, and the full experiment would take a pretrained one hours.
+        let has_user_model = reader.peek("checkpoint").is_some_and(|name| name != SHIPPED);
+        read_preset(reader, presets(), if has_user_model { "paragraph" } else { "full" })?;
         let checkpoint = read_checkpoint(reader)?;
         let prompt = read_prompt(reader)?;
-        let param = Param::new("method", "Method", "What marks the paragraph, and what the detector looks for.")
-            .shown(Prominence::Figure);
-        let id =
-            reader.choice(param, METHODS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect(), OWN.id)?;
-        let shown = METHODS.into_iter().find(|entry| entry.id == id).unwrap_or(OWN);
-        let param = Param::new(
-            "text",
-            "Text to test",
-            "Paste or type any text. Without one, the detector gets the paragraph above.",
-        );
-        let text = reader.text(param.shown(Prominence::Figure), "", &|text| at_most(text, LONGEST_TEXT))?;
+        let shown = read_shown_method(reader)?;
+
+        let help = "Paste or type any text. Without one, the detector gets the paragraph above.";
+        let param = Param::new("text", "Text to test", help).shown(Prominence::Figure);
+        let text = reader.text(param, "", &|text| checked_text(text, MAX_TEXT_LENGTH))?;
         reader.offer_as("text", Kind::Prose);
-        let delta = reader.number(
-            Param::new("delta", "Strength δ", "What is added to the green tokens' logits.").main().number(3.0, DELTA),
-        )?;
+
+        let param = Param::new("delta", "Strength δ", "What is added to the green tokens' logits.").main();
+        let delta = reader.number(param.number(3.0, DELTA))?;
         let param = Param::new("gamma", "Green share γ", "Of the vocabulary, in each list.").main();
         let gamma = reader.number(param.number(0.25, Range::closed(0.01, 0.99).slider(0.05, 0.75)))?;
-        let param =
-            Param::new("key", "Key", "The secret behind the green lists. Each further seed adds 1 to it.").main();
-        let key = reader.number(param.number(15_485_863.0, Range::SEED))? as u64;
+        let param = Param::new("key", "Key", "The secret behind the green lists. Each further seed adds 1 to it.");
+        let key = reader.number(param.main().number(15_485_863.0, Range::SEED))? as u64;
         reader.offer_as("key", Kind::Seed);
         let training = read_training(reader)?;
-        let mut count =
-            |name, label, help, default, range| reader.count(Param::new(name, label, help).number(default, range));
-        let tokens =
-            count("tokens", "Length", "The new tokens of each text.", 96.0, Range::whole(1, 2000).slider(16.0, 300.0))?;
-        let prompts = count(
-            "prompts",
-            "Prompts",
-            "For the comparison, which 0 leaves out.",
-            48.0,
-            Range::whole(0, 1000).slider(0.0, 128.0),
-        )?;
-        let passages = count(
-            "passages",
-            "Real passages",
-            "On which false positives are counted.",
-            320.0,
-            Range::whole(1, 1000).slider(10.0, 320.0),
-        )?;
-        let mut deltas = reader.numbers(
-            Param::new("deltas", "Other strengths", "For the curves."),
-            DELTA,
-            &[1.0, 2.0, 3.0, 4.0],
-            &no_longer_than(12),
-        )?;
+
+        let param = Param::new("tokens", "Length", "The new tokens of each text.");
+        let tokens = reader.count(param.number(96.0, Range::whole(1, 2000).slider(16.0, 300.0)))?;
+        let param = Param::new("prompts", "Prompts", "For the comparison, which 0 leaves out.");
+        let prompts = reader.count(param.number(48.0, Range::whole(0, 1000).slider(0.0, 128.0)))?;
+        let param = Param::new("passages", "Real passages", "On which false positives are counted.");
+        let passages = reader.count(param.number(320.0, Range::whole(1, 1000).slider(10.0, 320.0)))?;
+
+        let param = Param::new("deltas", "Other strengths", "For the curves.");
+        let mut deltas = reader.numbers(param, DELTA, &[1.0, 2.0, 3.0, 4.0], &|list| checked_list(list, 12))?;
+        let is_delta_listed = deltas.contains(&delta);
         deltas.push(delta);
         deltas.sort_by(f64::total_cmp);
         deltas.dedup();
+
         let baselines = Entry::read_baselines(reader, &METHODS[1..], &METHODS.map(|entry| entry.id)[1..], "")?;
-        let compared = [vec![OWN], baselines].concat();
-        let seeds = paper::read_seeds(reader, seed, 1)?;
+        let compared = [vec![LTW], baselines].concat();
+        let seeds = read_seeds(reader, seed, 1)?;
+
         reader.resets_later_keys("preset", &["checkpoint", "prompt", "text", "key"]);
         // Opening a link's files again must leave its experiment as it was.
-        if !is_own {
+        if !has_user_model {
             reader.resets("checkpoint", &["preset", "prompts", "tokens", "steps", "batch", "training_tokens", "seeds"]);
         }
         Ok(Self {
@@ -222,6 +205,7 @@ impl Watermark {
             gamma,
             delta,
             deltas,
+            is_delta_listed,
             tokens,
             training,
             prompts,
@@ -230,35 +214,19 @@ impl Watermark {
             seeds,
         })
     }
+
+    /// The index of `delta` in `deltas`.
+    fn delta_index(&self) -> usize {
+        self.deltas.partition_point(|&delta| delta < self.delta)
+    }
 }
 
 impl Experiment for Watermark {
     fn run<'a>(&'a self, runner: &'a Runner) -> Task<'a, Result<Report>> {
-        Box::pin(self.report(runner))
+        Box::pin(self.run_experiment(runner))
     }
 
     fn paper(&self) -> Option<Paper> {
-        Some(Paper {
-            idea: "A secret key colours a quarter of the vocabulary green at each step, and the model is nudged towards those tokens. Too \
-                   many green ones give a text away, but each nudge costs quality. LTW trains a small network to choose where to nudge, \
-                   from the entropy, the share marked so far and the last few tokens. It has a loss for quality and one for detection, and \
-                   steps along the shortest vector between their gradients. The detector replays its choices: c of n are green.",
-            formula: &[
-                "<mi>z</mi><mo>=</mo><mfrac><mrow><mi>c</mi><mo>−</mo><mi>γ</mi><mi>n</mi></mrow><msqrt><mi>n</mi><mi>γ</mi><mo stretchy=\"false\">(</mo><mn>1</mn><mo>−</mo><mi>γ</mi><mo stretchy=\"false\">)</mo></msqrt></mfrac><mo>,</mo>",
-                "<mi>d</mi><mo>=</mo><mi>α</mi><mo>∇</mo><msub><mi>L</mi><mi>D</mi></msub><mo>+</mo><mo stretchy=\"false\">(</mo><mn>1</mn><mo>−</mo><mi>α</mi><mo stretchy=\"false\">)</mo><mo>∇</mo><msub><mi>L</mi><mi>Q</mi></msub>",
-            ],
-            citation: "Wang, Shu, Chiu, Li, Alharbi, Zhang and Li, “Learning to Watermark: A Selective Watermarking Framework for Large \
-                       Language Models via Multi-Objective Optimization”, NeurIPS 2025, arXiv 2510.15976. Text: Herman Melville, Moby-Dick, \
-                       in the public domain.",
-            fidelity: "The selector and the sampler are checked against the authors' code, and the losses, thresholds and detector follow it. \
-                       Their sentence encoder, SimCSE, is replaced by the model's own token table. Our selector is narrower, starts from \
-                       random weights, and trains for tens of steps at a rate of 0.01, not 2,000 at 0.0001. Repeated 8-grams are not banned. \
-                       The paper marks a model of 6.7 billion weights. The shipped one has 241,024.",
-            tries: vec![
-                Shortcut::new("Mark every token", json!({"method": "kgw"})),
-                Shortcut::new("Whisper, with δ = 1", json!({"delta": 1})),
-                Shortcut::new("Take away the entropy loss", json!({"entropy_weight": 0})),
-            ],
-        })
+        Some(paper::paper())
     }
 }

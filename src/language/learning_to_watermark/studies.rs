@@ -8,9 +8,9 @@ use talweg_lab::studies::targets::{of, on_average};
 use talweg_lab::studies::{Study, plain};
 
 fn watermark_targets(result: &Value) -> Vec<Claim> {
-    let plain = result["unmarked_perplexity"].as_array().into_iter().flatten().filter_map(Value::as_f64);
-    let pairs = of(result, "ltw-1", "perplexity").into_iter().zip(of(result, "kgw", "perplexity"));
-    let added = Vec::from_iter(pairs.zip(plain).map(|((own, kgw), plain)| (own - plain) / (kgw - plain)));
+    let unmarked = result["unmarked_perplexity"].as_array().into_iter().flatten().filter_map(Value::as_f64);
+    let marked = of(result, "ltw-1", "perplexity").into_iter().zip(of(result, "kgw", "perplexity"));
+    let added = Vec::from_iter(marked.zip(unmarked).map(|((ltw, kgw), unmarked)| (ltw - unmarked) / (kgw - unmarked)));
     vec![
         on_average("a z of at least 10", &of(result, "ltw-1", "z"), 10.0.., |z| format_significant(z, 3)),
         on_average("99% of the texts flagged", &of(result, "ltw-1", "flagged"), 0.99.., percent),

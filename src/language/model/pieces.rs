@@ -24,23 +24,24 @@ fn class(character: char) -> Class {
     }
 }
 
-fn first_length(text: &str) -> Option<usize> {
+/// The bytes of the first piece.
+fn first_piece_length(text: &str) -> Option<usize> {
     if let Some(contraction) = CONTRACTIONS.iter().find(|&contraction| text.starts_with(contraction)) {
         return Some(contraction.len());
     }
     let run =
         text.strip_prefix(' ').filter(|rest| rest.starts_with(|next: char| !next.is_whitespace())).unwrap_or(text);
-    let own = class(run.chars().next()?);
-    let end = text.len() - run.trim_start_matches(|character| class(character) == own).len();
+    let run_class = class(run.chars().next()?);
+    let end = text.len() - run.trim_start_matches(|character| class(character) == run_class).len();
     // Before a word, a run of spaces leaves its last one to the next piece.
     let last = text[..end].char_indices().next_back()?.0;
-    Some(if own == Class::Space && end < text.len() && last > 0 { last } else { end })
+    Some(if run_class == Class::Space && end < text.len() && last > 0 { last } else { end })
 }
 
 pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let piece;
-        (piece, text) = text.split_at(first_length(text)?);
+        let (piece, rest) = text.split_at(first_piece_length(text)?);
+        text = rest;
         Some(piece)
     })
 }

@@ -1,16 +1,17 @@
-//! Half of a GPT-2 block: a norm, a map up, attention or GELU, and a map down to the residual stream.
+//! Half of a GPT-2 block: a layer norm, an up-projection, attention or GELU, and a down-projection.
 
-use crate::transformer::parts::{self, add_scaled, affine, dot, softmax, standardise};
+use crate::transformer::ops::{self, add_scaled, affine, dot, softmax, standardize};
 
+/// What pruning removes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
-    /// With its size.
+    /// An attention head of this size.
     Head(usize),
     Neuron,
 }
 
 impl Unit {
-    /// How many rows of the map down belong to one.
+    /// How many rows of the down-projection belong to one.
     pub fn rows(self) -> usize {
         if let Self::Head(size) = self { size } else { 1 }
     }
@@ -33,50 +34,57 @@ pub struct Sublayer {
     pub down_bias: Vec<f32>,
 }
 
-/// The key/value cache of one text in one sublayer. Each coordinate has a line along the positions, because heads are
+/// The key/value cache of one text in one sublayer. Each coordinate has a list along the positions, because heads are
 /// too narrow for SIMD.
 #[derive(Clone, Default)]
-pub struct Memory {
+pub struct KvCache {
     keys: Vec<Vec<f32>>,
     values: Vec<Vec<f32>>,
 }
 
-pub(super) fn normalised(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
+pub(super) fn layer_norm(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
     let mut y = x.to_vec();
     for row in y.chunks_mut(gain.len()) {
-        standardise(row);
-        row.iter_mut().zip(gain).zip(shift).for_each(|((value, gain), shift)| *value = *value * gain + shift);
+        standardize(row);
+        for ((value, gain), shift) in row.iter_mut().zip(gain).zip(shift) {
+            *value = *value * gain + shift;
+        }
     }
     y
 }
 
-impl Memory {
+impl KvCache {
     /// Adds a position, and appends what its heads read to `output`.
     fn attend(&mut self, qkv: &[f32], size: usize, scores: &mut Vec<f32>, output: &mut Vec<f32>) {
         let inner = qkv.len() / 3;
         let scale = 1.0 / (size as f32).sqrt();
-        for (lines, new) in [&mut self.keys, &mut self.values].into_iter().zip(qkv[inner..].chunks(inner)) {
-            lines.resize_with(inner, || Vec::with_capacity(super::WINDOW));
-            lines.iter_mut().zip(new).for_each(|(line, &value)| line.push(value));
+        for (coordinates, new) in [&mut self.keys, &mut self.values].into_iter().zip(qkv[inner..].chunks(inner)) {
+            coordinates.resize_with(inner, || Vec::with_capacity(super::WINDOW));
+            for (coordinate, &value) in coordinates.iter_mut().zip(new) {
+                coordinate.push(value);
+            }
         }
+
         for ((query, keys), values) in qkv.chunks(size).zip(self.keys.chunks(size)).zip(self.values.chunks(size)) {
             scores.clear();
             scores.resize(keys[0].len(), 0.0);
-            query.iter().zip(keys).for_each(|(entry, line)| add_scaled(scores, scale * entry, line));
+            for (entry, coordinate) in query.iter().zip(keys) {
+                add_scaled(scores, scale * entry, coordinate);
+            }
             softmax(scores);
-            output.extend(values.iter().map(|line| dot(scores, line)));
+            output.extend(values.iter().map(|coordinate| dot(scores, coordinate)));
         }
     }
 }
 
 impl Sublayer {
-    /// The number of inputs of the map down.
-    pub fn inner(&self) -> usize {
+    /// The number of inputs of the down-projection.
+    pub fn inner_width(&self) -> usize {
         self.up_bias.len() / self.unit.parts()
     }
 
     pub fn units(&self) -> usize {
-        self.inner() / self.unit.rows()
+        self.inner_width() / self.unit.rows()
     }
 
     /// In the order of a checkpoint.
@@ -84,44 +92,45 @@ impl Sublayer {
         [&self.gain, &self.shift, &self.up, &self.up_bias, &self.down, &self.down_bias]
     }
 
-    /// The inputs of the map down. `x` has as many new rows for each text as for the next, and one memory goes with each.
-    pub fn activations(&self, x: &[f32], memories: &mut [Memory]) -> Vec<f32> {
+    /// The inputs of the down-projection. `x` has equally many new rows for each text, and each text has a cache.
+    pub fn activations(&self, x: &[f32], caches: &mut [KvCache]) -> Vec<f32> {
         let rows = x.len() / self.gain.len();
         if self.units() == 0 {
             return vec![];
         }
-        let mut raised = affine(&normalised(x, &self.gain, &self.shift), rows, &self.up, &self.up_bias);
+        let mut hidden = affine(&layer_norm(x, &self.gain, &self.shift), rows, &self.up, &self.up_bias);
         let Unit::Head(size) = self.unit else {
-            parts::gelu(&mut raised);
-            return raised;
+            ops::gelu(&mut hidden);
+            return hidden;
         };
-        let mut output = Vec::with_capacity(raised.len() / 3);
+
+        let mut output = Vec::with_capacity(hidden.len() / 3);
         let mut scores = vec![];
-        let each = rows / memories.len();
-        for (row, qkv) in raised.chunks(self.up_bias.len()).enumerate() {
-            memories[row / each].attend(qkv, size, &mut scores, &mut output);
+        let rows_per_text = rows / caches.len();
+        for (row, qkv) in hidden.chunks(self.up_bias.len()).enumerate() {
+            caches[row / rows_per_text].attend(qkv, size, &mut scores, &mut output);
         }
         output
     }
 
     /// Adds its output for these `activations` to `x`. Without units, that is just its bias.
-    pub fn write(&self, x: &mut [f32], activations: &[f32]) {
+    pub fn add_output(&self, x: &mut [f32], activations: &[f32]) {
         let output = affine(activations, x.len() / self.gain.len(), &self.down, &self.down_bias);
         add_scaled(x, 1.0, &output);
     }
 
-    /// For one whole text.
+    /// The forward pass over one whole text.
     pub fn apply(&self, x: &mut [f32]) {
-        let activations = self.activations(x, &mut [Memory::default()]);
-        self.write(x, &activations);
+        let activations = self.activations(x, &mut [KvCache::default()]);
+        self.add_output(x, &activations);
     }
 
     /// With `down` in place of its own, and physically without the units that are not `kept`.
-    pub fn keeping(&self, kept: &[usize], down: &[f32]) -> Self {
+    pub fn keep_units(&self, kept: &[usize], down: &[f32]) -> Self {
         let size = self.unit.rows();
         let width = self.gain.len();
         let select = |values: &[f32], length: usize| -> Vec<f32> {
-            // A row of the map up holds all queries, then all keys, then all values.
+            // A row of the up-projection holds all queries, then all keys, then all values.
             let groups = values.chunks((self.units() * length).max(1));
             groups
                 .flat_map(|group| kept.iter().flat_map(move |unit| &group[unit * length..][..length]))

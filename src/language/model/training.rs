@@ -1,6 +1,6 @@
 //! Training a model on a text, with the project's own optimizers.
 
-use super::{Architecture, Checkpoint, Model, Prediction, Sample, Tokenizer, spread};
+use super::{Architecture, Checkpoint, Model, Prediction, Sample, Tokenizer, evenly_spaced};
 use crate::transformer::{Role, Shape, Token, Transformer};
 use serde::Serialize;
 use serde_json::json;
@@ -11,16 +11,18 @@ use talweg_core::executor::OnCpu;
 use talweg_core::optim::Trainer;
 use talweg_core::random::Stream;
 
-/// The most windows of each part that are kept beside the model.
-const SAMPLED: [usize; 2] = [256, 320];
-/// Of the matrices alone.
+/// The most windows that are saved beside the model.
+const SAMPLED_TRAINING_WINDOWS: usize = 256;
+const SAMPLED_VALIDATION_WINDOWS: usize = 320;
+/// It applies to the matrices alone.
 const WEIGHT_DECAY: f64 = 0.1;
 /// No more threads are started than have room in this.
-const BYTES_OF_TAPES: usize = 2 << 30;
+const MAX_TAPE_BYTES: usize = 2 << 30;
+/// The share of the steps over which the rate rises.
 const WARM_UP: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Recipe {
+pub struct TrainingConfig {
     pub layers: usize,
     pub width: usize,
     pub heads: usize,
@@ -46,37 +48,48 @@ pub struct Scores {
     pub bigram_loss: f64,
 }
 
-/// The losses of token frequencies, and of a bigram that is smoothed with them as well as can be for this `validation`.
-pub fn counting_losses(training: &[usize], validation: &[usize], vocabulary: usize) -> [f64; 2] {
+/// The losses of a unigram model, and of a bigram model with the smoothing that is best on this `validation`.
+pub fn ngram_losses(training: &[usize], validation: &[usize], vocabulary: usize) -> [f64; 2] {
     let mut counts = vec![0.0; vocabulary];
     let mut pairs = HashMap::<&[usize], f64>::new();
-    training.iter().for_each(|&token| counts[token] += 1.0);
-    training.windows(2).for_each(|pair| *pairs.entry(pair).or_default() += 1.0);
+    for &token in training {
+        counts[token] += 1.0;
+    }
+    for pair in training.windows(2) {
+        *pairs.entry(pair).or_default() += 1.0;
+    }
+
     let frequency = |token: usize| (counts[token] + 1.0) / (training.len() + vocabulary) as f64;
-    let loss = |chance: &dyn Fn(&[usize]) -> f64| {
-        validation.windows(2).map(|pair| -libm::log(chance(pair))).sum::<f64>() / (validation.len() - 1) as f64
+    let loss = |probability: &dyn Fn(&[usize]) -> f64| {
+        validation.windows(2).map(|pair| -libm::log(probability(pair))).sum::<f64>() / (validation.len() - 1) as f64
     };
     let smoothed = |prior: f64| {
         loss(&|pair| (pairs.get(pair).unwrap_or(&0.0) + prior * frequency(pair[1])) / (counts[pair[0]] + prior))
     };
-    [loss(&|pair| frequency(pair[1])), (0..12).map(|power| smoothed(f64::from(1 << power))).fold(f64::MAX, f64::min)]
+    let unigram = loss(&|pair| frequency(pair[1]));
+    let bigram = (0..12).map(|power| smoothed(f64::from(1 << power))).fold(f64::MAX, f64::min);
+    [unigram, bigram]
 }
 
 /// The mean loss of a window's tokens after the first, and its gradient.
 pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize]) -> (f64, Vec<f32>) {
-    let token = |(row, &id): (usize, &usize)| Token { id, fields: &[], parent: row.checked_sub(1) };
+    let token = |(row, &id): (usize, &usize)| Token { id, features: &[], parent: row.checked_sub(1) };
     let mut tape = model.tape(weights);
     let count = window.len() - 1;
-    let mut slopes = tape.extend(&Vec::from_iter(window[..count].iter().enumerate().map(token)));
+    let logits = tape.extend(&Vec::from_iter(window[..count].iter().enumerate().map(token)));
+
     let mut loss = 0.0;
-    let mut gradient = vec![0.0; weights.len()];
-    for (row, &next) in slopes.chunks_mut(model.shape.vocabulary).zip(&window[1..]) {
+    let mut d_logits = Vec::with_capacity(logits.len());
+    for (row, &next) in logits.chunks(model.shape.vocabulary).zip(&window[1..]) {
         let prediction = Prediction::of(row);
         loss += prediction.loss(next) / count as f64;
-        row.iter_mut().zip(&prediction.chances).for_each(|(slope, chance)| *slope = chance / count as f32);
-        row[next] -= 1.0 / count as f32;
+        let start = d_logits.len();
+        d_logits.extend(prediction.probabilities.iter().map(|probability| probability / count as f32));
+        d_logits[start + next] -= 1.0 / count as f32;
     }
-    tape.backward(&slopes, &mut gradient);
+
+    let mut gradient = vec![0.0; weights.len()];
+    tape.backward(&d_logits, &mut gradient);
     (loss, gradient)
 }
 
@@ -84,38 +97,43 @@ pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize])
 fn batch_gradient(model: &Transformer, weights: &[f32], windows: &[&[usize]]) -> (f64, Vec<f64>) {
     let Shape { layers, width, heads, vocabulary, positions, .. } = model.shape;
     let tape_bytes = 4 * positions * (layers * (heads * positions / 2 + 20 * width) + vocabulary);
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(BYTES_OF_TAPES / tape_bytes).max(1);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = cores.min(MAX_TAPE_BYTES / tape_bytes).max(1);
+
     let mut loss = 0.0;
     let mut gradient = vec![0.0; weights.len()];
     let share = 1.0 / windows.len() as f64;
-    for some in windows.chunks(threads) {
+    for chunk in windows.chunks(threads) {
         std::thread::scope(|scope| {
             let workers = Vec::from_iter(
-                some.iter().map(|&window| scope.spawn(move || loss_and_gradient(model, weights, window))),
+                chunk.iter().map(|&window| scope.spawn(move || loss_and_gradient(model, weights, window))),
             );
             for worker in workers {
-                let (own, slopes) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                loss += share * own;
-                gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += share * f64::from(slope));
+                let (window_loss, window_gradient) =
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                loss += share * window_loss;
+                for (sum, entry) in gradient.iter_mut().zip(window_gradient) {
+                    *sum += share * f64::from(entry);
+                }
             }
         });
     }
     (loss, gradient)
 }
 
-impl Recipe {
+impl TrainingConfig {
     pub fn architecture(&self) -> Architecture {
         let &Self { layers, width, heads, context, vocabulary, .. } = self;
         let blocks = vec![[heads, 4 * width]; layers];
         Architecture { width, head_size: width / heads, vocabulary, positions: context, blocks }
     }
 
-    fn first_weights(&self, model: &Transformer) -> Vec<f64> {
+    fn initial_weights(&self, model: &Transformer) -> Vec<f64> {
         let mut weights = vec![0.0; model.size()];
         let mut stream = Stream::new(self.seed, "language model", &[]);
         for (block, role) in &model.blocks {
             weights[block.range()].fill_with(|| match role {
-                Role::Embedding | Role::Attention | Role::Widening => 0.02 * stream.normal(),
+                Role::Embedding | Role::Qkv | Role::MlpUp => 0.02 * stream.normal(),
                 Role::Projection => 0.02 / (2.0 * self.layers as f64).sqrt() * stream.normal(),
                 Role::Gain => 1.0,
                 Role::Bias => 0.0,
@@ -126,25 +144,29 @@ impl Recipe {
 
     fn fit(&self, tokens: &[usize], observe: &mut dyn FnMut(usize, f64)) -> Result<Model> {
         let &Self { layers, width, heads, context, vocabulary, steps, lr, .. } = self;
-        let model = Transformer::new(Shape { layers, width, heads, vocabulary, positions: context, fields: 0 });
-        let run = match self.optimizer.as_str() {
+        let model = Transformer::new(Shape { layers, width, heads, vocabulary, positions: context, features: 0 });
+        let optimizer = match self.optimizer.as_str() {
             "adamw" => json!({"optimizer": self.optimizer, "beta2": 0.99, "weight_decay": 0}),
             other => json!({"optimizer": other}),
         };
-        let mut trainer = Trainer::new(&run, self.first_weights(&model), steps)?;
+        let mut trainer = Trainer::new(&optimizer, self.initial_weights(&model), steps)?;
         trainer.rate = Box::new(move |t| {
-            let rise = (t + 1) as f64 / (WARM_UP * steps as f64);
-            let fall = libm::cos(PI * t as f64 / steps as f64);
-            lr * rise.min(0.1 + 0.45 * (1.0 + fall))
+            let warm_up = (t + 1) as f64 / (WARM_UP * steps as f64);
+            let cosine_decay = 0.1 + 0.45 * (1.0 + libm::cos(PI * t as f64 / steps as f64));
+            lr * warm_up.min(cosine_decay)
         });
-        let narrowed = |weights: &[f64]| Vec::from_iter(weights.iter().map(|&weight| weight as f32));
+
+        let to_f32 = |weights: &[f64]| Vec::from_iter(weights.iter().map(|&weight| weight as f32));
         for t in 0..steps {
             let mut stream = Stream::new(self.seed, "windows", &[t]);
             let windows = (0..self.batch).map(|_| &tokens[stream.below(tokens.len() - context)..][..=context]);
-            let (loss, gradient) = batch_gradient(&model, &narrowed(&trainer.weights), &Vec::from_iter(windows));
-            let kept = 1.0 - (trainer.rate)(t) * WEIGHT_DECAY;
+            let (loss, gradient) = batch_gradient(&model, &to_f32(&trainer.weights), &Vec::from_iter(windows));
+
+            let decay = 1.0 - (trainer.rate)(t) * WEIGHT_DECAY;
             for (block, _) in model.blocks.iter().filter(|(_, role)| !matches!(role, Role::Gain | Role::Bias)) {
-                trainer.weights[block.range()].iter_mut().for_each(|weight| *weight *= kept);
+                for weight in &mut trainer.weights[block.range()] {
+                    *weight *= decay;
+                }
             }
             trainer.follow_clipped(gradient);
             if !loss.is_finite() || trainer.weights.iter().any(|weight| weight.is_nan() || weight.abs() > 1e6) {
@@ -152,14 +174,14 @@ impl Recipe {
             }
             observe(t + 1, loss);
         }
-        let tensors = model.blocks.iter().map(|(block, _)| narrowed(&trainer.weights[block.range()]));
+        let tensors = model.blocks.iter().map(|(block, _)| to_f32(&trainer.weights[block.range()]));
         Ok(Model::new(&self.architecture(), tensors.collect()))
     }
 
     /// Trains on the first nine tenths of `text`. `observe` gets each step's number and loss.
     pub fn train(&self, text: &str, observe: &mut dyn FnMut(usize, f64)) -> Result<(Checkpoint, Scores)> {
         let characters = text.chars().count();
-        let split = text.char_indices().nth(characters - characters / 10).map_or(text.len(), |(place, _)| place);
+        let split = text.char_indices().nth(characters - characters / 10).map_or(text.len(), |(index, _)| index);
         let tokenizer = Tokenizer::learn(&text[..split], self.vocabulary);
         let [training, validation] = [&text[..split], &text[split..]].map(|part| tokenizer.encode(part));
         if validation.len().min(training.len()) <= self.context {
@@ -174,7 +196,7 @@ impl Recipe {
 
         let windows = |tokens: &[usize], length| Vec::from_iter(tokens.chunks_exact(length).map(<[usize]>::to_vec));
         let loss = OnCpu::finish(model.loss(&OnCpu, &windows(&validation, self.context)))?;
-        let [unigram_loss, bigram_loss] = counting_losses(&training, &validation, vocabulary);
+        let [unigram_loss, bigram_loss] = ngram_losses(&training, &validation, vocabulary);
         let scores = Scores {
             weights: model.architecture().weights(),
             training_tokens: training.len(),
@@ -186,8 +208,8 @@ impl Recipe {
             bigram_loss,
         };
         let sample = Sample {
-            training: spread(&windows(&training, model.window()), SAMPLED[0]),
-            validation: spread(&windows(&validation, model.window()), SAMPLED[1]),
+            training: evenly_spaced(&windows(&training, model.window()), SAMPLED_TRAINING_WINDOWS),
+            validation: evenly_spaced(&windows(&validation, model.window()), SAMPLED_VALIDATION_WINDOWS),
         };
         Ok((Checkpoint { model, tokenizer, sample: Some(sample) }, scores))
     }

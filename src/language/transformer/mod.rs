@@ -4,10 +4,10 @@
 //! sampling and the record for the backward pass. Answers share the rows of their prompt, and nothing is padded.
 
 mod attention;
-pub mod parts;
+pub(crate) mod ops;
 
 use attention::{Attention, Forest};
-use parts::{Linear, Norm, Normed, add_scaled};
+use ops::{LayerNorm, Linear, NormTrace, add_scaled};
 use talweg_core::vectors::Block;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,16 +18,16 @@ pub struct Shape {
     pub heads: usize,
     pub vocabulary: usize,
     pub positions: usize,
-    /// The most numbers that a token may bring along, which enter through a linear map.
-    pub fields: usize,
+    /// The most numeric features of a token. They enter through a linear map.
+    pub features: usize,
 }
 
 /// What a block of weights does, which decides how it starts and whether it decays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Embedding,
-    Attention,
-    Widening,
+    Qkv,
+    MlpUp,
     /// A matrix that writes to the residual stream.
     Projection,
     Gain,
@@ -36,24 +36,24 @@ pub enum Role {
 
 #[derive(Clone, Debug)]
 struct Layer {
-    first_norm: Norm,
+    attention_norm: LayerNorm,
     qkv: Linear,
-    mixing: Linear,
-    second_norm: Norm,
-    widening: Linear,
-    narrowing: Linear,
+    attention_output: Linear,
+    mlp_norm: LayerNorm,
+    mlp_up: Linear,
+    mlp_down: Linear,
 }
 
 #[derive(Clone, Debug)]
 pub struct Transformer {
     pub shape: Shape,
-    /// In the order of a GPT-2 checkpoint, and then the map of the fields.
+    /// In the order of a GPT-2 checkpoint, and then the map of the features.
     pub blocks: Vec<(Block, Role)>,
     tokens: Block,
     positions: Block,
     layers: Vec<Layer>,
-    last_norm: Norm,
-    fields: Block,
+    final_norm: LayerNorm,
+    features: Block,
 }
 
 #[derive(Default)]
@@ -70,8 +70,8 @@ impl Layout {
         Linear { matrix: self.block(inputs, outputs, role), bias: self.block(1, outputs, Role::Bias) }
     }
 
-    fn norm(&mut self, width: usize) -> Norm {
-        Norm { gain: self.block(1, width, Role::Gain), bias: self.block(1, width, Role::Bias) }
+    fn norm(&mut self, width: usize) -> LayerNorm {
+        LayerNorm { gain: self.block(1, width, Role::Gain), bias: self.block(1, width, Role::Bias) }
     }
 }
 
@@ -82,45 +82,60 @@ impl Transformer {
         let [tokens, positions] =
             [shape.vocabulary, shape.positions].map(|rows| layout.block(rows, width, Role::Embedding));
         let layer = |_| Layer {
-            first_norm: layout.norm(width),
-            qkv: layout.linear(width, 3 * width, Role::Attention),
-            mixing: layout.linear(width, width, Role::Projection),
-            second_norm: layout.norm(width),
-            widening: layout.linear(width, 4 * width, Role::Widening),
-            narrowing: layout.linear(4 * width, width, Role::Projection),
+            attention_norm: layout.norm(width),
+            qkv: layout.linear(width, 3 * width, Role::Qkv),
+            attention_output: layout.linear(width, width, Role::Projection),
+            mlp_norm: layout.norm(width),
+            mlp_up: layout.linear(width, 4 * width, Role::MlpUp),
+            mlp_down: layout.linear(4 * width, width, Role::Projection),
         };
         let layers = (0..shape.layers).map(layer).collect();
-        let last_norm = layout.norm(width);
-        let fields = layout.block(shape.fields, width, Role::Embedding);
-        Self { shape, blocks: layout.0, tokens, positions, layers, last_norm, fields }
+        let final_norm = layout.norm(width);
+        let features = layout.block(shape.features, width, Role::Embedding);
+        Self { shape, blocks: layout.0, tokens, positions, layers, final_norm, features }
     }
 
     pub fn size(&self) -> usize {
-        self.fields.range().end
+        self.features.range().end
     }
 
     pub fn tape<'a>(&'a self, weights: &'a [f32]) -> Tape<'a> {
-        let traces = self.layers.iter().map(|_| Trace::default()).collect();
-        Tape { model: self, weights, forest: Forest::default(), sources: vec![], traces, last: Normed::default() }
+        let traces = self.layers.iter().map(|_| LayerTrace::default()).collect();
+        Tape {
+            model: self,
+            weights,
+            forest: Forest::default(),
+            embedding_terms: vec![],
+            traces,
+            final_trace: NormTrace::default(),
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub id: usize,
-    pub fields: &'a [f32],
+    pub features: &'a [f32],
     /// The row before it in its text.
     pub parent: Option<usize>,
 }
 
 /// What one layer has computed.
 #[derive(Default)]
-struct Trace {
-    first_norm: Normed,
+struct LayerTrace {
+    attention_norm: NormTrace,
     attention: Attention,
-    second_norm: Normed,
+    mlp_norm: NormTrace,
     activations: Vec<f32>,
-    activation_slopes: Vec<f32>,
+    activation_derivatives: Vec<f32>,
+}
+
+/// One of the vectors that add up to a row's embedding.
+struct EmbeddingTerm {
+    row: usize,
+    /// The index of the vector's first weight.
+    first: usize,
+    factor: f32,
 }
 
 /// A forward pass that grows, by a row for each token.
@@ -128,10 +143,9 @@ pub struct Tape<'a> {
     model: &'a Transformer,
     weights: &'a [f32],
     forest: Forest,
-    /// The terms of the rows' embeddings: a row, the first weight of a vector, and its factor.
-    sources: Vec<(usize, usize, f32)>,
-    traces: Vec<Trace>,
-    last: Normed,
+    embedding_terms: Vec<EmbeddingTerm>,
+    traces: Vec<LayerTrace>,
+    final_trace: NormTrace,
 }
 
 /// Spares a copy of the first rows, which are often all.
@@ -145,20 +159,26 @@ impl Tape<'_> {
     }
 
     fn embed(&mut self, tokens: &[Token]) -> Vec<f32> {
-        let Transformer { shape: Shape { width, .. }, tokens: ids, positions, fields, .. } = self.model;
-        let first = self.rows();
+        let model = self.model;
+        let width = model.shape.width;
         let mut x = vec![0.0; tokens.len() * width];
-        let known = self.sources.len();
-        for (row, token) in (first..).zip(tokens) {
-            self.forest.grow(token.parent);
-            let place = self.forest.line(row).len() - 1;
-            let brought = token.fields.iter().enumerate().map(|(index, &factor)| (fields, index, factor));
-            let terms =
-                [(ids, token.id, 1.0), (positions, place, 1.0)].into_iter().chain(brought).filter(|term| term.2 != 0.0);
-            self.sources.extend(terms.map(|(block, index, factor)| (row, block.first + index * width, factor)));
-        }
-        for &(row, vector, factor) in &self.sources[known..] {
-            add_scaled(&mut x[(row - first) * width..][..*width], factor, &self.weights[vector..][..*width]);
+        for (token, embedding) in tokens.iter().zip(x.chunks_mut(width)) {
+            let row = self.forest.rows();
+            self.forest.push(token.parent);
+            let position = self.forest.path(row).len() - 1;
+
+            let mut add_term = |block: Block, index: usize, factor: f32| {
+                let first = block.first + index * width;
+                add_scaled(embedding, factor, &self.weights[first..][..width]);
+                self.embedding_terms.push(EmbeddingTerm { row, first, factor });
+            };
+            add_term(model.tokens, token.id, 1.0);
+            add_term(model.positions, position, 1.0);
+            for (index, &feature) in token.features.iter().enumerate() {
+                if feature != 0.0 {
+                    add_term(model.features, index, feature);
+                }
+            }
         }
         x
     }
@@ -169,41 +189,43 @@ impl Tape<'_> {
         let model = self.model;
         let weights = self.weights;
         for (layer, trace) in model.layers.iter().zip(&mut self.traces) {
-            let normed = layer.first_norm.forward(weights, &x, &mut trace.first_norm);
+            let normed = layer.attention_norm.forward(weights, &x, &mut trace.attention_norm);
             append(&mut trace.attention.qkv, layer.qkv.forward(weights, normed));
             let attended = trace.attention.forward(&self.forest, model.shape.width, model.shape.heads);
-            add_scaled(&mut x, 1.0, &layer.mixing.forward(weights, attended));
+            add_scaled(&mut x, 1.0, &layer.attention_output.forward(weights, attended));
 
-            let normed = layer.second_norm.forward(weights, &x, &mut trace.second_norm);
-            let mut hidden = layer.widening.forward(weights, normed);
-            append(&mut trace.activation_slopes, parts::gelu_with_slopes(&mut hidden));
-            add_scaled(&mut x, 1.0, &layer.narrowing.forward(weights, &hidden));
+            let normed = layer.mlp_norm.forward(weights, &x, &mut trace.mlp_norm);
+            let mut hidden = layer.mlp_up.forward(weights, normed);
+            append(&mut trace.activation_derivatives, ops::gelu_with_derivatives(&mut hidden));
+            add_scaled(&mut x, 1.0, &layer.mlp_down.forward(weights, &hidden));
             append(&mut trace.activations, hidden);
         }
-        parts::logits(model.tokens, weights, model.last_norm.forward(weights, &x, &mut self.last))
+        ops::logits(model.tokens, weights, model.final_norm.forward(weights, &x, &mut self.final_trace))
     }
 
-    /// Adds to `gradient` that of a loss with these `slopes` in the logits of all rows.
-    pub fn backward(&self, slopes: &[f32], gradient: &mut [f32]) {
+    /// Adds a loss's gradient in the weights to `gradient`, given its gradient in the logits of all rows.
+    pub fn backward(&self, d_logits: &[f32], gradient: &mut [f32]) {
         let model = self.model;
         let weights = self.weights;
         let Shape { width, heads, .. } = self.model.shape;
         let mut dx = vec![0.0; self.rows() * width];
-        let dy = parts::logits_backward(model.tokens, weights, &self.last.output, slopes, gradient);
-        model.last_norm.backward(weights, &self.last, dy, &mut dx, gradient);
+        let dy = ops::logits_backward(model.tokens, weights, &self.final_trace.output, d_logits, gradient);
+        model.final_norm.backward(weights, &self.final_trace, dy, &mut dx, gradient);
         for (layer, trace) in model.layers.iter().zip(&self.traces).rev() {
-            let mut dy = layer.narrowing.backward(weights, &trace.activations, &dx, gradient);
-            dy.iter_mut().zip(&trace.activation_slopes).for_each(|(dy, slope)| *dy *= slope);
-            let dy = layer.widening.backward(weights, &trace.second_norm.output, &dy, gradient);
-            layer.second_norm.backward(weights, &trace.second_norm, dy, &mut dx, gradient);
+            let mut dy = layer.mlp_down.backward(weights, &trace.activations, &dx, gradient);
+            for (dy, derivative) in dy.iter_mut().zip(&trace.activation_derivatives) {
+                *dy *= derivative;
+            }
+            let dy = layer.mlp_up.backward(weights, &trace.mlp_norm.output, &dy, gradient);
+            layer.mlp_norm.backward(weights, &trace.mlp_norm, dy, &mut dx, gradient);
 
-            let dy = layer.mixing.backward(weights, &trace.attention.output, &dx, gradient);
+            let dy = layer.attention_output.backward(weights, &trace.attention.output, &dx, gradient);
             let dy = trace.attention.backward(&self.forest, width, heads, &dy);
-            let dy = layer.qkv.backward(weights, &trace.first_norm.output, &dy, gradient);
-            layer.first_norm.backward(weights, &trace.first_norm, dy, &mut dx, gradient);
+            let dy = layer.qkv.backward(weights, &trace.attention_norm.output, &dy, gradient);
+            layer.attention_norm.backward(weights, &trace.attention_norm, dy, &mut dx, gradient);
         }
-        for &(row, vector, factor) in &self.sources {
-            add_scaled(&mut gradient[vector..][..width], factor, &dx[row * width..][..width]);
+        for &EmbeddingTerm { row, first, factor } in &self.embedding_terms {
+            add_scaled(&mut gradient[first..][..width], factor, &dx[row * width..][..width]);
         }
     }
 }

@@ -1,21 +1,23 @@
-//! The search in pictures. The timeline counts its generations.
+//! The charts of the search. The timeline counts its generations.
 
-use super::method::Generation;
-use super::runs::{Findings, Yours};
-use super::{OWN, YOURS};
+use super::experiment::Results;
+use super::method::{Generation, HEADS, NEURONS, sublayers_of_kind};
+use super::{TYR, YOURS};
 use serde_json::json;
-use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Handle, Layer, Plot, Point, Tint};
+use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Handle, Layer, Plot, Point, Shapes, Tint};
 use talweg_core::scalar::sorted_by;
 use talweg_core::spec::{Shortcut, Swatch};
 use talweg_lab::charts::{animated, axis_around, curve, log_axis_around, plot, steps_axis, swatch, timed};
 
-const NEURONS_ACROSS: usize = 64;
-/// A head is drawn as so many neurons wide.
-const HEAD: f64 = 2.0;
-const HEADS_ACROSS: usize = 4;
+// The grid of units. Lengths are in widths of a neuron.
+const HEADS_PER_ROW: usize = 4;
+const NEURONS_PER_ROW: usize = 64;
+const HEAD_WIDTH: f64 = 2.0;
 const GAP: f64 = 2.0;
+const NEURONS_LEFT: f64 = HEADS_PER_ROW as f64 * HEAD_WIDTH + GAP;
+const NEURONS_RIGHT: f64 = NEURONS_LEFT + NEURONS_PER_ROW as f64;
 
-fn title(history: &[Generation], step: usize) -> String {
+fn step_title(history: &[Generation], step: usize) -> String {
     if step == 0 {
         "the uniform start".into()
     } else {
@@ -23,104 +25,150 @@ fn title(history: &[Generation], step: usize) -> String {
     }
 }
 
-/// Each unit as a light. Before the search has a `history`, all are on.
-pub(super) fn lights(arrays: &mut Arrays, units: &[usize], history: &[Generation]) -> Figure {
-    let rows =
-        |pair: &[usize]| (pair[0].div_ceil(HEADS_ACROSS) as f64 * HEAD).max(pair[1].div_ceil(NEURONS_ACROSS) as f64);
-    let pitch = units.chunks(2).map(rows).fold(1.0, f64::max) + GAP;
-    let left = HEADS_ACROSS as f64 * HEAD + GAP;
-    let centre = |sublayer: usize, unit: usize| -> Point {
-        let (across, size, left) =
-            if sublayer.is_multiple_of(2) { (HEADS_ACROSS, HEAD, 0.0) } else { (NEURONS_ACROSS, 1.0, left) };
-        [
-            left + size * ((unit % across) as f64 + 0.5),
-            -pitch * (sublayer / 2) as f64 - size * ((unit / across) as f64 + 0.5),
-        ]
-    };
-    let discs = |arrays: &mut Arrays, of: &dyn Fn(usize) -> Vec<usize>, tint: Tint| {
-        [(0, HEAD), (1, 1.0)].map(|(kind, size)| {
-            let members = (kind..units.len()).step_by(2);
-            let points = members.flat_map(|sublayer| of(sublayer).into_iter().map(move |unit| centre(sublayer, unit)));
-            arrays.shapes(&Vec::from_iter(points), Form::Discs(0.42 * size), tint)
-        })
-    };
-    let all = |sublayer: usize| Vec::from_iter(0..units[sublayer]);
-    let dark = discs(arrays, &all, Tint::Ink).map(|discs| discs.faint(0.1));
-    let blocks = units.len() / 2;
-    let right = left + NEURONS_ACROSS as f64;
-    let names = (0..blocks).map(|block| (-pitch * block as f64 - (pitch - GAP) / 2.0, (block + 1).to_string()));
-    let kinds = vec![((left - GAP) / 2.0, "heads".into()), ((left + right) / 2.0, "neurons".into())];
-    let axes = [
-        Axis { ticks: Some(kinds), ..Axis::new("", [-1.0, right + 1.0], false) },
-        Axis { ticks: Some(names.collect()), ..Axis::new("block", [GAP - 1.0 - pitch * blocks as f64, 1.0], false) },
-    ];
-    let caption = "Each light is a head or a neuron, and goes dark when it is removed. The totals never change.";
-    animated("units", caption, history.len().saturating_sub(1), &mut |step| {
-        let kept = |sublayer: usize| history.get(step).map_or_else(|| all(sublayer), |own| own.kept[sublayer].to_vec());
-        let layers =
-            [dark.clone(), discs(arrays, &kept, Tint::Colour(OWN.colour))].into_iter().flatten().map(Layer::from);
-        let aspect = (right + 2.0) / (pitch * blocks as f64 - GAP + 2.0);
-        let what = if history.is_empty() { "the dense model".into() } else { title(history, step) };
-        (
-            format!("What is kept: {what}"),
-            Plot { grab: Some("{}".into()), ..plot(axes.clone(), aspect, layers.collect()) },
-        )
+/// A disc for each of the listed units of each sublayer: the heads, then the neurons.
+fn unit_discs(arrays: &mut Arrays, units: &[impl AsRef<[usize]>], block_height: f64, tint: Tint) -> [Shapes; 2] {
+    let layouts = [(HEADS, HEADS_PER_ROW, HEAD_WIDTH, 0.0), (NEURONS, NEURONS_PER_ROW, 1.0, NEURONS_LEFT)];
+    layouts.map(|(kind, per_row, width, left)| {
+        let mut centres: Vec<Point> = vec![];
+        for sublayer in sublayers_of_kind(kind, units.len()) {
+            let top = -block_height * (sublayer / 2) as f64;
+            for unit in units[sublayer].as_ref() {
+                let x = left + width * ((unit % per_row) as f64 + 0.5);
+                let y = top - width * ((unit / per_row) as f64 + 0.5);
+                centres.push([x, y]);
+            }
+        }
+        arrays.shapes(&centres, Form::Discs(0.42 * width), tint)
     })
 }
 
-/// The levels, the path through them, and the reader's own with its handles.
-pub(super) fn supernet(arrays: &mut Arrays, units: &[usize], history: &[Generation], yours: Option<&Yours>) -> Figure {
+/// The units that each generation keeps. Without a `history`, that is all of them.
+pub(super) fn kept_units(arrays: &mut Arrays, units: &[usize], history: &[Generation]) -> Figure {
+    let height = |block: &[usize]| {
+        let heads = block[HEADS].div_ceil(HEADS_PER_ROW) as f64 * HEAD_WIDTH;
+        heads.max(block[NEURONS].div_ceil(NEURONS_PER_ROW) as f64)
+    };
+    let block_height = units.chunks(2).map(height).fold(1.0, f64::max) + GAP;
     let blocks = units.len() / 2;
-    let across = |sublayer: usize| (sublayer / 2) as f64 + (sublayer % 2) as f64 * (blocks as f64 + 0.5);
-    let point = |sublayer: usize, removed: usize| [across(sublayer), removed as f64 / units[sublayer].max(1) as f64];
-    let shares = |allocation: &[usize]| {
-        Vec::from_iter(allocation.iter().enumerate().map(|(index, &removed)| point(index, removed)[1]))
-    };
-    let path = |arrays: &mut Arrays, allocation: &[usize], form, colour| {
-        let kinds = [0, 1]
-            .map(|kind| Vec::from_iter((kind..units.len()).step_by(2).map(|index| point(index, allocation[index]))));
-        arrays.pieces(&kinds, form, Tint::Colour(colour))
-    };
-    let name = |sublayer: usize| format!("{}{}", ["A", "M"][sublayer % 2], sublayer / 2 + 1);
-    let ticks = (0..units.len())
-        .filter(|index| (index / 2).is_multiple_of(blocks.div_ceil(6)))
-        .map(|index| (across(index), name(index)));
-    let percents = (0..=4).map(|quarter| (f64::from(quarter) / 4.0, format!("{}%", 25 * quarter)));
+    let total_height = block_height * blocks as f64;
+
+    let kind_ticks =
+        vec![((NEURONS_LEFT - GAP) / 2.0, "heads".into()), ((NEURONS_LEFT + NEURONS_RIGHT) / 2.0, "neurons".into())];
+    let block_tick =
+        |block: usize| (-block_height * block as f64 - (block_height - GAP) / 2.0, (block + 1).to_string());
+    let block_ticks = (0..blocks).map(block_tick).collect();
     let axes = [
-        Axis {
-            ticks: Some(ticks.collect()),
-            ..Axis::new("attention and MLP of each block", [-0.5, 2.0 * blocks as f64], false)
-        },
-        Axis { ticks: Some(percents.collect()), ..Axis::new("removed", [0.0, 1.0], false) },
+        Axis { ticks: Some(kind_ticks), ..Axis::new("", [-1.0, NEURONS_RIGHT + 1.0], false) },
+        Axis { ticks: Some(block_ticks), ..Axis::new("block", [GAP - 1.0 - total_height, 1.0], false) },
     ];
-    let handle = |(index, &removed): (usize, &usize)| Handle {
-        label: format!("your share of {}", name(index)),
-        at: point(index, removed),
-        paths: [None, Some(format!("held.{index}"))],
-    };
+    let aspect = (NEURONS_RIGHT + 2.0) / (total_height - GAP + 2.0);
+
+    let all_units: Vec<Vec<usize>> = units.iter().map(|&count| (0..count).collect()).collect();
+    let background = unit_discs(arrays, &all_units, block_height, Tint::Ink).map(|discs| discs.faint(0.1));
+    let tint = Tint::Colour(TYR.colour);
+    let caption = "Each light is a head or a neuron, and goes dark when it is removed. The totals never change.";
+    animated("units", caption, history.len().saturating_sub(1), &mut |step| {
+        let (kept, subject) = match history.get(step) {
+            Some(generation) => (unit_discs(arrays, &generation.kept, block_height, tint), step_title(history, step)),
+            None => (unit_discs(arrays, &all_units, block_height, tint), "the dense model".into()),
+        };
+        let layers = background.iter().cloned().chain(kept).map(Layer::from).collect();
+        let picture = Plot { grab: Some("{}".into()), ..plot(axes.clone(), aspect, layers) };
+        (format!("What is kept: {subject}"), picture)
+    })
+}
+
+/// Places allocations in the supernet's chart, with the attention sublayers on the left and the MLPs on the right.
+struct AllocationChart<'a> {
+    units: &'a [usize],
+}
+
+fn sublayer_name(sublayer: usize) -> String {
+    format!("{}{}", ["A", "M"][sublayer % 2], sublayer / 2 + 1)
+}
+
+impl AllocationChart<'_> {
+    fn blocks(&self) -> usize {
+        self.units.len() / 2
+    }
+
+    fn x(&self, sublayer: usize) -> f64 {
+        (sublayer / 2) as f64 + (sublayer % 2) as f64 * (self.blocks() as f64 + 0.5)
+    }
+
+    fn point(&self, sublayer: usize, removed: usize) -> Point {
+        [self.x(sublayer), removed as f64 / self.units[sublayer].max(1) as f64]
+    }
+
+    fn points(&self, allocation: &[usize]) -> Vec<Point> {
+        allocation.iter().enumerate().map(|(sublayer, &removed)| self.point(sublayer, removed)).collect()
+    }
+
+    fn shares(&self, allocation: &[usize]) -> Vec<f64> {
+        self.points(allocation).into_iter().map(|[_, share]| share).collect()
+    }
+
+    fn path(&self, arrays: &mut Arrays, allocation: &[usize], form: Form, colour: usize) -> Shapes {
+        let points = self.points(allocation);
+        let line = |kind| Vec::from_iter(sublayers_of_kind(kind, points.len()).map(|sublayer| points[sublayer]));
+        arrays.pieces(&[HEADS, NEURONS].map(line), form, Tint::Colour(colour))
+    }
+
+    fn handles(&self, allocation: &[usize]) -> Vec<Handle> {
+        let handle = |(sublayer, at)| Handle {
+            label: format!("your share of {}", sublayer_name(sublayer)),
+            at,
+            paths: [None, Some(format!("held.{sublayer}"))],
+        };
+        self.points(allocation).into_iter().enumerate().map(handle).collect()
+    }
+
+    fn axes(&self) -> [Axis; 2] {
+        let stride = self.blocks().div_ceil(6);
+        let labelled = (0..self.units.len()).filter(|sublayer| (sublayer / 2).is_multiple_of(stride));
+        let names = labelled.map(|sublayer| (self.x(sublayer), sublayer_name(sublayer))).collect();
+        let percents = (0..=4).map(|quarter| (f64::from(quarter) / 4.0, format!("{}%", 25 * quarter))).collect();
+        let range = [-0.5, 2.0 * self.blocks() as f64];
+        [
+            Axis { ticks: Some(names), ..Axis::new("attention and MLP of each block", range, false) },
+            Axis { ticks: Some(percents), ..Axis::new("removed", [0.0, 1.0], false) },
+        ]
+    }
+}
+
+/// The supernet's levels, the winner's path through them, and the user's path with its handles.
+pub(super) fn supernet(
+    arrays: &mut Arrays,
+    units: &[usize],
+    history: &[Generation],
+    yours: Option<&[usize]>,
+) -> Figure {
+    let chart = AllocationChart { units };
     let caption = "Rings are the supernet's levels, which close in on the winner with each iteration. Drag your own path to beat it: \
                    the other sublayers of the kind give way, so the totals stay.";
     let mut figure = animated("supernet", caption, history.len() - 1, &mut |step| {
         let Generation { levels, allocation, .. } = &history[step];
-        let levels =
-            levels.iter().enumerate().flat_map(|(index, own)| own.iter().map(move |&removed| point(index, removed)));
-        let chosen = Vec::from_iter(allocation.iter().enumerate().map(|(index, &removed)| point(index, removed)));
-        let mut layers: Vec<Layer> = vec![
-            arrays.shapes(&Vec::from_iter(levels), Form::Rings(3.0), Tint::Ink).faint(0.35).into(),
-            path(arrays, allocation, Form::Lines(2.2), OWN.colour).into(),
-            arrays.shapes(&chosen, Form::Dots(4.5), Tint::Colour(OWN.colour)).named(OWN.title).into(),
+        let mut rings = vec![];
+        for (sublayer, levels) in levels.iter().enumerate() {
+            rings.extend(levels.iter().map(|&removed| chart.point(sublayer, removed)));
+        }
+        let layers = vec![
+            arrays.shapes(&rings, Form::Rings(3.0), Tint::Ink).faint(0.35).into(),
+            chart.path(arrays, allocation, Form::Lines(2.2), TYR.colour).into(),
+            arrays.shapes(&chart.points(allocation), Form::Dots(4.5), Tint::Colour(TYR.colour)).named(TYR.title).into(),
         ];
-        layers.extend(
-            yours.map(|yours| {
-                path(arrays, &yours.allocation, Form::Dashes(1.8), YOURS.colour).named(YOURS.title).into()
-            }),
-        );
-        let handles = yours.iter().flat_map(|yours| yours.allocation.iter().enumerate().map(handle)).collect();
-        let grab = yours.map(|yours| json!({"yours": shares(&yours.allocation), "held": {}}).to_string());
-        (format!("The supernet: {}", title(history, step)), Plot { handles, grab, ..plot(axes.clone(), 2.1, layers) })
+
+        let mut picture = plot(chart.axes(), 2.1, layers);
+        if let Some(yours) = yours {
+            picture.layers.push(chart.path(arrays, yours, Form::Dashes(1.8), YOURS.colour).named(YOURS.title).into());
+            picture.handles = chart.handles(yours);
+            picture.grab = Some(json!({"yours": chart.shares(yours), "held": {}}).to_string());
+        }
+        (format!("The supernet: {}", step_title(history, step)), picture)
     });
+
     if yours.is_some() {
-        let winner = shares(&history[history.len() - 1].allocation);
+        let winner = chart.shares(&history[history.len() - 1].allocation);
         figure.shortcuts = vec![
             Shortcut::new("Start from Týr's path", json!({"yours": winner, "held": {}})),
             Shortcut::new("Back to equal shares", json!({"yours": [], "held": {}})),
@@ -130,44 +178,46 @@ pub(super) fn supernet(arrays: &mut Arrays, units: &[usize], history: &[Generati
 }
 
 pub(super) fn fitness(arrays: &mut Arrays, history: &[Generation], generations: usize) -> Figure {
-    let values = |which: usize| Vec::from_iter(history.iter().map(|generation| generation.divergences[which]));
-    let up = axis_around("KL from the dense model", [values(0), values(1), vec![0.0]].concat(), 0.04);
-    let starts = history.windows(2).enumerate().filter(|(_, pair)| pair[0].iteration != pair[1].iteration);
-    let starts = Vec::from_iter(starts.map(|(step, _)| up.range.map(|end| [step as f64 + 0.5, end])));
+    let winners: Vec<f64> = history.iter().map(|generation| generation.fitness.winner).collect();
+    let parents: Vec<f64> = history.iter().map(|generation| generation.fitness.parent).collect();
+    let y_axis = axis_around("KL from the dense model", [&winners[..], &parents, &[0.0]].concat(), 0.04);
+
+    let mut dividers = vec![];
+    for (step, [before, after]) in history.array_windows().enumerate() {
+        if before.iteration != after.iteration {
+            dividers.push(y_axis.range.map(|y| [step as f64 + 0.5, y]));
+        }
+    }
     let layers = vec![
-        arrays.pieces(&starts, Form::Lines(1.0), Tint::Ink).faint(0.2).into(),
-        timed(arrays, "parent", Some(Swatch { colour: 9, dash: 2 }), values(1)),
-        timed(arrays, "winner", swatch(OWN.colour), values(0)),
+        arrays.pieces(&dividers, Form::Lines(1.0), Tint::Ink).faint(0.2).into(),
+        timed(arrays, "parent", Some(Swatch { colour: 9, dash: 2 }), parents),
+        timed(arrays, "winner", swatch(TYR.colour), winners),
     ];
+
     let caption = "Each generation has a new batch, so the winner's KL may rise. A thin line marks each new supernet.";
-    Figure::new(
-        "fitness",
-        "Fitness",
-        caption,
-        Body::Plot(plot([steps_axis("generation", generations), up], 1.7, layers)),
-    )
-    .aside()
+    let picture = plot([steps_axis("generation", generations), y_axis], 1.7, layers);
+    Figure::new("fitness", "Fitness", caption, Body::Plot(picture)).aside()
 }
 
-pub(super) fn sparsities(arrays: &mut Arrays, Findings { dense, methods, curves, .. }: &Findings) -> Figure {
+pub(super) fn sparsity_curves(arrays: &mut Arrays, results: &Results) -> Figure {
+    let dense = [0.0, results.dense.trial.perplexity];
     let mut layers = vec![];
-    let mut all = vec![[0.0, *dense]];
-    for (runs, points) in methods.iter().zip(curves).rev().filter(|(_, points)| !points.is_empty()) {
-        let points = points.iter().map(|&[sparsity, perplexity]| [100.0 * sparsity, perplexity]).chain([[0.0, *dense]]);
-        let points = sorted_by(&Vec::from_iter(points), |point| point[0]);
+    let mut all_points = vec![dense];
+    for (runs, measured) in results.methods.iter().zip(&results.curves).rev() {
+        if measured.is_empty() {
+            continue;
+        }
+        let in_percent = measured.iter().map(|&[sparsity, perplexity]| [100.0 * sparsity, perplexity]);
+        let points = sorted_by(&Vec::from_iter(in_percent.chain([dense])), |point| point[0]);
         layers.push(curve(arrays, "", swatch(runs.colour), &points));
         layers.push(arrays.shapes(&points, Form::Dots(3.0), Tint::Colour(runs.colour)).named(&runs.title).into());
-        all.extend(points);
+        all_points.extend(points);
     }
+
     let axes = [
-        axis_around("sparsity, %", all.iter().map(|point| point[0]), 0.04),
-        log_axis_around("perplexity", all.iter().map(|point| point[1])),
+        axis_around("sparsity, %", all_points.iter().map(|point| point[0]), 0.04),
+        log_axis_around("perplexity", all_points.iter().map(|point| point[1])),
     ];
-    Figure::new(
-        "sparsities",
-        "Perplexity against sparsity",
-        "On held-out text, for the first seed.",
-        Body::Plot(plot(axes, 1.35, layers)),
-    )
-    .aside()
+    let caption = "On held-out text, for the first seed.";
+    Figure::new("sparsities", "Perplexity against sparsity", caption, Body::Plot(plot(axes, 1.35, layers))).aside()
 }

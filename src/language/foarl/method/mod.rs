@@ -1,19 +1,23 @@
 //! Seven combinatorial problems, and a transformer that learns to write their answers (Jiang et al., 2025).
 
 mod graphs;
+pub mod policy;
+mod reward;
 mod routing;
-pub mod shops;
+pub(super) mod shops;
 mod text;
 pub mod training;
-pub mod writer;
 
+pub use reward::RewardWeights;
+
+use serde::Serialize;
 use talweg_core::random::Stream;
 
-/// Of an instance, because the model has a token for each index.
-pub const MOST_LINES: usize = 10;
-pub const MACHINES: usize = 3;
+/// The most lines of an instance. The model has a token for each index.
+const MAX_LINES: usize = 10;
+pub(super) const MACHINES: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Problem {
     Tsp,
     Orienteering,
@@ -24,15 +28,15 @@ pub enum Problem {
     JobShop,
 }
 
-/// A node, a vertex or a job. Each problem reads only its own fields.
+/// One line of an instance: a node, a vertex or a job. Each problem reads only its own members.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
-    pub at: [f64; 2],
+    pub position: [f64; 2],
     /// A prize or a demand.
     pub amount: f64,
-    /// A bit for each.
+    /// As a bit set.
     pub neighbours: usize,
-    /// Of each operation in turn.
+    /// The time and the machine of each operation in turn.
     pub times: [f64; MACHINES],
     pub machines: [usize; MACHINES],
 }
@@ -52,7 +56,7 @@ pub type Answer = Vec<Vec<usize>>;
 pub struct Judgement {
     /// For each of [`Problem::constraints`]. It is empty if the answer cannot be read, or names an unknown line.
     pub satisfied: Vec<bool>,
-    /// Of a feasible answer.
+    /// `None` for an infeasible answer.
     pub objective: Option<f64>,
 }
 
@@ -63,70 +67,65 @@ impl Judgement {
     }
 }
 
-/// The weights of a reward.
-#[derive(Clone, Debug)]
-pub struct Rewards {
-    /// For an answer that can be read, and then for each constraint.
-    pub feasibility: Vec<f64>,
-    pub optimality: f64,
+pub(super) struct Constraint {
+    /// The authors' weight in the reward.
+    weight: f64,
+    /// What an answer that violates it does, as the predicate of a sentence.
+    pub violation: &'static str,
 }
 
-impl Rewards {
-    /// R_f and R_o.
-    pub fn parts(&self, problem: Problem, judgement: &Judgement, optimum: f64) -> [f64; 2] {
-        let earned = judgement.satisfied.iter().zip(&self.feasibility[1..]).filter(|(holds, _)| **holds);
-        let r_f = self.feasibility[0] + earned.map(|(_, weight)| weight).sum::<f64>();
-        match judgement.objective {
-            Some(f) if problem.maximizes() => [r_f, self.optimality * f / optimum],
-            Some(f) => [r_f, self.optimality * optimum / f],
-            None if judgement.satisfied.is_empty() || problem == Problem::VertexCover => [0.0; 2],
-            None => [r_f, 0.0],
-        }
-    }
-}
-
-/// The members of a set of bits, ascending.
-pub fn members(set: usize) -> impl Iterator<Item = usize> + Clone {
+/// The members of a bit set, ascending.
+fn members(set: usize) -> impl Iterator<Item = usize> + Clone {
     let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
-fn set_of<'a>(items: impl IntoIterator<Item = &'a usize>) -> usize {
+fn bit_set<'a>(items: impl IntoIterator<Item = &'a usize>) -> usize {
     items.into_iter().fold(0, |set, item| set | 1 << item)
 }
 
 /// Whether `items` are exactly the numbers of `range`, in any order.
 fn is_permutation(items: &[usize], range: std::ops::Range<usize>) -> bool {
-    items.len() == range.len() && set_of(items) == (1 << range.end) - (1 << range.start)
+    items.len() == range.len() && bit_set(items) == (1 << range.end) - (1 << range.start)
 }
 
 impl Problem {
-    /// Each with its weight, and with what an answer that breaks it does.
-    pub fn constraints(self) -> &'static [(f64, &'static str)] {
+    pub(super) fn constraints(self) -> &'static [Constraint] {
         match self {
-            Self::Tsp => &[(0.5, "misses or repeats a city"), (0.3, "does not return")],
-            Self::Orienteering => &[(0.1, "does not start at 0"), (0.2, "repeats a node"), (0.5, "exceeds the budget")],
-            Self::Cvrp => &[
-                (0.1, "has a route off the depot"),
-                (0.6, "overloads a vehicle"),
-                (0.1, "misses or repeats a customer"),
+            Self::Tsp => &[
+                Constraint { weight: 0.5, violation: "misses or repeats a city" },
+                Constraint { weight: 0.3, violation: "does not return" },
             ],
-            Self::IndependentSet => &[(0.8, "has an edge inside")],
-            Self::VertexCover => &[(0.8, "leaves an edge untouched")],
-            Self::FlowShop => &[(0.8, "misses or repeats a job")],
-            Self::JobShop => &[(0.2, "misses or repeats a job"), (0.2, "has the wrong size"), (0.4, "cannot be run")],
+            Self::Orienteering => &[
+                Constraint { weight: 0.1, violation: "does not start at 0" },
+                Constraint { weight: 0.2, violation: "repeats a node" },
+                Constraint { weight: 0.5, violation: "exceeds the budget" },
+            ],
+            Self::Cvrp => &[
+                Constraint { weight: 0.1, violation: "has a route off the depot" },
+                Constraint { weight: 0.6, violation: "overloads a vehicle" },
+                Constraint { weight: 0.1, violation: "misses or repeats a customer" },
+            ],
+            Self::IndependentSet => &[Constraint { weight: 0.8, violation: "has an edge inside" }],
+            Self::VertexCover => &[Constraint { weight: 0.8, violation: "leaves an edge untouched" }],
+            Self::FlowShop => &[Constraint { weight: 0.8, violation: "misses or repeats a job" }],
+            Self::JobShop => &[
+                Constraint { weight: 0.2, violation: "misses or repeats a job" },
+                Constraint { weight: 0.2, violation: "has the wrong size" },
+                Constraint { weight: 0.4, violation: "cannot be run" },
+            ],
         }
     }
 
-    /// The authors' weights.
-    pub fn rewards(self) -> Rewards {
-        let feasibility = [0.2].into_iter().chain(self.constraints().iter().map(|constraint| constraint.0)).collect();
-        let optimality = match self {
-            Self::Orienteering => 2.0,
-            Self::JobShop => 3.0,
-            _ => 1.0,
-        };
-        Rewards { feasibility, optimality }
+    /// The name of [`Instance::heuristic`].
+    pub(super) fn heuristic_name(self) -> &'static str {
+        match self {
+            Self::Tsp | Self::Cvrp => "nearest neighbour",
+            Self::Orienteering => "prize per distance",
+            Self::IndependentSet | Self::VertexCover => "least degree first",
+            Self::FlowShop => "NEH insertion",
+            Self::JobShop => "earliest start",
+        }
     }
 
     pub fn maximizes(self) -> bool {
@@ -138,13 +137,13 @@ impl Problem {
         matches!(self, Self::Cvrp | Self::JobShop)
     }
 
-    /// What the first line is called.
-    pub fn first_label(self) -> usize {
+    /// The label of the first line.
+    pub(super) fn first_label(self) -> usize {
         usize::from(self == Self::FlowShop)
     }
 
     /// The number of lines of the generated instances.
-    pub fn size(self) -> usize {
+    pub(super) fn size(self) -> usize {
         match self {
             Self::Tsp | Self::Orienteering => 8,
             Self::Cvrp => 7,
@@ -154,7 +153,7 @@ impl Problem {
         }
     }
 
-    pub fn family(self) -> Family {
+    pub(super) fn family(self) -> Family {
         match self {
             Self::Tsp | Self::Orienteering | Self::Cvrp => Family::Routing,
             Self::IndependentSet | Self::VertexCover => Family::Graphs,
@@ -178,19 +177,20 @@ impl Problem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub(super) enum Family {
     Routing,
     Graphs,
     Shops,
 }
 
+/// An instance with its exact solution.
 #[derive(Clone, Debug)]
 pub struct Solved {
     pub instance: Instance,
     pub best: Answer,
     pub optimum: f64,
-    /// What the model reads in each line.
-    pub fields: Vec<Vec<f32>>,
+    /// The model's input for each line.
+    pub features: Vec<Vec<f32>>,
 }
 
 impl Instance {
@@ -202,20 +202,29 @@ impl Instance {
             Family::Graphs => graphs::judge(self, &answer[0]),
             Family::Shops => shops::judge(self, answer),
         };
-        Judgement { objective: (!satisfied.contains(&false)).then_some(objective), satisfied }
+        let is_feasible = !satisfied.contains(&false);
+        Judgement { satisfied, objective: is_feasible.then_some(objective) }
     }
 
-    /// Exactly, with ties always broken the same way. An optimum of 0, against which no gap is defined, gives `None`.
+    /// Solves it exactly, with ties always broken the same way. `None` if the optimum is 0, where no gap is defined.
     pub fn solve(self) -> Option<Solved> {
-        let (best, fields): (_, fn(&Self, usize) -> Vec<f64>) = match self.problem.family() {
-            Family::Routing => (routing::solve(&self), routing::fields),
-            Family::Graphs => (graphs::solve(&self), graphs::fields),
-            Family::Shops => (shops::solve(&self), shops::fields),
+        let best = match self.problem.family() {
+            Family::Routing => routing::solve(&self),
+            Family::Graphs => graphs::solve(&self),
+            Family::Shops => shops::solve(&self),
         };
         let optimum = self.judge(Some(&best)).objective.filter(|&optimum| optimum > 0.0)?;
-        let fields =
-            (0..self.lines.len()).map(|line| fields(&self, line).iter().map(|&field| field as f32).collect()).collect();
-        Some(Solved { instance: self, best, optimum, fields })
+        let features = (0..self.lines.len()).map(|line| self.features(line)).collect();
+        Some(Solved { instance: self, best, optimum, features })
+    }
+
+    fn features(&self, line: usize) -> Vec<f32> {
+        let features = match self.problem.family() {
+            Family::Routing => routing::features(self, line),
+            Family::Graphs => graphs::features(self, line),
+            Family::Shops => shops::features(self, line),
+        };
+        features.into_iter().map(|feature| feature as f32).collect()
     }
 
     pub fn heuristic(&self) -> Answer {

@@ -1,11 +1,11 @@
 //! Instances and answers as text.
 
-use super::{Answer, Family, Instance, Line, MACHINES, MOST_LINES, Problem, is_permutation, members};
+use super::{Answer, Family, Instance, Line, MACHINES, MAX_LINES, Problem, is_permutation, members};
 use talweg_core::error::{Error, Result};
 use talweg_core::text::format_exact;
 
-/// Of any number in an instance. The model has seen none above a few hundred.
-const LARGEST: f64 = 10_000.0;
+/// The largest size of a number in an instance. The model has seen none above a few hundred.
+const MAX_NUMBER: f64 = 10_000.0;
 
 impl Problem {
     fn heading(self) -> &'static str {
@@ -19,7 +19,7 @@ impl Problem {
     }
 
     /// The words for the limit and for a node's amount.
-    pub fn limit_words(self) -> Option<[&'static str; 2]> {
+    fn limit_words(self) -> Option<[&'static str; 2]> {
         match self {
             Self::Orienteering => Some(["budget", "prize"]),
             Self::Cvrp => Some(["capacity", "demand"]),
@@ -28,7 +28,7 @@ impl Problem {
     }
 
     /// The form of a line after its label, in which each capital letter stands for a number.
-    pub fn line_form(self) -> &'static str {
+    fn line_form(self) -> &'static str {
         match self {
             Self::Tsp => "X Y",
             Self::Orienteering => "X Y prize P",
@@ -40,11 +40,11 @@ impl Problem {
     }
 
     /// Beyond these, the exact answer takes too long.
-    fn most_lines(self) -> usize {
+    fn max_lines(self) -> usize {
         match self {
             Self::FlowShop => 8,
             Self::JobShop => 4,
-            _ => MOST_LINES,
+            _ => MAX_LINES,
         }
     }
 
@@ -74,16 +74,17 @@ fn words(text: &str) -> Vec<&str> {
     text.split(|c: char| c.is_whitespace() || ",:;()".contains(c)).filter(|word| !word.is_empty()).collect()
 }
 
-fn number(word: &str) -> Result<f64, String> {
-    let value = word.replace('−', "-").parse().ok().filter(|value: &f64| value.abs() <= LARGEST);
-    value.ok_or_else(|| format!("“{word}” is not a number between −{LARGEST} and {LARGEST}"))
+fn parse_number(word: &str) -> Result<f64, String> {
+    let value = word.replace('−', "-").parse().ok().filter(|value: &f64| value.abs() <= MAX_NUMBER);
+    value.ok_or_else(|| format!("“{word}” is not a number between −{MAX_NUMBER} and {MAX_NUMBER}"))
 }
 
-fn positive(word: &str) -> Result<f64, String> {
-    Some(number(word)?).filter(|&value| value > 0.0).ok_or_else(|| format!("“{word}” is not above 0"))
+fn parse_positive(word: &str) -> Result<f64, String> {
+    let value = parse_number(word)?;
+    if value > 0.0 { Ok(value) } else { Err(format!("“{word}” is not above 0")) }
 }
 
-fn index(word: &str, count: usize, noun: &str) -> Result<usize, String> {
+fn parse_index(word: &str, count: usize, noun: &str) -> Result<usize, String> {
     word.parse()
         .ok()
         .filter(|&index| index < count)
@@ -91,60 +92,77 @@ fn index(word: &str, count: usize, noun: &str) -> Result<usize, String> {
 }
 
 impl Instance {
-    pub fn write(&self) -> String {
-        let write = |(index, line): (usize, &Line)| {
-            let [x, y] = line.at.map(format_exact);
-            let times = line.times.map(format_exact);
-            let rest = match (self.problem.family(), self.problem.limit_words()) {
-                (Family::Routing, Some([_, word])) if index > 0 => {
-                    format!("{x} {y} {word} {}", format_exact(line.amount))
-                }
-                (Family::Routing, _) => format!("{x} {y}"),
-                (Family::Graphs, _) => {
-                    members(line.neighbours).filter(|&other| other > index).map(|other| format!("{other} ")).collect()
-                }
-                _ if self.problem == Problem::FlowShop => times.join(" "),
-                _ => [0, 1, 2].map(|stage| format!("{} on {}", times[stage], line.machines[stage])).join(", "),
-            };
-            format!("{}: {rest}", index + self.problem.first_label()).trim_end().to_string()
-        };
-        let limit = self.problem.limit_words().map(|[word, _]| format!("{word} {}", format_exact(self.limit)));
-        limit.into_iter().chain(self.lines.iter().enumerate().map(write)).collect::<Vec<_>>().join("\n")
+    /// A line's text after its label.
+    fn write_line(&self, index: usize) -> String {
+        let line = &self.lines[index];
+        let [x, y] = line.position.map(format_exact);
+        let times = line.times.map(format_exact);
+        match (self.problem.family(), self.problem.limit_words()) {
+            (Family::Routing, Some([_, word])) if index > 0 => format!("{x} {y} {word} {}", format_exact(line.amount)),
+            (Family::Routing, _) => format!("{x} {y}"),
+            (Family::Graphs, _) => {
+                let later = members(line.neighbours).filter(|&other| other > index);
+                Vec::from_iter(later.map(|other| other.to_string())).join(" ")
+            }
+            (Family::Shops, _) if self.problem == Problem::FlowShop => times.join(" "),
+            (Family::Shops, _) => {
+                [0, 1, 2].map(|stage| format!("{} on {}", times[stage], line.machines[stage])).join(", ")
+            }
+        }
     }
 
-    fn read_line(&mut self, place: usize, words: &[&str]) -> Result<(), String> {
+    pub fn write(&self) -> String {
+        let mut rows = vec![];
+        if let Some([word, _]) = self.problem.limit_words() {
+            rows.push(format!("{word} {}", format_exact(self.limit)));
+        }
+        for index in 0..self.lines.len() {
+            let row = format!("{}: {}", index + self.problem.first_label(), self.write_line(index));
+            rows.push(row.trim_end().into());
+        }
+        rows.join("\n")
+    }
+
+    fn read_line(&mut self, index: usize, words: &[&str]) -> Result<(), String> {
         let problem = self.problem;
         let count = self.lines.len();
-        let label = (place + self.problem.first_label()).to_string();
-        let line = &mut self.lines[place];
-        let amount_word = problem.limit_words().filter(|_| place > 0).map(|words| words[1]);
+        let label = (index + self.problem.first_label()).to_string();
+        let line = &mut self.lines[index];
+        let amount_word = problem.limit_words().filter(|_| index > 0).map(|words| words[1]);
         match (problem.family(), words) {
             (_, [first, ..]) if *first != label => return Err(format!("it should begin with “{label}:”")),
-            (Family::Routing, [_, x, y]) if amount_word.is_none() => line.at = [number(x)?, number(y)?],
+            (Family::Routing, [_, x, y]) if amount_word.is_none() => {
+                line.position = [parse_number(x)?, parse_number(y)?]
+            }
             (Family::Routing, [_, x, y, word, amount]) if amount_word == Some(word) => {
-                (line.at, line.amount) = ([number(x)?, number(y)?], positive(amount)?);
+                line.position = [parse_number(x)?, parse_number(y)?];
+                line.amount = parse_positive(amount)?;
                 if problem == Problem::Cvrp && line.amount > self.limit {
                     return Err("its demand is above the capacity".into());
                 }
             }
             (Family::Graphs, [_, others @ ..]) => {
                 for other in others {
-                    let other = Some(index(other, count, "vertex")?).filter(|&other| other != place);
-                    self.join([place, other.ok_or("a vertex cannot be its own neighbour")?]);
+                    let other = parse_index(other, count, "vertex")?;
+                    if other == index {
+                        return Err("a vertex cannot be its own neighbour".into());
+                    }
+                    self.add_edge([index, other]);
                 }
             }
             (Family::Shops, [_, a, b, c]) if problem == Problem::FlowShop => {
-                (line.times, line.machines) = ([positive(a)?, positive(b)?, positive(c)?], [0, 1, 2]);
+                line.times = [parse_positive(a)?, parse_positive(b)?, parse_positive(c)?];
+                line.machines = [0, 1, 2];
             }
             (Family::Shops, [_, a, "on", k, b, "on", l, c, "on", m]) if problem == Problem::JobShop => {
-                let machine = |word| index(word, MACHINES, "machine");
-                (line.times, line.machines) =
-                    ([positive(a)?, positive(b)?, positive(c)?], [machine(k)?, machine(l)?, machine(m)?]);
+                let machine = |word| parse_index(word, MACHINES, "machine");
+                line.times = [parse_positive(a)?, parse_positive(b)?, parse_positive(c)?];
+                line.machines = [machine(k)?, machine(l)?, machine(m)?];
                 if !is_permutation(&line.machines, 0..MACHINES) {
                     return Err("a job must use each machine once".into());
                 }
             }
-            (Family::Routing, _) if place == 0 => return Err("expected “0: X Y”".into()),
+            (Family::Routing, _) if index == 0 => return Err("expected “0: X Y”".into()),
             _ => return Err(format!("expected “{label}: {}”", problem.line_form())),
         }
         Ok(())
@@ -153,27 +171,31 @@ impl Instance {
     pub fn read(problem: Problem, text: &str) -> Result<Self> {
         let lower = text.trim_start_matches('\u{feff}').to_lowercase();
         let mut rows = (1..).zip(lower.split('\n').map(words)).filter(|(_, words)| !words.is_empty());
-        let fault = |row: usize| {
-            move |cause: String| Error::input(format!("Line {row} of the instance cannot be used: {cause}."))
-        };
-        let limit = match problem.limit_words().map(|[word, _]| (word, rows.next().unwrap_or((1, vec![])))) {
-            Some((word, (row, words))) if words.len() == 2 && words[0] == word => {
-                positive(words[1]).map_err(fault(row))?
-            }
-            Some((word, (row, _))) => return Err(fault(row)(format!("expected “{word}” and a number"))),
-            None => 0.0,
-        };
-        let (rows, most): (Vec<_>, _) = (rows.collect(), problem.most_lines());
-        if !(3..=most).contains(&rows.len()) {
+        let fault =
+            |row: usize, cause: String| Error::input(format!("Line {row} of the instance cannot be used: {cause}."));
+
+        let mut limit = 0.0;
+        if let Some([word, _]) = problem.limit_words() {
+            let (row, words) = rows.next().unwrap_or((1, vec![]));
+            limit = match words[..] {
+                [first, value] if first == word => parse_positive(value).map_err(|cause| fault(row, cause))?,
+                _ => return Err(fault(row, format!("expected “{word}” and a number"))),
+            };
+        }
+
+        let rows = Vec::from_iter(rows);
+        let max_lines = problem.max_lines();
+        if !(3..=max_lines).contains(&rows.len()) {
             let noun = if problem.family() == Family::Shops { "jobs" } else { "nodes" };
             return Err(Error::input(format!(
-                "An instance needs 3 to {most} {noun}, one to a line, but this has {}.",
+                "An instance needs 3 to {max_lines} {noun}, one to a line, but this has {}.",
                 rows.len()
             )));
         }
+
         let mut instance = Self { problem, lines: vec![Line::default(); rows.len()], limit };
-        for (place, (row, words)) in rows.iter().enumerate() {
-            instance.read_line(place, words).map_err(fault(*row))?;
+        for (index, (row, words)) in rows.iter().enumerate() {
+            instance.read_line(index, words).map_err(|cause| fault(*row, cause))?;
         }
         Ok(instance)
     }

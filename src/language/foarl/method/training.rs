@@ -1,7 +1,8 @@
-//! The two stages: imitating the solver (SFT), and GRPO on rewards for feasibility and optimality (FOARL).
+//! Supervised fine-tuning on the solver's answers (SFT), and GRPO on rewards for feasibility and optimality (FOARL).
 
-use super::writer::{Tokens, Writer};
-use super::{Problem, Rewards, Solved};
+use super::policy::{Policy, Tokens};
+use super::{RewardWeights, Solved};
+use serde::Serialize;
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -9,135 +10,150 @@ use talweg_core::grpo;
 use talweg_core::optim::{Reason, Trainer};
 use talweg_core::random::Stream;
 
-pub const GROUP: usize = 8;
+pub(crate) const GROUP_SIZE: usize = 8;
+pub(crate) const BEST_OF_TEMPERATURE: f64 = 0.7;
 const SFT_BATCH: usize = 32;
-const FOARL_BATCH: usize = 8;
-/// Of the samples of which the best is kept.
-pub const CAREFUL_TEMPERATURE: f64 = 0.7;
+const GRPO_BATCH: usize = 8;
+/// The share of the steps over which the rate rises.
+const WARM_UP: f64 = 0.05;
 
-pub async fn instances(
-    executor: &dyn Executor,
-    problem: Problem,
-    count: usize,
-    purpose: &str,
-    seed: u64,
-) -> Result<Vec<Solved>> {
-    let mut stream = Stream::new(seed, purpose, &[]);
-    let mut all = Vec::with_capacity(count);
-    while all.len() < count {
-        executor.checkpoint().await?;
-        all.extend((0..(count - all.len()).min(200)).map(|_| problem.generate(&mut stream)));
-    }
-    Ok(all)
-}
-
-#[derive(Clone, Debug)]
-pub enum Teaching {
+#[derive(Serialize)]
+pub(crate) enum Objective {
     Supervised,
-    Rewarded { rewards: Rewards, beta: f64 },
+    Grpo { rewards: RewardWeights, beta: f64 },
 }
 
-#[derive(Clone, Debug)]
-pub struct Stage {
-    /// Sets its batches apart from another stage's.
+#[derive(Serialize)]
+pub(crate) struct TrainingConfig {
+    /// The purpose of the random stream that draws its batches.
     pub name: &'static str,
-    pub teaching: Teaching,
+    pub objective: Objective,
     pub lr: f64,
     pub steps: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct Taught {
-    pub writer: Writer,
+pub(crate) struct TrainedPolicy {
+    pub policy: Policy,
     /// The rows of all its passes, with a backward pass counted twice.
     pub work: usize,
     pub has_diverged: bool,
 }
 
-impl Rewards {
-    pub fn of(&self, solved: &Solved, tokens: &[usize]) -> f64 {
-        self.parts(solved.instance.problem, &solved.judge_tokens(tokens), solved.optimum).iter().sum()
-    }
+struct BatchGradient {
+    gradient: Vec<f32>,
+    /// As in [`TrainedPolicy`].
+    work: usize,
 }
 
-impl Stage {
-    /// The gradient of step `t`, and the work that it took.
+fn to_f64(values: &[f32]) -> Vec<f64> {
+    values.iter().copied().map(f64::from).collect()
+}
+
+/// Of the mean negative log-likelihood of the optimal answers' tokens.
+fn supervised_gradient(policy: &Policy, instances: &[&Solved]) -> BatchGradient {
+    let answers: Vec<Tokens> = instances.iter().map(|solved| solved.instance.problem.encode(&solved.best)).collect();
+    let batch = policy.forward(instances, &answers);
+    let mut gradient = vec![0.0; policy.weights.len()];
+    batch.add_gradient(&mut gradient, |logp| vec![-1.0 / logp.len() as f64; logp.len()]);
+    BatchGradient { gradient, work: 3 * batch.computed_rows() }
+}
+
+fn grpo_gradient(
+    policy: &Policy,
+    reference: &Policy,
+    instances: &[&Solved],
+    rewards: &RewardWeights,
+    beta: f64,
+    streams: impl Fn(usize, usize) -> Stream,
+) -> BatchGradient {
+    let batch = policy.sample(instances, GROUP_SIZE, 1.0, streams);
+    let mut advantages = vec![];
+    for (solved, group) in instances.iter().zip(batch.answers.chunks(GROUP_SIZE)) {
+        let group_rewards = Vec::from_iter(group.iter().map(|tokens| rewards.reward(solved, tokens)));
+        advantages.extend(grpo::advantages(&group_rewards, true));
+    }
+
+    let ref_logp = reference.forward(instances, &batch.answers).log_probabilities();
+    let lengths = Vec::from_iter(batch.answers.iter().map(Vec::len));
+    let mut gradient = vec![0.0; policy.weights.len()];
+    batch.add_gradient(&mut gradient, |logp| grpo::slopes([logp, &ref_logp], &lengths, &advantages, beta));
+    BatchGradient { gradient, work: 4 * batch.computed_rows() }
+}
+
+impl TrainingConfig {
     fn gradient(
         &self,
-        [writer, reference]: [&Writer; 2],
-        lessons: &[Solved],
+        policy: &Policy,
+        reference: &Policy,
+        training_set: &[Solved],
         seed: u64,
         t: usize,
-    ) -> (Vec<f32>, usize) {
+    ) -> BatchGradient {
         let mut stream = Stream::new(seed, self.name, &[t]);
-        let mut gradient = vec![0.0; writer.weights.len()];
-        let mut draw = |count: usize| (0..count).map(|_| &lessons[stream.below(lessons.len())]).collect::<Vec<_>>();
-        let Teaching::Rewarded { rewards, beta } = &self.teaching else {
-            let batch = draw(SFT_BATCH);
-            let answers: Vec<Tokens> =
-                batch.iter().map(|solved| solved.instance.problem.tokens(&solved.best)).collect();
-            let draft = writer.read(&batch, &answers);
-            draft.add_gradient(&mut gradient, |logp| vec![-1.0 / logp.len() as f64; logp.len()]);
-            return (gradient, 3 * draft.work());
-        };
-        let batch = draw(FOARL_BATCH);
-        let draft =
-            writer.write(&batch, GROUP, 1.0, |instance, member| Stream::new(seed, "answer", &[t, instance, member]));
-        let group = |(solved, answers): (&&Solved, &[Tokens])| {
-            grpo::advantages(&answers.iter().map(|tokens| rewards.of(solved, tokens)).collect::<Vec<_>>(), true)
-        };
-        let advantages: Vec<f64> = batch.iter().zip(draft.answers.chunks(GROUP)).flat_map(group).collect();
-        let ref_logp = reference.read(&batch, &draft.answers).log_chances();
-        let lengths = draft.answers.iter().map(Vec::len);
-        draft.add_gradient(&mut gradient, |logp| {
-            grpo::slopes([logp, &ref_logp], &lengths.collect::<Vec<_>>(), &advantages, *beta)
-        });
-        (gradient, 4 * draft.work())
+        let mut draw = |count| Vec::from_iter((0..count).map(|_| &training_set[stream.below(training_set.len())]));
+        match &self.objective {
+            Objective::Supervised => supervised_gradient(policy, &draw(SFT_BATCH)),
+            Objective::Grpo { rewards, beta } => {
+                let streams = |instance, member| Stream::new(seed, "answer", &[t, instance, member]);
+                grpo_gradient(policy, reference, &draw(GRPO_BATCH), rewards, *beta, streams)
+            }
+        }
     }
 
-    /// Trains a copy of `start`, which is also the frozen reference. `observe` sees the writer after each step.
-    pub async fn run(
+    /// Trains a copy of `start`, which is also the frozen reference. `observe` sees the policy after each step.
+    pub async fn train(
         &self,
         executor: &dyn Executor,
-        start: &Writer,
-        lessons: &[Solved],
+        start: &Policy,
+        training_set: &[Solved],
         seed: u64,
-        observe: &mut dyn FnMut(usize, &Writer),
-    ) -> Result<Taught> {
+        observe: &mut dyn FnMut(usize, &Policy),
+    ) -> Result<TrainedPolicy> {
         let &Self { lr, steps, .. } = self;
-        let mut writer = start.clone();
+        let mut trainer = Trainer::new(&json!({"optimizer": "adamw"}), to_f64(&start.weights), steps)?;
+        trainer.rate = Box::new(move |t| {
+            let warm_up = ((t + 1) as f64 / (WARM_UP * steps as f64)).min(1.0);
+            let decay = 1.0 - t as f64 / steps as f64;
+            lr * warm_up * decay
+        });
+
+        let mut policy = start.clone();
         let mut work = 0;
-        let widened = |values: &[f32]| values.iter().map(|&value| f64::from(value)).collect::<Vec<f64>>();
-        let mut trainer = Trainer::new(&json!({"optimizer": "adamw"}), widened(&start.weights), steps)?;
-        trainer.rate =
-            Box::new(move |t| lr * ((t + 1) as f64 / (0.05 * steps as f64)).min(1.0) * (1.0 - t as f64 / steps as f64));
-        let update = &mut |trainer: &mut Trainer| {
-            let (gradient, rows) = self.gradient([&writer, start], lessons, seed, trainer.t);
-            work += rows;
-            trainer.follow_clipped(widened(&gradient));
-            writer.weights.iter_mut().zip(&trainer.weights).for_each(|(narrow, &wide)| *narrow = wide as f32);
-            observe(trainer.t, &writer);
+        let step = &mut |trainer: &mut Trainer| {
+            let batch = self.gradient(&policy, start, training_set, seed, trainer.t);
+            work += batch.work;
+            trainer.follow_clipped(to_f64(&batch.gradient));
+            policy.weights = trainer.weights.iter().map(|&weight| weight as f32).collect();
+            observe(trainer.t, &policy);
             Some(0.0)
         };
-        let has_diverged = trainer.run(executor, update).await? == Reason::Diverged;
-        Ok(Taught { writer, work, has_diverged })
+        let has_diverged = trainer.run(executor, step).await? == Reason::Diverged;
+        Ok(TrainedPolicy { policy, work, has_diverged })
     }
 }
 
-/// For each instance, the gap of the best feasible one of so many `samples`, if there is one. `first` is the place of
-/// the first instance among all that are tested.
-pub fn gaps(
-    writer: &Writer,
-    (first, tests): (usize, &[Solved]),
-    samples: usize,
-    temperature: f64,
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    /// For each instance.
+    pub samples: usize,
+    pub temperature: f64,
+}
+
+impl Sampling {
+    pub const SINGLE: Self = Self { samples: 1, temperature: 1.0 };
+}
+
+/// For each instance, the gap of its best feasible sample, if it has one. `offset` is the index of the first instance
+/// in the whole test set.
+pub fn best_gaps(
+    policy: &Policy,
+    instances: &[Solved],
+    offset: usize,
+    sampling: Sampling,
     seed: u64,
 ) -> Vec<Option<f64>> {
-    let streams = |instance: usize, sample| Stream::new(seed, "test answer", &[first + instance, sample]);
-    let answers = writer.write(&Vec::from_iter(tests), samples, temperature, streams).answers;
-    tests
-        .iter()
-        .zip(answers.chunks(samples))
-        .map(|(solved, answers)| solved.best_of(answers).map(|best| best.1))
-        .collect()
+    let streams = |instance: usize, sample| Stream::new(seed, "test answer", &[offset + instance, sample]);
+    let batch = policy.sample(&Vec::from_iter(instances), sampling.samples, sampling.temperature, streams);
+    let groups = batch.answers.chunks(sampling.samples);
+    instances.iter().zip(groups).map(|(solved, group)| solved.best_of(group).map(|(_, gap)| gap)).collect()
 }

@@ -1,55 +1,74 @@
-//! What stands in for the paper's sentence encoder: the model's own token table, with its mean row subtracted.
+//! The stand-in for the paper's sentence encoder: the model's own token embeddings, less their mean.
 
-use crate::transformer::parts::affine;
+use crate::transformer::ops::affine;
 use talweg_core::vectors::{add_scaled, inner};
 
 /// The selector sees so many of the last tokens.
-pub const REACH: usize = 6;
+pub(super) const CONTEXT_TOKENS: usize = 6;
 
-pub struct Encoder<'a> {
-    table: &'a [f32],
-    pub mean: Vec<f64>,
+/// The mean of the `table`'s rows.
+pub fn mean_embedding(table: &[f32], width: usize) -> Vec<f64> {
+    let mut mean = vec![0.0; width];
+    let row_weight = width as f64 / table.len() as f64;
+    for row in table.chunks(width) {
+        for (sum, &entry) in mean.iter_mut().zip(row) {
+            *sum += row_weight * f64::from(entry);
+        }
+    }
+    mean
 }
 
-/// The direction of the sum of the last few embeddings, and that sum's length.
-pub fn context(embeddings: &[Vec<f64>]) -> (Vec<f64>, f64) {
-    let mut sum = vec![0.0; embeddings[0].len()];
-    embeddings.iter().rev().take(REACH).for_each(|embedding| add_scaled(&mut sum, 1.0, embedding));
-    let length = inner(&sum, &sum).sqrt().max(1e-12);
-    (sum.iter().map(|entry| entry / length).collect(), length)
+/// The sum of the last few embeddings, as a direction and a norm.
+pub(super) struct Context {
+    pub direction: Vec<f64>,
+    pub norm: f64,
+}
+
+impl Context {
+    pub fn of(embeddings: &[Vec<f64>]) -> Self {
+        let mut sum = vec![0.0; embeddings[0].len()];
+        for embedding in embeddings.iter().rev().take(CONTEXT_TOKENS) {
+            add_scaled(&mut sum, 1.0, embedding);
+        }
+        let norm = inner(&sum, &sum).sqrt().max(1e-12);
+        Self { direction: sum.iter().map(|entry| entry / norm).collect(), norm }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Encoder<'a> {
+    /// A row for each token.
+    table: &'a [f32],
+    mean: &'a [f64],
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(table: &'a [f32], width: usize) -> Self {
-        let mut mean = vec![0.0; width];
-        let share = width as f64 / table.len() as f64;
-        for row in table.chunks(width) {
-            mean.iter_mut().zip(row).for_each(|(mean, &entry)| *mean += share * f64::from(entry));
-        }
+    pub fn new(table: &'a [f32], mean: &'a [f64]) -> Self {
         Self { table, mean }
     }
 
-    fn centred(&self, row: &[f32], total: f64) -> Vec<f64> {
-        row.iter().zip(&self.mean).map(|(&entry, mean)| f64::from(entry) - total * mean).collect()
+    /// Centres a weighted sum of rows, whose weights add up to `total_weight`.
+    fn centred(&self, sum: &[f32], total_weight: f64) -> Vec<f64> {
+        sum.iter().zip(self.mean).map(|(&entry, mean)| f64::from(entry) - total_weight * mean).collect()
     }
 
-    /// Of the last few tokens.
-    pub fn embeddings(&self, tokens: &[usize]) -> Vec<Vec<f64>> {
-        let last = &tokens[tokens.len().saturating_sub(REACH)..];
+    /// The embeddings of the last few tokens.
+    pub(super) fn last_embeddings(&self, tokens: &[usize]) -> Vec<Vec<f64>> {
+        let last = &tokens[tokens.len().saturating_sub(CONTEXT_TOKENS)..];
         let width = self.mean.len();
         last.iter().map(|token| self.centred(&self.table[token * width..][..width], 1.0)).collect()
     }
 
-    /// What the selector sees of a text.
+    /// The selector's input for a text.
     pub fn context(&self, tokens: &[usize]) -> Vec<f64> {
-        context(&self.embeddings(tokens)).0
+        Context::of(&self.last_embeddings(tokens)).direction
     }
 
-    /// qᵀE for each of the `mixtures` q.
-    pub fn mixed(&self, mixtures: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let narrow = Vec::from_iter(mixtures.iter().flatten().map(|&share| share as f32));
+    /// qᵀE for each of the `mixtures` q over the vocabulary.
+    pub(super) fn soft_embeddings(&self, mixtures: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        let weights = Vec::from_iter(mixtures.iter().flatten().map(|&weight| weight as f32));
         let width = self.mean.len();
-        let products = affine(&narrow, mixtures.len(), self.table, &vec![0.0; width]);
-        products.chunks(width).zip(mixtures).map(|(row, mixture)| self.centred(row, mixture.iter().sum())).collect()
+        let sums = affine(&weights, mixtures.len(), self.table, &vec![0.0; width]);
+        sums.chunks(width).zip(mixtures).map(|(sum, mixture)| self.centred(sum, mixture.iter().sum())).collect()
     }
 }

@@ -1,153 +1,194 @@
-//! The selector's two losses, on soft rollouts, and the rule that combines their gradients.
+//! The selector's two losses on soft rollouts, and the rule that combines their gradients.
 
 use super::{Encoder, z_score};
 use crate::model::Prediction;
+use serde::Serialize;
 use talweg_core::logistic::{sigmoid, softplus};
 use talweg_core::scalar::{arg_max, plus_scaled};
 use talweg_core::vectors::{add_scaled, inner, softmax};
 
 /// The entropy, in nats, above which the quality loss wants a token marked.
-const PIVOT: f64 = 3.0;
-/// Of F, which pushes decisions towards 0 and 1.
-const FIRMNESS: f64 = 0.1;
+const ENTROPY_THRESHOLD: f64 = 3.0;
+/// The weight of F = −mean (m − ½)², which pushes decisions towards 0 and 1.
+const BINARIZATION_WEIGHT: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Weights {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct LossWeights {
     pub similarity: f64,
     pub entropy: f64,
-    pub detection: f64,
+    pub z_score: f64,
     pub ratio: f64,
 }
 
-impl Weights {
-    pub const PAPERS: Self = Self { similarity: 1.5, entropy: 0.55, detection: 0.85, ratio: 0.4 };
+impl LossWeights {
+    pub const PAPER: Self = Self { similarity: 1.5, entropy: 0.55, z_score: 0.85, ratio: 0.4 };
 }
 
-/// One step of a rollout. It carries its derivatives in m, so the backward pass needs nothing of the vocabulary's size.
-pub struct Soft {
-    pub token: usize,
+pub struct StepInput<'a> {
+    pub prediction: &'a Prediction,
+    pub green: Vec<bool>,
+    /// The selector's. It is −∞ for unmarked text.
     pub logit: f64,
-    pub m: f64,
-    entropy: f64,
-    /// ⟨g, q⟩ and its derivative.
-    green: [f64; 2],
-    /// qᵀE and its derivative.
-    pub embedding: [Vec<f64>; 2],
 }
 
+/// One step of a rollout, whose token is relaxed to a distribution q. It carries its derivatives in the decision m, so
+/// the backward pass needs nothing of the vocabulary's size.
+pub struct SoftStep {
+    pub(super) token: usize,
+    logit: f64,
+    pub(super) m: f64,
+    entropy: f64,
+    /// ⟨g, q⟩, where g indicates the green list.
+    green_mass: f64,
+    d_green_mass: f64,
+    /// qᵀE.
+    pub(super) embedding: Vec<f64>,
+    pub(super) d_embedding: Vec<f64>,
+}
+
+/// A loss, averaged over rollouts.
 pub struct Loss {
     pub value: f64,
     /// In the selector's logit at each step of each rollout.
-    pub slopes: Vec<Vec<f64>>,
+    pub gradients: Vec<Vec<f64>>,
 }
 
-/// A greedy step for each prediction, with its green list and the selector's logit, which is −∞ for plain text.
-pub fn soften(encoder: &Encoder, delta: f64, cases: &[(&Prediction, Vec<bool>, f64)]) -> Vec<Soft> {
+struct RolloutLoss {
+    value: f64,
+    /// In the selector's logit at each step.
+    gradient: Vec<f64>,
+}
+
+/// A greedy step for each input. Its q is the mean of the biased distribution p and of the chosen token.
+pub fn soft_steps(encoder: &Encoder, delta: f64, inputs: &[StepInput]) -> Vec<SoftStep> {
     let mut steps = vec![];
     let mut mixtures = vec![];
-    for (prediction, green, logit) in cases {
-        let m = sigmoid(*logit);
+    for &StepInput { prediction, ref green, logit } in inputs {
+        let m = sigmoid(logit);
         let g = Vec::from_iter(green.iter().map(|&is_green| f64::from(is_green)));
-        let p = softmax(&Vec::from_iter(
-            prediction.log_chances.iter().zip(&g).map(|(&own, g)| f64::from(own) + delta * m * g),
-        ));
+        let biased = prediction.log_probabilities.iter().zip(&g).map(|(&log_p, g)| f64::from(log_p) + delta * m * g);
+        let p = softmax(&Vec::from_iter(biased));
         let token = arg_max(p.iter().copied());
-        let mass = inner(&p, &g);
+
         let mut q = Vec::from_iter(p.iter().map(|p| p / 2.0));
         q[token] += 0.5;
-        let slope = Vec::from_iter(p.iter().zip(&g).map(|(p, g)| delta / 2.0 * p * (g - mass)));
-        let green = [inner(&q, &g), inner(&slope, &g)];
-        steps.push(Soft {
+        let p_green = inner(&p, &g);
+        let dq = Vec::from_iter(p.iter().zip(&g).map(|(p, g)| delta / 2.0 * p * (g - p_green)));
+
+        steps.push(SoftStep {
             token,
-            logit: *logit,
+            logit,
             m,
             entropy: prediction.entropy(),
-            green,
-            embedding: Default::default(),
+            green_mass: inner(&q, &g),
+            d_green_mass: inner(&dq, &g),
+            embedding: vec![],
+            d_embedding: vec![],
         });
-        mixtures.extend([q, slope]);
+        mixtures.extend([q, dq]);
     }
-    for (index, mixed) in encoder.mixed(&mixtures).into_iter().enumerate() {
-        steps[index / 2].embedding[index % 2] = mixed;
+
+    // One product with the table serves all steps.
+    for (step, pair) in steps.iter_mut().zip(encoder.soft_embeddings(&mixtures).chunks(2)) {
+        step.embedding.clone_from(&pair[0]);
+        step.d_embedding.clone_from(&pair[1]);
     }
     steps
 }
 
 /// The mean of the soft embeddings.
-pub fn meaning(rollout: &[Soft]) -> Vec<f64> {
-    let mut mean = vec![0.0; rollout[0].embedding[0].len()];
-    rollout.iter().for_each(|step| add_scaled(&mut mean, 1.0 / rollout.len() as f64, &step.embedding[0]));
+pub(super) fn sentence_embedding(rollout: &[SoftStep]) -> Vec<f64> {
+    let mut mean = vec![0.0; rollout[0].embedding.len()];
+    for step in rollout {
+        add_scaled(&mut mean, 1.0 / rollout.len() as f64, &step.embedding);
+    }
     mean
 }
 
-/// The mean m of the steps so far.
-pub fn ratio(earlier: &[Soft]) -> f64 {
-    earlier.iter().map(|step| step.m).sum::<f64>() / earlier.len().max(1) as f64
+/// The mean m of the steps, or 0 without any.
+pub(super) fn soft_ratio(steps: &[SoftStep]) -> f64 {
+    steps.iter().map(|step| step.m).sum::<f64>() / steps.len().max(1) as f64
 }
 
-/// A rollout's loss with 0.1·F added, from its slopes in m.
-fn firmed(rollout: &[Soft], value: f64, in_m: Vec<f64>) -> (f64, Vec<f64>) {
-    let weight = FIRMNESS / rollout.len() as f64;
-    let slope = |(Soft { m, .. }, slope): (&Soft, f64)| (slope - 2.0 * weight * (m - 0.5)) * m * (1.0 - m);
-    let firmness: f64 = rollout.iter().map(|step| (step.m - 0.5).powi(2)).sum();
-    (value - weight * firmness, rollout.iter().zip(in_m).map(slope).collect())
+/// Adds the term F to a loss, and takes its gradient from m back to the logits.
+fn with_binarization(rollout: &[SoftStep], value: f64, m_gradient: &[f64]) -> RolloutLoss {
+    let weight = BINARIZATION_WEIGHT / rollout.len() as f64;
+    let squares: f64 = rollout.iter().map(|step| (step.m - 0.5).powi(2)).sum();
+    let d_logit = |(SoftStep { m, .. }, d_m): (&SoftStep, &f64)| (d_m - 2.0 * weight * (m - 0.5)) * m * (1.0 - m);
+    RolloutLoss { value: value - weight * squares, gradient: rollout.iter().zip(m_gradient).map(d_logit).collect() }
 }
 
-fn quality(weights: &Weights, rollout: &[Soft], plain: &[f64]) -> (f64, Vec<f64>) {
-    let own = meaning(rollout);
+/// L_Q: the cosine similarity to the `unmarked` sentence embedding, and a cross-entropy that ties m to the entropy.
+fn quality_loss(weights: &LossWeights, rollout: &[SoftStep], unmarked: &[f64]) -> RolloutLoss {
     let count = rollout.len() as f64;
-    let [length, plain_length] = [&own[..], plain].map(|vector| inner(vector, vector).sqrt().max(1e-12));
-    let cosine = inner(&own, plain) / (length * plain_length);
-    let in_m = |Soft { embedding: [_, change], .. }: &Soft| {
-        -weights.similarity / count * (inner(change, plain) / plain_length - cosine * inner(change, &own) / length)
-            / length
+    let marked = sentence_embedding(rollout);
+    let marked_norm = inner(&marked, &marked).sqrt().max(1e-12);
+    let unmarked_norm = inner(unmarked, unmarked).sqrt().max(1e-12);
+    let cosine = inner(&marked, unmarked) / (marked_norm * unmarked_norm);
+
+    let d_m = |SoftStep { d_embedding, .. }: &SoftStep| {
+        let towards_unmarked = inner(d_embedding, unmarked) / unmarked_norm;
+        let lengthening = cosine * inner(d_embedding, &marked) / marked_norm;
+        -weights.similarity / count * (towards_unmarked - lengthening) / marked_norm
     };
-    let (mut value, mut slopes) = firmed(rollout, -weights.similarity * cosine, rollout.iter().map(in_m).collect());
-    for (Soft { logit, m, entropy, .. }, slope) in rollout.iter().zip(&mut slopes) {
-        let target = sigmoid(entropy - PIVOT);
-        value += weights.entropy / count * (softplus(*logit) - target * logit);
-        *slope += weights.entropy / count * (m - target);
+    let m_gradient = Vec::from_iter(rollout.iter().map(d_m));
+    let mut loss = with_binarization(rollout, -weights.similarity * cosine, &m_gradient);
+
+    for (step, d_logit) in rollout.iter().zip(&mut loss.gradient) {
+        let target = sigmoid(step.entropy - ENTROPY_THRESHOLD);
+        loss.value += weights.entropy / count * (softplus(step.logit) - target * step.logit);
+        *d_logit += weights.entropy / count * (step.m - target);
     }
-    (value, slopes)
+    loss
 }
 
-fn detection(weights: &Weights, rollout: &[Soft], gamma: f64) -> (f64, Vec<f64>) {
+/// L_D: the soft z-score, and the squared distance of each m from 1 − the ratio before it.
+fn detection_loss(weights: &LossWeights, rollout: &[SoftStep], gamma: f64) -> RolloutLoss {
     let count = rollout.len() as f64;
     let selected = rollout.iter().map(|step| step.m).sum::<f64>().max(1e-12);
-    let z = z_score(rollout.iter().map(|step| step.m * step.green[0]).sum(), selected, gamma);
+    let green = rollout.iter().map(|step| step.m * step.green_mass).sum();
+    let z = z_score(green, selected, gamma);
     let deviation = (gamma * (1.0 - gamma) * selected).sqrt();
-    let mut value = -weights.detection * z;
-    let mut in_m = vec![0.0; rollout.len()];
-    let mut through_ratio = 0.0;
-    for (t, Soft { m, green: [green, change], .. }) in rollout.iter().enumerate().rev() {
-        let excess = m - (1.0 - ratio(&rollout[..t]));
-        let pull = 2.0 * weights.ratio / count * excess;
+
+    let mut value = -weights.z_score * z;
+    let mut m_gradient = vec![0.0; rollout.len()];
+    let mut through_later_ratios = 0.0;
+    for (t, step) in rollout.iter().enumerate().rev() {
+        let excess = step.m - (1.0 - soft_ratio(&rollout[..t]));
         value += weights.ratio / count * excess * excess;
-        in_m[t] = -weights.detection * ((green + m * change - gamma) / deviation - z / (2.0 * selected))
-            + pull
-            + through_ratio;
-        through_ratio += pull / t.max(1) as f64;
+
+        let d_excess = 2.0 * weights.ratio / count * excess;
+        let dz = (step.green_mass + step.m * step.d_green_mass - gamma) / deviation - z / (2.0 * selected);
+        m_gradient[t] = -weights.z_score * dz + d_excess + through_later_ratios;
+        through_later_ratios += d_excess / t.max(1) as f64;
     }
-    firmed(rollout, value, in_m)
+    with_binarization(rollout, value, &m_gradient)
 }
 
-/// L_Q and L_D. Each rollout comes with the [`meaning`] of its plain twin.
-pub fn losses(weights: &Weights, gamma: f64, rollouts: &[Vec<Soft>], plain: &[Vec<f64>]) -> [Loss; 2] {
-    let share = 1.0 / rollouts.len() as f64;
-    let mean = |each: Vec<(f64, Vec<f64>)>| Loss {
-        value: each.iter().map(|(value, _)| share * value).sum(),
-        slopes: each.iter().map(|(_, slopes)| slopes.iter().map(|slope| share * slope).collect()).collect(),
-    };
-    [
-        mean(rollouts.iter().zip(plain).map(|(rollout, plain)| quality(weights, rollout, plain)).collect()),
-        mean(rollouts.iter().map(|rollout| detection(weights, rollout, gamma)).collect()),
-    ]
+fn mean_loss(losses: &[RolloutLoss]) -> Loss {
+    let weight = 1.0 / losses.len() as f64;
+    let scaled_gradient = |loss: &RolloutLoss| loss.gradient.iter().map(|entry| weight * entry).collect();
+    Loss {
+        value: losses.iter().map(|loss| weight * loss.value).sum(),
+        gradients: losses.iter().map(scaled_gradient).collect(),
+    }
+}
+
+/// L_Q and L_D. `unmarked` has, for each rollout, the sentence embedding of its prompt's unmarked continuation.
+pub fn losses(weights: &LossWeights, gamma: f64, rollouts: &[Vec<SoftStep>], unmarked: &[Vec<f64>]) -> [Loss; 2] {
+    let mut quality = vec![];
+    let mut detection = vec![];
+    for (rollout, unmarked) in rollouts.iter().zip(unmarked) {
+        quality.push(quality_loss(weights, rollout, unmarked));
+        detection.push(detection_loss(weights, rollout, gamma));
+    }
+    [mean_loss(&quality), mean_loss(&detection)]
 }
 
 /// MGDA for two objectives: the α of the shortest α∇D + (1 − α)∇Q, and that vector.
-pub fn combine(quality: &[f64], detection: &[f64]) -> (f64, Vec<f64>) {
-    let gap = plus_scaled(quality, -1.0, detection);
-    let squared = inner(&gap, &gap);
-    let alpha = if squared > 0.0 { (inner(&gap, quality) / squared).clamp(0.001, 1.0) } else { 1.0 };
-    (alpha, plus_scaled(quality, -alpha, &gap))
+pub fn mgda(quality: &[f64], detection: &[f64]) -> (f64, Vec<f64>) {
+    let difference = plus_scaled(quality, -1.0, detection);
+    let squared_norm = inner(&difference, &difference);
+    let alpha = if squared_norm > 0.0 { (inner(&difference, quality) / squared_norm).clamp(0.001, 1.0) } else { 1.0 };
+    (alpha, plus_scaled(quality, -alpha, &difference))
 }

@@ -1,29 +1,31 @@
-//! Writing a marked text, and detecting the mark by replaying the same decisions.
+//! Generating a marked text, and detecting the mark by replaying the same decisions.
 
-use super::{Encoder, Lists, Selector, z_score};
+use super::{Encoder, GreenLists, Selector, Z_THRESHOLD, z_score};
 use crate::model::sampling::sample;
-use crate::model::{Model, READ_AT_ONCE, Texts};
+use crate::model::{Model, PREFILL_CHUNK, Sequences};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
 
-/// What selects the positions to mark.
+/// The rule that selects the positions to mark.
 #[derive(Clone, Copy)]
 pub enum Gate<'a> {
     /// KGW and Unigram.
     All,
     /// SWEET, with its threshold in nats.
     Entropy(f64),
-    Learned(&'a Selector, &'a Encoder<'a>),
+    Learned(&'a Selector, Encoder<'a>),
 }
 
+/// A watermarking scheme.
 #[derive(Clone, Copy)]
 pub struct Scheme<'a> {
-    pub lists: Lists,
+    pub model: &'a Model,
+    pub lists: GreenLists,
     pub gate: Gate<'a>,
 }
 
-/// The entropy and the loss are those of the unmarked model.
+/// One token of a text. The entropy and the loss are those of the unmarked model.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Step {
     pub token: usize,
@@ -34,43 +36,51 @@ pub struct Step {
     pub score: f64,
     pub is_selected: bool,
     pub is_green: bool,
-    /// Of the text up to here.
+    /// The z-score of the text up to here.
     pub z: f64,
 }
 
+/// A text with the scheme's decision at each token.
 #[derive(Clone, Debug, Default)]
-pub struct Marked {
+pub struct MarkedText {
     pub steps: Vec<Step>,
     pub selected: usize,
     /// Among those selected.
     pub green: usize,
 }
 
-/// A text after its prompt, as the model has read it.
-pub struct Passage {
-    tokens: Vec<usize>,
-    /// The entropy and the loss at each token after the prompt.
-    readings: Vec<[f64; 2]>,
-}
-
-/// The score that selects a position, which pushes the `ratio` back to the middle.
-pub fn threshold(ratio: f64) -> f64 {
-    match ratio {
-        _ if ratio < 0.25 => 0.4,
-        _ if ratio > 0.6 => 0.65,
-        _ => 0.5,
+/// The score above which a position is selected. It pushes the `ratio` back to the middle.
+pub fn selection_threshold(ratio: f64) -> f64 {
+    if ratio < 0.25 {
+        0.4
+    } else if ratio > 0.6 {
+        0.65
+    } else {
+        0.5
     }
 }
 
-impl Marked {
+impl MarkedText {
+    /// 0 for an empty text.
     pub fn z(&self) -> f64 {
         self.steps.last().map_or(0.0, |step| step.z)
     }
 
+    /// The probability of so high a z-score in unmarked text.
+    pub fn p_value(&self) -> f64 {
+        talweg_core::normal::cdf(-self.z())
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.z() > Z_THRESHOLD
+    }
+
+    /// The share of the positions that were selected.
     pub fn ratio(&self) -> f64 {
         self.selected as f64 / self.steps.len().max(1) as f64
     }
 
+    /// The mean over the tokens.
     pub fn loss(&self) -> f64 {
         self.steps.iter().map(|step| step.loss).sum::<f64>() / self.steps.len() as f64
     }
@@ -79,88 +89,108 @@ impl Marked {
         self.steps.iter().map(|step| step.token).collect()
     }
 
+    /// Appends the step, and fills in its z-score.
     pub fn push(&mut self, step: Step, gamma: f64) {
         self.selected += usize::from(step.is_selected);
         self.green += usize::from(step.is_selected && step.is_green);
-        self.steps.push(Step { z: z_score(self.green as f64, self.selected as f64, gamma), ..step });
+        let z = z_score(self.green as f64, self.selected as f64, gamma);
+        self.steps.push(Step { z, ..step });
     }
+}
+
+struct TokenStatistics {
+    entropy: f64,
+    loss: f64,
+}
+
+/// A prompt and a text, with what the detector needs of the model's predictions.
+pub struct Passage {
+    tokens: Vec<usize>,
+    /// For each token after the prompt.
+    statistics: Vec<TokenStatistics>,
 }
 
 impl Passage {
     pub async fn read(executor: &dyn Executor, model: &Model, prompt: &[usize], text: &[usize]) -> Result<Self> {
-        let tokens = [prompt, text].concat();
-        let mut texts = Texts::read(executor, model, &[prompt]).await?;
-        let mut readings = vec![];
-        let mut predictions = texts.predictions();
-        for some in text.chunks(READ_AT_ONCE) {
+        let mut sequences = Sequences::prefill(executor, model, &[prompt]).await?;
+        let mut statistics = vec![];
+        // A chunk's last prediction is of the next chunk's first token.
+        let mut predictions = sequences.predictions();
+        for chunk in text.chunks(PREFILL_CHUNK) {
             executor.checkpoint().await?;
-            predictions.extend(model.predictions(&texts.extend(&[some])[0]));
-            let read = predictions.drain(..some.len()).zip(some);
-            readings.extend(read.map(|(prediction, &token)| [prediction.entropy(), prediction.loss(token)]));
+            let residuals = sequences.extend(&[chunk]);
+            predictions.extend(model.predictions(&residuals[0]));
+            for (prediction, &token) in predictions.drain(..chunk.len()).zip(chunk) {
+                statistics.push(TokenStatistics { entropy: prediction.entropy(), loss: prediction.loss(token) });
+            }
         }
-        Ok(Self { tokens, readings })
+        Ok(Self { tokens: [prompt, text].concat(), statistics })
     }
 }
 
 impl Scheme<'_> {
-    /// The step after the tokens `before`, as far as it is known before its own token.
+    /// The step after the tokens `before`, without what depends on its own token, and its green list.
     fn decide(&self, before: &[usize], entropy: f64, ratio: f64) -> (Step, Vec<bool>) {
         let score = match self.gate {
             Gate::All => 1.0,
-            Gate::Entropy(least) => f64::from(entropy > least),
+            Gate::Entropy(threshold) => f64::from(entropy > threshold),
             Gate::Learned(selector, encoder) => selector.score(&encoder.context(before), entropy, ratio),
         };
-        let step = Step { entropy, ratio, score, is_selected: score > threshold(ratio), ..Step::default() };
+        let is_selected = score > selection_threshold(ratio);
+        let step = Step { entropy, ratio, score, is_selected, ..Step::default() };
         (step, self.lists.green(before[before.len() - 1]))
     }
 
-    /// Continues each of the `prompts` by so many tokens, drawing from its stream. `observe` sees the texts grow.
-    pub async fn write(
+    /// Continues each prompt by `length` tokens, which it draws from its stream. `observe` sees the texts grow.
+    pub async fn generate(
         &self,
         executor: &dyn Executor,
-        model: &Model,
-        (prompts, streams): (&[Vec<usize>], &mut [Stream]),
-        (length, delta): (usize, f64),
-        observe: &dyn Fn(&[Marked]),
-    ) -> Result<Vec<Marked>> {
-        let mut texts = Texts::read(executor, model, prompts).await?;
-        let mut marked = vec![Marked::default(); prompts.len()];
-        for written in 1..=length {
+        prompts: &[&[usize]],
+        streams: &mut [Stream],
+        length: usize,
+        delta: f64,
+        observe: &dyn Fn(&[MarkedText]),
+    ) -> Result<Vec<MarkedText>> {
+        let mut sequences = Sequences::prefill(executor, self.model, prompts).await?;
+        let mut texts = vec![MarkedText::default(); prompts.len()];
+        for generated in 1..=length {
             executor.checkpoint().await?;
             let mut tokens = vec![];
-            for (index, prediction) in texts.predictions().into_iter().enumerate() {
-                let (step, green) = self.decide(&texts.tokens[index], prediction.entropy(), marked[index].ratio());
+            for (index, prediction) in sequences.predictions().into_iter().enumerate() {
+                let text = &mut texts[index];
+                let (step, green) = self.decide(&sequences.tokens[index], prediction.entropy(), text.ratio());
+
                 let bias = if step.is_selected { delta as f32 } else { 0.0 };
-                let biased = prediction
-                    .log_chances
-                    .iter()
-                    .zip(&green)
-                    .map(|(logit, &is_green)| logit + bias * f32::from(is_green));
-                let token = sample(&Vec::from_iter(biased), &mut streams[index]);
-                marked[index].push(
-                    Step { token, loss: prediction.loss(token), is_green: green[token], ..step },
-                    self.lists.gamma(),
-                );
+                let mut logits = prediction.log_probabilities.clone();
+                for (logit, &is_green) in logits.iter_mut().zip(&green) {
+                    *logit += bias * f32::from(is_green);
+                }
+                let token = sample(&logits, &mut streams[index]);
+
+                let step = Step { token, loss: prediction.loss(token), is_green: green[token], ..step };
+                text.push(step, self.lists.gamma());
                 tokens.push(token);
             }
-            observe(&marked);
-            if written < length {
-                texts.push(&tokens);
+            observe(&texts);
+            if generated < length {
+                sequences.push(&tokens);
             }
         }
-        Ok(marked)
+        Ok(texts)
     }
 
-    pub async fn detect(&self, executor: &dyn Executor, Passage { tokens, readings }: &Passage) -> Result<Marked> {
-        let mut marked = Marked::default();
-        for (place, &[entropy, loss]) in (tokens.len() - readings.len()..).zip(readings) {
-            if marked.steps.len().is_multiple_of(READ_AT_ONCE) {
+    pub async fn detect(&self, executor: &dyn Executor, passage: &Passage) -> Result<MarkedText> {
+        let prompt_length = passage.tokens.len() - passage.statistics.len();
+        let mut text = MarkedText::default();
+        for (t, &TokenStatistics { entropy, loss }) in passage.statistics.iter().enumerate() {
+            if t.is_multiple_of(PREFILL_CHUNK) {
                 executor.checkpoint().await?;
             }
-            let (step, green) = self.decide(&tokens[..place], entropy, marked.ratio());
-            let token = tokens[place];
-            marked.push(Step { token, loss, is_green: green[token], ..step }, self.lists.gamma());
+            let position = prompt_length + t;
+            let token = passage.tokens[position];
+            let (step, green) = self.decide(&passage.tokens[..position], entropy, text.ratio());
+            text.push(Step { token, loss, is_green: green[token], ..step }, self.lists.gamma());
         }
-        Ok(marked)
+        Ok(text)
     }
 }

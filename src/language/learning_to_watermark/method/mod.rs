@@ -6,29 +6,31 @@ mod marking;
 mod selector;
 pub mod training;
 
-pub use encoder::Encoder;
-pub use marking::{Gate, Marked, Passage, Scheme, Step, threshold};
+pub use encoder::{Encoder, mean_embedding};
+pub use marking::{Gate, MarkedText, Passage, Scheme, Step, selection_threshold};
 pub use selector::Selector;
 
+use serde::Serialize;
 use talweg_core::random::Stream;
 
 /// A text with a z-score above this is flagged.
-pub const FLAG: f64 = 4.0;
+pub(super) const Z_THRESHOLD: f64 = 4.0;
 
 /// Green lists, drawn from a key.
-#[derive(Clone, Copy, Debug)]
-pub struct Lists {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct GreenLists {
     pub key: u64,
     pub vocabulary: usize,
     /// The green tokens in each list.
     pub size: usize,
-    /// Whether the token before has a say, or one list serves everywhere.
-    pub follow_tokens: bool,
+    /// Whether the list depends on the previous token. Otherwise one list serves everywhere.
+    pub is_contextual: bool,
 }
 
-impl Lists {
-    pub fn new(key: u64, gamma: f64, vocabulary: usize, follow_tokens: bool) -> Self {
-        Self { key, vocabulary, size: ((gamma * vocabulary as f64) as usize).clamp(1, vocabulary - 1), follow_tokens }
+impl GreenLists {
+    pub fn new(key: u64, gamma: f64, vocabulary: usize, is_contextual: bool) -> Self {
+        let size = ((gamma * vocabulary as f64) as usize).clamp(1, vocabulary - 1);
+        Self { key, vocabulary, size, is_contextual }
     }
 
     pub fn gamma(&self) -> f64 {
@@ -37,8 +39,10 @@ impl Lists {
 
     /// For each token, whether it is green after the `previous` one. Marked texts rely on this, so it must never change.
     pub fn green(&self, previous: usize) -> Vec<bool> {
-        let mut stream = Stream::new(self.key, "green", &[previous][..usize::from(self.follow_tokens)]);
-        // Floyd's way of drawing a subset.
+        let context: &[usize] = if self.is_contextual { &[previous] } else { &[] };
+        let mut stream = Stream::new(self.key, "green", context);
+
+        // Floyd's algorithm for a random subset.
         let mut green = vec![false; self.vocabulary];
         for last in self.vocabulary - self.size..self.vocabulary {
             let drawn = stream.below(last + 1);
@@ -49,7 +53,7 @@ impl Lists {
     }
 }
 
-/// Of so many `green` tokens among those `selected`. Without any there is no evidence.
-pub fn z_score(green: f64, selected: f64, gamma: f64) -> f64 {
+/// The z-score of so many `green` tokens among those `selected`, or 0 if none is selected.
+fn z_score(green: f64, selected: f64, gamma: f64) -> f64 {
     if selected > 0.0 { (green - gamma * selected) / (selected * gamma * (1.0 - gamma)).sqrt() } else { 0.0 }
 }

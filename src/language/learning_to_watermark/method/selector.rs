@@ -1,12 +1,13 @@
-//! The network that decides which tokens to mark. It is called token by token, on far too little for a tensor library.
+//! The network that decides which tokens to mark. It is called token by token, on too little for a tensor library.
 
 use talweg_core::logistic::sigmoid;
 use talweg_core::random::Stream;
 use talweg_core::vectors::{Block, add_scaled, inner};
 
+/// The slope of the leaky ReLU below 0.
 const LEAK: f64 = 0.01;
 /// The layer that also gets the entropy and the ratio.
-const JOIN: usize = 2;
+const JOINING_LAYER: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Selector {
@@ -15,10 +16,20 @@ pub struct Selector {
     pub weights: Vec<f64>,
 }
 
-/// What went into each layer, and the logit that came out.
-pub struct Pass {
+pub struct ForwardPass {
+    /// For each layer, with a last entry of 1 for the bias.
     inputs: Vec<Vec<f64>>,
     pub logit: f64,
+}
+
+/// The gradient in the selector's inputs.
+pub(super) struct InputGradient {
+    pub context: Vec<f64>,
+    pub ratio: f64,
+}
+
+fn leaky_relu_slope(value: f64) -> f64 {
+    if value < 0.0 { LEAK } else { 1.0 }
 }
 
 impl Selector {
@@ -26,54 +37,67 @@ impl Selector {
     pub fn new(width: usize, hidden: usize, seed: u64) -> Self {
         let mut weights = vec![];
         let mut stream = Stream::new(seed, "selector", &[]);
-        let layers = [(width, hidden), (hidden, 32), (34, 8), (8, 1)].map(|(inputs, rows)| {
+        let layers = [(width, hidden), (hidden, 32), (34, 8), (8, 1)].map(|(inputs, outputs)| {
             let first = weights.len();
             let deviation = (2.0 / (1.0 + LEAK * LEAK) / inputs as f64).sqrt();
-            (0..rows).for_each(|_| weights.extend((0..inputs).map(|_| deviation * stream.normal()).chain([0.0])));
-            Block { first, rows, columns: inputs + 1 }
+            for _ in 0..outputs {
+                weights.extend((0..inputs).map(|_| deviation * stream.normal()));
+                weights.push(0.0);
+            }
+            Block { first, rows: outputs, columns: inputs + 1 }
         });
         Self { layers, weights }
     }
 
-    pub fn forward(&self, embedding: &[f64], entropy: f64, ratio: f64) -> Pass {
+    pub fn forward(&self, context: &[f64], entropy: f64, ratio: f64) -> ForwardPass {
         let mut inputs = vec![];
-        let mut signal = embedding.to_vec();
+        let mut x = context.to_vec();
         for (index, layer) in self.layers.iter().enumerate() {
-            signal.iter_mut().filter(|value| index > 0 && **value < 0.0).for_each(|value| *value *= LEAK);
-            signal.extend([entropy, ratio].into_iter().filter(|_| index == JOIN).chain([1.0]));
-            let outputs = self.weights[layer.range()].chunks(layer.columns).map(|row| inner(row, &signal)).collect();
-            inputs.push(std::mem::replace(&mut signal, outputs));
+            if index > 0 {
+                for value in &mut x {
+                    *value *= leaky_relu_slope(*value);
+                }
+            }
+            if index == JOINING_LAYER {
+                x.extend([entropy, ratio]);
+            }
+            x.push(1.0);
+
+            let y = self.weights[layer.range()].chunks(layer.columns).map(|row| inner(row, &x)).collect();
+            inputs.push(x);
+            x = y;
         }
-        Pass { inputs, logit: signal[0] }
+        ForwardPass { inputs, logit: x[0] }
     }
 
-    pub fn score(&self, embedding: &[f64], entropy: f64, ratio: f64) -> f64 {
-        sigmoid(self.forward(embedding, entropy, ratio).logit)
+    pub fn score(&self, context: &[f64], entropy: f64, ratio: f64) -> f64 {
+        sigmoid(self.forward(context, entropy, ratio).logit)
     }
 
-    /// Adds to `gradient` for this `slope` in the logit, and returns the slopes in the embedding and in the ratio.
-    pub fn backward(&self, pass: &Pass, slope: f64, gradient: &mut [f64]) -> (Vec<f64>, f64) {
-        let mut slopes = vec![slope];
-        let mut in_ratio = 0.0;
-        for (index, (layer, input)) in self.layers.iter().zip(&pass.inputs).enumerate().rev() {
-            let rows = self.weights[layer.range()]
-                .chunks(layer.columns)
-                .zip(gradient[layer.range()].chunks_mut(layer.columns));
-            let mut earlier = vec![0.0; input.len() - 1];
-            for ((row, sums), &slope) in rows.zip(&slopes) {
-                add_scaled(sums, slope, input);
-                add_scaled(&mut earlier, slope, &row[..input.len() - 1]);
+    /// Adds to the weights' `gradient`, given the loss's derivative in the logit.
+    pub(super) fn backward(&self, pass: &ForwardPass, d_logit: f64, gradient: &mut [f64]) -> InputGradient {
+        let mut dy = vec![d_logit];
+        let mut d_ratio = 0.0;
+        for (index, (layer, x)) in self.layers.iter().zip(&pass.inputs).enumerate().rev() {
+            let inputs = x.len() - 1;
+            let mut dx = vec![0.0; inputs];
+            let rows = self.weights[layer.range()].chunks(layer.columns);
+            let row_gradients = gradient[layer.range()].chunks_mut(layer.columns);
+            for ((row, row_gradient), &dy) in rows.zip(row_gradients).zip(&dy) {
+                add_scaled(row_gradient, dy, x);
+                add_scaled(&mut dx, dy, &row[..inputs]);
             }
-            if index == JOIN {
-                in_ratio = earlier[earlier.len() - 1];
+
+            if index == JOINING_LAYER {
+                d_ratio = dx[inputs - 1];
             }
-            earlier
-                .iter_mut()
-                .zip(input)
-                .filter(|(_, value)| index > 0 && **value < 0.0)
-                .for_each(|(slope, _)| *slope *= LEAK);
-            slopes = earlier;
+            if index > 0 {
+                for (dx, &x) in dx.iter_mut().zip(x) {
+                    *dx *= leaky_relu_slope(x);
+                }
+            }
+            dy = dx;
         }
-        (slopes, in_ratio)
+        InputGradient { context: dy, ratio: d_ratio }
     }
 }

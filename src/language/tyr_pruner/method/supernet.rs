@@ -1,30 +1,51 @@
 //! The supernet: every sublayer, pruned at several levels.
 
 use super::{Criterion, Projection, Pruned};
-use crate::model::{Memory, Model, Sublayer, Unit};
-use crate::transformer::parts::view;
+use crate::model::{KvCache, Model, Sublayer, Unit};
+use crate::transformer::ops::view;
 use nalgebra::DMatrix;
+use serde::Serialize;
 use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
 
-/// Heads are removed in one.
-const ROUNDS_FOR_NEURONS: usize = 16;
+/// The rounds in which neurons are removed. Heads are removed in one.
+const NEURON_ROUNDS: usize = 16;
+const LEVELS_PER_SIDE: isize = 4;
 
-/// What a block passes on to the calibration of the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which output a block passes on to the calibration of the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Accumulation {
+    /// That of the [`expected_weights`] over its levels.
     Expectation,
+    /// That of its central level.
     Centre,
     /// The dense output.
     None,
 }
 
+pub struct SupernetConfig<'a> {
+    /// For each sublayer, the number of units that its central level removes.
+    pub centres: &'a [usize],
+    /// The heads and the neurons between two levels. A step of 0 gives the centre alone.
+    pub steps: [usize; 2],
+    pub criterion: Criterion,
+    pub accumulation: Accumulation,
+}
+
+/// A sublayer at one sparsity.
 #[derive(Clone)]
 pub struct Level {
     pub removed: usize,
     pub kept: Arc<[usize]>,
     pub sublayer: Arc<Sublayer>,
+}
+
+impl Level {
+    fn new(dense: &Sublayer, Pruned { kept, weights }: &Pruned) -> Self {
+        let sublayer = Arc::new(dense.keep_units(kept, &row_major(weights)));
+        Self { removed: dense.units() - kept.len(), kept: kept[..].into(), sublayer }
+    }
 }
 
 pub struct Supernet {
@@ -36,39 +57,54 @@ pub struct Supernet {
 }
 
 /// W̄ = Σ (1 − s)·W / Σ (1 − s), in which 1 − s is in proportion to the units kept.
-pub fn expectation(candidates: &[Pruned]) -> DMatrix<f64> {
-    let total = candidates.iter().map(|candidate| candidate.kept.len()).sum::<usize>().max(1) as f64;
-    let add = |sum, candidate: &Pruned| sum + &candidate.weights * (candidate.kept.len() as f64 / total);
-    candidates.iter().fold(&candidates[0].weights * 0.0, add)
+pub fn expected_weights(candidates: &[Pruned]) -> DMatrix<f64> {
+    let total_kept: usize = candidates.iter().map(|candidate| candidate.kept.len()).sum();
+    let mut mean = &candidates[0].weights * 0.0;
+    for Pruned { kept, weights } in candidates {
+        mean += weights * (kept.len() as f64 / total_kept.max(1) as f64);
+    }
+    mean
 }
 
-fn by_rows(matrix: &DMatrix<f64>) -> Vec<f32> {
+fn row_major(matrix: &DMatrix<f64>) -> Vec<f32> {
     matrix.transpose().iter().map(|&weight| weight as f32).collect()
 }
 
-fn level(dense: &Sublayer, Pruned { kept, weights }: &Pruned) -> Level {
-    let sublayer = Arc::new(dense.keeping(kept, &by_rows(weights)));
-    Level { removed: dense.units() - kept.len(), kept: kept[..].into(), sublayer }
+/// The numbers of units that a sublayer's levels remove, ascending.
+fn level_counts(centre: usize, step: usize, units: usize) -> Vec<usize> {
+    let offsets = -LEVELS_PER_SIDE..=LEVELS_PER_SIDE;
+    let counts = offsets.filter_map(|offset| centre.checked_add_signed(offset * step as isize));
+    let mut counts = Vec::from_iter(counts.filter(|&count| count <= units));
+    counts.dedup();
+    counts
 }
 
-/// Both sublayers of a block in one pass, before either is changed.
-async fn calibrate(executor: &dyn Executor, block: &[Arc<Sublayer>], streams: &[Vec<f32>]) -> Result<Vec<Projection>> {
-    let mut grams =
-        Vec::from_iter(block.iter().map(|sublayer| DMatrix::<f64>::zeros(sublayer.inner(), sublayer.inner())));
-    for stream in streams {
+/// Calibrates both sublayers of a block in one pass, before either is changed.
+async fn calibrate(
+    executor: &dyn Executor,
+    block: &[Arc<Sublayer>],
+    residuals: &[Vec<f32>],
+) -> Result<Vec<Projection>> {
+    let widths = block.iter().map(|sublayer| sublayer.inner_width());
+    let mut grams = Vec::from_iter(widths.map(|width| DMatrix::<f64>::zeros(width, width)));
+    for residual in residuals {
         executor.checkpoint().await?;
-        let mut x = stream.clone();
+        let mut x = residual.clone();
         for (sublayer, gram) in block.iter().zip(&mut grams) {
-            let activations = sublayer.activations(&x, &mut [Memory::default()]);
-            sublayer.write(&mut x, &activations);
-            let inputs = view(&activations, sublayer.inner().max(1));
-            gram.iter_mut().zip(&inputs.t().dot(&inputs)).for_each(|(sum, &product)| *sum += f64::from(product));
+            let activations = sublayer.activations(&x, &mut [KvCache::default()]);
+            sublayer.add_output(&mut x, &activations);
+
+            let inputs = view(&activations, sublayer.inner_width().max(1));
+            for (sum, &product) in gram.iter_mut().zip(&inputs.t().dot(&inputs)) {
+                *sum += f64::from(product);
+            }
         }
     }
+
     let projection = |(sublayer, gram): (&Arc<Sublayer>, _)| {
         let weights = sublayer.down.iter().map(|&weight| f64::from(weight));
-        let dense = DMatrix::from_row_iterator(sublayer.inner(), sublayer.gain.len(), weights);
-        let rounds = if sublayer.unit == Unit::Neuron { ROUNDS_FOR_NEURONS } else { 1 };
+        let dense = DMatrix::from_row_iterator(sublayer.inner_width(), sublayer.gain.len(), weights);
+        let rounds = if sublayer.unit == Unit::Neuron { NEURON_ROUNDS } else { 1 };
         Projection::new(gram, dense, sublayer.unit.rows(), rounds)
             .ok_or_else(|| Error::input("The model's activations overflow, so it cannot be calibrated."))
     };
@@ -76,57 +112,72 @@ async fn calibrate(executor: &dyn Executor, block: &[Arc<Sublayer>], streams: &[
 }
 
 impl Supernet {
-    /// Each sublayer has up to nine levels, a step apart around its centre. `steps` are for heads and for neurons, and
-    /// a step of 0 gives the centre alone.
     pub async fn build(
         executor: &dyn Executor,
-        (dense, calibration): (&Model, &[Vec<usize>]),
-        (centres, steps): (&[usize], [usize; 2]),
-        (criterion, accumulation): (Criterion, Accumulation),
+        dense: &Model,
+        calibration: &[Vec<usize>],
+        config: &SupernetConfig<'_>,
     ) -> Result<Self> {
-        let mut streams = Vec::from_iter(calibration.iter().map(|window| dense.embed(window, 0)));
+        let mut residuals = Vec::from_iter(calibration.iter().map(|window| dense.embed(window, 0)));
         let mut projections = vec![];
         let mut levels = vec![];
-        for (block, centres) in dense.sublayers.chunks(2).zip(centres.chunks(2)) {
-            let own = calibrate(executor, block, &streams).await?;
-            let mut passed_on = vec![];
-            for (((sublayer, projection), &centre), step) in block.iter().zip(&own).zip(centres).zip(steps) {
-                let counts = (-4..=4).filter_map(|e| centre.checked_add_signed(e * step as isize));
-                let mut counts = Vec::from_iter(counts.filter(|&count| count <= sublayer.units()));
+        for (block, centres) in dense.sublayers.chunks(2).zip(config.centres.chunks(2)) {
+            let block_projections = calibrate(executor, block, &residuals).await?;
+
+            let mut accumulated_block = vec![];
+            for (kind, sublayer) in block.iter().enumerate() {
+                let counts = level_counts(centres[kind], config.steps[kind], sublayer.units());
                 let mut candidates = vec![];
-                counts.dedup();
                 for &count in &counts {
                     executor.checkpoint().await?;
-                    candidates.push(projection.prune(count, criterion));
+                    candidates.push(block_projections[kind].prune(count, config.criterion));
                 }
-                let down = match accumulation {
-                    Accumulation::Expectation => by_rows(&expectation(&candidates)),
-                    Accumulation::Centre => {
-                        by_rows(&candidates[counts.partition_point(|&count| count < centre)].weights)
-                    }
+                levels.push(candidates.iter().map(|candidate| Level::new(sublayer, candidate)).collect());
+
+                let centre = counts.partition_point(|&count| count < centres[kind]);
+                let down = match config.accumulation {
+                    Accumulation::Expectation => row_major(&expected_weights(&candidates)),
+                    Accumulation::Centre => row_major(&candidates[centre].weights),
                     Accumulation::None => sublayer.down.clone(),
                 };
-                passed_on.push(Sublayer { down, ..Sublayer::clone(sublayer) });
-                levels.push(candidates.iter().map(|candidate| level(sublayer, candidate)).collect());
+                accumulated_block.push(Sublayer { down, ..Sublayer::clone(sublayer) });
             }
-            projections.extend(own);
-            for stream in streams.iter_mut().filter(|_| projections.len() < dense.sublayers.len()) {
-                executor.checkpoint().await?;
-                passed_on.iter().for_each(|sublayer| sublayer.apply(stream));
+            projections.extend(block_projections);
+
+            let is_last_block = projections.len() == dense.sublayers.len();
+            if !is_last_block {
+                for residual in &mut residuals {
+                    executor.checkpoint().await?;
+                    for sublayer in &accumulated_block {
+                        sublayer.apply(residual);
+                    }
+                }
             }
         }
-        Ok(Self { dense: dense.clone(), criterion, projections, levels })
+        Ok(Self { dense: dense.clone(), criterion: config.criterion, projections, levels })
     }
 
-    /// The levels of an allocation. Those that it lacks are pruned now, with the same calibration.
-    pub fn path(&self, allocation: &[usize]) -> Vec<Level> {
-        let find = |(index, &removed): (usize, &usize)| {
-            let known = self.levels[index].iter().find(|level| level.removed == removed).cloned();
-            known.unwrap_or_else(|| {
-                level(&self.dense.sublayers[index], &self.projections[index].prune(removed, self.criterion))
-            })
-        };
-        allocation.iter().enumerate().map(find).collect()
+    pub(super) fn dense(&self) -> &Model {
+        &self.dense
+    }
+
+    /// For each sublayer, the numbers of units that its levels remove.
+    pub(super) fn removal_counts(&self) -> Vec<Vec<usize>> {
+        self.levels.iter().map(|levels| levels.iter().map(|level| level.removed).collect()).collect()
+    }
+
+    /// A level that the supernet lacks is pruned on demand, with the same calibration.
+    fn level(&self, sublayer: usize, removed: usize) -> Level {
+        if let Some(level) = self.levels[sublayer].iter().find(|level| level.removed == removed) {
+            return level.clone();
+        }
+        let pruned = self.projections[sublayer].prune(removed, self.criterion);
+        Level::new(&self.dense.sublayers[sublayer], &pruned)
+    }
+
+    /// An allocation's level in each sublayer.
+    pub(super) fn path(&self, allocation: &[usize]) -> Vec<Level> {
+        allocation.iter().enumerate().map(|(sublayer, &removed)| self.level(sublayer, removed)).collect()
     }
 
     pub fn model(&self, allocation: &[usize]) -> Model {

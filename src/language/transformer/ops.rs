@@ -1,4 +1,4 @@
-//! The parts of a GPT-2 block, each with its backward pass. Signals are rows, one after another.
+//! The operations of a GPT-2 block, each with its backward pass. Matrices are flat and row-major.
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
@@ -39,11 +39,13 @@ pub fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
     for (sum, &term) in sums.iter_mut().zip(terms) {
         *sum = (f32x4::from_array(*sum) + f32x4::from_array(term) * factor).to_array();
     }
-    sum_rest.iter_mut().zip(term_rest).for_each(|(sum, term)| *sum += factor * term);
+    for (sum, term) in sum_rest.iter_mut().zip(term_rest) {
+        *sum += factor * term;
+    }
 }
 
 fn total(values: &[f32]) -> f32 {
-    values.chunks(4).map(lanes).fold(f32x4::ZERO, |sums, some| sums + some).reduce_add()
+    values.chunks(4).map(lanes).fold(f32x4::ZERO, |sums, four| sums + four).reduce_add()
 }
 
 /// The floor keeps products of results away from the slow subnormal numbers.
@@ -53,33 +55,41 @@ fn exp(x: f32x4) -> f32x4 {
 }
 
 #[inline(always)]
-fn change_lanes(values: &mut [f32], change: impl Fn(f32x4) -> f32x4) {
+fn map_lanes(values: &mut [f32], map: impl Fn(f32x4) -> f32x4) {
     let (fours, rest) = values.as_chunks_mut::<4>();
-    fours.iter_mut().for_each(|four| *four = change(f32x4::from_array(*four)).to_array());
+    for four in fours {
+        *four = map(f32x4::from_array(*four)).to_array();
+    }
     if !rest.is_empty() {
-        let changed = change(lanes(rest)).to_array();
-        rest.iter_mut().zip(changed).for_each(|(value, changed)| *value = changed);
+        let mapped = map(lanes(rest)).to_array();
+        for (value, mapped) in rest.iter_mut().zip(mapped) {
+            *value = mapped;
+        }
     }
 }
 
 /// In place. Returns the logarithm of the sum of the scores' exponentials.
 pub fn softmax(scores: &mut [f32]) -> f32 {
     let (fours, rest) = scores.as_chunks::<4>();
-    let tops = fours.iter().fold(f32x4::splat(f32::MIN), |tops, &four| tops.fast_max(f32x4::from_array(four)));
-    let top = tops.to_array().iter().chain(rest).fold(f32::MIN, |top, &score| if score > top { score } else { top });
-    change_lanes(scores, |some| exp(some - top));
+    let maxima = fours.iter().fold(f32x4::splat(f32::MIN), |maxima, &four| maxima.fast_max(f32x4::from_array(four)));
+    let max = maxima.to_array().iter().chain(rest).fold(f32::MIN, |max, &score| if score > max { score } else { max });
+    map_lanes(scores, |four| exp(four - max));
     let total = total(scores);
-    let share = 1.0 / total;
-    scores.iter_mut().for_each(|chance| *chance *= share);
-    top + libm::logf(total)
+    let scale = 1.0 / total;
+    for score in scores {
+        *score *= scale;
+    }
+    max + libm::logf(total)
 }
 
 /// Turns logits into log-probabilities, and returns the probabilities.
 pub fn log_softmax(logits: &mut [f32]) -> Vec<f32> {
-    let mut chances = logits.to_vec();
-    let shift = softmax(&mut chances);
-    logits.iter_mut().for_each(|logit| *logit -= shift);
-    chances
+    let mut probabilities = logits.to_vec();
+    let shift = softmax(&mut probabilities);
+    for logit in logits {
+        *logit -= shift;
+    }
+    probabilities
 }
 
 /// GPT-2's GELU is u·σ(2√(2/π)(u + 0.044715u³)).
@@ -91,19 +101,19 @@ fn gate(u: f32x4) -> f32x4 {
     1.0 / (exp(-(u * u * CUBIC + LINEAR) * u) + 1.0)
 }
 
-pub fn gelu(signal: &mut [f32]) {
-    change_lanes(signal, |u| u * gate(u));
+pub fn gelu(values: &mut [f32]) {
+    map_lanes(values, |u| u * gate(u));
 }
 
-/// [`gelu`] of a multiple of 4 values, which returns its slopes.
-pub fn gelu_with_slopes(signal: &mut [f32]) -> Vec<f32> {
-    let activate = |some: &mut [f32; 4]| {
-        let u = f32x4::from_array(*some);
+/// [`gelu`] of a multiple of 4 values, which returns its derivatives.
+pub fn gelu_with_derivatives(values: &mut [f32]) -> Vec<f32> {
+    let activate = |four: &mut [f32; 4]| {
+        let u = f32x4::from_array(*four);
         let gate = gate(u);
-        *some = (u * gate).to_array();
+        *four = (u * gate).to_array();
         (gate + u * gate * (1.0 - gate) * (u * u * (3.0 * CUBIC) + LINEAR)).to_array()
     };
-    signal.as_chunks_mut().0.iter_mut().map(activate).collect::<Vec<_>>().into_flattened()
+    values.as_chunks_mut().0.iter_mut().map(activate).collect::<Vec<_>>().into_flattened()
 }
 
 /// x·W + b, for an x of so many `rows`. W has a row for each input, and may be empty.
@@ -119,7 +129,9 @@ pub fn affine(x: &[f32], rows: usize, matrix: &[f32], bias: &[f32]) -> Vec<f32> 
         return y;
     }
     for (input, weights) in matrix.chunks(outputs).enumerate() {
-        y.chunks_mut(outputs).zip(x.chunks(inputs)).for_each(|(y, x)| add_scaled(y, x[input], weights));
+        for (y, x) in y.chunks_mut(outputs).zip(x.chunks(inputs)) {
+            add_scaled(y, x[input], weights);
+        }
     }
     y
 }
@@ -140,11 +152,13 @@ impl Linear {
         y
     }
 
-    /// Adds to the `gradient`, and returns the slopes in `x`.
+    /// Adds to the `gradient`, and returns the gradient in `x`.
     pub fn backward(&self, weights: &[f32], x: &[f32], dy: &[f32], gradient: &mut [f32]) -> Vec<f32> {
         let Block { rows: inputs, columns: outputs, .. } = self.matrix;
         let mut dx = vec![0.0; x.len()];
-        dy.chunks(outputs).for_each(|row| add_scaled(&mut gradient[self.bias.range()], 1.0, row));
+        for row in dy.chunks(outputs) {
+            add_scaled(&mut gradient[self.bias.range()], 1.0, row);
+        }
         add_product(&mut gradient[self.matrix.range()], view(x, inputs).t(), view(dy, outputs));
         add_product(&mut dx, view(dy, outputs), view(&weights[self.matrix.range()], outputs).t());
         dx
@@ -169,55 +183,67 @@ pub fn logits_backward(embeddings: Block, weights: &[f32], x: &[f32], dy: &[f32]
 }
 
 /// Gives a row mean 0 and variance 1, and returns the factor that did so.
-pub fn standardise(row: &mut [f32]) -> f32 {
+pub fn standardize(row: &mut [f32]) -> f32 {
     let mean = total(row) / row.len() as f32;
-    row.iter_mut().for_each(|value| *value -= mean);
+    for value in row.iter_mut() {
+        *value -= mean;
+    }
     let scale = 1.0 / (dot(row, row) / row.len() as f32 + 1e-5).sqrt();
-    row.iter_mut().for_each(|value| *value *= scale);
+    for value in row {
+        *value *= scale;
+    }
     scale
 }
 
 /// Layer normalisation.
 #[derive(Clone, Copy, Debug)]
-pub struct Norm {
+pub struct LayerNorm {
     pub gain: Block,
     pub bias: Block,
 }
 
-/// What a [`Norm`] has made of all rows so far.
+/// A [`LayerNorm`]'s forward pass over all rows so far.
 #[derive(Default)]
-pub struct Normed {
-    standardised: Vec<f32>,
+pub struct NormTrace {
+    standardized: Vec<f32>,
     inverse_deviations: Vec<f32>,
     pub output: Vec<f32>,
 }
 
-impl Norm {
-    /// Adds the rows `x` to what is `kept`, and returns their output.
-    pub fn forward<'a>(&self, weights: &[f32], x: &[f32], kept: &'a mut Normed) -> &'a [f32] {
+impl LayerNorm {
+    /// Adds the rows `x` to the `trace`, and returns their output.
+    pub fn forward<'a>(&self, weights: &[f32], x: &[f32], trace: &'a mut NormTrace) -> &'a [f32] {
         let gain = &weights[self.gain.range()];
         let bias = &weights[self.bias.range()];
-        let first = kept.output.len();
-        kept.standardised.extend_from_slice(x);
-        kept.output.reserve(x.len());
-        for row in kept.standardised[first..].chunks_mut(gain.len()) {
-            kept.inverse_deviations.push(standardise(row));
-            kept.output.extend(row.iter().zip(gain).zip(bias).map(|((value, gain), bias)| value * gain + bias));
+        let first = trace.output.len();
+        trace.standardized.extend_from_slice(x);
+        trace.output.reserve(x.len());
+        for row in trace.standardized[first..].chunks_mut(gain.len()) {
+            trace.inverse_deviations.push(standardize(row));
+            trace.output.extend(row.iter().zip(gain).zip(bias).map(|((value, gain), bias)| value * gain + bias));
         }
-        &kept.output[first..]
+        &trace.output[first..]
     }
 
-    /// Adds to the `gradient`, and to the slopes `dx` in its input.
-    pub fn backward(&self, weights: &[f32], kept: &Normed, mut dy: Vec<f32>, dx: &mut [f32], gradient: &mut [f32]) {
+    /// Adds to the `gradient`, and to the gradient `dx` in its input.
+    pub fn backward(&self, weights: &[f32], trace: &NormTrace, mut dy: Vec<f32>, dx: &mut [f32], gradient: &mut [f32]) {
         let gain = &weights[self.gain.range()];
         let width = self.gain.columns;
-        let rows = dy.chunks_mut(width).zip(dx.chunks_mut(width)).zip(kept.standardised.chunks(width));
-        for (((dy, dx), unit), scale) in rows.zip(&kept.inverse_deviations) {
+        let rows = dy.chunks_mut(width).zip(dx.chunks_mut(width)).zip(trace.standardized.chunks(width));
+        for (((dy, dx), x_hat), scale) in rows.zip(&trace.inverse_deviations) {
             add_scaled(&mut gradient[self.bias.range()], 1.0, dy);
-            gradient[self.gain.range()].iter_mut().zip(&*dy).zip(unit).for_each(|((sum, dy), unit)| *sum += dy * unit);
-            dy.iter_mut().zip(gain).for_each(|(dy, gain)| *dy *= gain);
-            let [mean, along] = [total(dy), dot(dy, unit)].map(|sum| sum / width as f32);
-            dx.iter_mut().zip(&*dy).zip(unit).for_each(|((dx, dy), unit)| *dx += scale * (dy - mean - along * unit));
+            for ((d_gain, dy), x_hat) in gradient[self.gain.range()].iter_mut().zip(&*dy).zip(x_hat) {
+                *d_gain += dy * x_hat;
+            }
+
+            for (dy, gain) in dy.iter_mut().zip(gain) {
+                *dy *= gain;
+            }
+            let mean = total(dy) / width as f32;
+            let projection = dot(dy, x_hat) / width as f32;
+            for ((dx, dy), x_hat) in dx.iter_mut().zip(&*dy).zip(x_hat) {
+                *dx += scale * (dy - mean - projection * x_hat);
+            }
         }
     }
 }

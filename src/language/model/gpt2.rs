@@ -1,8 +1,8 @@
 //! GPT-2 for inference. Models share their parts, so one with other sublayers costs nothing to make.
 
-use super::sublayer::normalised;
-use super::{Memory, Sublayer, Unit, WINDOW};
-use crate::transformer::parts::{FEW_ROWS, add_scaled, dot, log_softmax, view};
+use super::sublayer::layer_norm;
+use super::{KvCache, Sublayer, Unit, WINDOW};
+use crate::transformer::ops::{FEW_ROWS, add_scaled, dot, log_softmax, view};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -25,13 +25,13 @@ impl Architecture {
     /// The names and shapes of a checkpoint's tensors.
     pub fn tensors(&self) -> Vec<(String, Vec<usize>)> {
         let width = self.width;
-        let mut all = vec![
+        let mut tensors = vec![
             ("wte.weight".into(), vec![self.vocabulary, width]),
             ("wpe.weight".into(), vec![self.positions, width]),
         ];
         let mut add = |name: String, shape: Vec<usize>| {
             let bias = shape[shape.len() - 1..].to_vec();
-            all.extend([(format!("{name}.weight"), shape), (format!("{name}.bias"), bias)]);
+            tensors.extend([(format!("{name}.weight"), shape), (format!("{name}.bias"), bias)]);
         };
         for (block, counts) in self.blocks.iter().enumerate() {
             let names = [["ln_1", "attn.c_attn", "attn.c_proj"], ["ln_2", "mlp.c_fc", "mlp.c_proj"]];
@@ -42,7 +42,7 @@ impl Architecture {
             }
         }
         add("ln_f".into(), vec![width]);
-        all
+        tensors
     }
 
     pub fn weights(&self) -> u64 {
@@ -50,9 +50,10 @@ impl Architecture {
     }
 }
 
-/// What the blocks stand between.
-struct Ends {
+/// The embeddings and the final layer norm.
+struct EmbeddingsAndNorm {
     head_size: usize,
+    /// A row for each token, and one for each position.
     tokens: Vec<f32>,
     positions: Vec<f32>,
     gain: Vec<f32>,
@@ -61,35 +62,37 @@ struct Ends {
 
 #[derive(Clone)]
 pub struct Model {
-    ends: Arc<Ends>,
+    shared: Arc<EmbeddingsAndNorm>,
     /// Attention and MLP in turn.
     pub sublayers: Vec<Arc<Sublayer>>,
 }
 
 /// The distribution of the next token.
 pub struct Prediction {
-    pub log_chances: Vec<f32>,
-    pub chances: Vec<f32>,
+    pub log_probabilities: Vec<f32>,
+    pub probabilities: Vec<f32>,
 }
 
 impl Prediction {
     pub fn of(logits: &[f32]) -> Self {
-        let mut log_chances = logits.to_vec();
-        Self { chances: log_softmax(&mut log_chances), log_chances }
+        let mut log_probabilities = logits.to_vec();
+        let probabilities = log_softmax(&mut log_probabilities);
+        Self { log_probabilities, probabilities }
     }
 
     /// In nats.
     pub fn entropy(&self) -> f64 {
-        -f64::from(dot(&self.chances, &self.log_chances))
+        -f64::from(dot(&self.probabilities, &self.log_probabilities))
     }
 
     pub fn loss(&self, token: usize) -> f64 {
-        -f64::from(self.log_chances[token])
+        -f64::from(self.log_probabilities[token])
     }
 
     /// KL(self ‖ other).
-    pub fn divergence(&self, other: &Self) -> f64 {
-        f64::from(dot(&self.chances, &self.log_chances)) - f64::from(dot(&self.chances, &other.log_chances))
+    pub fn kl_divergence(&self, other: &Self) -> f64 {
+        f64::from(dot(&self.probabilities, &self.log_probabilities))
+            - f64::from(dot(&self.probabilities, &other.log_probabilities))
     }
 }
 
@@ -105,16 +108,18 @@ impl Model {
             Arc::new(Sublayer { unit, gain, shift, up, up_bias, down, down_bias })
         };
         let sublayers = architecture.blocks.iter().flat_map(|_| architecture.units()).map(sublayer).collect();
-        let ends = Ends { head_size: architecture.head_size, tokens, positions, gain: next(), shift: next() };
-        Self { ends: Arc::new(ends), sublayers }
+        let gain = next();
+        let shift = next();
+        let shared = EmbeddingsAndNorm { head_size: architecture.head_size, tokens, positions, gain, shift };
+        Self { shared: Arc::new(shared), sublayers }
     }
 
     pub fn with_sublayers(&self, sublayers: Vec<Arc<Sublayer>>) -> Self {
-        Self { ends: Arc::clone(&self.ends), sublayers }
+        Self { shared: Arc::clone(&self.shared), sublayers }
     }
 
     pub fn tensors(&self) -> Vec<&[f32]> {
-        let Ends { tokens, positions, gain, shift, .. } = &*self.ends;
+        let EmbeddingsAndNorm { tokens, positions, gain, shift, .. } = &*self.shared;
         let blocks = self.sublayers.iter().flat_map(|sublayer| sublayer.tensors());
         [&tokens[..], positions].into_iter().chain(blocks).chain([&gain[..], shift]).collect()
     }
@@ -124,19 +129,19 @@ impl Model {
         let width = self.width();
         let vocabulary = self.vocabulary();
         let positions = self.positions();
-        Architecture { width, head_size: self.ends.head_size, vocabulary, positions, blocks }
+        Architecture { width, head_size: self.shared.head_size, vocabulary, positions, blocks }
     }
 
     pub fn width(&self) -> usize {
-        self.ends.gain.len()
+        self.shared.gain.len()
     }
 
     pub fn vocabulary(&self) -> usize {
-        self.ends.tokens.len() / self.width()
+        self.shared.tokens.len() / self.width()
     }
 
     pub fn positions(&self) -> usize {
-        self.ends.positions.len() / self.width()
+        self.shared.positions.len() / self.width()
     }
 
     /// The length of the windows that it is calibrated and measured on.
@@ -144,48 +149,54 @@ impl Model {
         self.positions().min(WINDOW)
     }
 
-    /// A row for each token.
+    /// The token embeddings, row by row.
     pub fn embeddings(&self) -> &[f32] {
-        &self.ends.tokens
+        &self.shared.tokens
     }
 
     /// The residual stream before the first block, for tokens from the position `first` on.
     pub fn embed(&self, tokens: &[usize], first: usize) -> Vec<f32> {
         let width = self.width();
-        let mut x = self.ends.positions[first * width..][..tokens.len() * width].to_vec();
+        let mut x = self.shared.positions[first * width..][..tokens.len() * width].to_vec();
         for (row, token) in x.chunks_mut(width).zip(tokens) {
-            add_scaled(row, 1.0, &self.ends.tokens[token * width..][..width]);
+            add_scaled(row, 1.0, &self.shared.tokens[token * width..][..width]);
         }
         x
     }
 
-    /// Takes embedded rows through all blocks. `memories` has a list for each sublayer, with an entry for each text.
-    pub(super) fn advance(&self, x: &mut [f32], memories: &mut [Vec<Memory>]) {
-        for (sublayer, memories) in self.sublayers.iter().zip(memories) {
-            let activations = sublayer.activations(x, memories);
-            sublayer.write(x, &activations);
+    /// Takes embedded rows through all blocks. `caches` has a list for each sublayer, with an entry for each text.
+    pub(super) fn advance(&self, x: &mut [f32], caches: &mut [Vec<KvCache>]) {
+        for (sublayer, caches) in self.sublayers.iter().zip(caches) {
+            let activations = sublayer.activations(x, caches);
+            sublayer.add_output(x, &activations);
         }
     }
 
     /// The residual stream after the last block, for one text that fits the context.
-    pub fn read(&self, tokens: &[usize]) -> Vec<f32> {
+    pub fn forward(&self, tokens: &[usize]) -> Vec<f32> {
         let mut x = self.embed(tokens, 0);
-        self.sublayers.iter().for_each(|sublayer| sublayer.apply(&mut x));
+        for sublayer in &self.sublayers {
+            sublayer.apply(&mut x);
+        }
         x
     }
 
-    /// For each row of the last residual stream.
+    /// The logits for each row of the last residual stream.
     pub fn logits(&self, x: &[f32]) -> Vec<f32> {
-        let Ends { tokens, gain, shift, .. } = &*self.ends;
+        let EmbeddingsAndNorm { tokens, gain, shift, .. } = &*self.shared;
         let width = self.width();
-        let (x, rows) = (normalised(x, gain, shift), x.len() / width);
+        let x = layer_norm(x, gain, shift);
+        let rows = x.len() / width;
         if rows > FEW_ROWS {
             return view(&x, width).dot(&view(tokens, width).t()).as_standard_layout().iter().copied().collect();
         }
-        let mut logits = vec![0.0; rows * self.vocabulary()];
+
         let vocabulary = self.vocabulary();
+        let mut logits = vec![0.0; rows * vocabulary];
         for (token, embedding) in tokens.chunks(width).enumerate() {
-            x.chunks(width).enumerate().for_each(|(row, x)| logits[row * vocabulary + token] = dot(x, embedding));
+            for (row, x) in x.chunks(width).enumerate() {
+                logits[row * vocabulary + token] = dot(x, embedding);
+            }
         }
         logits
     }
@@ -196,7 +207,7 @@ impl Model {
 
     /// The loss of each token of a window but the first.
     pub fn losses(&self, window: &[usize]) -> Vec<f64> {
-        let predictions = self.predictions(&self.read(&window[..window.len() - 1]));
+        let predictions = self.predictions(&self.forward(&window[..window.len() - 1]));
         predictions.iter().zip(&window[1..]).map(|(prediction, &token)| prediction.loss(token)).collect()
     }
 

@@ -1,0 +1,196 @@
+//! The transformer that writes answers, token by token. Nothing is masked, and nothing is repaired.
+
+use super::{Answer, Judgement, MAX_LINES, Problem, Solved};
+use crate::transformer::{Role, Shape, Tape, Token, Transformer};
+use talweg_core::random::Stream;
+use talweg_core::vectors::{cross_entropies, softmax};
+
+/// The tokens below these are the labels of lines.
+const SEPARATOR: usize = MAX_LINES;
+const START: usize = MAX_LINES + 1;
+const END: usize = MAX_LINES + 2;
+const VOCABULARY: usize = MAX_LINES + 3;
+/// An answer is cut off here. Six routes of one customer each have as many tokens.
+const MAX_TOKENS: usize = 24;
+
+pub type Tokens = Vec<usize>;
+
+impl Problem {
+    pub fn encode(self, answer: &Answer) -> Tokens {
+        let labels = |list: &Vec<usize>| list.iter().map(|line| line + self.first_label()).collect::<Tokens>();
+        let mut tokens = Vec::from_iter(answer.iter().map(labels)).join(&SEPARATOR);
+        tokens.push(END);
+        tokens
+    }
+
+    /// The number of tokens before the first that has no place inside an answer.
+    fn prefix_length(self, tokens: &[usize]) -> usize {
+        let is_inside = |token: usize| token < SEPARATOR || (token == SEPARATOR && self.is_nested());
+        tokens.iter().take_while(|&&token| is_inside(token)).count()
+    }
+
+    /// As much of an answer as the `tokens` begin with.
+    pub(crate) fn decode_prefix(self, tokens: &[usize]) -> Answer {
+        let lines = |labels: &[usize]| labels.iter().map(|label| label.wrapping_sub(self.first_label())).collect();
+        tokens[..self.prefix_length(tokens)].split(|&token| token == SEPARATOR).map(lines).collect()
+    }
+
+    /// `None` unless the `tokens` are one whole answer.
+    pub(crate) fn decode(self, tokens: &[usize]) -> Option<Answer> {
+        (tokens[self.prefix_length(tokens)..] == [END]).then(|| self.decode_prefix(tokens))
+    }
+}
+
+impl Solved {
+    pub(crate) fn judge_tokens(&self, tokens: &[usize]) -> Judgement {
+        self.instance.judge(self.instance.problem.decode(tokens).as_ref())
+    }
+
+    /// The index and the gap of the best feasible answer.
+    pub(crate) fn best_of(&self, answers: &[Tokens]) -> Option<(usize, f64)> {
+        let gaps = answers.iter().map(|tokens| self.judge_tokens(tokens).gap(self.optimum));
+        let feasible = gaps.enumerate().filter_map(|(index, gap)| Some((index, gap?)));
+        feasible.min_by(|(_, a), (_, b)| a.total_cmp(b))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub model: Transformer,
+    pub weights: Vec<f32>,
+}
+
+/// A forward pass over some instances, with equally many answers to each.
+pub struct AnswerBatch<'a> {
+    tape: Tape<'a>,
+    /// For all rows of the tape.
+    logits: Vec<f32>,
+    pub answers: Vec<Tokens>,
+    /// For each token of each answer, the row that predicts it.
+    rows: Vec<Vec<usize>>,
+}
+
+impl Policy {
+    /// For instances like `example`.
+    pub fn untrained(example: &Solved, seed: u64) -> Self {
+        let positions = MAX_LINES + MAX_TOKENS;
+        let features = example.features[0].len();
+        let shape = Shape { layers: 2, width: 48, heads: 4, vocabulary: VOCABULARY, positions, features };
+        let model = Transformer::new(shape);
+
+        let mut weights = vec![0.0; model.size()];
+        let mut stream = Stream::new(seed, "writer", &[]);
+        for (block, role) in &model.blocks {
+            weights[block.range()].fill_with(|| match role {
+                Role::Embedding | Role::Qkv => 0.1 * stream.normal() as f32,
+                Role::MlpUp => 0.02 * stream.normal() as f32,
+                Role::Projection => 0.01 * stream.normal() as f32,
+                Role::Gain => 1.0,
+                Role::Bias => 0.0,
+            });
+        }
+        Self { model, weights }
+    }
+
+    /// Reads each instance's lines and a start token, which all its answers share.
+    fn prefill(&self, instances: &[&Solved], answers_per_instance: usize) -> AnswerBatch<'_> {
+        let mut tokens = vec![];
+        let mut rows = vec![];
+        for Solved { instance, features, .. } in instances {
+            let mut parent = None;
+            for (id, features) in (instance.problem.first_label()..).zip(features) {
+                tokens.push(Token { id, features, parent });
+                parent = Some(tokens.len() - 1);
+            }
+            tokens.push(Token { id: START, features: &[], parent });
+            rows.extend(vec![vec![tokens.len() - 1]; answers_per_instance]);
+        }
+
+        let mut tape = self.model.tape(&self.weights);
+        let logits = tape.extend(&tokens);
+        AnswerBatch { tape, logits, answers: vec![vec![]; rows.len()], rows }
+    }
+
+    /// The forward pass over given `answers`, with teacher forcing.
+    pub fn forward(&self, instances: &[&Solved], answers: &[Tokens]) -> AnswerBatch<'_> {
+        let mut batch = self.prefill(instances, answers.len() / instances.len());
+        let mut tokens = vec![];
+        for (answer, rows) in answers.iter().zip(&mut batch.rows) {
+            for &id in &answer[..answer.len() - 1] {
+                let parent = rows.last().copied();
+                rows.push(batch.tape.rows() + tokens.len());
+                tokens.push(Token { id, features: &[], parent });
+            }
+        }
+        batch.logits.extend(batch.tape.extend(&tokens));
+        AnswerBatch { answers: answers.to_vec(), ..batch }
+    }
+
+    /// Draws so many `samples` for each instance. Answer j to instance i draws from `streams(i, j)` alone, so more
+    /// samples only add to fewer.
+    pub fn sample(
+        &self,
+        instances: &[&Solved],
+        samples: usize,
+        temperature: f64,
+        streams: impl Fn(usize, usize) -> Stream,
+    ) -> AnswerBatch<'_> {
+        let mut batch = self.prefill(instances, samples);
+        let mut unfinished: Vec<usize> = (0..batch.answers.len()).collect();
+        let mut streams = Vec::from_iter(unfinished.iter().map(|index| streams(index / samples, index % samples)));
+        while !unfinished.is_empty() {
+            let mut tokens = vec![];
+            for index in std::mem::take(&mut unfinished) {
+                let row = batch.rows[index][batch.answers[index].len()];
+                let logits = Vec::from_iter(batch.logits_of(row).map(|logit| logit / temperature));
+                let id = streams[index].weighted(&softmax(&logits));
+                batch.answers[index].push(id);
+
+                if id != END && batch.answers[index].len() < MAX_TOKENS {
+                    batch.rows[index].push(batch.tape.rows() + tokens.len());
+                    tokens.push(Token { id, features: &[], parent: Some(row) });
+                    unfinished.push(index);
+                }
+            }
+            batch.logits.extend(batch.tape.extend(&tokens));
+        }
+        batch
+    }
+}
+
+impl AnswerBatch<'_> {
+    pub(super) fn computed_rows(&self) -> usize {
+        self.tape.rows()
+    }
+
+    fn logits_of(&self, row: usize) -> impl Iterator<Item = f64> {
+        self.logits[row * VOCABULARY..][..VOCABULARY].iter().map(|&logit| f64::from(logit))
+    }
+
+    /// Each token's cross-entropy, and its gradient in that token's logits.
+    fn cross_entropies(&self) -> (Vec<f64>, Vec<Vec<f64>>) {
+        let logits: Vec<f64> = self.rows.iter().flatten().flat_map(|&row| self.logits_of(row)).collect();
+        cross_entropies(&logits, &self.answers.concat())
+    }
+
+    /// Token by token, one answer after another.
+    pub fn log_probabilities(&self) -> Vec<f64> {
+        let (losses, _) = self.cross_entropies();
+        losses.iter().map(|loss| -loss).collect()
+    }
+
+    /// Adds a loss's gradient in the weights to `gradient`. `logp_gradient` maps the tokens' log-probabilities to the
+    /// loss's gradient in them.
+    pub fn add_gradient(&self, gradient: &mut [f32], logp_gradient: impl FnOnce(&[f64]) -> Vec<f64>) {
+        let (losses, loss_gradients) = self.cross_entropies();
+        let logp = Vec::from_iter(losses.iter().map(|loss| -loss));
+
+        let mut d_logits = vec![0.0; self.logits.len()];
+        for ((row, loss_gradient), d_logp) in self.rows.iter().flatten().zip(loss_gradients).zip(logp_gradient(&logp)) {
+            for (d_logit, entry) in d_logits[row * VOCABULARY..].iter_mut().zip(loss_gradient) {
+                *d_logit -= (d_logp * entry) as f32;
+            }
+        }
+        self.tape.backward(&d_logits, gradient);
+    }
+}

@@ -1,0 +1,27 @@
+//! What the page says about the paper.
+
+use serde_json::json;
+use talweg_core::spec::Shortcut;
+use talweg_lab::paper::Paper;
+
+pub(super) fn paper() -> Paper {
+    Paper {
+        idea: "A language model reads an instance and writes its answer token by token. No illegal move is masked, and nothing is \
+               repaired. It first imitates an exact solver (SFT). FOARL then samples eight answers at a time, rewards each constraint \
+               that holds, and pays for a good objective only once all of them do. Where more is better, the ratio is the other way up.",
+        formula: &[
+            "<mi>R</mi><mo>=</mo><msub><mi>w</mi><mn>0</mn></msub><mo>+</mo><munder><mo>∑</mo><mtext>holds</mtext></munder><msub><mi>w</mi><mi>k</mi></msub><mo>+</mo><mtext>[feasible]&#8201;</mtext><mi>α</mi><mtext>&#8201;</mtext><mfrac><msup><mi>f</mi><mo>∗</mo></msup><mi>f</mi></mfrac>",
+        ],
+        citation: "Jiang, Wu, Li, Cao and Zhang, “Large Language Models as End-to-end Combinatorial Optimization Solvers”, NeurIPS 2025, \
+                   arXiv 2509.16865.",
+        fidelity: "The formats, the rules and the rewards of feasible answers are checked against the authors' code, which is more lenient \
+                   with infeasible ones. It has no reward for the flow shop, so that is a reconstruction. The paper tunes a model of 7 \
+                   billion weights. Ours has about 60,000 and starts from nothing, and each line of an instance takes one position: \
+                   its index's embedding plus a linear map of its numbers.",
+        tries: vec![
+            Shortcut::new("Collect prizes on a budget", json!({"problem": "orienteering"})),
+            Shortcut::new("Schedule a job shop", json!({"problem": "job-shop"})),
+            Shortcut::new("Pay more for a short answer", json!({"optimality": 4})),
+        ],
+    }
+}

@@ -1,0 +1,273 @@
+//! The order of the stages: each method on the first seed, then the further seeds and the other sparsities.
+
+use super::method::{self, Accumulation, Allocation, Generation, SearchConfig, SearchOutcome};
+use super::stages::{
+    CheckpointFiles, ContinuePrompt, Export, MeasureDense, Prune, PruneToAllocation, Strategy, Tokenize, Trial,
+};
+use super::{Method, TYR, Tyr, YOURS};
+use crate::loading::LoadedModel;
+use crate::model::{Architecture, Model};
+use talweg_core::error::{Error, Result};
+use talweg_core::report::{Entry, Report};
+use talweg_lab::{MethodRuns, Runner, Staged};
+
+/// Beyond these a search takes hours, and its matrices gigabytes.
+const MAX_WEIGHTS: u64 = 12_000_000;
+const MAX_PROJECTION_INPUTS: usize = 2048;
+/// With fewer calibration tokens than this for each input of a projection, the refit overfits.
+const MIN_TOKENS_PER_INPUT: usize = 4;
+
+/// A model that the page shows, with its continuation of the prompt.
+pub(super) struct ShownModel {
+    pub trial: Staged<Trial>,
+    pub continuation: Staged<String>,
+}
+
+/// The user's allocation, and its model once that is measured.
+pub(super) struct UserModel {
+    pub allocation: Allocation,
+    pub measured: Option<ShownModel>,
+}
+
+/// The results so far. The lists by method have Týr first.
+pub(super) struct Results {
+    pub loaded: Staged<LoadedModel>,
+    text: Staged<Option<Vec<usize>>>,
+    pub dense: ShownModel,
+    pub methods: Vec<MethodRuns<Method, Trial>>,
+    /// For each method that has run, its model on the first seed.
+    pub shown: Vec<ShownModel>,
+    /// For each method, sparsities and perplexities on the first seed.
+    pub curves: Vec<Vec<[f64; 2]>>,
+    pub yours: Option<UserModel>,
+    pub files: Option<Staged<CheckpointFiles>>,
+    pub warning: Option<String>,
+}
+
+impl Results {
+    /// Týr's search on the first seed.
+    pub fn search(&self) -> Option<&SearchOutcome> {
+        self.shown.first()?.trial.search.as_ref()
+    }
+
+    pub fn your_model(&self) -> Option<&ShownModel> {
+        self.yours.as_ref()?.measured.as_ref()
+    }
+}
+
+/// A sparsity and a seed at which every method runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// An index into the seeds, at the spec's sparsity.
+    Seed(usize),
+    /// An index into the other sparsities, on the first seed.
+    Sparsity(usize),
+}
+
+impl Round {
+    const FIRST: Self = Self::Seed(0);
+
+    fn stage_name(self, method: &str) -> String {
+        match self {
+            Self::Seed(index) => format!("{method} at seed {index}"),
+            Self::Sparsity(index) => format!("{method} at sparsity {index}"),
+        }
+    }
+}
+
+fn max_projection_inputs(architecture: &Architecture) -> usize {
+    let inputs = |&[heads, neurons]: &[usize; 2]| neurons.max(heads * architecture.head_size);
+    architecture.blocks.iter().map(inputs).fold(0, usize::max)
+}
+
+fn check_size(architecture: &Architecture) -> Result<()> {
+    let weights = architecture.weights();
+    let inputs = max_projection_inputs(architecture);
+    if weights <= MAX_WEIGHTS && inputs <= MAX_PROJECTION_INPUTS {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "This model has {:.1} million weights and layers of {inputs} units. The search takes at most {} million and \
+         {MAX_PROJECTION_INPUTS}. The watermark lab runs larger models.",
+        weights as f64 / 1e6,
+        MAX_WEIGHTS / 1_000_000
+    )))
+}
+
+impl Tyr {
+    pub(super) async fn run_experiment(&self, runner: &Runner<'_>) -> Result<Report> {
+        let entries = [&[TYR][..], &self.baselines].concat();
+        let further_seeds = (1..self.seeds.len()).map(Round::Seed);
+        let other_sparsities = (0..self.other_sparsities.len()).map(Round::Sparsity);
+        let later_rounds: Vec<Round> = further_seeds.chain(other_sparsities).collect();
+        runner.expect_runs(entries.len() * (1 + later_rounds.len()));
+
+        let mut results = self.load(runner, &entries).await?;
+        for (index, entry) in entries.iter().enumerate() {
+            let trial = self.prune(runner, &mut results, index, Round::FIRST).await?;
+            if entry.id == TYR.id && !self.exports_yours {
+                results.files = Some(runner.stage("export", Export { loaded: &results.loaded, trial: &trial }).await?);
+            }
+            let shown = self.continue_prompt(runner, &results.loaded, entry.id, trial).await?;
+            results.shown.push(shown);
+        }
+
+        // The user's model does not wait for a run that must be computed. Cached runs go first, so that the preview
+        // during a drag shows them.
+        for round in later_rounds {
+            for (index, entry) in entries.iter().enumerate() {
+                let stage = self.prune_stage(&results, entry.method, round, &|_| ());
+                if results.yours.is_none() && !runner.is_cached(&round.stage_name(entry.id), &stage)? {
+                    self.prune_yours(runner, &mut results).await?;
+                }
+                self.prune(runner, &mut results, index, round).await?;
+            }
+        }
+        if results.yours.is_none() {
+            self.prune_yours(runner, &mut results).await?;
+        }
+
+        let mut report = self.report(runner, &results, &[]);
+        report.claims = self.claims(&results.methods);
+        Ok(report)
+    }
+
+    /// Opens the model and the calibration text, and measures the dense model.
+    async fn load(&self, runner: &Runner<'_>, entries: &[Entry<Method>]) -> Result<Results> {
+        let loaded = LoadedModel::open(runner, &self.checkpoint, check_size).await?;
+        let text = runner.stage("text", Tokenize { loaded: &loaded, text: self.text.as_deref() }).await?;
+        let warning = match text.as_deref() {
+            Some(tokens) => self.check_text_length(loaded.model(), tokens.len())?,
+            None => None,
+        };
+
+        let stage = MeasureDense { loaded: &loaded, validation_windows: self.windows.validation };
+        let dense = runner.stage("dense", stage).await?;
+        let dense = self.continue_prompt(runner, &loaded, "dense", dense).await?;
+
+        let methods = entries.iter().map(|entry| MethodRuns::listed(entry, entry.method)).collect();
+        let curves = vec![vec![]; entries.len()];
+        Ok(Results { loaded, text, dense, methods, shown: vec![], curves, yours: None, files: None, warning })
+    }
+
+    /// Refuses a calibration text of less than one window, and returns a warning for one that is merely short.
+    fn check_text_length(&self, model: &Model, length: usize) -> Result<Option<String>> {
+        let window = model.window();
+        if length < window {
+            let message = format!("The text has {length} tokens, but calibration needs at least {window}.");
+            return Err(Error::input(message).at("data"));
+        }
+
+        let tokens = length.min(self.windows.search.min(self.windows.calibration) * window);
+        let inputs = max_projection_inputs(&model.architecture());
+        let warning = format!(
+            "Calibration has only {tokens} tokens for projections of {inputs} inputs, so the refit will overfit."
+        );
+        Ok((tokens < MIN_TOKENS_PER_INPUT * inputs).then_some(warning))
+    }
+
+    fn prune_stage<'a>(
+        &self,
+        results: &'a Results,
+        method: Method,
+        round: Round,
+        on_generation: &'a dyn Fn(&[Generation]),
+    ) -> Prune<'a> {
+        let strategy = match method {
+            Method::Search => Strategy::Search(self.search),
+            Method::SearchWithoutAccumulation => {
+                Strategy::Search(SearchConfig { accumulation: Accumulation::None, ..self.search })
+            }
+            Method::Uniform(criterion) => Strategy::Uniform(criterion),
+        };
+        let (sparsity, seed) = match round {
+            Round::Seed(index) => (self.sparsity, self.seeds[index]),
+            Round::Sparsity(index) => (self.other_sparsities[index], self.seeds[0]),
+        };
+        Prune {
+            loaded: &results.loaded,
+            text: &results.text,
+            windows: self.windows,
+            strategy,
+            sparsity,
+            seed,
+            keeps_model: round == Round::FIRST,
+            on_generation,
+        }
+    }
+
+    /// Runs the method at `index`, and adds its trial to the results.
+    async fn prune(
+        &self,
+        runner: &Runner<'_>,
+        results: &mut Results,
+        index: usize,
+        round: Round,
+    ) -> Result<Staged<Trial>> {
+        let runs = &results.methods[index];
+        let on_generation = |history: &[Generation]| runner.preview(&|| self.report(runner, results, history));
+        let stage = self.prune_stage(results, runs.method, round, &on_generation);
+        let sparsity = stage.sparsity;
+        let preview = || self.report(runner, results, &[]);
+        let trial = runner.run_with_preview(&round.stage_name(&runs.id), stage, &preview).await?;
+
+        if matches!(round, Round::FIRST | Round::Sparsity(_)) {
+            results.curves[index].push([sparsity, trial.perplexity]);
+        }
+        if matches!(round, Round::Seed(_)) {
+            results.methods[index].trials.push(trial.shared());
+        }
+        Ok(trial)
+    }
+
+    async fn continue_prompt(
+        &self,
+        runner: &Runner<'_>,
+        loaded: &Staged<LoadedModel>,
+        id: &str,
+        trial: Staged<Trial>,
+    ) -> Result<ShownModel> {
+        let stage = ContinuePrompt { loaded, trial: &trial, prompt: &self.prompt, seed: self.seeds[0] };
+        let continuation = runner.stage(&format!("continuation of {id}"), stage).await?;
+        Ok(ShownModel { trial, continuation })
+    }
+
+    /// The allocation nearest to the user's shares that has the totals of the uniform one.
+    fn your_allocation(&self, dense: &Model) -> Allocation {
+        let units = method::unit_counts(dense);
+        let uniform = method::uniform_allocation(dense, self.sparsity);
+
+        let mut shares = vec![];
+        let mut is_held = vec![];
+        for sublayer in 0..units.len() {
+            let held = self.held_shares.iter().find(|&&(index, _)| index == sublayer).map(|&(_, share)| share);
+            let target = self.target_shares.get(sublayer).copied();
+            let uniform_share = uniform[sublayer] as f64 / units[sublayer].max(1) as f64;
+            shares.push(held.or(target).unwrap_or(uniform_share));
+            is_held.push(held.is_some());
+        }
+        method::nearest_allocation(&units, &uniform, &shares, &is_held)
+    }
+
+    async fn prune_yours(&self, runner: &Runner<'_>, results: &mut Results) -> Result<()> {
+        let allocation = self.your_allocation(results.loaded.model());
+        results.yours = Some(UserModel { allocation: allocation.clone(), measured: None });
+
+        let stage = PruneToAllocation {
+            loaded: &results.loaded,
+            searched: &results.shown[0].trial,
+            allocation: &allocation,
+            validation_windows: self.windows.validation,
+            // The handles follow the pointer before anything is measured.
+            on_start: &|| runner.preview_now(&|| self.report(runner, results, &[])),
+        };
+        let trial = runner.stage(YOURS.id, stage).await?;
+
+        if self.exports_yours {
+            results.files = Some(runner.stage("export", Export { loaded: &results.loaded, trial: &trial }).await?);
+        }
+        let measured = self.continue_prompt(runner, &results.loaded, YOURS.id, trial).await?;
+        results.yours = Some(UserModel { allocation, measured: Some(measured) });
+        Ok(())
+    }
+}
