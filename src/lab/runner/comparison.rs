@@ -88,7 +88,8 @@ impl Runner<'_> {
 
     /// Runs every method on the first seed, then on the second, and so on. `trial` gives the stage of one run.
     ///
-    /// `preview` is given the methods that have at least one trial, which at first is none.
+    /// `preview` is given the methods that have at least one trial, which at first is none. Trials that a method has
+    /// already, such as one that the lab ran for its figures, stand for its first seeds.
     pub async fn compare<M: Clone, S: Stage>(
         &self,
         mut methods: Vec<MethodRuns<M, S::Output>>,
@@ -98,6 +99,9 @@ impl Runner<'_> {
     ) -> Result<Vec<MethodRuns<M, S::Output>>> {
         for (repeat, &seed) in seeds.iter().enumerate() {
             for index in 0..methods.len() {
+                if repeat < methods[index].trials.len() {
+                    continue;
+                }
                 let name = format!("{} {repeat}", methods[index].id);
                 let stage = trial(methods[index].method.clone(), seed);
                 let started = if repeat == 0 { &methods[..index] } else { &methods[..] };
