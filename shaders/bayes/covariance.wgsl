@@ -1,4 +1,5 @@
-// `Kernel::correlation` in src/bayes/kernel.rs, of a squared distance in length scales. Kind 0 is Matérn-5/2.
+// `Kernel::correlation` in src/methods/bayes/method/kernel.rs, of a squared distance between scaled points.
+// Kind 0 is Matérn-5/2, and kind 1 is RBF.
 fn correlation(kind: u32, squared: f32) -> f32 {
     let q = sqrt(5.0 * squared);
     return select(exp(-squared / 2.0), (1.0 + q + q * q / 3.0) * exp(-q), kind == 0u);

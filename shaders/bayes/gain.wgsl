@@ -1,12 +1,13 @@
-// One workgroup sums one candidate's gain in hypervolume over the undominated boxes. With deviations of 0 that is
-// the plain gain, and otherwise its expectation. `Undominated::gain` in src/mobo/hypervolume.rs is the twin.
+// One workgroup sums one candidate's expected hypervolume improvement over the non-dominated boxes. With standard
+// deviations of 0, that is the improvement itself.
+// The CPU version is `NonDominatedRegion::improvement` in src/methods/mobo_osd/method/hypervolume.rs.
 
 struct Front {
     objectives: u32,
     box_count: u32,
     // Each objective has this many levels, at the start of `inputs`.
     levels: u32,
-    // Where these begin. A box is a pair of levels' indices for each objective, and a candidate a mean and a deviation.
+    // Offsets in `inputs`. For each objective, a box has the indices of two levels, and a candidate a mean and an sd.
     boxes: u32,
     candidates: u32,
 }

@@ -1,4 +1,4 @@
-// The twin of src/bayes/normal.rs.
+// The CPU version is src/core/normal.rs.
 
 // ln(φ(z) + zΦ(z)).
 fn log_h(z: f32) -> f32 {

@@ -1,4 +1,5 @@
-// One invocation evaluates a sample path at one candidate. src/bayes/path.rs has the twin and lays out the inputs.
+// One invocation evaluates a sample path at one candidate.
+// src/methods/bayes/method/sample_path.rs has the CPU version, and lays out the inputs.
 
 struct Path {
     observations: u32,
@@ -6,7 +7,7 @@ struct Path {
     kernel: u32,
     feature_count: u32,
     candidate_count: u32,
-    // Where in `inputs` these begin. A feature is an amplitude, a phase and its frequencies.
+    // Offsets in `inputs`. A feature is an amplitude, a phase and its frequencies.
     weights: u32,
     features: u32,
     candidates: u32,

@@ -1,13 +1,13 @@
-// One workgroup gives one candidate its mean, deviation and score. `Gp::predict` and `Rule::score` are the twins,
-// and src/bayes/posterior.rs lays out the inputs.
+// One workgroup gives one candidate its mean, standard deviation and score. The CPU versions are `Gp::predict` and
+// `Acquisition::score`, and src/methods/bayes/method/posterior.rs lays out the inputs.
 
 struct Model {
     observations: u32,
     dimension: u32,
     kernel: u32,
-    // 0 for LogEI and 1 for UCB.
+    // The acquisition function: 0 for LogEI and 1 for UCB.
     rule: u32,
-    // Where in `inputs` these begin: L⁻¹r, the rows of L⁻¹ without their zeros, and the candidates.
+    // Offsets in `inputs`: L⁻¹r, the lower triangle of L⁻¹ row by row, and the candidates.
     whitened: u32,
     inverse: u32,
     candidates: u32,
@@ -19,7 +19,7 @@ struct Model {
 
 const SIGNAL = 0u;
 const MEAN = 1u;
-// The value to beat, or the deviations that UCB adds.
+// The value that LogEI improves on, or the standard deviations that UCB adds.
 const RULE = 2u;
 const POINTS = 3u;
 const LANES = 32u;

@@ -12,19 +12,21 @@ use talweg_core::normal;
 use talweg_core::random::Stream;
 use talweg_core::report::Verdict;
 use talweg_lab::claims::{interval, mean, verdict};
-use talweg_methods::bayes::method::fit::Prior;
-use talweg_methods::bayes::method::{Gp, Hyper, Kernel, Path, Rule};
-use talweg_methods::infinity_gp::method::{Mixture, Precision};
+use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prior, SamplePath};
+use talweg_methods::infinity_gp::method::{Mixture, SurfacePrecision};
 
-fn hyper(case: &Value) -> Hyper {
-    let kernel = if case["kernel"] == "rbf" { Kernel::Rbf } else { Kernel::Matern };
-    let signal = number(&case["signal_var"]);
-    let noise = number(&case["noise_var"]);
-    Hyper { kernel, lengths: numbers(&case["lengthscales"]), signal, noise, mean: 0.0 }
+fn hyperparameters(case: &Value) -> Hyperparameters {
+    Hyperparameters {
+        kernel: if case["kernel"] == "rbf" { Kernel::Rbf } else { Kernel::Matern },
+        length_scales: numbers(&case["lengthscales"]),
+        signal_variance: number(&case["signal_var"]),
+        noise_variance: number(&case["noise_var"]),
+        mean: 0.0,
+    }
 }
 
 pub fn gp(case: &Value) -> Gp {
-    Gp::new(hyper(case), &rows(&case["X"]), &numbers(&case["y"]))
+    Gp::new(hyperparameters(case), &rows(&case["X"]), &numbers(&case["y"]))
 }
 
 fn cases() -> Vec<Value> {
@@ -32,7 +34,9 @@ fn cases() -> Vec<Value> {
 }
 
 fn optimized(mut spec: Value) -> Value {
-    (spec["lab"], spec["baselines"], spec["seeds"]) = (json!("bayes"), json!([]), json!(1));
+    spec["lab"] = json!("bayes");
+    spec["baselines"] = json!([]);
+    spec["seeds"] = json!(1);
     report(spec)
 }
 
@@ -42,37 +46,34 @@ fn posteriors_and_likelihoods_match_scikit_learn() {
     for case in cases() {
         let gp = gp(&case);
         let tests = rows(&case["Xtest"]);
-        for ((x, mean), (index, covariances)) in
-            tests.iter().zip(numbers(&case["mean"])).zip(rows(&case["cov"]).into_iter().enumerate())
-        {
-            assert_near(
-                &[gp.predict(x).mean, gp.mean(x), gp.predict(x).sd.powi(2)],
-                &[mean, mean, covariances[index]],
-                1e-8,
-            );
-            assert_near(&tests.iter().map(|other| gp.covariance(x, other)).collect::<Vec<_>>(), &covariances, 1e-8);
+        let means = numbers(&case["mean"]);
+        let covariances = rows(&case["cov"]);
+        for (index, x) in tests.iter().enumerate() {
+            let prediction = gp.predict(x);
+            assert_near(&[prediction.mean, gp.mean(x)], &[means[index]; 2], 1e-8);
+            assert_near(&[prediction.sd.powi(2)], &[covariances[index][index]], 1e-8);
+            let row: Vec<f64> = tests.iter().map(|other| gp.covariance(x, other)).collect();
+            assert_near(&row, &covariances[index], 1e-8);
         }
-        assert_near(&[gp.likelihood()], &[number(&case["lml"])], 1e-8);
-        assert_near(&gp.likelihood_gradient(), &numbers(&case["lml_grad"]), 1e-8);
+        assert_near(&[gp.log_likelihood()], &[number(&case["lml"])], 1e-8);
+        assert_near(&gp.log_likelihood_gradient(), &numbers(&case["lml_grad"]), 1e-8);
     }
 }
 
 #[test]
 fn log_ei_matches_botorch_and_its_gradient_matches_differences() {
     let table = &reference("infinity-gp")["log_h"];
-    assert_near(
-        &numbers(&table["z"]).iter().map(|&z| normal::log_h(z).0).collect::<Vec<_>>(),
-        &numbers(&table["value"]),
-        1e-8,
-    );
-    for (case, rule) in
-        cases().iter().flat_map(|case| [Rule::LogEi(0.5), Rule::LogEi(9.0), Rule::Ucb(2.0)].map(|rule| (case, rule)))
-    {
-        let gp = gp(case);
+    let log_h: Vec<f64> = numbers(&table["z"]).iter().map(|&z| normal::log_h(z).0).collect();
+    assert_near(&log_h, &numbers(&table["value"]), 1e-8);
+
+    for case in cases() {
+        let gp = gp(&case);
         let x = rows(&case["Xtest"]).remove(1);
-        let score = |step: f64| rule.score(gp.predict(&[&[x[0] + step], &x[1..]].concat()));
-        let slope = rule.gradient(&gp.slopes(&x))[0];
-        assert_near(&[slope], &[(score(1e-6) - score(-1e-6)) / 2e-6], 1e-5 * slope.abs().max(1.0));
+        for acquisition in [Acquisition::LogEi(0.5), Acquisition::LogEi(9.0), Acquisition::Ucb(2.0)] {
+            let score = |step: f64| acquisition.score(gp.predict(&[&[x[0] + step], &x[1..]].concat()));
+            let derivative = acquisition.gradient(&gp.predict_with_gradients(&x))[0];
+            assert_near(&[derivative], &[(score(1e-6) - score(-1e-6)) / 2e-6], 1e-5 * derivative.abs().max(1.0));
+        }
     }
 }
 
@@ -95,21 +96,22 @@ fn the_presets_are_botorchs_functions() {
 fn the_sampler_matches_exact_enumeration() {
     const SWEEPS: u32 = 20_000;
     let case = &reference("infinity-gp")["mixture"];
-    let hyper = hyper(case);
+    let hyperparameters = hyperparameters(case);
     let y = numbers(&case["y"]);
     let mut stream = Stream::new(0, "test", &[]);
-    let covariance = hyper.covariance(&hyper.scaled(&rows(&case["X"])));
-    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 1, 3);
+    let covariance = hyperparameters.covariance_matrix(&hyperparameters.scale_all(&rows(&case["X"])));
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 1, 3);
     mixture.labels = vec![0; 6];
     let mut same = vec![0.0; 36];
     let mut occupied = vec![0.0; 3];
     for _ in 0..SWEEPS {
         mixture.sample_weights(&mut stream);
         mixture.sample_labels(&covariance, &y, &mut stream);
-        (0..36).for_each(|pair| {
-            same[pair] += f64::from(mixture.labels[pair / 6] == mixture.labels[pair % 6]) / f64::from(SWEEPS)
-        });
-        occupied[(0..3).filter(|surface| mixture.labels.contains(surface)).count() - 1] += 1.0 / f64::from(SWEEPS);
+        for (pair, frequency) in same.iter_mut().enumerate() {
+            *frequency += f64::from(mixture.labels[pair / 6] == mixture.labels[pair % 6]) / f64::from(SWEEPS);
+        }
+        let surfaces_in_use = (0..3).filter(|surface| mixture.labels.contains(surface)).count();
+        occupied[surfaces_in_use - 1] += 1.0 / f64::from(SWEEPS);
     }
     assert_near(&same, &numbers(&case["same_surface"]), 0.02);
     assert_near(&occupied, &numbers(&case["occupied"]), 0.02);
@@ -117,15 +119,16 @@ fn the_sampler_matches_exact_enumeration() {
 
 #[test]
 fn without_the_likelihood_the_concentration_keeps_its_prior() {
-    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 1, 4);
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 1, 4);
     let mut stream = Stream::new(0, "test", &[]);
-    let mut sweep = |_| {
+    let mut concentrations = Vec::new();
+    for _ in 0..40_000 {
         mixture.labels = (0..6).map(|_| stream.weighted(&mixture.weights)).collect();
         let log_stick = mixture.sample_weights(&mut stream);
         mixture.sample_concentration(log_stick, &mut stream);
-        mixture.concentration
-    };
-    assert_near(&[mean(&(0..40_000).map(&mut sweep).collect::<Vec<_>>())], &[1.0], 0.1);
+        concentrations.push(mixture.concentration);
+    }
+    assert_near(&[mean(&concentrations)], &[1.0], 0.1);
 }
 
 #[test]
@@ -133,17 +136,19 @@ fn one_surface_is_the_ordinary_gp_and_updated_inverses_equal_rebuilt_ones() {
     let case = &cases()[1];
     let x = rows(&case["X"]);
     let y = numbers(&case["y"]);
-    let hyper = hyper(case);
-    let mut mixture = Mixture::new(Prior::usual(Kernel::Matern), 2, 1);
+    let hyperparameters = hyperparameters(case);
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 2, 1);
     let surfaces = mixture.sweep(&x, &y, &mut Stream::new(0, "test", &[]));
-    let [own, plain] = [&surfaces[0], &Gp::new(mixture.hyper(), &x, &y)].map(|gp| gp.predict(&[0.3, 0.7]));
+    let [own, plain] = [&surfaces[0], &Gp::new(mixture.hyperparameters(), &x, &y)].map(|gp| gp.predict(&[0.3, 0.7]));
     assert_near(&[own.mean, own.sd], &[plain.mean, plain.sd], 1e-10);
 
-    let covariance = hyper.covariance(&hyper.scaled(&x));
-    let mut updated = Precision::new(&covariance, vec![]);
-    [4, 9, 2, 17, 11].into_iter().for_each(|i| updated.insert(&covariance, i));
+    let covariance = hyperparameters.covariance_matrix(&hyperparameters.scale_all(&x));
+    let mut updated = SurfacePrecision::new(&covariance, vec![]);
+    for i in [4, 9, 2, 17, 11] {
+        updated.insert(&covariance, i);
+    }
     updated.remove(9);
-    assert_near(updated.p.as_slice(), Precision::new(&covariance, vec![4, 2, 17, 11]).p.as_slice(), 1e-10);
+    assert_near(updated.p.as_slice(), SurfacePrecision::new(&covariance, vec![4, 2, 17, 11]).p.as_slice(), 1e-10);
 }
 
 #[test]
@@ -152,26 +157,28 @@ fn sample_paths_have_the_posteriors_mean_and_variance() {
         let gp = gp(case);
         let tests = rows(&case["Xtest"]);
         let mut stream = Stream::new(0, "test", &[]);
-        let paths: Vec<Path> = (0..1500).map(|_| Path::draw(&gp, &mut stream)).collect();
+        let paths: Vec<SamplePath> = (0..1500).map(|_| SamplePath::draw(&gp, &mut stream)).collect();
         for x in &tests {
-            let scores: Vec<f64> =
-                paths.iter().map(|path| (path.value(x) - gp.predict(x).mean) / gp.predict(x).sd).collect();
-            assert_near(&[mean(&scores), mean(&scores.iter().map(|z| z * z).collect::<Vec<_>>())], &[0.0, 1.0], 0.15);
+            let prediction = gp.predict(x);
+            let z: Vec<f64> = paths.iter().map(|path| (path.value(x) - prediction.mean) / prediction.sd).collect();
+            let z_squared: Vec<f64> = z.iter().map(|z| z * z).collect();
+            assert_near(&[mean(&z), mean(&z_squared)], &[0.0, 1.0], 0.15);
         }
     }
 }
 
 #[test]
-fn a_fit_finds_the_input_that_matters_and_a_pretend_point_moves_no_mean() {
+fn a_fit_finds_the_input_that_matters_and_a_fantasy_moves_no_mean() {
     let mut stream = Stream::new(0, "test", &[]);
     let x: Vec<Vec<f64>> = (0..200).map(|_| stream.point(2)).collect();
     let y: Vec<f64> = x.iter().map(|x| (9.0 * x[0]).sin() + 0.1 * stream.normal()).collect();
-    let prior = Prior::usual(Kernel::Matern);
-    let mut gp = prior.fit(&mut prior.centre(2), &x, &y, 25);
-    assert!(gp.hyper.lengths[1] > 10.0 * gp.hyper.lengths[0], "{:?}", gp.hyper);
-    assert_near(&[gp.hyper.noise.sqrt()], &[0.1], 0.02);
+    let mut gp = Prior::new(Kernel::Matern).fit(2, &x, &y, 25);
+    let fitted = &gp.hyperparameters;
+    assert!(fitted.length_scales[1] > 10.0 * fitted.length_scales[0], "{fitted:?}");
+    assert_near(&[fitted.noise_variance.sqrt()], &[0.1], 0.02);
+
     let before = gp.predict(&[1.2, 0.5]);
-    gp.believe(&[1.2, 0.5]);
+    gp.add_fantasy(&[1.2, 0.5]);
     assert_near(&[gp.predict(&[1.2, 0.5]).mean, gp.mean(&[1.2, 0.5])], &[before.mean; 2], 1e-9);
     assert!(gp.predict(&[1.2, 0.5]).sd < 0.02 * before.sd);
 }
@@ -200,7 +207,9 @@ fn it_carries_on_through_flat_repeated_bounded_and_undefined_values() {
         let run = |formula: &str, more: Value| {
             let mut spec =
                 json!({"formula": formula, "bounds": [[-1, 1]], "method": method, "initial": 4, "evaluations": 10});
-            more.as_object().expect("keys").iter().for_each(|(key, value)| spec[key] = value.clone());
+            for (key, value) in more.as_object().expect("keys") {
+                spec[key] = value.clone();
+            }
             optimized(spec)
         };
         assert_eq!(run("7 + 0x", json!({}))["result"]["best"]["value"], 7.0);
@@ -228,8 +237,8 @@ fn each_noise_has_its_character() {
     assert!((45..=85).contains(&beyond(&errors("gaussian"), 1.0)) && beyond(&errors("gaussian"), 5.0) == 0);
     assert!((8..=35).contains(&beyond(&errors("heavy"), 5.0)));
     assert!((25..=55).contains(&errors("crash").iter().filter(|[error, _]| *error > 90.0).count()));
-    let [least, most] = talweg_core::scalar::extent(errors("nonstationary").iter().map(|[_, truth]| *truth));
-    assert!((0.4..0.7).contains(&least) && (1.4..1.6).contains(&most));
+    let [min, max] = talweg_core::scalar::extent(errors("nonstationary").iter().map(|[_, truth]| *truth));
+    assert!((0.4..0.7).contains(&min) && (1.4..1.6).contains(&max));
 }
 
 #[test]
@@ -255,13 +264,13 @@ fn twenty_variables_show_as_slices() {
 fn verdicts_follow_students_interval() {
     // t is 2.776 for five values, whose standard error here is √½.
     assert_near(&interval(&[1.0, 2.0, 3.0, 4.0, 5.0]).expect("an interval"), &[3.0 - 1.9632, 3.0 + 1.9632], 1e-3);
-    for (leads, expected) in [
+    for (advantages, expected) in [
         (&[1.0, 2.0, 3.0, 4.0, 5.0][..], Verdict::Holds),
         (&[-1.0, -2.0, -3.0, -4.0, -5.0], Verdict::Fails),
         (&[0.01, -0.02, 0.03, 0.0, 0.01], Verdict::Ties),
         (&[-3.0, 2.0, 3.0, -4.0, 5.0], Verdict::Inconclusive),
         (&[5.0, 5.0, 5.0, 5.0], Verdict::Inconclusive),
     ] {
-        assert_eq!(verdict(leads, 0.1), expected);
+        assert_eq!(verdict(advantages, 0.1), expected);
     }
 }

@@ -41,7 +41,8 @@ fn suggested(report: &Value) -> Vec<Vec<f64>> {
 #[test]
 fn suggestions_keep_to_their_inputs_and_predict_the_truth() {
     let report = report(spec(&data(40)));
-    assert_eq!((&report["warnings"], &report["spec"]["inputs"]), (&json!([]), &json!(["heat", "dose", "coats"])));
+    assert_eq!(report["warnings"], json!([]));
+    assert_eq!(report["spec"]["inputs"], json!(["heat", "dose", "coats"]));
     let batch = suggested(&report);
     assert!(batch.len() == 3 && batch[0] != batch[1] && batch[1] != batch[2] && batch[0] != batch[2]);
     for (x, next) in batch.iter().zip(report["result"]["suggestions"].as_array().expect("suggestions")) {
@@ -99,7 +100,10 @@ fn roles_are_guessed_aloud_and_a_new_table_drops_the_old_ones() {
         json!([20, 100])
     );
     let other = own.patched(&json!({"data": "a,b,c,y\n1,2,3,4\n2,3,4,5\n"})).expect("another table").spec;
-    assert_eq!((&other["bounds"][0], &other["goal"], &other["log"]), (&json!([1, 2]), &json!("min"), &json!([])));
+    assert_eq!(other["bounds"][0], json!([1, 2]));
+    assert_eq!(other["goal"], "min");
+    assert_eq!(other["log"], json!([]));
+
     let from_formula =
         prepare(&json!({"lab": "bayes"})).and_then(|lab| lab.patched(&json!({"data": "a,b,y\n1,2,4\n2,3,5\n"})));
     assert_eq!(from_formula.expect("a table").spec["bounds"], json!([[1, 2], [2, 3]]));
@@ -117,14 +121,11 @@ fn the_panel_adds_an_outcome_and_the_front_is_then_found() {
         panic!("no menu")
     };
     let two = report(one.patched(&options[2].patch).expect("a patch").spec);
-    assert_eq!(
-        (&two["spec"]["goal"], &two["spec"]["method"], &two["spec"]["log"]),
-        (&json!(["max", "min"]), &json!("mobo-osd"), &json!(["dose"]))
-    );
-    assert!(
-        number(&two["result"]["hypervolume"]) > 0.0
-            && numbers(&two["result"]["suggestions"][0]["predicted"]).len() == 2
-    );
+    assert_eq!(two["spec"]["goal"], json!(["max", "min"]));
+    assert_eq!(two["spec"]["method"], "mobo-osd");
+    assert_eq!(two["spec"]["log"], json!(["dose"]));
+    assert!(number(&two["result"]["hypervolume"]) > 0.0);
+    assert_eq!(numbers(&two["result"]["suggestions"][0]["predicted"]).len(), 2);
     // More heat than 70 costs more and gives less.
     assert!(suggested(&two).iter().all(|x| x[0] < 80.0));
 }
@@ -175,7 +176,9 @@ fn ask_and_tell_takes_results_in_any_order_and_refuses_nonsense() {
     for _ in 0..6 {
         let batch = [planner.ask(2).expect("a batch"), planner.ask(2).expect("another")].concat();
         assert!((1..4).all(|index| batch[..index].iter().all(|earlier| earlier.x != batch[index].x)));
-        batch.iter().rev().for_each(|next| planner.tell(&next.x, &[strength(&next.x)]).expect("a result"));
+        for next in batch.iter().rev() {
+            planner.tell(&next.x, &[strength(&next.x)]).expect("a result");
+        }
     }
     assert!(planner.best()[0].y[0] > 9.98 && planner.observations().len() == 24);
     for (x, y) in [
@@ -195,16 +198,17 @@ fn ask_and_tell_takes_results_in_any_order_and_refuses_nonsense() {
     let mut several =
         Planner::new(&json!({"bounds": [[-2, 3]], "goal": ["min", "max"], "noisy": false})).expect("a planner");
     for _ in 0..4 {
-        several.ask(3).expect("a batch").iter().for_each(|next| {
-            several.tell(&next.x, &[next.x[0].powi(2), -(next.x[0] - 1.0).powi(2)]).expect("a result")
-        });
+        for next in several.ask(3).expect("a batch") {
+            several.tell(&next.x, &[next.x[0].powi(2), -(next.x[0] - 1.0).powi(2)]).expect("a result");
+        }
     }
-    assert!(several.best().len() >= 5 && several.best().iter().all(|told| (-0.3..1.3).contains(&told.x[0])));
+    assert!(several.best().len() >= 5 && several.best().iter().all(|result| (-0.3..1.3).contains(&result.x[0])));
 }
 
 #[test]
 fn a_table_of_format_version_1_opens() {
     let stored: Value = serde_json::from_str(include_str!("../fixtures/table-v1.json")).expect("JSON");
     let report = report(stored["spec"].clone());
-    assert_eq!((&report["result"]["best"]["value"], suggested(&report).len()), (&json!(77.2), 4));
+    assert_eq!(report["result"]["best"]["value"], 77.2);
+    assert_eq!(suggested(&report).len(), 4);
 }

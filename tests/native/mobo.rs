@@ -13,23 +13,23 @@ use talweg::labs::prepare;
 use talweg_core::executor::OnCpu;
 use talweg_core::random::sobol;
 use talweg_core::scalar::{distance, dot, norm, plus_scaled};
-use talweg_methods::bayes::method::maximize::is_among;
-use talweg_methods::bayes::method::{Forecast, Grain, Input, Kernel, Slopes, Space};
-use talweg_methods::mobo_osd::method::osd::{along_line, solve};
+use talweg_methods::bayes::method::{Input, Kernel, Prediction, PredictionWithGradients, Rounding, Space, is_among};
+use talweg_methods::mobo_osd::method::osd::{line_coordinates, solve_subproblem};
 use talweg_methods::mobo_osd::method::tangents::tangents;
-use talweg_methods::mobo_osd::method::{Method, Proposer, Settings, Undominated, directions};
+use talweg_methods::mobo_osd::method::{MoboConfig, MoboMethod, MoboOptimizer, NonDominatedRegion, directions};
 
 #[track_caller]
 fn assert_relative(found: &[f64], expected: &[f64]) {
     assert_eq!(found.len(), expected.len());
-    found
-        .iter()
-        .zip(expected)
-        .for_each(|(found, expected)| assert_near(&[*found], &[*expected], 1e-8 * expected.abs()));
+    for (&found, &expected) in found.iter().zip(expected) {
+        assert_near(&[found], &[expected], 1e-8 * expected.abs());
+    }
 }
 
 fn front(mut spec: Value) -> Value {
-    (spec["lab"], spec["baselines"], spec["seeds"]) = (json!("mobo-osd"), json!([]), json!(1));
+    spec["lab"] = json!("mobo-osd");
+    spec["baselines"] = json!([]);
+    spec["seeds"] = json!(1);
     report(spec)
 }
 
@@ -38,22 +38,20 @@ fn chosen(report: &Value) -> Vec<f64> {
 }
 
 #[test]
-fn hypervolumes_and_gains_match_pymoo_and_botorch() {
+fn hypervolumes_and_improvements_match_pymoo_and_botorch() {
     let reference = reference("mobo-osd");
     assert_eq!(reference["fronts"].as_array().map(Vec::len), Some(5));
     for case in reference["fronts"].as_array().expect("fronts") {
-        let region = Undominated::new(&numbers(&case["ref"]), &rows(&case["Y"])).expect("boxes");
+        let region = NonDominatedRegion::new(&numbers(&case["ref"]), &rows(&case["Y"])).expect("boxes");
         assert_relative(&[region.hypervolume], &[number(&case["hypervolume"])]);
-        for (key, doubt) in [("hvi", 0.0), ("ehvi", 1.0)] {
-            let gain = |(means, sds): (Vec<f64>, Vec<f64>)| {
-                region.gain(
-                    &means.into_iter().zip(sds).map(|(mean, sd)| Forecast { mean, sd: doubt * sd }).collect::<Vec<_>>(),
-                )
-            };
-            assert_relative(
-                &rows(&case["mean"]).into_iter().zip(rows(&case["std"])).map(gain).collect::<Vec<_>>(),
-                &numbers(&case[key]),
-            );
+        for (key, sd_factor) in [("hvi", 0.0), ("ehvi", 1.0)] {
+            let mut improvements = Vec::new();
+            for (means, sds) in rows(&case["mean"]).into_iter().zip(rows(&case["std"])) {
+                let predictions: Vec<Prediction> =
+                    means.into_iter().zip(sds).map(|(mean, sd)| Prediction { mean, sd: sd_factor * sd }).collect();
+                improvements.push(region.improvement(&predictions));
+            }
+            assert_relative(&improvements, &numbers(&case[key]));
         }
     }
 }
@@ -71,12 +69,12 @@ fn the_presets_are_the_suites_problems() {
             .iter()
             .map(|text| Formula::parse(text.as_str().expect("text")).expect("a formula"))
             .collect();
+        let bounds = rows(&spec["bounds"]);
         for (x, f) in rows(&case["x"]).iter().zip(rows(&case["f"])) {
-            assert_relative(&formulas.iter().map(|formula| formula.value(x, &[]).0).collect::<Vec<_>>(), &f);
-            assert!(
-                rows(&spec["bounds"]).len() == x.len()
-                    && rows(&spec["bounds"]).iter().zip(x).all(|(ends, x)| (ends[0]..=ends[1]).contains(x))
-            );
+            let values: Vec<f64> = formulas.iter().map(|formula| formula.value(x, &[]).0).collect();
+            assert_relative(&values, &f);
+            assert_eq!(bounds.len(), x.len());
+            assert!(bounds.iter().zip(x).all(|(ends, x)| (ends[0]..=ends[1]).contains(x)));
         }
     }
 }
@@ -86,24 +84,21 @@ fn derivatives_match_pytorch() {
     let case = &reference("mobo-osd")["gp_derivatives"];
     let gp = crate::bayes::gp(case);
     let x = numbers(&case["x"]);
-    let slopes = gp.slopes(&x);
-    assert_relative(&[slopes.at.mean, slopes.at.sd], &[number(&case["mean"]), number(&case["std"])]);
-    assert_relative(&slopes.mean, &numbers(&case["mean_grad"]));
-    assert_relative(&slopes.sd, &numbers(&case["std_grad"]));
+    let PredictionWithGradients { prediction, mean_gradient, sd_gradient } = gp.predict_with_gradients(&x);
+    assert_relative(&[prediction.mean, prediction.sd], &[number(&case["mean"]), number(&case["std"])]);
+    assert_relative(&mean_gradient, &numbers(&case["mean_grad"]));
+    assert_relative(&sd_gradient, &numbers(&case["std_grad"]));
     assert_relative(gp.mean_hessian(&x).as_slice(), &numbers(&case["mean_hess"]));
 }
 
 #[test]
 fn weights_spread_over_the_simplex() {
-    for (objectives, least_gap) in [(2, 0.074), (3, 0.26), (4, 0.44), (6, 0.55)] {
+    for (objectives, min_gap) in [(2, 0.074), (3, 0.26), (4, 0.44), (6, 0.55)] {
         let weights = directions::weights(objectives, 20);
         assert_eq!(weights.len(), 20);
         for (index, beta) in weights.iter().enumerate() {
-            assert!(beta.iter().all(|&share| share >= 0.0) && (beta.iter().sum::<f64>() - 1.0).abs() < 1e-12);
-            assert!(
-                weights[..index].iter().all(|other| distance(other, beta) > least_gap),
-                "{objectives}: {weights:?}"
-            );
+            assert!(beta.iter().all(|&entry| entry >= 0.0) && (beta.iter().sum::<f64>() - 1.0).abs() < 1e-12);
+            assert!(weights[..index].iter().all(|other| distance(other, beta) > min_gap), "{objectives}: {weights:?}");
         }
     }
 }
@@ -113,20 +108,20 @@ fn on_the_true_dtlz2_a_solution_is_where_its_line_meets_the_circle() {
     let model = |x: &[f64]| {
         let g = 1.0 + (x[1] - 0.5).powi(2);
         let (sin, cos) = (FRAC_PI_2 * x[0]).sin_cos();
-        let objective = |(factor, rise): (f64, f64)| Slopes {
-            at: Forecast { mean: g * factor, sd: 0.0 },
-            mean: vec![g * FRAC_PI_2 * rise, 2.0 * (x[1] - 0.5) * factor],
-            sd: vec![0.0; 2],
+        let objective = |factor: f64, derivative: f64| PredictionWithGradients {
+            prediction: Prediction { mean: g * factor, sd: 0.0 },
+            mean_gradient: vec![g * FRAC_PI_2 * derivative, 2.0 * (x[1] - 0.5) * factor],
+            sd_gradient: vec![0.0; 2],
         };
-        [(cos, -sin), (sin, cos)].map(objective).into()
+        vec![objective(cos, -sin), objective(sin, cos)]
     };
-    for share in [0.2, 0.5, 0.7] {
-        let beta = [share, 1.0 - share];
-        let f: Vec<f64> =
-            model(&solve(&model, &beta, vec![0.9, 0.1])).iter().map(|slopes: &Slopes| slopes.at.mean).collect();
+    for first in [0.2, 0.5, 0.7] {
+        let beta = [first, 1.0 - first];
+        let solution = solve_subproblem(&model, &beta, vec![0.9, 0.1]);
+        let f: Vec<f64> = model(&solution).iter().map(|objective| objective.prediction.mean).collect();
         let shift = (-1.0 + (3.0 - 2.0 * dot(&beta, &beta)).sqrt()) / 2.0;
         assert_near(&f, &beta.map(|beta| beta + shift), 0.015);
-        assert_near(&[along_line(&f, &beta).1.iter().sum()], &[0.0], 1e-15);
+        assert_near(&[line_coordinates(&f, &beta).1.iter().sum()], &[0.0], 1e-15);
     }
 }
 
@@ -140,22 +135,30 @@ fn tangents_span_the_differences_of_the_bowls_centres() {
     let basis = tangents(&x, &jacobian, &hessians);
     assert_near(&[dot(&basis[0], &basis[1]), norm(&basis[0]), basis.len() as f64], &[0.0, 1.0, 2.0], 1e-9);
     for other in &centres[1..] {
-        let left =
-            basis.iter().fold(plus_scaled(other, -1.0, &centres[0]), |left, v| plus_scaled(&left, -dot(&left, v), v));
-        assert!(norm(&left) < 1e-7);
+        let mut residual = plus_scaled(other, -1.0, &centres[0]);
+        for tangent in &basis {
+            residual = plus_scaled(&residual, -dot(&residual, tangent), tangent);
+        }
+        assert!(norm(&residual) < 1e-7);
     }
     assert!(tangents(&[&x[..3], &[1.0]].concat(), &jacobian, &hessians).iter().all(|v| v[3] == 0.0));
 }
 
 #[test]
 fn a_batch_of_twenty_uses_every_direction_once() {
-    let input = Input { name: String::new(), bounds: [0.0, 1.0], log: false, grain: Grain::Any };
-    let settings = Settings { method: Method::Osd, objectives: 2, directions: 20, kernel: Kernel::Matern, exact: true };
-    let mut proposer = Proposer::new(settings, Space(vec![input; 2]), 0);
+    let input = Input { name: String::new(), bounds: [0.0, 1.0], log: false, rounding: Rounding::None };
+    let config = MoboConfig {
+        method: MoboMethod::Osd,
+        objectives: 2,
+        directions: 20,
+        kernel: Kernel::Matern,
+        is_noiseless: true,
+    };
+    let mut optimizer = MoboOptimizer::new(config, Space { inputs: vec![input; 2] }, 0);
     for x in (0..12).map(|index| sobol(0, index, 2)) {
-        proposer.tell(x.clone(), [[0.2, 0.3], [0.8, 0.6]].map(|centre| distance(&x, &centre).powi(2)).to_vec());
+        optimizer.tell(x.clone(), [[0.2, 0.3], [0.8, 0.6]].map(|centre| distance(&x, &centre).powi(2)).to_vec());
     }
-    let round = OnCpu::finish(proposer.propose(&OnCpu, 20, &[1.0, 1.0], &[])).expect("a batch");
+    let round = OnCpu::finish(optimizer.propose(&OnCpu, 20, &[1.0, 1.0], &[])).expect("a batch");
     let is_used = |direction: usize| {
         round.candidates.iter().any(|candidate| candidate.direction == direction && round.batch.contains(&candidate.x))
     };

@@ -7,11 +7,11 @@ use talweg_core::device::Device;
 use talweg_core::executor::Job;
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
-use talweg_methods::bayes::method::{Forecast, Gp, Hyper, Kernel, Path, Rule};
+use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
 use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
 use talweg_methods::covering::method::{Body, Region, Solid};
 use talweg_methods::equivariance::method::{Block, Group, Subspace, Teacher};
-use talweg_methods::mobo_osd::method::Undominated;
+use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
 async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
     assert!(gpu.fits(&job));
@@ -32,8 +32,10 @@ fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
         let x = points(count);
         let candidates = points(70);
         let y: Vec<f64> = x.iter().map(|x| (5.0 * x[0]).sin() + x[dimension - 1]).collect();
-        let lengths = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
-        (Gp::new(Hyper { kernel, lengths, signal: 1.4, noise: 0.01, mean: 0.3 }, &x, &y), candidates)
+        let length_scales = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
+        let hyperparameters =
+            Hyperparameters { kernel, length_scales, signal_variance: 1.4, noise_variance: 0.01, mean: 0.3 };
+        (Gp::new(hyperparameters, &x, &y), candidates)
     };
     [(Kernel::Matern, 1, 0), (Kernel::Matern, 2, 50), (Kernel::Rbf, 3, 33), (Kernel::Matern, 20, 500)].map(model).into()
 }
@@ -64,11 +66,11 @@ async fn smoothed_steps_agree_in_the_plane_and_in_space() {
 }
 
 #[gpu_test]
-async fn forecasts_and_scores_agree() {
+async fn predictions_and_scores_agree() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (gp, candidates) in models() {
-        for rule in [Rule::Ucb(2.0), Rule::LogEi(0.5), Rule::LogEi(40.0)] {
-            let results = on_gpu(&gpu, gp.job(rule, &candidates)).await;
+        for acquisition in [Acquisition::Ucb(2.0), Acquisition::LogEi(0.5), Acquisition::LogEi(40.0)] {
+            let results = on_gpu(&gpu, gp.job(acquisition, &candidates)).await;
             let mut found = vec![];
             let mut expected = vec![];
             let mut scores = vec![];
@@ -76,7 +78,7 @@ async fn forecasts_and_scores_agree() {
                 found.extend(&result[..2]);
                 expected.extend([gp.predict(x).mean, gp.predict(x).sd]);
                 // Far in the tail a score magnifies its deviation's rounding, so it is judged by the shader's own.
-                let score = rule.score(Forecast { mean: result[0], sd: result[1] });
+                let score = acquisition.score(Prediction { mean: result[0], sd: result[1] });
                 scores.push((result[2] - score) / score.abs().max(1.0));
             }
             assert_within(&found, &expected, 1e-4, "means and deviations");
@@ -89,7 +91,7 @@ async fn forecasts_and_scores_agree() {
 async fn sample_paths_agree() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (gp, candidates) in models() {
-        let path = Path::draw(&gp, &mut Stream::new(2, "test", &[]));
+        let path = SamplePath::draw(&gp, &mut Stream::new(2, "test", &[]));
         let twin: Vec<f64> = candidates.iter().map(|x| path.value(x)).collect();
         assert_within(&on_gpu(&gpu, path.job(&candidates)).await, &twin, 1e-4, "paths");
     }
@@ -101,23 +103,23 @@ async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
     let reference: serde_json::Value = serde_json::from_str(include_str!("../reference/mobo-osd.json")).expect("JSON");
     let mut dice = Dice::new(0);
     for case in reference["fronts"].as_array().expect("fronts") {
-        let region = Undominated::new(&numbers(&case["ref"]), &rows(&case["Y"])).expect("boxes");
-        for (key, doubt) in [("hvi", 0.0), ("ehvi", 1.0)] {
-            let forecasts = |(means, sds): (Vec<f64>, Vec<f64>)| {
-                means.into_iter().zip(sds).map(|(mean, sd)| Forecast { mean, sd: doubt * sd }).collect()
+        let region = NonDominatedRegion::new(&numbers(&case["ref"]), &rows(&case["Y"])).expect("boxes");
+        for (key, sd_factor) in [("hvi", 0.0), ("ehvi", 1.0)] {
+            let predictions = |(means, sds): (Vec<f64>, Vec<f64>)| {
+                means.into_iter().zip(sds).map(|(mean, sd)| Prediction { mean, sd: sd_factor * sd }).collect()
             };
-            let mut candidates: Vec<Vec<Forecast>> =
-                rows(&case["mean"]).into_iter().zip(rows(&case["std"])).map(forecasts).collect();
+            let mut candidates: Vec<Vec<Prediction>> =
+                rows(&case["mean"]).into_iter().zip(rows(&case["std"])).map(predictions).collect();
             let given = candidates.len();
             let objectives = candidates[0].len();
             let mut anywhere =
-                |_| Forecast { mean: dice.between(0.0, 1.3), sd: doubt * dice.between(0.0, 0.4).powi(3) };
+                |_| Prediction { mean: dice.between(0.0, 1.3), sd: sd_factor * dice.between(0.0, 0.4).powi(3) };
             candidates.extend((0..40).map(|_| (0..objectives).map(&mut anywhere).collect()));
             let gains = on_gpu(&gpu, region.job(&candidates)).await;
             assert_within(&gains[..given], &numbers(&case[key]), 2e-6, key);
             assert_within(
                 &gains,
-                &candidates.iter().map(|candidate| region.gain(candidate)).collect::<Vec<_>>(),
+                &candidates.iter().map(|candidate| region.improvement(candidate)).collect::<Vec<_>>(),
                 2e-6,
                 "gains",
             );

@@ -9,7 +9,7 @@ use talweg_core::executor::{Job, OnCpu};
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
 use talweg_lab::claims::median;
-use talweg_methods::bayes::method::{Gp, Hyper, Kernel, Rule};
+use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel};
 use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
 use talweg_methods::covering::method::{Body, Region};
 
@@ -90,15 +90,25 @@ fn covering(gpu: &Gpu, restarts: usize) -> Result<String> {
 /// LogEI for some candidates, in six dimensions with 50 observations.
 fn acquisition(gpu: &Gpu, count: usize) -> Result<String> {
     let mut stream = Stream::new(0, "bench", &[]);
-    let rule = Rule::LogEi(0.5);
+    let acquisition = Acquisition::LogEi(0.5);
     let [x, candidates] = [50, count].map(|count| (0..count).map(|_| stream.point(6)).collect::<Vec<_>>());
     let y: Vec<f64> = x.iter().map(|x| libm::sin(5.0 * x[0]) + x[5]).collect();
-    let gp =
-        Gp::new(Hyper { kernel: Kernel::Matern, lengths: vec![0.5; 6], signal: 1.0, noise: 0.01, mean: 0.0 }, &x, &y);
+    let hyperparameters = Hyperparameters {
+        kernel: Kernel::Matern,
+        length_scales: vec![0.5; 6],
+        signal_variance: 1.0,
+        noise_variance: 0.01,
+        mean: 0.0,
+    };
+    let gp = Gp::new(hyperparameters, &x, &y);
     let cpu = timed(&mut |_| {
-        Ok(OnCpu::finish(gp.survey(&OnCpu, "", rule, &candidates))?.iter().map(|scored| scored.1).collect())
+        Ok(OnCpu::finish(gp.predict_and_score(&OnCpu, "", acquisition, &candidates))?
+            .iter()
+            .map(|scored| scored.1)
+            .collect())
     })?;
-    let gpu = timed(&mut |_| Ok(on_gpu(gpu, &gp.job(rule, &candidates))?.into_iter().skip(2).step_by(3).collect()))?;
+    let gpu =
+        timed(&mut |_| Ok(on_gpu(gpu, &gp.job(acquisition, &candidates))?.into_iter().skip(2).step_by(3).collect()))?;
     Ok(row(&format!("Scores of {count} candidates: work {:.1e}", (count * 50 * 51) as f64), [cpu, gpu]))
 }
 

@@ -1,25 +1,35 @@
 //! The ∞-GP, as reconstructed: each observation belongs to one of L surfaces, whose weights come from a stick-breaking
 //! prior. A Gibbs sampler infers the labels, with the surfaces' values integrated out. L = 1 is the ordinary GP.
 
-use crate::bayes::method::fit::Prior;
-use crate::bayes::method::gp::{factorize, invert};
-use crate::bayes::method::{Gp, Hyper};
+use crate::bayes::method::cholesky::{factorize, precision_matrix};
+use crate::bayes::method::{Gp, Hyperparameters, Prior};
 use nalgebra::{DMatrix, DVector};
 use talweg_core::normal;
 use talweg_core::random::Stream;
 
-/// A surface's members, and P = (K + τ²I)⁻¹ among them.
-pub struct Precision {
-    pub members: Vec<usize>,
+/// The standard deviation of a Metropolis proposal for ln σ² or a ln ℓ.
+const PROPOSAL_SD: f64 = 0.4;
+/// The same for ln τ².
+const NOISE_PROPOSAL_SD: f64 = 1.0;
+
+/// A surface's members, and P = (K + τ²I)⁻¹ among them. `covariance` is always K + τ²I among all observations.
+pub struct SurfacePrecision {
+    members: Vec<usize>,
     pub p: DMatrix<f64>,
 }
 
-impl Precision {
-    /// `covariance` is K + τ²I among all observations.
+impl SurfacePrecision {
     pub fn new(covariance: &DMatrix<f64>, members: Vec<usize>) -> Self {
-        Self { p: invert(&factorize(covariance.select_rows(&members).select_columns(&members)), true), members }
+        let factor = factorize(covariance.select_rows(&members).select_columns(&members));
+        Self { members, p: precision_matrix(&factor) }
     }
 
+    /// The row of P that belongs to observation `i`, if that is a member.
+    fn row_of(&self, i: usize) -> Option<usize> {
+        self.members.iter().position(|&member| member == i)
+    }
+
+    /// The members' entries of `values`.
     fn gather(&self, values: &[f64]) -> DVector<f64> {
         DVector::from_iterator(self.members.len(), self.members.iter().map(|&member| values[member]))
     }
@@ -32,44 +42,52 @@ impl Precision {
         (pk, variance)
     }
 
-    /// The log density of residual `i` given the other members'.
+    /// The log density of residual `i`, given those of the other members.
     fn log_density(&self, covariance: &DMatrix<f64>, residuals: &[f64], i: usize) -> f64 {
         let r = self.gather(residuals);
-        let (miss, variance) = match self.members.iter().position(|&member| member == i) {
-            Some(own) => (self.p.column(own).dot(&r) / self.p[(own, own)], 1.0 / self.p[(own, own)]),
+        let (error, variance) = match self.row_of(i) {
+            Some(row) => {
+                let precision = self.p[(row, row)];
+                (self.p.column(row).dot(&r) / precision, 1.0 / precision)
+            }
             None => {
                 let (pk, variance) = self.regression(covariance, i);
                 (residuals[i] - pk.dot(&r), variance)
             }
         };
-        normal::log_density(miss / variance.sqrt()) - libm::log(variance) / 2.0
+        normal::log_density(error / variance.sqrt()) - libm::log(variance) / 2.0
     }
 
+    /// P ← P − P·ᵢPᵢ·/Pᵢᵢ, without its row and column i.
     pub fn remove(&mut self, i: usize) {
-        let Some(own) = self.members.iter().position(|&member| member == i) else { return };
-        let column = self.p.column(own).into_owned();
-        self.p.ger(-1.0 / column[own], &column, &column, 1.0);
-        self.p = std::mem::take(&mut self.p).remove_row(own).remove_column(own);
-        self.members.remove(own);
+        let Some(row) = self.row_of(i) else { return };
+        let column = self.p.column(row).into_owned();
+        self.p.ger(-1.0 / column[row], &column, &column, 1.0);
+        self.p = std::mem::take(&mut self.p).remove_row(row).remove_column(row);
+        self.members.remove(row);
     }
 
+    /// The block-inverse update.
     pub fn insert(&mut self, covariance: &DMatrix<f64>, i: usize) {
         let (pk, variance) = self.regression(covariance, i);
-        let n = self.members.len();
         let border = pk.push(-1.0);
-        self.p.resize_mut(n + 1, n + 1, 0.0);
-        self.p.ger(1.0 / variance, &border, &border, 1.0);
         self.members.push(i);
+        self.p.resize_mut(self.members.len(), self.members.len(), 0.0);
+        self.p.ger(1.0 / variance, &border, &border, 1.0);
     }
 }
 
-/// The sampler's state.
+/// The Gibbs sampler's state.
 #[derive(Clone, Debug)]
 pub struct Mixture {
     prior: Prior,
+    /// The log-hyperparameters, which the surfaces share.
     theta: Vec<f64>,
+    /// m.
     mean: f64,
+    /// z, each observation's surface.
     pub labels: Vec<usize>,
+    /// w, one for each surface.
     pub weights: Vec<f64>,
     /// ν: the larger, the more surfaces are expected.
     pub concentration: f64,
@@ -78,11 +96,11 @@ pub struct Mixture {
 impl Mixture {
     pub fn new(prior: Prior, dimension: usize, surfaces: usize) -> Self {
         let weights = (0..surfaces).map(|surface| f64::from(surface == 0)).collect();
-        Self { prior, theta: prior.centre(dimension), mean: 0.0, labels: vec![], weights, concentration: 1.0 }
+        Self { prior, theta: prior.mean(dimension), mean: 0.0, labels: vec![], weights, concentration: 1.0 }
     }
 
-    pub fn hyper(&self) -> Hyper {
-        self.prior.hyper(&self.theta, self.mean)
+    pub fn hyperparameters(&self) -> Hyperparameters {
+        self.prior.hyperparameters(&self.theta, self.mean)
     }
 
     fn members(&self, surface: usize) -> Vec<usize> {
@@ -90,40 +108,48 @@ impl Mixture {
     }
 
     /// Each surface's GP, given its members.
-    pub fn surfaces(&self, x: &[Vec<f64>], y: &[f64]) -> Vec<Gp> {
+    fn surfaces(&self, x: &[Vec<f64>], y: &[f64]) -> Vec<Gp> {
         let surface = |surface| {
             let (x, y): (Vec<_>, Vec<_>) = self.members(surface).into_iter().map(|i| (x[i].clone(), y[i])).unzip();
-            Gp::new(self.hyper(), &x, &y)
+            Gp::new(self.hyperparameters(), &x, &y)
         };
         (0..self.weights.len()).map(surface).collect()
     }
 
+    /// Of θ given the labels, up to a constant.
+    fn log_posterior(&self, x: &[Vec<f64>], y: &[f64]) -> f64 {
+        let log_likelihood: f64 = self.surfaces(x, y).iter().map(Gp::log_likelihood).sum();
+        log_likelihood + self.prior.log_density(&self.theta)
+    }
+
     /// Step 1: a Metropolis step for each log-hyperparameter.
     fn sample_hyperparameters(&mut self, x: &[Vec<f64>], y: &[f64], stream: &mut Stream) {
-        let target = |state: &Self| {
-            state.surfaces(x, y).iter().map(Gp::likelihood).sum::<f64>() + state.prior.log_density(&state.theta)
-        };
-        let mut current = target(self);
-        let last = self.theta.len() - 1;
-        for entry in 0..=last {
+        let mut current = self.log_posterior(x, y);
+        for entry in 0..self.theta.len() {
+            let is_noise = entry == self.theta.len() - 1;
+            let sd = if is_noise { NOISE_PROPOSAL_SD } else { PROPOSAL_SD };
             let before = self.theta[entry];
-            self.theta[entry] += if entry == last { 1.0 } else { 0.4 } * stream.normal();
-            match target(self) {
-                proposed if libm::log(stream.uniform()) < proposed - current => current = proposed,
-                _ => self.theta[entry] = before,
+            self.theta[entry] += sd * stream.normal();
+
+            let proposed = self.log_posterior(x, y);
+            if libm::log(stream.uniform()) < proposed - current {
+                current = proposed;
+            } else {
+                self.theta[entry] = before;
             }
         }
     }
 
     /// Step 2: Vₗ ~ Beta(1 + nₗ, ν + Σ_{j>l} nⱼ). Returns Σ ln(1 − Vₗ).
     pub fn sample_weights(&mut self, stream: &mut Stream) -> f64 {
-        let mut stick = 1.0;
-        let mut later = self.labels.len();
         let last = self.weights.len() - 1;
+        let mut stick = 1.0;
+        let mut later_members = self.labels.len();
         for surface in 0..last {
-            let count = self.members(surface).len();
-            later -= count;
-            let v = stream.beta(1.0 + count as f64, self.concentration + later as f64).clamp(1e-12, 1.0 - 1e-12);
+            let members = self.members(surface).len();
+            later_members -= members;
+            let v = stream.beta(1.0 + members as f64, self.concentration + later_members as f64);
+            let v = v.clamp(1e-12, 1.0 - 1e-12);
             self.weights[surface] = stick * v;
             stick *= 1.0 - v;
         }
@@ -138,22 +164,38 @@ impl Mixture {
 
     /// Step 4: each label in turn, with its observation taken off its surface.
     pub fn sample_labels(&mut self, covariance: &DMatrix<f64>, residuals: &[f64], stream: &mut Stream) {
-        let mut surfaces: Vec<Precision> =
-            (0..self.weights.len()).map(|surface| Precision::new(covariance, self.members(surface))).collect();
+        let mut surfaces: Vec<SurfacePrecision> =
+            (0..self.weights.len()).map(|surface| SurfacePrecision::new(covariance, self.members(surface))).collect();
         for i in 0..self.labels.len() {
-            let log_odds = surfaces
-                .iter()
-                .zip(&self.weights)
-                .map(|(surface, &w)| libm::log(w) + surface.log_density(covariance, residuals, i));
-            let log_odds: Vec<f64> = log_odds.collect();
-            let top = log_odds.iter().copied().fold(f64::MIN, f64::max);
-            let label =
-                stream.weighted(&log_odds.iter().map(|odds| libm::exp(odds - top).max(0.0)).collect::<Vec<_>>());
+            let mut log_odds = Vec::new();
+            for (surface, &weight) in surfaces.iter().zip(&self.weights) {
+                log_odds.push(libm::log(weight) + surface.log_density(covariance, residuals, i));
+            }
+            let largest = log_odds.iter().copied().fold(f64::MIN, f64::max);
+            // The `max` turns NaN into 0.
+            let odds: Vec<f64> = log_odds.iter().map(|log| libm::exp(log - largest).max(0.0)).collect();
+
+            let label = stream.weighted(&odds);
             if label != self.labels[i] {
                 surfaces[self.labels[i]].remove(i);
                 surfaces[label].insert(covariance, i);
                 self.labels[i] = label;
             }
+        }
+    }
+
+    /// Step 5: m ~ N(v Σ 1ᵀPy, v), with v = 1/(1 + Σ 1ᵀP1). The `surfaces` get the new mean.
+    fn sample_mean(&mut self, surfaces: &mut [Gp], stream: &mut Stream) {
+        let mut weighted_residual = 0.0;
+        let mut precision = 0.0;
+        for statistics in surfaces.iter().map(Gp::mean_statistics) {
+            weighted_residual += statistics.weighted_residual;
+            precision += statistics.precision;
+        }
+        let v = 1.0 / (1.0 + precision);
+        self.mean = v * (weighted_residual + precision * self.mean) + v.sqrt() * stream.normal();
+        for surface in surfaces {
+            surface.set_mean(self.mean);
         }
     }
 
@@ -164,16 +206,14 @@ impl Mixture {
         if self.weights.len() > 1 {
             let log_stick = self.sample_weights(stream);
             self.sample_concentration(log_stick, stream);
-            let (hyper, residuals): (_, Vec<f64>) = (self.hyper(), y.iter().map(|y| y - self.mean).collect());
-            self.sample_labels(&hyper.covariance(&hyper.scaled(x)), &residuals, stream);
+
+            let hyperparameters = self.hyperparameters();
+            let covariance = hyperparameters.covariance_matrix(&hyperparameters.scale_all(x));
+            let residuals: Vec<f64> = y.iter().map(|y| y - self.mean).collect();
+            self.sample_labels(&covariance, &residuals, stream);
         }
-        // Step 5: m ~ N(v Σ 1ᵀPy, v), with v = 1/(1 + Σ 1ᵀP1).
         let mut surfaces = self.surfaces(x, y);
-        let [pull, precision] =
-            surfaces.iter().map(Gp::evidence_for_mean).fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
-        let v = 1.0 / (1.0 + precision);
-        self.mean = v * (pull + precision * self.mean) + v.sqrt() * stream.normal();
-        surfaces.iter_mut().for_each(|surface| surface.set_mean(self.mean));
+        self.sample_mean(&mut surfaces, stream);
         surfaces
     }
 }

@@ -2,11 +2,14 @@
 
 mod listing;
 pub mod method;
+mod paper;
+mod presets;
 mod studies;
 
 pub(crate) use listing::listing;
+pub(crate) use paper::paper_for_other_lab;
 
-use crate::bayes;
+use crate::bayes::{self, Noise, Variant};
 use talweg_lab::Lab;
 
 pub const LAB: Lab = Lab {
@@ -15,5 +18,16 @@ pub const LAB: Lab = Lab {
     summary: "Bayesian optimization with a mixture of surfaces, for rewards that crash or have heavy tails.",
     long: true,
     recorded: Some(include_str!("recorded.json")),
-    read: |reader, seed| bayes::read(reader, seed, LAB.id),
+    read: |reader, seed| bayes::read(reader, seed, &VARIANT),
+};
+
+const VARIANT: Variant = Variant {
+    presets: presets::presets,
+    paper: |_| paper::paper(),
+    method: "infinity-gp",
+    noise: Noise::Crash,
+    inference: "sampled",
+    evaluations: 60,
+    seeds: 10,
+    click: "outlier",
 };

@@ -1,16 +1,17 @@
 //! Ask and tell: Bayesian optimization of experiments that are run elsewhere.
 
-mod goal;
-pub(crate) mod options;
+pub(crate) mod config;
+pub(crate) mod goal;
 
 pub use goal::Goal;
 
-use crate::bayes::method as bayes;
-use crate::bayes::method::maximize::is_among;
-use crate::bayes::method::{Belief, Gp, Inference, MOST_OBSERVATIONS, Searcher, Standard};
-use crate::mobo_osd::method as mobo;
-use crate::mobo_osd::method::{Proposer, front_of, reference_beyond};
-use options::{Method, Options};
+use crate::bayes::method::{
+    BayesConfig, BayesOptimizer, FittedModel, Inference, MAX_OBSERVATIONS, Surrogate, is_among,
+};
+use crate::box_problem::MAX_MAGNITUDE;
+use crate::mobo_osd::method::{MoboConfig, MoboOptimizer, pareto_indices, reference_beyond};
+use config::{Method, PlannerConfig};
+use goal::negate_maximized;
 use serde::Serialize;
 use serde_json::Value;
 use talweg_core::error::{Error, Result};
@@ -19,11 +20,14 @@ use talweg_core::random::sobol;
 use talweg_core::scalar::{arg_max, distance};
 use ts_rs::TS;
 
-pub(crate) const LARGEST_BATCH: usize = 100;
-const MOST_PENDING: usize = 400;
+pub(crate) const MAX_BATCH: usize = 100;
+/// How far outside its bounds an input may be, in widths of those bounds.
+pub(crate) const MAX_UNIT_COORDINATE: f64 = 1e6;
+const MAX_PENDING: usize = 400;
+/// MOBO-OSD's search lines.
 const DIRECTIONS: usize = 20;
-/// A result this near to a pending point, as a share of the bounds, is taken to be its result.
-const NEAR: f64 = 0.02;
+/// A result this near to a pending point, in the unit cube, is taken to be its result.
+const MATCH_DISTANCE: f64 = 0.02;
 
 /// An experiment to run.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -45,9 +49,45 @@ pub struct Observation {
 }
 
 #[derive(Clone, Debug)]
-enum Engine {
-    One(Box<Searcher>, Option<Belief>),
-    Several(Box<Proposer>),
+enum Optimizer {
+    SingleObjective {
+        optimizer: Box<BayesOptimizer>,
+        /// Kept until the next result is told.
+        model: Option<FittedModel>,
+    },
+    MultiObjective(Box<MoboOptimizer>),
+}
+
+impl Optimizer {
+    fn new(config: &PlannerConfig) -> Self {
+        let space = config.space.clone();
+        let kernel = config.kernel;
+        let is_noiseless = !config.is_noisy;
+        match config.method {
+            Method::SingleObjective(strategy) => {
+                let bayes = BayesConfig { strategy, kernel, inference: Inference::Fitted, is_noiseless };
+                Self::SingleObjective {
+                    optimizer: Box::new(BayesOptimizer::new(bayes, space, config.seed)),
+                    model: None,
+                }
+            }
+            Method::MultiObjective(method) => {
+                let objectives = config.goals.len();
+                let mobo = MoboConfig { method, objectives, directions: DIRECTIONS, kernel, is_noiseless };
+                Self::MultiObjective(Box::new(MoboOptimizer::new(mobo, space, config.seed)))
+            }
+        }
+    }
+
+    fn tell(&mut self, unit: Vec<f64>, losses: Vec<f64>) {
+        match self {
+            Self::SingleObjective { optimizer, model } => {
+                optimizer.tell(unit, -losses[0]);
+                *model = None;
+            }
+            Self::MultiObjective(optimizer) => optimizer.tell(unit, losses),
+        }
+    }
 }
 
 /// Chooses experiments that you run yourself: [`ask`](Self::ask) for some, and [`tell`](Self::tell) their results.
@@ -67,178 +107,171 @@ enum Engine {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Planner {
-    options: Options,
-    engine: Engine,
-    told: Vec<Observation>,
-    /// In the unit cube.
+    config: PlannerConfig,
+    optimizer: Optimizer,
+    observations: Vec<Observation>,
+    /// The experiments under way, in the unit cube.
     pending: Vec<Vec<f64>>,
-    /// Each outcome's latest model, with the map to its own units, whose `unit` may be negative.
-    models: Vec<(Gp, Standard)>,
+    /// The latest model of each outcome, in its own units. There are none before the first fit.
+    surrogates: Vec<Surrogate>,
 }
 
 impl Planner {
     /// `options` has `bounds`, and perhaps `goal` (a list for several outcomes), `log` and `whole` (indices of inputs),
     /// `method`, `kernel`, `noisy`, `initial`, `reference` and `seed`.
     pub fn new(options: &Value) -> Result<Self> {
-        Options::read(options).map(Self::with)
+        PlannerConfig::from_json(options).map(Self::with_config)
     }
 
-    pub(crate) fn with(options: Options) -> Self {
-        let Options { kernel, noisy, seed, .. } = options.clone();
-        let space = options.space.clone();
-        let engine = match options.method {
-            Method::One(strategy) => {
-                let settings = bayes::Settings { strategy, kernel, inference: Inference::Fitted, exact: !noisy };
-                Engine::One(Box::new(Searcher::new(settings, space, seed)), None)
-            }
-            Method::Several(method) => {
-                let settings = mobo::Settings {
-                    method,
-                    objectives: options.signs.len(),
-                    directions: DIRECTIONS,
-                    kernel,
-                    exact: !noisy,
-                };
-                Engine::Several(Box::new(Proposer::new(settings, space, seed)))
-            }
-        };
-        Self { options, engine, told: vec![], pending: vec![], models: vec![] }
+    pub(crate) fn with_config(config: PlannerConfig) -> Self {
+        let optimizer = Optimizer::new(&config);
+        Self { config, optimizer, observations: vec![], pending: vec![], surrogates: vec![] }
     }
 
-    fn checked_point(&self, x: &[f64]) -> Result<Vec<f64>> {
-        let space = &self.options.space;
-        let unit = self.options.space.to_unit(x);
+    fn to_unit_checked(&self, x: &[f64]) -> Result<Vec<f64>> {
+        let space = &self.config.space;
         if x.len() != space.dimension() {
             return Err(Error::input(format!("Expected {} inputs, not {}.", space.dimension(), x.len())));
         }
-        match (0..x.len()).find(|&index| !(-1e6..=1e6).contains(&unit[index])) {
-            Some(index) => {
-                Err(Error::input(format!("{} is too far outside the bounds of “{}”.", x[index], space.0[index].name)))
+        for (input, &value) in space.inputs.iter().zip(x) {
+            if !(-MAX_UNIT_COORDINATE..=MAX_UNIT_COORDINATE).contains(&input.to_unit(value)) {
+                return Err(Error::input(format!("{value} is too far outside the bounds of “{}”.", input.name)));
             }
-            None => Ok(unit),
         }
-    }
-
-    /// `outcomes` as things to lower, or back again.
-    pub(crate) fn signed(&self, outcomes: &[f64]) -> Vec<f64> {
-        outcomes.iter().zip(&self.options.signs).map(|(value, sign)| sign * value).collect()
+        Ok(space.to_unit(x))
     }
 
     /// Records a result. The experiment need not have been suggested, and results may come in any order.
     pub fn tell(&mut self, x: &[f64], outcomes: &[f64]) -> Result<()> {
-        let unit = self.checked_point(x)?;
-        let losses = self.signed(outcomes);
-        let count = self.options.signs.len();
-        if outcomes.len() != count || !outcomes.iter().all(|value| value.abs() <= 1e100) {
+        let unit = self.to_unit_checked(x)?;
+        let count = self.config.goals.len();
+        if outcomes.len() != count || !outcomes.iter().all(|value| value.abs() <= MAX_MAGNITUDE) {
             return Err(Error::input(format!(
                 "Expected a number of size at most 1e100 for each outcome ({count}), not {outcomes:?}."
             )));
-        } else if self.told.len() == MOST_OBSERVATIONS {
-            return Err(Error::input(format!("A model holds at most {MOST_OBSERVATIONS} results.")));
         }
+        if self.observations.len() == MAX_OBSERVATIONS {
+            return Err(Error::input(format!("A model holds at most {MAX_OBSERVATIONS} results.")));
+        }
+
         self.cancel(x)?;
-        match &mut self.engine {
-            Engine::One(searcher, belief) => {
-                searcher.tell(unit, -losses[0]);
-                *belief = None;
-            }
-            Engine::Several(proposer) => proposer.tell(unit, losses),
-        }
-        self.told.push(Observation { x: x.to_vec(), y: outcomes.to_vec() });
+        self.optimizer.tell(unit, negate_maximized(&self.config.goals, outcomes));
+        self.observations.push(Observation { x: x.to_vec(), y: outcomes.to_vec() });
         Ok(())
     }
 
     /// Stops waiting for a suggested experiment, such as one that failed.
     pub fn cancel(&mut self, x: &[f64]) -> Result<()> {
-        let unit = self.checked_point(x)?;
+        let unit = self.to_unit_checked(x)?;
         let nearest = arg_max(self.pending.iter().map(|point| -distance(point, &unit)));
-        if self.pending.get(nearest).is_some_and(|point| distance(point, &unit) < NEAR) {
+        if self.pending.get(nearest).is_some_and(|point| distance(point, &unit) < MATCH_DISTANCE) {
             self.pending.remove(nearest);
         }
         Ok(())
     }
 
     /// Notes an experiment that is under way.
-    pub(crate) fn expect(&mut self, x: &[f64]) -> Result<()> {
-        self.checked_point(x).map(|unit| self.pending.push(unit))
+    pub(crate) fn add_pending(&mut self, x: &[f64]) -> Result<()> {
+        self.pending.push(self.to_unit_checked(x)?);
+        Ok(())
     }
 
     /// The next `count` experiments. They steer clear of those asked for earlier and not yet told.
     pub fn ask(&mut self, count: usize) -> Result<Vec<Suggestion>> {
-        OnCpu::finish(self.ask_through(&OnCpu, count))
+        OnCpu::finish(self.ask_with(&OnCpu, count))
     }
 
-    /// The next point of a Sobol sequence that is new, if whole numbers leave one.
-    fn filling(&self) -> Vec<f64> {
-        let space = &self.options.space;
-        let first = self.told.len() + self.pending.len();
-        let taken: Vec<Vec<f64>> =
-            self.told.iter().map(|told| space.to_unit(&told.x)).chain(self.pending.clone()).collect();
-        let point = |index| space.snap(&sobol(self.options.seed, index, space.dimension()));
+    pub(crate) async fn ask_with(&mut self, executor: &dyn Executor, count: usize) -> Result<Vec<Suggestion>> {
+        let waiting = self.pending.len();
+        if !(1..=MAX_BATCH).contains(&count) {
+            return Err(Error::input(format!("A batch has 1 to {MAX_BATCH} experiments, not {count}.")));
+        }
+        if waiting + count > MAX_PENDING {
+            return Err(Error::input(format!(
+                "At most {MAX_PENDING} experiments can wait for results, and {waiting} already do."
+            )));
+        }
+
+        if self.observations.len() < self.config.initial {
+            for _ in 0..count {
+                self.pending.push(self.next_design_point());
+            }
+        } else {
+            self.propose(executor, count).await?;
+        }
+        Ok(self.pending[waiting..].iter().map(|unit| self.suggestion(unit)).collect())
+    }
+
+    /// The next point of a Sobol sequence that is new. Whole numbers may leave none, and then a point repeats.
+    fn next_design_point(&self) -> Vec<f64> {
+        let space = &self.config.space;
+        let mut taken: Vec<Vec<f64>> = self.observations.iter().map(|result| space.to_unit(&result.x)).collect();
+        taken.extend_from_slice(&self.pending);
+
+        let point = |index| space.snap(&sobol(self.config.seed, index, space.dimension()));
+        let first = taken.len();
         (first..first + 200).map(point).find(|point| !is_among(point, &taken)).unwrap_or_else(|| point(first))
     }
 
-    pub(crate) async fn ask_through(&mut self, executor: &dyn Executor, count: usize) -> Result<Vec<Suggestion>> {
-        let first = self.pending.len();
-        if !(1..=LARGEST_BATCH).contains(&count) {
-            return Err(Error::input(format!("A batch has 1 to {LARGEST_BATCH} experiments, not {count}.")));
-        } else if first + count > MOST_PENDING {
-            return Err(Error::input(format!(
-                "At most {MOST_PENDING} experiments can wait for results, and {first} already do."
-            )));
-        }
-        let reference = self.signed(&self.reference());
-        match &mut self.engine {
-            _ if self.told.len() < self.options.initial => (0..count).for_each(|_| self.pending.push(self.filling())),
-            Engine::One(searcher, known) => {
-                let belief =
-                    if let Some(belief) = known.take() { belief } else { searcher.update(executor, true).await? };
+    /// Adds the optimizer's next `count` points to the pending ones, and keeps the models that chose them.
+    async fn propose(&mut self, executor: &dyn Executor, count: usize) -> Result<()> {
+        let goals = &self.config.goals;
+        let reference = negate_maximized(goals, &self.reference());
+        match &mut self.optimizer {
+            Optimizer::SingleObjective { optimizer, model } => {
+                let model = match model {
+                    Some(model) => model,
+                    None => model.insert(optimizer.fit(executor, true).await?),
+                };
                 for _ in 0..count {
-                    self.pending.push(searcher.propose(executor, &belief, &self.pending).await?.0);
+                    let (x, _) = optimizer.propose(executor, model, &self.pending).await?;
+                    self.pending.push(x);
                 }
-                self.models = vec![(belief.main().clone(), belief.standard.times(-self.options.signs[0]))];
-                *known = Some(belief);
+                let standardizer = model.standardizer.times(goals[0].reward_sign());
+                self.surrogates = vec![Surrogate { gp: model.main_surface().clone(), standardizer }];
             }
-            Engine::Several(proposer) => {
-                let round = proposer.propose(executor, count, &reference, &self.pending).await?;
-                let models = round.rescaling.unscaled(round.models).into_iter().zip(&self.options.signs);
-                self.models = models.map(|((gp, standard), &sign)| (gp, standard.times(sign))).collect();
+            Optimizer::MultiObjective(optimizer) => {
+                let round = optimizer.propose(executor, count, &reference, &self.pending).await?;
+                self.surrogates = round.loss_surrogates();
+                for (surrogate, goal) in self.surrogates.iter_mut().zip(goals) {
+                    surrogate.standardizer = surrogate.standardizer.times(goal.loss_sign());
+                }
                 self.pending.extend(round.batch);
             }
         }
-        let suggestion = |unit: &Vec<f64>| {
-            let forecasts = self.models.iter().map(|(gp, standard)| standard.undo(gp.predict(unit)));
-            let (predicted, sd) = forecasts.map(|forecast| (forecast.mean, forecast.sd)).unzip();
-            Suggestion { x: self.options.space.to_native(unit), predicted, sd }
-        };
-        Ok(self.pending[first..].iter().map(suggestion).collect())
+        Ok(())
+    }
+
+    fn suggestion(&self, unit: &[f64]) -> Suggestion {
+        let predictions = self.surrogates.iter().map(|surrogate| surrogate.predict(unit));
+        let (predicted, sd) = predictions.map(|prediction| (prediction.mean, prediction.sd)).unzip();
+        Suggestion { x: self.config.space.to_native(unit), predicted, sd }
     }
 
     pub fn observations(&self) -> &[Observation] {
-        &self.told
+        &self.observations
     }
 
     /// The results that no other beats in every outcome: with one outcome, the best.
     pub fn best(&self) -> Vec<Observation> {
-        self.told
-            .iter()
-            .zip(front_of(&self.losses()))
-            .filter(|(_, is_best)| *is_best)
-            .map(|(told, _)| told.clone())
-            .collect()
+        pareto_indices(&self.losses()).into_iter().map(|index| self.observations[index].clone()).collect()
     }
 
+    /// Each observation's outcomes, with the maximized ones negated.
     pub(crate) fn losses(&self) -> Vec<Vec<f64>> {
-        self.told.iter().map(|told| self.signed(&told.y)).collect()
+        self.observations.iter().map(|result| negate_maximized(&self.config.goals, &result.y)).collect()
     }
 
-    /// The one given, or else a little worse than every result.
+    /// The reference point that was given, or else one a little worse than every result.
     pub(crate) fn reference(&self) -> Vec<f64> {
-        let beyond = || self.signed(&reference_beyond(&self.losses(), self.options.signs.len()));
-        self.options.reference.clone().unwrap_or_else(beyond)
+        let goals = &self.config.goals;
+        match &self.config.reference {
+            Some(given) => given.clone(),
+            None => negate_maximized(goals, &reference_beyond(&self.losses(), goals.len())),
+        }
     }
 
-    pub(crate) fn models(&self) -> &[(Gp, Standard)] {
-        &self.models
+    pub(crate) fn surrogates(&self) -> &[Surrogate] {
+        &self.surrogates
     }
 }

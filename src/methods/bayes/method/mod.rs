@@ -1,21 +1,34 @@
 //! Bayesian optimization of one reward. Points lie in the unit cube, and models see standardized rewards.
 
-pub mod fit;
-pub(crate) mod gp;
+mod acquisition;
+pub(crate) mod cholesky;
+mod gp;
 mod kernel;
-pub mod maximize;
-mod path;
+mod maximizer;
+mod optimizer;
 mod posterior;
-mod searcher;
+mod prior;
+mod sample_path;
 mod space;
+mod standardizer;
+mod surrogate;
 
-pub use gp::{Forecast, Gp, Slopes, Standard};
-pub use kernel::{Hyper, Kernel};
-pub use path::Path;
-pub use posterior::Rule;
-pub use searcher::{Acquisition, Belief, Inference, Searcher, Settings, Strategy};
-pub use space::{Grain, Input, Space};
+pub use acquisition::Acquisition;
+pub use gp::{Gp, Prediction, PredictionWithGradients};
+pub use kernel::{Hyperparameters, Kernel};
+pub use maximizer::is_among;
+pub use prior::Prior;
+pub use sample_path::SamplePath;
+pub use space::{Input, Rounding, Space};
 
-pub const MOST_INPUTS: usize = 20;
-/// With a batch of pretend ones, as many as `posterior.wgsl` has room for.
-pub const MOST_OBSERVATIONS: usize = 2000;
+pub(crate) use acquisition::Scorer;
+pub(crate) use maximizer::Maximizer;
+pub(crate) use optimizer::{BayesConfig, BayesOptimizer, FittedModel, Inference, Strategy};
+pub(crate) use standardizer::Standardizer;
+pub(crate) use surrogate::Surrogate;
+
+pub(crate) const MAX_INPUTS: usize = 20;
+/// Together with the fantasies for pending points, as many as `posterior.wgsl` has room for.
+pub(crate) const MAX_OBSERVATIONS: usize = 2000;
+/// The CPU may pause after this many candidates.
+const CANDIDATES_PER_CHECKPOINT: usize = 64;

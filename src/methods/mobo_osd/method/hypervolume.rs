@@ -1,134 +1,156 @@
-//! Hypervolume, by keeping the region that no point dominates as disjoint boxes.
+//! Hypervolume and its improvement, from a box decomposition of the region that no point dominates.
 
-use crate::bayes::method::Forecast;
+use super::pareto_front;
+use crate::bayes::method::Prediction;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::{Executor, Job};
 use talweg_core::normal;
-use talweg_core::scalar::{extent, sorted_by};
+use talweg_core::scalar::sorted_by;
 
-const GAIN: &str =
+const SHADER: &str =
     concat!(include_str!("../../../../shaders/bayes/normal.wgsl"), include_str!("../../../../shaders/bayes/gain.wgsl"));
 /// The levels of all objectives that `gain.wgsl` has room for.
-const MOST_SHADER_LEVELS: usize = 3072;
-const MOST_BOXES: usize = 400_000;
+const MAX_SHADER_LEVELS: usize = 3072;
+const MAX_BOXES: usize = 400_000;
 /// Stands for minus infinity, in single precision too.
 const FAR_BELOW: f64 = -1e30;
+/// The CPU may pause after this many candidates.
+const CANDIDATES_PER_CHECKPOINT: usize = 32;
 
-pub fn dominates(a: &[f64], b: &[f64]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a <= b) && a != b
+/// A box's extent in one objective, as indices of that objective's levels.
+#[derive(Clone, Copy, Debug)]
+struct Side {
+    low: u32,
+    high: u32,
 }
 
-/// Whether each point is one that no other dominates.
-pub fn front_of(points: &[Vec<f64>]) -> Vec<bool> {
-    points.iter().map(|point| !points.iter().any(|other| dominates(other, point))).collect()
-}
-
-/// A tenth of the range beyond the worst of `points`, in each objective.
-pub fn reference_beyond(points: &[Vec<f64>], objectives: usize) -> Vec<f64> {
-    let beyond = |m: usize| match extent(points.iter().map(|point| point[m])) {
-        [low, high] if high > low => high + 0.1 * (high - low),
-        [_, high] if high.is_finite() => high + 0.1 * high.abs().max(1.0),
-        _ => 1.0,
-    };
-    (0..objectives).map(beyond).collect()
-}
-
+/// The part of objective space below the reference point that no point dominates, as disjoint boxes.
 #[derive(Clone, Debug)]
-pub struct Undominated {
+pub struct NonDominatedRegion {
     /// For each objective, the coordinates that boxes end at: far below, the reference, and each point's.
     levels: Vec<Vec<f64>>,
-    /// For each box and objective, the indices of its low and high levels.
-    sides: Vec<[u32; 2]>,
+    /// For each box, a side in each objective.
+    sides: Vec<Side>,
+    /// The volume that the points dominate.
     pub hypervolume: f64,
 }
 
-impl Undominated {
+/// ψ(t) = E max(t − y, 0), for y with this prediction.
+fn psi(level: f64, Prediction { mean, sd }: Prediction) -> f64 {
+    let gap = level - mean;
+    // Farther out, the normal tail underflows.
+    if gap.abs() < 37.0 * sd { sd * normal::h(gap / sd) } else { gap.max(0.0) }
+}
+
+/// A known point, as predictions without uncertainty.
+pub(super) fn certain(point: &[f64]) -> Vec<Prediction> {
+    point.iter().map(|&mean| Prediction { mean, sd: 0.0 }).collect()
+}
+
+impl NonDominatedRegion {
     pub fn new(reference: &[f64], points: &[Vec<f64>]) -> Result<Self> {
         let levels = reference.iter().map(|&high| vec![FAR_BELOW, high]).collect();
-        let mut region = Self { levels, sides: vec![[0, 1]; reference.len()], hypervolume: 0.0 };
-        let front: Vec<&Vec<f64>> =
-            points.iter().zip(front_of(points)).filter(|pair| pair.1).map(|pair| pair.0).collect();
+        let sides = vec![Side { low: 0, high: 1 }; reference.len()];
+        let mut region = Self { levels, sides, hypervolume: 0.0 };
         // In this order no point cuts through the first objective's earlier slabs, which keeps the boxes few.
-        sorted_by(&front, |point| point[0]).into_iter().try_for_each(|point| region.add(point))?;
+        for point in sorted_by(&pareto_front(points), |point| point[0]) {
+            region.add(&point)?;
+        }
         Ok(region)
     }
 
-    pub fn add(&mut self, point: &[f64]) -> Result<()> {
+    /// Removes what `point` dominates. Each box that it cuts is replaced by at most one for each objective.
+    pub(super) fn add(&mut self, point: &[f64]) -> Result<()> {
+        let objectives = point.len();
         let levels = &self.levels;
-        let is_cut = |sides: &[[u32; 2]]| (0..point.len()).all(|m| point[m] < levels[m][sides[m][1] as usize]);
-        if !self.sides.chunks(point.len()).any(is_cut) {
+        let is_cut = |sides: &[Side]| (0..objectives).all(|m| point[m] < levels[m][sides[m].high as usize]);
+        if !self.sides.chunks(objectives).any(is_cut) {
             return Ok(());
         }
-        self.hypervolume += self.gain(&point.iter().map(|&mean| Forecast { mean, sd: 0.0 }).collect::<Vec<_>>());
-        let own = levels[0].len() as u32;
+        self.hypervolume += self.improvement(&certain(point));
+
+        let new_level = levels[0].len() as u32;
         let mut kept = Vec::with_capacity(self.sides.len());
-        for sides in self.sides.chunks_mut(point.len()) {
+        for sides in self.sides.chunks_mut(objectives) {
             if !is_cut(sides) {
                 kept.extend_from_slice(sides);
                 continue;
             }
-            for m in 0..point.len() {
-                if levels[m][sides[m][0] as usize] < point[m] {
-                    kept.extend(
-                        sides.iter().enumerate().map(|(other, &side)| if other == m { [side[0], own] } else { side }),
-                    );
-                    sides[m][0] = own;
+            for m in 0..objectives {
+                if levels[m][sides[m].low as usize] < point[m] {
+                    // The part below the point in this objective stays, and the rest is split further.
+                    let start = kept.len();
+                    kept.extend_from_slice(sides);
+                    kept[start + m].high = new_level;
+                    sides[m].low = new_level;
                 }
             }
         }
         self.sides = kept;
-        self.levels.iter_mut().zip(point).for_each(|(levels, &level)| levels.push(level));
+        for (levels, &level) in self.levels.iter_mut().zip(point) {
+            levels.push(level);
+        }
+
         if !self.hypervolume.is_finite() {
             return Err(Error::input("The hypervolume overflows. Divide the objectives by their size."));
-        } else if self.sides.len() > MOST_BOXES * point.len() {
+        }
+        if self.sides.len() > MAX_BOXES * objectives {
             let advice = "Use fewer objectives, fewer points, or a reference nearer to the front.";
-            return Err(Error::input(format!("The front's hypervolume needs more than {MOST_BOXES} boxes. {advice}")));
+            return Err(Error::input(format!("The front's hypervolume needs more than {MAX_BOXES} boxes. {advice}")));
         }
         Ok(())
     }
 
-    /// Σ over boxes of Πₘ [ψₘ(uₘ) − ψₘ(lₘ)]: the gain from one more point, or with deviations its expectation.
-    pub fn gain(&self, forecasts: &[Forecast]) -> f64 {
-        let psi = |level: f64, &Forecast { mean, sd }: &Forecast| match level - mean {
-            room if room.abs() < 37.0 * sd => sd * normal::h(room / sd),
-            room => room.max(0.0),
+    /// The expected hypervolume improvement of one more point: Σ over boxes of Πₘ [ψₘ(uₘ) − ψₘ(lₘ)].
+    pub fn improvement(&self, predictions: &[Prediction]) -> f64 {
+        let mut psi_tables: Vec<Vec<f64>> = Vec::new();
+        for (levels, &prediction) in self.levels.iter().zip(predictions) {
+            psi_tables.push(levels.iter().map(|&level| psi(level, prediction)).collect());
+        }
+        let volume = |sides: &[Side]| -> f64 {
+            sides.iter().zip(&psi_tables).map(|(side, psi)| psi[side.high as usize] - psi[side.low as usize]).product()
         };
-        let table = |(levels, forecast): (&Vec<f64>, _)| levels.iter().map(|&level| psi(level, forecast)).collect();
-        let tables: Vec<Vec<f64>> = self.levels.iter().zip(forecasts).map(table).collect();
-        let volume = |sides: &[[u32; 2]]| {
-            sides.iter().zip(&tables).map(|(&[low, high], psi)| psi[high as usize] - psi[low as usize]).product::<f64>()
-        };
-        self.sides.chunks(forecasts.len()).map(volume).sum()
+        self.sides.chunks(predictions.len()).map(volume).sum()
     }
 
-    pub fn job(&self, candidates: &[Vec<Forecast>]) -> Job {
+    /// [`improvement`](Self::improvement) for each candidate, for `gain.wgsl`.
+    pub fn job(&self, candidates: &[Vec<Prediction>]) -> Job {
         let objectives = self.levels.len();
+        let mut header = vec![objectives, self.sides.len() / objectives, self.levels[0].len()];
         let mut inputs = self.levels.concat();
-        let mut header = vec![objectives, self.sides.len() / objectives, self.levels[0].len(), inputs.len()];
-        let has_room = inputs.len() <= MOST_SHADER_LEVELS;
-        inputs.extend(self.sides.as_flattened().iter().map(|&index| f64::from(index)));
+        let level_count = inputs.len();
         header.push(inputs.len());
-        inputs.extend(candidates.iter().flatten().flat_map(|forecast| [forecast.mean, forecast.sd]));
+        inputs.extend(self.sides.iter().flat_map(|side| [f64::from(side.low), f64::from(side.high)]));
+        header.push(inputs.len());
+        inputs.extend(candidates.iter().flatten().flat_map(|prediction| [prediction.mean, prediction.sd]));
+
+        // No device takes `usize::MAX` workgroups, so a front that the shader has no room for stays on the CPU.
+        let workgroups = if level_count <= MAX_SHADER_LEVELS { candidates.len() } else { usize::MAX };
         Job {
-            kernels: vec![(GAIN, if has_room { candidates.len() } else { usize::MAX })],
+            kernels: vec![(SHADER, workgroups)],
             rounds: 1,
-            loop_passes: self.sides.len() / 16 + header[3] + 100,
             header,
             inputs,
             state: vec![0.0; candidates.len()],
+            loop_passes: self.sides.len() / 16 + level_count + 100,
         }
     }
 
-    pub async fn gains(&self, executor: &dyn Executor, candidates: &[Vec<Forecast>]) -> Result<Vec<f64>> {
+    pub(super) async fn improvements(
+        &self,
+        executor: &dyn Executor,
+        candidates: &[Vec<Prediction>],
+    ) -> Result<Vec<f64>> {
         let work = candidates.len() as f64 * self.sides.len() as f64;
-        if let Some(gains) = executor.offload("hypervolume gains", work, &|| self.job(candidates)).await? {
-            return Ok(gains);
+        if let Some(improvements) = executor.offload("hypervolume gains", work, &|| self.job(candidates)).await? {
+            return Ok(improvements);
         }
-        let mut gains = Vec::new();
-        for slice in candidates.chunks(32) {
+
+        let mut improvements = Vec::new();
+        for chunk in candidates.chunks(CANDIDATES_PER_CHECKPOINT) {
             executor.checkpoint().await?;
-            gains.extend(slice.iter().map(|candidate| self.gain(candidate)));
+            improvements.extend(chunk.iter().map(|candidate| self.improvement(candidate)));
         }
-        Ok(gains)
+        Ok(improvements)
     }
 }

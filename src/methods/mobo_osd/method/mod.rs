@@ -1,16 +1,18 @@
 //! Bayesian optimization of several objectives, all minimized, on the unit cube.
 
+mod batch;
 pub mod directions;
-mod evolution;
 mod hypervolume;
 mod models;
+mod nsga2;
+mod optimizer;
 pub mod osd;
-mod picks;
-mod proposer;
+mod pareto;
 pub mod tangents;
 
-pub use hypervolume::{Undominated, dominates, front_of, reference_beyond};
-pub use models::{Models, Rescaling};
-pub use proposer::{Method, Proposer, Round, Settings};
+pub use hypervolume::NonDominatedRegion;
+pub use optimizer::{MoboConfig, MoboMethod, MoboOptimizer, Round};
 
-pub const MOST_OBJECTIVES: usize = 6;
+pub(crate) use pareto::{pareto_front, pareto_indices, pareto_mask, reference_beyond};
+
+pub(crate) const MAX_OBJECTIVES: usize = 6;

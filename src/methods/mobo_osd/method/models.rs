@@ -1,74 +1,74 @@
-//! One GP per objective, in units where the observed values run from 0 to 1.
+//! One GP for each objective, in units where the observed values run from 0 to 1.
 
-use crate::bayes::method::{Forecast, Gp, Slopes, Standard};
+use crate::bayes::method::{Prediction, PredictionWithGradients, Standardizer, Surrogate};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::scalar::extent;
 
-/// For each objective, the observed minimum and range.
+/// Maps each objective's observed range onto the unit interval.
 #[derive(Clone, Debug)]
-pub struct Rescaling(Vec<Standard>);
+pub(crate) struct Rescaling(Vec<Standardizer>);
 
 impl Rescaling {
-    pub fn of(points: &[Vec<f64>], objectives: usize) -> Self {
-        let scale = |m: usize| match extent(points.iter().map(|point| point[m])) {
-            [low, high] if high > low => Standard { centre: low, unit: high - low },
-            [low, _] => Standard { centre: low, unit: low.abs().max(1.0) },
+    pub(super) fn fit(points: &[Vec<f64>], objectives: usize) -> Self {
+        let of_objective = |m: usize| {
+            let [low, high] = extent(points.iter().map(|point| point[m]));
+            let scale = if high > low { high - low } else { low.abs().max(1.0) };
+            Standardizer { centre: low, scale }
         };
-        Self((0..objectives).map(scale).collect())
+        Self((0..objectives).map(of_objective).collect())
     }
 
-    pub fn apply(&self, point: &[f64]) -> Vec<f64> {
-        point.iter().zip(&self.0).map(|(value, scale)| (value - scale.centre) / scale.unit).collect()
+    pub(super) fn apply(&self, point: &[f64]) -> Vec<f64> {
+        point.iter().zip(&self.0).map(|(&value, standardizer)| standardizer.standardize(value)).collect()
     }
 
-    pub fn undo(&self, point: &[f64]) -> Vec<f64> {
-        point.iter().zip(&self.0).map(|(value, scale)| scale.centre + scale.unit * value).collect()
+    pub fn restore(&self, point: &[f64]) -> Vec<f64> {
+        point.iter().zip(&self.0).map(|(&value, standardizer)| standardizer.restore(value)).collect()
     }
 
-    /// Each GP with the map from its targets straight to the objective's own units.
-    pub fn unscaled(&self, models: Option<Models>) -> Vec<(Gp, Standard)> {
-        let composed = |((gp, inner), outer): ((Gp, Standard), &Standard)| {
-            (gp, Standard { centre: outer.centre + outer.unit * inner.centre, unit: outer.unit * inner.unit })
-        };
-        models.into_iter().flat_map(|models| models.0).zip(&self.0).map(composed).collect()
+    /// The same models, predicting in the objectives' own units.
+    pub(super) fn restore_models(&self, models: &Models) -> Vec<Surrogate> {
+        let mut surrogates = models.0.clone();
+        for (surrogate, outer) in surrogates.iter_mut().zip(&self.0) {
+            surrogate.standardizer = surrogate.standardizer.within(outer);
+        }
+        surrogates
     }
 }
 
-/// Each GP with the map from its standardized targets back to rescaled units.
+/// A model of each rescaled objective.
 #[derive(Clone, Debug)]
-pub struct Models(pub Vec<(Gp, Standard)>);
+pub(super) struct Models(pub Vec<Surrogate>);
 
 impl Models {
-    pub fn predict(&self, x: &[f64]) -> Vec<Forecast> {
-        self.0.iter().map(|(gp, standard)| standard.undo(gp.predict(x))).collect()
+    pub fn predict(&self, x: &[f64]) -> Vec<Prediction> {
+        self.0.iter().map(|model| model.predict(x)).collect()
     }
 
     pub fn means(&self, x: &[f64]) -> Vec<f64> {
-        self.0.iter().map(|(gp, standard)| standard.centre + standard.unit * gp.mean(x)).collect()
+        self.0.iter().map(|model| model.mean(x)).collect()
     }
 
-    pub fn slopes(&self, x: &[f64]) -> Vec<Slopes> {
-        let slopes = |(gp, standard): &(Gp, Standard)| {
-            let mut slopes = gp.slopes(x);
-            slopes.at = standard.undo(slopes.at);
-            slopes.mean.iter_mut().chain(&mut slopes.sd).for_each(|slope| *slope *= standard.unit);
-            slopes
-        };
-        self.0.iter().map(slopes).collect()
+    pub fn predict_with_gradients(&self, x: &[f64]) -> Vec<PredictionWithGradients> {
+        self.0.iter().map(|model| model.predict_with_gradients(x)).collect()
     }
 
-    pub fn believe(&mut self, x: &[f64]) {
-        self.0.iter_mut().for_each(|(gp, _)| gp.believe(x));
-    }
-
-    /// For each of `points`, the forecast of each objective.
-    pub async fn forecasts(&self, executor: &dyn Executor, points: &[Vec<f64>]) -> Result<Vec<Vec<Forecast>>> {
-        let mut all = vec![Vec::new(); points.len()];
-        for (gp, standard) in &self.0 {
-            let forecasts = gp.forecasts(executor, "candidate scores", points).await?;
-            all.iter_mut().zip(forecasts).for_each(|(point, forecast)| point.push(standard.undo(forecast)));
+    pub fn add_fantasy(&mut self, x: &[f64]) {
+        for model in &mut self.0 {
+            model.gp.add_fantasy(x);
         }
-        Ok(all)
+    }
+
+    /// For each of `points`, the prediction of each objective.
+    pub async fn predict_all(&self, executor: &dyn Executor, points: &[Vec<f64>]) -> Result<Vec<Vec<Prediction>>> {
+        let mut by_point = vec![Vec::new(); points.len()];
+        for model in &self.0 {
+            let predictions = model.gp.predict_all(executor, "candidate scores", points).await?;
+            for (of_point, prediction) in by_point.iter_mut().zip(predictions) {
+                of_point.push(model.standardizer.restore_prediction(prediction));
+            }
+        }
+        Ok(by_point)
     }
 }

@@ -1,106 +1,154 @@
 //! Stages 2 and 3 of MOBO-OSD: a solution on each search line, and a patch of the front around it.
 
+use super::models::Models;
 use super::tangents::tangents;
-use super::{Models, Undominated, reference_beyond};
-use crate::bayes::method::{Slopes, Space};
+use super::{NonDominatedRegion, pareto_indices, reference_beyond};
+use crate::bayes::method::{PredictionWithGradients, Space};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{arg_max, norm, plus_scaled};
 
-/// The line must pass through the forecast's 95% box.
+/// The line must pass through the prediction's 95% box, which reaches this many standard deviations.
 const CONFIDENCE: f64 = 1.96;
 const ADAM_STEPS: i32 = 60;
 const UNIFORM_STARTS: usize = 3;
 const PATCH_POINTS: usize = 50;
-const PATCH_REACH: f64 = 0.25;
+/// How far a patch reaches along each tangent, in the unit cube.
+const PATCH_RADIUS: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub x: Vec<f64>,
+    /// The index of its search line.
     pub direction: usize,
     /// μ(x).
-    pub mean: Vec<f64>,
+    pub(crate) mean: Vec<f64>,
 }
 
-/// For e = μ − β and n = −(1, …, 1)/√M: the way λ = e·n along the line, and the offset r = e − λn from it.
-pub fn along_line(mean: &[f64], beta: &[f64]) -> (f64, Vec<f64>) {
+/// For e = μ − β and n = −(1, …, 1)/√M: the position λ = e·n along the search line, and the offset r = e − λn from it.
+pub fn line_coordinates(mean: &[f64], beta: &[f64]) -> (f64, Vec<f64>) {
     let e = plus_scaled(mean, -1.0, beta);
-    let root = (mean.len() as f64).sqrt();
-    let lambda = -e.iter().sum::<f64>() / root;
-    (lambda, e.iter().map(|e| e + lambda / root).collect())
+    let sqrt_m = (mean.len() as f64).sqrt();
+    let lambda = -e.iter().sum::<f64>() / sqrt_m;
+    let r = e.iter().map(|e| e + lambda / sqrt_m).collect();
+    (lambda, r)
 }
 
-fn means(slopes: &[Slopes]) -> Vec<f64> {
-    slopes.iter().map(|slope| slope.at.mean).collect()
-}
-
-/// Maximizes λ subject to |rₘ| ≤ 1.96σₘ, by Adam on −λ + (ρ/2) Σ max(0, |rₘ| − 1.96σₘ)².
-pub fn solve(model: &dyn Fn(&[f64]) -> Vec<Slopes>, beta: &[f64], mut x: Vec<f64>) -> Vec<f64> {
+/// The gradient in x of −λ + (ρ/2) Σ max(0, |rₘ| − 1.96σₘ)².
+fn penalized_gradient(posteriors: &[PredictionWithGradients], beta: &[f64], rho: f64) -> Vec<f64> {
     let objectives = beta.len() as f64;
-    let mut first = vec![0.0; x.len()];
-    let mut second = vec![0.0; x.len()];
+    let means: Vec<f64> = posteriors.iter().map(|posterior| posterior.prediction.mean).collect();
+    let (_, r) = line_coordinates(&means, beta);
+
+    // The penalty's derivative in each rₘ.
+    let mut by_r = Vec::new();
+    for (&r, posterior) in r.iter().zip(posteriors) {
+        let violation = (r.abs() - CONFIDENCE * posterior.prediction.sd).max(0.0);
+        by_r.push((rho * violation).copysign(r));
+    }
+    // The part of the derivative in μₘ that is the same for each m, and comes through λ.
+    let through_lambda = 1.0 / objectives.sqrt() - by_r.iter().sum::<f64>() / objectives;
+
+    let entry = |j: usize| -> f64 {
+        let term = |(by_r, posterior): (&f64, &PredictionWithGradients)| {
+            (through_lambda + by_r) * posterior.mean_gradient[j] - CONFIDENCE * by_r.abs() * posterior.sd_gradient[j]
+        };
+        by_r.iter().zip(posteriors).map(term).sum()
+    };
+    (0..posteriors[0].mean_gradient.len()).map(entry).collect()
+}
+
+/// Stage 2: maximizes λ subject to |rₘ| ≤ 1.96σₘ, by Adam from `x` on a penalty whose weight ρ grows.
+pub fn solve_subproblem(
+    model: &dyn Fn(&[f64]) -> Vec<PredictionWithGradients>,
+    beta: &[f64],
+    mut x: Vec<f64>,
+) -> Vec<f64> {
+    let mut m = vec![0.0; x.len()];
+    let mut v = vec![0.0; x.len()];
     for step in 0..ADAM_STEPS {
         let progress = f64::from(step) / f64::from(ADAM_STEPS - 1);
         let rate = 0.1 * libm::pow(0.03, progress);
         let rho = 10.0 * libm::pow(10.0, progress);
-        let slopes = model(&x);
-        let r = along_line(&means(&slopes), beta).1;
-        let pull = |(r, slope): (&f64, &Slopes)| (rho * (r.abs() - CONFIDENCE * slope.at.sd).max(0.0)).copysign(*r);
-        let pulls: Vec<f64> = r.iter().zip(&slopes).map(pull).collect();
-        let shared = 1.0 / objectives.sqrt() - pulls.iter().sum::<f64>() / objectives;
-        for j in 0..x.len() {
-            let term = |(pull, slope): (&f64, &Slopes)| {
-                (shared + pull) * slope.mean[j] - CONFIDENCE * pull.abs() * slope.sd[j]
-            };
-            let g: f64 = pulls.iter().zip(&slopes).map(term).sum();
-            first[j] = 0.7 * first[j] + 0.3 * g;
-            second[j] = 0.9 * second[j] + 0.1 * g * g;
-            let m = first[j] / (1.0 - 0.7_f64.powi(step + 1));
-            let v = second[j] / (1.0 - 0.9_f64.powi(step + 1));
-            x[j] = (x[j] - rate * m / (v.sqrt() + 1e-8)).clamp(0.0, 1.0);
+
+        for (j, g) in penalized_gradient(&model(&x), beta, rho).into_iter().enumerate() {
+            m[j] = 0.7 * m[j] + 0.3 * g;
+            v[j] = 0.9 * v[j] + 0.1 * g * g;
+            let m_hat = m[j] / (1.0 - 0.7_f64.powi(step + 1));
+            let v_hat = v[j] / (1.0 - 0.9_f64.powi(step + 1));
+            x[j] = (x[j] - rate * m_hat / (v_hat.sqrt() + 1e-8)).clamp(0.0, 1.0);
         }
     }
     x
 }
 
-/// The solution that alone covers the most hypervolume in the plane (−λ, |r|).
-fn most_valuable(models: &Models, beta: &[f64], mut solutions: Vec<Vec<f64>>) -> Result<Vec<f64>> {
-    let place = |x: &Vec<f64>| {
-        let (lambda, r) = along_line(&models.means(x), beta);
-        vec![-lambda, norm(&r)]
-    };
-    let places: Vec<Vec<f64>> = solutions.iter().map(place).collect();
-    let reference = reference_beyond(&places, 2);
-    let without =
-        |left_out: usize| Undominated::new(&reference, &[&places[..left_out], &places[left_out + 1..]].concat());
-    let losses = (0..places.len()).map(|left_out| Ok(-without(left_out)?.hypervolume)).collect::<Result<Vec<f64>>>()?;
-    // Two starts that reach the same best point take each other's contribution away, so ties go to a front point.
-    let on_front = super::front_of(&places);
-    let contributions = losses.iter().zip(on_front).map(|(&loss, on_front)| if on_front { loss } else { f64::MIN });
-    Ok(solutions.swap_remove(arg_max(contributions)))
+/// The index of the point of a plane whose exclusive hypervolume contribution is largest.
+fn largest_contributor(points: &[Vec<f64>]) -> Result<usize> {
+    let reference = reference_beyond(points, 2);
+    // Two equal points take each other's contribution away. Only the front is searched, so that they still win a tie.
+    let mut scores = vec![f64::MIN; points.len()];
+    for index in pareto_indices(points) {
+        let others = [&points[..index], &points[index + 1..]].concat();
+        scores[index] = -NonDominatedRegion::new(&reference, &others)?.hypervolume;
+    }
+    Ok(arg_max(scores))
 }
 
-pub struct Search<'a> {
+pub(super) struct CandidateSearch<'a> {
     pub models: &'a Models,
     pub space: &'a Space,
+    /// The observed points.
     pub x: &'a [Vec<f64>],
-    /// Rescaled.
+    /// Their objectives, rescaled.
     pub y: &'a [Vec<f64>],
+    /// Whether stage 3 runs.
     pub estimates_front: bool,
 }
 
-impl Search<'_> {
-    fn patch(&self, x: &[f64], stream: &mut Stream) -> Vec<Vec<f64>> {
-        let jacobian: Vec<Vec<f64>> = self.models.slopes(x).into_iter().map(|slopes| slopes.mean).collect();
-        let hessians: Vec<_> = self.models.0.iter().map(|(gp, standard)| gp.mean_hessian(x) * standard.unit).collect();
-        let basis = tangents(x, &jacobian, &hessians);
-        let point =
-            |_| basis.iter().fold(x.to_vec(), |x, v| plus_scaled(&x, PATCH_REACH * (2.0 * stream.uniform() - 1.0), v));
-        (0..if basis.is_empty() { 0 } else { PATCH_POINTS }).map(point).collect()
+impl CandidateSearch<'_> {
+    /// The observed point that minimizes maxₘ(yₘ − βₘ).
+    fn best_observed(&self, beta: &[f64]) -> &[f64] {
+        let largest_excess = |y: &Vec<f64>| y.iter().zip(beta).map(|(y, beta)| y - beta).fold(f64::MIN, f64::max);
+        &self.x[arg_max(self.y.iter().map(|y| -largest_excess(y)))]
     }
 
-    /// The candidates of every direction, each led by its solution.
+    /// Solves the subproblem from several starts, and chooses among the solutions in the plane (−λ, |r|).
+    fn solution(&self, beta: &[f64], stream: &mut Stream) -> Result<Vec<f64>> {
+        let mut starts = vec![self.best_observed(beta).to_vec()];
+        starts.extend((0..UNIFORM_STARTS).map(|_| stream.point(self.space.dimension())));
+
+        let mut solutions = Vec::new();
+        let mut plane = Vec::new();
+        for start in starts {
+            let solution = solve_subproblem(&|x| self.models.predict_with_gradients(x), beta, start);
+            let (lambda, r) = line_coordinates(&self.models.means(&solution), beta);
+            plane.push(vec![-lambda, norm(&r)]);
+            solutions.push(solution);
+        }
+        Ok(solutions.swap_remove(largest_contributor(&plane)?))
+    }
+
+    /// Stage 3: random points on the Pareto set's tangent space at `x`.
+    fn patch(&self, x: &[f64], stream: &mut Stream) -> Vec<Vec<f64>> {
+        let posteriors = self.models.predict_with_gradients(x);
+        let jacobian: Vec<Vec<f64>> = posteriors.into_iter().map(|posterior| posterior.mean_gradient).collect();
+        let hessians: Vec<_> = self.models.0.iter().map(|model| model.mean_hessian(x)).collect();
+        let basis = tangents(x, &jacobian, &hessians);
+        if basis.is_empty() {
+            return vec![];
+        }
+
+        let mut points = vec![x.to_vec(); PATCH_POINTS];
+        for point in &mut points {
+            for tangent in &basis {
+                *point = plus_scaled(point, PATCH_RADIUS * (2.0 * stream.uniform() - 1.0), tangent);
+            }
+        }
+        points
+    }
+
+    /// For each of the `weights`, its solution and then that solution's patch.
     pub async fn candidates(
         &self,
         executor: &dyn Executor,
@@ -110,13 +158,10 @@ impl Search<'_> {
         let mut candidates = Vec::new();
         for (direction, beta) in weights.iter().enumerate() {
             executor.checkpoint().await?;
-            let worst_excess = |y: &Vec<f64>| y.iter().zip(beta).map(|(y, beta)| y - beta).fold(f64::MIN, f64::max);
-            let nearest = self.x[arg_max(self.y.iter().map(|y| -worst_excess(y)))].clone();
-            let starts = [nearest].into_iter().chain((0..UNIFORM_STARTS).map(|_| stream.point(self.space.dimension())));
-            let solutions = starts.map(|start| solve(&|x| self.models.slopes(x), beta, start)).collect();
-            let solution = most_valuable(self.models, beta, solutions)?;
+            let solution = self.solution(beta, stream)?;
             let patch = if self.estimates_front { self.patch(&solution, stream) } else { vec![] };
-            for x in [solution].iter().chain(&patch).map(|x| self.space.snap(x)) {
+            for point in [solution].iter().chain(&patch) {
+                let x = self.space.snap(point);
                 candidates.push(Candidate { mean: self.models.means(&x), x, direction });
             }
         }

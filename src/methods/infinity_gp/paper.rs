@@ -1,38 +1,19 @@
-//! What the two labs tell their reader.
+//! The introduction of the ∞-GP's paper.
 
 use serde_json::json;
 use talweg_core::spec::Shortcut;
 use talweg_lab::paper::Paper;
 
-pub fn bayes() -> Paper {
-    Paper {
-        idea: "When each evaluation is costly, it pays to think before the next. A Gaussian process turns the results so \
-               far into a forecast with an error bar at every point. An acquisition rule weighs a good forecast against a \
-               wide error bar, and its highest point is evaluated next.",
-        formula: &[
-            "<mi>LogEI</mi><mo>=</mo><mi>ln</mi><mspace width=\"0.2em\"/><mi>σ</mi><mo>+</mo><mi>ln</mi><mtext>[</mtext><mi>φ</mi><mtext>(</mtext><mi>z</mi><mtext>)</mtext><mo>+</mo><mi>z</mi><mi mathvariant=\"normal\">Φ</mi><mtext>(</mtext><mi>z</mi><mtext>)],</mtext>",
-            "<mi>z</mi><mo>=</mo><mfrac><mtext>expected gain over the best</mtext><mi>σ</mi></mfrac>",
-        ],
-        citation: "LogEI: Ament et al., NeurIPS 2023. Sample paths: Wilson et al., ICML 2020.",
-        fidelity: "The posterior, the likelihood and its gradient are checked against scikit-learn, and LogEI against \
-                   BoTorch. The priors, the fit and the search for the next point are our own. Regret is measured from the \
-                   best value that gradient descent finds on the formula itself.",
-        tries: vec![
-            Shortcut::new("Click points onto a line", json!({"preset": "line"})),
-            Shortcut::new("Let one run in five crash", json!({"noise": "crash"})),
-            Shortcut::new("Plan your own experiments", json!({"preset": "table"})),
-        ],
+/// [`paper`], with shortcuts that lead to this lab.
+pub(crate) fn paper_for_other_lab() -> Paper {
+    let mut paper = paper();
+    for shortcut in &mut paper.tries {
+        shortcut.patch["lab"] = super::LAB.id.into();
     }
+    paper
 }
 
-pub fn infinity_gp(lab: &str) -> Paper {
-    let preset = |id: &str| {
-        if lab == crate::infinity_gp::LAB.id {
-            json!({"preset": id})
-        } else {
-            json!({"lab": crate::infinity_gp::LAB.id, "preset": id})
-        }
-    };
+pub(super) fn paper() -> Paper {
     Paper {
         idea: "One Gaussian process must explain a crashed run as noise, so it comes to trust nothing. The ∞-GP lets each \
                observation belong to one of several surfaces, and infers which. The crashes gather on a surface of their \
@@ -50,9 +31,9 @@ pub fn infinity_gp(lab: &str) -> Paper {
                    weighted variant. The sampler is checked against exact enumeration. The weights do not depend on x, so \
                    failures that cluster in one region are not modelled.",
         tries: vec![
-            Shortcut::new("Click outliers onto a line", preset("outliers")),
-            Shortcut::new("Take the crashes away", preset("gaussian")),
-            Shortcut::new("Try the non-stationary claim", preset("nonstationary")),
+            Shortcut::new("Click outliers onto a line", json!({"preset": "outliers"})),
+            Shortcut::new("Take the crashes away", json!({"preset": "gaussian"})),
+            Shortcut::new("Try the non-stationary claim", json!({"preset": "nonstationary"})),
         ],
     }
 }

@@ -1,0 +1,277 @@
+//! The optimizer of one reward: it is told observations, fits a model, and proposes the next point.
+
+use super::maximizer::ScoredPoint;
+use super::{Acquisition, Gp, Kernel, Maximizer, Prior, SamplePath, Scorer, Space, Standardizer};
+use crate::infinity_gp::method::Mixture;
+use serde::Serialize;
+use talweg_core::error::Result;
+use talweg_core::executor::Executor;
+use talweg_core::optim::bounded::Descent;
+use talweg_core::random::Stream;
+use talweg_core::scalar::arg_max;
+
+/// L, where the ∞-GP's stick-breaking prior is truncated.
+const SURFACES: usize = 4;
+const BURN_IN_SWEEPS: usize = 60;
+const SWEEPS_PER_UPDATE: usize = 5;
+/// A recommendation averages over at most this many sweeps.
+const AVERAGED_SWEEPS: usize = 10;
+const FIT_STEPS: usize = 25;
+const UCB_DEVIATIONS: f64 = 2.0;
+
+const CANDIDATES_IF_FITTED: usize = 1024;
+const CANDIDATES_IF_SAMPLED: usize = 256;
+/// A fitted model also scores this many perturbations of the recommended point.
+const LOCAL_CANDIDATES: usize = 64;
+const LOCAL_SD: f64 = 0.05;
+const PERTURBATION_SDS: &[f64] = &[0.1, 0.03, 0.01];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Strategy {
+    LogEi,
+    Ucb,
+    Thompson,
+    InfinityGp,
+    /// Our variant of the ∞-GP, which maximizes the weighted sum of all surfaces' sample paths.
+    WeightedInfinityGp,
+    Random,
+}
+
+impl Strategy {
+    pub fn is_mixture(self) -> bool {
+        matches!(self, Self::InfinityGp | Self::WeightedInfinityGp)
+    }
+}
+
+/// How a single GP gets its hyperparameters. A mixture always samples them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Inference {
+    Fitted,
+    Sampled,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct BayesConfig {
+    pub strategy: Strategy,
+    pub kernel: Kernel,
+    pub inference: Inference,
+    pub is_noiseless: bool,
+}
+
+impl BayesConfig {
+    pub fn is_fitted(&self) -> bool {
+        self.inference == Inference::Fitted && !self.strategy.is_mixture()
+    }
+
+    fn prior(&self) -> Prior {
+        let prior = Prior::new(self.kernel);
+        if self.is_fitted() && self.is_noiseless { Prior { infers_noise: false, jitter: 1e-8, ..prior } } else { prior }
+    }
+}
+
+/// The model of the observations so far. A single GP is a mixture of one surface.
+#[derive(Clone, Debug)]
+pub(crate) struct FittedModel {
+    /// From the surfaces' targets to the rewards.
+    pub standardizer: Standardizer,
+    pub surfaces: Vec<Gp>,
+    /// Each observation's surface.
+    pub labels: Vec<usize>,
+    /// Each surface's weight.
+    pub weights: Vec<f64>,
+    /// ν, of the Dirichlet process.
+    pub concentration: f64,
+    /// The observation with the best mean on the main surface, or without noise the best reward.
+    pub recommended: usize,
+}
+
+impl FittedModel {
+    /// The surface with the most members.
+    pub fn main_surface(&self) -> &Gp {
+        &self.surfaces[arg_max(self.surfaces.iter().map(|surface| surface.count() as f64))]
+    }
+
+    pub fn is_mixture(&self) -> bool {
+        self.surfaces.len() > 1
+    }
+
+    fn with_fantasies(&self, pending: &[Vec<f64>]) -> Box<Gp> {
+        let mut gp = Box::new(self.main_surface().clone());
+        for x in pending {
+            gp.add_fantasy(x);
+        }
+        gp
+    }
+
+    /// The ∞-GP's Thompson sample: from surface l with probability nₗ/(n + ν), and else from the prior.
+    fn draw_from_mixture(&self, stream: &mut Stream) -> SamplePath {
+        let mut odds: Vec<f64> = self.surfaces.iter().map(|surface| surface.count() as f64).collect();
+        odds.push(self.concentration);
+        match self.surfaces.get(stream.weighted(&odds)) {
+            Some(surface) => SamplePath::draw(surface, stream),
+            None => {
+                let prior = Gp::new(self.main_surface().hyperparameters.clone(), &[], &[]);
+                SamplePath::draw(&prior, stream)
+            }
+        }
+    }
+}
+
+/// What one update of the model hands to the next.
+#[derive(Clone, Debug)]
+enum InferenceState {
+    Fitted { theta: Vec<f64> },
+    Sampled(Mixture),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BayesOptimizer {
+    config: BayesConfig,
+    space: Space,
+    state: InferenceState,
+    stream: Stream,
+    pub x: Vec<Vec<f64>>,
+    pub rewards: Vec<f64>,
+}
+
+/// Improves each of the `elites` by L-BFGS on the acquisition function, and returns the new elites.
+fn polish(gp: &Gp, acquisition: Acquisition, elites: &[ScoredPoint], maximizer: &Maximizer) -> Vec<ScoredPoint> {
+    let bounds = vec![[0.0, 1.0]; maximizer.space.dimension()];
+    let descent = Descent { bounds: &bounds, steps: 30, tolerance: 1e-5 };
+    let mut loss = |x: &[f64]| {
+        let posterior = gp.predict_with_gradients(x);
+        let gradient = acquisition.gradient(&posterior).iter().map(|entry| -entry).collect();
+        (-acquisition.score(posterior.prediction), gradient)
+    };
+
+    let mut points = elites.to_vec();
+    for elite in elites {
+        let (optimum, _) = descent.minimize(&elite.x, &mut loss);
+        let x = maximizer.space.snap(&optimum);
+        points.push(ScoredPoint { score: acquisition.score(gp.predict(&x)), x });
+    }
+    maximizer.elites(&points)
+}
+
+fn add_means(totals: &mut [f64], gp: &Gp, points: &[Vec<f64>]) {
+    for (total, x) in totals.iter_mut().zip(points) {
+        *total += gp.mean(x);
+    }
+}
+
+impl BayesOptimizer {
+    pub fn new(config: BayesConfig, space: Space, seed: u64) -> Self {
+        let state = if config.is_fitted() {
+            InferenceState::Fitted { theta: config.prior().mean(space.dimension()) }
+        } else {
+            let surfaces = if config.strategy.is_mixture() { SURFACES } else { 1 };
+            InferenceState::Sampled(Mixture::new(config.prior(), space.dimension(), surfaces))
+        };
+        let stream = Stream::new(seed, "searcher", &[]);
+        Self { config, space, state, stream, x: vec![], rewards: vec![] }
+    }
+
+    pub fn tell(&mut self, x: Vec<f64>, reward: f64) {
+        self.x.push(x);
+        self.rewards.push(reward);
+    }
+
+    /// Makes later models allow for noise in the rewards.
+    pub fn expect_noise(&mut self) {
+        self.config.is_noiseless = false;
+    }
+
+    /// Fits the model to the observations. A sampler makes more sweeps for a recommendation that `is_final`.
+    pub async fn fit(&mut self, executor: &dyn Executor, is_final: bool) -> Result<FittedModel> {
+        executor.checkpoint().await?;
+        let standardizer = Standardizer::fit(&self.rewards);
+        let y = standardizer.standardize_all(&self.rewards);
+
+        let mut summed_means = vec![0.0; y.len()];
+        let mut model = FittedModel {
+            standardizer,
+            surfaces: vec![],
+            labels: vec![0; y.len()],
+            weights: vec![1.0],
+            concentration: 0.0,
+            recommended: 0,
+        };
+        match &mut self.state {
+            InferenceState::Fitted { theta } => {
+                model.surfaces = vec![self.config.prior().fit_from(theta, &self.x, &y, FIT_STEPS)];
+                add_means(&mut summed_means, model.main_surface(), &self.x);
+            }
+            InferenceState::Sampled(mixture) => {
+                let mut sweeps = if mixture.labels.is_empty() { BURN_IN_SWEEPS } else { SWEEPS_PER_UPDATE };
+                if is_final {
+                    sweeps += AVERAGED_SWEEPS;
+                }
+                for remaining in (0..sweeps).rev() {
+                    executor.checkpoint().await?;
+                    model.surfaces = mixture.sweep(&self.x, &y, &mut self.stream);
+                    if remaining < AVERAGED_SWEEPS {
+                        add_means(&mut summed_means, model.main_surface(), &self.x);
+                    }
+                }
+                model.labels = mixture.labels.clone();
+                model.weights = mixture.weights.clone();
+                model.concentration = mixture.concentration;
+            }
+        }
+        model.recommended = arg_max(if self.config.is_noiseless { y } else { summed_means });
+        Ok(model)
+    }
+
+    fn scorer(&mut self, model: &FittedModel, pending: &[Vec<f64>]) -> Scorer {
+        let stream = &mut self.stream;
+        let main = model.main_surface();
+        match self.config.strategy {
+            Strategy::LogEi => {
+                let best = self.x.iter().chain(pending).map(|x| main.mean(x)).fold(f64::MIN, f64::max);
+                Scorer::Analytic(model.with_fantasies(pending), Acquisition::LogEi(best))
+            }
+            Strategy::Ucb => Scorer::Analytic(model.with_fantasies(pending), Acquisition::Ucb(UCB_DEVIATIONS)),
+            Strategy::Thompson => Scorer::Paths(vec![(1.0, SamplePath::draw(main, stream))]),
+            Strategy::InfinityGp => Scorer::Paths(vec![(1.0, model.draw_from_mixture(stream))]),
+            Strategy::WeightedInfinityGp => {
+                let paths = model.surfaces.iter().map(|surface| SamplePath::draw(surface, stream));
+                Scorer::Paths(model.weights.iter().copied().zip(paths).collect())
+            }
+            Strategy::Random => Scorer::Constant,
+        }
+    }
+
+    /// The next point, and the function that it maximizes. The `pending` points are proposed but not evaluated.
+    pub async fn propose(
+        &mut self,
+        executor: &dyn Executor,
+        model: &FittedModel,
+        pending: &[Vec<f64>],
+    ) -> Result<(Vec<f64>, Scorer)> {
+        let is_fitted = self.config.is_fitted();
+        let scorer = self.scorer(model, pending);
+
+        let mut excluded = pending.to_vec();
+        // Only noise makes it worth measuring a point twice.
+        if self.config.is_noiseless {
+            excluded.extend_from_slice(&self.x);
+        }
+        let maximizer = Maximizer { space: &self.space, perturbation_sds: PERTURBATION_SDS, excluded: &excluded };
+
+        let count = if is_fitted { CANDIDATES_IF_FITTED } else { CANDIDATES_IF_SAMPLED };
+        let mut candidates = maximizer.candidates(count, &self.x, &mut self.stream);
+        if is_fitted {
+            // In many dimensions no uniform point falls near the best one, where the acquisition often peaks.
+            for _ in 0..LOCAL_CANDIDATES {
+                candidates.push(self.space.perturb(&self.x[model.recommended], LOCAL_SD, &mut self.stream));
+            }
+        }
+
+        let rough_scores = scorer.scores(executor, &candidates).await?;
+        let mut elites = maximizer.refine(&candidates, &rough_scores, &|x| scorer.score(x), &mut self.stream);
+        if is_fitted && let Scorer::Analytic(gp, acquisition) = &scorer {
+            elites = polish(gp, *acquisition, &elites, &maximizer);
+        }
+        Ok((elites.swap_remove(0).x, scorer))
+    }
+}

@@ -1,0 +1,128 @@
+//! The priors of a GP's hyperparameters, and their maximum a posteriori fit.
+
+use super::{Gp, Hyperparameters, Kernel};
+use talweg_core::optim::bounded::Descent;
+
+/// A fit begins on at most this many observations, where a step is cheap.
+const SMALL_SUBSET: usize = 160;
+/// It ends on at most this many, which settle a few length scales as well as more would.
+const LARGE_SUBSET: usize = 500;
+const STEPS_ON_LARGE_SUBSET: usize = 4;
+
+/// Independent normal priors on θ = (ln σ², ln ℓ₁, …, ln τ²).
+#[derive(Clone, Copy, Debug)]
+pub struct Prior {
+    pub(crate) kernel: Kernel,
+    /// The standard deviation of ln σ² and of each ln ℓ.
+    pub(crate) sd: f64,
+    /// Added to τ².
+    pub(crate) jitter: f64,
+    /// Without it, the noise is only the jitter.
+    pub(crate) infers_noise: bool,
+    /// Whether a constant mean is inferred, with the prior N(0, 1). Otherwise it is 0.
+    pub(crate) infers_mean: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Normal {
+    mean: f64,
+    sd: f64,
+}
+
+/// One item for each entry of θ.
+fn per_entry<T: Copy>(signal: T, length_scale: T, noise: T, dimension: usize) -> Vec<T> {
+    [vec![signal], vec![length_scale; dimension], vec![noise]].concat()
+}
+
+/// The number of inputs.
+fn dimension_of(theta: &[f64]) -> usize {
+    theta.len() - 2
+}
+
+impl Prior {
+    pub const fn new(kernel: Kernel) -> Self {
+        Self { kernel, sd: 1.0, jitter: 1e-6, infers_noise: true, infers_mean: true }
+    }
+
+    fn marginals(&self, dimension: usize) -> Vec<Normal> {
+        let signal = Normal { mean: 0.0, sd: self.sd };
+        let length_scale = Normal { mean: libm::log(0.3 * (dimension as f64).sqrt()), sd: self.sd };
+        let noise = Normal { mean: libm::log(0.01), sd: 3.0 };
+        per_entry(signal, length_scale, noise, dimension)
+    }
+
+    /// The prior mean of θ, where fits and samplers start.
+    pub(crate) fn mean(&self, dimension: usize) -> Vec<f64> {
+        self.marginals(dimension).iter().map(|marginal| marginal.mean).collect()
+    }
+
+    /// Up to a constant.
+    pub(crate) fn log_density(&self, theta: &[f64]) -> f64 {
+        let marginals = self.marginals(dimension_of(theta));
+        theta.iter().zip(marginals).map(|(entry, Normal { mean, sd })| -((entry - mean) / sd).powi(2) / 2.0).sum()
+    }
+
+    pub(crate) fn hyperparameters(&self, theta: &[f64], mean: f64) -> Hyperparameters {
+        let d = dimension_of(theta);
+        let noise = if self.infers_noise { libm::exp(theta[d + 1]) } else { 0.0 };
+        Hyperparameters {
+            kernel: self.kernel,
+            signal_variance: libm::exp(theta[0]),
+            length_scales: theta[1..=d].iter().map(|&entry| libm::exp(entry)).collect(),
+            noise_variance: self.jitter + noise,
+            mean,
+        }
+    }
+
+    /// The GP for θ, with the most probable constant mean.
+    fn model(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64]) -> Gp {
+        let mut gp = Gp::new(self.hyperparameters(theta, 0.0), x, y);
+        if self.infers_mean {
+            let statistics = gp.mean_statistics();
+            gp.set_mean(statistics.weighted_residual / (1.0 + statistics.precision));
+        }
+        gp
+    }
+
+    /// Minus the log posterior, and its gradient. The mean is optimal for each θ, so it adds nothing to the gradient.
+    fn loss(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64]) -> (f64, Vec<f64>) {
+        let d = dimension_of(theta);
+        let gp = self.model(theta, x, y);
+        let loss = gp.hyperparameters.mean.powi(2) / 2.0 - gp.log_likelihood() - self.log_density(theta);
+
+        let mut likelihood_gradient = gp.log_likelihood_gradient();
+        // The jitter's part of the noise does not depend on θ.
+        likelihood_gradient[d + 1] *= 1.0 - self.jitter / gp.hyperparameters.noise_variance;
+
+        let mut gradient = Vec::new();
+        for (i, Normal { mean, sd }) in self.marginals(d).into_iter().enumerate() {
+            gradient.push((theta[i] - mean) / (sd * sd) - likelihood_gradient[i]);
+        }
+        (loss, gradient)
+    }
+
+    /// Takes `steps` of L-BFGS from `theta`, on at most `size` evenly spaced observations.
+    fn minimize_on_subset(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64], size: usize, steps: usize) -> Vec<f64> {
+        let size = size.min(x.len());
+        let indices = (0..size).map(|index| index * x.len() / size);
+        let (x, y): (Vec<_>, Vec<_>) = indices.map(|index| (x[index].clone(), y[index])).unzip();
+
+        let bounds = per_entry([-10.0, 12.0], [-6.0, 6.0], [-25.0, 3.0], dimension_of(theta));
+        let descent = Descent { bounds: &bounds, steps, tolerance: 1e-3 };
+        descent.minimize(theta, &mut |theta| self.loss(theta, &x, &y)).0
+    }
+
+    /// The most probable GP that `steps` of L-BFGS reach from `theta`, which is updated for the next fit.
+    pub(super) fn fit_from(&self, theta: &mut Vec<f64>, x: &[Vec<f64>], y: &[f64], steps: usize) -> Gp {
+        *theta = self.minimize_on_subset(theta, x, y, SMALL_SUBSET, steps);
+        if x.len() > SMALL_SUBSET {
+            *theta = self.minimize_on_subset(theta, x, y, LARGE_SUBSET, STEPS_ON_LARGE_SUBSET);
+        }
+        self.model(theta, x, y)
+    }
+
+    /// The most probable GP that `steps` of L-BFGS reach from the prior mean.
+    pub fn fit(&self, dimension: usize, x: &[Vec<f64>], y: &[f64], steps: usize) -> Gp {
+        self.fit_from(&mut self.mean(dimension), x, y, steps)
+    }
+}
