@@ -4,7 +4,7 @@ use super::{KvCache, Model, Prediction};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 
-/// The tokens that a large model reads between two checkpoints.
+/// The tokens that a large model reads before a run can pause or end.
 pub const PREFILL_CHUNK: usize = 48;
 
 pub struct Sequences {

@@ -8,15 +8,15 @@ use talweg_lab::studies::Study;
 use talweg_lab::studies::targets::{at_most, of};
 
 fn pruning_targets(result: &Value) -> Vec<Claim> {
-    let own = of(result, "tyr", "perplexity");
+    let tyr = of(result, "tyr", "perplexity");
     let dense = result["dense"]["perplexity"].as_f64().unwrap_or(f64::NAN);
     let baselines = ["magnitude", "refit", "uniform", "surgeon"].map(|id| of(result, id, "perplexity"));
     let best = |seed: usize| baselines.iter().map(|baseline| baseline[seed]).fold(f64::INFINITY, f64::min);
-    let ratios = Vec::from_iter(own.iter().enumerate().map(|(seed, own)| own / best(seed)));
+    let ratios = Vec::from_iter(tyr.iter().enumerate().map(|(seed, perplexity)| perplexity / best(seed)));
     vec![
         at_most(
             "a perplexity within 8% of the dense model's",
-            &Vec::from_iter(own.iter().map(|own| own / dense - 1.0)),
+            &Vec::from_iter(tyr.iter().map(|perplexity| perplexity / dense - 1.0)),
             0.08,
             percent,
         ),
