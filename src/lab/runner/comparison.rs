@@ -59,6 +59,11 @@ impl Runner<'_> {
         self.progress.expect_runs(count);
     }
 
+    /// Reports the share of the current run that is done, for a stage whose checkpoints are not evenly spaced.
+    pub fn report_progress(&self, share_of_run: f64) {
+        self.host.progress(self.progress.fraction(share_of_run));
+    }
+
     /// A [`stage`](Self::stage) that counts as one run.
     pub async fn run<S: Stage>(&self, name: &str, stage: S) -> Result<Staged<S::Output>> {
         self.run_after(name, &stage, &|| ()).await

@@ -50,7 +50,7 @@ impl Progress {
         self.fraction(0.0)
     }
 
-    fn fraction(&self, share_of_run: f64) -> f64 {
+    pub fn fraction(&self, share_of_run: f64) -> f64 {
         let done = self.finished_runs.get() as f64 + share_of_run;
         (done / self.expected_runs.get().max(1) as f64).min(1.0)
     }
