@@ -1,5 +1,6 @@
-// One invocation makes a whole equivariant descent from one start, and gives its last loss. With no steps, that is the
-// loss map. src/symmetry/subspace.rs has the twin and lays out the inputs.
+// One invocation runs a whole equivariant descent from one start, and gives its final loss. With no steps, that is the
+// loss map. `Subspace::final_loss` in src/methods/equivariance/method/subspace.rs is the CPU version, and
+// `Subspace::job` lays out the inputs.
 
 struct Problem {
     inputs: u32,
@@ -20,16 +21,16 @@ struct Problem {
 @group(0) @binding(2) var<storage, read_write> losses: array<f32>;
 
 const RATE = 0u;
-// The teacher's own term of the loss.
+// The loss of a student that is zero.
 const CONSTANT = 1u;
 // Each cell's parameter.
 const ORBITS = 2u;
 const PI = 3.14159265;
 
-// A row of up to twelve weights, as MOST_INPUTS in src/symmetry/mod.rs allows.
+// A row of up to twelve weights, as MAX_INPUTS in src/methods/equivariance/method/mod.rs allows.
 alias Row = mat3x4f;
 
-// As many as MOST_PARAMETERS there.
+// As many as MAX_PARAMETERS there.
 var<private> p: array<f32, 48>;
 var<private> slope: array<f32, 48>;
 
@@ -64,7 +65,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     for (var t = 0u; t <= problem.steps; t++) {
         var loss = inputs[CONSTANT];
-        // By symmetry, one neuron speaks for its whole block.
+        // By symmetry, a block's first neuron determines its whole term and gradient.
         for (var block = 0u; block < problem.blocks; block++) {
             let leader = u32(inputs[problem.leaders + 2u * block]);
             let u = row_of(leader);

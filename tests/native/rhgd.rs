@@ -14,7 +14,7 @@ use talweg_core::optim::linear::Spectrum;
 use talweg_core::optim::{FullOracle, Oracle};
 use talweg_core::random::Stream;
 use talweg_lab::claims::mean;
-use talweg_methods::rhgd::method::{Ball, Flights, Flow};
+use talweg_methods::rhgd::method::{Ball, Flow, IntegrationTime};
 
 const BOWL: &str = "(x^2 + x y + 4y^2)/2";
 const START: [f64; 2] = [2.0, -1.0];
@@ -26,17 +26,19 @@ fn exact(formula: &str, start: &[f64]) -> Flow {
     }
 }
 
-fn random(alpha_hat: f64, seed: u64) -> Flights {
-    Flights::Random { alpha_hat, stream: Stream::new(seed, "test", &[]) }
+fn random(alpha_hat: f64, seed: u64) -> IntegrationTime {
+    IntegrationTime::Random { alpha_hat, stream: Stream::new(seed, "test", &[]) }
 }
 
 #[test]
 fn each_stop_lowers_the_loss_by_the_energy_that_it_discards() {
     let mut bowl = oracle(BOWL, &START);
     for (flow, tolerance) in [(exact(BOWL, &START), 1e-12), (Flow::Leapfrog(0.001), 1e-5)] {
-        let mut ball = Ball::released(&START, random(0.5, 1));
+        let mut ball = Ball::at_rest(&START, random(0.5, 1));
         let mut loss = bowl.loss(&START);
-        (1..=80).for_each(|step| ball.roll_until(0.1 * f64::from(step), &flow, &mut bowl));
+        for step in 1..=80 {
+            ball.advance_to(0.1 * f64::from(step), &flow, &mut bowl);
+        }
         assert!(ball.stops.len() > 4);
         for stop in &ball.stops {
             loss -= stop.discarded;
@@ -61,18 +63,16 @@ fn a_random_flight_shrinks_the_square_as_its_formula_says() {
     let lambda = 3.0;
     let gamma_squared = 16.0 * 2.0 / 5.0;
     let flow = exact("1.5x^2", &[1.0]);
-    let mut flights = random(2.0, 0);
+    let mut integration_time = random(2.0, 0);
     let mut line = oracle("1.5x^2", &[1.0]);
     let square = |_| {
         let mut x = vec![1.0];
-        flow.advance(&mut x, &mut vec![0.0], flights.next(0.0), &mut line);
+        flow.advance(&mut x, &mut vec![0.0], integration_time.next(0.0), &mut line);
         x[0] * x[0]
     };
-    assert_near(
-        &[mean(&(0..40_000).map(square).collect::<Vec<_>>())],
-        &[1.0 - 2.0 * lambda / (gamma_squared + 4.0 * lambda)],
-        0.006,
-    );
+    let squares: Vec<f64> = (0..40_000).map(square).collect();
+    let expected = 1.0 - 2.0 * lambda / (gamma_squared + 4.0 * lambda);
+    assert_near(&[mean(&squares)], &[expected], 0.006);
 }
 
 #[test]
@@ -120,10 +120,9 @@ fn iterations(report: &Value) -> Vec<f64> {
 fn the_races_have_the_prototypes_counts() {
     let race = report(json!({"lab": "rhgd", "kappa": 100, "seeds": 1}));
     let counts = iterations(&race);
-    assert_eq!(
-        (counts[1], counts[3], number(&race["result"]["methods"][0]["gradients"][0])),
-        (115.0, 951.0, 2.0 * counts[0])
-    );
+    assert_eq!((counts[1], counts[3]), (115.0, 951.0));
+    assert_eq!(number(&race["result"]["methods"][0]["gradients"][0]), 2.0 * counts[0]);
+
     let data = report(json!({"lab": "rhgd", "preset": "data", "seeds": 1}));
     assert_near(&numbers(&data["result"]["minimum"]), &[0.042_655_627_3], 1e-10);
     assert_eq!((iterations(&data)[1], iterations(&data)[3]), (1666.0, 3452.0));

@@ -8,7 +8,7 @@ use crate::support::{Dice, numbers, rows};
 use serde_json::{Value, json};
 use talweg_core::scalar::{dot, max_abs, plus_scaled};
 use talweg_methods::equivariance::method::detector::detect;
-use talweg_methods::equivariance::method::{Action, Block, Group, Subspace, Teacher};
+use talweg_methods::equivariance::method::{Action, Block, Family, Group, Subspace, Teacher};
 
 fn cases(key: &str) -> Vec<Value> {
     let cases = reference("equivariance")[key].as_array().expect("cases").clone();
@@ -29,8 +29,9 @@ fn identity(n: usize) -> Teacher {
     Teacher::new((0..n * n).map(|cell| f64::from(cell / n == cell % n)).collect(), n)
 }
 
-fn story(mut spec: Value) -> Value {
-    (spec["lab"], spec["resolution"]) = (json!("equivariance"), json!(8));
+fn run_lab(mut spec: Value) -> Value {
+    spec["lab"] = json!("equivariance");
+    spec["resolution"] = json!(8);
     spec["seeds"] = spec.get("seeds").cloned().unwrap_or(json!(1));
     report(spec)
 }
@@ -63,10 +64,13 @@ fn bases_and_detections_match_the_prototype() {
         let orbits = Subspace::new(&action(&case["hidden_gens"]), &action(&case["input_gens"])).orbits;
         assert_eq!(orbits.iter().map(|&id| id as f64).collect::<Vec<_>>(), numbers(&case["orbit_id"]));
         let name = case["group"].as_str().expect("a name");
-        assert_eq!(
-            Group::new(name.as_bytes()[0].into(), name[1..].parse().expect("a size")).inputs,
-            action(&case["input_gens"])
-        );
+        let (letter, n) = name.split_at(1);
+        let family = match letter {
+            "C" => Family::Cyclic,
+            "D" => Family::Dihedral,
+            _ => Family::Symmetric,
+        };
+        assert_eq!(Group::new(family, n.parse().expect("a size")).inputs, action(&case["input_gens"]));
     }
     for case in cases("detect") {
         let found = detect(&numbers(&case["W"]), &group_of(&case));
@@ -79,8 +83,10 @@ fn bases_and_detections_match_the_prototype() {
 fn descent_finds_the_prototypes_traps_which_are_critical_in_the_whole_space() {
     for case in cases("traps") {
         let n = number(&case["n"]) as usize;
-        let trap = story(json!({"group": format!("S{n}"), "relaxed_steps": 1}))["result"]["trap"].take();
-        ["a", "b", "loss"].iter().for_each(|key| assert_near(&[number(&trap[key])], &[number(&case[key])], 1e-9));
+        let trap = run_lab(json!({"group": format!("S{n}"), "relaxed_steps": 1}))["result"]["trap"].take();
+        for key in ["a", "b", "loss"] {
+            assert_near(&[number(&trap[key])], &[number(&case[key])], 1e-9);
+        }
         let weights = numbers(&trap["weights"]);
         assert!(trap["is_trap"] == true && max_abs(&identity(n).loss_and_gradient(&weights).1) < 1e-10);
         let mut spectrum: Vec<f64> = identity(n)
@@ -97,12 +103,19 @@ fn descent_finds_the_prototypes_traps_which_are_critical_in_the_whole_space() {
 
 #[test]
 fn parameters_are_counted_by_burnside() {
-    for (family, n, natural) in [('S', 4, 2), ('S', 5, 2), ('C', 5, 5), ('C', 6, 6), ('D', 5, 3), ('D', 6, 4)] {
+    for (family, n, natural) in [
+        (Family::Symmetric, 4, 2),
+        (Family::Symmetric, 5, 2),
+        (Family::Cyclic, 5, 5),
+        (Family::Cyclic, 6, 6),
+        (Family::Dihedral, 5, 3),
+        (Family::Dihedral, 6, 4),
+    ] {
         let group = Group::new(family, n);
-        assert_eq!(group.block(Block::Natural).map(|block| block.1).as_ref(), Some(&group.inputs));
+        assert_eq!(group.block(Block::Natural).as_ref(), Some(&group.inputs));
         assert_eq!(Subspace::new(&group.inputs, &group.inputs).dimension, natural);
-        for (_, hidden) in Block::ALL.iter().filter_map(|(_, block)| group.block(*block)) {
-            let elements = group.inputs.beside(&hidden).elements(group.order).expect("an action");
+        for hidden in Block::ALL.iter().filter_map(|(_, block)| group.block(*block)) {
+            let elements = group.inputs.direct_sum(&hidden).elements(group.order).expect("an action");
             let fixed = |element: &[usize], points: std::ops::Range<usize>| {
                 points.filter(|&point| element[point] == point).count()
             };
@@ -118,16 +131,16 @@ fn parameters_are_counted_by_burnside() {
 
 #[test]
 fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
-    let group = Group::new('D', 4);
+    let group = Group::new(Family::Dihedral, 4);
     let mut dice = Dice::new(0);
     let mut random = |count: usize| (0..count).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>();
-    let hidden = [Block::Edges, Block::Regular].map(|block| group.block(block).expect("a block").1);
-    let hidden = hidden[0].beside(&hidden[1]);
+    let hidden = [Block::Edges, Block::Regular].map(|block| group.block(block).expect("a block"));
+    let hidden = hidden[0].direct_sum(&hidden[1]);
     let subspace = Subspace::new(&hidden, &group.inputs);
     let teacher = identity(4);
     let parameters = random(subspace.dimension);
     let x = random(4);
-    let way = random(48);
+    let direction = random(48);
     let weights = subspace.weights(&parameters);
     let output = |x: &[f64]| weights.chunks(4).map(|row| dot(row, x).max(0.0)).sum::<f64>();
     for generator in &group.inputs.0 {
@@ -135,8 +148,9 @@ fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
     }
     let (loss, gradient) = teacher.loss_and_gradient(&weights);
     assert_near(&subspace.project(&gradient), &gradient, 1e-12);
-    let [before, after] = [-1e-6, 1e-6].map(|step| teacher.loss_and_gradient(&plus_scaled(&weights, step, &way)).0);
-    assert_near(&[dot(&gradient, &way)], &[(after - before) / 2e-6], 1e-7);
+    let [before, after] =
+        [-1e-6, 1e-6].map(|step| teacher.loss_and_gradient(&plus_scaled(&weights, step, &direction)).0);
+    assert_near(&[dot(&gradient, &direction)], &[(after - before) / 2e-6], 1e-7);
     let stepped = teacher.loss_and_gradient(&plus_scaled(&weights, -0.1, &gradient)).0;
     assert_near(&[0, 1].map(|steps| subspace.final_loss(&teacher, &parameters, 0.1, steps)), &[loss, stepped], 1e-12);
 
@@ -145,13 +159,13 @@ fn an_equivariant_network_is_invariant_and_so_are_its_loss_and_gradient() {
     let conjugate =
         hidden.0.iter().map(|generator| (0..12).map(|neuron| 11 - generator[11 - neuron]).collect()).collect();
     assert_eq!(detect(&reordered, &group).action, Some(Action(conjugate)));
-    let verdicts = [&weights, &reordered, &way].map(|weights| detect(weights, &group).verdict(&hidden));
+    let verdicts = [&weights, &reordered, &direction].map(|weights| detect(weights, &group).verdict(&hidden).name());
     assert_eq!(verdicts, ["same", "relabelled", "not equivariant"]);
 }
 
 #[test]
 fn no_descent_crosses_the_wall() {
-    let group = Group::new('S', 3);
+    let group = Group::new(Family::Symmetric, 3);
     let subspace = Subspace::new(&group.inputs, &group.inputs);
     for (cell, rate) in (0..400).flat_map(|cell| [0.1, 0.5, 1.5].map(|rate| (cell, rate))) {
         let a = -1.49 + 0.157 * f64::from(cell % 20);
@@ -166,22 +180,22 @@ fn no_descent_crosses_the_wall() {
 
 #[test]
 fn relaxing_escapes_for_three_inputs_but_not_for_six_or_without_a_nudge() {
-    let three = story(json!({"seeds": 5, "relax": true}));
+    let three = run_lab(json!({"seeds": 5, "relax": true}));
     assert_eq!(
         (&three["result"]["escapes"], &three["claims"][1]["verdict"]),
         (&json!(vec!["relabelled"; 5]), &json!("holds"))
     );
-    let six = story(json!({"group": "S6", "seeds": 5, "relaxed_steps": 1500}));
+    let six = run_lab(json!({"group": "S6", "seeds": 5, "relaxed_steps": 1500}));
     assert_eq!((&six["result"]["relaxed"]["escaped"], &six["claims"][1]["verdict"]), (&json!(false), &json!("fails")));
-    let still = &story(json!({"noise": 0}))["result"];
+    let still = &run_lab(json!({"noise": 0}))["result"];
     assert_eq!((&still["relaxed"]["verdict"], &still["relaxed"]["loss"]), (&json!("same"), &still["trap"]["loss"]));
-    assert_eq!(story(json!({"group": "C3"}))["result"]["trap"]["is_trap"], false);
+    assert_eq!(run_lab(json!({"group": "C3"}))["result"]["trap"]["is_trap"], false);
 }
 
 #[test]
 fn a_wrong_representation_stalls_and_relaxes_to_the_teachers() {
     for (preset, stall, sizes) in [("edges", 0.0827, vec![4.0]), ("split", 0.051, vec![2.0, 2.0])] {
-        let report = story(json!({"preset": preset, "relax": true}));
+        let report = run_lab(json!({"preset": preset, "relax": true}));
         let relaxed = &report["result"]["relaxed"];
         assert_near(&[number(&report["result"]["trap"]["loss"])], &[stall], 5e-4);
         assert_eq!(relaxed["verdict"], "different type");
@@ -207,7 +221,7 @@ fn every_block_and_teacher_runs_or_is_refused_with_the_cause() {
             (json!(["edges", "alternating"]), "identity"),
         ] {
             let spec = json!({"group": group, "hidden": hidden, "teacher": teacher, "relax": true, "steps": 20, "relaxed_steps": 20, "start": [0, 0]});
-            assert!(number(&story(spec)["result"]["relaxed"]["loss"]).is_finite());
+            assert!(number(&run_lab(spec)["result"]["relaxed"]["loss"]).is_finite());
         }
     }
     for (spec, expected) in [

@@ -17,10 +17,10 @@ use talweg_core::optim::tradeoff::{Constants, End, Tradeoff};
 use talweg_core::optim::{FullOracle, Oracle};
 use talweg_core::random::Distribution;
 use talweg_core::scalar::{distance, dot, norm, plus_scaled};
-use talweg_methods::hessian_tradeoff::method::{Quest, Recipe, cubic_step};
+use talweg_methods::hessian_tradeoff::method::{CountedRun, SolverConfig, Status, cubic_step};
 
 const ROSENBROCK: &str = "(1 - x)^2 + 100*(y - x^2)^2";
-const USUAL: Constants = Constants { epsilon: 1e-4, radius: 0.1, l1: 1500.0, l2: 2500.0, patience: Some(30.0) };
+const DEFAULTS: Constants = Constants { epsilon: 1e-4, radius: 0.1, l1: 1500.0, l2: 2500.0, patience: Some(30.0) };
 
 /// Counts gradients and Hessians.
 struct Counted<O> {
@@ -54,17 +54,17 @@ fn counted(formula: &str, start: &[f64]) -> Counted<impl FullOracle + use<>> {
     Counted { inner: oracle(formula, start), counts: [0; 2] }
 }
 
-fn finished(recipe: Recipe, formula: &str, start: &[f64]) -> (Quest, Vec<Vec<f64>>) {
-    let mut quest = Quest::new(recipe, start, 1e-4);
+fn finished(config: SolverConfig, formula: &str, start: &[f64]) -> (CountedRun, Vec<Vec<f64>>) {
+    let mut run = CountedRun::new(config, start, 1e-4);
     let mut counted = counted(formula, start);
     let mut path = Vec::new();
-    while quest.arrived.is_none() {
-        quest.advance(&mut counted);
-        path.push(quest.x.clone());
+    while run.status == Status::Running {
+        run.advance(&mut counted);
+        path.push(run.x.clone());
     }
-    assert_eq!(counted.counts, [quest.gradients, quest.hessians]);
-    assert!(norm(&counted.gradient(&quest.x)) <= 1e-4);
-    (quest, path)
+    assert_eq!(counted.counts, [run.gradients, run.hessians]);
+    assert!(norm(&counted.gradient(&run.x)) <= 1e-4);
+    (run, path)
 }
 
 fn spectrum(case: &Value) -> Spectrum {
@@ -80,7 +80,7 @@ fn metrics_and_cubic_steps_match_their_vectors() {
     let reference = reference("hessian-tradeoff");
     for case in items(&reference["metrics"]) {
         for (name, patience) in [("playground", Some(30.0)), ("paper", None)] {
-            let constants = Constants { l1: number(&case["L1"]), patience, ..USUAL };
+            let constants = Constants { l1: number(&case["L1"]), patience, ..DEFAULTS };
             for (index, row) in matrix(&case[name]).iter().enumerate() {
                 let axis: Vec<f64> = (0..row.len()).map(|other| f64::from(other == index)).collect();
                 assert_near(
@@ -137,18 +137,20 @@ fn rounds_and_totals_match_their_vectors() {
 #[test]
 fn lazy_cubic_newton_matches_its_vector() {
     let case = &reference("hessian-tradeoff")["lazy_cubic"];
-    let (quest, path) = finished(Recipe::LazyCubic { c: number(&case["M"]), period: 10 }, ROSENBROCK, &[-1.2, 1.0]);
+    let (run, path) = finished(SolverConfig::LazyCubic { c: number(&case["M"]), period: 10 }, ROSENBROCK, &[-1.2, 1.0]);
     assert_near(&path[..25].concat(), &numbers(&case["x"]), 1e-7);
-    assert_eq!(json!([quest.gradients, quest.hessians]), json!([case["gradients"], case["hessians"]]));
+    assert_eq!(json!([run.gradients, run.hessians]), json!([case["gradients"], case["hessians"]]));
 }
 
 #[test]
 fn the_baselines_have_the_prototypes_counts() {
-    let restarted = Recipe::RestartedAgd(Constants { l1: 800.0, patience: Some(300.0), ..USUAL });
-    for (recipe, count) in
-        [(Recipe::Descent { eta: 0.0019 }, 10_786), (restarted, 2156), (Recipe::GradientRestart { eta: 0.001 }, 312)]
-    {
-        assert_eq!(finished(recipe, ROSENBROCK, &[-1.2, 1.0]).0.gradients, count, "{recipe:?}");
+    let restarted = SolverConfig::RestartedAgd(Constants { l1: 800.0, patience: Some(300.0), ..DEFAULTS });
+    for (config, count) in [
+        (SolverConfig::GradientDescent { eta: 0.0019 }, 10_786),
+        (restarted, 2156),
+        (SolverConfig::GradientRestart { eta: 0.001 }, 312),
+    ] {
+        assert_eq!(finished(config, ROSENBROCK, &[-1.2, 1.0]).0.gradients, count, "{config:?}");
     }
 }
 
@@ -171,20 +173,20 @@ fn a_cubic_step_is_stationary_and_global_even_in_the_hard_case() {
 
 #[test]
 fn a_tiny_change_keeps_the_counts_and_a_rotation_rotates_the_path() {
-    let (plain, path) = finished(Recipe::Tradeoff(USUAL), ROSENBROCK, &[-1.2, 1.0]);
-    let nudged = finished(Recipe::Tradeoff(USUAL), ROSENBROCK, &[-1.2 + 1e-13, 1.0]).0;
+    let (plain, path) = finished(SolverConfig::Tradeoff(DEFAULTS), ROSENBROCK, &[-1.2, 1.0]);
+    let nudged = finished(SolverConfig::Tradeoff(DEFAULTS), ROSENBROCK, &[-1.2 + 1e-13, 1.0]).0;
     assert_eq!([plain.gradients, plain.hessians], [nudged.gradients, nudged.hessians]);
     let turn = |x: &[f64]| [0.6 * x[0] - 0.8 * x[1], 0.8 * x[0] + 0.6 * x[1]];
     let turned = "(1 - (0.6x + 0.8y))^2 + 100((0.6y - 0.8x) - (0.6x + 0.8y)^2)^2";
     let expected: Vec<f64> = path.iter().flat_map(|x| turn(x)).collect();
-    assert_near(&finished(Recipe::Tradeoff(USUAL), turned, &turn(&[-1.2, 1.0])).1.concat(), &expected, 1e-8);
+    assert_near(&finished(SolverConfig::Tradeoff(DEFAULTS), turned, &turn(&[-1.2, 1.0])).1.concat(), &expected, 1e-8);
 }
 
 #[test]
 fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain() {
     // Where |x| ≤ 1.2, the Hessian changes by at most 6|x| ≤ 8 per unit.
     let formula = "(x^2 - 1)^2/4 + 50y^2";
-    let constants = Constants { epsilon: 1e-6, radius: 0.02, l1: 100.0, l2: 8.0, ..USUAL };
+    let constants = Constants { epsilon: 1e-6, radius: 0.02, l1: 100.0, l2: 8.0, ..DEFAULTS };
     let mut x = vec![0.0, 1.0];
     let mut method = Tradeoff::new(constants);
     let mut ridge = oracle(formula, &[0.0, 1.0]);
@@ -206,8 +208,8 @@ fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain()
         );
         let hessian = ridge.hessian(&plus_scaled(&anchor.x, 0.02, &[1.0, 0.0]));
         let whiten = |v: &[f64]| anchor.metric.apply(&|phi| phi.powf(-0.5), v);
-        let tamed = [[1.0, 0.0], [0.0, 1.0]].map(|axis| whiten(&times(&hessian, &whiten(&axis))));
-        assert!(Spectrum::of(&tamed).expect("a matrix").values.iter().all(|value| value.abs() <= 1.0));
+        let whitened = [[1.0, 0.0], [0.0, 1.0]].map(|axis| whiten(&times(&hessian, &whiten(&axis))));
+        assert!(Spectrum::of(&whitened).expect("a matrix").values.iter().all(|value| value.abs() <= 1.0));
     }
     assert!(curvature_steps > 10 && (x[0].abs() - 1.0).abs() < 1e-5);
 }
@@ -216,19 +218,19 @@ fn anchors_are_apart_their_metrics_tame_the_curvature_and_curvature_steps_gain()
 fn the_logistic_loss_has_its_derivatives() {
     let mut loss = Logistic::new(&samples::breast_cancer().standardised(|_| true, false), 1e-2, 0.3);
     let mut dice = Dice::new(5);
-    let [x, way] = [(); 2].map(|()| (0..31).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>());
-    let [ahead, behind] = [1e-6, -1e-6].map(|step| plus_scaled(&x, step, &way));
-    assert_near(&[(loss.loss(&ahead) - loss.loss(&behind)) / 2e-6], &[dot(&loss.gradient(&x), &way)], 1e-7);
+    let [x, direction] = [(); 2].map(|()| (0..31).map(|_| dice.between(-1.0, 1.0)).collect::<Vec<f64>>());
+    let [ahead, behind] = [1e-6, -1e-6].map(|step| plus_scaled(&x, step, &direction));
+    assert_near(&[(loss.loss(&ahead) - loss.loss(&behind)) / 2e-6], &[dot(&loss.gradient(&x), &direction)], 1e-7);
     let change: Vec<f64> =
         plus_scaled(&loss.gradient(&ahead), -1.0, &loss.gradient(&behind)).iter().map(|change| change / 2e-6).collect();
-    assert_near(&change, &times(&loss.hessian(&x), &way), 1e-7);
+    assert_near(&change, &times(&loss.hessian(&x), &direction), 1e-7);
 }
 
 #[test]
 fn the_lab_charts_the_prototypes_counts_and_names_a_saddle() {
     let result = report(json!({"lab": "hessian-tradeoff", "seeds": 1}))["result"].take();
     let counts: Vec<Value> =
-        items(&result["sweep"]).iter().map(|bill| json!([bill["gradients"], bill["hessians"]])).collect();
+        items(&result["sweep"]).iter().map(|run| json!([run["gradients"], run["hessians"]])).collect();
     assert_eq!(
         json!(counts),
         json!([[7621, 1], [5592, 3], [2824, 11], [1454, 31], [677, 78], [507, 313], [1161, 1099]])

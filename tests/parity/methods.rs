@@ -10,7 +10,7 @@ use talweg_gpu::Gpu;
 use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
 use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
 use talweg_methods::covering::method::{Body, Region, Solid};
-use talweg_methods::equivariance::method::{Block, Group, Subspace, Teacher};
+use talweg_methods::equivariance::method::{Block, Family, Group, Subspace, Teacher};
 use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
 async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
@@ -131,12 +131,13 @@ async fn gains_agree_with_pymoo_botorch_and_the_cpu() {
 async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
     let gpu = Gpu::request().await.expect("an adapter");
     let mut dice = Dice::new(0);
-    for (group, blocks) in
-        [(Group::new('S', 3), &[Block::Natural][..]), (Group::new('D', 11), &[Block::Edges, Block::Trivial])]
-    {
+    for (group, blocks) in [
+        (Group::new(Family::Symmetric, 3), &[Block::Natural][..]),
+        (Group::new(Family::Dihedral, 11), &[Block::Edges, Block::Trivial]),
+    ] {
         let n = group.inputs.points();
         let hidden =
-            blocks.iter().filter_map(|&block| Some(group.block(block)?.1)).reduce(|layer, block| layer.beside(&block));
+            blocks.iter().filter_map(|&block| group.block(block)).reduce(|layer, block| layer.direct_sum(&block));
         let subspace = Subspace::new(&hidden.expect("a layer"), &group.inputs);
         let teacher = Teacher::new((0..n * n).map(|cell| f64::from(cell / n == cell % n)).collect(), n);
         let mut starts: Vec<Vec<f64>> =
@@ -144,7 +145,7 @@ async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
         starts.extend([vec![0.0; subspace.dimension], vec![0.4; subspace.dimension]]);
         for steps in [0, 10] {
             let twin: Vec<f64> = starts.iter().map(|start| subspace.final_loss(&teacher, start, 0.1, steps)).collect();
-            let tolerance = 2e-5 * twin.iter().fold(teacher.energy, |largest, &loss| largest.max(loss));
+            let tolerance = 2e-5 * twin.iter().fold(teacher.loss_at_zero, |largest, &loss| largest.max(loss));
             assert_within(&on_gpu(&gpu, subspace.job(&teacher, &starts, 0.1, steps)).await, &twin, tolerance, "losses");
         }
     }

@@ -1,24 +1,28 @@
-//! The `equivariance` lab: a constraint makes a wall, the wall makes a trap, and relaxing the constraint opens it.
+//! The `equivariance` lab: tied weights can trap descent in a local minimum, which untying them turns into a saddle.
 
-mod drawings;
+mod claims;
+mod descent;
+mod figures;
+mod landscapes;
 mod listing;
-mod maps;
 pub mod method;
-mod outcome;
+mod paper;
 mod problem;
+mod relaxation;
+mod report;
 pub(crate) mod result;
-mod story;
 mod studies;
 
 pub(crate) use listing::listing;
 
 use problem::Problem;
+use relaxation::{DescentConfig, Jitter};
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::report::Report;
-use talweg_core::spec::{Param, Range, Reader, Shortcut};
-use talweg_lab::paper::{self, Paper, Preset};
+use talweg_core::spec::{Param, Range, Reader};
+use talweg_lab::paper::{Paper, Preset, read_preset, read_seeds};
 use talweg_lab::{Experiment, Lab, Runner};
 
 pub const LAB: Lab = Lab {
@@ -45,76 +49,70 @@ fn presets() -> Vec<Preset> {
 
 struct Equivariance {
     problem: Problem,
+    /// The point (a, b) of the equivariant plane.
     start: [f64; 2],
-    jitter: f64,
-    rate: f64,
-    steps: usize,
-    noise: f64,
-    relaxed_steps: usize,
+    jitter: Jitter,
+    config: DescentConfig,
     shows_relaxed: bool,
     resolution: usize,
     seeds: Vec<u64>,
 }
 
+fn read_start(reader: &mut Reader) -> Result<[f64; 2]> {
+    let help = "a, the first neuron's weight from the first input, and b, all its others.";
+    let check_pair = |start: Vec<f64>| match start.len() {
+        2 => Ok(start),
+        _ => Err(Error::input("The start is [a, b].")),
+    };
+    let range = Range::closed(-100.0, 100.0);
+    let start = reader.numbers(Param::new("start", "Start", help), range, &[-0.5, 0.5], &check_pair)?;
+    Ok([start[0], start[1]])
+}
+
+fn read_jitter(reader: &mut Reader, problem: &Problem, seed: u64) -> Result<Jitter> {
+    let is_plane = problem.subspace.dimension <= 2;
+    let help = "Where there are more than two parameters, the noise added to each at the start.";
+    let param = Param::new("jitter", "Jitter", help);
+    let param = if is_plane { param.hidden() } else { param };
+    let size = reader.number(param.number(0.1, Range::closed(0.0, 10.0).slider(0.0, 1.0)))?;
+    Ok(Jitter { size: if is_plane { 0.0 } else { size }, seed })
+}
+
+fn read_descent_config(reader: &mut Reader, problem: &Problem) -> Result<DescentConfig> {
+    let param = Param::new("lr", "Rate", "The rate of gradient descent, times the number of hidden neurons.");
+    let lr = reader.number(param.number(1.5, Range::closed(1e-3, 3.5).log_slider(0.1, 3.5)))?;
+
+    let steps_range = Range::whole(1, 20_000).log_slider(50.0, 10_000.0);
+    let param = Param::new("steps", "Constrained steps", "The most steps under the constraint.");
+    let constrained_steps = reader.count(param.number(3000.0, steps_range))?;
+    let param = Param::new("relaxed_steps", "Relaxed steps", "The most steps without it.");
+    let relaxed_steps = reader.count(param.number(4000.0, steps_range))?;
+
+    let help = "The noise added to every weight on relaxing. Without it, nothing breaks the symmetry.";
+    let param = Param::new("noise", "Nudge", help).main();
+    let nudge = reader.number(param.number(0.01, Range::closed(0.0, 10.0).slider(0.0, 0.3)))?;
+
+    Ok(DescentConfig { rate: lr / problem.subspace.neurons() as f64, constrained_steps, relaxed_steps, nudge })
+}
+
 impl Equivariance {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        paper::read_preset(reader, presets(), "trap")?;
+        read_preset(reader, presets(), "trap")?;
         let problem = Problem::read(reader)?;
-        let param =
-            Param::new("start", "Start", "a, the first neuron's weight from the first input, and b, all its others.");
-        let pair =
-            |start: Vec<f64>| if start.len() == 2 { Ok(start) } else { Err(Error::input("The start is [a, b].")) };
-        let start = reader.numbers(param, Range::closed(-100.0, 100.0), &[-0.5, 0.5], &pair)?;
-        let param = Param::new(
-            "jitter",
-            "Jitter",
-            "Where there are more than two parameters, the noise added to each at the start.",
-        );
-        let is_plane = problem.subspace.dimension <= 2;
-        let jitter = reader.number(
-            if is_plane { param.hidden() } else { param }.number(0.1, Range::closed(0.0, 10.0).slider(0.0, 1.0)),
-        )?;
-        let param = Param::new("lr", "Rate", "The rate of gradient descent, times the number of hidden neurons.");
-        let rate = reader.number(param.number(1.5, Range::closed(1e-3, 3.5).log_slider(0.1, 3.5)))?
-            / problem.subspace.neurons() as f64;
-        let mut steps = |name, label, help, default: f64| {
-            reader.count(
-                Param::new(name, label, help).number(default, Range::whole(1, 20_000).log_slider(50.0, 10_000.0)),
-            )
-        };
-        let constrained_steps = steps("steps", "Constrained steps", "The most steps under the constraint.", 3000.0)?;
-        let relaxed_steps = steps("relaxed_steps", "Relaxed steps", "The most steps without it.", 4000.0)?;
-        let param = Param::new(
-            "noise",
-            "Nudge",
-            "The noise added to every weight on relaxing. Without it, nothing breaks the symmetry.",
-        );
-        let noise = reader.number(param.main().number(0.01, Range::closed(0.0, 10.0).slider(0.0, 0.3)))?;
-        let param = Param::new(
-            "relax",
-            "Relax the constraint",
-            "Whether the figures go on past the trap. The result always does.",
-        );
-        let shows_relaxed = reader.flag(param.main(), false)?;
-        let param =
-            Param::new("resolution", "Resolution", "The starts across the map of basins. A large network gets fewer.");
-        let resolution = reader.count(param.number(96.0, Range::whole(4, 512).log_slider(16.0, 256.0)))?;
-        let seeds = paper::read_seeds(reader, seed, 10)?;
+        let start = read_start(reader)?;
+        let jitter = read_jitter(reader, &problem, seed)?;
+        let config = read_descent_config(reader, &problem)?;
+
+        let help = "Whether the figures go on past the trap. The result always does.";
+        let shows_relaxed = reader.flag(Param::new("relax", "Relax the constraint", help).main(), false)?;
+
+        let help = "The starts across the map of basins. A large network gets fewer.";
+        let range = Range::whole(4, 512).log_slider(16.0, 256.0);
+        let resolution = reader.count(Param::new("resolution", "Resolution", help).number(96.0, range))?;
+
+        let seeds = read_seeds(reader, seed, 10)?;
         reader.resets_later_keys("preset", &[]);
-        let start = [start[0], start[1]];
-        let jitter = if is_plane { 0.0 } else { jitter };
-        Ok(Self {
-            problem,
-            start,
-            jitter,
-            rate,
-            steps: constrained_steps,
-            noise,
-            relaxed_steps,
-            shows_relaxed,
-            resolution,
-            seeds,
-        })
+        Ok(Self { problem, start, jitter, config, shows_relaxed, resolution, seeds })
     }
 }
 
@@ -124,28 +122,6 @@ impl Experiment for Equivariance {
     }
 
     fn paper(&self) -> Option<Paper> {
-        Some(Paper {
-            idea: "To respect a symmetry, a network ties its weights together. But every network has a second symmetry: its \
-                   hidden neurons can be reordered. Where all neurons are equal they get equal gradients, so descent never \
-                   crosses that set. In the full space it is easy to walk round, but in the small tied space it can be a \
-                   wall, with a minimum on the wrong side. Untie the weights, and that minimum may be only a saddle. The \
-                   network then slides into another tied space, in which the group moves the neurons differently.",
-            formula: &[
-                "<msub><mi>f</mi><mi>W</mi></msub><mtext>(</mtext><mi>x</mi><mtext>)</mtext><mo>=</mo><munder><mo>∑</mo><mi>i</mi></munder><mi>relu</mi><mtext>(</mtext><msub><mi>w</mi><mi>i</mi></msub><mo>⋅</mo><mi>x</mi><mtext>),</mtext>",
-                "<msub><mi>W</mi><mrow><msub><mi>h</mi><mi>g</mi></msub><mtext>(</mtext><mi>i</mi><mtext>), </mtext><mi>g</mi><mtext>(</mtext><mi>j</mi><mtext>)</mtext></mrow></msub><mo>=</mo><msub><mi>W</mi><mrow><mi>i</mi><mi>j</mi></mrow></msub><mtext>,</mtext>",
-                "<mi>L</mi><mo>=</mo><mfrac><mn>1</mn><mn>2</mn></mfrac><mi mathvariant=\"normal\">E</mi><msup><mrow><mtext>(</mtext><msub><mi>f</mi><mi>W</mi></msub><mo>−</mo><msub><mi>f</mi><mi>V</mi></msub><mtext>)</mtext></mrow><mn>2</mn></msup>",
-            ],
-            citation: "Xie and Smidt, “A Tale of Two Symmetries: Exploring the Loss Landscape of Equivariant Models”, \
-                       NeurIPS 2025, arXiv 2506.02269.",
-            fidelity: "Only the abstract and summaries were available. They confirm the frame: a two-layer teacher and \
-                       student, permutation representations, fixed-point subspaces as barriers, and relaxation that lands \
-                       in a related subspace. The teacher, the loss formula, the detector and every number here are a \
-                       reconstruction, not the paper's. The loss is exact for Gaussian inputs, with no sampling.",
-            tries: vec![
-                Shortcut::new("Start on the other side of the wall", json!({"start": [0.2, -0.7], "relax": false})),
-                Shortcut::new("Relax with six inputs", json!({"preset": "no-escape", "relax": true})),
-                Shortcut::new("Impose the wrong representation", json!({"preset": "edges", "relax": true})),
-            ],
-        })
+        Some(paper::paper())
     }
 }

@@ -1,58 +1,63 @@
-//! A frictionless ball that is stopped dead now and then: HF-opt and RHF (Fu and Wibisono, 2025; arXiv 2505.12553).
+//! Hamiltonian flow with velocity refreshes: HF-opt and RHF (Fu and Wibisono, 2025; arXiv 2505.12553).
 //!
-//! The ball obeys ẋ = y, ẏ = −∇f(x), which conserves f(x) + ‖y‖²/2. So a stop lowers f by the kinetic energy it discards.
+//! A frictionless ball obeys ẋ = y, ẏ = −∇f(x), which conserves f(x) + ‖y‖²/2. A refresh stops it, and so lowers f by
+//! the kinetic energy that it discards.
 
 use talweg_core::optim::Oracle;
 use talweg_core::optim::linear::Spectrum;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{dot, plus_scaled, zeros};
 
-/// So many stops within one call mean a rate that no picture could show. The rest of that time is one flight.
-const MOST_STOPS: usize = 1000;
+/// No picture could show more stops than this within one call, so the rest of its time is one flight.
+const MAX_STOPS: usize = 1000;
 
 pub enum Flow {
     /// On the quadratic with this positive definite Hessian and this minimum.
     Exact { hessian: Spectrum, centre: Vec<f64> },
-    /// A simulation, in steps no longer than this.
+    /// Leapfrog integration, in steps no longer than this.
     Leapfrog(f64),
 }
 
 impl Flow {
-    /// Moves the place `x` and the velocity `y` on by `time`.
+    /// Moves the position `x` and the velocity `y` on by `time`.
     pub fn advance(&self, x: &mut Vec<f64>, y: &mut Vec<f64>, time: f64, oracle: &mut dyn Oracle<f64>) {
         match self {
             Self::Exact { hessian, centre } => {
-                let away = plus_scaled(x, -1.0, centre);
-                let cos = |l: f64| libm::cos(l.sqrt() * time);
-                let sin = |l: f64| libm::sin(l.sqrt() * time);
-                let swung = plus_scaled(&hessian.apply(&cos, &away), 1.0, &hessian.apply(&|l| sin(l) / l.sqrt(), y));
-                *y = plus_scaled(&hessian.apply(&cos, y), -1.0, &hessian.apply(&|l| sin(l) * l.sqrt(), &away));
-                *x = plus_scaled(centre, 1.0, &swung);
+                // Each eigenvector is a harmonic oscillator with the frequency ω = √λ.
+                let cos = |lambda: f64| libm::cos(lambda.sqrt() * time);
+                let sin = |lambda: f64| libm::sin(lambda.sqrt() * time);
+                let sin_over_omega = |lambda: f64| sin(lambda) / lambda.sqrt();
+                let sin_times_omega = |lambda: f64| sin(lambda) * lambda.sqrt();
+
+                let offset = plus_scaled(x, -1.0, centre);
+                let next_offset = plus_scaled(&hessian.apply(&cos, &offset), 1.0, &hessian.apply(&sin_over_omega, y));
+                *y = plus_scaled(&hessian.apply(&cos, y), -1.0, &hessian.apply(&sin_times_omega, &offset));
+                *x = plus_scaled(centre, 1.0, &next_offset);
             }
-            Self::Leapfrog(longest) => {
-                let count = (time / longest).ceil().max(1.0);
-                let s = time / count;
+            Self::Leapfrog(max_step) => {
+                let steps = (time / max_step).ceil().max(1.0);
+                let h = time / steps;
                 let mut g = oracle.gradient(x);
-                for _ in 0..count as usize {
-                    *y = plus_scaled(y, -s / 2.0, &g);
-                    *x = plus_scaled(x, s, y);
+                for _ in 0..steps as usize {
+                    *y = plus_scaled(y, -h / 2.0, &g);
+                    *x = plus_scaled(x, h, y);
                     g = oracle.gradient(x);
-                    *y = plus_scaled(y, -s / 2.0, &g);
+                    *y = plus_scaled(y, -h / 2.0, &g);
                 }
             }
         }
     }
 }
 
-/// How long each flight lasts.
-pub enum Flights {
+/// The duration of a flight, from one stop to the next.
+pub enum IntegrationTime {
     /// HF-opt.
     Fixed(f64),
     /// RHF. An `alpha_hat` of 0 selects the rule for weakly convex functions.
     Random { alpha_hat: f64, stream: Stream },
 }
 
-impl Flights {
+impl IntegrationTime {
     /// The duration of a flight that begins at `time`.
     pub fn next(&mut self, time: f64) -> f64 {
         match self {
@@ -65,9 +70,9 @@ impl Flights {
     }
 }
 
+/// A refresh of the velocity to 0.
 #[derive(Clone, Debug)]
 pub struct Stop {
-    pub time: f64,
     pub x: Vec<f64>,
     /// The kinetic energy that the ball had.
     pub discarded: f64,
@@ -77,27 +82,32 @@ pub struct Ball {
     pub x: Vec<f64>,
     pub y: Vec<f64>,
     pub stops: Vec<Stop>,
-    flights: Flights,
+    integration_time: IntegrationTime,
     time: f64,
     next_stop: f64,
 }
 
 impl Ball {
-    pub fn released(start: &[f64], mut flights: Flights) -> Self {
-        let next_stop = flights.next(0.0);
-        Self { x: start.to_vec(), y: zeros(start.len()), stops: vec![], flights, time: 0.0, next_stop }
+    pub fn at_rest(start: &[f64], mut integration_time: IntegrationTime) -> Self {
+        let next_stop = integration_time.next(0.0);
+        Self { x: start.to_vec(), y: zeros(start.len()), stops: vec![], integration_time, time: 0.0, next_stop }
     }
 
-    pub fn roll_until(&mut self, time: f64, flow: &Flow, oracle: &mut dyn Oracle<f64>) {
-        for _ in 0..MOST_STOPS {
+    pub fn kinetic_energy(&self) -> f64 {
+        dot(&self.y, &self.y) / 2.0
+    }
+
+    pub fn advance_to(&mut self, time: f64, flow: &Flow, oracle: &mut dyn Oracle<f64>) {
+        for _ in 0..MAX_STOPS {
             if self.next_stop > time {
                 break;
             }
             flow.advance(&mut self.x, &mut self.y, (self.next_stop - self.time).max(0.0), oracle);
             self.time = self.next_stop.max(self.time);
-            self.stops.push(Stop { time: self.time, x: self.x.clone(), discarded: dot(&self.y, &self.y) / 2.0 });
+
+            self.stops.push(Stop { x: self.x.clone(), discarded: self.kinetic_energy() });
             self.y.fill(0.0);
-            self.next_stop = self.time + self.flights.next(self.time);
+            self.next_stop = self.time + self.integration_time.next(self.time);
         }
         flow.advance(&mut self.x, &mut self.y, time - self.time, oracle);
         self.time = time;

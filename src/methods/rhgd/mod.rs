@@ -1,20 +1,22 @@
-//! The `rhgd` lab: a ball that is stopped at random times, and the race of the algorithm that is made of it.
+//! The `rhgd` lab: Hamiltonian flow with its velocity reset at random times, and a race of its discrete form, RHGD.
 
 mod ball;
-mod course;
 mod listing;
 pub mod method;
+mod paper;
 mod race;
 pub(crate) mod result;
 mod studies;
 
 pub(crate) use listing::listing;
 
+use ball::BallExperiment;
+use race::Race;
 use serde_json::json;
 use talweg_core::error::Result;
-use talweg_core::spec::{Reader, Shortcut};
-use talweg_lab::paper::{Paper, Part, Preset};
-use talweg_lab::{Experiment, Lab};
+use talweg_core::spec::Reader;
+use talweg_lab::Lab;
+use talweg_lab::paper::{Part, Preset};
 
 pub const LAB: Lab = Lab {
     id: "rhgd",
@@ -47,41 +49,10 @@ fn presets() -> Vec<Preset> {
 }
 
 fn read(reader: &mut Reader, seed: u64) -> Result<Part> {
-    Part::read(
-        reader,
-        presets(),
-        &[("data", "data"), ("kappa", "race"), ("misjudgement", "race")],
-        about,
-        |reader, part| {
-            Ok(match part {
-                "race" => Box::new(race::Race::on_quadratic(reader, seed)?) as Box<dyn Experiment>,
-                "data" => Box::new(race::Race::on_data(reader, seed)?),
-                _ => Box::new(ball::Rolling::read(reader, seed, part == "resonance")?),
-            })
-        },
-    )
-}
-
-fn about() -> Paper {
-    Paper {
-        idea: "A ball without friction keeps its energy, so released from rest it can never be higher than it began. \
-               Stopping it dead is therefore a descent step. Short flights are no better than gradient descent, and long \
-               ones of a fixed length can resonate. Flights of a random length do neither, and reach Nesterov's \
-               accelerated rate. RHGD is that process in steps of h, with two gradients for each.",
-        formula: &[
-            "<mi>x</mi><mo>←</mo><mi>x</mi><mo>+</mo><mi>h</mi><mi>y</mi><mo>−</mo><msup><mi>h</mi><mn>2</mn></msup><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mtext>(</mtext><mi>x</mi><mo>+</mo><mi>h</mi><mi>y</mi><mtext>),</mtext>",
-            "<mi>y</mi><mo>←</mo><mi>y</mi><mo>−</mo><mi>h</mi><mi mathvariant=\"normal\">∇</mi><mi>f</mi><mtext>(</mtext><mi>x</mi><mtext>),</mtext>",
-            "<mi>y</mi><mo>←</mo><mn>0</mn><mtext>&#160;with probability&#160;</mtext><mi>h</mi><msqrt><mover><mi>α</mi><mo>^</mo></mover></msqrt>",
-        ],
-        citation: "Fu and Wibisono, “Hamiltonian Descent Algorithms for Optimization: Accelerated Rates via Randomized \
-                   Integration Time”, NeurIPS 2025, arXiv 2505.12553.",
-        fidelity: "RHGD, its three baselines and the adaptive step match the authors' code to 1e-9 on recorded random \
-                   numbers. HF-opt and RHF follow the paper's text; off a quadratic their flow is a leapfrog simulation. \
-                   The paper's experiments were not available, so the problems here are a reconstruction at a similar scale.",
-        tries: vec![
-            Shortcut::new("Make fixed flights resonate", json!({"preset": "resonance"})),
-            Shortcut::new("Race Nesterov's method", json!({"preset": "race"})),
-            Shortcut::new("Overestimate the convexity", json!({"preset": "overestimate"})),
-        ],
-    }
+    let implied_presets = [("data", "data"), ("kappa", "race"), ("misjudgement", "race")];
+    Part::read(reader, presets(), &implied_presets, paper::paper, |reader, part| match part {
+        "race" => Ok(Box::new(Race::read_quadratic(reader, seed)?)),
+        "data" => Ok(Box::new(Race::read_logistic(reader, seed)?)),
+        _ => Ok(Box::new(BallExperiment::read(reader, seed, part == "resonance")?)),
+    })
 }

@@ -1,9 +1,10 @@
 //! A group's action on some points, given by the permutation that each generator makes.
 
+use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// For each generator, the image of each point.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Action(pub Vec<Vec<usize>>);
 
 impl Action {
@@ -12,7 +13,7 @@ impl Action {
     }
 
     /// The action on this one's points and then on the other's.
-    pub fn beside(&self, other: &Self) -> Self {
+    pub fn direct_sum(&self, other: &Self) -> Self {
         let joined = |(own, theirs): (&Vec<usize>, &Vec<usize>)| {
             own.iter().copied().chain(theirs.iter().map(|image| image + own.len())).collect()
         };
@@ -20,20 +21,22 @@ impl Action {
     }
 
     /// The action on the cells (i, j) of a matrix, row by row, where this moves i and the other j.
-    pub fn times(&self, other: &Self) -> Self {
+    pub(super) fn product(&self, other: &Self) -> Self {
         let cells = |(rows, columns): (&Vec<usize>, &Vec<usize>)| {
             rows.iter().flat_map(|i| columns.iter().map(move |j| i * columns.len() + j)).collect()
         };
         Self(self.0.iter().zip(&other.0).map(cells).collect())
     }
 
-    /// The points that `first` can be sent to, each after one that a generator sends to it.
-    pub fn orbit(&self, first: usize) -> Vec<usize> {
+    /// The orbit of `first`, in breadth-first order.
+    fn orbit(&self, first: usize) -> Vec<usize> {
         let mut orbit = vec![first];
         let mut next = 0;
         while let Some(&point) = orbit.get(next) {
             for generator in &self.0 {
-                orbit.extend((!orbit.contains(&generator[point])).then_some(generator[point]));
+                if !orbit.contains(&generator[point]) {
+                    orbit.push(generator[point]);
+                }
             }
             next += 1;
         }
@@ -44,58 +47,76 @@ impl Action {
     pub fn orbits(&self) -> Vec<Vec<usize>> {
         let mut orbits: Vec<Vec<usize>> = Vec::new();
         for point in 0..self.points() {
-            orbits.extend(orbits.iter().all(|orbit| !orbit.contains(&point)).then(|| self.orbit(point)));
+            if !orbits.iter().any(|orbit| orbit.contains(&point)) {
+                orbits.push(self.orbit(point));
+            }
         }
         orbits
     }
 
     /// Each point's index among the [`orbits`](Self::orbits).
-    pub fn orbit_ids(&self) -> Vec<usize> {
+    pub(super) fn orbit_ids(&self) -> Vec<usize> {
         let mut ids = vec![0; self.points()];
-        self.orbits().iter().enumerate().for_each(|(id, orbit)| orbit.iter().for_each(|&point| ids[point] = id));
+        for (id, orbit) in self.orbits().into_iter().enumerate() {
+            for point in orbit {
+                ids[point] = id;
+            }
+        }
         ids
     }
 
-    /// Every product of the generators, or `None` if there are more than `most`.
-    pub fn elements(&self, most: usize) -> Option<BTreeSet<Vec<usize>>> {
+    /// Every product of the generators, or `None` if there are more than `max_count`.
+    pub fn elements(&self, max_count: usize) -> Option<BTreeSet<Vec<usize>>> {
+        let identity: Vec<usize> = (0..self.points()).collect();
         let mut elements = BTreeSet::new();
-        let mut open = vec![(0..self.points()).collect::<Vec<usize>>()];
-        while let Some(element) = open.pop().filter(|_| elements.len() <= most) {
-            if elements.insert(element.clone()) {
-                open.extend(self.0.iter().map(|generator| element.iter().map(|&point| generator[point]).collect()));
+        let mut pending = vec![identity];
+        while let Some(element) = pending.pop() {
+            if !elements.insert(element.clone()) {
+                continue;
+            }
+            if elements.len() > max_count {
+                return None;
+            }
+            for generator in &self.0 {
+                pending.push(element.iter().map(|&point| generator[point]).collect());
             }
         }
-        (elements.len() <= most).then_some(elements)
+        Some(elements)
     }
 
-    /// Whether the orbits of `own` here and of `theirs` in the other action differ only by names, which is so exactly
-    /// when their stabilisers are conjugate.
-    pub fn orbit_is_like(&self, own: usize, other: &Self, theirs: usize) -> bool {
-        // Two points have the same stabiliser if their pair has no larger an orbit than each alone.
+    /// Whether the orbit of `own` here is isomorphic to that of `theirs` in the other action, which is so exactly when
+    /// their stabilisers are conjugate.
+    pub(super) fn has_isomorphic_orbit(&self, own: usize, other: &Self, theirs: usize) -> bool {
         let size = self.orbit(own).len();
-        let pairs = self.times(other);
         let targets = other.orbit(theirs);
-        targets.len() == size && targets.iter().any(|target| pairs.orbit(own * other.points() + target).len() == size)
+        let pairs = self.product(other);
+        // Two points have the same stabiliser if their pair has no larger an orbit than each alone.
+        let has_same_stabiliser = |target: &usize| pairs.orbit(own * other.points() + target).len() == size;
+        targets.len() == size && targets.iter().any(has_same_stabiliser)
     }
 
     /// Whether it is PhP⁻¹ for the other action h and some permutation P.
     pub fn is_relabelling_of(&self, other: &Self) -> bool {
+        if self.points() != other.points() {
+            return false;
+        }
         let mut unpaired = other.orbits();
-        let pairs_up = |orbit: &Vec<usize>| {
-            let partner = unpaired.iter().position(|theirs| self.orbit_is_like(orbit[0], other, theirs[0]));
-            partner.map(|partner| unpaired.swap_remove(partner)).is_some()
-        };
-        self.points() == other.points() && self.orbits().iter().all(pairs_up)
+        for orbit in self.orbits() {
+            let partner = unpaired.iter().position(|theirs| self.has_isomorphic_orbit(orbit[0], other, theirs[0]));
+            let Some(partner) = partner else { return false };
+            unpaired.swap_remove(partner);
+        }
+        true
     }
 
     /// One generator in cycle notation, counting from 1.
     pub fn cycles(&self, generator: usize) -> String {
-        let cycles = Self(vec![self.0[generator].clone()]).orbits().into_iter().filter(|cycle| cycle.len() > 1);
-        let text: String = cycles
-            .map(|cycle| {
-                format!("({})", cycle.iter().map(|point| (point + 1).to_string()).collect::<Vec<_>>().join(" "))
-            })
-            .collect();
+        let cycles = Self(vec![self.0[generator].clone()]).orbits();
+        let mut text = String::new();
+        for cycle in cycles.iter().filter(|cycle| cycle.len() > 1) {
+            let points: Vec<String> = cycle.iter().map(|point| (point + 1).to_string()).collect();
+            text += &format!("({})", points.join(" "));
+        }
         if text.is_empty() { "none move".into() } else { text }
     }
 }

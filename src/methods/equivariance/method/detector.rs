@@ -8,7 +8,7 @@ use talweg_core::scalar::{distance, norm};
 use ts_rs::TS;
 
 /// Above this residual a network is not equivariant. Rows this near, as a share of |W|, count as one.
-pub const TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f64 = 1e-3;
 
 /// How a detected action compares with the imposed one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -23,54 +23,83 @@ pub enum ActionVerdict {
     NotEquivariant,
 }
 
-#[derive(Clone, Debug)]
-pub struct Detection {
-    pub residual: f64,
-    /// The neurons that count: neither zero, nor the same as an earlier one.
-    pub neurons: Vec<usize>,
-    /// h′, on those neurons.
-    pub action: Option<Action>,
-}
-
-impl Detection {
-    /// How the action found compares with the one that was `imposed`.
-    pub fn verdict(&self, imposed: &Action) -> &'static str {
-        match &self.action {
-            None => "not equivariant",
-            Some(action) if action == imposed => "same",
-            Some(action) if action.is_relabelling_of(imposed) => "relabelled",
-            Some(_) => "different type",
+impl ActionVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Relabelled => "relabelled",
+            Self::DifferentType => "different type",
+            Self::NotEquivariant => "not equivariant",
         }
     }
 }
 
-/// The best matching of the moved rows to the rows, for each generator; their residual; and the neurons that count.
-pub fn matching(weights: &[f64], inputs: &Action) -> (Action, f64, Vec<usize>) {
-    let (all, size): (Vec<&[f64]>, _) = (weights.chunks(inputs.points()).collect(), norm(weights));
-    let is_own = |&i: &usize| {
-        norm(all[i]) > TOLERANCE * size && all[..i].iter().all(|earlier| distance(earlier, all[i]) > TOLERANCE * size)
-    };
-    let neurons: Vec<usize> = (0..all.len()).filter(is_own).collect();
-    let mut residual: f64 = 0.0;
-    let mut matched = |generator: &Vec<usize>| {
-        // Row i of W^g, with W^g[i, g(j)] = W[i, j], against row k.
-        let cost = |i: usize, k: usize| {
-            generator.iter().zip(all[neurons[i]]).map(|(&j, w)| ((w - all[neurons[k]][j]) / size).powi(2)).sum::<f64>()
-        };
-        if neurons.is_empty() {
-            return vec![];
+#[derive(Clone, Debug)]
+pub struct Detection {
+    pub residual: f64,
+    /// h′, on the neurons that are neither zero nor the same as an earlier one.
+    pub action: Option<Action>,
+}
+
+impl Detection {
+    pub fn verdict(&self, imposed: &Action) -> ActionVerdict {
+        match &self.action {
+            None => ActionVerdict::NotEquivariant,
+            Some(action) if action == imposed => ActionVerdict::Same,
+            Some(action) if action.is_relabelling_of(imposed) => ActionVerdict::Relabelled,
+            Some(_) => ActionVerdict::DifferentType,
         }
-        let (_, images) =
-            kuhn_munkres_min(&Matrix::from_fn(neurons.len(), neurons.len(), |(i, k)| (1e15 * cost(i, k)) as i64));
-        residual = residual.max(images.iter().enumerate().map(|(i, &k)| cost(i, k)).sum::<f64>().sqrt());
-        images
+    }
+}
+
+/// The best assignment of the permuted rows to the rows.
+pub struct Matching {
+    /// For each generator, a permutation of the distinct neurons. They need not form an action of the group.
+    pub permutations: Action,
+    /// The largest mismatch of a generator, as a share of |W|.
+    pub residual: f64,
+}
+
+/// The rows that are neither zero nor the same as an earlier one.
+fn distinct_rows(weights: &[f64], inputs: usize) -> Vec<&[f64]> {
+    let tolerance = TOLERANCE * norm(weights);
+    let rows: Vec<&[f64]> = weights.chunks(inputs).collect();
+    let is_distinct = |&i: &usize| {
+        norm(rows[i]) > tolerance && rows[..i].iter().all(|earlier| distance(earlier, rows[i]) > tolerance)
     };
-    (Action(inputs.0.iter().map(&mut matched).collect()), residual, neurons)
+    (0..rows.len()).filter(is_distinct).map(|i| rows[i]).collect()
+}
+
+pub fn match_neurons(weights: &[f64], inputs: &Action) -> Matching {
+    let rows = distinct_rows(weights, inputs.points());
+    if rows.is_empty() {
+        return Matching { permutations: Action(vec![vec![]; inputs.0.len()]), residual: 0.0 };
+    }
+
+    let size = norm(weights);
+    let mut permutations = Vec::new();
+    let mut residual: f64 = 0.0;
+    for generator in &inputs.0 {
+        // Row i of W^g, with W^g[i, g(j)] = W[i, j], against row k.
+        let cost = |i: usize, k: usize| -> f64 {
+            generator.iter().zip(rows[i]).map(|(&j, w)| ((w - rows[k][j]) / size).powi(2)).sum()
+        };
+        // The Hungarian algorithm takes whole numbers.
+        let costs = Matrix::from_fn(rows.len(), rows.len(), |(i, k)| (1e15 * cost(i, k)) as i64);
+        let (_, images) = kuhn_munkres_min(&costs);
+
+        let total_cost: f64 = images.iter().enumerate().map(|(i, &k)| cost(i, k)).sum();
+        residual = residual.max(total_cost.sqrt());
+        permutations.push(images);
+    }
+    Matching { permutations: Action(permutations), residual }
 }
 
 pub fn detect(weights: &[f64], group: &Group) -> Detection {
-    let (action, residual, neurons) = matching(weights, &group.inputs);
+    let Matching { permutations, residual } = match_neurons(weights, &group.inputs);
     // h′ is a homomorphism if it adds no elements to the group.
-    let is_action = || !neurons.is_empty() && group.inputs.beside(&action).elements(group.order).is_some();
-    Detection { residual, action: (residual <= TOLERANCE && is_action()).then_some(action.clone()), neurons }
+    let is_action = residual <= TOLERANCE
+        && permutations.points() > 0
+        && group.inputs.direct_sum(&permutations).elements(group.order).is_some();
+    Detection { residual, action: is_action.then_some(permutations) }
 }

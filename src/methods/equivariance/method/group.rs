@@ -1,10 +1,18 @@
 //! The cyclic, dihedral and symmetric groups, and the blocks that their hidden layers are made of.
 
-use super::{Action, MOST_NEURONS};
+use super::{Action, MAX_NEURONS};
+use serde::Serialize;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Cyclic,
+    Dihedral,
+    Symmetric,
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Group {
-    /// Its action on the inputs: the turn r, and perhaps a mirror or a swap.
+    /// Its action on the inputs: a rotation, and perhaps a reflection or a transposition.
     pub inputs: Action,
     pub order: usize,
 }
@@ -44,49 +52,67 @@ impl Block {
     }
 }
 
+/// The pattern with each input's mark moved to that input's image.
+fn permuted(permutation: &[usize], pattern: &[usize]) -> Vec<usize> {
+    let mut image = pattern.to_vec();
+    for (&target, &mark) in permutation.iter().zip(pattern) {
+        image[target] = mark;
+    }
+    image
+}
+
 impl Group {
-    /// `family` is C, D or S, and `n` is at least 2.
-    pub fn new(family: char, n: usize) -> Self {
-        let permutation = |image: &dyn Fn(usize) -> usize| (0..n).map(image).collect::<Vec<usize>>();
-        let turn = permutation(&|i| (i + 1) % n);
-        let (generators, order) = match family {
-            'C' => (vec![turn], n),
-            'D' => (vec![turn, permutation(&|i| (n - i) % n)], 2 * n),
-            _ => (vec![turn, permutation(&|i| if i < 2 { 1 - i } else { i })], (1..=n).product()),
-        };
-        Self { inputs: Action(generators), order }
+    /// `n`, the number of inputs, is at least 2.
+    pub fn new(family: Family, n: usize) -> Self {
+        let rotation = (0..n).map(|i| (i + 1) % n).collect();
+        let reflection = (0..n).map(|i| (n - i) % n).collect();
+        let transposition = (0..n).map(|i| if i < 2 { 1 - i } else { i }).collect();
+        match family {
+            Family::Cyclic => Self { inputs: Action(vec![rotation]), order: n },
+            Family::Dihedral => Self { inputs: Action(vec![rotation, reflection]), order: 2 * n },
+            Family::Symmetric => Self { inputs: Action(vec![rotation, transposition]), order: (1..=n).product() },
+        }
     }
 
-    /// The images of a block's pattern, one for each neuron, and the action on them; `None` if there are too many.
-    pub fn block(&self, block: Block) -> Option<(Vec<Vec<usize>>, Action)> {
-        let moved = |generator: &[usize], pattern: &[usize]| {
-            let mut image = pattern.to_vec();
-            generator.iter().zip(pattern).for_each(|(&target, &mark)| image[target] = mark);
-            image
-        };
-        let mut patterns = vec![(0..self.inputs.points()).map(|input| block.mark(input)).collect::<Vec<usize>>()];
+    /// The images of a block's pattern, one for each neuron; `None` if there are too many.
+    pub fn patterns(&self, block: Block) -> Option<Vec<Vec<usize>>> {
+        let first: Vec<usize> = (0..self.inputs.points()).map(|input| block.mark(input)).collect();
+        let mut patterns = vec![first];
         let mut next = 0;
-        while next < patterns.len() && patterns.len() <= MOST_NEURONS {
-            for image in self.inputs.0.iter().map(|generator| moved(generator, &patterns[next])).collect::<Vec<_>>() {
-                patterns.extend((!patterns.contains(&image)).then_some(image));
+        while next < patterns.len() {
+            for generator in &self.inputs.0 {
+                let image = permuted(generator, &patterns[next]);
+                if !patterns.contains(&image) {
+                    patterns.push(image);
+                }
+            }
+            if patterns.len() > MAX_NEURONS {
+                return None;
             }
             next += 1;
         }
         // In this order the natural block's neuron i belongs to input i.
         patterns.sort_by(|a, b| b.cmp(a));
-        let images = |generator: &Vec<usize>| {
-            patterns
-                .iter()
-                .map(|pattern| patterns.iter().position(|other| *other == moved(generator, pattern)))
-                .collect()
-        };
-        let action = Action(self.inputs.0.iter().map(images).collect::<Option<_>>()?);
-        (patterns.len() <= MOST_NEURONS).then_some((patterns, action))
+        Some(patterns)
     }
 
-    /// The name of the block that the orbit of `neuron` is like, if it is like any.
-    pub fn name_of(&self, action: &Action, neuron: usize) -> Option<&'static str> {
-        let is_like = |block: Block| self.block(block).is_some_and(|(_, own)| action.orbit_is_like(neuron, &own, 0));
-        Block::ALL.into_iter().find(|(_, block)| is_like(*block)).map(|(name, _)| name)
+    /// The action on a block's neurons; `None` if there are too many.
+    pub fn block(&self, block: Block) -> Option<Action> {
+        let patterns = self.patterns(block)?;
+        let mut generators = Vec::new();
+        for generator in &self.inputs.0 {
+            let image_of = |pattern: &Vec<usize>| {
+                let image = permuted(generator, pattern);
+                patterns.iter().position(|other| *other == image)
+            };
+            generators.push(patterns.iter().map(image_of).collect::<Option<_>>()?);
+        }
+        Some(Action(generators))
+    }
+
+    /// The name of the block that is isomorphic to the orbit of `neuron`, if there is one.
+    pub fn block_name(&self, action: &Action, neuron: usize) -> Option<&'static str> {
+        let matches = |block: Block| self.block(block).is_some_and(|own| action.has_isomorphic_orbit(neuron, &own, 0));
+        Block::ALL.into_iter().find(|(_, block)| matches(*block)).map(|(name, _)| name)
     }
 }

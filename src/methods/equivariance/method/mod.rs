@@ -10,10 +10,10 @@ mod network;
 mod subspace;
 
 pub use action::Action;
-pub use group::{Block, Group};
-pub use network::Teacher;
+pub use group::{Block, Family, Group};
+pub use network::{Curvature, Teacher};
 pub use subspace::Subspace;
 
-pub const MOST_INPUTS: usize = 12;
-pub const MOST_NEURONS: usize = 36;
-pub const MOST_PARAMETERS: usize = 48;
+pub const MAX_INPUTS: usize = 12;
+pub const MAX_NEURONS: usize = 36;
+pub const MAX_PARAMETERS: usize = 48;

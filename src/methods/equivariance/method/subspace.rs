@@ -10,7 +10,7 @@ const DESCENT: &str =
 /// The multiplications in one submission, which keeps it far below the two seconds after which Windows resets a GPU.
 const WORK_PER_JOB: f64 = 2e9;
 /// The CPU ends a descent on a gradient this small, where single precision would no longer move.
-const SETTLED: f64 = 1e-7;
+const MIN_GRADIENT: f64 = 1e-7;
 
 #[derive(Clone, Debug)]
 pub struct Subspace {
@@ -24,12 +24,12 @@ pub struct Subspace {
 
 impl Subspace {
     pub fn new(hidden: &Action, inputs: &Action) -> Self {
-        let orbits = hidden.times(inputs).orbit_ids();
+        let cells = hidden.product(inputs);
         let leaders = hidden.orbits().iter().map(|block| [block[0], block.len()]).collect();
-        Self { dimension: orbits.iter().max().map_or(0, |last| last + 1), orbits, inputs: inputs.points(), leaders }
+        Self { orbits: cells.orbit_ids(), dimension: cells.orbits().len(), inputs: inputs.points(), leaders }
     }
 
-    /// No constraint at all.
+    /// The whole space: no constraint at all.
     pub fn whole(neurons: usize, inputs: usize) -> Self {
         Self::new(&Action(vec![(0..neurons).collect()]), &Action(vec![(0..inputs).collect()]))
     }
@@ -44,20 +44,21 @@ impl Subspace {
 
     /// Each orbit's mean.
     pub fn parameters(&self, weights: &[f64]) -> Vec<f64> {
-        let mut sums = vec![[0.0; 2]; self.dimension];
-        self.orbits
-            .iter()
-            .zip(weights)
-            .for_each(|(&orbit, weight)| sums[orbit] = [sums[orbit][0] + weight, sums[orbit][1] + 1.0]);
-        sums.iter().map(|[sum, count]| sum / count).collect()
+        let mut sums = vec![0.0; self.dimension];
+        let mut counts = vec![0.0; self.dimension];
+        for (&orbit, weight) in self.orbits.iter().zip(weights) {
+            sums[orbit] += weight;
+            counts[orbit] += 1.0;
+        }
+        sums.iter().zip(counts).map(|(sum, count)| sum / count).collect()
     }
 
-    /// Π.
+    /// The orthogonal projection Π.
     pub fn project(&self, weights: &[f64]) -> Vec<f64> {
         self.weights(&self.parameters(weights))
     }
 
-    /// The orbits' masks, which are orthogonal, at unit length.
+    /// An orthonormal basis: each orbit's mask, at unit length.
     pub fn basis(&self) -> Vec<Vec<f64>> {
         let mask = |own: usize| {
             let size = self.orbits.iter().filter(|&&orbit| orbit == own).count() as f64;
@@ -66,22 +67,27 @@ impl Subspace {
         (0..self.dimension).map(mask).collect()
     }
 
-    /// The loss after `steps` of W ← Π(W − η∇L). The teacher must be equivariant, so that one neuron speaks for its block.
+    /// The loss after `steps` of W ← Π(W − η∇L). The teacher must be equivariant, because only each block's first
+    /// neuron is evaluated. `descent.wgsl` is the GPU version.
     pub fn final_loss(&self, teacher: &Teacher, start: &[f64], rate: f64, steps: usize) -> f64 {
         let mut weights = self.weights(start);
-        let mut slope = vec![0.0; self.dimension];
+        let mut gradient = vec![0.0; self.dimension];
         let mut row = vec![0.0; self.inputs];
         let mut loss = f64::NAN;
         for _ in 0..=steps {
-            loss = teacher.energy;
+            loss = teacher.loss_at_zero;
             for &[leader, size] in &self.leaders {
-                loss += size as f64 * teacher.neuron(&weights, leader, &mut row);
-                self.orbits[leader * self.inputs..].iter().zip(&row).for_each(|(&orbit, &g)| slope[orbit] = g);
+                loss += size as f64 * teacher.neuron_term(&weights, leader, &mut row);
+                for (&orbit, &entry) in self.orbits[leader * self.inputs..].iter().zip(&row) {
+                    gradient[orbit] = entry;
+                }
             }
-            if max_abs(&slope) < SETTLED {
+            if max_abs(&gradient) < MIN_GRADIENT {
                 break;
             }
-            weights.iter_mut().zip(&self.orbits).for_each(|(weight, &orbit)| *weight -= rate * slope[orbit]);
+            for (weight, &orbit) in weights.iter_mut().zip(&self.orbits) {
+                *weight -= rate * gradient[orbit];
+            }
         }
         loss
     }
@@ -91,53 +97,58 @@ impl Subspace {
         self.leaders.len() * (self.neurons() + teacher.weights.len() / self.inputs)
     }
 
+    /// [`final_loss`](Self::final_loss) from each of `starts`, as a job for the GPU.
     pub fn job(&self, teacher: &Teacher, starts: &[Vec<f64>], rate: f64, steps: usize) -> Job {
-        let mut inputs: Vec<f64> =
-            [rate, teacher.energy].into_iter().chain(self.orbits.iter().map(|&orbit| orbit as f64)).collect();
-        let teachers = teacher.weights.len() / self.inputs;
+        let mut inputs = vec![rate, teacher.loss_at_zero];
+        inputs.extend(self.orbits.iter().map(|&orbit| orbit as f64));
+        let teacher_offset = inputs.len();
+        inputs.extend(&teacher.weights);
+        let leaders_offset = inputs.len();
+        inputs.extend(self.leaders.as_flattened().iter().map(|&entry| entry as f64));
+        let starts_offset = inputs.len();
+        inputs.extend(starts.iter().flatten());
+
+        let teacher_neurons = teacher.weights.len() / self.inputs;
+        let blocks = self.leaders.len();
         let mut header =
-            vec![self.inputs, self.neurons(), teachers, self.dimension, self.leaders.len(), steps, starts.len()];
-        for part in [
-            teacher.weights.clone(),
-            self.leaders.as_flattened().iter().map(|&entry| entry as f64).collect(),
-            starts.concat(),
-        ] {
-            header.push(inputs.len());
-            inputs.extend(part);
-        }
-        let loop_passes =
-            (steps + 1) * ((self.pairs(teacher) + 2 * self.leaders.len()) * (self.inputs + 2) + self.dimension + 3);
+            vec![self.inputs, self.neurons(), teacher_neurons, self.dimension, blocks, steps, starts.len()];
+        header.extend([teacher_offset, leaders_offset, starts_offset]);
+
+        let passes_per_step = (self.pairs(teacher) + 2 * blocks) * (self.inputs + 2) + self.dimension + 3;
         Job {
             kernels: vec![(DESCENT, starts.len().div_ceil(64))],
             rounds: 1,
             header,
             inputs,
             state: vec![0.0; starts.len()],
-            loop_passes,
+            loop_passes: (steps + 1) * passes_per_step,
         }
     }
 
-    /// [`final_loss`](Self::final_loss) from each of `starts`.
-    pub async fn final_losses(
+    /// [`final_loss`](Self::final_loss) from each of `starts`, on the GPU if the executor takes the job.
+    pub(crate) async fn final_losses(
         &self,
         executor: &dyn Executor,
         task: &'static str,
         teacher: &Teacher,
         starts: &[Vec<f64>],
-        (rate, steps): (f64, usize),
+        rate: f64,
+        steps: usize,
     ) -> Result<Vec<f64>> {
-        let each = ((steps + 1) * self.pairs(teacher) * (8 * self.inputs + 60)) as f64;
+        let work_per_start = ((steps + 1) * self.pairs(teacher) * (8 * self.inputs + 60)) as f64;
+        let total_work = work_per_start * starts.len() as f64;
+        let starts_per_job = (WORK_PER_JOB / work_per_start).max(64.0) as usize;
+
         let mut losses = Vec::new();
-        for some in starts.chunks((WORK_PER_JOB / each).max(64.0) as usize) {
-            if let Some(found) =
-                executor.offload(task, each * starts.len() as f64, &|| self.job(teacher, some, rate, steps)).await?
-            {
-                losses.extend(found);
+        for batch in starts.chunks(starts_per_job) {
+            let job = || self.job(teacher, batch, rate, steps);
+            if let Some(batch_losses) = executor.offload(task, total_work, &job).await? {
+                losses.extend(batch_losses);
                 continue;
             }
-            for few in some.chunks(32) {
+            for chunk in batch.chunks(32) {
                 executor.checkpoint().await?;
-                losses.extend(few.iter().map(|start| self.final_loss(teacher, start, rate, steps)));
+                losses.extend(chunk.iter().map(|start| self.final_loss(teacher, start, rate, steps)));
             }
         }
         Ok(losses)

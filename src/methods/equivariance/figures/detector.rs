@@ -1,0 +1,57 @@
+//! The table of the imposed action against the detected one.
+
+use super::Figures;
+use crate::equivariance::method::detector::ActionVerdict;
+use crate::equivariance::method::{Action, Group};
+use crate::equivariance::report::describe_orbits;
+use talweg_core::report::Figure;
+use talweg_core::text::format_significant;
+use talweg_lab::charts::{row, table};
+
+fn orbits_text(group: &Group, action: &Action) -> String {
+    let mut descriptions = Vec::new();
+    for orbit in describe_orbits(group, action) {
+        let name = orbit.block.as_deref().unwrap_or("orbit");
+        descriptions.push(format!("{name} of {}, stabiliser of order {}", orbit.size, orbit.stabiliser_order));
+    }
+    descriptions.join("; ")
+}
+
+fn explanation(verdict: ActionVerdict) -> &'static str {
+    match verdict {
+        ActionVerdict::Same => "The group moves the neurons as it was made to.",
+        ActionVerdict::Relabelled => {
+            "It is the imposed action with the neurons renumbered: another subspace, of the same kind."
+        }
+        ActionVerdict::DifferentType => "No renumbering of the neurons turns the imposed action into this one.",
+        ActionVerdict::NotEquivariant => "No permutation of the neurons makes up for permuting the inputs.",
+    }
+}
+
+impl Figures<'_> {
+    pub(super) fn detector_figure(&self) -> Figure {
+        let group = &self.problem.group;
+        let imposed = &self.problem.hidden;
+        let detection = &self.runs.detection;
+        let compared = |label: String, describe: &dyn Fn(&Action) -> String| {
+            let found = detection.action.as_ref().map_or("–".into(), describe);
+            row(None, vec![label, describe(imposed), found])
+        };
+
+        let mut rows = Vec::new();
+        for generator in 0..group.inputs.0.len() {
+            let cycles = group.inputs.cycles(generator).replace(' ', "\u{a0}");
+            rows.push(compared(format!("inputs {cycles}"), &|action| action.cycles(generator)));
+        }
+        rows.push(compared("orbits".into(), &|action| orbits_text(group, action)));
+
+        let verdict = detection.verdict(imposed);
+        let title = format!("The detector's verdict: {}", verdict.name());
+        let caption = format!(
+            "How the hidden neurons move when the inputs do. {} The residual is {}.",
+            explanation(verdict),
+            format_significant(detection.residual, 2)
+        );
+        table("detector", &title, caption, &["when", "imposed", "found"], rows)
+    }
+}
