@@ -1,4 +1,5 @@
-// One workgroup steps one restart, from the radii of its perturbations. `Smoothing::descend` is the twin.
+// One workgroup steps one restart, from the radii of its perturbations.
+// `SmoothedSearch::descend` is the CPU version.
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {

@@ -1,6 +1,6 @@
-// One workgroup finds the radius of one perturbation on the cloud. `Cloud::radius` is the twin.
+// One workgroup finds the radius of one perturbation on the cloud. `Cloud::radius` is the CPU version.
 
-// As many as MOST_BALLS in src/covering/mod.rs.
+// As many as MAX_BALLS in src/methods/covering/method/mod.rs.
 var<workgroup> centres: array<vec3f, 500>;
 var<workgroup> worst: array<f32, LANES>;
 
@@ -8,7 +8,7 @@ fn four(first: u32) -> vec4f {
     return vec4f(inputs[first], inputs[first + 1u], inputs[first + 2u], inputs[first + 3u]);
 }
 
-// Their x, y and z, as columns.
+// Four points, with their x, y and z as the columns.
 fn four_points(first: u32) -> mat3x4f {
     return mat3x4f(four(first), four(first + 16u), four(first + 32u));
 }

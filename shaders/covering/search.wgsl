@@ -1,4 +1,5 @@
-// What the two kernels of a smoothed step share. It mirrors `Smoothing::job` in src/covering/smoothed.rs.
+// The bindings that the two kernels of a smoothed step share. `SmoothedSearch::job` in
+// src/methods/covering/method/smoothed.rs lays them out.
 
 struct Search {
     restarts: u32,
@@ -6,13 +7,13 @@ struct Search {
     balls: u32,
     dimension: u32,
     blocks: u32,
-    // Where in `inputs` each step's width and each step's directions begin.
+    // Where in `inputs` each step's smoothing and each step's directions begin.
     widths: u32,
     directions: u32,
 }
 
 @group(0) @binding(0) var<uniform> search: Search;
-// The box as three pairs of low and high, the cloud's blocks of sixteen points, the widths, and the directions.
+// The box as three pairs of low and high, the cloud's blocks of sixteen points, the smoothings, and the directions.
 @group(0) @binding(1) var<storage, read> inputs: array<f32>;
 // For each restart: its centres, the radii of its perturbations, and its step.
 @group(0) @binding(2) var<storage, read_write> state: array<f32>;

@@ -8,10 +8,11 @@ use crate::support::{Dice, numbers, rows};
 use serde_json::{Value, json};
 use talweg::labs::prepare;
 use talweg_core::scalar::{distance, dot, plus_scaled};
+use talweg_methods::covering::input::read_shape;
 use talweg_methods::covering::method::baselines::minimax_round;
-use talweg_methods::covering::method::radius::Meter;
-use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for, gradient};
-use talweg_methods::covering::method::{Body, Gauge, Polygon, Region, Solid};
+use talweg_methods::covering::method::radius::ExactRadius;
+use talweg_methods::covering::method::smoothed::{SmoothedSearch, estimate_gradient};
+use talweg_methods::covering::method::{Body, CoverProblem, Polygon, Region, Solid};
 
 fn cover(mut spec: Value) -> Value {
     spec["lab"] = json!("covering");
@@ -24,7 +25,7 @@ fn measured(shape: &Value, centres: &Value) -> f64 {
 
 fn region(name: &str) -> Region {
     let rings = &reference("covering")["shapes"][name];
-    Region::Polygon(Polygon::new(talweg_methods::covering::input::read_shape(rings).expect("a shape").rings))
+    Region::Polygon(Polygon::new(read_shape(rings).expect("a shape").rings))
 }
 
 fn scattered(dice: &mut Dice, count: usize) -> Vec<f64> {
@@ -137,33 +138,24 @@ fn the_radius_follows_rigid_motions_and_scale_and_ignores_order() {
 
 #[test]
 fn the_estimator_is_unbiased_for_a_linear_function() {
-    let body = Body::Flat(Region::Disk);
-    let slope = [1.0, -2.0, 0.5, 3.0];
-    let cloud = cloud_for(&body, 2);
-    let search = Smoothing {
-        body: &body,
-        cloud: &cloud,
-        balls: 2,
-        steps: 1,
-        perturbations: 40_000,
-        widest: 0.3,
-        confined: false,
-        seed: 0,
-    };
-    assert_near(&gradient(&mut |x| dot(&slope, x), &[0.0; 4], 0.1, &search.directions(0, 0)), &slope, 0.06);
+    let problem = CoverProblem::new(Body::Flat(Region::Disk), 2, false);
+    let gradient = [1.0, -2.0, 0.5, 3.0];
+    let search = SmoothedSearch { problem: &problem, steps: 1, perturbations: 40_000, initial_smoothing: 0.3, seed: 0 };
+    let estimate = estimate_gradient(&mut |x| dot(&gradient, x), &[0.0; 4], 0.1, &search.directions(0, 0));
+    assert_near(&estimate, &gradient, 0.06);
 }
 
 #[test]
 fn the_worst_points_gradient_matches_differences() {
     let mut dice = Dice::new(3);
     for region in [region("frame"), Region::Disk] {
-        let mut meter = Meter::new(&region);
+        let mut exact = ExactRadius::new(&region);
         for _ in 0..40 {
             let centres = scattered(&mut dice, 24);
-            let way = scattered(&mut dice, 24);
-            let slope = dot(&meter.worst(centres.as_chunks().0).gradient(centres.as_chunks().0), &way);
+            let direction = scattered(&mut dice, 24);
+            let slope = dot(&exact.worst(centres.as_chunks().0).gradient(centres.as_chunks().0), &direction);
             let [before, after] = [-1e-7, 1e-7]
-                .map(|step| meter.worst(plus_scaled(&centres, step, &way).as_chunks().0).squared_distance.sqrt());
+                .map(|step| exact.worst(plus_scaled(&centres, step, &direction).as_chunks().0).squared_distance.sqrt());
             assert_near(&[slope], &[(after - before) / 2e-7], 1e-5);
         }
     }
@@ -171,17 +163,16 @@ fn the_worst_points_gradient_matches_differences() {
 
 #[test]
 fn minimax_lloyd_never_raises_a_polygons_radius() {
-    let body = Body::Flat(region("two_holes"));
-    let cloud = cloud_for(&body, 9);
+    let problem = CoverProblem::new(Body::Flat(region("two_holes")), 9, false);
     let mut centres = scattered(&mut Dice::new(4), 18);
-    let mut gauge = Gauge::new(&body, &cloud);
-    let first = body.measure(&centres).upper;
+    let mut oracle = problem.oracle();
+    let first = problem.body.measure(&centres).upper;
     for _ in 0..60 {
-        let before = gauge.radius(&centres);
-        centres = minimax_round(&mut gauge, &centres);
-        assert!(gauge.radius(&centres) <= before + 1e-9);
+        let before = oracle.radius(&centres);
+        centres = minimax_round(&mut oracle, &centres);
+        assert!(oracle.radius(&centres) <= before + 1e-9);
     }
-    assert!(gauge.radius(&centres) < 0.7 * first);
+    assert!(oracle.radius(&centres) < 0.7 * first);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use talweg_core::executor::Job;
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
 use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
-use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
-use talweg_methods::covering::method::{Body, Region, Solid};
+use talweg_methods::covering::method::smoothed::SmoothedSearch;
+use talweg_methods::covering::method::{Body, CoverProblem, Region, Solid};
 use talweg_methods::equivariance::method::{Block, Family, Group, Subspace, Teacher};
 use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
@@ -44,19 +44,12 @@ fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
 async fn smoothed_steps_agree_in_the_plane_and_in_space() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (body, balls) in [(Body::Flat(Region::Disk), 7), (Body::Solid(Solid::Torus), 40)] {
-        let cloud = cloud_for(&body, balls);
-        let search = Smoothing {
-            body: &body,
-            cloud: &cloud,
-            balls,
-            steps: 100,
-            perturbations: 3,
-            widest: 0.3,
-            confined: false,
-            seed: 5,
-        };
+        let problem = CoverProblem::new(body, balls, false);
+        let CoverProblem { body, cloud, .. } = &problem;
+        let search =
+            SmoothedSearch { problem: &problem, steps: 100, perturbations: 3, initial_smoothing: 0.3, seed: 5 };
         let starts = [0, 1].map(|restart| body.sample(balls, &mut Stream::new(1, "test", &[restart])));
-        let state = on_gpu(&gpu, search.job(&[&starts[0], &starts[1]], 2..8)).await;
+        let state = on_gpu(&gpu, search.job(&starts, 2..8)).await;
         for (restart, (start, state)) in starts.iter().zip(state.chunks(state.len() / 2)).enumerate() {
             let twin = search.descend(&mut |centres| cloud.radius(centres), restart, start, 2..8);
             assert!(difference(&twin, start) > 0.05);

@@ -10,8 +10,8 @@ use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
 use talweg_lab::claims::median;
 use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel};
-use talweg_methods::covering::method::smoothed::{Smoothing, cloud_for};
-use talweg_methods::covering::method::{Body, Region};
+use talweg_methods::covering::method::smoothed::SmoothedSearch;
+use talweg_methods::covering::method::{Body, CoverProblem, Region};
 
 const ROUNDS: usize = 5;
 /// As many as a suggestion scores.
@@ -59,28 +59,19 @@ fn sweep(formula: &str, side: usize, steps: usize) -> Result<String> {
 
 /// Five wide steps of the default covering.
 fn covering(gpu: &Gpu, restarts: usize) -> Result<String> {
-    let body = Body::Flat(Region::Disk);
     let balls = 10;
     let steps = 0..5;
     let perturbations = 8;
-    let cloud = cloud_for(&body, balls);
-    let search = Smoothing {
-        body: &body,
-        cloud: &cloud,
-        balls,
-        steps: 100,
-        perturbations,
-        widest: 0.3,
-        confined: false,
-        seed: 0,
-    };
+    let problem = CoverProblem::new(Body::Flat(Region::Disk), balls, false);
+    let CoverProblem { body, cloud, .. } = &problem;
+    let search = SmoothedSearch { problem: &problem, steps: 100, perturbations, initial_smoothing: 0.3, seed: 0 };
     let starts: Vec<Vec<f64>> =
         (0..restarts).map(|restart| body.sample(balls, &mut Stream::new(0, "bench", &[restart]))).collect();
     let descend =
         |restart: usize| search.descend(&mut |centres| cloud.radius(centres), restart, &starts[restart], steps.clone());
     let cpu = timed(&mut |_| Ok((0..restarts).flat_map(descend).collect()))?;
     let gpu = timed(&mut |_| {
-        let state = on_gpu(gpu, &search.job(&starts.iter().map(Vec::as_slice).collect::<Vec<_>>(), steps.clone()))?;
+        let state = on_gpu(gpu, &search.job(&starts, steps.clone()))?;
         Ok(state.chunks(state.len() / restarts).flat_map(|state| state[..2 * balls].to_vec()).collect())
     })?;
     let work = 6 * perturbations * cloud.points.len() * restarts * balls * steps.len();

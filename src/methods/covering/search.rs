@@ -1,126 +1,197 @@
-//! Runs the method and its baselines, seed by seed, showing the best cover so far.
+//! Finds the radius for a number of balls: the method, its polish and the baselines, seed by seed.
 
+use super::Covering;
+use super::method::baselines::Baseline;
 use super::method::polish::polish;
-use super::method::smoothed::{Restarts, Smoothing, cloud_for};
-use super::method::{Cloud, Cover, Record};
-use super::outcome::Outcome;
-use super::{Job, Question};
+use super::method::smoothed::{Restarts, SmoothedSearch};
+use super::method::{Body, Cover, CoverProblem, OnProgress, SearchHistory};
+use super::report::Solution;
+use serde::Serialize;
 use std::cell::Cell;
-use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_core::report::Report;
-use talweg_lab::Runner;
-use talweg_lab::offload::{Offload, Staged};
+use talweg_lab::{Runner, Stage, Staged};
 
-pub(super) const SEARCH_KEYS: &[&str] = &[
-    "shape",
-    "sketch",
-    "height",
-    "n",
-    "centres",
-    "steps",
-    "restarts",
-    "perturbations",
-    "smoothing",
-    "inside",
-    "backend",
-];
-/// A better cover is shown at most this often, in milliseconds.
-const PREVIEW_INTERVAL: f64 = 200.0;
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct SearchConfig {
+    pub steps: usize,
+    pub restarts: usize,
+    pub perturbations: usize,
+    pub initial_smoothing: f64,
+}
+
+fn random_start(body: &Body, balls: usize, seed: u64, restart: usize) -> Vec<f64> {
+    body.sample(balls, &mut Stream::new(seed, "start", &[restart]))
+}
+
+impl SearchConfig {
+    pub fn search(self, problem: &CoverProblem, seed: u64) -> SmoothedSearch<'_> {
+        let Self { steps, perturbations, initial_smoothing, .. } = self;
+        SmoothedSearch { problem, steps, perturbations, initial_smoothing, seed }
+    }
+
+    pub fn random_starts(self, problem: &CoverProblem, seed: u64) -> Vec<Vec<f64>> {
+        (0..self.restarts).map(|restart| random_start(&problem.body, problem.balls, seed, restart)).collect()
+    }
+}
+
+/// The evaluations that best effort adds. It peaks at 30 balls, beyond which each one grows costly.
+pub(super) fn polish_budget(effort: f64, balls: usize) -> usize {
+    let balls = balls as f64;
+    (effort * (30_000.0 * balls).min(8.1e8 / (balls * balls))) as usize
+}
+
+#[derive(Serialize)]
+struct ProblemStage<'a> {
+    body: &'a Body,
+    balls: usize,
+    confined: bool,
+}
+
+impl Stage for ProblemStage<'_> {
+    type Output = CoverProblem;
+
+    async fn compute(&self, _: &Runner<'_>) -> Result<CoverProblem> {
+        Ok(CoverProblem::new(self.body.clone(), self.balls, self.confined))
+    }
+}
+
+#[derive(Serialize)]
+struct SmoothedStage<'a> {
+    problem: &'a Staged<CoverProblem>,
+    config: SearchConfig,
+    /// Where every restart begins, instead of at random.
+    centres: Option<&'a [f64]>,
+    seed: u64,
+    /// Only shows progress and previews.
+    #[serde(skip)]
+    on_progress: OnProgress<'a>,
+}
+
+impl Stage for SmoothedStage<'_> {
+    type Output = Restarts;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Restarts> {
+        let starts = match self.centres {
+            Some(centres) => vec![centres.to_vec(); self.config.restarts],
+            None => self.config.random_starts(self.problem, self.seed),
+        };
+        self.config.search(self.problem, self.seed).run(runner, starts, self.on_progress).await
+    }
+}
+
+#[derive(Serialize)]
+struct PolishStage<'a> {
+    problem: &'a Staged<CoverProblem>,
+    config: SearchConfig,
+    restarts: &'a Staged<Restarts>,
+    budget: usize,
+    seed: u64,
+    /// Only shows progress and previews.
+    #[serde(skip)]
+    on_progress: OnProgress<'a>,
+}
+
+impl Stage for PolishStage<'_> {
+    type Output = SearchHistory;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<SearchHistory> {
+        let search = self.config.search(self.problem, self.seed);
+        polish(runner, &search, self.restarts, self.budget, self.on_progress).await
+    }
+}
+
+#[derive(Serialize)]
+struct BaselineStage<'a> {
+    problem: &'a Staged<CoverProblem>,
+    baseline: Baseline,
+    budget: usize,
+    seed: u64,
+}
+
+impl Stage for BaselineStage<'_> {
+    type Output = SearchHistory;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<SearchHistory> {
+        self.baseline.run(runner, self.problem, self.budget, self.seed).await
+    }
+}
 
 /// What one seed found.
 pub(super) struct Trial {
-    pub smoothed: Arc<Staged<Restarts>>,
-    pub polished: Option<Arc<Staged<Record>>>,
-    pub baselines: Vec<Arc<Staged<Record>>>,
+    pub smoothed: Staged<Restarts>,
+    pub polished: Option<Staged<SearchHistory>>,
+    /// Those that have run so far.
+    pub baselines: Vec<Staged<SearchHistory>>,
 }
 
 impl Trial {
     pub fn best(&self) -> &Cover {
-        self.polished.as_ref().map_or(&self.smoothed.record.best, |record| &record.best)
+        self.polished.as_ref().map_or(&self.smoothed.history.best, |polished| &polished.best)
     }
 }
 
-impl Job {
-    pub(super) fn smoothing<'a>(&'a self, cloud: &'a Cloud, balls: usize, seed: u64) -> Smoothing<'a> {
-        let Self { steps, perturbations, smoothing, confined, .. } = *self;
-        Smoothing { body: &self.shape.body, cloud, balls, steps, perturbations, widest: smoothing, confined, seed }
-    }
+impl Covering {
+    /// Not `Runner::compare`, because the polish and the baselines' budget depend on the same seed's smoothed search.
+    async fn run_trials(&self, runner: &Runner<'_>, balls: usize, centres: Option<&[f64]>) -> Result<Vec<Trial>> {
+        let stage = ProblemStage { body: &self.shape.body, balls, confined: self.confined };
+        let problem = &runner.stage("problem", stage).await?;
+        let config = self.search;
+        let runs_per_seed = 1 + usize::from(self.effort.is_some()) + self.baselines.len();
+        runner.expect_runs(runs_per_seed * self.seeds.len());
 
-    pub(super) fn starts(&self, balls: usize, seed: u64) -> Vec<Vec<f64>> {
-        let start = |restart| match &self.question {
-            Question::Radius(_, Some(centres)) => centres.clone(),
-            _ => self.shape.body.sample(balls, &mut Stream::new(seed, "start", &[restart])),
-        };
-        (0..self.restarts).map(start).collect()
-    }
-
-    /// The evaluations that best effort adds. It peaks at 30 balls, beyond which each one grows costly.
-    pub(super) fn polish_budget(&self, balls: usize) -> Option<usize> {
-        let balls = balls as f64;
-        self.effort.map(|effort| (effort * (30_000.0 * balls).min(8.1e8 / (balls * balls))) as usize)
-    }
-
-    async fn compare(&self, offload: &Offload<'_>, balls: usize) -> Result<Report> {
-        let runner = offload.runner;
-        let body = &self.shape.body;
-        let cloud = cloud_for(body, balls);
+        let shown_radius = Cell::new(f64::INFINITY);
         let mut trials = Vec::new();
-        let stages = 1 + usize::from(self.effort.is_some()) + self.baselines.len();
-        let done = Cell::new(0);
-        let shown = Cell::new((f64::INFINITY, f64::MIN));
-        let progress = |share: f64, best: Option<&Cover>| {
-            runner.host.progress((done.get() as f64 + share) / (stages * self.seeds.len()) as f64);
-            let (radius, time) = shown.get();
-            let now = runner.host.now();
-            if let Some(best) =
-                best.filter(|best| done.get() < stages && best.radius < radius && now > time + PREVIEW_INTERVAL)
-            {
-                shown.set((best.radius, now));
-                runner.host.preview(&|| Outcome::of(self, &best.centres).report(offload));
+        for (repeat, &seed) in self.seeds.iter().enumerate() {
+            let on_progress = &|share: f64, best: Option<&Cover>| {
+                runner.report_progress(share);
+                // The figures show only the first seed.
+                if let Some(best) = best
+                    && repeat == 0
+                    && best.radius < shown_radius.get()
+                    && runner.is_preview_due()
+                {
+                    shown_radius.set(best.radius);
+                    runner.preview_now(&|| Solution::measured(self, &best.centres).report(runner));
+                }
+            };
+
+            let stage = SmoothedStage { problem, config, centres, seed, on_progress };
+            let smoothed = runner.run(&format!("smoothed {repeat}"), stage).await?;
+            let mut polished = None;
+            if let Some(effort) = self.effort {
+                let budget = polish_budget(effort, balls);
+                let stage = PolishStage { problem, config, restarts: &smoothed, budget, seed, on_progress };
+                polished = Some(runner.run(&format!("polish {repeat}"), stage).await?);
             }
-        };
-        let finish_stage = || {
-            done.set(done.get() + 1);
-            progress(0.0, None);
-        };
-        for (index, &seed) in self.seeds.iter().enumerate() {
-            let search = self.smoothing(&cloud, balls, seed);
-            let key = runner.key(SEARCH_KEYS) + &seed.to_string();
-            let smoothed = async { search.run(offload, self.starts(balls, seed), &progress).await };
-            let smoothed = offload.stage_by_key(&format!("smoothed {index}"), key.clone(), smoothed).await?;
-            let mut trial = Trial { smoothed, polished: None, baselines: vec![] };
-            if let Some(budget) = self.polish_budget(balls) {
-                finish_stage();
-                let polished = polish(offload, &search, &trial.smoothed, budget, &progress);
-                trial.polished =
-                    Some(offload.stage_by_key(&format!("polish {index}"), format!("{key} {budget}"), polished).await?);
+            let budget = smoothed.history.evaluations;
+            trials.push(Trial { smoothed, polished, baselines: vec![] });
+
+            for entry in &self.baselines {
+                let stage = BaselineStage { problem, baseline: entry.method, budget, seed };
+                let preview = || Solution::compared(self, &trials).report(runner);
+                let history = runner.run_with_preview(&format!("{} {repeat}", entry.id), stage, &preview).await?;
+                trials[repeat].baselines.push(history);
             }
-            let budget = trial.smoothed.record.evaluations;
-            trials.push(trial);
-            for baseline in &self.baselines {
-                let run = async {
-                    runner.host.preview(&|| Outcome::compared(self, &trials).report(offload));
-                    baseline.method.run(offload, &search, budget).await
-                };
-                finish_stage();
-                let record = offload.stage_by_key(&format!("{} {index}", baseline.id), key.clone(), run).await?;
-                trials[index].baselines.push(record);
-            }
-            finish_stage();
         }
-        Ok(Outcome::compared(self, &trials).report(offload))
+        Ok(trials)
     }
 
-    pub(super) async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        let offload = Offload::new(runner);
-        match self.question {
-            Question::Count(radius) => self.fewest(&offload, radius).await,
-            Question::Radius(balls, _) if self.steps == 0 => {
-                Ok(Outcome::of(self, &self.starts(balls, self.seeds[0])[0]).report(&offload))
-            }
-            Question::Radius(balls, _) => self.compare(&offload, balls).await,
+    pub(super) async fn find_radius(
+        &self,
+        runner: &Runner<'_>,
+        balls: usize,
+        centres: Option<&[f64]>,
+    ) -> Result<Report> {
+        if self.search.steps == 0 {
+            let centres = match centres {
+                Some(centres) => centres.to_vec(),
+                None => random_start(&self.shape.body, balls, self.seeds[0], 0),
+            };
+            return Ok(Solution::measured(self, &centres).report(runner));
         }
+        let trials = self.run_trials(runner, balls, centres).await?;
+        Ok(Solution::compared(self, &trials).report(runner))
     }
 }

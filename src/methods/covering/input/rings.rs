@@ -19,8 +19,8 @@ fn crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<Point> {
     let straddles = |first: f64, second: f64| first.min(second) < -TOUCHING && first.max(second) > TOUCHING;
     let before = side(c, d, a);
     let after = side(c, d, b);
-    (straddles(before, after) && straddles(side(a, b, c), side(a, b, d)))
-        .then(|| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * before / (before - after)))
+    let crosses = straddles(before, after) && straddles(side(a, b, c), side(a, b, d));
+    crosses.then(|| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * before / (before - after)))
 }
 
 /// Sweeps from left to right, so that only edges that overlap in x are compared.
@@ -44,12 +44,24 @@ fn beside([a, b]: [Point; 2], side: f64) -> Point {
     [a[0] + share * dx - step * dy, a[1] + share * dy + step * dx]
 }
 
-/// An edge beside which the rings wind neither once nor not at all.
-pub fn tangled_edge(rings: &[Vec<Point>]) -> Option<[Point; 2]> {
+/// An edge beside which the winding number is neither 0 nor 1.
+pub fn edge_with_bad_winding(rings: &[Vec<Point>]) -> Option<[Point; 2]> {
     let polygon = Polygon::new(rings.to_vec());
-    let is_tangled =
+    let is_bad =
         |edge: &[Point; 2]| [1.0, -1.0].iter().any(|&side| !(0..=1).contains(&polygon.winding(beside(*edge, side))));
-    rings.iter().flat_map(|ring| edges(ring)).find(is_tangled)
+    rings.iter().flat_map(|ring| edges(ring)).find(is_bad)
+}
+
+/// Where a ring crosses itself, between two corners or at one.
+pub fn self_crossing(ring: &[Point]) -> Option<Point> {
+    if let Some(at) = first_crossing(&[ring.to_vec()]) {
+        return Some(at);
+    }
+    // A crossing at a corner shows only in the winding number. The corner is then listed twice.
+    let edge = edge_with_bad_winding(&[canonical(ring.to_vec(), true)])?;
+    let sorted = sorted_by(ring, |[x, y]| x + 1e-6 * y);
+    let repeated = sorted.windows(2).find(|pair| pair[0] == pair[1]);
+    Some(repeated.map_or(edge[0], |pair| pair[0]))
 }
 
 /// Open, without repeats, in the given direction, and beginning at its lowest corner.
@@ -67,58 +79,70 @@ pub fn canonical(mut ring: Vec<Point>, anticlockwise: bool) -> Vec<Point> {
 }
 
 /// The same area without the edges that have none beside them: spikes, and holes' edges along the outline. They
-/// would otherwise count as places to cover.
-pub fn without_bare_edges(rings: Vec<Vec<Point>>) -> Vec<Vec<Point>> {
+/// would otherwise count as points_in_space to cover.
+pub fn without_degenerate_edges(rings: Vec<Vec<Point>>) -> Vec<Vec<Point>> {
     let polygon = Polygon::new(rings.clone());
     let all = || rings.iter().flat_map(|ring| edges(ring));
-    let is_bare = |edge: &[Point; 2]| [1.0, -1.0].iter().all(|&side| polygon.winding(beside(*edge, side)) == 0);
-    let cuts: Vec<Point> = all().filter(is_bare).flatten().collect();
+    let is_degenerate = |edge: &[Point; 2]| [1.0, -1.0].iter().all(|&side| polygon.winding(beside(*edge, side)) == 0);
+    let cuts: Vec<Point> = all().filter(is_degenerate).flatten().collect();
     if cuts.is_empty() {
         return rings;
     }
-    let mut leaving: BTreeMap<[u64; 2], Vec<Point>> = BTreeMap::new();
+
+    // Each edge is split at the ends of degenerate edges, and its other pieces are kept.
+    let mut successors_of: BTreeMap<[u64; 2], Vec<Point>> = BTreeMap::new();
     for [a, b] in all() {
         let is_on_edge = |cut: &Point| {
             signed_area(&[a, b, *cut]).abs() < TOUCHING * distance(&a, &b)
                 && distance(&a, cut).max(distance(&b, cut)) < distance(&a, &b)
         };
-        let mut stops = sorted_by(&cuts.iter().copied().filter(is_on_edge).chain([a, b]).collect::<Vec<_>>(), |stop| {
-            distance(&a, stop)
-        });
+        let stops: Vec<Point> = cuts.iter().copied().filter(is_on_edge).chain([a, b]).collect();
+        let mut stops = sorted_by(&stops, |stop| distance(&a, stop));
         stops.dedup();
-        for piece in stops.windows(2).map(|pair| [pair[0], pair[1]]).filter(|piece| !is_bare(piece)) {
-            leaving.entry(piece[0].map(f64::to_bits)).or_default().push(piece[1]);
+        for piece in stops.windows(2).map(|pair| [pair[0], pair[1]]).filter(|piece| !is_degenerate(piece)) {
+            successors_of.entry(piece[0].map(f64::to_bits)).or_default().push(piece[1]);
         }
     }
+
     let mut joined = Vec::new();
-    for first in leaving.keys().copied().collect::<Vec<_>>() {
-        let next = |corner: &Point| leaving.get_mut(&corner.map(f64::to_bits))?.pop();
+    for first in successors_of.keys().copied().collect::<Vec<_>>() {
+        let next = |corner: &Point| successors_of.get_mut(&corner.map(f64::to_bits))?.pop();
         let ring: Vec<Point> = std::iter::successors(Some(first.map(f64::from_bits)), next).skip(1).collect();
-        joined.extend((ring.len() > 2).then_some(ring));
+        if ring.len() > 2 {
+            joined.push(ring);
+        }
     }
     joined
 }
 
+/// An outline and then its holes, each also as a region.
+#[derive(Default)]
+struct NestedPart {
+    rings: Vec<Vec<Point>>,
+    regions: Vec<Region>,
+}
+
 /// Sorts rings into parts, each an outline and then its holes. A ring inside an odd number of others is a hole.
-pub fn nest(mut rings: Vec<Vec<Point>>) -> Vec<Vec<Vec<Point>>> {
-    rings.retain(|ring| !ring.is_empty());
-    let mut parts: Vec<(Vec<Vec<Point>>, Vec<Region>)> = Vec::new();
+pub fn nest(rings: Vec<Vec<Point>>) -> Vec<Vec<Vec<Point>>> {
+    let mut parts: Vec<NestedPart> = Vec::new();
     for ring in sorted_by(&rings, |ring| -signed_area(ring).abs()) {
-        let longest =
-            edges(&ring).max_by(|[a, b], [c, d]| distance(a, b).total_cmp(&distance(c, d))).unwrap_or_default();
+        let longest = edges(&ring).max_by(|[a, b], [c, d]| distance(a, b).total_cmp(&distance(c, d)));
+        // An empty ring is left out.
+        let Some(longest) = longest else { continue };
         let size = distance(&longest[0], &longest[1]);
-        let inner = beside(longest, 100.0 * size.copysign(signed_area(&ring)));
+        let inner_point = beside(longest, 100.0 * size.copysign(signed_area(&ring)));
+
         // A hole may touch its outline.
         let is_within =
             |region: &Region| ring.iter().all(|corner| distance(&region.project(*corner), corner) <= 1e-7 * size);
-        let holds = |region: &Region| region.contains(inner) && is_within(region);
-        let owner = parts.iter().position(|(_, regions)| holds(&regions[0]) && !regions[1..].iter().any(holds));
-        let owner = owner.unwrap_or_else(|| {
-            parts.push(Default::default());
-            parts.len() - 1
-        });
-        parts[owner].1.push(Region::Polygon(Polygon::new(vec![ring.clone()])));
-        parts[owner].0.push(ring);
+        let encloses = |region: &Region| region.contains(inner_point) && is_within(region);
+        let is_owner = |part: &NestedPart| encloses(&part.regions[0]) && !part.regions[1..].iter().any(encloses);
+        let owner = parts.iter().position(is_owner).unwrap_or(parts.len());
+        if owner == parts.len() {
+            parts.push(NestedPart::default());
+        }
+        parts[owner].regions.push(Region::Polygon(Polygon::new(vec![ring.clone()])));
+        parts[owner].rings.push(ring);
     }
-    parts.into_iter().map(|(rings, _)| rings).collect()
+    parts.into_iter().map(|part| part.rings).collect()
 }

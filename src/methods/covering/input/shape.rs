@@ -47,15 +47,15 @@ struct Contents {
     others: Vec<String>,
 }
 
-fn gather(object: &Value, contents: &mut Contents) -> Result<()> {
+fn collect_geometry(object: &Value, contents: &mut Contents) -> Result<()> {
     let kind = member(object, "type").as_str().unwrap_or("").trim();
     let coordinates = member(object, "coordinates");
-    let mut each = |name| list(member(object, name))?.iter().try_for_each(|inner| gather(inner, contents));
+    let mut each = |name| list(member(object, name))?.iter().try_for_each(|inner| collect_geometry(inner, contents));
     match kind.to_ascii_lowercase().as_str() {
         "featurecollection" => each("features")?,
         "geometrycollection" => each("geometries")?,
         "feature" if member(object, "geometry").is_null() => contents.others.push("Feature without a geometry".into()),
-        "feature" => gather(member(object, "geometry"), contents)?,
+        "feature" => collect_geometry(member(object, "geometry"), contents)?,
         "polygon" => contents.parts.push(rings(coordinates)?),
         "multipolygon" => contents.parts.extend(list(coordinates)?.iter().map(rings).collect::<Result<Vec<_>>>()?),
         // Drawing programs export an outline as a closed line.
@@ -70,7 +70,7 @@ fn gather(object: &Value, contents: &mut Contents) -> Result<()> {
 
 fn from_geojson(object: &Value) -> Result<Outline> {
     let mut contents = Contents::default();
-    gather(object, &mut contents)?;
+    collect_geometry(object, &mut contents)?;
     let Contents { mut parts, closed_lines, others } = contents;
     parts.retain(|part| part.iter().any(|ring| !ring.is_empty()));
     parts.extend(nest(closed_lines));
@@ -85,58 +85,77 @@ fn from_geojson(object: &Value) -> Result<Outline> {
     Ok(outline)
 }
 
-/// A ring ends where it returns to its first corner, or where a column such as `ring` changes.
-fn from_table(mut table: Table) -> Result<Outline> {
+/// The columns of a table of corners.
+struct Columns {
+    x: usize,
+    y: usize,
+    /// The one whose value changes where a new ring begins.
+    ring: Option<usize>,
+}
+
+fn find_columns(table: &Table) -> Result<Columns> {
     let has_word = |name: &String, words: &[&str]| {
         name.to_lowercase().split([' ', '(', '[', '_']).any(|word| words.contains(&word))
     };
     let named = |words: &[&str]| table.names.iter().position(|name| has_word(name, words));
+
     // An id that is different in every row numbers the corners, not the rings.
     let repeats =
         |&column: &usize| table.rows.windows(3).any(|rows| rows.iter().all(|cells| cells[column] == rows[0][column]));
-    let group = named(&["ring", "part", "polygon", "hole"]).or(named(&["id", "fid", "room", "name"]).filter(repeats));
-    let numeric: Vec<usize> =
-        (0..table.names.len()).filter(|&column| table.is_numeric(column) && Some(column) != group).collect();
-    let [x, y] = match (
-        named(&["x", "lon", "lng", "longitude", "easting"]),
-        named(&["y", "lat", "latitude", "northing"]),
-        &numeric[..],
-    ) {
-        (Some(x), Some(y), _) | (_, _, &[x, y]) => [x, y],
-        _ => {
-            return Err(Error::input(format!(
-                "A shape's table needs columns x and y, but has {}.",
-                table.names.join(", ")
-            )));
-        }
-    };
-    if table.rows.len() > 3 && table.number(0, x).or(table.number(0, y)).is_none() {
-        table.rows.remove(0);
-        table
-            .warnings
-            .push(format!("Row {} has no numbers, so it is taken for the units.", table.row_numbers.remove(0)));
+    let id = named(&["id", "fid", "room", "name"]).filter(repeats);
+    let ring = named(&["ring", "part", "polygon", "hole"]).or(id);
+
+    let x = named(&["x", "lon", "lng", "longitude", "easting"]);
+    let y = named(&["y", "lat", "latitude", "northing"]);
+    if let Some((x, y)) = x.zip(y) {
+        return Ok(Columns { x, y, ring });
     }
-    let read = |ends_at_gaps: bool| {
-        let (mut rings, mut ring): (Vec<Vec<Point>>, Vec<Point>) = Default::default();
-        for row in 0..table.rows.len() {
-            let number =
-                |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
-            let corner = [number(x)?, number(y)?];
-            let before = row.saturating_sub(1);
-            let is_closed = ring.len() > 3 && ring.first() == ring.last() && corner != ring[0];
-            let follows_gap = ends_at_gaps && table.row_numbers[row] > table.row_numbers[before] + 1;
-            if is_closed
-                || follows_gap
-                || group.is_some_and(|group| table.rows[row][group] != table.rows[before][group])
-            {
-                rings.push(std::mem::take(&mut ring));
-            }
-            ring.extend((ring.last() != Some(&corner)).then_some(corner));
+    let numeric: Vec<usize> =
+        (0..table.names.len()).filter(|&column| table.is_numeric(column) && Some(column) != ring).collect();
+    match numeric[..] {
+        [x, y] => Ok(Columns { x, y, ring }),
+        _ => Err(Error::input(format!("A shape's table needs columns x and y, but has {}.", table.names.join(", ")))),
+    }
+}
+
+/// A ring ends where it returns to its first corner, where its column changes, and perhaps at an empty row.
+fn outline_from_rows(table: &Table, columns: &Columns, splits_at_empty_rows: bool) -> Result<Outline> {
+    let mut rings = Vec::new();
+    let mut ring: Vec<Point> = Vec::new();
+    for row in 0..table.rows.len() {
+        let number = |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
+        let corner = [number(columns.x)?, number(columns.y)?];
+
+        let previous = row.saturating_sub(1);
+        let is_closed = ring.len() > 3 && ring.first() == ring.last() && corner != ring[0];
+        let follows_empty_row = table.row_numbers[row] > table.row_numbers[previous] + 1;
+        let has_new_id = columns.ring.is_some_and(|column| table.rows[row][column] != table.rows[previous][column]);
+        if is_closed || has_new_id || (splits_at_empty_rows && follows_empty_row) {
+            rings.push(std::mem::take(&mut ring));
         }
-        Outline::nested([rings, vec![ring]].concat())
-    };
+        if ring.last() != Some(&corner) {
+            ring.push(corner);
+        }
+    }
+    rings.push(ring);
+    Outline::nested(rings)
+}
+
+fn from_table(mut table: Table) -> Result<Outline> {
+    let columns = find_columns(&table)?;
+    let has_units_row =
+        table.rows.len() > 3 && table.number(0, columns.x).is_none() && table.number(0, columns.y).is_none();
+    if has_units_row {
+        table.rows.remove(0);
+        let row_number = table.row_numbers.remove(0);
+        table.warnings.push(format!("Row {row_number} has no numbers, so it is taken for the units."));
+    }
+
     // An empty row means nothing, unless only a new ring there makes sense of the table.
-    let mut outline = read(false).or_else(|error| read(true).map_err(|_| error))?;
+    let mut outline = match outline_from_rows(&table, &columns, false) {
+        Ok(outline) => outline,
+        Err(error) => outline_from_rows(&table, &columns, true).map_err(|_| error)?,
+    };
     outline.warnings.extend(table.warnings);
     Ok(outline)
 }
@@ -151,10 +170,10 @@ pub fn read_shape(value: &Value) -> Result<Outline> {
             if !text.trim_start().starts_with(['{', '[']) {
                 return from_table(Table::parse(text, &[])?);
             }
-            read_shape(
-                &serde_json::from_str(text)
-                    .map_err(|error| Error::input(format!("The shape is not valid JSON: {error}.")))?,
-            )
+            match serde_json::from_str(text) {
+                Ok(json) => read_shape(&json),
+                Err(error) => Err(Error::input(format!("The shape is not valid JSON: {error}."))),
+            }
         }
         _ => Err(expected("a shape's name, GeoJSON or a table of x and y", value)),
     }

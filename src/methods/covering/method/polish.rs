@@ -1,186 +1,239 @@
-//! Best effort, which goes beyond the paper: BFGS on the exact radius, with hops between its basins.
+//! Best effort, which goes beyond the paper: BFGS on the exact radius, with basin hopping.
 //!
 //! The radius has kinks, yet BFGS with a weak Wolfe search converges on such functions (Lewis and Overton, 2013).
 
 use super::baselines::minimax_round;
-use super::radius::Meter;
-use super::smoothed::{Restarts, Smoothing};
-use super::{Body, Cover, Gauge, Record, Region};
+use super::radius::ExactRadius;
+use super::smoothed::{Restarts, SmoothedSearch, latest};
+use super::{Body, Cover, CoverProblem, OnProgress, Region, SearchHistory, Solid};
 use nalgebra::{DMatrix, DVector};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{dot, plus_scaled, sorted_by};
 
-/// BFGS steps per coordinate: to judge a basin, to reach its floor, and to settle the last digits.
-const EFFORTS: [usize; 3] = [3, 10, 60];
-/// After the first effort, a basin this much worse than the walker's own is given up.
-const HOPELESS: f64 = 1.025;
-/// A walker accepts a cover that is worse by this share with a chance of 1/e.
+/// BFGS steps per coordinate in a descent's three phases: to judge a basin, to reach its minimum, and for the last digits.
+const PHASE_STEPS: [usize; 3] = [3, 10, 60];
+/// After the first phase, a basin that is worse than the current one by this factor is given up.
+const ABANDON_FACTOR: f64 = 1.025;
+/// Only a cover within this factor of the best gets the third phase.
+const NEAR_BEST_FACTOR: f64 = 1.002;
+/// A hop to a cover that is worse by this share is accepted with a probability of 1/e.
 const TEMPERATURE: f64 = 0.003;
-/// A walker that has not improved for this many hops makes way for the next.
+/// A chain of hops ends after this many without an improvement.
 const PATIENCE: usize = 40;
+/// The rounds of minimax Lloyd after a hop.
+const SETTLING_ROUNDS: usize = 20;
 
 struct Bfgs<'a> {
-    search: &'a Smoothing<'a>,
-    meter: Meter<'a>,
+    problem: &'a CoverProblem,
+    exact: ExactRadius<'a>,
+    /// Its centres are not yet projected, but its radius is that of the projected ones.
     cover: Cover,
     g: Vec<f64>,
     inverse_hessian: DMatrix<f64>,
     evaluations: usize,
 }
 
-impl<'a> Bfgs<'a> {
-    fn new(search: &'a Smoothing<'a>, region: &'a Region, centres: Vec<f64>) -> Self {
-        let spacing = search.body.spacing(search.balls);
-        let inverse_hessian = DMatrix::identity(centres.len(), centres.len()) * (0.2 * spacing);
-        let cover = Cover { centres: vec![], radius: 0.0 };
-        let mut bfgs = Self { search, meter: Meter::new(region), cover, g: vec![], inverse_hessian, evaluations: 0 };
-        (bfgs.cover, bfgs.g) = bfgs.evaluate(centres);
-        bfgs
-    }
+/// The radius of the nearest allowed centres, and its gradient.
+fn evaluate(problem: &CoverProblem, exact: &mut ExactRadius, centres: Vec<f64>) -> (Cover, Vec<f64>) {
+    let projected = problem.project(centres.clone());
+    let worst = exact.worst(projected.as_chunks().0);
+    let mut g = worst.gradient(projected.as_chunks().0);
 
-    fn evaluate(&mut self, centres: Vec<f64>) -> (Cover, Vec<f64>) {
-        self.evaluations += 1;
-        let allowed = self.search.allowed(centres.clone());
-        let worst = self.meter.worst(allowed.as_chunks().0);
-        let mut g = worst.gradient(allowed.as_chunks().0);
-        // A centre that is held at a wall moves only along it.
-        for (g, out) in
-            g.chunks_mut(2).zip(plus_scaled(&centres, -1.0, &allowed).chunks(2)).filter(|(_, out)| dot(out, out) > 0.0)
-        {
-            g.copy_from_slice(&plus_scaled(g, -dot(g, out) / dot(out, out), out));
+    // A centre that is held at the boundary moves only along it.
+    let normals = plus_scaled(&centres, -1.0, &projected);
+    for (g, normal) in g.chunks_mut(2).zip(normals.chunks(2)) {
+        if dot(normal, normal) > 0.0 {
+            g.copy_from_slice(&plus_scaled(g, -dot(g, normal) / dot(normal, normal), normal));
         }
-        (Cover { centres, radius: worst.squared_distance.sqrt() }, g)
+    }
+    (Cover { centres, radius: worst.squared_distance.sqrt() }, g)
+}
+
+impl<'a> Bfgs<'a> {
+    fn new(problem: &'a CoverProblem, region: &'a Region, centres: Vec<f64>) -> Self {
+        let inverse_hessian = DMatrix::identity(centres.len(), centres.len()) * (0.2 * problem.spacing());
+        let mut exact = ExactRadius::new(region);
+        let (cover, g) = evaluate(problem, &mut exact, centres);
+        Self { problem, exact, cover, g, inverse_hessian, evaluations: 1 }
     }
 
-    /// `None` once there is no better point along the way.
-    fn step(&mut self) -> Option<()> {
+    /// H ← H + usᵀ + suᵀ with u = s(sᵀy + yᵀHy)/(2(sᵀy)²) − Hy/sᵀy, for the step s and the change y of the gradient.
+    fn update_inverse_hessian(&mut self, s: &DVector<f64>, y: &DVector<f64>) {
+        let sy = s.dot(y);
+        let hy = &self.inverse_hessian * y;
+        let u = s * ((sy + y.dot(&hy)) / (2.0 * sy * sy)) - hy / sy;
+        self.inverse_hessian.ger(1.0, &u, s, 1.0);
+        self.inverse_hessian.ger(1.0, s, &u, 1.0);
+    }
+
+    /// One step with a weak Wolfe line search. False if it finds no better point.
+    fn step(&mut self) -> bool {
         let direction = -(&self.inverse_hessian * DVector::from_column_slice(&self.g));
-        let slope = Some(dot(&self.g, direction.as_slice())).filter(|slope| (f64::MIN..-1e-14).contains(slope))?;
-        let mut short = 0.0;
-        let mut long = f64::INFINITY;
+        let slope = dot(&self.g, direction.as_slice());
+        if !(f64::MIN..-1e-14).contains(&slope) {
+            return false;
+        }
+
+        let mut too_short = 0.0;
+        let mut too_long = f64::INFINITY;
         let mut length = 1.0;
         for _ in 0..24 {
-            let (cover, g) = self.evaluate(plus_scaled(&self.cover.centres, length, direction.as_slice()));
+            let centres = plus_scaled(&self.cover.centres, length, direction.as_slice());
+            let (cover, g) = evaluate(self.problem, &mut self.exact, centres);
+            self.evaluations += 1;
+
             if cover.radius > self.cover.radius + 1e-4 * length * slope || !dot(&g, &g).is_finite() {
-                long = length;
+                too_long = length;
             } else if dot(&g, direction.as_slice()) < 0.9 * slope {
-                short = length;
+                too_short = length;
             } else {
-                let s = direction * length;
                 let y = DVector::from_vec(plus_scaled(&g, -1.0, &self.g));
-                let sy = s.dot(&y);
-                let hy = &self.inverse_hessian * &y;
-                let half = &s * ((sy + y.dot(&hy)) / (2.0 * sy * sy)) - hy / sy;
-                self.inverse_hessian.ger(1.0, &half, &s, 1.0);
-                self.inverse_hessian.ger(1.0, &s, &half, 1.0);
-                (self.cover, self.g) = (cover, g);
-                return Some(());
+                self.update_inverse_hessian(&(direction * length), &y);
+                self.cover = cover;
+                self.g = g;
+                return true;
             }
-            length = if long.is_finite() { (short + long) / 2.0 } else { 2.0 * length };
+            length = if too_long.is_finite() { (too_short + too_long) / 2.0 } else { 2.0 * length };
         }
-        None
+        false
     }
 }
 
-struct Polisher<'a> {
+struct BasinHopping<'a> {
     executor: &'a dyn Executor,
-    search: &'a Smoothing<'a>,
+    problem: &'a CoverProblem,
     region: &'a Region,
-    /// The evaluations after which it stops, wherever it is.
+    stream: Stream,
+    history: SearchHistory,
+    /// The count of evaluations in `history` at which it stops.
     limit: usize,
-    record: Record,
+    budget: usize,
+    on_progress: OnProgress<'a>,
 }
 
-impl Polisher<'_> {
-    /// The floor of the basin that `centres` lie in, unless it soon turns out far above `rival`.
-    async fn descend(&mut self, centres: Vec<f64>, rival: f64) -> Result<Cover> {
-        let size = centres.len();
+impl BasinHopping<'_> {
+    fn has_budget(&self) -> bool {
+        self.history.evaluations < self.limit
+    }
+
+    /// The minimum of the basin that `centres` lie in, unless it soon turns out far above `current_radius`.
+    async fn descend(&mut self, centres: Vec<f64>, current_radius: f64) -> Result<Cover> {
+        let coordinates = centres.len();
+        let thresholds = [f64::INFINITY, ABANDON_FACTOR * current_radius, NEAR_BEST_FACTOR * self.history.best.radius];
+        let mut bfgs = Bfgs::new(self.problem, self.region, centres);
         let mut steps = 0;
-        let mut bfgs = Bfgs::new(self.search, self.region, centres);
-        for (effort, bar) in EFFORTS.into_iter().zip([f64::INFINITY, HOPELESS * rival, 1.002 * self.record.best.radius])
-        {
-            if bfgs.cover.radius > bar {
+        for (steps_per_coordinate, threshold) in PHASE_STEPS.into_iter().zip(thresholds) {
+            if bfgs.cover.radius > threshold {
                 break;
             }
-            while steps < effort * size
-                && self.record.evaluations + bfgs.evaluations < self.limit
-                && bfgs.step().is_some()
-            {
+            while steps < steps_per_coordinate * coordinates {
+                let has_budget = self.history.evaluations + bfgs.evaluations < self.limit;
+                if !has_budget || !bfgs.step() {
+                    break;
+                }
                 steps += 1;
                 self.executor.checkpoint().await?;
             }
         }
-        let cover = Cover { centres: self.search.allowed(bfgs.cover.centres), ..bfgs.cover };
-        self.record.offer(&cover.centres, cover.radius, bfgs.evaluations);
+
+        let cover = Cover { centres: self.problem.project(bfgs.cover.centres), radius: bfgs.cover.radius };
+        self.history.record(&cover.centres, cover.radius, bfgs.evaluations);
         Ok(cover)
     }
 
-    /// Moves one ball elsewhere or shakes them all, and lets the rest make room.
-    fn hop(&mut self, centres: &[f64], stream: &mut Stream) -> Vec<f64> {
-        let Smoothing { body, balls, .. } = *self.search;
-        let moves_one = stream.uniform() < 0.5;
-        let shake = body.spacing(balls) * (0.1 + 0.3 * stream.uniform());
-        let mut centres: Vec<f64> =
-            centres.iter().map(|c| c + stream.normal() * if moves_one { shake / 4.0 } else { shake }).collect();
+    /// Moves one ball elsewhere or perturbs them all, and lets the rest make room.
+    fn hop(&mut self, centres: &[f64]) -> Vec<f64> {
+        let problem = self.problem;
+        let moves_one = self.stream.uniform() < 0.5;
+        let size = problem.spacing() * (0.1 + 0.3 * self.stream.uniform());
+        let deviation = if moves_one { size / 4.0 } else { size };
+        let mut centres: Vec<f64> = centres.iter().map(|c| c + self.stream.normal() * deviation).collect();
         if moves_one {
-            let ball = stream.below(balls);
-            centres[2 * ball..][..2].copy_from_slice(&body.sample(1, stream));
+            let ball = self.stream.below(problem.balls);
+            centres[2 * ball..][..2].copy_from_slice(&problem.body.sample(1, &mut self.stream));
         }
-        const ROUNDS: usize = 20;
-        self.record.evaluations += 3 * ROUNDS;
-        let mut gauge = Gauge::Exact(Meter::new(self.region));
-        (0..ROUNDS).fold(centres, |centres, _| self.search.allowed(minimax_round(&mut gauge, &centres)))
+
+        let mut oracle = problem.oracle();
+        for _ in 0..SETTLING_ROUNDS {
+            centres = problem.project(minimax_round(&mut oracle, &centres));
+        }
+        self.history.evaluations += 3 * SETTLING_ROUNDS;
+        centres
+    }
+
+    /// Hops on from `start` by the Metropolis rule, until patience or the budget ends.
+    async fn run_chain(&mut self, start: Vec<f64>) -> Result<()> {
+        let mut current = self.descend(start, f64::INFINITY).await?;
+        let mut chain_best = current.radius;
+        let mut idle_hops = 0;
+        while idle_hops < PATIENCE && self.has_budget() {
+            let centres = self.hop(&current.centres);
+            let proposal = self.descend(centres, current.radius).await?;
+
+            let has_improved = proposal.radius < chain_best * (1.0 - 5e-4);
+            idle_hops = if has_improved { 0 } else { idle_hops + 1 };
+            chain_best = chain_best.min(proposal.radius);
+            if proposal.radius < current.radius * (1.0 - TEMPERATURE * libm::log(self.stream.uniform())) {
+                current = proposal;
+            }
+
+            let remaining = self.limit.saturating_sub(self.history.evaluations);
+            (self.on_progress)(1.0 - remaining as f64 / self.budget as f64, Some(&self.history.best));
+        }
+        Ok(())
     }
 }
 
-/// Goes on from the restarts' covers for `budget` more evaluations. A solid's restarts are all refined instead.
-pub async fn polish(
+/// The search has refined only its winner.
+async fn refine_other_restarts(
     executor: &dyn Executor,
-    search: &Smoothing<'_>,
+    search: &SmoothedSearch<'_>,
+    solid: &Solid,
+    restarts: &Restarts,
+    on_progress: OnProgress<'_>,
+) -> Result<SearchHistory> {
+    let mut history = restarts.history.clone();
+    for (restart, trace) in restarts.traces.iter().enumerate() {
+        if restart != restarts.winner {
+            let refined = search.refine(executor, solid, restart, trace).await?;
+            search.record_trace(&mut history, &refined, search.steps / 2);
+            on_progress((restart + 1) as f64 / restarts.traces.len() as f64, Some(&history.best));
+        }
+    }
+    Ok(history)
+}
+
+/// Goes on from the restarts' covers for `budget` more evaluations. A solid's restarts are all refined instead.
+pub(in crate::covering) async fn polish(
+    executor: &dyn Executor,
+    search: &SmoothedSearch<'_>,
     restarts: &Restarts,
     budget: usize,
-    progress: &dyn Fn(f64, Option<&Cover>),
-) -> Result<Record> {
-    let mut record = restarts.record.clone();
-    let region = match search.body {
+    on_progress: OnProgress<'_>,
+) -> Result<SearchHistory> {
+    let region = match &search.problem.body {
         Body::Flat(region) => region,
-        Body::Solid(solid) => {
-            for (restart, trace) in
-                restarts.traces.iter().enumerate().filter(|(restart, _)| *restart != restarts.winner)
-            {
-                search.enter(&mut record, &search.refine(executor, solid, restart, trace).await?, search.steps / 2);
-                progress((restart + 1) as f64 / restarts.traces.len() as f64, Some(&record.best));
-            }
-            return Ok(record);
-        }
+        Body::Solid(solid) => return refine_other_restarts(executor, search, solid, restarts, on_progress).await,
     };
-    let first = record.evaluations;
-    let limit = record.evaluations + budget;
-    let mut polisher = Polisher { executor, search, region, limit, record };
-    let mut stream = Stream::new(search.seed, "hops", &[]);
-    let ends: Vec<Cover> = restarts.traces.iter().filter_map(|trace| Some(trace.last()?.1.clone())).collect();
+    let mut hopping = BasinHopping {
+        executor,
+        problem: search.problem,
+        region,
+        stream: Stream::new(search.seed, "hops", &[]),
+        history: restarts.history.clone(),
+        limit: restarts.history.evaluations + budget,
+        budget,
+        on_progress,
+    };
+
+    let ends: Vec<Cover> = restarts.traces.iter().map(|trace| latest(trace).cover.clone()).collect();
     for end in sorted_by(&ends, |cover| cover.radius).into_iter().cycle() {
-        let mut walker = polisher.descend(end.centres, f64::INFINITY).await?;
-        let mut own_best = walker.radius;
-        let mut idle = 0;
-        while idle < PATIENCE && polisher.record.evaluations < limit {
-            let start = polisher.hop(&walker.centres, &mut stream);
-            let found = polisher.descend(start, walker.radius).await?;
-            idle = if found.radius < own_best * (1.0 - 5e-4) { 0 } else { idle + 1 };
-            own_best = own_best.min(found.radius);
-            if found.radius < walker.radius * (1.0 - TEMPERATURE * libm::log(stream.uniform())) {
-                walker = found;
-            }
-            progress(
-                ((polisher.record.evaluations - first) as f64 / budget as f64).min(1.0),
-                Some(&polisher.record.best),
-            );
-        }
-        if polisher.record.evaluations >= limit {
+        hopping.run_chain(end.centres).await?;
+        if !hopping.has_budget() {
             break;
         }
     }
-    Ok(polisher.record)
+    Ok(hopping.history)
 }

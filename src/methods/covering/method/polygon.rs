@@ -1,30 +1,33 @@
 //! Sets in the plane: polygons with holes and several parts, and the unit disk.
 
+use serde::Serialize;
 use std::f64::consts::{PI, TAU};
 use talweg_core::scalar::{extent, signed_area, sorted_by, squared_distance};
 
 pub type Point = [f64; 2];
 
-const EDGES_PER_STRETCH: usize = 24;
+const EDGES_PER_GROUP: usize = 24;
 const DISK_CORNERS: usize = 120;
 
-/// Some consecutive edges, with a circle around them by which they can be passed over together.
+/// Some consecutive edges, with a bounding circle by which a search can skip them together.
 #[derive(Clone, Debug)]
-pub(super) struct Stretch {
+pub(super) struct EdgeGroup {
     pub corners: Vec<Point>,
-    pub middle: Point,
-    pub reach: f64,
+    pub centre: Point,
+    pub radius: f64,
 }
 
 /// Outlines run anticlockwise and holes clockwise, so parts that touch or overlap make their union.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Polygon {
     rings: Vec<Vec<Point>>,
-    pub(super) stretches: Vec<Stretch>,
+    /// Follows from the rings.
+    #[serde(skip)]
+    pub(super) edge_groups: Vec<EdgeGroup>,
 }
 
 /// The t between 0 and 1 at which a + td meets the unit circle.
-pub(super) fn rim_shares(a: Point, d: Point) -> impl Iterator<Item = f64> {
+pub(super) fn unit_circle_crossings(a: Point, d: Point) -> impl Iterator<Item = f64> {
     let square = d[0] * d[0] + d[1] * d[1];
     let half = a[0] * d[0] + a[1] * d[1];
     let root = (half * half - square * (a[0] * a[0] + a[1] * a[1] - 1.0)).sqrt();
@@ -38,53 +41,59 @@ fn bounds_of<'a>(corners: impl Iterator<Item = &'a Point> + Clone) -> [[f64; 2];
 impl Polygon {
     /// The rings are open: the first corner is not repeated.
     pub fn new(rings: Vec<Vec<Point>>) -> Self {
-        let mut stretches = Vec::new();
+        let mut edge_groups = Vec::new();
         for ring in &rings {
-            for first in (0..ring.len()).step_by(EDGES_PER_STRETCH) {
-                let last = (first + EDGES_PER_STRETCH).min(ring.len());
+            for first in (0..ring.len()).step_by(EDGES_PER_GROUP) {
+                let last = (first + EDGES_PER_GROUP).min(ring.len());
                 let corners: Vec<Point> = (first..=last).map(|index| ring[index % ring.len()]).collect();
-                let middle = bounds_of(corners.iter()).map(|[low, high]| (low + high) / 2.0);
-                let reach = corners.iter().map(|corner| squared_distance(corner, &middle)).fold(0.0, f64::max).sqrt();
-                stretches.push(Stretch { corners, middle, reach: reach * (1.0 + 1e-12) });
+                let centre = bounds_of(corners.iter()).map(|[low, high]| (low + high) / 2.0);
+                let radius = corners.iter().map(|corner| squared_distance(corner, &centre)).fold(0.0, f64::max).sqrt();
+                edge_groups.push(EdgeGroup { corners, centre, radius: radius * (1.0 + 1e-12) });
             }
         }
-        Self { rings, stretches }
+        Self { rings, edge_groups }
     }
 
-    /// How often the rings go round `point`, anticlockwise.
+    /// The winding number of the rings around a point, counted anticlockwise.
     pub fn winding(&self, [x, y]: Point) -> i32 {
-        let in_the_way = |stretch: &&Stretch| (stretch.middle[1] - y).abs() <= stretch.reach;
-        let edges = self.stretches.iter().filter(in_the_way).flat_map(|stretch| stretch.corners.windows(2));
-        let crossing = |edge: &[Point]| {
+        let meets_ray = |group: &&EdgeGroup| (group.centre[1] - y).abs() <= group.radius;
+        let edges = self.edge_groups.iter().filter(meets_ray).flat_map(|group| group.corners.windows(2));
+        let mut winding = 0;
+        for edge in edges {
             let a = edge[0];
             let b = edge[1];
-            let crosses = (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);
-            if crosses { if b[1] > a[1] { 1 } else { -1 } } else { 0 }
-        };
-        edges.map(crossing).sum()
+            let crosses_ray = (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);
+            if crosses_ray {
+                winding += if b[1] > a[1] { 1 } else { -1 };
+            }
+        }
+        winding
     }
 
     fn nearest_on_boundary(&self, y: Point) -> Point {
-        let mut best = (f64::INFINITY, y);
-        for stretch in &self.stretches {
-            if squared_distance(&stretch.middle, &y).sqrt() - stretch.reach > best.0.sqrt() {
+        let mut nearest = y;
+        let mut least = f64::INFINITY;
+        for group in &self.edge_groups {
+            if squared_distance(&group.centre, &y).sqrt() - group.radius > least.sqrt() {
                 continue;
             }
-            for edge in stretch.corners.windows(2) {
+            for edge in group.corners.windows(2) {
                 let a = edge[0];
                 let d = [edge[1][0] - edge[0][0], edge[1][1] - edge[0][1]];
                 let t = (((y[0] - a[0]) * d[0] + (y[1] - a[1]) * d[1]) / (d[0] * d[0] + d[1] * d[1])).clamp(0.0, 1.0);
-                let foot = [a[0] + t * d[0], a[1] + t * d[1]];
-                if squared_distance(&foot, &y) < best.0 {
-                    best = (squared_distance(&foot, &y), foot);
+                let projected = [a[0] + t * d[0], a[1] + t * d[1]];
+                let squared = squared_distance(&projected, &y);
+                if squared < least {
+                    least = squared;
+                    nearest = projected;
                 }
             }
         }
-        best.1
+        nearest
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Region {
     /// The unit disk at the origin.
     Disk,
@@ -124,43 +133,40 @@ impl Region {
     }
 
     /// The greatest distance from `centre` to a point of the region.
-    pub fn reach_from(&self, centre: Point) -> f64 {
+    pub fn max_distance_from(&self, centre: Point) -> f64 {
         match self {
             Self::Disk => 1.0 + libm::hypot(centre[0], centre[1]),
-            Self::Polygon(polygon) => polygon
-                .rings
-                .iter()
-                .flatten()
-                .map(|corner| squared_distance(corner, &centre))
-                .fold(0.0, f64::max)
-                .sqrt(),
+            Self::Polygon(polygon) => {
+                let corners = polygon.rings.iter().flatten();
+                corners.map(|corner| squared_distance(corner, &centre)).fold(0.0, f64::max).sqrt()
+            }
         }
     }
 
     /// The parts of a segment that lie in the region.
     pub fn clip(&self, [a, b]: [Point; 2]) -> Vec<[Point; 2]> {
         let d = [b[0] - a[0], b[1] - a[1]];
-        let mut shares = vec![0.0, 1.0];
+        let mut cuts = vec![0.0, 1.0];
         let at = |t: f64| [a[0] + t * d[0], a[1] + t * d[1]];
         match self {
-            Self::Disk => shares.extend(rim_shares(a, d)),
+            Self::Disk => cuts.extend(unit_circle_crossings(a, d)),
             Self::Polygon(polygon) => {
-                let is_near = |stretch: &&Stretch| {
-                    squared_distance(&stretch.middle, &at(0.5)).sqrt() <= stretch.reach + libm::hypot(d[0], d[1])
+                let is_near = |group: &&EdgeGroup| {
+                    squared_distance(&group.centre, &at(0.5)).sqrt() <= group.radius + libm::hypot(d[0], d[1])
                 };
-                for edge in polygon.stretches.iter().filter(is_near).flat_map(|stretch| stretch.corners.windows(2)) {
+                for edge in polygon.edge_groups.iter().filter(is_near).flat_map(|group| group.corners.windows(2)) {
                     let [before, after] = [a, b].map(|end| signed_area(&[edge[0], edge[1], end]));
                     let is_across = signed_area(&[a, b, edge[0]]) * signed_area(&[a, b, edge[1]]) <= 0.0;
-                    shares.extend((is_across && before * after < 0.0).then(|| before / (before - after)));
+                    if is_across && before * after < 0.0 {
+                        cuts.push(before / (before - after));
+                    }
                 }
             }
         }
-        let shares = sorted_by(&shares, |&t| t);
-        shares
-            .windows(2)
-            .filter(|pair| self.contains(at((pair[0] + pair[1]) / 2.0)))
-            .map(|pair| [at(pair[0]), at(pair[1])])
-            .collect()
+
+        let cuts = sorted_by(&cuts, |&t| t);
+        let inside = cuts.windows(2).filter(|pair| self.contains(at((pair[0] + pair[1]) / 2.0)));
+        inside.map(|pair| [at(pair[0]), at(pair[1])]).collect()
     }
 
     /// The boundary as open rings; the disk's is an inscribed polygon.
@@ -181,8 +187,8 @@ impl Region {
             for (index, a) in ring.iter().enumerate() {
                 let b = ring[(index + 1) % ring.len()];
                 let pieces = (squared_distance(a, &b).sqrt() / spacing).ceil().clamp(1.0, 2000.0);
-                let share = |piece: usize| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * piece as f64 / pieces);
-                points.extend((0..pieces as usize).map(share));
+                let point = |piece: usize| [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * piece as f64 / pieces);
+                points.extend((0..pieces as usize).map(point));
             }
         }
         points.dedup_by(|next, last| squared_distance(next, last) < spacing * spacing / 16.0);

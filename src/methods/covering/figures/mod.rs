@@ -1,0 +1,166 @@
+//! The picture of a cover, its tables, and the order of the figures.
+
+mod curves;
+mod plane;
+mod sketch;
+mod solid;
+
+pub(super) use sketch::sketch_figure;
+
+use super::count::SLACK;
+use super::method::smoothed::Snapshot;
+use super::method::{self, Region, Solid};
+use super::report::{Origin, Solution};
+use plane::PlaneView;
+use solid::SolidView;
+use talweg_core::report::{Arrays, Body, Figure, Frame};
+use talweg_core::text::format_significant;
+use talweg_lab::charts::{counted, row, table};
+use talweg_lab::claims::percent;
+
+fn restart_frame(step: usize, radius: &str, body: Body) -> Frame {
+    let title = format!("The best restart at step {step}: radius {radius}");
+    Frame { has_handles: false, from: step, title, body }
+}
+
+impl Solution<'_> {
+    fn title(&self) -> String {
+        let balls = counted(self.balls(), "ball");
+        let lower = self.format_length(self.radius.lower);
+        let upper = self.format_length(self.radius.upper);
+        match self.lab.allowed_radius {
+            Some(allowed) if self.radius.upper <= allowed * (1.0 + SLACK) => {
+                format!("{balls} of radius {} will do", self.format_length(allowed))
+            }
+            Some(allowed) => format!("These {balls} need a radius of {upper}, not {}", self.format_length(allowed)),
+            None if lower == upper => format!("{balls} of radius {upper}"),
+            None => format!("{balls}, with a radius between {lower} and {upper}"),
+        }
+    }
+
+    fn shrunk(&self, radius: f64) -> f64 {
+        (1.0 - self.lab.shrink) * radius
+    }
+
+    fn drawn_radius(&self) -> f64 {
+        self.shrunk(self.lab.allowed_radius.unwrap_or(self.radius.upper))
+    }
+
+    /// The snapshots of the winning restart, if there was a search.
+    fn snapshots(&self) -> &[Snapshot] {
+        self.first_trial().map_or(&[], |trial| &trial.smoothed.traces[trial.smoothed.winner])
+    }
+
+    fn cover_figure(&self, caption: &str, body: Body, frames: Vec<Frame>) -> Figure {
+        Figure { frames, ..Figure::new("cover", self.title(), caption, body) }.with_toolbar(&["shrink"])
+    }
+
+    fn plane_figure(&self, arrays: &mut Arrays, region: &Region) -> Figure {
+        let shape = &self.lab.shape;
+        let view = PlaneView::new(arrays, shape, region);
+
+        let mut frames = Vec::new();
+        for Snapshot { step, cover } in self.snapshots() {
+            let worst = shape.body.measure(&cover.centres).worst;
+            let plot = view.plot(arrays, &cover.centres, self.shrunk(cover.radius), &worst);
+            frames.push(restart_frame(*step, &self.format_length(cover.radius), Body::Plot(plot)));
+        }
+
+        let mut plot = view.plot(arrays, self.centres, self.drawn_radius(), &self.radius.worst);
+        plane::add_handles(&mut plot, &shape.native_centres(self.centres), [0, 1]);
+        let caption = "The radius is exact. Drag a centre, and it follows. Walls block nothing.";
+        self.cover_figure(caption, Body::Plot(plot), frames)
+    }
+
+    /// The solid in space, from above, and from the front.
+    fn solid_figures(&self, arrays: &mut Arrays, solid: &Solid) -> Vec<Figure> {
+        let shape = &self.lab.shape;
+        let view = SolidView::new(shape, solid, self.centres);
+
+        let mut frames = Vec::new();
+        for Snapshot { step, cover } in self.snapshots().iter().step_by(3) {
+            let plot = view.plot(arrays, &cover.centres, self.shrunk(cover.radius), &[]);
+            let estimate = format!("about {}", format_significant(cover.radius * shape.scale, 3));
+            frames.push(restart_frame(*step, &estimate, Body::Space(plot)));
+        }
+
+        let mut side_view = |id: &str, title: &str, coordinates: [usize; 2]| {
+            let plot = view.side_view(arrays, self.centres, self.drawn_radius(), coordinates);
+            Figure { tile: true, ..Figure::new(id, title, "Drag a centre.", Body::Plot(plot)) }
+        };
+        let above = side_view("above", "From above", [0, 1]);
+        let front = side_view("front", "From the front", [0, 2]);
+
+        let plot = view.plot(arrays, self.centres, self.drawn_radius(), &self.radius.worst);
+        let caption = "Each patch has the colour of its nearest centre, which may lie inside. The interval is \
+                       certified by branch and bound. Drag to turn the solid.";
+        vec![self.cover_figure(caption, Body::Space(plot), frames), above, front]
+    }
+
+    fn radii_table(&self) -> Figure {
+        let histories = self.histories();
+        let mut entries: Vec<(Option<usize>, &str, f64)> =
+            histories.iter().map(|method| (Some(method.colour), method.title, method.history.best.radius)).collect();
+        if entries.is_empty() {
+            entries.push((None, "These centres", self.radius.upper));
+        }
+        let mut best = entries.iter().map(|&(.., radius)| radius).fold(f64::MAX, f64::min);
+        if let Some(best_known) = self.best_known() {
+            entries.push((None, "Best known (recorded)", best_known));
+            best = best_known;
+        }
+
+        let has_comparison = entries.len() > 1;
+        let mut columns = vec!["cover", "radius needed"];
+        if has_comparison {
+            columns.push("above the best");
+        }
+        let mut rows = Vec::new();
+        for (colour, title, radius) in entries {
+            let mut cells = vec![title.into(), self.format_length(radius)];
+            if has_comparison {
+                cells.push(percent(radius / best - 1.0));
+            }
+            rows.push(row(colour, cells));
+        }
+
+        let is_polished = self.first_trial().is_some_and(|trial| trial.polished.is_some());
+        let caption = if is_polished { "Smoothed is the paper's method; best effort goes beyond it." } else { "" };
+        table("summary", "Radii", caption, &columns, rows).aside()
+    }
+
+    fn centres_table(&self) -> Figure {
+        let shape = &self.lab.shape;
+        let decimals = (6.0 - libm::log10(shape.scale).floor()).clamp(0.0, 60.0) as usize;
+        // Rounding the centres must not open a gap, so the radius is rounded up by more than that can cost.
+        let radius = self.radius.upper * shape.scale + 1.5 * libm::exp10(-(decimals as f64));
+        let cells = |centre: &Vec<f64>| centre.iter().chain([&radius]).map(|x| format!("{x:.decimals$}")).collect();
+        let rows = shape.native_centres(self.centres).iter().map(|centre| row(None, cells(centre))).collect();
+
+        let mut columns = ["x", "y", "z"][..shape.body.dimension()].to_vec();
+        columns.push("radius");
+        let caption = "The radius is rounded up, to allow for the rounding of the centres.";
+        table("centres", "Centres", caption, &columns, rows).aside()
+    }
+
+    pub fn figures(&self, arrays: &mut Arrays) -> Vec<Figure> {
+        let mut figures = match &self.lab.shape.body {
+            method::Body::Flat(region) => vec![self.plane_figure(arrays, region)],
+            method::Body::Solid(solid) => self.solid_figures(arrays, solid),
+        };
+        match self.origin {
+            Origin::Measured => figures.push(self.radii_table()),
+            Origin::Compared(trials) => {
+                figures.push(self.convergence_figure(arrays));
+                figures.push(self.radii_table());
+                figures.push(self.restarts_figure(arrays, &trials[0].smoothed));
+            }
+            Origin::Counted { count, allowed_radius } => {
+                figures.push(self.attempts_figure(arrays, count, allowed_radius));
+                figures.push(self.radii_table());
+            }
+        }
+        figures.push(self.centres_table());
+        figures
+    }
+}

@@ -1,0 +1,102 @@
+//! Covers of flat shapes, and the axes and handles that a solid's side views share with them.
+
+use crate::covering::method::radius::ExactRadius;
+use crate::covering::method::{MAX_BALLS, Region};
+use crate::covering::shape::Shape;
+use serde_json::json;
+use talweg_core::report::{Arrays, Axis, Form, Handle, Layer, Plot, Point, Shapes, Tint};
+use talweg_lab::charts::plot;
+
+/// More handles than this would bury the picture.
+const MAX_HANDLES: usize = MAX_BALLS / 4;
+const BALL_TINT: Tint = Tint::Colour(0);
+
+/// Each ring with its first corner repeated at its end.
+pub fn closed(rings: &[Vec<Point>]) -> Vec<Vec<Point>> {
+    rings.iter().map(|ring| ring.iter().chain(ring.first()).copied().collect()).collect()
+}
+
+/// A plot over two of the shape's coordinates, at equal scales, with room for so many balls.
+pub fn shape_plot(shape: &Shape, coordinates: [usize; 2], balls: usize, layers: Vec<Layer>) -> Plot {
+    let bounds = coordinates.map(|axis| shape.body.bounds()[axis]);
+    let [width, height] = bounds.map(|[low, high]| high - low);
+    let size = width.max(height);
+    let margin = (0.62 * shape.body.spacing(balls)).max(0.5 * size / balls as f64).min(0.3 * size);
+    let aspect = ((width + 2.0 * margin) / (height + 2.0 * margin)).clamp(1.15, 2.4);
+    let view_height = (height + 2.0 * margin).max((width + 2.0 * margin) / aspect);
+
+    let axis = |index: usize, length: f64| {
+        let coordinate = coordinates[index];
+        let [low, high] = bounds[index];
+        let middle = (low + high) / 2.0;
+        let range = [-0.5, 0.5].map(|side| shape.to_native([middle + side * length; 3])[coordinate]);
+        Axis::new(["x", "y", "z"][coordinate], range, false)
+    };
+    plot([axis(0, aspect * view_height), axis(1, view_height)], aspect, layers)
+}
+
+/// Lets the reader drag `centres` along two of their coordinates. From then on they are only measured.
+pub fn add_handles(plot: &mut Plot, centres: &[Vec<f64>], coordinates: [usize; 2]) {
+    let handle = |(index, centre): (usize, &Vec<f64>)| Handle {
+        label: format!("centre {}", index + 1),
+        at: coordinates.map(|axis| centre[axis]),
+        paths: coordinates.map(|axis| Some(format!("centres.{index}.{axis}"))),
+    };
+    if centres.len() <= MAX_HANDLES {
+        plot.handles = centres.iter().enumerate().map(handle).collect();
+    }
+    plot.grab = Some(json!({"centres": centres, "steps": 0}).to_string());
+}
+
+fn to_native(shape: &Shape, points: &[Point]) -> Vec<Point> {
+    points.iter().map(|&point| shape.to_native(point)).collect()
+}
+
+/// The layers that all pictures of one flat shape share.
+pub struct PlaneView<'a> {
+    shape: &'a Shape,
+    region: &'a Region,
+    area: Shapes,
+    outline: Shapes,
+}
+
+impl<'a> PlaneView<'a> {
+    pub fn new(arrays: &mut Arrays, shape: &'a Shape, region: &'a Region) -> Self {
+        let rings: Vec<Vec<Point>> = region.rings().iter().map(|ring| to_native(shape, ring)).collect();
+        let outline = arrays.pieces(&closed(&rings), Form::Lines(1.5), Tint::Ink).faint(0.85);
+        Self { shape, region, area: outline.again(Form::Region, Tint::Ink).faint(0.11), outline }
+    }
+
+    /// The balls are drawn with `radius`, and whatever they then miss is red.
+    pub fn plot(&self, arrays: &mut Arrays, centres: &[f64], radius: f64, worst: &[f64]) -> Plot {
+        let shape = self.shape;
+        let centres = centres.as_chunks().0;
+        let native_radius = radius * shape.scale;
+        let dot_size = if centres.len() > 60 { 2.0 } else { 3.4 };
+        let dots = arrays.shapes(&to_native(shape, centres), Form::Dots(dot_size), BALL_TINT).named("centres");
+
+        let cell_edges = ExactRadius::new(self.region).cell_edges(centres);
+        let clipped = cell_edges.into_iter().flat_map(|edge| self.region.clip(edge));
+        let edges: Vec<Vec<Point>> = clipped.map(|edge| to_native(shape, &edge)).collect();
+        let worst = to_native(shape, worst.as_chunks().0);
+
+        let mut shapes = Vec::new();
+        let needed_radius = ExactRadius::new(self.region).worst(centres).squared_distance.sqrt();
+        if radius < needed_radius * (1.0 - 1e-9) {
+            // The whole area is red, and blank discs hide what is covered.
+            shapes.push(self.area.again(Form::Region, Tint::Alarm).named("not covered"));
+            shapes.push(dots.again(Form::Discs(native_radius), Tint::Paper));
+        }
+        shapes.extend([
+            self.area.clone(),
+            dots.again(Form::Discs(native_radius), BALL_TINT).faint(0.085),
+            arrays.pieces(&edges, Form::Dashes(0.8), Tint::Ink).faint(0.4).named("Voronoi cells"),
+            dots.again(Form::Circles(native_radius), BALL_TINT).faint(0.6),
+            self.outline.clone(),
+            dots,
+            arrays.shapes(&worst, Form::Crosses, Tint::Alarm).named("worst covered point"),
+        ]);
+        let layers = shapes.into_iter().map(Layer::from).collect();
+        Plot { grab: Some("{}".into()), ..shape_plot(shape, [0, 1], centres.len(), layers) }
+    }
+}
