@@ -96,9 +96,6 @@ impl TradeoffLab {
             ProblemSource::Data(_) => None,
         };
         let map = map.as_ref();
-        if let Some(map) = map {
-            runner.note(map.usage());
-        }
 
         let Constants { epsilon, radius, l1, l2, patience } = self.constants;
         let objective = runner.stage("objective", self.source.stage()).await?;

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::input::Dataset;
 use talweg_core::logistic::Logistic;
 use talweg_core::optim::tradeoff::estimate_bounds;
 use talweg_core::optim::{FullOracle, Problem};
@@ -122,7 +121,7 @@ impl ProblemSource {
         match self {
             // No run draws from the problem's seed, so a new seed must not repeat them all.
             Self::Landscape(landscape) => ObjectiveStage::Formula(Problem { seed: 0, ..landscape.problem.clone() }),
-            Self::Data(source) => ObjectiveStage::Data(source.load(|_| true)),
+            Self::Data(source) => ObjectiveStage::Data(source.clone()),
         }
     }
 }
@@ -151,7 +150,7 @@ impl Objective {
 #[derive(Serialize)]
 pub enum ObjectiveStage {
     Formula(Problem),
-    Data(Dataset),
+    Data(Source),
 }
 
 impl Stage for ObjectiveStage {
@@ -160,7 +159,9 @@ impl Stage for ObjectiveStage {
     async fn compute(&self, _: &Runner<'_>) -> Result<Objective> {
         Ok(match self {
             Self::Formula(problem) => Objective::Formula(problem.clone()),
-            Self::Data(data) => Objective::Logistic(Logistic::new(data, RIDGE_PENALTY, NON_CONVEX_PENALTY)),
+            Self::Data(source) => {
+                Objective::Logistic(Logistic::new(&source.load(|_| true), RIDGE_PENALTY, NON_CONVEX_PENALTY))
+            }
         })
     }
 }

@@ -145,7 +145,6 @@ impl BallExperiment {
 
     async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
         let map = Map::of(runner, &self.landscape).await?;
-        runner.note(map.usage());
 
         runner.expect_runs(METHODS.len() + self.seeds.len());
         let mut trajectories = Vec::new();

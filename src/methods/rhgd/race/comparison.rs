@@ -64,7 +64,7 @@ impl Race {
                 Ok(Instance { problem: runner.stage(name, stage).await?, alpha })
             }
             ProblemSource::Logistic { data, penalty } => {
-                let stage = LogisticStage { data: data.load(|_| true), penalty: *penalty, target: self.tolerance };
+                let stage = LogisticStage { data, penalty: *penalty, target: self.tolerance };
                 Ok(Instance { problem: runner.stage(name, stage).await?, alpha: *penalty })
             }
         }

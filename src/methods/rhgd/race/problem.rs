@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::json;
 use talweg_core::error::Result;
-use talweg_core::input::Dataset;
 use talweg_core::logistic::Logistic;
 use talweg_core::optim::{Driver, FullOracle, Optimizer, Oracle, StepInput};
 use talweg_core::random::{Distribution, Stream};
 use talweg_core::scalar::zeros;
+use talweg_lab::dataset::Source;
 use talweg_lab::{Runner, Stage};
 
 /// The L of the quadratic.
@@ -100,17 +100,17 @@ impl Stage for QuadraticStage {
 
 /// Logistic regression from 0. Newton's method finds its minimum.
 #[derive(Serialize)]
-pub struct LogisticStage {
-    pub data: Dataset,
+pub struct LogisticStage<'a> {
+    pub data: &'a Source,
     pub penalty: f64,
     pub target: f64,
 }
 
-impl Stage for LogisticStage {
+impl Stage for LogisticStage<'_> {
     type Output = ConvexProblem;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<ConvexProblem> {
-        let mut loss = Logistic::new(&self.data, self.penalty, 0.0);
+        let mut loss = Logistic::new(&self.data.load(|_| true), self.penalty, 0.0);
         let start = zeros(loss.dimension());
 
         let newton = Optimizer::new(&json!({"optimizer": "newton"}), NEWTON_STEPS)?;
