@@ -1,110 +1,157 @@
-//! Examples that each seed splits anew into a part to train on and a part to test on.
+//! Examples that each seed splits anew into a training set and a test set.
 
 use crate::Examples;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+use serde::Serialize;
 use talweg_core::error::{Error, Result};
 use talweg_core::input::Dataset;
 use talweg_core::random::Stream;
 use talweg_core::spec::{Param, Range, Reader};
-use talweg_lab::Runner;
-use talweg_lab::dataset::{DATA_KEYS, Need, Sample, Source};
+use talweg_lab::dataset::{Need, Sample, Source};
+use talweg_lab::{Runner, Stage, Staged};
 
-const USUAL_SHARE: f64 = 0.7;
+/// The default training share of the reader's own table.
+const OWN_TABLE_SHARE: f64 = 0.7;
+/// Rows are numbered as in a spreadsheet, in which the header is 1.
+const FIRST_ROW_NUMBER: usize = 2;
 
-pub struct Material {
+#[derive(Clone, Serialize)]
+pub struct DataConfig {
     pub source: Source,
-    share: f64,
+    train_share: f64,
+}
+
+impl DataConfig {
+    /// `sample_share` is the default training share of the `samples`.
+    pub fn read(reader: &mut Reader, samples: &[Sample], need: Need, sample_share: f64) -> Result<Self> {
+        let source = Source::read(reader, samples, need)?;
+
+        let help = "Each seed draws this share of the rows. The others are the test.";
+        let param = Param::new("train_share", "Training share", help);
+        let default = if source.is_own() { OWN_TABLE_SHARE } else { sample_share };
+        let train_share = reader.number(param.number(default, Range::closed(0.01, 0.99).slider(0.1, 0.9)))?;
+        reader.resets("data", &["train_share"]);
+
+        Ok(Self { source, train_share })
+    }
+
+    pub async fn load(&self, runner: &Runner<'_>) -> Result<Staged<LoadedData>> {
+        runner.stage("data", self.clone()).await
+    }
+
+    /// How many of so many `rows` train. Either set gets at least two.
+    pub fn training_rows(&self, rows: usize) -> usize {
+        ((self.train_share * rows as f64).round() as usize).clamp(2, rows - 2)
+    }
+}
+
+impl Stage for DataConfig {
+    type Output = LoadedData;
+
+    async fn compute(&self, _: &Runner<'_>) -> Result<LoadedData> {
+        Ok(LoadedData { config: self.clone(), dataset: self.source.unscaled() })
+    }
+}
+
+/// The examples, before they are split and standardised.
+pub struct LoadedData {
+    config: DataConfig,
+    pub dataset: Dataset,
+}
+
+impl LoadedData {
+    pub fn source(&self) -> &Source {
+        &self.config.source
+    }
+
+    pub fn training_rows(&self) -> usize {
+        self.config.training_rows(self.dataset.rows.len())
+    }
+
+    /// A row's number as a spreadsheet shows it.
+    pub fn row_number(&self, row: usize) -> usize {
+        let origins = &self.dataset.origins;
+        let origin = if origins.is_empty() { row } else { origins[row] };
+        match self.source().table() {
+            Some(table) => table.row_numbers[origin],
+            None => origin + FIRST_ROW_NUMBER,
+        }
+    }
+
+    pub fn split(&self, seed: u64) -> Result<Split> {
+        self.split_preferring(seed, &|_| false)
+    }
+
+    /// The rows that are preferred enter the training set first.
+    pub fn split_preferring(&self, seed: u64, is_preferred: &dyn Fn(usize) -> bool) -> Result<Split> {
+        let rows = self.dataset.rows.len();
+        let order = Stream::new(seed, "split", &[]).shuffled(rows);
+        let (mut train, others): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&row| is_preferred(row));
+        train.extend(others);
+        let test = train.split_off(self.training_rows());
+        self.require_two_classes(&train, seed)?;
+
+        let mut data = self.dataset.clone();
+        if !self.source().is_scaled() {
+            let mut is_training = vec![false; rows];
+            for &row in &train {
+                is_training[row] = true;
+            }
+            data = data.standardised(|row| is_training[row], true);
+        }
+        let row_numbers = (0..rows).map(|row| self.row_number(row)).collect();
+        Ok(Split { data, train, test, row_numbers })
+    }
+
+    fn require_two_classes(&self, train: &[usize], seed: u64) -> Result<()> {
+        let targets = &self.dataset.targets;
+        let first = targets[train[0]];
+        if train.iter().any(|&row| targets[row] != first) {
+            return Ok(());
+        }
+        let count = train.len();
+        let class = &self.dataset.classes[first as usize];
+        let message =
+            format!("The {count} training rows of seed {seed} are all of one class, “{class}”. Add rows of another.");
+        Err(Error::input(message).at("data"))
+    }
 }
 
 pub struct Split {
-    /// Standardised on the training rows, but for features that are only 0 or 1.
+    /// Standardised on the training rows, except for features that are only 0 or 1.
     pub data: Dataset,
     pub train: Vec<usize>,
     pub test: Vec<usize>,
-}
-
-impl Material {
-    /// `sample_share` is the share that trains by default, unless the table is the reader's own.
-    pub fn read(reader: &mut Reader, samples: &[Sample], need: Need, sample_share: f64) -> Result<Self> {
-        let source = Source::read(reader, samples, need)?;
-        let usual = if source.is_own() { USUAL_SHARE } else { sample_share };
-        let param = Param::new(
-            "train_share",
-            "Training share",
-            "Each seed draws this share of the rows. The others are the test.",
-        );
-        let share = reader.number(param.number(usual, Range::closed(0.01, 0.99).slider(0.1, 0.9)))?;
-        reader.resets("data", &["train_share"]);
-        Ok(Self { source, share })
-    }
-
-    /// The key of a stage that reads the examples and `more` keys. A digest, since every run keeps one.
-    pub fn key(runner: &Runner, more: &[&str]) -> String {
-        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(runner.key(DATA_KEYS));
-        format!("{digest};{}{}", runner.key(&["train_share"]), runner.key(more))
-    }
-
-    pub async fn load(&self, runner: &Runner<'_>) -> Result<Arc<Dataset>> {
-        runner.stage_by_key("data", Self::key(runner, &[]), async { Ok(self.source.unscaled()) }).await
-    }
-
-    /// At least two rows are left for either part.
-    pub fn training_rows(&self, all: usize) -> usize {
-        ((self.share * all as f64).round() as usize).clamp(2, all - 2)
-    }
-
-    /// The rows that are `favoured` train first.
-    pub fn split(&self, data: &Dataset, seed: u64, favoured: &dyn Fn(usize) -> bool) -> Result<Split> {
-        let order = Stream::new(seed, "split", &[]).shuffled(data.rows.len());
-        let (mut train, others): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&row| favoured(row));
-        train.extend(others);
-        let test = train.split_off(self.training_rows(data.rows.len()));
-        if train.iter().all(|&row| data.targets[row] == data.targets[train[0]]) {
-            let count = train.len();
-            let class = &data.classes[data.targets[train[0]] as usize];
-            let message = format!(
-                "The {count} training rows of seed {seed} are all of one class, “{class}”. Add rows of another."
-            );
-            return Err(Error::input(message).at("data"));
-        }
-        let mut is_training = vec![false; data.rows.len()];
-        train.iter().for_each(|&row| is_training[row] = true);
-        let data = if self.source.is_scaled() {
-            data.clone()
-        } else {
-            data.clone().standardised(|row| is_training[row], true)
-        };
-        Ok(Split { data, train, test })
-    }
-
-    /// A row's number as a spreadsheet shows it, in which the header is 1.
-    pub fn row_number(&self, data: &Dataset, row: usize) -> usize {
-        let origin = data.origins.get(row).copied().unwrap_or(row);
-        if let Some(table) = self.source.table() { table.row_numbers[origin] } else { origin + 2 }
-    }
+    /// Each row's number as a spreadsheet shows it.
+    pub row_numbers: Vec<usize>,
 }
 
 impl Split {
-    /// Every row with its number, its part and its class, and then the cells that `more` gives it, in the table's order.
-    pub fn listing(&self, material: Option<&Material>, more: impl Fn(usize) -> Vec<String>) -> Vec<Vec<String>> {
-        let Split { data, train, test } = self;
-        let number = |row: usize| material.map_or(row + 2, |material| material.row_number(data, row));
-        let mut rows: Vec<(usize, usize, &str)> = [(train, "training"), (test, "test")]
-            .iter()
-            .flat_map(|&(rows, part)| rows.iter().map(move |&row| (number(row), row, part)))
-            .collect();
+    /// Generated examples, all of which train.
+    pub fn without_test(data: Dataset) -> Self {
+        let rows = 0..data.rows.len();
+        let row_numbers = rows.clone().map(|row| row + FIRST_ROW_NUMBER).collect();
+        Self { data, train: rows.collect(), test: vec![], row_numbers }
+    }
+
+    /// For an export, in the table's order: each row's number, part and class, and then its `more_cells`.
+    pub fn export_rows(&self, more_cells: impl Fn(usize) -> Vec<String>) -> Vec<Vec<String>> {
+        let train = self.train.iter().map(|&row| (self.row_numbers[row], row, "training"));
+        let test = self.test.iter().map(|&row| (self.row_numbers[row], row, "test"));
+        let mut rows: Vec<(usize, usize, &str)> = train.chain(test).collect();
         rows.sort_unstable();
+
         let cells = |(number, row, part): (usize, usize, &str)| {
-            [vec![number.to_string(), part.into(), data.classes[data.targets[row] as usize].clone()], more(row)]
-                .concat()
+            let class = &self.data.classes[self.data.targets[row] as usize];
+            let mut cells = vec![number.to_string(), part.into(), class.clone()];
+            cells.extend(more_cells(row));
+            cells
         };
         rows.into_iter().map(cells).collect()
     }
 
-    /// Those to train on, and those to test on.
+    /// The training set and the test set.
     pub fn examples(&self) -> [Examples; 2] {
         let all = Examples::of(&self.data);
-        [&self.train, &self.test].map(|rows| all.subset(rows))
+        [all.subset(&self.train), all.subset(&self.test)]
     }
 }

@@ -26,21 +26,21 @@ fn losses_and_gradients_match_the_authors() {
         let clusters = indices(&case["clusters"]);
         let found = Balance::Learned.loss(&scores, &logits, &labels, &clusters, &s);
         assert_near(
-            &[found.parts[0], found.parts[1], found.total],
+            &[found.importance, found.diversity, found.total],
             &["importance_loss", "diversity_loss", "total"].map(|key| number(&case[key])),
             1e-8,
         );
         for (found, key) in [
             (&found.weights, "weights"),
-            (&found.by_score, "grad_scores"),
-            (&found.by_logit, "grad_logits"),
-            (&found.by_log_sigma, "grad_log_sigma"),
+            (&found.score_gradient, "grad_scores"),
+            (&found.logit_gradient, "grad_logits"),
+            (&found.log_sigma_gradient, "grad_log_sigma"),
         ] {
             assert_near(found, &numbers(&case[key]), 1e-8);
         }
         for balance in [Balance::LearnedVariance, Balance::ImportanceOnly, Balance::PlainSum] {
             let loss = |scores: &[f64]| balance.loss(scores, &logits, &labels, &clusters, &s);
-            assert_near(&loss(&scores).by_score, &slopes(&scores, |scores| loss(scores).total), 1e-7);
+            assert_near(&loss(&scores).score_gradient, &slopes(&scores, |scores| loss(scores).total), 1e-7);
             assert_near(
                 &[loss(&Vec::from_iter(scores.iter().map(|score| score + 9.0))).total],
                 &[loss(&scores).total],
@@ -53,8 +53,13 @@ fn losses_and_gradients_match_the_authors() {
 #[test]
 fn equal_scores_give_the_mean_loss_and_the_balance_has_its_optimum() {
     let loss = |s: &[f64]| Balance::Learned.loss(&[0.3; 4], &[0.0; 8], &[0, 1, 0, 1], &[0, 0, 0, 1], s);
-    assert_near(&loss(&[0.0; 2]).parts, &[2.0_f64.ln(), 1e-4], 1e-12);
-    assert_near(&loss(&[2.0 * 2.0_f64.ln(), 1e-4].map(|variance| variance.ln() / 2.0)).by_log_sigma, &[0.0; 2], 1e-9);
+    let unbalanced = loss(&[0.0; 2]);
+    assert_near(&[unbalanced.importance, unbalanced.diversity], &[2.0_f64.ln(), 1e-4], 1e-12);
+    assert_near(
+        &loss(&[2.0 * 2.0_f64.ln(), 1e-4].map(|variance| variance.ln() / 2.0)).log_sigma_gradient,
+        &[0.0; 2],
+        1e-9,
+    );
 }
 
 #[test]
@@ -103,11 +108,14 @@ fn the_scorer_trains_on_its_share_alone() {
     };
     let first = score(&pool, &clusters);
     // Exchanging two other rows leaves the qualities of those that it sees as they were, but for rounding.
-    let others: Vec<usize> = (0..200).filter(|row| !first.seen.contains(row)).collect();
+    let others: Vec<usize> = (0..200).filter(|row| !first.training_rows.contains(row)).collect();
     let mut order = Vec::from_iter(0..200);
-    others.iter().zip(others.iter().rev()).for_each(|(&row, &other)| (order[row], clusters[row]) = (other, 7));
+    for (&row, &other) in others.iter().zip(others.iter().rev()) {
+        order[row] = other;
+        clusters[row] = 7;
+    }
     pool = pool.subset(&order);
-    assert_eq!(first.seen.len(), 40);
+    assert_eq!(first.training_rows.len(), 40);
     assert_near(&score(&pool, &clusters).history.concat(), &first.history.concat(), 1e-6);
 }
 

@@ -14,21 +14,21 @@ use talweg_core::executor::OnCpu;
 use talweg_core::input::Dataset;
 use talweg_core::scalar::{dot, plus_scaled};
 use talweg_networks::equality_constraints::method::{
-    Constrained, Convection, Course, Criterion, Factors, Fairness, Form, Interpolation,
+    Constrained, Convection, Criterion, Factors, Fairness, Form, Interpolation, TrainingHistory,
 };
 use talweg_perceptron::{Activation, Examples, Network, Precision};
 
-fn solve(form: &Form, problem: &dyn Constrained, run: Value, steps: usize, start: &[f64]) -> Course {
-    OnCpu::finish(form.solve(&OnCpu, problem, (&run, steps), start.to_vec())).expect("a course")
+fn solve(form: &Form, problem: &dyn Constrained, optimizer: Value, steps: usize, start: &[f64]) -> TrainingHistory {
+    OnCpu::finish(form.solve(&OnCpu, problem, &optimizer, steps, start.to_vec())).expect("a history")
 }
 
-fn assert_follows(problem: &dyn Constrained, run: Value, start: &[f64], records: &Value) {
+fn assert_follows(problem: &dyn Constrained, optimizer: Value, start: &[f64], records: &Value) {
     for record in items(records) {
-        let course =
-            solve(&Form::Simultaneous { rate: 0.01 }, problem, run.clone(), indices(&record["steps"])[0], start);
-        assert_near(course.theta(), &numbers(&record["params"]), 1e-7);
-        assert_near(course.last_multipliers(), &numbers(&record["duals"]), 1e-7);
-        assert_near(&course.constraints, &numbers(&record["last_constraints"]), 1e-7);
+        let history =
+            solve(&Form::Simultaneous { rate: 0.01 }, problem, optimizer.clone(), indices(&record["steps"])[0], start);
+        assert_near(history.theta(), &numbers(&record["params"]), 1e-7);
+        assert_near(history.last_multipliers(), &numbers(&record["duals"]), 1e-7);
+        assert_near(&history.constraints, &numbers(&record["last_constraints"]), 1e-7);
     }
 }
 
@@ -65,11 +65,11 @@ fn interpolation_matches_the_authors() {
     let targets = data.groups.iter().map(|&group| group as f64).collect();
     let train = &Examples::of(&Dataset { classes: data.group_names.clone(), targets, ..data });
     let network = &Network::new(&[3, 3], 1, Activation::Relu, true).with_precision(Precision::Double);
-    let problem = Interpolation { network, train, batch: 0, seed: 0, pools: false };
+    let problem = Interpolation { network, train, batch: 0, seed: 0, is_pooled: false };
     let start = numbers(&case["init"]);
     assert_follows(&problem, json!({"optimizer": "momentum", "lr": 0.1, "weight_decay": 5e-3}), &start, &case["runs"]);
 
-    let pooled = Interpolation { pools: true, ..problem }.evaluate(0, &start, &|_| vec![1.0; 3]).1;
+    let pooled = Interpolation { is_pooled: true, ..problem }.evaluate(0, &start, &|_| vec![1.0; 3]).1;
     assert_near(&pooled, &network.loss_and_gradient(&start, train).1, 1e-12);
 }
 
@@ -117,23 +117,23 @@ impl Constrained for Linear {
 #[test]
 fn multipliers_reach_their_closed_form_with_either_sign() {
     for (inner, penalty) in [(20, 0.0), (1, 1.0)] {
-        let course = solve(
+        let history = solve(
             &Form::Nested { inner, rate: 0.3, penalty },
             &Linear,
             json!({"optimizer": "sgd", "lr": 0.1}),
             3000,
             &[0.0; 3],
         );
-        assert_near(course.last_multipliers(), &[-5.0 / 3.0, 4.0 / 3.0], 1e-9);
+        assert_near(history.last_multipliers(), &[-5.0 / 3.0, 4.0 / 3.0], 1e-9);
     }
 }
 
 #[test]
 fn plain_ascent_on_parity_keeps_the_weighted_sum_of_multipliers_at_zero() {
     let form = Form::Nested { inner: 5, rate: 0.5, penalty: 0.0 };
-    let run = json!({"optimizer": "adam", "lr": 0.05});
-    let course = solve(&form, &fairness(Criterion::Parity), run, 100, &[0.0; 4]);
-    let shares: Vec<f64> = people().groups.iter().map(|&group| course.last_multipliers()[group]).collect();
+    let optimizer = json!({"optimizer": "adam", "lr": 0.05});
+    let history = solve(&form, &fairness(Criterion::Parity), optimizer, 100, &[0.0; 4]);
+    let shares: Vec<f64> = people().groups.iter().map(|&group| history.last_multipliers()[group]).collect();
     assert!(shares[0].abs() > 1e-3 && shares.iter().sum::<f64>().abs() < 1e-12);
 }
 

@@ -14,9 +14,11 @@ use crate::support::numbers;
 use serde_json::{Value, json};
 use talweg_core::random::Stream;
 use talweg_core::scalar::{dot, plus_scaled};
-use talweg_networks::fsnet::method::{Completion, Constraint, Family, Program, Seeker, Shape, solve};
+use talweg_networks::fsnet::method::{
+    Completion, Constraint, Corrections, Family, FeasibilitySolver, Program, ProgramConfig, Shape, solve,
+};
 
-const EXACT: Seeker = Seeker { tolerance: 1e-14, most_iterations: 50, gradient_steps: 0 };
+const EXACT: FeasibilitySolver = FeasibilitySolver { tolerance: 1e-14, max_iterations: 50, gradient_steps: 0 };
 
 /// Each case with its program, its parameter and its start.
 fn cases() -> Vec<(Value, Program, Vec<f64>, Vec<f64>)> {
@@ -37,12 +39,8 @@ fn cases() -> Vec<(Value, Program, Vec<f64>, Vec<f64>)> {
         };
         let shape = if case["nonconvex"] == true { Shape::NonConvex } else { Shape::Convex };
         let [q, p, x, y] = ["q", "p", "x", "y"].map(|key| numbers(&case[key]));
-        (
-            case.clone(),
-            Program { shape, q, p, a: matrix(&case["A"]), constraints: (0..3).map(constraint).collect() },
-            x,
-            y,
-        )
+        let program = Program { shape, q, p, a: matrix(&case["A"]), constraints: (0..3).map(constraint).collect() };
+        (case.clone(), program, x, y)
     };
     items(&reference("fsnet")["cases"]).iter().map(read).collect()
 }
@@ -51,18 +49,15 @@ fn cases() -> Vec<(Value, Program, Vec<f64>, Vec<f64>)> {
 fn programs_and_iterates_match_the_authors() {
     for (case, program, x, y) in cases() {
         let (phi, gradient) = program.infeasibility(&x, &y);
-        let [equalities, inequalities] = program.levels(&x, &y);
+        let equalities = program.equality_values(&x, &y);
+        let inequalities = program.inequality_values(&x, &y);
         assert_near(&[program.objective(&y).0, phi], &[number(&case["objective"]), number(&case["phi"])], 1e-8);
         assert_near(&gradient, &numbers(&case["grad_phi"]), 1e-8);
         assert_near(&equalities, &numbers(&case["eq"]), 1e-8);
-        assert_near(
-            &Vec::from_iter(inequalities.iter().map(|level| level.max(0.0))),
-            &numbers(&case["ineq"])[..3],
-            1e-8,
-        );
-        let trail = EXACT.seek(&program, &x, &y);
+        assert_near(&Vec::from_iter(inequalities.iter().map(|g| g.max(0.0))), &numbers(&case["ineq"])[..3], 1e-8);
+        let trajectory = EXACT.seek(&program, &x, &y);
         for k in [1, 2, 5] {
-            assert_near(&trail.points[k], &numbers(&case["iterates"][k.to_string()]), 1e-8);
+            assert_near(&trajectory.points[k], &numbers(&case["iterates"][k.to_string()]), 1e-8);
         }
     }
 }
@@ -70,9 +65,9 @@ fn programs_and_iterates_match_the_authors() {
 #[test]
 fn the_gradient_through_lbfgs_matches_the_authors() {
     for (case, program, x, y) in cases() {
-        let trail = EXACT.seek(&program, &x, &y);
-        let (loss, gradient) = trail.loss(&program, &x, 5.0, 4);
-        assert_near(trail.end(), &numbers(&case["train"]["z"]), 1e-5);
+        let trajectory = EXACT.seek(&program, &x, &y);
+        let (loss, gradient) = trajectory.loss(&program, &x, 5.0, 4);
+        assert_near(trajectory.end(), &numbers(&case["train"]["z"]), 1e-5);
         assert_near(&[loss], &[number(&case["train"]["loss"])], 1e-5);
         assert_near(&gradient, &numbers(&case["train"]["dloss_dy"]), 1e-5);
     }
@@ -83,8 +78,8 @@ fn the_gradient_is_that_of_the_loss_when_every_iteration_is_differentiated() {
     for ((_, program, x, y), gradient_steps) in cases().into_iter().flat_map(|case| [(case.clone(), 12), (case, 3)]) {
         let program =
             Program { shape: if program.shape == Shape::Convex { Shape::Convex } else { Shape::NonSmooth }, ..program };
-        let seeker = Seeker { tolerance: 0.0, most_iterations: gradient_steps.max(6), gradient_steps };
-        let loss = |y: &[f64]| seeker.seek(&program, &x, y).loss(&program, &x, 5.0, 12);
+        let solver = FeasibilitySolver { tolerance: 0.0, max_iterations: gradient_steps.max(6), gradient_steps };
+        let loss = |y: &[f64]| solver.seek(&program, &x, y).loss(&program, &x, 5.0, 12);
         assert_near(&loss(&y).1, &slopes(&y, |y| loss(y).0), 1e-4);
     }
 }
@@ -94,10 +89,10 @@ fn dc3_matches_the_authors_and_keeps_the_equalities() {
     for (case, program, x, y) in cases() {
         let free = indices(&case["dc3"]["free"]);
         let completion = Completion::new(&program, &free).expect("a regular block");
-        let found =
-            completion.corrected(&program, &x, &Vec::from_iter(free.iter().map(|&index| y[index])), (10, 0.003));
+        let prediction: Vec<f64> = free.iter().map(|&index| y[index]).collect();
+        let found = completion.corrected(&program, &x, &prediction, Corrections { steps: 10, lr: 0.003 });
         assert_near(&found, &numbers(&case["dc3"]["result"]), 1e-8);
-        assert_near(&program.levels(&x, &found)[0], &[0.0; 3], 1e-12);
+        assert_near(&program.equality_values(&x, &found), &[0.0; 3], 1e-12);
     }
 }
 
@@ -110,13 +105,15 @@ fn the_solver_finds_the_convex_optima_and_no_feasible_point_beats_them() {
         assert_near(&solution, &numbers(&case["solver"]["y"]), 1e-4);
         assert!(program.violation(&x, &solution) < 1e-6);
         assert!(program.objective(EXACT.seek(&program, &x, &y).end()).0 > best - 1e-5);
-        assert_eq!(Seeker { tolerance: 1e-10, ..EXACT }.seek(&program, &x, &solution).points, [solution]);
+        assert_eq!(FeasibilitySolver { tolerance: 1e-10, ..EXACT }.seek(&program, &x, &solution).points, [solution]);
     }
 }
 
 #[test]
 fn with_equalities_alone_the_step_is_a_projection() {
-    let program = Program { constraints: vec![], ..Program::random(Family::Qp, Shape::Convex, [6, 3, 1], 1) };
+    let config =
+        ProgramConfig { family: Family::Qp, shape: Shape::Convex, variables: 6, equalities: 3, inequalities: 1 };
+    let program = Program { constraints: vec![], ..Program::random(config, 1) };
     let stream = &mut Stream::new(0, "test", &[]);
     let inverse = program.pseudo_inverse();
     let x = stream.point(3);
@@ -125,9 +122,10 @@ fn with_equalities_alone_the_step_is_a_projection() {
     let projected = |y: &[f64], x: &[f64]| {
         (0..3).fold(y.to_vec(), |z, row| plus_scaled(&z, x[row] - dot(&program.a[row], y), &inverse[row]))
     };
-    let trail = Seeker { tolerance: 0.0, most_iterations: 2000, gradient_steps: 2000 }.seek(&program, &x, &y);
-    assert_near(trail.end(), &projected(&y, &x), 1e-5);
-    assert_near(&trail.pull_back(&program, &x, 2000, v.clone()), &projected(&v, &[0.0; 3]), 1e-4);
+    let trajectory =
+        FeasibilitySolver { tolerance: 0.0, max_iterations: 2000, gradient_steps: 2000 }.seek(&program, &x, &y);
+    assert_near(trajectory.end(), &projected(&y, &x), 1e-5);
+    assert_near(&trajectory.pull_back(&program, &x, 2000, v.clone()), &projected(&v, &[0.0; 3]), 1e-4);
 }
 
 #[test]

@@ -114,9 +114,9 @@ fn the_weights_bring_the_gain_under_a_shift() {
 
 #[test]
 fn the_rows_that_are_chosen_are_the_rows_that_go() {
-    let removed = |more: serde_json::Value| {
-        let mut spec = more;
-        (spec["lab"], spec["preset"]) = (json!("data-removal"), json!("quick"));
+    let removed = |mut spec: serde_json::Value| {
+        spec["lab"] = json!("data-removal");
+        spec["preset"] = json!("quick");
         report(spec)["result"]["removed"].take()
     };
     assert_eq!(removed(json!({"rows": [7, 2001, 2, 7]})), json!([2, 7, 2001]));

@@ -13,12 +13,14 @@ use crate::transposed;
 use serde_json::{Value, json};
 use talweg_core::executor::OnCpu;
 use talweg_core::input::samples;
-use talweg_networks::sdpgo::method::{Distiller, Insight, Memory, Schooling, proximal_weights};
+use talweg_networks::sdpgo::method::{
+    Distiller, EpochEnd, PreviousStep, StepDiagnostics, TrainingConfig, proximal_weights,
+};
 use talweg_perceptron::{Examples, Precision};
 
 /// The loss, its gradient in h, W and b, and what the step found.
-fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {
-    let memory = Memory {
+fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, StepDiagnostics) {
+    let previous = PreviousStep {
         features: numbers(&case["prev_h"]),
         head: transposed(&case["prev_W"]),
         bias: numbers(&case["prev_b"]),
@@ -26,19 +28,19 @@ fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, Insight) {
     let h = numbers(&case["h"]);
     let head = transposed(&case["W"]);
     let bias = numbers(&case["b"]);
-    let mut insight = Insight::default();
+    let mut diagnostics = StepDiagnostics::default();
     let (loss, gradient) =
         Precision::Double.differentiate(&[(&h, [6, 6]), (&head, [4, 6]), (&bias, [1, 4])], |tensors| {
             let loss;
-            (loss, insight) = distiller.loss(
+            (loss, diagnostics) = distiller.loss(
                 Precision::Double,
                 [0, 1, 2].map(|index| tensors[index].clone()),
                 &indices(&case["labels"]),
-                Some(&memory),
+                Some(&previous),
             );
             loss
         });
-    (loss, gradient, insight)
+    (loss, gradient, diagnostics)
 }
 
 #[test]
@@ -51,23 +53,26 @@ fn losses_and_gradients_match_the_reference() {
             epsilon: 0.0,
         };
         for (expected, distiller) in [(&case["sdpgo"], own), (&case["dlb"], Distiller { lambda: None, ..own })] {
-            let (loss, gradient, insight) = step(case, distiller);
-            assert_near(&[loss, insight.kd], &[number(&expected["loss"]), number(&expected["kd"])], 1e-9);
+            let (loss, gradient, diagnostics) = step(case, distiller);
+            assert_near(&[loss, diagnostics.kd], &[number(&expected["loss"]), number(&expected["kd"])], 1e-9);
             assert_near(
                 &gradient,
                 &[numbers(&expected["grad_h"]), transposed(&expected["grad_W"]), numbers(&expected["grad_b"])].concat(),
                 1e-9,
             );
         }
-        let (_, gradient, insight) = step(case, own);
+        let (_, gradient, diagnostics) = step(case, own);
         let (ce, plain, _) = step(case, Distiller { alpha: 0.0, ..own });
-        assert_near(&insight.importances, &numbers(&case["importance"]), 1e-9);
-        assert_near(&insight.weights, &numbers(&case["weights"]), 1e-9);
+        assert_near(&diagnostics.importances, &numbers(&case["importance"]), 1e-9);
+        assert_near(&diagnostics.weights, &numbers(&case["weights"]), 1e-9);
         let smoothed = step(case, Distiller { alpha: 0.0, epsilon: 0.1, ..own }).0;
         assert_near(&[ce, smoothed], &[number(&case["ce"]), number(&case["label_smoothing_loss_eps_0_1"])], 1e-9);
         // Fresh rows and dropped features get nothing from the teacher.
         for entry in 0..36 {
-            assert_eq!((gradient[entry] - plain[entry]).abs() < 1e-15, entry < 18 || insight.weights[entry % 6] == 0.0);
+            assert_eq!(
+                (gradient[entry] - plain[entry]).abs() < 1e-15,
+                entry < 18 || diagnostics.weights[entry % 6] == 0.0
+            );
         }
     }
 }
@@ -87,11 +92,11 @@ fn a_network_that_stands_still_agrees_with_its_teacher() {
     let largest = |jitter| {
         let distiller = Distiller { alpha: 1.0, tau: 3.0, lambda: Some(0.5), epsilon: 0.0 };
         let mut largest = 0.0_f64;
-        let observe = &mut |milestone: talweg_networks::sdpgo::method::Milestone| {
-            largest = largest.max(milestone.insight.kd.abs())
-        };
-        OnCpu::finish(Schooling { width: 16, epochs: 3, lr: 0.0, jitter }.train(&OnCpu, distiller, &train, 0, observe))
-            .expect("a run");
+        let observe = &mut |end: EpochEnd| largest = largest.max(end.diagnostics.kd.abs());
+        OnCpu::finish(
+            TrainingConfig { width: 16, epochs: 3, lr: 0.0, jitter }.train(&OnCpu, distiller, &train, 0, observe),
+        )
+        .expect("a run");
         largest
     };
     assert!(largest(0.0) < 1e-5 && largest(0.1) > 1e-3);

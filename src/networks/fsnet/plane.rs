@@ -1,18 +1,15 @@
 //! A program of two variables, in which the feasibility step can be seen.
 
-use super::method::{Constraint, Family, LIMIT, Program, Regimen, Shape, Trail};
-use super::{Fsnet, OWN};
-use serde_json::{Value, json};
-use talweg_core::error::Result;
+use super::FSNET;
+use super::method::{Constraint, Family, FeasibilitySolver, LIMIT, Model, Program, Shape, Trajectory};
+use super::result::FsnetPlaneResult;
 use talweg_core::report::{
     Arrays, Axis, Body, Field, Figure, Form, Handle, Layer, Marks, Plot, Point, Symbol, Tint, Tone,
 };
 use talweg_core::scalar::arg_max;
-use talweg_core::spec::Swatch;
 use talweg_core::text::format_significant;
-use talweg_lab::charts::plot;
-use talweg_lab::landscape::map::{path, place};
-use talweg_lab::trials::Trials;
+use talweg_lab::charts::{plot, swatch};
+use talweg_lab::landscape::map::path;
 
 const BOUNDS: [[f64; 2]; 2] = [[-3.6, 3.6], [-2.4, 2.4]];
 const SAMPLES: [usize; 2] = [289, 193];
@@ -20,113 +17,116 @@ const SAMPLES: [usize; 2] = [289, 193];
 const SLOPE: f64 = 0.4;
 const LINE_SAMPLES: usize = 20_001;
 /// Beyond the tolerance, φ this large means that the step is stuck.
-const STUCK: f64 = 1e-9;
+const STUCK_PHI: f64 = 1e-9;
 
-/// Chosen to be seen: a bounded region, with the free minimum outside it.
-fn program(family: Family, shape: Shape) -> Program {
-    let side = |degrees: f64| {
+/// Chosen to be seen: a bounded region, with the unconstrained minimum outside it.
+pub(super) fn program(family: Family, shape: Shape) -> Program {
+    let half_plane = |degrees: f64| {
         let (sin, cos) = libm::sincos(degrees.to_radians());
         Constraint::Linear { g: vec![cos, sin], h: if shape == Shape::Convex { 1.6 } else { 1.1 } }
     };
-    let oval = |curvature: Point, g: Point, h| Constraint::Quadratic { curvature: curvature.into(), g: g.into(), h };
-    let cone = |g: [Point; 2], h: Point, c: Point, d| Constraint::Cone {
-        g: g.map(Vec::from).into(),
-        h: h.into(),
-        c: c.into(),
-        d,
-    };
     let constraints = match family {
-        Family::Qp => [15.0, 80.0, 165.0, 240.0, 305.0].map(side).into(),
-        Family::Qcqp => vec![oval([0.45, 1.0], [0.2, 0.1], 1.5), oval([0.1, 0.1], [0.7, 0.6], 1.15)],
+        Family::Qp => [15.0, 80.0, 165.0, 240.0, 305.0].map(half_plane).into(),
+        Family::Qcqp => vec![
+            Constraint::Quadratic { curvature: vec![0.45, 1.0], g: vec![0.2, 0.1], h: 1.5 },
+            Constraint::Quadratic { curvature: vec![0.1, 0.1], g: vec![0.7, 0.6], h: 1.15 },
+        ],
         Family::Socp => vec![
-            cone([[0.8, 0.2], [0.0, 1.1]], [0.2, 0.0], [0.2, 0.0], 1.6),
-            cone([[0.6, 0.0], [0.0, 0.6]], [0.0, 0.1], [-0.35, 0.2], 1.3),
+            Constraint::Cone { g: vec![vec![0.8, 0.2], vec![0.0, 1.1]], h: vec![0.2, 0.0], c: vec![0.2, 0.0], d: 1.6 },
+            Constraint::Cone {
+                g: vec![vec![0.6, 0.0], vec![0.0, 0.6]],
+                h: vec![0.0, 0.1],
+                c: vec![-0.35, 0.2],
+                d: 1.3,
+            },
         ],
     };
     Program { shape, q: vec![0.45, 0.4], p: vec![-1.3, -0.5], a: vec![vec![-SLOPE, 1.0]], constraints }
 }
 
-pub struct View {
+/// The objective, or NaN where an inequality fails.
+fn masked_objective(program: &Program, x: f64, y: Point) -> f64 {
+    let is_allowed = program.inequality_values(&[x], &y).iter().all(|&g| g <= 0.0) && y[1].abs() <= LIMIT;
+    if is_allowed { program.objective(&y).0 } else { f64::NAN }
+}
+
+fn on_equality(x: f64, y1: f64) -> Point {
+    [y1, x + SLOPE * y1]
+}
+
+/// The best of many points on the equality's line, if any is feasible.
+fn optimum(program: &Program, x: f64) -> Option<Point> {
+    let samples = Axis::new("", [-LIMIT, LIMIT], false).samples(LINE_SAMPLES);
+    let line: Vec<Point> = samples.iter().map(|&y1| on_equality(x, y1)).collect();
+    let best = line[arg_max(line.iter().map(|&y| -masked_objective(program, x, y)))];
+    masked_objective(program, x, best).is_finite().then_some(best)
+}
+
+/// The program at one parameter x, with the feasibility step from the model's prediction.
+pub(super) struct PlaneView {
     x: f64,
-    /// The objective, or NaN where an inequality fails.
+    /// The masked objective, row by row.
     field: Vec<f64>,
-    pub trail: Trail,
+    pub trajectory: Trajectory,
     is_feasible: bool,
     optimum: Option<Point>,
 }
 
-impl View {
-    pub async fn of(lab: &Fsnet, trials: &Trials<'_>) -> Result<Self> {
-        let program = &program(lab.family, lab.shape);
-        let x = [lab.x];
-        let seed = lab.seeds[0];
-        let regimen = Regimen { steps: lab.plane_steps, ..lab.regimen };
-        let key = format!("{:?}", (lab.family, lab.shape, lab.learner, regimen, seed));
-        let model = trials.runner.stage_by_key("plane", key, lab.learner.train(trials, program, regimen, seed)).await?;
-        let trail = lab.seeker.seek(program, &x, &model.predict(&[x.into()])[0]);
+impl PlaneView {
+    pub fn new(program: &Program, model: &Model, solver: FeasibilitySolver, x: f64) -> Self {
+        let prediction = &model.predict(&[vec![x]])[0];
+        let trajectory = solver.seek(program, &[x], prediction);
+        let is_feasible = trajectory.final_phi() < solver.tolerance.max(STUCK_PHI);
 
-        let value = |y: Point| {
-            let is_allowed = program.levels(&x, &y)[1].iter().all(|&level| level <= 0.0) && y[1].abs() <= LIMIT;
-            if is_allowed { program.objective(&y).0 } else { f64::NAN }
-        };
         let [columns, rows] = [0, 1].map(|axis| Axis::new("", BOUNDS[axis], false).samples(SAMPLES[axis]));
-        let field = rows.iter().flat_map(|&up| columns.iter().map(move |&across| [across, up])).map(value).collect();
-        let line: Vec<Point> = Axis::new("", [-LIMIT, LIMIT], false)
-            .samples(LINE_SAMPLES)
-            .iter()
-            .map(|&y| [y, lab.x + SLOPE * y])
-            .collect();
-        let optimum = Some(line[arg_max(line.iter().map(|&y| -value(y)))]).filter(|&y| value(y).is_finite());
-        let is_feasible = trail.misses[trail.misses.len() - 1] < lab.seeker.tolerance.max(STUCK);
-        Ok(Self { x: lab.x, field, trail, is_feasible, optimum })
+        let grid = rows.iter().flat_map(|&y2| columns.iter().map(move |&y1| [y1, y2]));
+        let field = grid.map(|y| masked_objective(program, x, y)).collect();
+        Self { x, field, trajectory, is_feasible, optimum: optimum(program, x) }
     }
 
-    fn phi(&self) -> f64 {
-        self.trail.misses[self.trail.misses.len() - 1]
+    fn points(&self) -> Vec<Point> {
+        self.trajectory.points.iter().map(|y| [y[0], y[1]]).collect()
     }
 
-    pub fn result(&self) -> Value {
-        json!({"path": self.trail.points, "phi": self.trail.misses, "feasible": self.is_feasible, "optimum": self.optimum})
+    pub fn result(&self) -> FsnetPlaneResult {
+        FsnetPlaneResult {
+            path: self.points(),
+            phi: self.trajectory.phis.clone(),
+            feasible: self.is_feasible,
+            optimum: self.optimum,
+        }
+    }
+
+    fn title(&self) -> String {
+        let x = format_significant(self.x, 2);
+        let phi = format_significant(self.trajectory.final_phi(), 2);
+        if self.is_feasible {
+            format!("At x = {x}, feasible after {} iterations", self.trajectory.iterations())
+        } else if self.optimum.is_none() {
+            format!("At x = {x} nothing is feasible: φ stays at {phi}")
+        } else {
+            format!("At x = {x} the step is stuck at φ = {phi}")
+        }
     }
 
     pub fn figure(&self, arrays: &mut Arrays) -> Figure {
         let values = arrays.put(&[SAMPLES[0]], self.field.clone());
         let field = Field { label: "objective".into(), ..Field::new(values, BOUNDS, Tone::fit(&self.field, 0.5)) };
-        let line = BOUNDS[0].map(|y| [y, self.x + SLOPE * y]);
-        let points = Vec::from_iter(self.trail.points.iter().map(|y| place(y)));
-        let tint = Tint::Colour(OWN.colour);
-        let swatch = Some(Swatch { colour: OWN.colour, dash: 0 });
+        let line = BOUNDS[0].map(|y1| on_equality(self.x, y1));
+        let points = self.points();
         let layers = vec![
             Layer::Field(field),
             arrays.shapes(&line, Form::Lines(1.3), Tint::Ink).faint(0.75).named("the equality").into(),
-            arrays.shapes(&points[..1], Form::Rings(6.0), tint).named("the prediction y").into(),
+            arrays.shapes(&points[..1], Form::Rings(6.0), Tint::Colour(FSNET.colour)).named("the prediction y").into(),
             Layer::Marks(Marks { points: self.optimum.into_iter().collect(), symbol: Symbol::Star, swatch: None }),
-            path(arrays, "z", swatch, &points, &self.trail.misses),
+            path(arrays, "z", swatch(FSNET.colour), &points, &self.trajectory.phis),
         ];
+
         let handles = vec![Handle { label: "x".into(), at: [0.0, self.x], paths: [None, Some("x".into())] }];
-        let axes = [0, 1].map(|axis| Axis::new(["y₁", "y₂"][axis], BOUNDS[axis], false));
-        let title = match (self.is_feasible, self.optimum) {
-            (true, _) => {
-                format!("At x = {}, feasible after {} iterations", format_significant(self.x, 2), points.len() - 1)
-            }
-            (false, None) => {
-                format!(
-                    "At x = {} nothing is feasible: φ stays at {}",
-                    format_significant(self.x, 2),
-                    format_significant(self.phi(), 2)
-                )
-            }
-            (false, Some(_)) => {
-                format!(
-                    "At x = {} the step is stuck at φ = {}",
-                    format_significant(self.x, 2),
-                    format_significant(self.phi(), 2)
-                )
-            }
-        };
+        let axes = [Axis::new("y₁", BOUNDS[0], false), Axis::new("y₂", BOUNDS[1], false)];
+        let plot = Plot { handles, ..plot(axes, 1.5, layers) };
         let caption = "Drag x to move the line. A feasible point lies on it, outside the hatching, and the star is the best one. \
                        The longer this small network has trained, the less its prediction needs to be pulled.";
-        let picture = Plot { handles, ..plot(axes, 1.5, layers) };
-        Figure::new("plane", title, caption, Body::Plot(picture)).with_toolbar(&["plane_steps"])
+        Figure::new("plane", self.title(), caption, Body::Plot(plot)).with_toolbar(&["plane_steps"])
     }
 }

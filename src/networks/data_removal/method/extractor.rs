@@ -7,14 +7,14 @@ use talweg_core::logistic::sigmoid;
 use talweg_core::optim::Trainer;
 use talweg_perceptron::{Activation, Initial, Network, Pass};
 
+const STEPS: usize = 300;
+
 pub struct Extractor {
     network: Network,
     weights: Vec<f64>,
 }
 
 impl Extractor {
-    pub const STEPS: usize = 300;
-
     /// `targets` has a list of zeros and ones for each head.
     pub async fn train(
         executor: &dyn Executor,
@@ -26,13 +26,17 @@ impl Extractor {
         let network = Network::new(&[rows[0].len(), width, targets.len()], 2, Activation::Tanh, false);
         let inputs = rows.concat();
         let start = network.initial_weights(Initial::UniformWithBiases, seed);
-        let mut trainer = Trainer::new(&json!({"optimizer": "adam", "lr": 0.01}), start, Self::STEPS)?;
-        let slope = |(index, &logit): (usize, &f64)| {
-            (sigmoid(logit) - targets[index % targets.len()][index / targets.len()]) / rows.len() as f64
+        let mut trainer = Trainer::new(&json!({"optimizer": "adam", "lr": 0.01}), start, STEPS)?;
+
+        // Of the binary cross-entropy, averaged over the rows.
+        let logit_derivative = |(index, &logit): (usize, &f64)| {
+            let row = index / targets.len();
+            let head = index % targets.len();
+            (sigmoid(logit) - targets[head][row]) / rows.len() as f64
         };
         let update = &mut |trainer: &mut Trainer| {
-            let slopes = |logits: &[f64]| logits.iter().enumerate().map(slope).collect();
-            trainer.follow(network.backpropagate(&trainer.weights, &inputs, slopes));
+            let logit_gradient = |logits: &[f64]| logits.iter().enumerate().map(logit_derivative).collect();
+            trainer.follow(network.backpropagate(&trainer.weights, &inputs, logit_gradient));
             Some(0.0)
         };
         trainer.run(executor, update).await?;

@@ -5,5 +5,6 @@ mod extractor;
 mod head;
 
 pub use decorrelation::{Decorrelation, Dependence};
-pub use extractor::Extractor;
-pub use head::{Head, Loss, certified_epsilon};
+pub(super) use extractor::Extractor;
+pub(super) use head::certified_epsilon;
+pub use head::{Head, Loss};

@@ -1,14 +1,16 @@
 //! Logistic regression whose groups must get the same rate of positive decisions.
 
 use super::{Constrained, Factors};
+use serde::Serialize;
 use talweg_core::error::{Error, Result};
 use talweg_core::input::Dataset;
 use talweg_core::logistic::sigmoid;
+use talweg_core::scalar::{extent, plus_scaled};
 
 /// A soft decision is σ(8(p − ½)).
 const SHARPNESS: f64 = 8.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Criterion {
     Parity,
     /// Every group has this rate.
@@ -18,7 +20,7 @@ pub enum Criterion {
 }
 
 pub struct Fairness {
-    /// Each row's features that are not 0, with their places. Most of a table of categories is 0.
+    /// Each row's features that are not 0, with their indices. Most of a table of categories is 0.
     rows: Vec<Vec<(usize, f64)>>,
     labels: Vec<f64>,
     /// The constraint that each row is in. Those of the negative rows come first, if they have their own.
@@ -28,7 +30,7 @@ pub struct Fairness {
     criterion: Criterion,
 }
 
-/// How a model decides.
+/// A model's accuracy and its groups' rates of positive decisions.
 #[derive(Clone, Debug)]
 pub struct Rates {
     pub accuracy: f64,
@@ -39,6 +41,10 @@ pub struct Rates {
     pub gap: f64,
 }
 
+fn soft_decision(p: f64) -> f64 {
+    sigmoid(SHARPNESS * (p - 0.5))
+}
+
 impl Fairness {
     /// `data` has two classes, and groups.
     pub fn new(data: &Dataset, rows: &[usize], criterion: Criterion) -> Self {
@@ -47,9 +53,12 @@ impl Fairness {
         let cell = |&row: &usize| data.groups[row] + groups * (data.targets[row] as usize % strata);
         let cells: Vec<usize> = rows.iter().map(cell).collect();
         let mut sizes = vec![0.0; groups * strata];
-        cells.iter().for_each(|&cell| sizes[cell] += 1.0);
+        for &cell in &cells {
+            sizes[cell] += 1.0;
+        }
+
         let sparse = |&row: &usize| {
-            data.rows[row].iter().copied().chain([1.0]).enumerate().filter(|entry| entry.1 != 0.0).collect()
+            data.rows[row].iter().copied().chain([1.0]).enumerate().filter(|&(_, value)| value != 0.0).collect()
         };
         let labels = rows.iter().map(|&row| data.targets[row]).collect();
         Self { rows: rows.iter().map(sparse).collect(), labels, cells, sizes, groups, criterion }
@@ -66,78 +75,87 @@ impl Fairness {
 
     pub fn refuse_empty_groups(&self, data: &Dataset) -> Result<()> {
         let Some(cell) = self.sizes.iter().position(|&size| size == 0.0) else { return Ok(()) };
-        let class = (self.criterion == Criterion::EqualisedOdds)
-            .then(|| format!(" of the class “{}”", data.classes[cell / self.groups]));
+        let group = &data.group_names[cell % self.groups];
+        let of_class = if self.criterion == Criterion::EqualisedOdds {
+            format!(" of the class “{}”", data.classes[cell / self.groups])
+        } else {
+            String::new()
+        };
         Err(Error::input(format!(
-            "The group “{}” is empty: it has no training row{}. Merge it with another group, or add rows.",
-            data.group_names[cell % self.groups],
-            class.unwrap_or_default()
+            "The group “{group}” is empty: it has no training row{of_class}. Merge it with another group, or add rows."
         )))
     }
 
-    /// Each row's chance of the second class.
-    pub fn chances(&self, theta: &[f64]) -> Vec<f64> {
-        self.rows.iter().map(|row| sigmoid(row.iter().map(|&(place, value)| theta[place] * value).sum())).collect()
+    /// Each row's probability of the second class.
+    pub fn probabilities(&self, theta: &[f64]) -> Vec<f64> {
+        self.rows.iter().map(|row| sigmoid(row.iter().map(|&(index, value)| theta[index] * value).sum())).collect()
     }
 
     /// Of `values`, one for each row, the mean in each constraint's rows.
     fn means(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut sums = vec![0.0; self.sizes.len()];
-        self.cells.iter().zip(values).for_each(|(&cell, value)| sums[cell] += value);
+        for (&cell, value) in self.cells.iter().zip(values) {
+            sums[cell] += value;
+        }
         sums.iter().zip(&self.sizes).map(|(sum, size)| sum / size).collect()
     }
 
     /// For each constraint, Σ `term` over those of its stratum, divided by the stratum's rows.
     fn pooled(&self, term: impl Fn(usize) -> f64) -> Vec<f64> {
         let pool = |cell: usize| {
-            let members = || (0..self.groups).map(|group| cell - cell % self.groups + group);
-            members().filter(|&cell| self.sizes[cell] > 0.0).map(&term).sum::<f64>()
-                / members().map(|cell| self.sizes[cell]).sum::<f64>()
+            let first = cell - cell % self.groups;
+            let stratum = first..first + self.groups;
+            let rows: f64 = self.sizes[stratum.clone()].iter().sum();
+            stratum.filter(|&cell| self.sizes[cell] > 0.0).map(&term).sum::<f64>() / rows
         };
         (0..self.sizes.len()).map(pool).collect()
     }
 
     fn constraints(&self, soft: &[f64]) -> Vec<f64> {
-        let aims = match self.criterion {
+        let required = match self.criterion {
             Criterion::Prescribed(rate) => vec![rate; soft.len()],
             _ => self.pooled(|cell| self.sizes[cell] * soft[cell]),
         };
-        talweg_core::scalar::plus_scaled(soft, -1.0, &aims)
+        plus_scaled(soft, -1.0, &required)
     }
 
     pub fn rates(&self, theta: &[f64]) -> Rates {
-        let chances = self.chances(theta);
-        let soft = self.means(chances.iter().map(|p| sigmoid(SHARPNESS * (p - 0.5))));
-        let hard = self.means(chances.iter().map(|&p| f64::from(p > 0.5)));
-        let spreads = hard.chunks(self.groups).map(|rates| talweg_core::scalar::extent(rates.iter().copied()));
-        let hits = chances.iter().zip(&self.labels).filter(|&(&p, &label)| f64::from(p > 0.5) == label).count();
+        let probabilities = self.probabilities(theta);
+        let soft = self.means(probabilities.iter().map(|&p| soft_decision(p)));
+        let hard = self.means(probabilities.iter().map(|&p| f64::from(p > 0.5)));
+        let ranges = hard.chunks(self.groups).map(|rates| extent(rates.iter().copied()));
+        let hits = probabilities.iter().zip(&self.labels).filter(|&(&p, &label)| f64::from(p > 0.5) == label).count();
         Rates {
-            accuracy: hits as f64 / chances.len() as f64,
+            accuracy: hits as f64 / probabilities.len() as f64,
             constraints: self.constraints(&soft),
             soft,
-            gap: spreads.map(|[low, high]| high - low).fold(0.0, f64::max),
+            gap: ranges.map(|[low, high]| high - low).fold(0.0, f64::max),
         }
     }
 }
 
 impl Constrained for Fairness {
     fn evaluate(&self, _: usize, theta: &[f64], factors: Factors) -> (Vec<f64>, Vec<f64>) {
-        let chances = self.chances(theta);
-        let decisions: Vec<f64> = chances.iter().map(|p| sigmoid(SHARPNESS * (p - 0.5))).collect();
+        let probabilities = self.probabilities(theta);
+        let decisions: Vec<f64> = probabilities.iter().map(|&p| soft_decision(p)).collect();
         let c = self.constraints(&self.means(decisions.iter().copied()));
         let factors = factors(&c);
+
+        // A row moves its own group's rate and, unless that is prescribed, the pooled rate that all groups must meet.
         let shared =
             self.pooled(|cell| if matches!(self.criterion, Criterion::Prescribed(_)) { 0.0 } else { factors[cell] });
-        let pulls: Vec<f64> = (0..c.len()).map(|cell| factors[cell] / self.sizes[cell] - shared[cell]).collect();
+        let row_factors: Vec<f64> = (0..c.len()).map(|cell| factors[cell] / self.sizes[cell] - shared[cell]).collect();
 
         let mut gradient = vec![0.0; theta.len()];
         let share = 1.0 / self.rows.len() as f64;
         for (index, row) in self.rows.iter().enumerate() {
-            let p = chances[index];
+            let p = probabilities[index];
             let s = decisions[index];
-            let slope =
-                share * (p - self.labels[index]) + pulls[self.cells[index]] * SHARPNESS * s * (1.0 - s) * p * (1.0 - p);
-            row.iter().for_each(|&(place, value)| gradient[place] += slope * value);
+            let logit_derivative = share * (p - self.labels[index])
+                + row_factors[self.cells[index]] * SHARPNESS * s * (1.0 - s) * p * (1.0 - p);
+            for &(feature, value) in row {
+                gradient[feature] += logit_derivative * value;
+            }
         }
         (c, gradient)
     }

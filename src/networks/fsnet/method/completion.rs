@@ -3,17 +3,26 @@
 use super::Program;
 use nalgebra::DMatrix;
 use talweg_core::random::Stream;
+use talweg_core::scalar::arg_max;
 use talweg_core::vectors::{add_scaled, inner};
 
 const CANDIDATE_BLOCKS: usize = 200;
 const MOMENTUM: f64 = 0.5;
 
-/// y = Mu + Ex, by the columns of M and of E.
+/// y = Mu + Ex, for the free coordinates u.
 pub struct Completion {
-    by_free: Vec<Vec<f64>>,
-    by_parameter: Vec<Vec<f64>>,
+    m_columns: Vec<Vec<f64>>,
+    e_columns: Vec<Vec<f64>>,
 }
 
+/// Gradient steps on φ that keep the equalities.
+#[derive(Clone, Copy)]
+pub struct Corrections {
+    pub steps: usize,
+    pub lr: f64,
+}
+
+/// A square block of A.
 fn block(program: &Program, columns: &[usize]) -> DMatrix<f64> {
     DMatrix::from_fn(columns.len(), columns.len(), |row, column| program.a[row][columns[column]])
 }
@@ -21,52 +30,66 @@ fn block(program: &Program, columns: &[usize]) -> DMatrix<f64> {
 impl Completion {
     /// `None` if the other coordinates' block of A is singular.
     pub fn new(program: &Program, free: &[usize]) -> Option<Self> {
-        let bound: Vec<usize> = (0..program.q.len()).filter(|index| !free.contains(index)).collect();
-        let inverse = block(program, &bound).lu().try_inverse()?;
-        let spread = |row: usize| {
-            let mut column = vec![0.0; program.q.len()];
-            bound.iter().enumerate().for_each(|(place, &index)| column[index] = inverse[(place, row)]);
-            column
-        };
-        let by_parameter: Vec<Vec<f64>> = (0..bound.len()).map(spread).collect();
-        let moved = |&index: &usize| {
-            let mut column: Vec<f64> = (0..program.q.len()).map(|other| f64::from(other == index)).collect();
-            program.a.iter().zip(&by_parameter).for_each(|(row, spread)| add_scaled(&mut column, -row[index], spread));
-            column
-        };
-        Some(Self { by_free: free.iter().map(moved).collect(), by_parameter })
+        let variables = program.variables();
+        let dependent: Vec<usize> = (0..variables).filter(|index| !free.contains(index)).collect();
+        let inverse = block(program, &dependent).lu().try_inverse()?;
+
+        let mut e_columns = vec![vec![0.0; variables]; dependent.len()];
+        for (equality, column) in e_columns.iter_mut().enumerate() {
+            for (row, &variable) in dependent.iter().enumerate() {
+                column[variable] = inverse[(row, equality)];
+            }
+        }
+
+        let mut m_columns = vec![vec![0.0; variables]; free.len()];
+        for (column, &variable) in m_columns.iter_mut().zip(free) {
+            column[variable] = 1.0;
+            for (row, e_column) in program.a.iter().zip(&e_columns) {
+                add_scaled(column, -row[variable], e_column);
+            }
+        }
+        Some(Self { m_columns, e_columns })
     }
 
     /// With the block of the largest determinant among some random ones.
-    pub fn best(program: &Program, seed: u64) -> Option<Self> {
+    pub(super) fn best(program: &Program, seed: u64) -> Option<Self> {
         let mut stream = Stream::new(seed, "blocks", &[]);
-        let count = program.a.len();
-        let orders: Vec<Vec<usize>> = (0..CANDIDATE_BLOCKS).map(|_| stream.shuffled(program.q.len())).collect();
-        let sizes = orders.iter().map(|order| block(program, &order[..count]).lu().determinant().abs());
-        Self::new(program, &orders[talweg_core::scalar::arg_max(sizes)][count..])
+        let equalities = program.a.len();
+        let orders: Vec<Vec<usize>> = (0..CANDIDATE_BLOCKS).map(|_| stream.shuffled(program.variables())).collect();
+        let determinants = orders.iter().map(|order| block(program, &order[..equalities]).lu().determinant().abs());
+        let best = &orders[arg_max(determinants)];
+        Self::new(program, &best[equalities..])
     }
 
     /// Mᵀv.
-    pub fn restrict(&self, v: &[f64]) -> Vec<f64> {
-        self.by_free.iter().map(|column| inner(column, v)).collect()
+    pub(super) fn pull_back(&self, v: &[f64]) -> Vec<f64> {
+        self.m_columns.iter().map(|column| inner(column, v)).collect()
     }
 
-    /// The point with these `free` coordinates, after some steps on φ that keep the equalities.
-    pub fn corrected(&self, program: &Program, x: &[f64], free: &[f64], (count, rate): (usize, f64)) -> Vec<f64> {
-        let mut y = vec![0.0; program.q.len()];
-        let mut m = vec![0.0; program.q.len()];
-        for (column, &share) in self.by_free.iter().zip(free).chain(self.by_parameter.iter().zip(x)) {
-            add_scaled(&mut y, share, column);
+    /// The point with these `free` coordinates, after the `corrections`.
+    pub fn corrected(&self, program: &Program, x: &[f64], free: &[f64], corrections: Corrections) -> Vec<f64> {
+        let mut y = vec![0.0; program.variables()];
+        for (column, &u) in self.m_columns.iter().zip(free) {
+            add_scaled(&mut y, u, column);
         }
-        for _ in 0..count {
+        for (column, &x) in self.e_columns.iter().zip(x) {
+            add_scaled(&mut y, x, column);
+        }
+
+        let mut velocity = vec![0.0; y.len()];
+        for _ in 0..corrections.steps {
             let (phi, gradient) = program.infeasibility(x, &y);
             // Nothing is left to correct, so the time of further steps would only flatter the other methods.
-            if phi + inner(&m, &m) < 1e-24 {
+            if phi + inner(&velocity, &velocity) < 1e-24 {
                 break;
             }
-            m.iter_mut().for_each(|m| *m *= MOMENTUM);
-            self.by_free.iter().for_each(|column| add_scaled(&mut m, rate * inner(column, &gradient), column));
-            add_scaled(&mut y, -1.0, &m);
+            for entry in &mut velocity {
+                *entry *= MOMENTUM;
+            }
+            for column in &self.m_columns {
+                add_scaled(&mut velocity, corrections.lr * inner(column, &gradient), column);
+            }
+            add_scaled(&mut y, -1.0, &velocity);
         }
         y
     }

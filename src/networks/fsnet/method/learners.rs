@@ -1,8 +1,9 @@
 //! Networks that learn to solve a program from its parameter, without solved examples.
 
-use super::{Completion, LIMIT, Program, Seeker};
+use super::{Completion, Corrections, FeasibilitySolver, LIMIT, Program};
+use serde::Serialize;
 use serde_json::json;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
 use talweg_core::logistic::sigmoid;
 use talweg_core::optim::Trainer;
@@ -14,10 +15,10 @@ const TRAINING_PARAMETERS: usize = 2000;
 const BATCH: usize = 64;
 /// FSNet adds φ with this weight while its batch mean is at least 1, and DC3 always does.
 const PHI_WEIGHT: f64 = 10.0;
-/// DC3's corrections and their rate, in training and in use.
-const CORRECTIONS: [(usize, f64); 2] = [(10, 1e-4), (1000, 1e-3)];
+const TRAINING_CORRECTIONS: Corrections = Corrections { steps: 10, lr: 1e-4 };
+const TEST_CORRECTIONS: Corrections = Corrections { steps: 1000, lr: 1e-3 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Learner {
     /// `depth` is K′. Those iterations are gradient steps, unless L-BFGS itself is differentiated.
     Fsnet {
@@ -31,8 +32,8 @@ pub enum Learner {
     Dc3,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Regimen {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct TrainingConfig {
     /// Of each of the two hidden layers.
     pub width: usize,
     pub steps: usize,
@@ -42,81 +43,111 @@ pub struct Regimen {
 pub struct Model {
     network: Network,
     weights: Vec<f64>,
-    completion: Option<Completion>,
+    objective: TrainingObjective,
     pub has_diverged: bool,
 }
 
-fn into_box(output: f64) -> f64 {
-    LIMIT * (2.0 * sigmoid(output) - 1.0)
+/// A learner, prepared for one program.
+enum TrainingObjective {
+    Fsnet { rho: f64, depth: usize, solver: FeasibilitySolver },
+    Penalty { weight: f64 },
+    Dc3(Completion),
 }
 
 /// With its gradient.
 type Loss = (f64, Vec<f64>);
 
-/// f + weight·φ.
-fn penalised(program: &Program, x: &[f64], y: &[f64], weight: f64) -> Loss {
-    let (value, mut gradient) = program.objective(y);
-    let (phi, pull) = program.infeasibility(x, y);
-    add_scaled(&mut gradient, weight, &pull);
+fn into_box(output: f64) -> f64 {
+    LIMIT * (2.0 * sigmoid(output) - 1.0)
+}
+
+/// Adds weight·φ to a loss.
+fn penalised((value, mut gradient): Loss, program: &Program, x: &[f64], y: &[f64], weight: f64) -> Loss {
+    let (phi, phi_gradient) = program.infeasibility(x, y);
+    add_scaled(&mut gradient, weight, &phi_gradient);
     (value + weight * phi, gradient)
 }
 
-impl Learner {
-    /// Each instance's loss, and its gradient in the prediction.
-    fn losses(self, program: &Program, completion: Option<&Completion>, batch: &[(&[f64], &[f64])]) -> Vec<Loss> {
-        let each = |loss: &dyn Fn(&[f64], &[f64]) -> Loss| batch.iter().map(|(x, y)| loss(x, y)).collect();
-        match (self, completion) {
-            (_, Some(completion)) => each(&|x, free| {
-                let y = completion.corrected(program, x, free, CORRECTIONS[0]);
-                let (loss, gradient) = penalised(program, x, &y, PHI_WEIGHT);
-                (loss, completion.restrict(&gradient))
-            }),
-            (Self::Fsnet { rho, depth, through_lbfgs }, _) => {
+impl TrainingObjective {
+    fn new(learner: Learner, program: &Program, seed: u64) -> Result<Self> {
+        match learner {
+            Learner::Fsnet { rho, depth, through_lbfgs } => {
                 let gradient_steps = if through_lbfgs { 0 } else { depth };
-                let seeker = Seeker { tolerance: 1e-7, most_iterations: 50, gradient_steps };
-                let total: f64 = batch.iter().map(|(x, y)| program.infeasibility(x, y).0).sum();
-                each(&|x, y| {
-                    let (mut loss, mut gradient) = seeker.seek(program, x, y).loss(program, x, rho, depth);
-                    if total >= batch.len() as f64 {
-                        let (phi, pull) = program.infeasibility(x, y);
-                        loss += PHI_WEIGHT * phi;
-                        add_scaled(&mut gradient, PHI_WEIGHT, &pull);
-                    }
-                    (loss, gradient)
-                })
+                let solver = FeasibilitySolver { tolerance: 1e-7, max_iterations: 50, gradient_steps };
+                Ok(Self::Fsnet { rho, depth, solver })
             }
-            (Self::Penalty { weight }, _) => each(&|x, y| penalised(program, x, y, weight)),
-            (Self::Dc3, None) => each(&|_, y| (f64::NAN, y.to_vec())),
+            Learner::Penalty { weight } => Ok(Self::Penalty { weight }),
+            Learner::Dc3 => {
+                let singular = || Error::Internal("The program's equalities are not independent.".into());
+                Completion::best(program, seed).map(Self::Dc3).ok_or_else(singular)
+            }
         }
     }
 
+    /// The length of a prediction.
+    fn outputs(&self, program: &Program) -> usize {
+        if matches!(self, Self::Dc3(_)) { program.variables() - program.a.len() } else { program.variables() }
+    }
+
+    /// For each parameter x with its prediction: the loss, and its gradient in the prediction.
+    fn losses(&self, program: &Program, batch: &[(&[f64], &[f64])]) -> Vec<Loss> {
+        let each = |loss: &dyn Fn(&[f64], &[f64]) -> Loss| batch.iter().map(|(x, y)| loss(x, y)).collect();
+        match self {
+            Self::Fsnet { rho, depth, solver } => {
+                let total_phi: f64 = batch.iter().map(|(x, y)| program.infeasibility(x, y).0).sum();
+                let adds_phi = total_phi >= batch.len() as f64;
+                each(&|x, y| {
+                    let loss = solver.seek(program, x, y).loss(program, x, *rho, *depth);
+                    if adds_phi { penalised(loss, program, x, y, PHI_WEIGHT) } else { loss }
+                })
+            }
+            Self::Penalty { weight } => each(&|x, y| penalised(program.objective(y), program, x, y, *weight)),
+            Self::Dc3(completion) => each(&|x, free| {
+                let y = completion.corrected(program, x, free, TRAINING_CORRECTIONS);
+                let (loss, gradient) = penalised(program.objective(&y), program, x, &y, PHI_WEIGHT);
+                (loss, completion.pull_back(&gradient))
+            }),
+        }
+    }
+}
+
+impl Learner {
     /// Every learner gets the same parameters and batches from a seed.
-    pub async fn train(self, executor: &dyn Executor, program: &Program, regimen: Regimen, seed: u64) -> Result<Model> {
-        let Regimen { width, steps, lr } = regimen;
+    pub async fn train(
+        self,
+        executor: &dyn Executor,
+        program: &Program,
+        config: TrainingConfig,
+        seed: u64,
+    ) -> Result<Model> {
+        let TrainingConfig { width, steps, lr } = config;
+        let objective = TrainingObjective::new(self, program, seed)?;
         let inputs = program.a.len();
-        let completion = matches!(self, Self::Dc3).then(|| Completion::best(program, seed)).flatten();
-        let outputs = program.q.len() - if completion.is_some() { inputs } else { 0 };
+        let outputs = objective.outputs(program);
         let network = Network::new(&[inputs, width, width, outputs], 3, Activation::Silu, false);
-        let run = json!({"optimizer": "adamw", "lr": lr, "weight_decay": 1e-3, "schedule": {"kind": "cosine"}});
-        let mut trainer = Trainer::new(&run, network.initial_weights(Initial::UniformWithBiases, seed), steps)?;
+        let optimizer = json!({"optimizer": "adamw", "lr": lr, "weight_decay": 1e-3, "schedule": {"kind": "cosine"}});
+        let mut trainer = Trainer::new(&optimizer, network.initial_weights(Initial::UniformWithBiases, seed), steps)?;
         let parameters = program.parameters(TRAINING_PARAMETERS, &mut Stream::new(seed, "training parameters", &[]));
+
         let update = &mut |trainer: &mut Trainer| {
             let mut rows = Stream::new(seed, "batch", &[trainer.t]);
-            let mut mean_loss = 0.0;
             let xs: Vec<f64> = (0..BATCH).flat_map(|_| &parameters[rows.below(parameters.len())]).copied().collect();
+            let mut mean_loss = 0.0;
             let gradient = network.backpropagate(&trainer.weights, &xs, |raw| {
                 let ys: Vec<f64> = raw.iter().map(|&raw| into_box(raw)).collect();
                 let batch: Vec<_> = xs.chunks(inputs).zip(ys.chunks(outputs)).collect();
-                let losses = self.losses(program, completion.as_ref(), &batch);
+                let losses = objective.losses(program, &batch);
                 mean_loss = losses.iter().map(|(loss, _)| loss / BATCH as f64).sum();
-                let slopes = losses.iter().flat_map(|(_, slopes)| slopes).zip(&ys);
-                slopes.map(|(slope, y)| slope * (LIMIT * LIMIT - y * y) / (2.0 * LIMIT * BATCH as f64)).collect()
+
+                // Back through the mean and `into_box`.
+                let derivatives = losses.iter().flat_map(|(_, gradient)| gradient).zip(&ys);
+                derivatives.map(|(dy, y)| dy * (LIMIT * LIMIT - y * y) / (2.0 * LIMIT * BATCH as f64)).collect()
             });
             trainer.follow_clipped(gradient);
             Some(mean_loss)
         };
         let has_diverged = trainer.run(executor, update).await?.is_failure();
-        Ok(Model { network, weights: trainer.weights, completion, has_diverged })
+        Ok(Model { network, weights: trainer.weights, objective, has_diverged })
     }
 }
 
@@ -129,7 +160,9 @@ impl Model {
 
     /// A prediction as a whole point: for DC3, completed and corrected.
     pub fn complete(&self, program: &Program, x: &[f64], prediction: &[f64]) -> Vec<f64> {
-        let corrected = |completion: &Completion| completion.corrected(program, x, prediction, CORRECTIONS[1]);
-        self.completion.as_ref().map_or_else(|| prediction.to_vec(), corrected)
+        match &self.objective {
+            TrainingObjective::Dc3(completion) => completion.corrected(program, x, prediction, TEST_CORRECTIONS),
+            _ => prediction.to_vec(),
+        }
     }
 }

@@ -1,13 +1,17 @@
-//! FSNet (Nguyen and Donti, 2025): a network whose predictions are pulled into the feasible set, and its baselines.
+//! FSNet (Nguyen and Donti, 2025): a network whose predictions are moved into the feasible set, and its baselines.
 
 mod completion;
+mod feasibility;
+mod generator;
+mod lbfgs;
 mod learners;
 mod program;
-mod seek;
 mod solver;
 
-pub use completion::Completion;
-pub use learners::{Learner, Model, Regimen};
-pub use program::{Constraint, Family, LIMIT, Program, Shape};
-pub use seek::{Seeker, Trail};
+pub use completion::{Completion, Corrections};
+pub use feasibility::{FeasibilitySolver, Trajectory};
+pub use generator::{Family, ProgramConfig};
+pub(super) use learners::{Learner, Model, TrainingConfig};
+pub(super) use program::LIMIT;
+pub use program::{Constraint, Program, Shape};
 pub use solver::solve;

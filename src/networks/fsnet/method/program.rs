@@ -1,23 +1,16 @@
 //! The programs: minimise f(y) subject to Ay = x, g(y) ≤ 0 and a box, for a parameter x.
 
+use serde::Serialize;
 use std::borrow::Cow;
 use talweg_core::optim::linear::Spectrum;
-use talweg_core::random::Stream;
 use talweg_core::vectors::{add_scaled, inner};
 
 /// The box reaches from −5 to 5.
 pub const LIMIT: f64 = 5.0;
 /// The weight of |y| in a non-smooth objective.
-const KINK: f64 = 0.1;
+const NORM_WEIGHT: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Qp,
-    Qcqp,
-    Socp,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Shape {
     Convex,
     NonConvex,
@@ -46,74 +39,92 @@ pub struct Program {
     pub constraints: Vec<Constraint>,
 }
 
-/// u and its derivative, entry by entry. The second derivative is −u, unless u is y itself.
-struct Warp<'a> {
-    u: Cow<'a, [f64]>,
-    slope: Option<Vec<f64>>,
+#[derive(Clone, Copy)]
+pub(super) enum ConstraintIndex {
+    Equality(usize),
+    Inequality(usize),
 }
 
-impl Warp<'_> {
+/// The u of [`Constraint`], entry by entry. Its second derivative is −u, unless u is y itself.
+struct Substitution<'a> {
+    u: Cow<'a, [f64]>,
+    /// `None` if u is y.
+    derivative: Option<Vec<f64>>,
+}
+
+impl Substitution<'_> {
     /// u′ ⊙ v.
-    fn stretched<'v>(&self, v: &'v [f64]) -> Cow<'v, [f64]> {
-        self.slope.as_ref().map_or(v.into(), |slope| slope.iter().zip(v).map(|(slope, v)| slope * v).collect())
+    fn times_derivative<'v>(&self, v: &'v [f64]) -> Cow<'v, [f64]> {
+        match &self.derivative {
+            Some(derivative) => derivative.iter().zip(v).map(|(du, v)| du * v).collect(),
+            None => v.into(),
+        }
     }
 }
 
-fn cone_residual(g: &[Vec<f64>], h: &[f64], u: &[f64]) -> Vec<f64> {
+/// Derivatives in u and in y, taken as separate arguments.
+struct Partials {
+    u: Vec<f64>,
+    y: Vec<f64>,
+}
+
+impl Partials {
+    fn zeros(variables: usize) -> Self {
+        Self { u: vec![0.0; variables], y: vec![0.0; variables] }
+    }
+
+    /// Adds `weight` times those of a constraint. `residual` is a cone's Gu + h.
+    fn add(&mut self, constraint: &Constraint, weight: f64, y: &[f64], residual: &[f64]) {
+        match constraint {
+            Constraint::Linear { g, .. } => add_scaled(&mut self.u, weight, g),
+            Constraint::Quadratic { curvature, g, .. } => {
+                add_scaled(&mut self.u, weight, g);
+                for (partial, (c, y)) in self.y.iter_mut().zip(curvature.iter().zip(y)) {
+                    *partial += weight * c * y;
+                }
+            }
+            Constraint::Cone { g, c, .. } => {
+                let length = inner(residual, residual).sqrt().max(f64::MIN_POSITIVE);
+                for (row, entry) in g.iter().zip(residual) {
+                    add_scaled(&mut self.u, weight * (entry / length), row);
+                }
+                add_scaled(&mut self.y, -weight, c);
+            }
+        }
+    }
+
+    /// The total derivative in y.
+    fn total(mut self, substitution: &Substitution) -> Vec<f64> {
+        add_scaled(&mut self.y, 1.0, &substitution.times_derivative(&self.u));
+        self.y
+    }
+}
+
+/// Gu + h.
+pub(super) fn cone_residual(g: &[Vec<f64>], h: &[f64], u: &[f64]) -> Vec<f64> {
     g.iter().zip(h).map(|(row, h)| inner(row, u) + h).collect()
 }
 
 /// How far a coordinate is outside the box, with its sign.
-fn overhang(y: f64) -> f64 {
+fn box_excess(y: f64) -> f64 {
     y - y.clamp(-LIMIT, LIMIT)
 }
 
-fn entries(stream: &mut Stream, count: usize, [low, high]: [f64; 2]) -> Vec<f64> {
-    (0..count).map(|_| low + (high - low) * stream.uniform()).collect()
-}
-
 impl Program {
-    /// The authors' generator. There are fewer equalities than variables.
-    pub fn random(family: Family, shape: Shape, [variables, equalities, inequalities]: [usize; 3], seed: u64) -> Self {
-        let stream = &mut Stream::new(seed, "program", &[]);
-        let signed = |stream: &mut Stream| entries(stream, variables, [-1.0, 1.0]);
-        let q = entries(stream, variables, [0.0, 0.5]);
-        let p = signed(stream);
-        let a = (0..equalities).map(|_| signed(stream)).collect();
-        let mut program = Self { shape, q, p, a, constraints: vec![] };
-        let inverse = program.pseudo_inverse();
-        let anchor = signed(stream);
-        // With this much room, A⁺x meets the linear part for every x in the unit cube.
-        let room = |g: &[f64]| inverse.iter().map(|column| inner(g, column).abs()).sum();
-        let constraint = |_| match (family, signed(stream)) {
-            (Family::Qp, g) => Constraint::Linear { h: room(&g), g },
-            (Family::Qcqp, g) => {
-                Constraint::Quadratic { curvature: entries(stream, variables, [0.0, 0.1]), h: room(&g), g }
-            }
-            (Family::Socp, c) => {
-                let g: Vec<Vec<f64>> = (0..inequalities).map(|_| signed(stream)).collect();
-                let h = entries(stream, inequalities, [-1.0, 1.0]);
-                let residual = cone_residual(&g, &h, &anchor);
-                Constraint::Cone { d: inner(&residual, &residual).sqrt() - inner(&c, &anchor), g, h, c }
-            }
-        };
-        program.constraints = (0..inequalities).map(constraint).collect();
-        program
+    pub(super) fn variables(&self) -> usize {
+        self.q.len()
     }
 
-    pub fn parameters(&self, count: usize, stream: &mut Stream) -> Vec<Vec<f64>> {
-        (0..count).map(|_| entries(stream, self.a.len(), [-1.0, 1.0])).collect()
-    }
-
-    /// The columns of A⁺ = Aᵀ(AAᵀ)⁻¹.
+    /// The columns of A⁺ = Aᵀ(AAᵀ)⁻¹, which are NaN if AAᵀ cannot be decomposed.
     pub fn pseudo_inverse(&self) -> Vec<Vec<f64>> {
         let gram: Vec<Vec<f64>> = self.a.iter().map(|a| self.a.iter().map(|b| inner(a, b)).collect()).collect();
-        let spectrum = Spectrum::of(&gram);
+        let Some(spectrum) = Spectrum::of(&gram) else { return vec![vec![f64::NAN; self.variables()]; gram.len()] };
         let column = |index: usize| {
             let unit: Vec<f64> = (0..gram.len()).map(|other| f64::from(other == index)).collect();
-            let mut column = vec![0.0; self.q.len()];
-            let shares = spectrum.iter().flat_map(|spectrum| spectrum.apply(&f64::recip, &unit));
-            shares.zip(&self.a).for_each(|(share, row)| add_scaled(&mut column, share, row));
+            let mut column = vec![0.0; self.variables()];
+            for (coefficient, row) in spectrum.apply(&f64::recip, &unit).into_iter().zip(&self.a) {
+                add_scaled(&mut column, coefficient, row);
+            }
             column
         };
         (0..gram.len()).map(column).collect()
@@ -121,35 +132,40 @@ impl Program {
 
     /// f and its gradient.
     pub fn objective(&self, y: &[f64]) -> (f64, Vec<f64>) {
-        let length = if self.shape == Shape::NonSmooth { inner(y, y).sqrt() } else { 0.0 };
-        let mut value = KINK * length;
-        let pull = if length > 0.0 { KINK / length } else { 0.0 };
-        let term = |((&y, q), p): ((&f64, &f64), &f64)| {
-            let (u, slope) = if self.shape == Shape::Convex { (y, 1.0) } else { libm::sincos(y) };
+        let norm = if self.shape == Shape::NonSmooth { inner(y, y).sqrt() } else { 0.0 };
+        let norm_factor = if norm > 0.0 { NORM_WEIGHT / norm } else { 0.0 };
+
+        let mut value = NORM_WEIGHT * norm;
+        let mut gradient = Vec::with_capacity(y.len());
+        for ((&y, q), p) in y.iter().zip(&self.q).zip(&self.p) {
+            let (u, du) = if self.shape == Shape::Convex { (y, 1.0) } else { libm::sincos(y) };
             value += 0.5 * q * y * y + p * u;
-            (q + pull) * y + p * slope
-        };
-        let gradient = y.iter().zip(&self.q).zip(&self.p).map(term).collect();
+            gradient.push((q + norm_factor) * y + p * du);
+        }
         (value, gradient)
     }
 
-    fn warp<'y>(&self, y: &'y [f64]) -> Warp<'y> {
+    fn substitute<'y>(&self, y: &'y [f64]) -> Substitution<'y> {
         if self.shape == Shape::Convex {
-            return Warp { u: y.into(), slope: None };
+            return Substitution { u: y.into(), derivative: None };
         }
         let is_sine = matches!(self.constraints.first(), Some(Constraint::Linear { .. }));
-        let pair = |(sin, cos): (f64, f64)| if is_sine { (sin, cos) } else { (cos, -sin) };
-        let (u, slope): (Vec<f64>, Vec<f64>) = y.iter().map(|&y| pair(libm::sincos(y))).unzip();
-        Warp { u: u.into(), slope: Some(slope) }
+        let with_derivative = |&y: &f64| {
+            let (sin, cos) = libm::sincos(y);
+            if is_sine { (sin, cos) } else { (cos, -sin) }
+        };
+        let (u, derivative): (Vec<f64>, Vec<f64>) = y.iter().map(with_derivative).unzip();
+        Substitution { u: u.into(), derivative: Some(derivative) }
     }
 
-    /// g_i, and for a cone the vector whose length it takes.
-    fn level(&self, index: usize, x: &[f64], y: &[f64], u: &[f64]) -> (f64, Vec<f64>) {
+    /// g_i, and for a cone its residual.
+    fn inequality(&self, index: usize, x: &[f64], y: &[f64], u: &[f64]) -> (f64, Vec<f64>) {
         match &self.constraints[index] {
             Constraint::Linear { g, h } if self.shape == Shape::Convex => (inner(g, u) - h, vec![]),
             Constraint::Linear { g, h } => (inner(g, u) - h * libm::cos(x[index % x.len()]), vec![]),
             Constraint::Quadratic { curvature, g, h } => {
-                (0.5 * curvature.iter().zip(y).map(|(c, y)| c * y * y).sum::<f64>() + inner(g, u) - h, vec![])
+                let quadratic: f64 = curvature.iter().zip(y).map(|(c, y)| c * y * y).sum();
+                (0.5 * quadratic + inner(g, u) - h, vec![])
             }
             Constraint::Cone { g, h, c, d } => {
                 let residual = cone_residual(g, h, u);
@@ -158,104 +174,111 @@ impl Program {
         }
     }
 
-    /// Adds `weight` times g_i's derivatives in u and in y, taken as separate arguments.
-    fn add_partials(&self, index: usize, weight: f64, y: &[f64], residual: &[f64], [by_u, by_y]: &mut [Vec<f64>; 2]) {
-        match &self.constraints[index] {
-            Constraint::Linear { g, .. } => add_scaled(by_u, weight, g),
-            Constraint::Quadratic { curvature, g, .. } => {
-                add_scaled(by_u, weight, g);
-                by_y.iter_mut().zip(curvature.iter().zip(y)).for_each(|(sum, (c, y))| *sum += weight * c * y);
-            }
-            Constraint::Cone { g, c, .. } => {
-                let length = inner(residual, residual).sqrt().max(f64::MIN_POSITIVE);
-                g.iter().zip(residual).for_each(|(row, entry)| add_scaled(by_u, weight * (entry / length), row));
-                add_scaled(by_y, -weight, c);
-            }
-        }
-    }
-
-    /// The gradient of Σ w_j (Ay − x)_j + Σ w_i g_i. `weight` is told whether it is an equality, its number and its value.
-    pub fn weighted_gradient(&self, x: &[f64], y: &[f64], mut weight: impl FnMut(bool, usize, f64) -> f64) -> Vec<f64> {
-        let warp = self.warp(y);
-        let mut partials = [vec![0.0; y.len()], vec![0.0; y.len()]];
+    /// The gradient of Σ w_j (Ay − x)_j + Σ w_i g_i. `weight` gives each constraint's w from its value.
+    pub(super) fn weighted_gradient(
+        &self,
+        x: &[f64],
+        y: &[f64],
+        mut weight: impl FnMut(ConstraintIndex, f64) -> f64,
+    ) -> Vec<f64> {
+        let substitution = self.substitute(y);
+        let mut partials = Partials::zeros(y.len());
         for (index, (row, x)) in self.a.iter().zip(x).enumerate() {
-            add_scaled(&mut partials[1], weight(true, index, inner(row, y) - x), row);
+            let w = weight(ConstraintIndex::Equality(index), inner(row, y) - x);
+            add_scaled(&mut partials.y, w, row);
         }
-        for index in 0..self.constraints.len() {
-            let (level, residual) = self.level(index, x, y, &warp.u);
-            let weight = weight(false, index, level);
-            if weight != 0.0 {
-                self.add_partials(index, weight, y, &residual, &mut partials);
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            let (value, residual) = self.inequality(index, x, y, &substitution.u);
+            let w = weight(ConstraintIndex::Inequality(index), value);
+            if w != 0.0 {
+                partials.add(constraint, w, y, &residual);
             }
         }
-        let [by_u, mut gradient] = partials;
-        add_scaled(&mut gradient, 1.0, &warp.stretched(&by_u));
-        gradient
+        partials.total(&substitution)
     }
 
-    /// Ay − x, and the g_i.
-    pub fn levels(&self, x: &[f64], y: &[f64]) -> [Vec<f64>; 2] {
-        let u = self.warp(y).u;
-        [
-            self.a.iter().zip(x).map(|(row, x)| inner(row, y) - x).collect(),
-            (0..self.constraints.len()).map(|index| self.level(index, x, y, &u).0).collect(),
-        ]
+    /// Ay − x.
+    pub fn equality_values(&self, x: &[f64], y: &[f64]) -> Vec<f64> {
+        self.a.iter().zip(x).map(|(row, x)| inner(row, y) - x).collect()
     }
 
-    /// The most by which any constraint is missed; infinite for a point that is not finite.
+    /// The g_i.
+    pub fn inequality_values(&self, x: &[f64], y: &[f64]) -> Vec<f64> {
+        let u = self.substitute(y).u;
+        (0..self.constraints.len()).map(|index| self.inequality(index, x, y, &u).0).collect()
+    }
+
+    /// The largest violation of any constraint; infinite for a point that is not finite.
     pub fn violation(&self, x: &[f64], y: &[f64]) -> f64 {
-        let [equalities, inequalities] = self.levels(x, y);
-        let misses = equalities.into_iter().chain(y.iter().map(|&y| overhang(y))).map(f64::abs).chain(inequalities);
-        misses.fold(0.0, |worst, miss| if miss.is_nan() { f64::INFINITY } else { miss.max(worst) })
+        let of_equalities = self.equality_values(x, y).into_iter().map(f64::abs);
+        let of_box = y.iter().map(|&y| box_excess(y).abs());
+        let all = of_equalities.chain(of_box).chain(self.inequality_values(x, y));
+        all.fold(0.0, |worst, violation| if violation.is_nan() { f64::INFINITY } else { violation.max(worst) })
     }
 
-    /// φ, the sum of the squared misses, and its gradient.
+    /// φ, the sum of the squared violations, and its gradient.
     pub fn infeasibility(&self, x: &[f64], y: &[f64]) -> (f64, Vec<f64>) {
         let mut phi = 0.0;
-        let mut slope = |miss: f64| {
-            phi += miss * miss;
-            2.0 * miss
-        };
-        let mut gradient = self
-            .weighted_gradient(x, y, |is_equality, _, level| slope(if is_equality { level } else { level.max(0.0) }));
-        gradient.iter_mut().zip(y).for_each(|(gradient, &y)| *gradient += slope(overhang(y)));
+        let mut gradient = self.weighted_gradient(x, y, |constraint, value| {
+            let violation = if matches!(constraint, ConstraintIndex::Equality(_)) { value } else { value.max(0.0) };
+            phi += violation * violation;
+            2.0 * violation
+        });
+        for (derivative, &y) in gradient.iter_mut().zip(y) {
+            let excess = box_excess(y);
+            phi += excess * excess;
+            *derivative += 2.0 * excess;
+        }
         (phi, gradient)
     }
 
     /// ∇²φ·v.
-    pub fn curvature_along(&self, x: &[f64], y: &[f64], v: &[f64]) -> Vec<f64> {
-        let warp = self.warp(y);
-        let zeros = || [vec![0.0; y.len()], vec![0.0; y.len()]];
-        let along_u = warp.stretched(v);
-        let [mut by_u, mut by_y] = zeros();
-        self.a.iter().for_each(|row| add_scaled(&mut by_y, 2.0 * inner(row, v), row));
-        (0..y.len()).filter(|&j| y[j].abs() > LIMIT).for_each(|j| by_y[j] += 2.0 * v[j]);
+    pub(super) fn hessian_product(&self, x: &[f64], y: &[f64], v: &[f64]) -> Vec<f64> {
+        let variables = y.len();
+        let substitution = self.substitute(y);
+        let v_in_u = substitution.times_derivative(v);
+
+        let mut product = Partials::zeros(variables);
+        for row in &self.a {
+            add_scaled(&mut product.y, 2.0 * inner(row, v), row);
+        }
+        for j in (0..variables).filter(|&j| y[j].abs() > LIMIT) {
+            product.y[j] += 2.0 * v[j];
+        }
+
+        // A violated inequality adds 2∇g(∇g·v) + 2g∇²g·v.
         for (index, constraint) in self.constraints.iter().enumerate() {
-            let (level, residual) = self.level(index, x, y, &warp.u);
-            if level <= 0.0 {
+            let (value, residual) = self.inequality(index, x, y, &substitution.u);
+            if value <= 0.0 {
                 continue;
             }
-            let mut partials = zeros();
-            self.add_partials(index, 1.0, y, &residual, &mut partials);
-            let rise = inner(&partials[0], &along_u) + inner(&partials[1], v);
-            add_scaled(&mut by_u, 2.0 * rise, &partials[0]);
-            add_scaled(&mut by_y, 2.0 * rise, &partials[1]);
-            if warp.slope.is_some() {
-                (0..y.len()).for_each(|j| by_y[j] -= 2.0 * level * partials[0][j] * warp.u[j] * v[j]);
+            let mut partials = Partials::zeros(variables);
+            partials.add(constraint, 1.0, y, &residual);
+            let slope = inner(&partials.u, &v_in_u) + inner(&partials.y, v);
+            add_scaled(&mut product.u, 2.0 * slope, &partials.u);
+            add_scaled(&mut product.y, 2.0 * slope, &partials.y);
+
+            if substitution.derivative.is_some() {
+                for (j, entry) in product.y.iter_mut().enumerate() {
+                    *entry -= 2.0 * value * partials.u[j] * substitution.u[j] * v[j];
+                }
             }
             match constraint {
                 Constraint::Linear { .. } => {}
                 Constraint::Quadratic { curvature, .. } => {
-                    (0..y.len()).for_each(|j| by_y[j] += 2.0 * level * curvature[j] * v[j]);
+                    for (j, entry) in product.y.iter_mut().enumerate() {
+                        *entry += 2.0 * value * curvature[j] * v[j];
+                    }
                 }
                 Constraint::Cone { g, .. } => {
-                    let bend = 2.0 * level / inner(&residual, &residual).sqrt().max(1e-12);
-                    g.iter().for_each(|row| add_scaled(&mut by_u, bend * inner(row, &along_u), row));
-                    add_scaled(&mut by_u, -bend * inner(&partials[0], &along_u), &partials[0]);
+                    let factor = 2.0 * value / inner(&residual, &residual).sqrt().max(1e-12);
+                    for row in g {
+                        add_scaled(&mut product.u, factor * inner(row, &v_in_u), row);
+                    }
+                    add_scaled(&mut product.u, -factor * inner(&partials.u, &v_in_u), &partials.u);
                 }
             }
         }
-        add_scaled(&mut by_y, 1.0, &warp.stretched(&by_u));
-        by_y
+        product.total(&substitution)
     }
 }

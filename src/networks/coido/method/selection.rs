@@ -7,18 +7,22 @@ use talweg_core::vectors::add_scaled;
 
 /// How many rows each group may give: its share of the `budget`, and at least one. The largest absorbs the difference.
 pub fn quotas(groups: &[usize], budget: usize) -> Result<Vec<usize>> {
+    let rows = groups.len();
     let mut sizes = vec![0; groups.iter().max().map_or(0, |last| last + 1)];
-    groups.iter().for_each(|&group| sizes[group] += 1);
+    for &group in groups {
+        sizes[group] += 1;
+    }
     let present = sizes.iter().filter(|&&size| size > 0).count();
-    if !(present..=groups.len()).contains(&budget) {
-        let rows = groups.len();
+    if !(present..=rows).contains(&budget) {
         return Err(Error::input(format!(
             "The budget must lie between {present}, for one row of each class, and the pool's {rows} rows. It is {budget}."
         )));
     }
-    let mut quotas: Vec<usize> = sizes.iter().map(|&size| (budget * size / groups.len()).max(1).min(size)).collect();
+
+    let mut quotas: Vec<usize> = sizes.iter().map(|&size| (budget * size / rows).max(1).min(size)).collect();
     // What the largest cannot absorb goes to the next.
-    for group in ranking(&sizes.iter().map(|&size| -(size as f64)).collect::<Vec<_>>()) {
+    let negated_sizes: Vec<f64> = sizes.iter().map(|&size| -(size as f64)).collect();
+    for group in ranking(&negated_sizes) {
         let others = quotas.iter().sum::<usize>() - quotas[group];
         quotas[group] = budget.saturating_sub(others).max(1).min(sizes[group]);
     }
@@ -27,34 +31,46 @@ pub fn quotas(groups: &[usize], budget: usize) -> Result<Vec<usize>> {
 
 /// The rows with the lowest scores in each group, lowest first. Ties go by row order.
 pub fn lowest(scores: &[f64], groups: &[usize], quotas: &[usize]) -> Vec<usize> {
-    let mut left = quotas.to_vec();
-    let has_room = |&row: &usize| left[groups[row]].checked_sub(1).inspect(|&rest| left[groups[row]] = rest).is_some();
-    ranking(scores).into_iter().filter(has_room).collect()
+    let mut remaining = quotas.to_vec();
+    let mut selected = Vec::new();
+    for row in ranking(scores) {
+        if remaining[groups[row]] > 0 {
+            remaining[groups[row]] -= 1;
+            selected.push(row);
+        }
+    }
+    selected
 }
 
-/// In each group: the row nearest its mean, and then always the row farthest from those chosen.
+/// Greedy k-center in each group: the row nearest its mean, and then always the row farthest from those selected.
 pub async fn k_center(
     executor: &dyn Executor,
     rows: &[Vec<f64>],
     groups: &[usize],
     quotas: &[usize],
 ) -> Result<Vec<usize>> {
-    let mut chosen = Vec::new();
+    let mut selected = Vec::new();
     for (group, &quota) in quotas.iter().enumerate() {
         let members: Vec<usize> = (0..rows.len()).filter(|&row| groups[row] == group).collect();
         let mut mean = vec![0.0; rows[0].len()];
-        members.iter().for_each(|&row| add_scaled(&mut mean, 1.0 / members.len() as f64, &rows[row]));
+        for &row in &members {
+            add_scaled(&mut mean, 1.0 / members.len() as f64, &rows[row]);
+        }
+
         let mut next = arg_max(members.iter().map(|&row| -squared_distance(&rows[row], &mean)));
-        let mut gaps = vec![f64::INFINITY; members.len()];
+        // Each member's squared distance to the nearest selected row.
+        let mut distances = vec![f64::INFINITY; members.len()];
         for _ in 0..quota {
             executor.checkpoint().await?;
+            selected.push(members[next]);
             let centre = &rows[members[next]];
-            chosen.push(members[next]);
-            gaps.iter_mut().zip(&members).for_each(|(gap, &row)| *gap = gap.min(squared_distance(&rows[row], centre)));
-            // Below every duplicate of it, so that it is never chosen again.
-            gaps[next] = -1.0;
-            next = arg_max(gaps.iter().copied());
+            for (distance, &row) in distances.iter_mut().zip(&members) {
+                *distance = distance.min(squared_distance(&rows[row], centre));
+            }
+            // Below every duplicate of it, so that it is never selected again.
+            distances[next] = -1.0;
+            next = arg_max(distances.iter().copied());
         }
     }
-    Ok(chosen)
+    Ok(selected)
 }

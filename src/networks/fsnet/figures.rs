@@ -1,0 +1,69 @@
+//! How the methods compare, and how φ falls.
+
+use super::FSNET;
+use super::metrics::{FEASIBILITY_TOLERANCE, InstanceMetrics, MethodMetrics, VIOLATION_FLOOR};
+use talweg_core::report::{Arrays, Body, Figure, Form, Layer, Point, Tint};
+use talweg_core::text::format_significant;
+use talweg_lab::charts::{axis_around, counted, log_axis_around, plot, row, steps_axis, swatch, table, timed};
+use talweg_lab::claims::{mean, median, percent, quantile};
+use talweg_lab::comparison_charts::tint;
+
+pub(super) fn gap_against_violation(arrays: &mut Arrays, methods: &[MethodMetrics]) -> Figure {
+    let dot = |instance: &InstanceMetrics| [instance.violation.max(VIOLATION_FLOOR), 100.0 * instance.gap];
+    let dots = |method: &MethodMetrics| -> Vec<Point> { method.instances[0].iter().map(dot).collect() };
+    let all: Vec<Point> = methods.iter().flat_map(dots).collect();
+    let x_axis = log_axis_around("violation", all.iter().map(|dot| dot[0]).chain([VIOLATION_FLOOR, 1.0]));
+    let y_axis = axis_around("gap, %", all.iter().map(|dot| dot[1]).chain([0.0]), 0.06);
+
+    let limit = y_axis.range.map(|end| [FEASIBILITY_TOLERANCE, end]);
+    let mut layers: Vec<Layer> = vec![arrays.shapes(&limit, Form::Dashes(1.0), Tint::Ink).faint(0.4).into()];
+    for method in methods.iter().rev() {
+        let shapes = arrays.shapes(&dots(method), Form::Dots(2.2), tint(method.runs.colour));
+        layers.push(shapes.faint(0.7).named(&method.runs.title).into());
+    }
+    let caption = "A dot for each test instance of the first seed. Right of the dashes an answer is not feasible, so a negative gap \
+                   there is no gain. Violations below 10⁻⁹ stand at the left edge.";
+    Figure::new("gaps", "Gap against violation", caption, Body::Plot(plot([x_axis, y_axis], 2.0, layers)))
+}
+
+/// φ at each iteration, for the program in the plane and for some test instances.
+pub(super) fn phi_curves(arrays: &mut Arrays, in_plane: &[f64], on_tests: &[Vec<f64>]) -> Figure {
+    let floored = |phis: &[f64]| -> Vec<f64> { phis.iter().map(|phi| phi.max(1e-16)).collect() };
+    let all = || on_tests.iter().map(Vec::as_slice).chain([in_plane]);
+    // A rare curve creeps along the tolerance, and would squeeze the rest.
+    let lengths: Vec<f64> = all().map(|phis| phis.len() as f64).collect();
+    let shown_length = ((1.3 * quantile(&lengths, 0.8)) as usize).max(in_plane.len());
+    let axes =
+        [steps_axis("iteration", shown_length - 1), log_axis_around("φ", all().flat_map(floored).chain([1.0, 1e-8]))];
+
+    let line = |phis: &Vec<f64>| (0..).map(f64::from).zip(floored(phis)).map(Point::from).collect();
+    let lines: Vec<Vec<Point>> = on_tests.iter().map(line).collect();
+    let layers = vec![
+        arrays.pieces(&lines, Form::Lines(1.0), Tint::Ink).faint(0.25).into(),
+        timed(arrays, "in the plane", swatch(FSNET.colour), floored(in_plane)),
+    ];
+    let caption =
+        "L-BFGS on the squared violation. The grey curves start from FSNet's predictions for the large program.";
+    Figure::new("descent", "The feasibility step", caption, Body::Plot(plot(axes, 1.3, layers))).aside()
+}
+
+pub(super) fn results_table(methods: &[MethodMetrics]) -> Figure {
+    let method_row = |method: &MethodMetrics| {
+        let gap = mean(&method.mean_gaps());
+        let cells = vec![
+            method.runs.title.clone(),
+            if gap.is_finite() { percent(gap) } else { "–".into() },
+            format_significant(quantile(&method.worst_violations(), 1.0), 2),
+            format!("{}%", format_significant(100.0 * mean(&method.feasible_shares()), 3)),
+            format!("{}\u{a0}ms", format_significant(median(&method.milliseconds()), 2)),
+        ];
+        row(Some(method.runs.colour), cells)
+    };
+    let caption = format!(
+        "Over {}, each with a program of its own. The gap is the mean of f − f* over the mean |f*|, for the solver's f*. Feasible \
+         means within 10⁻⁴. Times are this run's, for one instance, without the training.",
+        counted(methods[0].instances.len(), "seed")
+    );
+    let columns = ["Method", "Gap", "Worst violation", "Feasible", "Time"];
+    table("summary", "Results", caption, &columns, methods.iter().map(method_row).collect()).aside()
+}

@@ -1,0 +1,152 @@
+//! The stages: training a network, and answering the test instances.
+
+use super::method::{Family, FeasibilitySolver, Learner, Model, Program, ProgramConfig, Shape, TrainingConfig, solve};
+use super::plane;
+use serde::Serialize;
+use talweg_core::error::Result;
+use talweg_core::random::Stream;
+use talweg_lab::{Runner, Stage};
+
+/// The test instances of which φ is kept for every iteration.
+const PLOTTED_INSTANCES: usize = 12;
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) enum Method {
+    Solver,
+    /// With a `repair`, the feasibility step follows each prediction.
+    Learned {
+        learner: Learner,
+        training: TrainingConfig,
+        repair: Option<FeasibilitySolver>,
+    },
+}
+
+#[derive(Serialize)]
+pub(super) enum ProgramSource {
+    Random(ProgramConfig),
+    Plane { family: Family, shape: Shape },
+}
+
+#[derive(Serialize)]
+pub(super) struct TrainStage {
+    pub program: ProgramSource,
+    pub learner: Learner,
+    pub training: TrainingConfig,
+    pub seed: u64,
+}
+
+impl Stage for TrainStage {
+    type Output = Model;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Model> {
+        let program = match self.program {
+            ProgramSource::Random(config) => Program::random(config, self.seed),
+            ProgramSource::Plane { family, shape } => plane::program(family, shape),
+        };
+        self.learner.train(runner, &program, self.training, self.seed).await
+    }
+}
+
+/// A method's answers to the test instances.
+#[derive(Default)]
+pub(super) struct Trial {
+    pub objectives: Vec<f64>,
+    pub violations: Vec<f64>,
+    /// The mean time of one instance.
+    pub milliseconds: f64,
+    /// φ along the feasibility step of the first few instances.
+    pub phi_curves: Vec<Vec<f64>>,
+    pub has_diverged: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct TrialStage {
+    pub program: ProgramConfig,
+    pub method: Method,
+    pub tests: usize,
+    pub seed: u64,
+    /// The seed's index, which only names the stage that trains the model.
+    #[serde(skip)]
+    pub repeat: u64,
+}
+
+/// Methods with the same name here share their model.
+fn model_name(learner: Learner) -> &'static str {
+    match learner {
+        Learner::Fsnet { depth: 0, .. } => "undifferentiated",
+        Learner::Fsnet { .. } => "fsnet",
+        Learner::Penalty { .. } => "penalty",
+        Learner::Dc3 => "dc3",
+    }
+}
+
+impl TrialStage {
+    /// Scores and times the `answer` to each instance, which is asked for by its index.
+    async fn evaluate(
+        &self,
+        runner: &Runner<'_>,
+        program: &Program,
+        parameters: &[Vec<f64>],
+        answer: &mut dyn FnMut(usize) -> Vec<f64>,
+    ) -> Result<Trial> {
+        let mut trial = Trial::default();
+        for (index, x) in parameters.iter().enumerate() {
+            runner.checkpoint().await?;
+            let start = runner.host.now();
+            let y = answer(index);
+            trial.milliseconds += (runner.host.now() - start) / self.tests as f64;
+
+            let (objective, _) = program.objective(&y);
+            trial.objectives.push(objective);
+            trial.violations.push(program.violation(x, &y));
+        }
+        Ok(trial)
+    }
+}
+
+impl Stage for TrialStage {
+    type Output = Trial;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
+        let program = &Program::random(self.program, self.seed);
+        let parameters = &program.parameters(self.tests, &mut Stream::new(self.seed, "test parameters", &[]));
+        let Method::Learned { learner, training, repair } = self.method else {
+            let inverse = program.pseudo_inverse();
+            let answer = &mut |index: usize| solve(program, &inverse, &parameters[index]);
+            return self.evaluate(runner, program, parameters, answer).await;
+        };
+
+        let name = format!("model {} {}", model_name(learner), self.repeat);
+        let stage = TrainStage { program: ProgramSource::Random(self.program), learner, training, seed: self.seed };
+        let model = runner.stage(&name, stage).await?;
+
+        let start = runner.host.now();
+        let predictions = model.predict(parameters);
+        let prediction_time = (runner.host.now() - start) / self.tests as f64;
+
+        let mut phi_curves = Vec::new();
+        let answer = &mut |index: usize| {
+            let x = &parameters[index];
+            let Some(solver) = repair else { return model.complete(program, x, &predictions[index]) };
+            let trajectory = solver.seek(program, x, &predictions[index]);
+            if index < PLOTTED_INSTANCES {
+                phi_curves.push(trajectory.phis.clone());
+            }
+            trajectory.end().to_vec()
+        };
+        let trial = self.evaluate(runner, program, parameters, answer).await?;
+        Ok(Trial {
+            milliseconds: prediction_time + trial.milliseconds,
+            phi_curves,
+            has_diverged: model.has_diverged,
+            ..trial
+        })
+    }
+
+    fn checkpoints(&self) -> usize {
+        match self.method {
+            Method::Solver => self.tests,
+            Method::Learned { training, .. } => training.steps + self.tests,
+        }
+    }
+}
