@@ -4,6 +4,7 @@ use crate::backend::Preference;
 use crate::{Catalogue, Host, Prepared, Runner};
 use serde_json::Value;
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use talweg_core::device::DeviceProvider;
 use talweg_core::error::{Error, Result};
@@ -20,12 +21,12 @@ pub struct Session {
 struct Cache {
     /// The lab that the stages belong to.
     lab: &'static str,
-    stages: Vec<CachedStage>,
+    /// By name. A grid search leaves thousands.
+    stages: BTreeMap<String, CachedStage>,
     results_made: u64,
 }
 
 struct CachedStage {
-    name: String,
     input: Value,
     result: StageResult,
 }
@@ -51,8 +52,12 @@ impl Session {
     /// The stage's result for this input. A result for another input is dropped, to free it before its successor is made.
     pub(crate) fn cached(&self, name: &str, input: &Value) -> Option<StageResult> {
         let stages = &mut self.cache().stages;
-        stages.retain(|stage| stage.name != name || stage.input == *input);
-        stages.iter().find(|stage| stage.name == name).map(|stage| stage.result.clone())
+        let stage = stages.get(name)?;
+        if stage.input == *input {
+            return Some(stage.result.clone());
+        }
+        stages.remove(name);
+        None
     }
 
     pub(crate) fn store(
@@ -65,7 +70,7 @@ impl Session {
         let mut cache = self.cache();
         cache.results_made += 1;
         let result = StageResult { output, usages, serial: cache.results_made };
-        cache.stages.push(CachedStage { name: name.into(), input, result: result.clone() });
+        cache.stages.insert(name.into(), CachedStage { input, result: result.clone() });
         result
     }
 

@@ -81,6 +81,11 @@ impl<'a> Runner<'a> {
         self.host.now() - self.previewed_at.get() > PREVIEW_PERIOD
     }
 
+    /// Lets a whole period pass before the next [`preview`](Self::preview), so that a short run shows none.
+    pub fn defer_previews(&self) {
+        self.previewed_at.set(self.host.now());
+    }
+
     /// Shows a partial report, unless the last one is recent.
     pub fn preview(&self, build: &dyn Fn() -> Report) {
         if self.is_preview_due() {
