@@ -1,10 +1,10 @@
-// A network's loss at places of a plane through its weights. One invocation takes one example at one place, and each
-// workgroup sums its examples. src/learning/plane.rs lays out the inputs; Burn's forward pass is the twin.
+// A network's loss at points of a plane through its weights. One invocation takes one example at one point, and each
+// workgroup sums its examples. src/perceptron/plane.rs lays out the inputs. The CPU version is Burn's forward pass.
 
 struct Problem {
     layers: u32,
     examples: u32,
-    // The workgroups for one place.
+    // The workgroups for one point.
     groups: u32,
     activation: u32,
     classifies: u32,
@@ -20,7 +20,7 @@ struct Problem {
 @group(0) @binding(1) var<storage, read> inputs: array<f32>;
 @group(0) @binding(2) var<storage, read_write> sums: array<f32>;
 
-// As many as MAX_WIDTH in src/learning/network.rs, twice: layers write to each half in turn.
+// MAX_WIDTH of src/perceptron/network.rs. `signals` is twice as long, and layers write to each half in turn.
 const WIDTH = 128u;
 var<private> signals: array<f32, 256>;
 var<workgroup> losses: array<f32, 64>;

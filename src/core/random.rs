@@ -1,7 +1,9 @@
 //! Counter-based random numbers: a draw is a function of where it is used, so replays and backends agree.
 
+use serde::Serialize;
+
 /// The kind of one draw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Distribution {
     /// Uniform on the open interval (0, 1).
     Uniform,

@@ -1,6 +1,6 @@
 //! The optimizer papers that are tested on perceptrons as well as on formulas.
 
-mod contest;
+mod comparison;
 pub mod result;
 
 talweg_lab::labs! {

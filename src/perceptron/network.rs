@@ -10,10 +10,10 @@ use talweg_core::random::Stream;
 use talweg_core::scalar::arg_max;
 use talweg_core::vectors::Block;
 
-/// Of a hidden layer or the output. shaders/learning/losses.wgsl has room for as many.
+/// The limit on the width of a hidden layer or the output. shaders/learning/losses.wgsl has room for as many.
 pub const MAX_WIDTH: usize = 128;
 
-/// Of the tensors. The weights themselves are always kept in `f64`.
+/// The precision of the tensors. The weights themselves are always kept in `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Precision {
     Single,
@@ -24,8 +24,8 @@ impl Precision {
     pub fn matrix(self, values: &[f64], shape: [usize; 2], device: &Device) -> Tensor<2> {
         match self {
             Self::Single => {
-                let narrow: Vec<f32> = values.iter().map(|&value| value as f32).collect();
-                Tensor::from_data(TensorData::new(narrow, shape), (device, DType::F32))
+                let singles: Vec<f32> = values.iter().map(|&value| value as f32).collect();
+                Tensor::from_data(TensorData::new(singles, shape), (device, DType::F32))
             }
             Self::Double => Tensor::from_data(TensorData::new(values.to_vec(), shape), (device, DType::F64)),
         }
@@ -51,6 +51,7 @@ pub enum Activation {
     Silu,
 }
 
+/// How the weights are initialized.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Initial {
     /// Within ±1/√fan-in, with biases of 0.
@@ -70,7 +71,7 @@ pub struct Layer {
     pub bias: Option<Block>,
 }
 
-/// Row by row. A class is a row of zeros with a single 1.
+/// Inputs and targets, row by row. Classes are one-hot.
 #[derive(Clone, Debug, Default)]
 pub struct Examples {
     pub count: usize,
@@ -81,10 +82,14 @@ pub struct Examples {
 impl Examples {
     pub fn of(data: &Dataset) -> Self {
         let classes = data.classes.len();
-        let target = |&target: &f64| {
-            (0..classes.max(1)).map(move |class| if classes == 0 { target } else { f64::from(class as f64 == target) })
-        };
-        let targets = data.targets.iter().flat_map(target).collect();
+        let mut targets = Vec::new();
+        for &target in &data.targets {
+            if classes == 0 {
+                targets.push(target);
+            } else {
+                targets.extend((0..classes).map(|class| f64::from(class as f64 == target)));
+            }
+        }
         Self { count: data.rows.len(), inputs: data.rows.concat(), targets }
     }
 
@@ -131,6 +136,14 @@ pub struct Network {
     device: Device,
 }
 
+/// A random orthogonal matrix of m outputs by n inputs, times √(m/n), row by row.
+fn random_orthogonal([m, n]: [usize; 2], stream: &mut Stream) -> Vec<f64> {
+    let tall = DMatrix::from_fn(m.max(n), m.min(n), |_, _| stream.normal()).qr().q();
+    // nalgebra stores columns, so the transpose's storage has the layer's rows.
+    let transposed = if m > n { tall.transpose() } else { tall };
+    (transposed * (m as f64 / n as f64).sqrt()).as_slice().to_vec()
+}
+
 impl Network {
     /// `widths` go from the input to the output. The first `biased` layers have a bias.
     pub fn new(widths: &[usize], biased: usize, activation: Activation, classifies: bool) -> Self {
@@ -167,49 +180,56 @@ impl Network {
     pub fn initial_weights(&self, initial: Initial, seed: u64) -> Vec<f64> {
         let mut weights = vec![0.0; self.size];
         let mut stream = Stream::new(seed, "weights", &[]);
-        for (index, Layer { weights: block, bias }) in self.layers.iter().enumerate() {
-            let own = &mut weights[block.range()];
-            let [m, n] = block.shape();
-            if matches!(initial, Initial::Uniform | Initial::UniformWithBiases) {
-                let end = bias.filter(|_| initial == Initial::UniformWithBiases).unwrap_or(*block).range().end;
-                weights[block.first..end].fill_with(|| (2.0 * stream.uniform() - 1.0) / (n as f64).sqrt());
-            } else if initial == Initial::He {
-                own.fill_with(|| stream.normal() * (2.0 / n as f64).sqrt());
-            } else if index + 1 == self.layers.len() {
-                own.fill_with(|| (stream.uniform() - 0.5).signum() / n as f64);
-            } else {
-                let tall = DMatrix::from_fn(m.max(n), m.min(n), |_, _| stream.normal()).qr().q();
-                // Its columns, one after another, are the rows of the layer.
-                let transposed = if m > n { tall.transpose() } else { tall };
-                own.copy_from_slice((transposed * (m as f64 / n as f64).sqrt()).as_slice());
+        for (index, layer) in self.layers.iter().enumerate() {
+            let matrix = layer.weights.range();
+            let fan_in = layer.weights.columns as f64;
+            let is_output = index + 1 == self.layers.len();
+            let mut uniform = || (2.0 * stream.uniform() - 1.0) / fan_in.sqrt();
+            match initial {
+                Initial::Uniform => weights[matrix].fill_with(uniform),
+                Initial::UniformWithBiases => {
+                    weights[matrix].fill_with(&mut uniform);
+                    if let Some(bias) = layer.bias {
+                        weights[bias.range()].fill_with(uniform);
+                    }
+                }
+                Initial::He => weights[matrix].fill_with(|| stream.normal() * (2.0 / fan_in).sqrt()),
+                Initial::Orthogonal if is_output => {
+                    weights[matrix].fill_with(|| (stream.uniform() - 0.5).signum() / fan_in);
+                }
+                Initial::Orthogonal => {
+                    weights[matrix].copy_from_slice(&random_orthogonal(layer.weights.shape(), &mut stream));
+                }
             }
         }
         weights
     }
 
-    fn load(&self, examples: &Examples, device: &Device) -> [Tensor<2>; 2] {
+    /// The inputs and the targets.
+    fn tensors(&self, examples: &Examples, device: &Device) -> [Tensor<2>; 2] {
         [&examples.inputs, &examples.targets]
             .map(|values| self.precision.matrix(values, [examples.count, values.len() / examples.count], device))
     }
 
     fn loss_of(&self, outputs: Tensor<2>, targets: Tensor<2>) -> Tensor<1> {
         let count = outputs.dims()[0] as f64;
-        match self.classifies {
-            true => (log_softmax(outputs, 1) * targets).sum().mul_scalar(-1.0 / count),
-            false => (outputs - targets).square().sum().mul_scalar(0.5 / count),
+        if self.classifies {
+            (log_softmax(outputs, 1) * targets).sum().mul_scalar(-1.0 / count)
+        } else {
+            (outputs - targets).square().sum().mul_scalar(0.5 / count)
         }
     }
 
     pub fn loss_and_gradient(&self, weights: &[f64], examples: &Examples) -> (f64, Vec<f64>) {
         self.differentiate(weights, |pass| {
-            let [inputs, targets] = self.load(examples, &pass.device);
+            let [inputs, targets] = self.tensors(examples, &pass.device);
             self.loss_of(pass.outputs(inputs), targets)
         })
     }
 
     /// The loss on these examples, as a function of the weights.
     pub fn loss_on(&self, examples: &Examples) -> impl Fn(&[f64]) -> f64 + use<'_> {
-        let [inputs, targets] = self.load(examples, &self.device);
+        let [inputs, targets] = self.tensors(examples, &self.device);
         move |weights| {
             let outputs = Pass::inference(self, weights).outputs(inputs.clone());
             self.precision.values(self.loss_of(outputs, targets.clone()))[0]
@@ -217,17 +237,15 @@ impl Network {
     }
 
     pub fn score(&self, weights: &[f64], examples: &Examples) -> Score {
-        let [inputs, targets] = self.load(examples, &self.device);
+        let [inputs, targets] = self.tensors(examples, &self.device);
         let outputs = Pass::inference(self, weights).outputs(inputs);
         let loss = self.precision.values(self.loss_of(outputs.clone(), targets))[0];
         let outputs = self.precision.values(outputs);
         let width = self.outputs();
         let hit = |(outputs, targets): (&[f64], &[f64])| targets[arg_max(outputs.iter().copied())];
         let hits: f64 = outputs.chunks(width).zip(examples.targets.chunks(width)).map(hit).sum();
-        Score {
-            loss,
-            accuracy: if self.classifies && loss.is_finite() { hits / examples.count as f64 } else { f64::NAN },
-        }
+        let accuracy = if self.classifies && loss.is_finite() { hits / examples.count as f64 } else { f64::NAN };
+        Score { loss, accuracy }
     }
 
     /// The outputs for `inputs`, both row by row.

@@ -4,26 +4,35 @@ use crate::{Activation, Network, Precision};
 use burn::tensor::activation::{relu, silu};
 use burn::tensor::{DType, Device, Tensor, TensorData};
 use std::f64::consts::SQRT_2;
+use talweg_core::vectors::Block;
 use wide::f32x4;
 
 /// Burn takes one tanh at a time, which would be most of a small network's work. This one has first derivatives only.
 fn tanh(signal: Tensor<2>) -> Tensor<2> {
     let shape = signal.dims();
     let device = signal.device();
-    let narrow = (signal.dtype() == DType::F32).then(|| signal.clone().try_into_vec_as::<f32>().ok()).flatten();
-    let Some(x) = narrow else { return signal.tanh() };
+    if signal.dtype() != DType::F32 {
+        return signal.tanh();
+    }
+    let Ok(x) = signal.clone().try_into_vec_as::<f32>() else { return signal.tanh() };
+
     let mut y = x.clone();
     let (fours, rest) = y.as_chunks_mut();
-    fours.iter_mut().for_each(|four| *four = f32x4::from_array(*four).tanh().to_array());
-    rest.iter_mut().for_each(|value| *value = value.tanh());
+    for four in fours {
+        *four = f32x4::from_array(*four).tanh().to_array();
+    }
+    for value in rest {
+        *value = value.tanh();
+    }
     let constant = |values: Vec<f32>| Tensor::from_data(TensorData::new(values, shape), (&device, DType::F32));
     if !device.is_autodiff() {
         return constant(y);
     }
-    // The tangent line at each entry has the right value and the right slope.
+
+    // The tangent line at each entry has the right value and the right derivative.
     let slopes: Vec<f32> = y.iter().map(|y| 1.0 - y * y).collect();
-    y.iter_mut().zip(&slopes).zip(x).for_each(|((y, slope), x)| *y -= slope * x);
-    signal * constant(slopes) + constant(y)
+    let intercepts = y.iter().zip(&slopes).zip(x).map(|((y, slope), x)| y - slope * x).collect();
+    signal * constant(slopes) + constant(intercepts)
 }
 
 impl Precision {
@@ -40,13 +49,16 @@ impl Precision {
         let mut gradients = value.backward();
         let mut gradient = Vec::new();
         for (tensor, (values, _)) in tensors.iter().zip(matrices) {
-            let part = tensor.grad_remove(&mut gradients);
-            gradient.extend(part.map_or_else(|| vec![0.0; values.len()], |part| self.values(part)));
+            match tensor.grad_remove(&mut gradients) {
+                Some(part) => gradient.extend(self.values(part)),
+                // The function does not use this matrix.
+                None => gradient.resize(gradient.len() + values.len(), 0.0),
+            }
         }
         (self.values(value)[0], gradient)
     }
 
-    /// `values` in `rows` rows, ready to meet `other` in an operation.
+    /// `values` in `rows` rows, on the device of `other`, so that the two can be combined.
     pub fn constant_like(self, other: &Tensor<2>, values: &[f64], rows: usize) -> Tensor<2> {
         self.matrix(values, [rows, values.len() / rows], &other.device())
     }
@@ -57,6 +69,7 @@ impl Precision {
     }
 }
 
+/// One forward pass of a network.
 pub struct Pass<'a> {
     network: &'a Network,
     /// For each layer, its matrix and perhaps its bias.
@@ -74,8 +87,7 @@ impl<'a> Pass<'a> {
 
     /// A pass that needs no gradient.
     pub fn inference(network: &'a Network, weights: &[f64]) -> Self {
-        let tensor =
-            |block: talweg_core::vectors::Block| network.precision.constant(&weights[block.range()], block.rows);
+        let tensor = |block: Block| network.precision.constant(&weights[block.range()], block.rows);
         Self::new(network, &network.blocks().map(tensor).collect::<Vec<_>>())
     }
 
@@ -96,7 +108,11 @@ impl<'a> Pass<'a> {
     }
 
     fn affine(&self, layer: usize, signal: Tensor<2>) -> Tensor<2> {
-        self.layers[layer].1.iter().fold(self.linear(layer, signal), |sum, bias| sum + bias.clone())
+        let product = self.linear(layer, signal);
+        match &self.layers[layer].1 {
+            Some(bias) => product + bias.clone(),
+            None => product,
+        }
     }
 
     /// The last hidden layer.
@@ -124,11 +140,13 @@ impl<'a> Pass<'a> {
     /// For a network of tanh: the derivative of the outputs as the inputs move along the one row of `direction`.
     pub fn tangent(&self, inputs: Tensor<2>, direction: Tensor<2>) -> Tensor<2> {
         let last = self.layers.len() - 1;
-        let (_, change) = (0..last).fold((inputs, direction), |(signal, change), layer| {
-            let signal = tanh(self.affine(layer, signal));
-            let slope = signal.clone().square().neg().add_scalar(1.0);
-            (signal, slope * self.linear(layer, change))
-        });
+        let mut signal = inputs;
+        let mut change = direction;
+        for layer in 0..last {
+            signal = tanh(self.affine(layer, signal));
+            let derivative = signal.clone().square().neg().add_scalar(1.0);
+            change = derivative * self.linear(layer, change);
+        }
         self.linear(last, change)
     }
 }
@@ -140,12 +158,18 @@ impl Network {
         self.precision.differentiate(&matrices, |tensors| loss(&Pass::new(self, tensors)))
     }
 
-    /// The gradient in the weights of a loss whose gradient in the outputs is given by `slopes`, from those outputs.
-    pub fn backpropagate(&self, weights: &[f64], inputs: &[f64], slopes: impl FnOnce(&[f64]) -> Vec<f64>) -> Vec<f64> {
+    /// A loss's gradient in the weights. `output_gradient` maps the outputs to its gradient in those.
+    pub fn backpropagate(
+        &self,
+        weights: &[f64],
+        inputs: &[f64],
+        output_gradient: impl FnOnce(&[f64]) -> Vec<f64>,
+    ) -> Vec<f64> {
         let loss = |pass: &Pass| {
             let outputs = pass.outputs(pass.inputs(inputs));
-            let slopes = pass.matrix(&slopes(&pass.values(outputs.clone())), outputs.dims()[0]);
-            (outputs * slopes).sum()
+            let gradient = output_gradient(&pass.values(outputs.clone()));
+            let gradient = pass.matrix(&gradient, outputs.dims()[0]);
+            (outputs * gradient).sum()
         };
         self.differentiate(weights, loss).1
     }

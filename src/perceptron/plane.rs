@@ -9,7 +9,9 @@ use talweg_core::scalar::{dot, norm, plus_scaled, ranking, zeros};
 
 const LOSSES: &str = include_str!("../../shaders/learning/losses.wgsl");
 const WORKGROUP_SIZE: usize = 64;
-/// Multiplications. It keeps one submission far below the time after which a system resets its GPU.
+/// Below the limit of 65,535 in one dispatch.
+const MAX_WORKGROUPS: usize = 60_000;
+/// In multiplications. It keeps one submission far below the time after which a system resets its GPU.
 const WORK_PER_JOB: f64 = 4e8;
 
 pub struct Plane {
@@ -25,12 +27,13 @@ impl Plane {
             let mut direction = zeros(centre.len());
             let mut stream = Stream::new(seed, "slice", &[axis]);
             for block in network.layers.iter().map(|layer| layer.weights) {
-                for (row, weights) in
-                    direction[block.range()].chunks_mut(block.columns).zip(centre[block.range()].chunks(block.columns))
-                {
+                let rows = direction[block.range()].chunks_mut(block.columns);
+                for (row, weights) in rows.zip(centre[block.range()].chunks(block.columns)) {
                     row.fill_with(|| stream.normal());
                     let scale = norm(weights) / norm(row);
-                    row.iter_mut().for_each(|entry| *entry *= scale);
+                    for entry in row {
+                        *entry *= scale;
+                    }
                 }
             }
             direction
@@ -42,53 +45,56 @@ impl Plane {
     /// `None` if the path does not move.
     pub fn principal(path: &[Vec<f64>]) -> Option<(Self, [f64; 2])> {
         let centre = path.last()?;
-        let mean =
-            path.iter().fold(zeros(centre.len()), |sum, point| plus_scaled(&sum, 1.0 / path.len() as f64, point));
+        let mut mean = zeros(centre.len());
+        for point in path {
+            mean = plus_scaled(&mean, 1.0 / path.len() as f64, point);
+        }
         let centred: Vec<Vec<f64>> = path.iter().map(|point| plus_scaled(point, -1.0, &mean)).collect();
-        // There are far fewer points than weights, so the components come from the points' own products.
-        let gram =
-            Spectrum::of(&centred.iter().map(|a| centred.iter().map(|b| dot(a, b)).collect()).collect::<Vec<_>>())?;
-        let order = ranking(&gram.values);
-        let total = gram.values.iter().sum::<f64>();
-        let [.., second, first] = order[..] else { return None };
-        if total <= 1e-24 * dot(&mean, &mean) {
+
+        // There are far fewer points than weights, so the components come from the points' Gram matrix.
+        let gram: Vec<Vec<f64>> = centred.iter().map(|a| centred.iter().map(|b| dot(a, b)).collect()).collect();
+        let spectrum = Spectrum::of(&gram)?;
+        let [.., second, first] = ranking(&spectrum.values)[..] else { return None };
+        let total_variance = spectrum.values.iter().sum::<f64>();
+        if total_variance <= 1e-24 * dot(&mean, &mean) {
             return None;
         }
+
         let component = |index: usize| -> Vec<f64> {
-            match gram.values[index] > 1e-12 * total {
-                true => centred
-                    .iter()
-                    .zip(&gram.vectors[index])
-                    .fold(zeros(mean.len()), |sum, (point, &share)| plus_scaled(&sum, share, point)),
+            if spectrum.values[index] > 1e-12 * total_variance {
+                let terms = centred.iter().zip(&spectrum.vectors[index]);
+                terms.fold(zeros(mean.len()), |sum, (point, &weight)| plus_scaled(&sum, weight, point))
+            } else {
                 // A straight path leaves the second direction open.
-                false => Stream::new(0, "component", &[]).point(mean.len()).iter().map(|share| share - 0.5).collect(),
+                Stream::new(0, "component", &[]).point(mean.len()).iter().map(|uniform| uniform - 0.5).collect()
             }
         };
-        // Each is turned so that the path begins on its negative side.
-        let unit = |v: Vec<f64>| {
-            let scale = norm(&v).max(f64::MIN_POSITIVE).recip().copysign(dot(&v, &plus_scaled(centre, -1.0, &path[0])));
-            v.iter().map(|entry| scale * entry).collect::<Vec<f64>>()
+        // Each direction is turned so that the path begins on its negative side.
+        let displacement = plus_scaled(centre, -1.0, &path[0]);
+        let normalised = |v: Vec<f64>| -> Vec<f64> {
+            let scale = norm(&v).max(f64::MIN_POSITIVE).recip().copysign(dot(&v, &displacement));
+            v.iter().map(|entry| scale * entry).collect()
         };
-        let u = unit(component(first));
+        let u = normalised(component(first));
         let v = component(second);
-        let v = unit(plus_scaled(&v, -dot(&u, &v), &u));
-        Some((
-            Self { centre: centre.clone(), directions: [u, v] },
-            [first, second].map(|index| (gram.values[index] / total).max(0.0)),
-        ))
+        let v = normalised(plus_scaled(&v, -dot(&u, &v), &u));
+
+        let explained = [first, second].map(|index| (spectrum.values[index] / total_variance).max(0.0));
+        Some((Self { centre: centre.clone(), directions: [u, v] }, explained))
     }
 
     pub fn point(&self, [a, b]: [f64; 2]) -> Vec<f64> {
         plus_scaled(&plus_scaled(&self.centre, a, &self.directions[0]), b, &self.directions[1])
     }
 
-    /// For directions that are orthonormal.
+    /// The coordinates of `weights`, if the directions are orthonormal.
     pub fn project(&self, weights: &[f64]) -> [f64; 2] {
         self.directions.each_ref().map(|direction| dot(&plus_scaled(weights, -1.0, &self.centre), direction))
     }
 
-    /// Its state has, for each of `places`, the summed loss of each workgroup's examples.
-    pub fn job(&self, network: &Network, examples: &Examples, places: &[[f64; 2]]) -> Job {
+    /// The GPU job of [`losses`](Self::losses). Its state has, for each of `points`,
+    /// the summed loss of each workgroup's examples.
+    pub fn job(&self, network: &Network, examples: &Examples, points: &[[f64; 2]]) -> Job {
         let groups = examples.count.div_ceil(WORKGROUP_SIZE);
         let layer = |layer: &crate::Layer| {
             let bias = layer.bias.map_or(0, |bias| bias.first);
@@ -99,11 +105,11 @@ impl Plane {
             vec![network.layers.len(), examples.count, groups, network.activation as usize, network.classifies.into()];
         let [u, v] = &self.directions;
         let weights: Vec<f64> = (0..network.size).flat_map(|index| [self.centre[index], u[index], v[index]]).collect();
-        for part in [&weights, &examples.inputs, &examples.targets, places.as_flattened()] {
+        for part in [&weights, &examples.inputs, &examples.targets, points.as_flattened()] {
             header.push(inputs.len());
             inputs.extend(part);
         }
-        let workgroups = groups * places.len();
+        let workgroups = groups * points.len();
         let neurons = network.layers.iter().map(|layer| layer.weights.rows).sum::<usize>();
         let loop_passes = network.size + 4 * neurons + WORKGROUP_SIZE;
         Job {
@@ -116,29 +122,30 @@ impl Plane {
         }
     }
 
-    /// The loss at each of `places`.
+    /// The loss at each of `points`.
     pub async fn losses(
         &self,
         executor: &dyn Executor,
         network: &Network,
         examples: &Examples,
-        places: &[[f64; 2]],
+        points: &[[f64; 2]],
     ) -> Result<Vec<f64>> {
-        let each = (network.size * examples.count) as f64;
+        let work_per_point = (network.size * examples.count) as f64;
+        let total_work = work_per_point * points.len() as f64;
         let groups = examples.count.div_ceil(WORKGROUP_SIZE);
+        let points_per_job = ((WORK_PER_JOB / work_per_point) as usize).clamp(1, MAX_WORKGROUPS / groups);
+
         let loss = network.loss_on(examples);
         let mut losses = Vec::new();
-        for some in places.chunks(((WORK_PER_JOB / each) as usize).clamp(1, 60_000 / groups)) {
-            if let Some(sums) = executor
-                .offload("loss landscape", each * places.len() as f64, &|| self.job(network, examples, some))
-                .await?
-            {
+        for chunk in points.chunks(points_per_job) {
+            let job = || self.job(network, examples, chunk);
+            if let Some(sums) = executor.offload("loss landscape", total_work, &job).await? {
                 losses.extend(sums.chunks(groups).map(|sums| sums.iter().sum::<f64>() / examples.count as f64));
                 continue;
             }
-            for &place in some {
+            for &point in chunk {
                 executor.checkpoint().await?;
-                losses.push(loss(&self.point(place)));
+                losses.push(loss(&self.point(point)));
             }
         }
         Ok(losses)

@@ -1,7 +1,6 @@
 //! Training a network on examples, and scoring it as it goes.
 
-use crate::driver;
-use crate::{Activation, Examples, Initial, Network, Precision, Score};
+use crate::{Activation, Examples, Initial, Network, Precision, Score, driver};
 use serde::Serialize;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -14,7 +13,7 @@ pub fn is_training_row(row: usize) -> bool {
     row % 5 != 4
 }
 
-/// A network and what it is to learn.
+/// A network with its training and test examples.
 pub struct TrainingTask {
     pub network: Network,
     pub train: Examples,
@@ -27,12 +26,12 @@ pub struct Plan {
     /// Drawn with replacement; 0 for all rows.
     pub batch: usize,
     pub initial: Initial,
-    /// The score_intervals, of about equal length, at whose ends the run is scored. With 0, only its last weights are.
+    /// The run is scored at the ends of so many intervals of about equal length. With 0, only its last weights are.
     pub score_intervals: usize,
 }
 
 impl Plan {
-    /// The steps from one checkpoint to the next.
+    /// The steps from one score to the next.
     pub fn stride(&self) -> f64 {
         self.steps.max(1) as f64 / self.score_intervals.clamp(1, self.steps.max(1)) as f64
     }
@@ -54,11 +53,26 @@ pub struct History {
 }
 
 impl History {
+    fn empty() -> Self {
+        Self {
+            steps: vec![],
+            train: vec![],
+            test: vec![],
+            weights: vec![],
+            rates: vec![],
+            gaps: vec![],
+            averaged_gradient: vec![],
+            reason: Reason::Budget,
+        }
+    }
+
     /// The final training loss and test accuracy.
     pub fn outcome(&self) -> Score {
-        match self.train.last().zip(self.test.last()).filter(|_| !self.reason.is_failure()) {
-            Some((train, test)) => Score { loss: train.loss, accuracy: test.accuracy },
-            None => Score { loss: f64::INFINITY, accuracy: f64::NAN },
+        match (self.train.last(), self.test.last()) {
+            (Some(train), Some(test)) if !self.reason.is_failure() => {
+                Score { loss: train.loss, accuracy: test.accuracy }
+            }
+            _ => Score { loss: f64::INFINITY, accuracy: f64::NAN },
         }
     }
 }
@@ -72,15 +86,20 @@ struct Batch<'a> {
     loss: f64,
 }
 
+/// A search compares losses, which NaN would defeat.
+fn infinite_if_nan(loss: f64) -> f64 {
+    if loss.is_nan() { f64::INFINITY } else { loss }
+}
+
 impl Oracle<f64> for Batch<'_> {
     fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
-        let gradient;
-        (self.loss, gradient) = self.network.loss_and_gradient(x, self.examples);
+        let (loss, gradient) = self.network.loss_and_gradient(x, self.examples);
+        self.loss = loss;
         gradient
     }
 
     fn loss(&mut self, x: &[f64]) -> f64 {
-        Some(self.network.loss_on(self.examples)(x)).filter(|loss| !loss.is_nan()).unwrap_or(f64::INFINITY)
+        infinite_if_nan(self.network.loss_on(self.examples)(x))
     }
 
     fn draw(&mut self, distribution: Distribution) -> f64 {
@@ -91,18 +110,19 @@ impl Oracle<f64> for Batch<'_> {
 impl FullOracle for Batch<'_> {
     fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
         let (loss, gradient) = self.network.loss_and_gradient(x, self.examples);
-        (if loss.is_nan() { f64::INFINITY } else { loss }, gradient)
+        (infinite_if_nan(loss), gradient)
     }
 }
 
 impl TrainingTask {
     pub fn new(data: &Dataset, hidden: &[usize], has_biases: bool, activation: Activation) -> Self {
         let classes = data.classes.len();
-        let count = data.rows.len();
         let widths = [&[data.features.len()], hidden, &[classes.max(1)]].concat();
+        let biased_layers = if has_biases { widths.len() } else { 0 };
+        let network = Network::new(&widths, biased_layers, activation, classes > 0);
+
         let all = Examples::of(data);
-        let (train, test): (Vec<usize>, Vec<usize>) = (0..count).partition(|&row| is_training_row(row));
-        let network = Network::new(&widths, if has_biases { widths.len() } else { 0 }, activation, classes > 0);
+        let (train, test): (Vec<usize>, Vec<usize>) = (0..all.count).partition(|&row| is_training_row(row));
         Self { network, train: all.subset(&train), test: all.subset(&test) }
     }
 
@@ -116,12 +136,12 @@ impl TrainingTask {
     ) -> Result<History> {
         // Line searches and differences of gradients need one exact function.
         let is_search = optimizer.method.family == Family::Search;
-        let network = &self.network.with_precision(if is_search { Precision::Double } else { self.network.precision });
+        let precision = if is_search { Precision::Double } else { self.network.precision };
+        let network = &self.network.with_precision(precision);
         let start = network.initial_weights(plan.initial, seed);
         let mut trainer = Trainer::with_driver(optimizer, driver(optimizer, network, &start), start, plan.steps);
-        let (steps, train, test, weights, rates, gaps, averaged_gradient) = Default::default();
-        let mut history =
-            History { steps, train, test, weights, rates, gaps, averaged_gradient, reason: Reason::Budget };
+
+        let mut history = History::empty();
         let record = |history: &mut History, step: usize, x: &[f64]| {
             history.steps.push(step);
             history.train.push(network.score(x, &self.train));
@@ -130,11 +150,12 @@ impl TrainingTask {
         };
         let update = &mut |trainer: &mut Trainer| {
             let t = trainer.t;
-            if plan.score_intervals > 0 && t == (history.steps.len() as f64 * plan.stride()).round() as usize {
+            let next_scored_step = (history.steps.len() as f64 * plan.stride()).round() as usize;
+            if plan.score_intervals > 0 && t == next_scored_step {
                 record(&mut history, t, &trainer.weights);
             }
-            let drawn = (plan.batch > 0 && !is_search).then(|| self.train.sample_batch(plan.batch, seed, t));
-            let examples = drawn.as_ref().unwrap_or(&self.train);
+            let minibatch = (plan.batch > 0 && !is_search).then(|| self.train.sample_batch(plan.batch, seed, t));
+            let examples = minibatch.as_ref().unwrap_or(&self.train);
             let stream = Stream::new(seed, "rule", &[t]);
             let mut batch = Batch { network, examples, stream, loss: 0.0 };
             history.rates.push(trainer.step(&mut batch)?);
@@ -145,6 +166,7 @@ impl TrainingTask {
         if history.reason.is_failure() {
             return Ok(history);
         }
+
         let last = history.rates.len();
         if history.steps.last() != Some(&last) {
             record(&mut history, last, &trainer.weights);

@@ -31,13 +31,13 @@ fn gradients_are_those_of_the_loss_and_digits_split_as_documented() {
         assert_eq!((train.count, test.count), (1438, 359));
         let exact = network.with_precision(Precision::Double);
         let x = network.initial_weights(Initial::Uniform, 1);
-        let way: Vec<f64> = x.iter().map(|_| dice.between(-1.0, 1.0)).collect();
-        let x = plus_scaled(&x, 0.1, &way);
+        let direction: Vec<f64> = x.iter().map(|_| dice.between(-1.0, 1.0)).collect();
+        let x = plus_scaled(&x, 0.1, &direction);
         let loss = exact.loss_on(&test);
         let gradient = exact.loss_and_gradient(&x, &test).1;
         assert_near(
-            &[(loss(&plus_scaled(&x, 1e-8, &way)) - loss(&plus_scaled(&x, -1e-8, &way))) / 2e-8],
-            &[dot(&gradient, &way)],
+            &[(loss(&plus_scaled(&x, 1e-8, &direction)) - loss(&plus_scaled(&x, -1e-8, &direction))) / 2e-8],
+            &[dot(&gradient, &direction)],
             1e-6,
         );
         assert_near(&network.loss_and_gradient(&x, &test).1, &gradient, 1e-6);

@@ -18,14 +18,14 @@ use talweg_perceptron::norms::{NewtonSchulz, Norm, gram};
 use talweg_perceptron::{Activation, Examples, Network, Precision};
 
 /// The reference's network, with a bias in its first layer only. `boost` multiplies the last layer's gradient.
-struct Small {
+struct ReferenceProblem {
     network: Network,
     examples: Examples,
     start: Vec<f64>,
     boost: f64,
 }
 
-impl Oracle<f64> for Small {
+impl Oracle<f64> for ReferenceProblem {
     fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
         let mut g = self.network.loss_and_gradient(x, &self.examples).1;
         g[16..].iter_mut().for_each(|g| *g *= self.boost);
@@ -41,12 +41,16 @@ impl Oracle<f64> for Small {
     }
 }
 
-impl FullOracle for Small {}
+impl FullOracle for ReferenceProblem {}
 
 /// The loss and S of an update, and the weights after it.
-type Update = (f64, Option<f64>, Vec<f64>);
+struct Update {
+    loss: f64,
+    gap: Option<f64>,
+    weights: Vec<f64>,
+}
 
-impl Small {
+impl ReferenceProblem {
     fn new() -> Self {
         let reference = reference("clipped-scion");
         let examples = Examples { count: 8, inputs: numbers(&reference["X"]), targets: numbers(&reference["Y"]) };
@@ -61,7 +65,7 @@ impl Small {
         let update = |t| {
             let loss = self.loss(&x);
             driver.step(&mut x, StepInput { t: t as f64, lr: optimizer.lr().expect("a rate") }, self);
-            (loss, driver.gap(), x.clone())
+            Update { loss, gap: driver.gap(), weights: x.clone() }
         };
         (0..steps).map(update).collect()
     }
@@ -73,7 +77,7 @@ fn singular_values(matrix: &[f64], shape: [usize; 2]) -> Vec<f64> {
 
 #[test]
 fn every_direction_matches_the_authors_code() {
-    let newton_schulz = NewtonSchulz::like(&Small::new().network);
+    let newton_schulz = NewtonSchulz::like(&ReferenceProblem::new().network);
     for case in items(&reference("clipped-scion")["directions"]) {
         let d = numbers(&case["d"]);
         let shape = [matrix(&case["d"]).len(), matrix(&case["d"])[0].len()];
@@ -103,15 +107,16 @@ fn every_run_matches_the_authors_code() {
             "output_norm": named(2), "radius": radii[0], "bias_radius": radii[1], "output_radius": radii[2],
         });
         if !case["rho"].is_null() {
-            (run["optimizer"], run["rho"]) = (json!("clipped-scion"), case["rho"].clone());
+            run["optimizer"] = json!("clipped-scion");
+            run["rho"] = case["rho"].clone();
         }
-        let updates = Small::new().run(&run, 25);
-        assert_near(&updates.iter().map(|update| update.0).collect::<Vec<_>>(), &numbers(&case["loss"]), 1e-8);
+        let updates = ReferenceProblem::new().run(&run, 25);
+        assert_near(&updates.iter().map(|update| update.loss).collect::<Vec<_>>(), &numbers(&case["loss"]), 1e-8);
         let weights: Vec<f64> =
-            numbers(&case["at"]).iter().flat_map(|&at| updates[at as usize - 1].2.clone()).collect();
+            numbers(&case["at"]).iter().flat_map(|&at| updates[at as usize - 1].weights.clone()).collect();
         assert_near(&weights, &numbers(&case["params"]), 1e-8);
         if let Some(rho) = case["rho"].as_f64() {
-            let gaps: Vec<f64> = updates.iter().filter_map(|update| update.1).collect();
+            let gaps: Vec<f64> = updates.iter().filter_map(|update| update.gap).collect();
             assert_near(&gaps, &numbers(&case["S"]), 1e-8);
             assert!(gaps.iter().any(|&gap| gap < rho) && gaps.iter().any(|&gap| gap > rho));
         }
@@ -120,7 +125,9 @@ fn every_run_matches_the_authors_code() {
 
 #[test]
 fn a_tiny_threshold_gives_scion_and_s_couples_the_layers() {
-    let end = |run: Value, boost, steps| Small { boost, ..Small::new() }.run(&run, steps).pop().expect("an update").2;
+    let end = |run: Value, boost, steps| {
+        ReferenceProblem { boost, ..ReferenceProblem::new() }.run(&run, steps).pop().expect("an update").weights
+    };
     assert_eq!(
         end(json!({"optimizer": "clipped-scion", "rho": 1e-12, "lr": 0.02}), 1.0, 10),
         end(json!({"optimizer": "scion", "lr": 0.02}), 1.0, 10)
@@ -129,7 +136,7 @@ fn a_tiny_threshold_gives_scion_and_s_couples_the_layers() {
         norm(&plus_scaled(
             &end(json!({"optimizer": "clipped-scion", "rho": rho}), boost, 1)[..12],
             -1.0,
-            &Small::new().start,
+            &ReferenceProblem::new().start,
         ))
     };
     assert!(first_layers_step(100.0, 5.0) > 2.0 * first_layers_step(100.0, 1.0));
@@ -154,9 +161,9 @@ fn a_safe_step_gains_what_the_lemma_promises() {
 
 #[test]
 fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
-    let mut small = Small::new();
+    let mut problem = ReferenceProblem::new();
     let mut dice = Dice::new(0);
-    let newton_schulz = NewtonSchulz::like(&small.network);
+    let newton_schulz = NewtonSchulz::like(&problem.network);
     let d: Vec<f64> = (0..12 * 30).map(|cell| dice.between(-1.0, 1.0) * 0.7_f64.powi(cell / 30)).collect();
     assert!(singular_values(&d, [12, 30]).iter().all(|value| value / norm(&d) > 0.003));
     let landed = singular_values(&newton_schulz.orthogonalize(&d, [12, 30]), [12, 30]);
@@ -167,7 +174,7 @@ fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
     );
     for short_step in [false, true] {
         let run = json!({"optimizer": "clipped-scion", "constrained": true, "short_step": short_step, "lr": 0.5, "rho": 0.01, "radius": 0.6, "output_radius": 3});
-        for (.., x) in small.run(&run, 60) {
+        for Update { weights: x, .. } in problem.run(&run, 60) {
             assert!(Norm::Spectral.size(&x[..12], [4, 3]) <= 1.21 * 0.6 && Norm::Sign.size(&x[16..], [2, 4]) <= 3.0);
         }
     }
@@ -175,16 +182,20 @@ fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
 
 #[test]
 fn muon_orthogonalizes_hidden_layers_and_leaves_the_rest_to_adam() {
-    let mut small = Small::new();
-    let start = small.start.clone();
-    let updates = small.run(&json!({"optimizer": "muon", "lr": 0.1, "adam_lr": 0.003}), 2);
-    let [first, second] = [&start, &updates[0].2].map(|x| small.gradient(x));
-    let ahead: Vec<f64> =
+    let mut problem = ReferenceProblem::new();
+    let start = problem.start.clone();
+    let updates = problem.run(&json!({"optimizer": "muon", "lr": 0.1, "adam_lr": 0.003}), 2);
+    let [first, second] = [&start, &updates[0].weights].map(|x| problem.gradient(x));
+    let nesterov: Vec<f64> =
         (0..12).map(|i| 0.05 * second[i] + 0.95 * (0.95 * 0.05 * first[i] + 0.05 * second[i])).collect();
-    let u = NewtonSchulz::like(&small.network).orthogonalize(&ahead, [4, 3]);
-    assert_near(&updates[1].2[..12], &plus_scaled(&updates[0].2[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u), 1e-12);
+    let u = NewtonSchulz::like(&problem.network).orthogonalize(&nesterov, [4, 3]);
     assert_near(
-        &updates[0].2[12..],
+        &updates[1].weights[..12],
+        &plus_scaled(&updates[0].weights[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u),
+        1e-12,
+    );
+    assert_near(
+        &updates[0].weights[12..],
         &plus_scaled(&start[12..], -0.003, &first[12..].iter().map(|g| g.signum()).collect::<Vec<_>>()),
         1e-7,
     );

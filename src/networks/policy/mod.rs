@@ -1,7 +1,12 @@
-//! A policy that answers four tokens with four, and the methods that improve a policy from rewards or preferences.
+//! A small autoregressive policy that answers four tokens with four. The `redit`, `repo` and `robust-alignment` labs
+//! fine-tune it.
 
 pub(crate) mod lab;
 pub mod result;
+mod task;
+
+pub use task::{Episode, LENGTH, SEQUENCES, Sequence, SequenceTask, TOKENS, held_out_prompts, index_of, sequence_at};
+pub(crate) use task::{corrupt, is_held_out, matching_tokens, token_inputs, training_prompts};
 
 use serde_json::json;
 use talweg_core::error::Result;
@@ -10,100 +15,18 @@ use talweg_core::optim::Trainer;
 use talweg_core::random::Stream;
 use talweg_core::vectors::{cross_entropies, scaled_rows, softmax};
 use talweg_perceptron::{Activation, Network};
+use task::INPUTS;
 
-pub const TOKENS: usize = 8;
-pub const LENGTH: usize = 4;
-/// The number of different prompts, and of different responses.
-pub const WORDS: usize = TOKENS.pow(LENGTH as u32);
-pub(crate) const INPUTS: usize = 2 * LENGTH * TOKENS + LENGTH + 1;
-pub(crate) const WIDTH: usize = 64;
-pub const PRETRAINING_STEPS: usize = 300;
-
-/// A prompt or a response.
-pub type Word = [usize; LENGTH];
-
-/// The digits of `index` in base 8.
-pub fn word(index: usize) -> Word {
-    std::array::from_fn(|place| index / TOKENS.pow((LENGTH - 1 - place) as u32) % TOKENS)
-}
-
-pub fn index_of(word: Word) -> usize {
-    word.iter().fold(0, |index, token| index * TOKENS + token)
-}
-
-pub fn is_held_out(prompt: Word) -> bool {
-    index_of(prompt) % 17 == 5
-}
-
-pub fn held_out() -> Vec<Word> {
-    (0..WORDS).map(word).filter(|&prompt| is_held_out(prompt)).collect()
-}
-
-pub(crate) fn training_prompts(count: usize, stream: &mut Stream) -> Vec<Word> {
-    std::iter::repeat_with(|| word(stream.below(WORDS))).filter(|&prompt| !is_held_out(prompt)).take(count).collect()
-}
-
-/// Each token is replaced by a uniform one with this `chance`.
-pub(crate) fn garbled(word: Word, chance: f64, stream: &mut Stream) -> Word {
-    word.map(|token| if stream.uniform() < chance { stream.below(TOKENS) } else { token })
-}
-
-/// The number of places at which two words agree.
-pub fn matches(a: Word, b: Word) -> f64 {
-    a.iter().zip(b).filter(|(a, b)| **a == *b).count() as f64
-}
-
-/// What the right answer to a prompt is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rule {
-    Sort,
-    Reverse,
-    Copy,
-}
-
-impl Rule {
-    pub fn answer(self, prompt: Word) -> Word {
-        match self {
-            Self::Sort => {
-                let order = talweg_core::scalar::ranking(&prompt.map(|token| token as f64));
-                std::array::from_fn(|place| prompt[order[place]])
-            }
-            Self::Reverse => std::array::from_fn(|place| prompt[LENGTH - 1 - place]),
-            Self::Copy => prompt,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exchange {
-    pub prompt: Word,
-    pub response: Word,
-}
-
-impl Exchange {
-    /// What a network reads once `t` tokens of the response are written.
-    pub(crate) fn input(&self, t: usize) -> [f64; INPUTS] {
-        let mut input = [0.0; INPUTS];
-        for (place, token) in self.prompt.iter().chain(&self.response[..t]).enumerate() {
-            input[TOKENS * place + token] = 1.0;
-        }
-        input[2 * LENGTH * TOKENS + t] = 1.0;
-        input
-    }
-}
-
-/// A row before each token of each response.
-pub(crate) fn token_inputs(exchanges: &[Exchange]) -> Vec<f64> {
-    let rows: Vec<_> = exchanges.iter().flat_map(|exchange| (0..LENGTH).map(|t| exchange.input(t))).collect();
-    rows.into_flattened()
-}
+const WIDTH: usize = 64;
+const PRETRAINING_STEPS: usize = 300;
+const PRETRAINING_BATCH: usize = 64;
 
 /// Policies have an output for each token; critics and classifiers have one.
 pub fn network(width: usize, outputs: usize) -> Network {
     Network::new(&[INPUTS, width, width, outputs], 3, Activation::Tanh, false)
 }
 
-/// A network for some `role`, with Adam and its first weights. Its last layer starts at 0.
+/// A new network, and Adam at its initial weights. Its last layer starts at 0. `role` names its random stream.
 pub(crate) fn untrained(role: &str, outputs: usize, lr: f64, steps: usize, seed: u64) -> Result<(Network, Trainer)> {
     let network = network(WIDTH, outputs);
     let mut stream = Stream::new(seed, role, &[]);
@@ -120,29 +43,31 @@ pub(crate) fn adam(lr: f64, weights: Vec<f64>, steps: usize) -> Result<Trainer> 
 
 #[derive(Clone, Copy)]
 pub struct Policy<'a> {
-    pub network: &'a Network,
-    pub weights: &'a [f64],
+    network: &'a Network,
+    weights: &'a [f64],
 }
 
 /// A policy that owns its weights.
 #[derive(Clone, Debug)]
-pub struct Trained {
+pub struct TrainedPolicy {
     pub network: Network,
     pub weights: Vec<f64>,
 }
 
-impl Trained {
-    /// The frozen reference: it imitates answers in which each token is uniform with the chance `noise`.
-    pub async fn reference(executor: &dyn Executor, rule: Rule, noise: f64, seed: u64) -> Result<Self> {
+impl TrainedPolicy {
+    /// The reference policy. It imitates right answers in which each token is random with the probability `noise`.
+    pub(crate) async fn pretrain(executor: &dyn Executor, task: SequenceTask, noise: f64, seed: u64) -> Result<Self> {
         let (network, mut trainer) = untrained("policy", TOKENS, 0.01, PRETRAINING_STEPS, seed)?;
         let update = &mut |trainer: &mut Trainer| {
             let stream = &mut Stream::new(seed, "pretraining", &[trainer.t]);
-            let prompts = training_prompts(64, stream).into_iter();
-            let batch: Vec<Exchange> = prompts
-                .map(|prompt| Exchange { prompt, response: garbled(rule.answer(prompt), noise, stream) })
+            let batch: Vec<Episode> = training_prompts(PRETRAINING_BATCH, stream)
+                .into_iter()
+                .map(|prompt| Episode { prompt, response: corrupt(task.answer(prompt), noise, stream) })
                 .collect();
             let policy = Policy { network: &network, weights: &trainer.weights };
-            trainer.follow_clipped(policy.gradient(&batch, |logp| vec![-1.0 / logp.len() as f64; logp.len()]));
+            // The loss is the tokens' mean negative log-probability.
+            let gradient = policy.gradient(&batch, |logp| vec![-1.0 / logp.len() as f64; logp.len()]);
+            trainer.follow_clipped(gradient);
             Some(0.0)
         };
         trainer.run(executor, update).await?;
@@ -150,86 +75,82 @@ impl Trained {
     }
 
     pub fn policy(&self) -> Policy<'_> {
-        self.with(&self.weights)
+        self.policy_at(&self.weights)
     }
 
     /// The same network with other weights.
-    pub(crate) fn with<'a>(&'a self, weights: &'a [f64]) -> Policy<'a> {
+    pub(crate) fn policy_at<'a>(&'a self, weights: &'a [f64]) -> Policy<'a> {
         Policy { network: &self.network, weights }
     }
 
-    pub(crate) fn moved_to(&self, weights: Vec<f64>) -> Self {
+    pub(crate) fn with_weights(&self, weights: Vec<f64>) -> Self {
         Self { network: self.network.clone(), weights }
     }
 }
 
 /// Each token's log-probability, and the gradient of its negative in the logits.
-pub(crate) fn token_scores(logits: &[f64], exchanges: &[Exchange]) -> (Vec<f64>, Vec<Vec<f64>>) {
-    let tokens: Vec<usize> = exchanges.iter().flat_map(|exchange| exchange.response).collect();
-    let (losses, slopes) = cross_entropies(logits, &tokens);
-    (losses.iter().map(|loss| -loss).collect(), slopes)
+fn log_probs_and_gradients(logits: &[f64], episodes: &[Episode]) -> (Vec<f64>, Vec<Vec<f64>>) {
+    let tokens: Vec<usize> = episodes.iter().flat_map(|episode| episode.response).collect();
+    let (losses, gradients) = cross_entropies(logits, &tokens);
+    (losses.iter().map(|loss| -loss).collect(), gradients)
 }
 
 impl Policy<'_> {
-    /// For each exchange, the distribution of the token after the first `t`.
-    pub(crate) fn next_tokens(&self, exchanges: &[Exchange], t: usize) -> Vec<Vec<f64>> {
-        let inputs: Vec<_> = exchanges.iter().map(|exchange| exchange.input(t)).collect();
+    /// For each episode, the distribution of the token after the first `t`.
+    fn next_token_probabilities(&self, episodes: &[Episode], t: usize) -> Vec<Vec<f64>> {
+        let inputs: Vec<_> = episodes.iter().map(|episode| episode.input(t)).collect();
         self.network.predict(self.weights, inputs.as_flattened()).chunks(TOKENS).map(softmax).collect()
     }
 
     /// A response to each prompt, at temperature 1.
-    pub fn sample(&self, prompts: &[Word], stream: &mut Stream) -> Vec<Exchange> {
-        let mut exchanges: Vec<_> = prompts.iter().map(|&prompt| Exchange { prompt, response: [0; LENGTH] }).collect();
+    pub fn sample(&self, prompts: &[Sequence], stream: &mut Stream) -> Vec<Episode> {
+        let mut episodes: Vec<_> = prompts.iter().map(|&prompt| Episode { prompt, response: [0; LENGTH] }).collect();
         for t in 0..LENGTH {
-            for (chances, exchange) in self.next_tokens(&exchanges, t).iter().zip(&mut exchanges) {
-                exchange.response[t] = stream.weighted(chances);
+            for (probabilities, episode) in self.next_token_probabilities(&episodes, t).iter().zip(&mut episodes) {
+                episode.response[t] = stream.weighted(probabilities);
             }
         }
-        exchanges
+        episodes
     }
 
     /// Token by token, one response after another.
-    pub fn log_chances(&self, exchanges: &[Exchange]) -> Vec<f64> {
-        token_scores(&self.network.predict(self.weights, &token_inputs(exchanges)), exchanges).0
+    pub fn log_probs(&self, episodes: &[Episode]) -> Vec<f64> {
+        let logits = self.network.predict(self.weights, &token_inputs(episodes));
+        log_probs_and_gradients(&logits, episodes).0
     }
 
-    /// The gradient of a loss, whose `slopes` in the tokens' log-probabilities are a function of those.
-    pub fn gradient(&self, exchanges: &[Exchange], slopes: impl FnOnce(&[f64]) -> Vec<f64>) -> Vec<f64> {
-        self.network.backpropagate(self.weights, &token_inputs(exchanges), |logits| {
-            let (logp, rows) = token_scores(logits, exchanges);
-            let slopes = slopes(&logp);
-            scaled_rows(&rows, |token| -slopes[token])
+    /// A loss's gradient in the weights. `logp_gradient` maps the tokens' log-probabilities to its gradient in those.
+    pub fn gradient(&self, episodes: &[Episode], logp_gradient: impl FnOnce(&[f64]) -> Vec<f64>) -> Vec<f64> {
+        self.network.backpropagate(self.weights, &token_inputs(episodes), |logits| {
+            let (logp, logit_gradients) = log_probs_and_gradients(logits, episodes);
+            let logp_gradient = logp_gradient(&logp);
+            scaled_rows(&logit_gradients, |token| -logp_gradient[token])
         })
     }
 
-    /// The chance of every response, by its index.
-    pub fn distribution(&self, prompt: Word) -> Vec<f64> {
-        (0..LENGTH).fold(vec![1.0], |prefixes, t| {
-            let start = |index| Exchange { prompt, response: word(index * WORDS / prefixes.len()) };
-            let next = self.next_tokens(&(0..prefixes.len()).map(start).collect::<Vec<_>>(), t);
-            scaled_rows(&next, |prefix| prefixes[prefix])
-        })
-    }
-
-    /// Hands `visit` the distribution of the responses to each held-out prompt.
-    pub async fn survey(&self, executor: &dyn Executor, mut visit: impl FnMut(Word, &[f64])) -> Result<()> {
-        for prompt in held_out() {
-            executor.checkpoint().await?;
-            visit(prompt, &self.distribution(prompt));
+    /// The probability of every response, by its index.
+    pub fn distribution(&self, prompt: Sequence) -> Vec<f64> {
+        // The probabilities of all prefixes of t tokens.
+        let mut probabilities = vec![1.0];
+        for t in 0..LENGTH {
+            let count = probabilities.len();
+            let prefixes: Vec<Episode> =
+                (0..count).map(|index| Episode { prompt, response: sequence_at(index * SEQUENCES / count) }).collect();
+            probabilities = scaled_rows(&self.next_token_probabilities(&prefixes, t), |prefix| probabilities[prefix]);
         }
-        Ok(())
+        probabilities
     }
 
-    /// The mean chance of the right answer to a held-out prompt.
-    pub fn accuracy(&self, rule: Rule) -> f64 {
-        let right: Vec<_> =
-            held_out().iter().map(|&prompt| Exchange { prompt, response: rule.answer(prompt) }).collect();
-        let chances = self.log_chances(&right);
-        chances.chunks(LENGTH).map(|tokens| libm::exp(tokens.iter().sum())).sum::<f64>() / right.len() as f64
+    /// The mean probability of the right answer to a held-out prompt.
+    pub(crate) fn accuracy(&self, task: SequenceTask) -> f64 {
+        let right: Vec<Episode> =
+            held_out_prompts().into_iter().map(|prompt| Episode { prompt, response: task.answer(prompt) }).collect();
+        let logp = self.log_probs(&right);
+        logp.chunks(LENGTH).map(|tokens| libm::exp(tokens.iter().sum())).sum::<f64>() / right.len() as f64
     }
 }
 
 /// The mean of `value` under a [`Policy::distribution`].
-pub fn expectation(chances: &[f64], value: impl Fn(Word) -> f64) -> f64 {
-    chances.iter().enumerate().map(|(index, chance)| chance * value(word(index))).sum()
+pub fn expectation(distribution: &[f64], value: impl Fn(Sequence) -> f64) -> f64 {
+    distribution.iter().enumerate().map(|(index, probability)| probability * value(sequence_at(index))).sum()
 }

@@ -1,26 +1,28 @@
 //! The `redit` lab: GRPO with and without noise on its rewards.
 
+mod about;
+mod claims;
 mod figures;
 mod listing;
 pub mod method;
 pub mod result;
 mod studies;
+mod trial;
 
 pub(crate) use listing::listing;
 
-use crate::policy::lab::{RATES, STEPS, read_prompt, reference};
-use crate::policy::{Rule, Word};
-use method::{Course, Dither, Practice};
+use crate::policy::lab::{LR_RANGE, Pretraining, STEPS_RANGE, read_prompt};
+use crate::policy::{Sequence, SequenceTask};
+use method::{Dither, TrainingConfig};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::random::Distribution;
 use talweg_core::report::Report;
-use talweg_core::spec::{Choice, Param, Range, Reader, Shortcut};
-use talweg_lab::Lab;
+use talweg_core::spec::{Choice, Param, Range, Reader};
 use talweg_lab::paper::{self, Paper, Preset};
-use talweg_lab::trials::{MethodRuns, Trials};
-use talweg_lab::{Experiment, Runner};
+use talweg_lab::{Experiment, Lab, Runner};
+use trial::{Runs, TrialStage};
 
 pub const LAB: Lab = Lab {
     id: "redit",
@@ -31,14 +33,16 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| Ok(Box::new(Redit::read(reader, seed)?)),
 };
 
-type Results = MethodRuns<Dither, Course>;
+const REDIT_COLOUR: usize = 6;
+const GRPO_COLOUR: usize = 1;
+const TITLES: [&str; 2] = ["ReDit", "GRPO"];
 
-pub struct Redit {
+struct Redit {
     dither: Dither,
-    /// The chance that a token of the reference's lessons is wrong.
-    q: f64,
-    practice: Practice,
-    prompt: Word,
+    /// The probability that a token is random in the answers that the reference imitates.
+    pretraining_noise: f64,
+    config: TrainingConfig,
+    prompt: Sequence,
     seeds: Vec<u64>,
 }
 
@@ -51,61 +55,73 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
+fn read_dither(reader: &mut Reader) -> Result<Dither> {
+    let param = Param::new("a", "Dither a", "The noise has the variance a²/3. With 0, ReDit is GRPO.").main();
+    let a = reader.number(param.number(0.05, Range::closed(0.0, 100.0).slider(0.0, 1.0)))?;
+
+    let param = Param::new("noise", "Noise", "Its shape.").main();
+    let options = Choice::list(&[("gaussian", "Gaussian"), ("uniform", "Uniform")]);
+    let is_uniform = reader.choice(param, options, "gaussian")? == "uniform";
+    Ok(Dither { a, distribution: if is_uniform { Distribution::Uniform } else { Distribution::Normal } })
+}
+
+fn read_task(reader: &mut Reader) -> Result<SequenceTask> {
+    let param = Param::new("rule", "Task", "What the right answer is.");
+    let options = Choice::list(&[("sort", "Sort"), ("reverse", "Reverse"), ("copy", "Copy")]);
+    Ok(match reader.choice(param, options, "sort")?.as_str() {
+        "sort" => SequenceTask::Sort,
+        "reverse" => SequenceTask::Reverse,
+        _ => SequenceTask::Copy,
+    })
+}
+
 impl Redit {
-    pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         paper::read_preset(reader, presets(), "warm")?;
-        let param = Param::new("a", "Dither a", "The noise has the variance a²/3. With 0, ReDit is GRPO.").main();
-        let a = reader.number(param.number(0.05, Range::closed(0.0, 100.0).slider(0.0, 1.0)))?;
-        let param = Param::new("noise", "Noise", "Its shape.").main();
-        let shape =
-            reader.choice(param, Choice::list(&[("gaussian", "Gaussian"), ("uniform", "Uniform")]), "gaussian")?;
+        let dither = read_dither(reader)?;
+
         let param = Param::new("group", "Group size G", "The responses to each prompt.").main();
-        let group = reader.count(param.number(4.0, Range::whole(2, 64).slider(2.0, 16.0)))?;
+        let group_size = reader.count(param.number(4.0, Range::whole(2, 64).slider(2.0, 16.0)))?;
+
         let param = Param::new("beta", "KL weight β", "Holds the policy near the reference.").main();
         let beta = reader.number(param.number(0.04, Range::closed(0.0, 100.0).slider(0.0, 0.2)))?;
-        let param = Param::new(
-            "divide",
-            "Divide by the deviation",
-            "As GRPO does within each group. It holds for both methods.",
-        );
-        let divides = reader.flag(param.main(), true)?;
-        let param = Param::new(
-            "q",
-            "Wrong lessons q",
-            "The share of random tokens in the answers that the reference imitated.",
-        );
-        let q = reader.number(param.number(0.4, Range::FRACTION))?;
-        let rules = Choice::list(&[("sort", "Sort"), ("reverse", "Reverse"), ("copy", "Copy")]);
-        let rule = match reader.choice(Param::new("rule", "Task", "What the right answer is."), rules, "sort")?.as_str()
-        {
-            "sort" => Rule::Sort,
-            "reverse" => Rule::Reverse,
-            _ => Rule::Copy,
-        };
-        let lr = reader.number(Param::new("lr", "Rate", "Of Adam.").number(0.003, RATES))?;
-        let steps = reader.count(Param::new("steps", "Steps", "Each has eight groups.").number(500.0, STEPS))?;
+
+        let help = "As GRPO does within each group. It holds for both methods.";
+        let divides_by_deviation = reader.flag(Param::new("divide", "Divide by the deviation", help).main(), true)?;
+
+        let help = "The share of random tokens in the answers that the reference imitated.";
+        let pretraining_noise =
+            reader.number(Param::new("q", "Pretraining noise q", help).number(0.4, Range::FRACTION))?;
+
+        let task = read_task(reader)?;
+        let lr = reader.number(Param::new("lr", "Rate", "Of Adam.").number(0.003, LR_RANGE))?;
+        let steps = reader.count(Param::new("steps", "Steps", "Each has eight groups.").number(500.0, STEPS_RANGE))?;
         let prompt = read_prompt(reader)?;
         let seeds = paper::read_seeds(reader, seed, 5)?;
         reader.resets_later_keys("preset", &["prompt"]);
-        let dither =
-            Dither { a, distribution: if shape == "uniform" { Distribution::Uniform } else { Distribution::Normal } };
-        Ok(Self { dither, q, practice: Practice { rule, prompts: 8, group, beta, divides, lr, steps }, prompt, seeds })
+
+        let config = TrainingConfig { task, group_size, beta, divides_by_deviation, lr, steps };
+        Ok(Self { dither, pretraining_noise, config, prompt, seeds })
+    }
+
+    fn trial(&self, dither: Dither, seed: u64) -> TrialStage {
+        let repeat = seed - self.seeds[0];
+        let pretraining = Pretraining { task: self.config.task, noise: self.pretraining_noise, seed, repeat };
+        TrialStage { pretraining, config: self.config, dither }
     }
 
     async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        let plain = Dither { a: 0.0, distribution: Distribution::Uniform };
-        let methods =
-            vec![MethodRuns::new("redit", "ReDit", 6, self.dither), MethodRuns::new("grpo", "GRPO", 1, plain)];
-        let trials = &Trials::new(runner, 2 * self.seeds.len());
-        let key = format!("{:?}{};", self.practice, self.q);
-        let run = async |dither: &Dither, seed: u64| {
-            let reference = reference(trials, (self.practice.rule, self.q), (seed - self.seeds[0], seed)).await?;
-            self.practice.train(trials, &reference, *dither, seed).await
-        };
-        let show = |methods: &[Results]| self.summary(trials.report(), methods);
-        let methods = trials.compare(methods, &self.seeds, (&key, self.practice.steps), run, &show).await?;
-        let mut report = show(&methods);
-        report.claims = figures::claims(&methods);
+        let no_dither = Dither { a: 0.0, distribution: Distribution::Uniform };
+        let methods = vec![
+            Runs::new("redit", TITLES[0], REDIT_COLOUR, self.dither),
+            Runs::new("grpo", TITLES[1], GRPO_COLOUR, no_dither),
+        ];
+        runner.expect_runs(methods.len() * self.seeds.len());
+        let summary = |methods: &[Runs]| self.summary(runner.report(), methods);
+        let methods = runner.compare(methods, &self.seeds, |dither, seed| self.trial(dither, seed), summary).await?;
+
+        let mut report = summary(&methods);
+        report.claims = claims::claims(&methods[0], &methods[1]);
         Ok(report)
     }
 }
@@ -116,24 +132,6 @@ impl Experiment for Redit {
     }
 
     fn paper(&self) -> Option<Paper> {
-        Some(Paper {
-            idea: "GRPO compares the responses to one prompt with each other, so a group whose rewards are all equal teaches nothing. \
-                   ReDit adds a little noise to every reward, and no group is flat any more. But dividing by the group's deviation \
-                   blows that noise up to full size, and it carries no information. Where rewards are rare, it can drown them.",
-            formula: &[
-                "<msub><mover><mi>r</mi><mo>~</mo></mover><mi>i</mi></msub><mo>=</mo><msub><mi>r</mi><mi>i</mi></msub><mo>+</mo><msub><mi>e</mi><mi>i</mi></msub><mtext>,</mtext>",
-                "<msub><mi>A</mi><mi>i</mi></msub><mo>=</mo><mfrac><mrow><msub><mover><mi>r</mi><mo>~</mo></mover><mi>i</mi></msub><mo>−</mo><mi>mean</mi><mtext>&#8201;</mtext><mover><mi>r</mi><mo>~</mo></mover></mrow><mrow><mi>std</mi><mtext>&#8201;</mtext><mover><mi>r</mi><mo>~</mo></mover><mo>+</mo><mn>0.0001</mn></mrow></mfrac>",
-            ],
-            citation: "Wei, Yu, He, Dong, Shu and Yu, “ReDit: Reward Dithering for Improved LLM Policy Optimization”, NeurIPS 2025, \
-                       arXiv 2506.18631.",
-            fidelity: "The method follows published summaries: the paper's full text and code were not available. GRPO is checked against \
-                       TRL 0.17.0. That σ is a/√3, and that a is 0.05, are reconstructions. The paper tunes large language models; this \
-                       policy has 9,000 weights and answers with four tokens, on a task of our own.",
-            tries: vec![
-                Shortcut::new("Make rewards rare", json!({"preset": "rare"})),
-                Shortcut::new("Watch GRPO's gradient vanish", json!({"preset": "unanchored"})),
-                Shortcut::new("Leave out the division", json!({"divide": false})),
-            ],
-        })
+        Some(about::paper())
     }
 }

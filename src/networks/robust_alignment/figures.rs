@@ -1,176 +1,168 @@
-//! Whom the classifier trusts, how each method weighs a batch, and what the policies become.
+//! Which pairs the classifier trusts, how each method weighs a batch, and what the policies become.
 
-use super::method::Pair;
-use super::{Alignment, Glimpse, Results, Trial, Weighed};
-use crate::policy::lab::answers;
-use crate::policy::{Rule, Trained};
+use super::Alignment;
+use super::method::Preferences;
+use super::result::{AlignmentMethodResult, AlignmentResult};
+use super::trial::{Runs, StepSnapshot, TokenShares, Trial, WeightedPair};
+use crate::policy::lab::{NamedPolicy, answers};
+use crate::policy::{SequenceTask, TrainedPolicy};
 use serde_json::json;
-use talweg_core::report::{Arrays, Axis, Body, Claim, Figure, Form, Layer, Point, Report};
+use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Layer, Point, Report};
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{animated, axis_around, counted, curve, plot, row, steps_axis, swatch, table};
-use talweg_lab::claims;
 use talweg_lab::comparison_charts::{histogram, mean_percent, tint};
 
-/// Whether it is synthetic, its name and its colour.
-const SOURCES: [(bool, &str, usize); 2] = [(false, "human", 0), (true, "synthetic", 3)];
-
-fn score(trial: &Trial) -> f64 {
-    trial.shares[0]
+/// Where a pair comes from.
+struct PairSource {
+    is_synthetic: bool,
+    name: &'static str,
+    colour: usize,
 }
 
-fn sevens(trial: &Trial) -> f64 {
-    trial.shares[1]
-}
+const SOURCES: [PairSource; 2] = [
+    PairSource { is_synthetic: false, name: "human", colour: 0 },
+    PairSource { is_synthetic: true, name: "synthetic", colour: 3 },
+];
 
-pub fn claims(methods: &[Results]) -> Vec<Claim> {
-    let beats = |other: &Results| {
-        let [own, others] = [&methods[0], other].map(|runs| runs.values(score));
-        claims::better(
-            format!("DoRA scores higher than {}.", other.title),
-            "The share of right tokens",
-            [&own, &others],
-            1.0,
-            0.04,
-        )
-    };
-    methods[1..].iter().map(beats).collect()
-}
-
-fn calibration(arrays: &mut Arrays, pool: &[Pair]) -> Figure {
-    let (mut layers, mut tallest): (Vec<Layer>, _) = (vec![], 1.0_f64);
-    for (source, name, colour) in SOURCES {
-        let outline =
-            histogram(pool.iter().filter(|pair| pair.is_synthetic == source).map(|pair| [pair.h, 1.0]), [0.0, 2.0], 25);
-        tallest = outline.iter().fold(tallest, |tallest, corner| tallest.max(corner[1]));
+fn calibration_figure(arrays: &mut Arrays, preferences: &Preferences) -> Figure {
+    let mut layers: Vec<Layer> = Vec::new();
+    let mut tallest = 1.0_f64;
+    for PairSource { is_synthetic, name, colour } in SOURCES {
+        let pairs = preferences.pool.iter().filter(|pair| pair.is_synthetic == is_synthetic);
+        let outline = histogram(pairs.map(|pair| [pair.h, 1.0]), [0.0, 2.0], 25);
+        tallest = outline.iter().map(|corner| corner[1]).fold(tallest, f64::max);
         let region = arrays.shapes(&outline, Form::Region, tint(colour)).faint(0.3);
-        layers.extend([region.again(Form::Lines(1.3), tint(colour)).into(), region.named(name).into()]);
+        layers.push(region.again(Form::Lines(1.3), tint(colour)).into());
+        layers.push(region.named(name).into());
     }
+
     let axes = [Axis::new("calibration h", [0.0, 2.0], false), Axis::new("pairs", [0.0, 1.06 * tallest], false)];
-    let separation = Some(super::auc(pool))
-        .filter(|auc| auc.is_finite())
-        .map_or(String::new(), |auc| format!(" The AUC is {auc:.3}."));
-    let caption = format!("The pool by its true source, which the classifier never sees.{separation}");
+    let mut caption = String::from("The pool by its true source, which the classifier never sees.");
+    let auc = preferences.auc();
+    if auc.is_finite() {
+        caption += &format!(" The AUC is {auc:.3}.");
+    }
     Figure::new("calibration", "How human each pair looks", caption, Body::Plot(plot(axes, 1.9, layers)))
 }
 
+/// The title and the layers of one batch, with a dot for each pair whose area is its weight.
+fn batch_frame(arrays: &mut Arrays, snapshot: &StepSnapshot) -> (String, Vec<Layer>) {
+    let batch = &snapshot.batch;
+    let total_weight: f64 = batch.iter().map(|pair| pair.weight).sum();
+    // A layer has one size of dot, so the diameters are whole pixels.
+    let diameter =
+        |pair: &WeightedPair| (8.0 * (pair.weight / total_weight * batch.len() as f64).sqrt()).clamp(2.0, 32.0) as u32;
+    let point = |pair: &WeightedPair| [pair.loss, pair.h];
+
+    let mut layers = Vec::new();
+    for PairSource { is_synthetic, name, colour } in SOURCES {
+        let pairs = || batch.iter().filter(|pair| pair.is_synthetic == is_synthetic);
+        for size in (2..=32).rev() {
+            let dots: Vec<Point> = pairs().filter(|pair| diameter(pair) == size).map(point).collect();
+            if !dots.is_empty() {
+                layers.push(arrays.shapes(&dots, Form::Dots(f64::from(size) / 2.0), tint(colour)).faint(0.45).into());
+            }
+        }
+        let centres: Vec<Point> = pairs().map(point).collect();
+        layers.push(arrays.shapes(&centres, Form::Dots(1.6), tint(colour)).named(name).into());
+    }
+
+    let synthetic_weight: f64 = batch.iter().filter(|pair| pair.is_synthetic).map(|pair| pair.weight).sum();
+    // An empty sum is −0.
+    let percent = 100.0 * (synthetic_weight / total_weight).abs();
+    (format!("In step {}, synthetic pairs have {percent:.0}% of the weight", snapshot.step), layers)
+}
+
+fn summary_table(methods: &[Runs], seeds: usize) -> Figure {
+    let method_row = |runs: &Runs| {
+        let cells = vec![
+            runs.title.clone(),
+            format_significant(runs.method.config.lr, 3),
+            format_significant(runs.method.config.objective.beta, 3),
+            mean_percent(&runs.values(Trial::score)),
+            mean_percent(&runs.values(Trial::sevens)),
+        ];
+        row(Some(runs.colour), cells)
+    };
+    let caption = format!("Exact on the held-out prompts, over {}.", counted(seeds, "seed"));
+    let columns = ["Method", "Rate", "β", "Right tokens", "Sevens"];
+    table("summary", "Results", caption, &columns, methods.iter().map(method_row).collect())
+}
+
+fn method_result(runs: &Runs) -> AlignmentMethodResult {
+    AlignmentMethodResult {
+        method: runs.id.clone(),
+        score: runs.values(Trial::score),
+        sevens: runs.values(Trial::sevens),
+    }
+}
+
 impl Alignment {
-    fn batch_figure(&self, arrays: &mut Arrays, runs: &Results) -> Figure {
-        let glimpses = &runs.trials[0].glimpses;
-        let losses = glimpses.iter().flat_map(|glimpse| &glimpse.batch).map(|pair| pair.loss);
+    fn batch_figure(&self, arrays: &mut Arrays, snapshots: &[StepSnapshot]) -> Figure {
+        let losses = snapshots.iter().flat_map(|snapshot| &snapshot.batch).map(|pair| pair.loss);
         let axes =
             [axis_around("pair's loss ℓ", losses.chain([0.0]), 0.04), Axis::new("calibration h", [-0.12, 2.12], false)];
-        let picture = &mut |step: usize| {
-            let Glimpse { step, batch, .. } =
-                &glimpses[glimpses.partition_point(|glimpse| glimpse.step <= step).saturating_sub(1)];
-            let total: f64 = batch.iter().map(|pair| pair.weight).sum();
-            // A layer has one size of dot, so the radii come in half pixels.
-            let size =
-                |pair: &Weighed| (8.0 * (pair.weight / total * batch.len() as f64).sqrt()).clamp(2.0, 32.0) as u32;
-            let mut layers: Vec<Layer> = vec![];
-            for (source, name, colour) in SOURCES {
-                let of_source = || batch.iter().filter(|pair| pair.is_synthetic == source);
-                let places = |pairs: &mut dyn Iterator<Item = &Weighed>| {
-                    pairs.map(|pair| [pair.loss, pair.h]).collect::<Vec<Point>>()
-                };
-                for half_pixels in
-                    (2..=32).rev().filter(|&half_pixels| of_source().any(|pair| size(pair) == half_pixels))
-                {
-                    let dots = places(&mut of_source().filter(|pair| size(pair) == half_pixels));
-                    layers.push(
-                        arrays.shapes(&dots, Form::Dots(f64::from(half_pixels) / 2.0), tint(colour)).faint(0.45).into(),
-                    );
-                }
-                layers.push(arrays.shapes(&places(&mut of_source()), Form::Dots(1.6), tint(colour)).named(name).into());
-            }
-            let share = batch.iter().filter(|pair| pair.is_synthetic).map(|pair| pair.weight).sum::<f64>() / total;
-            (
-                format!("In step {step}, synthetic pairs have {:.0}% of the weight", 100.0 * share.abs()),
-                plot(axes.clone(), 2.1, layers),
-            )
+        let frame = &mut |step: usize| {
+            let latest = snapshots.partition_point(|snapshot| snapshot.step <= step).saturating_sub(1);
+            let (title, layers) = batch_frame(arrays, &snapshots[latest]);
+            (title, plot(axes.clone(), 2.1, layers))
         };
-        animated(
-            "batch",
-            "A dot for each pair of a batch. Its area is its share of the gradient's weights q·h.",
-            self.steps,
-            picture,
-        )
-        .with_toolbar(&["inspect"])
+        let caption = "A dot for each pair of a batch. Its area is its share of the gradient's weights q·h.";
+        animated("batch", caption, self.steps, frame).with_toolbar(&["inspect"])
     }
 
-    fn curves(&self, arrays: &mut Arrays, methods: &[Results], measure: usize) -> Figure {
-        let line = |runs: &Results| {
-            let points: Vec<Point> = runs.trials[0]
-                .glimpses
-                .iter()
-                .map(|glimpse| [glimpse.step as f64, 100.0 * glimpse.shares[measure]])
-                .collect();
-            curve(arrays, &runs.title, swatch(runs.colour), &points)
-        };
-        let (id, title, label) =
-            [("score", "The score", "right tokens, %"), ("sevens", "The tic", "sevens, %")][measure];
-        let picture = plot(
-            [steps_axis("step", self.steps), Axis::new(label, [0.0, 100.0], false)],
-            1.5,
-            methods.iter().rev().map(line).collect(),
-        );
-        Figure::new(id, title, "From one sample for each held-out prompt, on the first seed.", Body::Plot(picture))
-            .aside()
+    /// One of the token shares against the step.
+    fn share_curves(&self, arrays: &mut Arrays, methods: &[Runs], label: &str, share: fn(TokenShares) -> f64) -> Body {
+        let mut layers = Vec::new();
+        for runs in methods.iter().rev() {
+            let snapshots = runs.trials[0].snapshots.iter();
+            let points: Vec<Point> =
+                snapshots.map(|snapshot| [snapshot.step as f64, 100.0 * share(snapshot.shares)]).collect();
+            layers.push(curve(arrays, &runs.title, swatch(runs.colour), &points));
+        }
+        Body::Plot(plot([steps_axis("step", self.steps), Axis::new(label, [0.0, 100.0], false)], 1.5, layers))
     }
 
+    /// Adds all but the claims to `report`, for the methods that have run. The other inputs are the first seed's.
     pub(super) fn summary(
         &self,
         mut report: Report,
-        reference: &Trained,
-        pool: &[Pair],
-        methods: &[Results],
+        reference: &TrainedPolicy,
+        preferences: &Preferences,
+        methods: &[Runs],
     ) -> Report {
         let arrays = &mut report.arrays;
-        let Some(own) = methods.first() else {
-            report.figures = vec![calibration(arrays, pool)];
+        let Some(dora) = methods.first() else {
+            report.figures = vec![calibration_figure(arrays, preferences)];
             return report;
         };
-        let trained = methods.iter().map(|runs| (&*runs.id, &*runs.title, runs.colour, &runs.trials[0].trained));
-        let policies: Vec<_> = [("reference", "reference", 9, reference)].into_iter().chain(trained).collect();
-        let (asked, replies) = answers(self.prompt, Rule::Sort, &policies, &|_| "");
-        let cells = |runs: &Results| {
-            let [lr, beta] = [runs.method.lr, runs.method.objective.beta].map(|setting| format_significant(setting, 3));
-            row(
-                Some(runs.colour),
-                vec![
-                    runs.title.clone(),
-                    lr,
-                    beta,
-                    mean_percent(&runs.values(score)),
-                    mean_percent(&runs.values(sevens)),
-                ],
-            )
-        };
-        let caption = format!("Exact on the held-out prompts, over {}.", counted(own.trials.len(), "seed"));
+
+        let mut policies = vec![NamedPolicy { id: "reference", title: "reference", colour: 9, trained: reference }];
+        policies.extend(methods.iter().map(|runs| NamedPolicy::of(runs, |trial| &trial.trained)));
+        let (answers_table, answers) = answers(self.prompt, SequenceTask::Sort, &policies, &|_| "");
+
+        // In a preview, the inspected method may not have run yet.
+        let inspected = methods.iter().find(|runs| runs.id == self.inspected).unwrap_or(dora);
+        let batch_figure = self.batch_figure(arrays, &inspected.trials[0].snapshots);
+        let score_curves = self.share_curves(arrays, methods, "right tokens, %", |shares| shares.right);
+        let sevens_curves = self.share_curves(arrays, methods, "sevens, %", |shares| shares.sevens);
+        let caption = "From one sample for each held-out prompt, on the first seed.";
         report.figures = vec![
-            self.batch_figure(arrays, methods.iter().find(|runs| runs.id == self.inspected).unwrap_or(own)),
-            asked,
-            table(
-                "summary",
-                "Results",
-                caption,
-                &["Method", "Rate", "β", "Right tokens", "Sevens"],
-                methods.iter().map(cells).collect(),
-            ),
-            self.curves(arrays, methods, 0),
-            self.curves(arrays, methods, 1),
-            calibration(arrays, pool).aside(),
+            batch_figure,
+            answers_table,
+            summary_table(methods, dora.trials.len()),
+            Figure::new("score", "The score", caption, score_curves).aside(),
+            Figure::new("sevens", "The share of sevens", caption, sevens_curves).aside(),
+            calibration_figure(arrays, preferences).aside(),
         ];
-        let results: Vec<_> =
-            methods.iter().map(|runs| runs.result(&[("score", &score), ("sevens", &sevens)])).collect();
+
+        let auc = dora.values(|trial| trial.auc);
+        report.set_result(&AlignmentResult { methods: methods.iter().map(method_result).collect(), auc, answers });
         report.nulls = json!({"auc": "The pool has only one kind of pair."});
-        report.result = json!({"methods": results, "auc": own.values(|trial| trial.auc), "answers": replies});
         report.timeline = Some(self.steps);
-        report.warnings.extend(
-            methods
-                .iter()
-                .filter(|runs| runs.values(score).iter().any(|score| score.is_nan()))
-                .map(Results::divergence),
-        );
+
+        let diverged = methods.iter().filter(|runs| runs.trials.iter().any(|trial| trial.score().is_nan()));
+        report.warnings.extend(diverged.map(Runs::divergence));
         report
     }
 }

@@ -1,27 +1,26 @@
 //! The `robust-alignment` lab: preferences of which many come from a biased judge.
 
+mod about;
 mod figures;
 mod listing;
 pub mod method;
 pub mod result;
 mod studies;
+mod trial;
 
 pub(crate) use listing::listing;
 
-use crate::policy::lab::{RATES, STEPS, read_prompt, reference};
-use crate::policy::{LENGTH, Policy, Rule, Trained, Word, expectation, held_out, matches};
-use method::{Mixture, Objective, Pair, Preferences, SLIPS, Weighing, tics};
+use crate::policy::lab::{LR_RANGE, Pretraining, STEPS_RANGE, read_prompt};
+use crate::policy::{Sequence, SequenceTask};
+use method::{DataConfig, HUMAN_ERROR_RATE, Objective, TrainingConfig};
 use serde_json::json;
-use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
-use talweg_core::random::Stream;
-use talweg_core::report::{Entry, Report};
-use talweg_core::spec::{Choice, Param, Prominence, Range, Reader, Shortcut};
-use talweg_lab::Lab;
+use talweg_core::report::{Claim, Entry, Report};
+use talweg_core::spec::{Choice, Param, Prominence, Range, Reader};
 use talweg_lab::paper::{self, Paper, Preset};
-use talweg_lab::trials::{MethodRuns, Trials};
-use talweg_lab::{Experiment, Runner};
+use talweg_lab::{Experiment, Lab, Runner, claims};
+use trial::{DataStage, Method, Runs, Trial, TrialStage};
 
 pub const LAB: Lab = Lab {
     id: "robust-alignment",
@@ -32,56 +31,46 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| Ok(Box::new(Alignment::read(reader, seed)?)),
 };
 
-const OWN: Entry<()> = Entry { id: "dora", title: "DoRA", colour: 6, method: () };
-const BASELINES: [Entry<()>; 4] = [
-    Entry { id: "dpo", title: "DPO", colour: 1, method: () },
-    Entry { id: "reweighting", title: "re-weighting", colour: 5, method: () },
-    Entry { id: "robust", title: "robust only", colour: 4, method: () },
-    Entry { id: "trusted", title: "trusted only", colour: 2, method: () },
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Variant {
+    Dora,
+    Dpo,
+    /// Calibration without the adversary.
+    Reweighting,
+    /// The adversary without calibration.
+    RobustOnly,
+    /// DPO on the trusted pairs.
+    TrustedOnly,
+}
+
+const DORA: Entry<Variant> = Entry { id: "dora", title: "DoRA", colour: 6, method: Variant::Dora };
+const BASELINES: [Entry<Variant>; 4] = [
+    Entry { id: "dpo", title: "DPO", colour: 1, method: Variant::Dpo },
+    Entry { id: "reweighting", title: "re-weighting", colour: 5, method: Variant::Reweighting },
+    Entry { id: "robust", title: "robust only", colour: 4, method: Variant::RobustOnly },
+    Entry { id: "trusted", title: "trusted only", colour: 2, method: Variant::TrustedOnly },
 ];
-/// The first seed's runs are sampled so many times along the way.
-const SAMPLINGS: usize = 30;
+const BETA_RANGE: Range = Range::closed(0.0, 100.0).log_slider(0.03, 3.0);
 
-#[derive(Clone, Copy, Debug)]
-struct Method {
-    objective: Objective,
+/// The settings that a baseline may have of its own.
+#[derive(Clone, Copy)]
+struct Hyperparameters {
     lr: f64,
-    is_trusted_only: bool,
+    beta: f64,
 }
 
-type Results = MethodRuns<Method, Trial>;
-
-/// A pair of a batch, as one method weighs it.
-struct Weighed {
-    loss: f64,
-    h: f64,
-    weight: f64,
-    is_synthetic: bool,
-}
-
-/// A step, with the sampled shares of right tokens and of tics after it.
-struct Glimpse {
-    step: usize,
-    shares: [f64; 2],
-    batch: Vec<Weighed>,
-}
-
-struct Trial {
-    /// The exact shares of right tokens and of tics.
-    shares: [f64; 2],
-    glimpses: Vec<Glimpse>,
-    /// How well h tells the pool's sources apart.
-    auc: f64,
-    trained: Trained,
-}
-
-pub struct Alignment {
-    mixture: Mixture,
-    methods: Vec<(Entry<()>, Method)>,
+struct Alignment {
+    data: DataConfig,
+    shared: Hyperparameters,
+    dpo: Hyperparameters,
+    trusted_only: Hyperparameters,
+    lambda: f64,
     steps: usize,
+    /// DoRA, and then the baselines.
+    entries: Vec<Entry<Variant>>,
     /// The id of the method whose batch is drawn.
     inspected: String,
-    prompt: Word,
+    prompt: Sequence,
     seeds: Vec<u64>,
 }
 
@@ -98,154 +87,112 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
-/// The chance that a human pair has a higher h than a synthetic one.
-fn auc(pool: &[Pair]) -> f64 {
-    let [human, synthetic] = [false, true]
-        .map(|source| pool.iter().filter(|pair| pair.is_synthetic == source).map(|pair| pair.h).collect::<Vec<_>>());
-    let wins = |h: &f64| synthetic.iter().map(|other| f64::from(h > other) + 0.5 * f64::from(h == other)).sum::<f64>();
-    human.iter().map(wins).sum::<f64>() / (human.len() * synthetic.len()) as f64
+fn read_data(reader: &mut Reader) -> Result<DataConfig> {
+    let param = Param::new("synthetic", "Synthetic share", "Of the 2,048 pairs.").main();
+    let synthetic_share = reader.number(param.number(0.6, Range::FRACTION))?;
+
+    let help = "What a 7 is worth to the synthetic judge. A right token is worth 1.";
+    let param = Param::new("bias", "Judge's bias", help).main();
+    let bias = reader.number(param.number(2.0, Range::closed(-100.0, 100.0).slider(0.0, 4.0)))?;
+
+    let param = Param::new("trusted", "Trusted pairs", "Human pairs that train the classifier.").main();
+    let trusted_pairs = reader.count(param.number(256.0, Range::whole(1, 10_000).log_slider(8.0, 2048.0)))?;
+    Ok(DataConfig { synthetic_share, bias, trusted_pairs })
 }
 
-/// The shares of a response's tokens that are right, and that are tics.
-fn shares(right: Word, response: Word) -> [f64; 2] {
-    [matches(response, right), tics(response)].map(|count| count / LENGTH as f64)
+/// A baseline's own settings, under the keys that begin with its `id`.
+fn read_overrides(reader: &mut Reader, id: &str, title: &str, shared: Hyperparameters) -> Result<Hyperparameters> {
+    let mut read = |key: &str, label: &str, default: f64, range: Range| {
+        let key = format!("{id}_{key}");
+        let label = format!("{title}'s {label}");
+        let help = "Unless the experiment tunes it, the same as for the others.";
+        reader.number(Param::new(&key, &label, help).number(default, range))
+    };
+    let lr = read("lr", "rate", shared.lr, LR_RANGE)?;
+    let beta = read("beta", "β", shared.beta, BETA_RANGE)?;
+    Ok(Hyperparameters { lr, beta })
 }
 
-fn sampled_shares(policy: Policy, seed: u64) -> [f64; 2] {
-    let exchanges = policy.sample(&held_out(), &mut Stream::new(seed, "glimpse", &[]));
-    let all = || exchanges.iter().map(|exchange| shares(Rule::Sort.answer(exchange.prompt), exchange.response));
-    [0, 1].map(|measure| all().map(|shares| shares[measure]).sum::<f64>() / exchanges.len() as f64)
+fn beats(dora: &Runs, baseline: &Runs) -> Claim {
+    claims::better(
+        format!("DoRA scores higher than {}.", baseline.title),
+        "The share of right tokens",
+        [&dora.values(Trial::score), &baseline.values(Trial::score)],
+        1.0,
+        0.04,
+    )
 }
 
 impl Alignment {
-    pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         paper::read_preset(reader, presets(), "default")?;
-        let mut number = |param: Param, default, range| reader.number(param.number(default, range));
-        let betas = Range::closed(0.0, 100.0).log_slider(0.03, 3.0);
-        let synthetic =
-            number(Param::new("synthetic", "Synthetic share", "Of the 2,048 pairs.").main(), 0.6, Range::FRACTION)?;
-        let bias = number(
-            Param::new("bias", "Judge's bias", "What a 7 is worth to the synthetic judge. A right token is worth 1.")
-                .main(),
-            2.0,
-            Range::closed(-100.0, 100.0).slider(0.0, 4.0),
-        )?;
-        let trusted = number(
-            Param::new("trusted", "Trusted pairs", "Human pairs that train the classifier.").main(),
-            256.0,
-            Range::whole(1, 10_000).log_slider(8.0, 2048.0),
-        )? as usize;
-        let beta = number(
-            Param::new("beta", "Margin's scale β", "The larger it is, the sooner a pair is satisfied.").main(),
-            0.1,
-            betas,
-        )?;
-        let lambda = number(
-            Param::new("lambda", "Adversary's price λ", "The smaller it is, the more the hardest pairs count.").main(),
-            1.0,
-            Range::closed(1e-6, 1e9).log_slider(0.1, 10.0),
-        )?;
-        let lr = number(Param::new("lr", "Rate", "Of Adam."), 0.001, RATES)?;
-        let same = "Unless the experiment tunes it, the same as for the others.";
-        let dpo = (
-            number(Param::new("dpo_lr", "Plain DPO's rate", same), lr, RATES)?,
-            number(Param::new("dpo_beta", "Plain DPO's β", same), beta, betas)?,
-        );
-        let alone = (
-            number(Param::new("trusted_lr", "Trusted only's rate", same), lr, RATES)?,
-            number(Param::new("trusted_beta", "Trusted only's β", same), beta, betas)?,
-        );
-        let steps = number(Param::new("steps", "Steps", "Each has 64 pairs."), 300.0, STEPS)? as usize;
+        let data = read_data(reader)?;
+
+        let param = Param::new("beta", "Margin's scale β", "The larger it is, the sooner a pair is satisfied.").main();
+        let beta = reader.number(param.number(0.1, BETA_RANGE))?;
+
+        let help = "The smaller it is, the more the hardest pairs count.";
+        let param = Param::new("lambda", "Adversary's price λ", help).main();
+        let lambda = reader.number(param.number(1.0, Range::closed(1e-6, 1e9).log_slider(0.1, 10.0)))?;
+
+        let lr = reader.number(Param::new("lr", "Rate", "Of Adam.").number(0.001, LR_RANGE))?;
+        let shared = Hyperparameters { lr, beta };
+        let dpo = read_overrides(reader, "dpo", "Plain DPO", shared)?;
+        let trusted_only = read_overrides(reader, "trusted", "Trusted only", shared)?;
+        let steps = reader.count(Param::new("steps", "Steps", "Each has 64 pairs.").number(300.0, STEPS_RANGE))?;
         reader.resets("lr", &["dpo_lr", "trusted_lr"]);
         reader.resets("beta", &["dpo_beta", "trusted_beta"]);
 
-        let method = |entry: Entry<()>| {
-            let (is_calibrated, is_robust, (lr, beta)) = match entry.id {
-                "dpo" => (false, false, dpo),
-                "trusted" => (false, false, alone),
-                id => (id != "robust", id != "reweighting", (lr, beta)),
-            };
-            let objective = Objective { is_calibrated, lambda: is_robust.then_some(lambda), beta };
-            (entry, Method { objective, lr, is_trusted_only: entry.id == "trusted" })
-        };
-        let baselines = Entry::read_baselines(reader, &BASELINES, &BASELINES.map(|entry| entry.id), "")?;
-        let methods: Vec<_> = [OWN].into_iter().chain(baselines).map(method).collect();
-        let options = methods
-            .iter()
-            .filter(|(_, method)| !method.is_trusted_only)
-            .map(|(entry, _)| Choice::new(entry.id, entry.title));
+        let mut entries = vec![DORA];
+        entries.extend(Entry::read_baselines(reader, &BASELINES, &BASELINES.map(|entry| entry.id), "")?);
+
         let param = Param::new("inspect", "Method", "Whose batch is drawn.").shown(Prominence::Figure);
-        let inspected = reader.choice(param, options.collect(), OWN.id)?;
+        let on_pool = entries.iter().filter(|entry| entry.method != Variant::TrustedOnly);
+        let options = on_pool.map(|entry| Choice::new(entry.id, entry.title)).collect();
+        let inspected = reader.choice(param, options, DORA.id)?;
         reader.resets("baselines", &["inspect"]);
+
         let prompt = read_prompt(reader)?;
         let seeds = paper::read_seeds(reader, seed, 1)?;
         reader.resets_later_keys("preset", &["prompt"]);
-        Ok(Self { mixture: Mixture { synthetic, bias, trusted }, methods, steps, inspected, prompt, seeds })
+        Ok(Self { data, shared, dpo, trusted_only, lambda, steps, entries, inspected, prompt, seeds })
     }
 
-    async fn ground(&self, trials: &Trials<'_>, seed: u64) -> Result<(Arc<Trained>, Arc<Preferences>)> {
-        let place = seed - self.seeds[0];
-        let reference = reference(trials, (Rule::Sort, SLIPS), (place, seed)).await?;
-        let name = format!("preferences {place}");
-        let key = format!("{:?}{seed}", self.mixture);
-        let preferences =
-            trials.runner.stage_by_key(&name, key, self.mixture.gather(trials, reference.policy(), seed)).await?;
-        Ok((reference, preferences))
+    fn method(&self, variant: Variant) -> Method {
+        let Hyperparameters { lr, beta } = match variant {
+            Variant::Dpo => self.dpo,
+            Variant::TrustedOnly => self.trusted_only,
+            Variant::Dora | Variant::Reweighting | Variant::RobustOnly => self.shared,
+        };
+        let is_calibrated = matches!(variant, Variant::Dora | Variant::Reweighting);
+        let is_robust = matches!(variant, Variant::Dora | Variant::RobustOnly);
+        let objective = Objective { is_calibrated, lambda: is_robust.then_some(self.lambda), beta };
+        let config = TrainingConfig { objective, lr, steps: self.steps };
+        Method { config, is_trusted_only: variant == Variant::TrustedOnly }
     }
 
-    async fn trial(
-        &self,
-        trials: &Trials<'_>,
-        Method { objective, lr, is_trusted_only }: Method,
-        seed: u64,
-    ) -> Result<Trial> {
-        let (reference, preferences) = self.ground(trials, seed).await?;
-        let pairs = if is_trusted_only { &preferences.trusted } else { &preferences.pool };
-        let mut step = 0_usize;
-        let mut glimpses = vec![];
-        let observe = &mut |batch: &[Pair], Weighing { pair_losses, weights, .. }: Weighing, policy: Policy| {
-            step += 1;
-            if seed == self.seeds[0]
-                && (step == 1 || step == self.steps || step.is_multiple_of(self.steps.div_ceil(SAMPLINGS)))
-            {
-                let weighed = |(i, pair): (usize, &Pair)| Weighed {
-                    loss: pair_losses[i],
-                    h: pair.h,
-                    weight: weights[i],
-                    is_synthetic: pair.is_synthetic,
-                };
-                glimpses.push(Glimpse {
-                    step,
-                    shares: sampled_shares(policy, seed),
-                    batch: batch.iter().enumerate().map(weighed).collect(),
-                });
-            }
-        };
-        let (trained, has_diverged) =
-            objective.train(trials, (&reference, pairs), (lr, self.steps), seed, observe).await?;
-        let mut sums = [0.0; 2];
-        let count = held_out().len() as f64;
-        let visit = |prompt: Word, chances: &[f64]| {
-            let right = Rule::Sort.answer(prompt);
-            sums =
-                [0, 1].map(|measure| sums[measure] + expectation(chances, |response| shares(right, response)[measure]));
-        };
-        trained.policy().survey(trials, visit).await?;
-        let shares = sums.map(|sum| if has_diverged { f64::NAN } else { sum / count });
-        Ok(Trial { shares, glimpses, auc: auc(&preferences.pool), trained })
+    fn data_stage(&self, seed: u64) -> DataStage {
+        let repeat = seed - self.seeds[0];
+        let pretraining = Pretraining { task: SequenceTask::Sort, noise: HUMAN_ERROR_RATE, seed, repeat };
+        DataStage { pretraining, config: self.data }
     }
 
     async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        let methods: Vec<Results> =
-            self.methods.iter().map(|(entry, method)| MethodRuns::listed(entry, *method)).collect();
-        let trials = &Trials::new(runner, methods.len() * self.seeds.len());
-        let (reference, preferences) = self.ground(trials, self.seeds[0]).await?;
-        let key = format!("{:?}{};{};", self.mixture, self.steps, self.seeds[0]);
-        let run = async |method: &Method, seed| self.trial(trials, *method, seed).await;
-        let show = |methods: &[Results]| self.summary(trials.report(), &reference, &preferences.pool, methods);
-        let methods = trials.compare(methods, &self.seeds, (&key, self.steps + held_out().len()), run, &show).await?;
-        let mut report = show(&methods);
-        report.claims = figures::claims(&methods);
+        let first_seed = self.seeds[0];
+        let first_data = self.data_stage(first_seed);
+        let reference = first_data.pretraining.reference(runner).await?;
+        let preferences = first_data.preferences(runner).await?;
+
+        let methods: Vec<Runs> =
+            self.entries.iter().map(|entry| Runs::listed(entry, self.method(entry.method))).collect();
+        runner.expect_runs(methods.len() * self.seeds.len());
+        let trial =
+            |method, seed| TrialStage { data: self.data_stage(seed), method, takes_snapshots: seed == first_seed };
+        let summary = |methods: &[Runs]| self.summary(runner.report(), &reference, &preferences, methods);
+        let methods = runner.compare(methods, &self.seeds, trial, summary).await?;
+
+        let mut report = summary(&methods);
+        report.claims = methods[1..].iter().map(|baseline| beats(&methods[0], baseline)).collect();
         Ok(report)
     }
 }
@@ -256,25 +203,6 @@ impl Experiment for Alignment {
     }
 
     fn paper(&self) -> Option<Paper> {
-        Some(Paper {
-            idea: "Many preferences come from a synthetic judge, and this one likes its own tic, the token 7. A classifier scores how \
-                   human each pair looks, as h. DoRA then lets an adversary shift weight to the pairs with the largest h times loss: hard \
-                   pairs count for more, but only if they look like the target. It is far less sensitive to β than DPO; once every \
-                   method is tuned, little of its lead is left.",
-            formula: &[
-                "<mi>L</mi><mo>=</mo><mi>λ</mi><mtext>&#8201;</mtext><mi>log</mi><mtext>&#8201;</mtext><mfrac><mn>1</mn><mi>B</mi></mfrac><munder><mo>∑</mo><mi>i</mi></munder><mi>exp</mi><mtext>&#8201;</mtext><mfrac><mrow><msub><mi>h</mi><mi>i</mi></msub><msub><mi>ℓ</mi><mi>i</mi></msub></mrow><mi>λ</mi></mfrac>",
-            ],
-            citation: "Zhu, Liu, Fu, Zhang and Mao, “Leveraging Robust Optimization for LLM Alignment under Distribution Shifts”, NeurIPS \
-                       2025, arXiv 2504.05831. This DoRA is not the low-rank adapter.",
-            fidelity: "The formulas follow a detailed summary of the paper, and the DPO loss is checked against TRL 0.17.0. The place of the \
-                       stabiliser in h, one classifier for both responses, and the objective per batch are reconstructions. The paper aligns \
-                       models of 7 and 8 billion weights. The task here is ours, and its “human” pairs are simulated too. A prototype chose the tuned \
-                       settings on other seeds, from the same nine for every method.",
-            tries: vec![
-                Shortcut::new("Tune every method", json!({"preset": "tuned"})),
-                Shortcut::new("Trust only 16 pairs", json!({"trusted": 16})),
-                Shortcut::new("Remove the synthetic pairs", json!({"preset": "clean"})),
-            ],
-        })
+        Some(about::paper())
     }
 }

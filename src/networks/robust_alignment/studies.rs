@@ -6,7 +6,7 @@ use talweg_lab::studies::{Study, plain};
 
 pub(super) fn studies() -> Vec<Study> {
     const LAB: &str = "robust-alignment";
-    let usual = Study::single(LAB, "The same settings for all", json!({"seeds": 8}), |result| {
+    let untuned = Study::single(LAB, "The same settings for all", json!({"seeds": 8}), |result| {
         vec![
             on_average("a classifier's AUC of at least 0.93", &numbers(&result["auc"]), 0.93.., score),
             on_average("a score of at least 0.63", &of(result, "dora", "score"), 0.63.., score),
@@ -14,5 +14,5 @@ pub(super) fn studies() -> Vec<Study> {
             on_average("a score above DPO's", &lead(result, ["dora", "dpo"], "score"), 0.0.., points),
         ]
     });
-    vec![usual, plain(LAB, "Each method tuned", json!({"preset": "tuned", "seeds": 8}))]
+    vec![untuned, plain(LAB, "Each method tuned", json!({"preset": "tuned", "seeds": 8}))]
 }

@@ -1,4 +1,4 @@
-//! Training against time.
+//! The training curves, and the table of their ends.
 
 use super::Run;
 use talweg_core::optim::Reason;
@@ -6,122 +6,126 @@ use talweg_core::report::{Arrays, Axis, Body, Figure, Layer, Row, Series};
 use talweg_core::scalar::extent;
 use talweg_core::spec::Swatch;
 use talweg_core::text::format_significant;
-use talweg_lab::charts::{self, axis_around, falling_axis, log_axis_around, plot, steps_axis, timed};
+use talweg_lab::charts::{axis_around, falling_axis, log_axis_around, plot, steps_axis, table, timed};
 use talweg_lab::claims::figure;
-use talweg_perceptron::setup::Setup;
-use talweg_perceptron::{Score, TrainingTask};
+use talweg_perceptron::{History, Network, Score, TrainingTask};
 
-/// For each run, a line for the test rows. With `both` it is dotted, beside a solid one for the training rows.
-fn lines(arrays: &mut Arrays, runs: &[Run], both: bool, measure: fn(&Score) -> f64) -> Vec<Layer> {
-    let mut line = |run: &Run, is_test: bool| {
-        let scores = if is_test { &run.history.test } else { &run.history.train };
-        Layer::Series(Series {
-            x: Some(arrays.put(&[], run.history.steps.iter().map(|&step| step as f64).collect())),
-            y: arrays.put(&[], scores.iter().map(measure).collect()),
-            label: if is_test && both { format!("{}, test", run.name) } else { run.name.into() },
-            swatch: Some(Swatch { dash: if is_test && both { 2 } else { run.swatch.dash }, ..run.swatch }),
-            timed: true,
-            stride: Some(run.stride),
-            failed: run.history.reason.is_failure(),
-            ..Series::default()
-        })
-    };
-    [false, true]
-        .into_iter()
-        .skip(usize::from(!both))
-        .flat_map(|is_test| runs.iter().map(move |run| (run, is_test)))
-        .map(|(run, is_test)| line(run, is_test))
-        .collect()
-}
+const DOTTED: usize = 2;
 
-fn scores<'a>(runs: &'a [Run]) -> impl Iterator<Item = &'a Score> {
-    runs.iter().flat_map(|run| run.history.train.iter().chain(&run.history.test))
+/// A line with one of `values` for each scored step.
+fn series(arrays: &mut Arrays, run: &Run, values: impl Iterator<Item = f64>) -> Series {
+    Series {
+        x: Some(arrays.put(&[], run.history.steps.iter().map(|&step| step as f64).collect())),
+        y: arrays.put(&[], values.collect()),
+        label: run.name.into(),
+        swatch: Some(run.swatch),
+        timed: true,
+        stride: Some(run.stride),
+        failed: run.history.reason.is_failure(),
+        ..Series::default()
+    }
 }
 
 pub(super) fn loss(arrays: &mut Arrays, runs: &[Run], steps: usize, classifies: bool) -> Figure {
-    let first = scores(runs).next().map_or(1.0, |score| score.loss);
-    let up = falling_axis("loss", first, scores(runs).map(|score| score.loss.max(1e-7 * first)));
-    let kind =
+    let losses =
+        || runs.iter().flat_map(|run| run.history.train.iter().chain(&run.history.test)).map(|score| score.loss);
+    let first_loss = losses().next().unwrap_or(1.0);
+    let y_axis = falling_axis("loss", first_loss, losses().map(|loss| loss.max(1e-7 * first_loss)));
+
+    let mut layers = Vec::new();
+    for run in runs {
+        layers.push(Layer::Series(series(arrays, run, run.history.train.iter().map(|score| score.loss))));
+    }
+    for run in runs {
+        layers.push(Layer::Series(Series {
+            label: format!("{}, test", run.name),
+            swatch: Some(Swatch { dash: DOTTED, ..run.swatch }),
+            ..series(arrays, run, run.history.test.iter().map(|score| score.loss))
+        }));
+    }
+
+    let name =
         if classifies { "Cross-entropy" } else { "Half the squared error, in standard deviations of the target," };
-    let caption = format!("{kind} on all training rows, and dotted on the test rows.");
-    Figure::new(
-        "loss",
-        "Loss",
-        caption,
-        Body::Plot(plot([steps_axis("step", steps), up], 1.45, lines(arrays, runs, true, |score| score.loss))),
-    )
-    .aside()
+    let caption = format!("{name} on all training rows, and dotted on the test rows.");
+    Figure::new("loss", "Loss", caption, Body::Plot(plot([steps_axis("step", steps), y_axis], 1.45, layers))).aside()
 }
 
 pub(super) fn accuracy(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {
-    let worst_end =
-        extent(runs.iter().filter_map(|run| run.history.test.last()).map(|score| 100.0 * score.accuracy))[0].min(98.0);
-    let up = Axis::new(
-        "accuracy, %",
-        [(100.0 - 3.0 * (100.0 - worst_end)).max(0.0), 100.0 + 0.1 * (100.0 - worst_end)],
-        false,
-    );
-    let caption = if up.range[0] > 0.0 { "Values below the axis rest on it." } else { "" };
-    let picture =
-        plot([steps_axis("step", steps), up], 1.9, lines(arrays, runs, false, |score| 100.0 * score.accuracy));
-    Figure::new("accuracy", "Test accuracy", caption, Body::Plot(picture)).aside()
+    let percent = |score: &Score| 100.0 * score.accuracy;
+    // The axis zooms in on the final errors.
+    let [worst_final, _] = extent(runs.iter().filter_map(|run| run.history.test.last()).map(percent));
+    let worst_error = 100.0 - worst_final.min(98.0);
+    let bottom = (100.0 - 3.0 * worst_error).max(0.0);
+    let axes = [steps_axis("step", steps), Axis::new("accuracy, %", [bottom, 100.0 + 0.1 * worst_error], false)];
+
+    let line = |run: &Run| Layer::Series(series(arrays, run, run.history.test.iter().map(percent)));
+    let layers = runs.iter().map(line).collect();
+    let caption = if bottom > 0.0 { "Values below the axis rest on it." } else { "" };
+    Figure::new("accuracy", "Test accuracy", caption, Body::Plot(plot(axes, 1.9, layers))).aside()
 }
 
 pub(super) fn rates(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {
-    let runs = || runs.iter().filter(|run| run.optimizer.lr().is_some());
-    let [least, most] = extent(runs().map(|run| extent(run.history.rates.iter().copied())[1]));
+    let with_rates = || runs.iter().filter(|run| run.optimizer.lr().is_some());
+    let peak_rates = with_rates().map(|run| extent(run.history.rates.iter().copied())[1]);
+    let [lowest_peak, highest_peak] = extent(peak_rates);
     // A schedule's shape shows best on a linear axis, but very different rates need a logarithmic one.
-    let up = if most > 12.0 * least && least > 0.0 {
-        log_axis_around("rate", [least / 30.0, most])
+    let y_axis = if highest_peak > 12.0 * lowest_peak && lowest_peak > 0.0 {
+        log_axis_around("rate", [lowest_peak / 30.0, highest_peak])
     } else {
-        axis_around("rate", [0.0, most], 0.05)
+        axis_around("rate", [0.0, highest_peak], 0.05)
     };
-    let layers = runs().map(|run| timed(arrays, run.name, Some(run.swatch), run.history.rates.clone())).collect();
-    Figure::new(
-        "rate",
-        "Applied rate",
-        "The rate that each update used.",
-        Body::Plot(plot([steps_axis("step", steps), up], 3.4, layers)),
-    )
-    .aside()
+
+    let layers = with_rates().map(|run| timed(arrays, run.name, Some(run.swatch), run.history.rates.clone())).collect();
+    let body = Body::Plot(plot([steps_axis("step", steps), y_axis], 3.4, layers));
+    Figure::new("rate", "Applied rate", "The rate that each update used.", body).aside()
 }
 
-pub(super) fn table(runs: &[Run], task: &TrainingTask, credit: &str) -> Figure {
-    let row = |run: &Run| {
-        let history = &run.history;
-        let step = run.history.rates.len();
-        let last = |scores: &[Score]| scores.last().copied().filter(|_| !history.reason.is_failure());
-        let mut cells = vec![run.name.into()];
-        cells.extend(
-            [&history.train, &history.test]
-                .map(|scores| last(scores).map_or("–".into(), |score| format_significant(score.loss, 3))),
-        );
-        // A quantity is standardised, so twice the loss is the share of its variance that is left.
-        let accuracy = last(&history.test)
-            .map(|score| if task.network.classifies { score.accuracy } else { 1.0 - 2.0 * score.loss });
-        cells.push(accuracy.map_or("–".into(), |accuracy| format!("{:.1}%", 100.0 * accuracy)));
-        cells.push(match history.reason {
-            Reason::Budget if history.outcome().loss > 1.01 * history.train[0].loss => {
-                "ended above its first loss; try a lower rate".into()
-            }
-            Reason::Budget => "used its budget".into(),
-            Reason::Converged => format!("found no better point at step {step}"),
-            _ => format!("diverged at step {step}; try a lower rate"),
-        });
-        Row { swatch: Some(run.swatch), cells, ..Row::default() }
+fn outcome_text(history: &History) -> String {
+    let step = history.rates.len();
+    match history.reason {
+        Reason::Budget if history.outcome().loss > 1.01 * history.train[0].loss => {
+            "ended above its first loss; try a lower rate".into()
+        }
+        Reason::Budget => "used its budget".into(),
+        Reason::Converged => format!("found no better point at step {step}"),
+        Reason::Diverged | Reason::Undefined => format!("diverged at step {step}; try a lower rate"),
+    }
+}
+
+fn summary_row(run: &Run, classifies: bool) -> Row {
+    let history = &run.history;
+    let scores = match (history.train.last(), history.test.last()) {
+        (Some(train), Some(test)) if !history.reason.is_failure() => {
+            // A quantity is standardised, so twice the loss is the share of its variance that is left.
+            let quality = if classifies { test.accuracy } else { 1.0 - 2.0 * test.loss };
+            [format_significant(train.loss, 3), format_significant(test.loss, 3), format!("{:.1}%", 100.0 * quality)]
+        }
+        _ => ["–"; 3].map(String::from),
     };
+    let mut cells = vec![run.name.into()];
+    cells.extend(scores);
+    cells.push(outcome_text(history));
+    Row { swatch: Some(run.swatch), cells, ..Row::default() }
+}
+
+/// Such as “64-32-10”.
+fn format_widths(network: &Network) -> String {
+    let mut text = network.layers[0].weights.columns.to_string();
+    for layer in &network.layers {
+        text += &format!("-{}", layer.weights.rows);
+    }
+    text
+}
+
+pub(super) fn summary_table(runs: &[Run], task: &TrainingTask, credit: &str) -> Figure {
+    let classifies = task.network.classifies;
     let caption = format!(
         "A {} network with {} weights, on {} training rows. Every fifth row is kept for the test.{credit}",
-        Setup::shape(task),
+        format_widths(&task.network),
         figure(task.network.size as f64),
         figure(task.train.count as f64)
     );
-    let columns = [
-        "Run",
-        "Training loss",
-        "Test loss",
-        if task.network.classifies { "Test accuracy" } else { "Variance explained" },
-        "Outcome",
-    ];
-    charts::table("summary", "Results", caption, &columns, runs.iter().map(row).collect())
+    let quality = if classifies { "Test accuracy" } else { "Variance explained" };
+    let columns = ["Run", "Training loss", "Test loss", quality, "Outcome"];
+    table("summary", "Results", caption, &columns, runs.iter().map(|run| summary_row(run, classifies)).collect())
 }

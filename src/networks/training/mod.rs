@@ -1,27 +1,27 @@
 //! The `training` lab: optimizers race on a network, whose landscape is then drawn around one of their paths.
 
+mod boundary;
 mod curves;
+mod grid;
+mod landscapes;
 mod listing;
-mod pictures;
 pub mod result;
+mod stages;
 
 pub(crate) use listing::listing;
 
-use serde_json::{Value, json};
-use std::sync::Arc;
+use result::{Scores, TrainingResult, TrainingRows, TrainingRunResult, TrainingStop};
+use serde_json::json;
+use stages::{LossSurface, PathPlane, PathPlaneStage, RandomSliceStage};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
-use talweg_core::input::Dataset;
 use talweg_core::optim::{Family, Optimizer, TypicalRates};
 use talweg_core::report::Report;
 use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
-use talweg_lab::Lab;
-use talweg_lab::offload::Offload;
 use talweg_lab::paper::{Preset, read_preset};
-use talweg_lab::roster;
-use talweg_lab::{Experiment, Runner};
-use talweg_perceptron::setup::Setup;
-use talweg_perceptron::{History, Plan, Score, TrainingTask};
+use talweg_lab::{Experiment, Lab, Runner, Staged, roster};
+use talweg_perceptron::setup::{LoadedTask, Setup, TrainingRun};
+use talweg_perceptron::{History, Plan, Score};
 
 pub const LAB: Lab = Lab {
     id: "training",
@@ -33,10 +33,12 @@ pub const LAB: Lab = Lab {
 };
 
 const RATES: TypicalRates = TypicalRates { gradient: 0.1, length: 0.01 };
-/// The most weights for the methods that keep a matrix or a simplex of them.
-const MOST_WEIGHTS_FOR_SEARCHES: usize = 300;
-/// The weights that one run keeps over all its checkpoints.
-const MOST_KEPT_WEIGHTS: usize = 2_000_000;
+/// For the methods that keep a matrix or a simplex of the weights.
+const MAX_WEIGHTS_FOR_SEARCHES: usize = 300;
+/// The weights that one run keeps over all its scored steps.
+const MAX_STORED_WEIGHTS: usize = 2_000_000;
+/// A coarser landscape is not worth a preview.
+const MIN_PREVIEW_RESOLUTION: usize = 9;
 
 fn presets() -> Vec<Preset> {
     let cosine = |optimizer: &str, lr: f64| json!({"optimizer": optimizer, "lr": lr, "schedule": {"kind": "cosine"}});
@@ -72,11 +74,12 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
-pub struct Training {
+struct Training {
     setup: Setup,
     optimizers: Vec<Optimizer>,
     swatches: Vec<Swatch>,
     names: Vec<String>,
+    /// The index of the run whose landscape is drawn.
     focus: usize,
     resolution: usize,
     reach: f64,
@@ -88,150 +91,174 @@ struct Run<'a> {
     name: &'a str,
     swatch: Swatch,
     optimizer: &'a Optimizer,
-    history: Arc<History>,
+    history: Staged<History>,
+    /// The steps from one score to the next.
     stride: f64,
 }
 
+/// The loss around the run in focus, at one resolution. A run that never moved has no plane.
+struct Landscapes {
+    plane: Staged<Option<PathPlane>>,
+    slice: Staged<Option<LossSurface>>,
+}
+
 impl Run<'_> {
-    fn result(&self) -> Value {
+    fn result(&self) -> TrainingRunResult {
         let history = &self.history;
-        let scores = |scores: &[Score]| {
-            let (loss, accuracy): (Vec<f64>, Vec<f64>) =
-                scores.iter().map(|score| (score.loss, score.accuracy)).unzip();
-            json!({"loss": loss, "accuracy": accuracy})
+        let scores = |scores: &[Score]| Scores {
+            loss: scores.iter().map(|score| score.loss).collect(),
+            accuracy: scores.iter().map(|score| score.accuracy).collect(),
         };
-        json!({
-            "label": self.name,
-            "optimizer": self.optimizer.method.id,
-            "steps": history.steps,
-            "train": scores(&history.train),
-            "test": scores(&history.test),
-            "lr": if self.optimizer.lr().is_some() { &history.rates[..] } else { &[] },
-            "stop": {"reason": history.reason, "step": history.rates.len()},
-        })
+        TrainingRunResult {
+            label: self.name.into(),
+            optimizer: self.optimizer.method.id,
+            steps: history.steps.clone(),
+            train: scores(&history.train),
+            test: scores(&history.test),
+            lr: if self.optimizer.lr().is_some() { history.rates.clone() } else { vec![] },
+            stop: TrainingStop { reason: history.reason, step: history.rates.len() },
+        }
     }
 }
 
+/// Refuses a network that is too large for one of the `optimizers`.
+fn check_network_size(reader: &mut Reader, setup: &Setup, optimizers: &[Optimizer]) -> Result<()> {
+    let is_limited =
+        |optimizer: &Optimizer| optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
+    let Some(index) = optimizers.iter().position(is_limited) else { return Ok(()) };
+    let size = setup.load().task.network.size;
+    if size <= MAX_WEIGHTS_FOR_SEARCHES {
+        return Ok(());
+    }
+    let message = format!(
+        "{} takes at most {MAX_WEIGHTS_FOR_SEARCHES} weights, but this network has {size}. \
+         Try L-BFGS, or a smaller network.",
+        optimizers[index].method.title
+    );
+    Err(reader.error(&format!("runs.{index}.optimizer"), message))
+}
+
 impl Training {
-    pub fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
+    fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         read_preset(reader, presets(), "digits")?;
         let setup = Setup::read(reader, Param::main)?;
+
         let methods = talweg_perceptron::methods();
-        let (optimizers, swatches) = roster::read(
-            reader,
-            &reader.preset["runs"].clone(),
-            &["adamw", "momentum", "muon", "clipped-scion", "lion"],
-            &|reader| Optimizer::read_among(reader, setup.plan.steps, RATES, &methods),
-        )?;
-        let needs_few =
-            |optimizer: &Optimizer| optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
-        if let Some(index) = optimizers.iter().position(needs_few) {
-            let title = optimizers[index].method.title;
-            let size = setup.load().1.network.size;
-            if size > MOST_WEIGHTS_FOR_SEARCHES {
-                let message = format!(
-                    "{title} takes at most {MOST_WEIGHTS_FOR_SEARCHES} weights, but this network has {size}. Try L-BFGS, or a smaller network."
-                );
-                return Err(reader.error(&format!("runs.{index}.optimizer"), message));
-            }
-        }
+        let default_runs = reader.preset["runs"].clone();
+        let newcomers = ["adamw", "momentum", "muon", "clipped-scion", "lion"];
+        let read_run = |reader: &mut Reader| Optimizer::read_among(reader, setup.plan.steps, RATES, &methods);
+        let (optimizers, swatches) = roster::read(reader, &default_runs, &newcomers, &read_run)?;
+        check_network_size(reader, &setup, &optimizers)?;
         let names = roster::names(&optimizers);
         let focus = roster::read_focus(reader, &names, "The run whose landscape is drawn, from 0.")?;
+
         let param = Param::new("resolution", "Resolution", "The losses across each landscape; 0 for no landscapes.");
         let resolution = reader.count(param.number(41.0, Range::whole(0, 301).slider(9.0, 121.0)))?;
-        let param = Param::new("reach", "reach", "How far the random slice goes, in lengths of each neuron's weights.");
-        let reach = reader
-            .number(param.shown(Prominence::Figure).number(1.0, Range::closed(1e-4, 100.0).log_slider(0.1, 4.0)))?;
+
+        let help = "How far the random slice goes, in lengths of each neuron's weights.";
+        let param = Param::new("reach", "reach", help).shown(Prominence::Figure);
+        let reach = reader.number(param.number(1.0, Range::closed(1e-4, 100.0).log_slider(0.1, 4.0)))?;
+
         reader.resets_later_keys("preset", &[]);
         Ok(Self { setup, optimizers, swatches, names, focus, resolution, reach, seed })
     }
 
-    fn summary(
-        &self,
-        offload: &Offload,
-        (data, task): &(Dataset, TrainingTask),
-        runs: &[Run],
-        views: &[pictures::View],
-    ) -> Report {
-        let mut report = offload.report();
+    /// The report on the runs that are finished.
+    fn summary(&self, runner: &Runner, loaded: &LoadedTask, runs: &[Run], landscapes: Option<&Landscapes>) -> Report {
+        let LoadedTask { data, task } = loaded;
         let steps = self.setup.plan.steps;
-        report.timeline = Some(steps);
-        report.result = json!({
-            "weights": task.network.size,
-            "features": data.features,
-            "classes": data.classes,
-            "rows": {"train": task.train.count, "test": task.test.count},
-            "runs": runs.iter().map(Run::result).collect::<Value>(),
-        });
-        let arrays = &mut report.arrays;
         let focus = runs.get(self.focus);
-        let unit = if self.setup.source.is_own() { ", standardised" } else { "" };
-        let mut figures = vec![curves::loss(arrays, runs, steps, task.network.classifies)];
-        figures.extend(focus.and_then(|run| pictures::boundary(arrays, data, task, run, (steps, unit))));
-        figures.extend(task.network.classifies.then(|| curves::accuracy(arrays, runs, steps)));
-        for (view, run) in views.iter().zip(focus.into_iter().cycle()) {
-            let [map, surface] = view.figures(arrays, &mut report.result, run);
-            figures.insert(if view.has_path() { 0 } else { figures.len() }, map);
-            figures.push(surface);
+        let mut result = TrainingResult {
+            weights: task.network.size,
+            features: data.features.clone(),
+            classes: data.classes.clone(),
+            rows: TrainingRows { train: task.train.count, test: task.test.count },
+            runs: runs.iter().map(Run::result).collect(),
+            plane: None,
+            slice: None,
+        };
+
+        let mut report = runner.report();
+        let Report { arrays, figures, .. } = &mut report;
+        figures.push(curves::loss(arrays, runs, steps, task.network.classifies));
+        if let Some(run) = focus {
+            figures.extend(boundary::figure(arrays, loaded, run, steps, self.setup.source().is_own()));
         }
-        figures.extend([curves::rates(arrays, runs, steps), curves::table(runs, task, self.setup.source.credit())]);
-        // Until there is a landscape, the curves take its place.
+        if task.network.classifies {
+            figures.push(curves::accuracy(arrays, runs, steps));
+        }
+        if let Some((run, Landscapes { plane, slice })) = focus.zip(landscapes) {
+            if let Some(plane) = plane.as_ref() {
+                let ([contours, surface], plane) = landscapes::path_plane(arrays, plane, run);
+                figures.insert(0, contours);
+                figures.push(surface);
+                result.plane = Some(plane);
+            }
+            if let Some(slice) = slice.as_ref() {
+                let (slice_figures, slice) = landscapes::random_slice(arrays, slice, run);
+                figures.extend(slice_figures);
+                result.slice = Some(slice);
+            }
+        }
+        figures.push(curves::rates(arrays, runs, steps));
+        figures.push(curves::summary_table(runs, task, self.setup.source().credit()));
+        // Until there is a landscape, the loss curves take its place.
         figures[0].aside = false;
-        report.figures = figures;
+
+        report.set_result(&result);
+        report.timeline = Some(steps);
         report
     }
 
-    async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        let offload = Offload::new(runner);
-        let loaded = self.setup.task(runner).await?;
-        let task = &loaded.1;
-        let plan = Plan { score_intervals: (MOST_KEPT_WEIGHTS / task.network.size).clamp(10, 75), ..self.setup.plan };
-        let key = |optimizer: &Optimizer| format!("{}{}", Setup::key(runner), json!(optimizer.values));
+    async fn train_all(&self, runner: &Runner<'_>, loaded: &Staged<LoadedTask>) -> Result<Vec<Run<'_>>> {
+        let score_intervals = (MAX_STORED_WEIGHTS / loaded.task.network.size).clamp(10, 75);
+        let plan = Plan { score_intervals, ..self.setup.plan };
         let mut runs = Vec::new();
-        let mut views = Vec::new();
-        let began = runner.host.now();
         for (index, optimizer) in self.optimizers.iter().enumerate() {
-            let history = runner
-                .stage_by_key(&format!("run {index}"), key(optimizer), task.train(&offload, optimizer, plan, self.seed))
-                .await?;
-            runs.push(Run {
-                name: &self.names[index],
-                swatch: self.swatches[index],
-                optimizer,
-                history,
-                stride: plan.stride(),
-            });
-            runner.host.progress(0.4 * runs.len() as f64 / self.optimizers.len() as f64);
-            if runner.host.now() - began > 700.0 {
-                runner.host.preview(&|| self.summary(&offload, &loaded, &runs, &views));
-            }
+            let stage = TrainingRun { loaded, optimizer, plan, seed: self.seed };
+            let history = runner.run(&format!("run {index}"), stage).await?;
+            let name = &self.names[index];
+            runs.push(Run { name, swatch: self.swatches[index], optimizer, history, stride: plan.stride() });
+            runner.preview(&|| self.summary(runner, loaded, &runs, None));
         }
-        // Coarse landscapes come first, for a reader who is waiting.
-        let focus = runs.get(self.focus).filter(|_| self.resolution > 1);
-        for (pass, resolution) in [self.resolution / 3, self.resolution]
-            .into_iter()
-            .enumerate()
-            .filter(|(pass, size)| *pass == 1 || *size > 8)
-        {
-            let Some(run) = focus else { break };
-            let key = format!("{}{resolution}{}", key(run.optimizer), runner.key(&["backend"]));
-            let along_path = offload
-                .stage_by_key(
-                    &format!("path {pass}"),
-                    key.clone(),
-                    pictures::along_path(&offload, task, &run.history, resolution),
-                )
-                .await?;
-            runner.host.progress(0.45 + 0.25 * pass as f64);
-            let around_end = pictures::around_end(&offload, task, &run.history, (resolution, self.reach), self.seed);
-            let around_end =
-                offload.stage_by_key(&format!("slice {pass}"), format!("{key}{}", self.reach), around_end).await?;
-            views = [&along_path, &around_end].into_iter().filter_map(|view| Option::clone(view)).collect();
-            if pass == 0 {
-                runner.host.preview(&|| self.summary(&offload, &loaded, &runs, &views));
-            }
+        Ok(runs)
+    }
+
+    /// `quality` tells the cached stages of one resolution from those of the other.
+    async fn landscapes(
+        &self,
+        runner: &Runner<'_>,
+        quality: &str,
+        loaded: &Staged<LoadedTask>,
+        history: &Staged<History>,
+        resolution: usize,
+    ) -> Result<Landscapes> {
+        let plane = PathPlaneStage { loaded, history, resolution };
+        let slice = RandomSliceStage { loaded, history, resolution, reach: self.reach, seed: self.seed };
+        Ok(Landscapes {
+            plane: runner.run(&format!("{quality} plane"), plane).await?,
+            slice: runner.run(&format!("{quality} slice"), slice).await?,
+        })
+    }
+
+    async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
+        let coarse_resolution = self.resolution / 3;
+        let has_landscapes = self.resolution > 1;
+        let has_coarse_pass = coarse_resolution >= MIN_PREVIEW_RESOLUTION;
+        runner.expect_runs(self.optimizers.len() + 2 * (usize::from(has_landscapes) + usize::from(has_coarse_pass)));
+        runner.defer_previews();
+
+        let loaded = &self.setup.task(runner).await?;
+        let runs = self.train_all(runner, loaded).await?;
+        let Some(Run { history, .. }) = runs.get(self.focus).filter(|_| has_landscapes) else {
+            return Ok(self.summary(runner, loaded, &runs, None));
+        };
+        if has_coarse_pass {
+            let coarse = self.landscapes(runner, "coarse", loaded, history, coarse_resolution).await?;
+            runner.preview_now(&|| self.summary(runner, loaded, &runs, Some(&coarse)));
         }
-        Ok(self.summary(&offload, &loaded, &runs, &views))
+        let fine = self.landscapes(runner, "fine", loaded, history, self.resolution).await?;
+        Ok(self.summary(runner, loaded, &runs, Some(&fine)))
     }
 }
 

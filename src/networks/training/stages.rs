@@ -1,0 +1,100 @@
+//! The training loss on two planes through a run's last weights.
+
+use super::grid::{Bounds, grid_points, with_aspect};
+use serde::Serialize;
+use talweg_core::error::Result;
+use talweg_core::report::Point;
+use talweg_core::scalar::extent;
+use talweg_lab::{Runner, Stage, Staged};
+use talweg_perceptron::setup::LoadedTask;
+use talweg_perceptron::{History, Plane};
+
+/// The training loss on a grid, row by row.
+pub(super) struct LossSurface {
+    pub bounds: Bounds,
+    pub columns: usize,
+    pub losses: Vec<f64>,
+}
+
+/// The plane of a path's first two principal components.
+pub(super) struct PathPlane {
+    pub surface: LossSurface,
+    /// The path, projected onto the plane, and the plane's own loss along it.
+    pub path: Vec<Point>,
+    pub path_losses: Vec<f64>,
+    pub explained_variance: [f64; 2],
+}
+
+#[derive(Serialize)]
+pub(super) struct PathPlaneStage<'a> {
+    pub loaded: &'a Staged<LoadedTask>,
+    pub history: &'a Staged<History>,
+    pub resolution: usize,
+}
+
+impl PathPlaneStage<'_> {
+    fn grid_size(&self) -> [usize; 2] {
+        [self.resolution, (3 * self.resolution).div_ceil(4)]
+    }
+}
+
+impl Stage for PathPlaneStage<'_> {
+    type Output = Option<PathPlane>;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Option<PathPlane>> {
+        let Some((plane, explained_variance)) = Plane::principal(&self.history.weights) else { return Ok(None) };
+        let path: Vec<Point> = self.history.weights.iter().map(|weights| plane.project(weights)).collect();
+
+        let [left, right] = extent(path.iter().map(|point| point[0]));
+        let [bottom, top] = extent(path.iter().map(|point| point[1]));
+        let margin = 0.14 * (right - left).max(top - bottom);
+        // There is more room beyond the end, to show whether the valley goes on.
+        let bounds = with_aspect([[left - margin, right + 3.0 * margin], [bottom - margin, top + margin]], 4.0 / 3.0);
+
+        let task = &self.loaded.task;
+        let points = [path.clone(), grid_points(bounds, self.grid_size())].concat();
+        let mut path_losses = plane.losses(runner, &task.network, &task.train, &points).await?;
+        let losses = path_losses.split_off(path.len());
+        let surface = LossSurface { bounds, columns: self.resolution, losses };
+        Ok(Some(PathPlane { surface, path, path_losses, explained_variance }))
+    }
+
+    fn checkpoints(&self) -> usize {
+        self.grid_size().iter().product()
+    }
+}
+
+/// A filter-normalised random plane.
+#[derive(Serialize)]
+pub(super) struct RandomSliceStage<'a> {
+    pub loaded: &'a Staged<LoadedTask>,
+    pub history: &'a Staged<History>,
+    pub resolution: usize,
+    pub reach: f64,
+    pub seed: u64,
+}
+
+impl RandomSliceStage<'_> {
+    /// Odd counts put a sample on the centre.
+    fn grid_size(&self) -> [usize; 2] {
+        [self.resolution | 1, (2 * self.resolution / 3).max(2) | 1]
+    }
+}
+
+impl Stage for RandomSliceStage<'_> {
+    type Output = Option<LossSurface>;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Option<LossSurface>> {
+        let Some(last_weights) = self.history.weights.last() else { return Ok(None) };
+        let task = &self.loaded.task;
+        let plane = Plane::filter_normalised(&task.network, last_weights, self.seed);
+        let bounds = [[-1.5 * self.reach, 1.5 * self.reach], [-self.reach, self.reach]];
+        let size = self.grid_size();
+        let losses = plane.losses(runner, &task.network, &task.train, &grid_points(bounds, size)).await?;
+        Ok(Some(LossSurface { bounds, columns: size[0], losses }))
+    }
+
+    fn checkpoints(&self) -> usize {
+        self.grid_size().iter().product()
+    }
+}
