@@ -1,24 +1,29 @@
-//! Text files, as editors and spreadsheets encode them.
+//! Decodes text files. `encoding_rs` is large, so the page's first module must not call this.
 
 use crate::error::{Error, Result};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Where Windows-1252 differs from Latin-1, from 0x80 on.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+const XLS_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 /// A file's text: UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok()
+    if bytes.starts_with(ZIP_SIGNATURE) || bytes.starts_with(XLS_SIGNATURE) {
+        return Err(Error::input("This is a workbook or an archive. Save the sheet as CSV, or paste its cells."));
+    }
+
+    // Compatibility forces this choice on us: `encoding_rs` goes by byte-order marks alone, and `chardetng` does not
+    // detect UTF-16. UTF-16 drops an odd last byte, such as a newline that a shell has appended.
+    let pairs = &bytes[..bytes.len() / 2 * 2];
+    let (encoding, bytes) = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => (UTF_16LE, pairs),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => (UTF_16BE, pairs),
+        _ if str::from_utf8(bytes).is_ok() => (UTF_8, bytes),
+        _ => (WINDOWS_1252, bytes),
     };
-    let windows = |&byte: &u8| WINDOWS_1252.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(byte.into());
-    let text = match bytes {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            return Err(Error::input("This is a workbook or an archive. Save the sheet as CSV, or paste its cells."));
-        }
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => Some(String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| bytes.iter().map(windows).collect())),
-    };
-    let text = text.filter(|text| !text.contains('\0')).ok_or_else(|| Error::input("This is not a text file."))?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+
+    match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
+        Some(text) if !text.contains('\0') => Ok(text.trim_start_matches('\u{feff}').into()),
+        _ => Err(Error::input("This is not a text file.")),
+    }
 }

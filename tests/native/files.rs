@@ -68,6 +68,49 @@ fn every_dialect_gives_the_clean_table() {
 }
 
 #[test]
+fn unicode_files_give_the_same_text_with_or_without_a_byte_order_mark() {
+    let text = "dose µg,temp °C,café,€,𝑥\r\n1,2,3,4,5\r\n";
+    for saved in [text.to_string(), format!("\u{feff}{text}")] {
+        let little_endian: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big_endian: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let with_odd_byte = [&little_endian[..], b"\n"].concat();
+        for bytes in [saved.into_bytes(), little_endian, big_endian, with_odd_byte] {
+            assert_eq!(decode(&bytes).expect("text"), text);
+        }
+    }
+    assert_eq!(decode(b"").expect("text"), "");
+}
+
+#[test]
+fn short_western_tables_are_read_as_windows_1252() {
+    let files: [(&[u8], &str); 5] = [
+        (b"\xb5g\n1\n", "µg\n1\n"),
+        (b"\xb0C\n1\n", "°C\n1\n"),
+        (b"caf\xe9\n1\n", "café\n1\n"),
+        (b"\x80\n1\n", "€\n1\n"),
+        (b"\x81\x9f\xff", "\u{81}Ÿÿ"),
+    ];
+    for (bytes, text) in files {
+        assert_eq!(decode(bytes).expect("text"), text);
+    }
+}
+
+#[test]
+fn workbooks_and_binary_files_are_refused() {
+    let files: [(&[u8], &str); 5] = [
+        (b"PK\x03\x04\x14\x00", "workbook or an archive"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "workbook or an archive"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\r", "not a text file"),
+        // UTF-32, and UTF-16 with half a surrogate pair.
+        (b"\xff\xfe\x00\x00a\x00\x00\x00", "not a text file"),
+        (b"\xff\xfe\x00\xd8a\x00", "not a text file"),
+    ];
+    for (bytes, message) in files {
+        assert_says(&decode(bytes).expect_err("no text").to_string(), message);
+    }
+}
+
+#[test]
 fn a_number_that_reads_two_ways_follows_its_column_or_is_flagged() {
     for (text, expected, is_flagged) in [
         ("a;b\n1,234;1\n2,5;2\n", 1.234, false),
