@@ -10,8 +10,12 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
     let width = columns + 2;
     let mut above = vec![false; width * (rows + 2)];
     for (row, values) in values.chunks(columns.max(1)).enumerate() {
-        above[(row + 1) * width + 1..].iter_mut().zip(values).for_each(|(above, &value)| *above = value >= threshold);
+        let flags = &mut above[(row + 1) * width + 1..];
+        for (flag, &value) in flags.iter_mut().zip(values) {
+            *flag = value >= threshold;
+        }
     }
+
     let position = |corner: usize| [(corner % width) as f64 - 1.0, (corner / width) as f64 - 1.0];
     let value = |corner: usize| match (corner % width, corner / width) {
         (column, row) if (1..=columns).contains(&column) && (1..=rows).contains(&row) => {
@@ -20,8 +24,8 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
         _ => f64::NAN,
     };
     let crossing = |(inside, outside): (usize, usize)| {
-        let share = (value(inside) - threshold) / (value(inside) - value(outside));
-        crate::geometry::between(position(inside), position(outside), if share.is_finite() { share } else { 0.0 })
+        let t = (value(inside) - threshold) / (value(inside) - value(outside));
+        crate::geometry::lerp(position(inside), position(outside), if t.is_finite() { t } else { 0.0 })
     };
 
     // An edge is named by its corner above the threshold and its corner below, and has a slot at the lower-numbered.
@@ -42,6 +46,7 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
             next[slot((corner(side), corner(side + 1)))] = Some((corner(back + 1) as u32, corner(back) as u32));
         }
     }
+
     let mut rings = Vec::new();
     for mut edge in edges {
         let mut ring = vec![crossing(edge)];
@@ -49,7 +54,9 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
             edge = (inside as usize, outside as usize);
             ring.push(crossing(edge));
         }
-        rings.extend((ring.len() > 1).then_some(ring));
+        if ring.len() > 1 {
+            rings.push(ring);
+        }
     }
     rings
 }

@@ -1,10 +1,11 @@
 //! A figure as a file: SVG of its picture, and CSV of its numbers.
 
+use crate::lines::all_series;
 use crate::pen::{BackendPen, Pen, SUBPIXELS};
 use crate::shapes::all_shapes;
 use crate::{Bitmap, Drawing};
 use plotters::backend::SVGBackend;
-use talweg_core::report::{Arrays, Body, Layer, Plot};
+use talweg_core::report::{Arrays, Body, Field, Heatmap, Layer, Plot, Series};
 use talweg_core::text::{escape_markup, format_exact};
 
 /// plotters' SVG backend divides font sizes by this.
@@ -14,41 +15,53 @@ impl Drawing<'_> {
     /// The figure at step `time`. `data_url` encodes a bitmap, for the figures that have one.
     pub fn svg(&self, title: &str, time: f64, data_url: &dyn Fn(&Bitmap) -> String) -> String {
         let [width, height] = self.size;
-        let font = escape_markup(&self.theme.font);
-        let mut drawn = String::new();
-        {
-            let backend =
-                SVGBackend::with_string(&mut drawn, ((width * SUBPIXELS) as u32, (height * SUBPIXELS) as u32));
-            let mut pen = BackendPen { backend, font: &font, font_scale: SVG_FONT_SCALE };
-            self.draw_backdrop(&mut pen);
-            self.draw_foreground(&mut pen, time, &self.place_labels());
-            for handle in
-                self.plot.handles.iter().map(|handle| self.pixel(handle.at)).filter(|&at| self.area.contains(at))
-            {
-                pen.disc(handle, 6.0, self.theme.ink.into());
-                pen.disc(handle, 4.0, self.theme.paper.into());
-            }
-        }
-        let shapes = drawn.split_once('>').map_or("", |(_, rest)| rest).trim_end().trim_end_matches("</svg>");
-        let image = self.bitmap(2.0).map_or(String::new(), |bitmap| {
-            format!(
-                r#"<image x="{}" y="{}" width="{}" height="{}" preserveAspectRatio="none" style="image-rendering:{}" href="{}"/>"#,
-                self.area.left,
-                self.area.top,
-                self.area.width(),
-                self.area.height(),
-                if bitmap.smooth { "auto" } else { "pixelated" },
-                data_url(&bitmap)
-            )
-        });
         let [r, g, b] = self.theme.paper;
         let title = escape_markup(title);
         let scale = 1.0 / SUBPIXELS;
+        let shapes = self.svg_shapes(time);
+        let image = match self.bitmap(2.0) {
+            Some(bitmap) => self.svg_image(&data_url(&bitmap), bitmap.smooth),
+            None => String::new(),
+        };
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
 <title>{title}</title><rect width="100%" height="100%" fill="#{r:02x}{g:02x}{b:02x}"/>{image}
 <g transform="scale({scale})" stroke-linejoin="round" stroke-linecap="round">{shapes}</g></svg>
 "##
+        )
+    }
+
+    /// The elements of the backdrop, the foreground and the handles, in subpixels.
+    fn svg_shapes(&self, time: f64) -> String {
+        let [width, height] = self.size.map(|side| (side * SUBPIXELS) as u32);
+        let font = escape_markup(&self.theme.font);
+        let mut document = String::new();
+        let backend = SVGBackend::with_string(&mut document, (width, height));
+        let mut pen = BackendPen { backend, font: &font, font_scale: SVG_FONT_SCALE };
+
+        self.draw_backdrop(&mut pen);
+        self.draw_foreground(&mut pen, time, &self.place_labels());
+        for handle in &self.plot.handles {
+            let centre = self.pixel(handle.at);
+            if self.area.contains(centre) {
+                pen.disc(centre, 6.0, self.theme.ink.into());
+                pen.disc(centre, 4.0, self.theme.paper.into());
+            }
+        }
+        drop(pen);
+
+        let after_opening_tag = document.split_once('>').map_or("", |(_, rest)| rest);
+        after_opening_tag.trim_end().trim_end_matches("</svg>").into()
+    }
+
+    fn svg_image(&self, url: &str, smooth: bool) -> String {
+        let x = self.area.left;
+        let y = self.area.top;
+        let width = self.area.width();
+        let height = self.area.height();
+        let rendering = if smooth { "auto" } else { "pixelated" };
+        format!(
+            r#"<image x="{x}" y="{y}" width="{width}" height="{height}" preserveAspectRatio="none" style="image-rendering:{rendering}" href="{url}"/>"#
         )
     }
 }
@@ -57,84 +70,123 @@ fn number(value: f64) -> String {
     if value.is_finite() { format_exact(value) } else { String::new() }
 }
 
-/// The rows of a plot's main layer: its heat map, or else its lines, or else its field.
-fn plot_rows(plot: &Plot, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> bool) -> Option<()> {
-    let mut emit = |row| emit(row).then_some(());
-    let [x, y] = plot.axes.each_ref().map(|axis| axis.label.clone());
-    let lines: Vec<_> = plot
-        .layers
-        .iter()
-        .filter_map(|layer| if let Layer::Series(series) = layer { Some(series) } else { None })
-        .collect();
-    if all_shapes(plot).any(|shapes| shapes.is_data()) && !matches!(plot.layers[0], Layer::Field(_)) {
-        emit(
-            ["series".into(), x, y]
-                .into_iter()
-                .chain(plot.depth.iter().map(|depth| depth.axis.label.clone()))
-                .collect(),
-        )?;
-        let mut row = |label: &str, point: &[f64]| {
-            emit([label.into()].into_iter().chain(point.iter().copied().map(number)).collect())
-        };
-        for dots in all_shapes(plot).filter(|shapes| shapes.is_data()) {
-            arrays
-                .get(&dots.points)
-                .chunks(2 + usize::from(plot.depth.is_some()))
-                .try_for_each(|point| row(&dots.label, point))?;
-        }
-        for line in lines.iter().filter(|line| !line.label.is_empty()) {
-            let mut points = arrays.get(line.x.as_ref()?).iter().zip(arrays.get(&line.y));
-            points.try_for_each(|(&x, &y)| row(&line.label, &[x, y]))?;
-        }
-        return Some(());
+/// Takes a row, and gives `None` once no more are wanted.
+type Emit<'a> = &'a mut dyn FnMut(Vec<String>) -> Option<()>;
+
+fn axis_labels(plot: &Plot) -> [String; 2] {
+    plot.axes.each_ref().map(|axis| axis.label.clone())
+}
+
+fn labelled_series(plot: &Plot) -> impl Iterator<Item = &Series> {
+    all_series(plot).filter(|series| !series.label.is_empty())
+}
+
+fn point_row(label: &str, point: &[f64]) -> Vec<String> {
+    let mut row = vec![label.to_string()];
+    row.extend(point.iter().copied().map(number));
+    row
+}
+
+fn scatter_rows(plot: &Plot, arrays: &Arrays, emit: Emit) -> Option<()> {
+    let [x, y] = axis_labels(plot);
+    let mut header = vec!["series".into(), x, y];
+    if let Some(depth) = &plot.depth {
+        header.push(depth.axis.label.clone());
     }
-    match plot.layers.first()? {
-        Layer::Heatmap(map) => {
-            emit(vec![x, y, map.label.clone(), "outcome".into()])?;
-            let [columns, rows] = map.centres.each_ref().map(|name| arrays.get(name));
-            let centres = rows.iter().flat_map(|&y| columns.iter().map(move |&x| (x, y)));
-            for (((x, y), &value), &class) in centres.zip(arrays.get(&map.values)).zip(arrays.get(&map.classes)) {
-                emit(vec![number(x), number(y), number(value), map.keys.get(class as usize)?.label.clone()])?;
-            }
+    let dimension = header.len() - 1;
+    emit(header)?;
+
+    for shapes in all_shapes(plot).filter(|shapes| shapes.is_data()) {
+        for point in arrays.get(&shapes.points).chunks(dimension) {
+            emit(point_row(&shapes.label, point))?;
         }
-        Layer::Field(field) if lines.is_empty() => {
-            emit(vec![x, y, field.label.clone()])?;
-            let [columns, rows] =
-                [0, 1].map(|axis| field.axis(&plot.axes, axis).samples(arrays.size(&field.values)[axis]));
-            let points = rows.iter().flat_map(|&y| columns.iter().map(move |&x| [x, y]));
-            points
-                .zip(arrays.get(&field.values))
-                .try_for_each(|([x, y], &loss)| emit([x, y, loss].map(number).to_vec()))?;
-        }
-        first => {
-            let has_loss = matches!(first, Layer::Field(_));
-            let has_step = lines.iter().any(|line| line.timed && line.x.is_some());
-            let row = |run: String, step: String, x: String, y: String, loss: String| {
-                [Some(run), has_step.then_some(step), Some(x), Some(y), has_loss.then_some(loss)]
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            };
-            emit(row("run".into(), "step".into(), x, y, "loss".into()))?;
-            for line in lines.iter().filter(|line| !line.label.is_empty()) {
-                let entry = |name: &Option<String>, index: usize| {
-                    name.as_ref().and_then(|name| arrays.get(name).get(index).copied())
-                };
-                for (index, &y) in arrays.get(&line.y).iter().enumerate() {
-                    let x = entry(&line.x, index).unwrap_or(index as f64);
-                    let loss = entry(&line.z, index).unwrap_or(f64::NAN);
-                    emit(row(line.label.clone(), line.step_of(index).to_string(), number(x), number(y), number(loss)))?;
-                }
-            }
+    }
+    for series in labelled_series(plot) {
+        let xs = arrays.get(series.x.as_ref()?);
+        for (&x, &y) in xs.iter().zip(arrays.get(&series.y)) {
+            emit(point_row(&series.label, &[x, y]))?;
         }
     }
     Some(())
 }
 
+fn heatmap_rows(plot: &Plot, heatmap: &Heatmap, arrays: &Arrays, emit: Emit) -> Option<()> {
+    let [x, y] = axis_labels(plot);
+    emit(vec![x, y, heatmap.label.clone(), "outcome".into()])?;
+
+    let mut cells = arrays.get(&heatmap.values).iter().zip(arrays.get(&heatmap.classes));
+    for &y in arrays.get(&heatmap.centres[1]) {
+        for &x in arrays.get(&heatmap.centres[0]) {
+            let (&value, &class) = cells.next()?;
+            let outcome = heatmap.keys.get(class as usize)?.label.clone();
+            emit(vec![number(x), number(y), number(value), outcome])?;
+        }
+    }
+    Some(())
+}
+
+fn field_rows(plot: &Plot, field: &Field, arrays: &Arrays, emit: Emit) -> Option<()> {
+    let [x, y] = axis_labels(plot);
+    emit(vec![x, y, field.label.clone()])?;
+
+    let [columns, rows] = arrays.size(&field.values);
+    let xs = field.axis(&plot.axes, 0).samples(columns);
+    let ys = field.axis(&plot.axes, 1).samples(rows);
+    let mut values = arrays.get(&field.values).iter();
+    for &y in &ys {
+        for &x in &xs {
+            emit(vec![number(x), number(y), number(*values.next()?)])?;
+        }
+    }
+    Some(())
+}
+
+fn series_rows(plot: &Plot, arrays: &Arrays, emit: Emit) -> Option<()> {
+    let has_loss = matches!(plot.layers.first(), Some(Layer::Field(_)));
+    let has_step = all_series(plot).any(|series| series.timed && series.x.is_some());
+    let mut emit_columns = |mut row: Vec<String>| {
+        if !has_loss {
+            row.pop();
+        }
+        if !has_step {
+            row.remove(1);
+        }
+        emit(row)
+    };
+    let entry = |name: &Option<String>, index: usize| arrays.get(name.as_ref()?).get(index).copied();
+
+    let [x, y] = axis_labels(plot);
+    emit_columns(vec!["run".into(), "step".into(), x, y, "loss".into()])?;
+    for series in labelled_series(plot) {
+        for (index, &y) in arrays.get(&series.y).iter().enumerate() {
+            let step = series.step_of(index).to_string();
+            let x = entry(&series.x, index).unwrap_or(index as f64);
+            let loss = entry(&series.z, index).unwrap_or(f64::NAN);
+            emit_columns(vec![series.label.clone(), step, number(x), number(y), number(loss)])?;
+        }
+    }
+    Some(())
+}
+
+/// The rows of a plot's main layer: its points, its heat map, its series or its field.
+fn plot_rows(plot: &Plot, arrays: &Arrays, emit: Emit) -> Option<()> {
+    let has_points = all_shapes(plot).any(|shapes| shapes.is_data());
+    let has_series = all_series(plot).next().is_some();
+    match plot.layers.first()? {
+        Layer::Field(_) if has_series => series_rows(plot, arrays, emit),
+        Layer::Field(field) => field_rows(plot, field, arrays, emit),
+        _ if has_points => scatter_rows(plot, arrays, emit),
+        Layer::Heatmap(heatmap) => heatmap_rows(plot, heatmap, arrays, emit),
+        _ => series_rows(plot, arrays, emit),
+    }
+}
+
 /// Hands a figure's header and rows to `emit`, until that returns false. Missing numbers are empty.
 pub fn rows(body: &Body, arrays: &Arrays, emit: &mut dyn FnMut(Vec<String>) -> bool) {
     match body {
-        Body::Plot(plot) | Body::Surface(plot) | Body::Space(plot) => drop(plot_rows(plot, arrays, emit)),
+        Body::Plot(plot) | Body::Surface(plot) | Body::Space(plot) => {
+            plot_rows(plot, arrays, &mut |row| emit(row).then_some(()));
+        }
         Body::Table(table) if table.columns.is_empty() => {}
         Body::Table(table) => {
             // Spreadsheets do not read a typographic minus.
@@ -156,7 +208,9 @@ fn csv_cell(cell: &str) -> String {
 pub fn csv(body: &Body, arrays: &Arrays) -> String {
     let mut text = String::new();
     rows(body, arrays, &mut |row| {
-        text += &(row.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(",") + "\n");
+        let cells: Vec<String> = row.iter().map(|cell| csv_cell(cell)).collect();
+        text += &cells.join(",");
+        text.push('\n');
         true
     });
     // Without a byte-order mark, Excel takes UTF-8 for a local encoding.

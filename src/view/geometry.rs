@@ -10,11 +10,11 @@ pub struct Rect {
     pub bottom: f64,
 }
 
-pub fn between(a: Point, b: Point, share: f64) -> Point {
-    [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share]
+pub fn lerp(a: Point, b: Point, t: f64) -> Point {
+    [a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t]
 }
 
-pub fn gap(a: Point, b: Point) -> f64 {
+pub fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 
@@ -53,6 +53,11 @@ impl Rect {
         self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
     }
 
+    pub fn overlaps_any(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| self.overlaps(other))
+    }
+
+    /// The nearest point of the rectangle.
     pub fn nearest(&self, [x, y]: Point) -> Point {
         [x.max(self.left).min(self.right), y.max(self.top).min(self.bottom)]
     }
@@ -70,78 +75,104 @@ impl Rect {
                 return None;
             } else if change != 0.0 {
                 let [first, second] = [low, high].map(|edge| (edge - a[axis]) / change);
-                (enter, leave) = (enter.max(first.min(second)), leave.min(first.max(second)));
+                enter = enter.max(first.min(second));
+                leave = leave.min(first.max(second));
             }
         }
-        (enter <= leave).then(|| [enter, leave].map(|share| self.nearest(between(a, b, share))))
+        (enter <= leave).then(|| [enter, leave].map(|t| self.nearest(lerp(a, b, t))))
     }
 
-    /// The stretches of a line that lie inside. plotters would bend the rest into the corners.
+    /// The pieces of a line that lie inside. plotters would bend the rest into the corners.
     pub fn clip(&self, line: &[Point]) -> Vec<Vec<Point>> {
-        let mut stretches: Vec<Vec<Point>> = Vec::new();
+        let mut pieces: Vec<Vec<Point>> = Vec::new();
         for [from, to] in line.windows(2).filter_map(|pair| self.clip_segment(pair[0], pair[1])) {
-            match stretches.last_mut() {
-                Some(stretch) if gap(stretch[stretch.len() - 1], from) < 1e-6 => stretch.push(to),
-                _ => stretches.push(vec![from, to]),
+            match pieces.last_mut() {
+                Some(piece) if distance(piece[piece.len() - 1], from) < 1e-6 => piece.push(to),
+                _ => pieces.push(vec![from, to]),
             }
         }
-        stretches
+        pieces
     }
 }
 
 /// The line without points that lie within `spacing` of the one kept before.
-pub fn thinned(line: &[Point], spacing: f64) -> Vec<Point> {
+pub fn simplified(line: &[Point], spacing: f64) -> Vec<Point> {
     let mut kept = line.to_vec();
-    kept.dedup_by(|next, last| gap(*next, *last) < spacing);
+    kept.dedup_by(|next, last| distance(*next, *last) < spacing);
     kept
 }
 
 /// A curve with only the first, the lowest, the highest and the last point of each run within one column of pixels.
-pub fn by_columns(curve: &[Point]) -> Vec<Point> {
+pub fn min_max_per_column(curve: &[Point]) -> Vec<Point> {
     let mut kept = Vec::new();
     for run in curve.chunk_by(|a, b| a[0].floor() == b[0].floor() && (a[1] + b[1]).is_finite()) {
         let mut low = 0;
         let mut high = 0;
         for (index, point) in run.iter().enumerate() {
-            (low, high) =
-                (if point[1] < run[low][1] { index } else { low }, if point[1] > run[high][1] { index } else { high });
+            if point[1] < run[low][1] {
+                low = index;
+            }
+            if point[1] > run[high][1] {
+                high = index;
+            }
         }
         kept.extend([0, low.min(high), low.max(high), run.len() - 1].map(|index| run[index]));
     }
     kept
 }
 
-/// The first of `points` in each square of a grid over `area`. A path that swings would draw the same dots over and over.
-pub fn one_per_square(points: &[Point], area: &Rect, side: f64) -> Vec<Point> {
-    let square = |[x, y]: Point| {
-        ((y - area.top) / side) as usize * ((area.width() / side) as usize + 1) + ((x - area.left) / side) as usize
+/// The first of `points` in each cell of a grid over `area`. An oscillating path would draw the same dots many times.
+pub fn one_per_cell(points: &[Point], area: &Rect, cell_size: f64) -> Vec<Point> {
+    let columns = (area.width() / cell_size) as usize + 1;
+    let cell_of = |[x, y]: Point| {
+        let column = ((x - area.left) / cell_size) as usize;
+        let row = ((y - area.top) / cell_size) as usize;
+        row * columns + column
     };
-    let mut is_free = vec![true; square([area.right, area.bottom]) + 1];
-    let takes = |point: &Point| area.contains(*point) && is_free.get_mut(square(*point)).is_some_and(std::mem::take);
-    points.iter().copied().filter(takes).collect()
+
+    let mut is_free = vec![true; cell_of([area.right, area.bottom]) + 1];
+    let mut kept = Vec::new();
+    for &point in points {
+        if area.contains(point) && is_free.get(cell_of(point)) == Some(&true) {
+            is_free[cell_of(point)] = false;
+            kept.push(point);
+        }
+    }
+    kept
 }
 
 pub fn length(line: &[Point]) -> f64 {
-    line.windows(2).map(|pair| gap(pair[0], pair[1])).sum()
+    line.windows(2).map(|pair| distance(pair[0], pair[1])).sum()
 }
 
 /// Cuts a line into dashes. `pattern` alternates lengths of ink and gap.
 pub fn dashed(line: &[Point], pattern: &[f64]) -> Vec<Vec<Point>> {
-    let mut pieces = vec![line[..1].to_vec()];
-    let mut left = pattern[0];
+    let mut dashes = Vec::new();
+    // The current dash or gap, its number, and the length that it has left.
+    let mut piece = vec![line[0]];
+    let mut index = 0;
+    let mut remaining = pattern[0];
+
     for pair in line.windows(2) {
         let mut from = pair[0];
         let to = pair[1];
-        while gap(from, to) > left {
-            from = between(from, to, left / gap(from, to));
-            pieces.last_mut().into_iter().for_each(|piece| piece.push(from));
-            left = pattern[pieces.len() % pattern.len()];
-            pieces.push(vec![from]);
+        while distance(from, to) > remaining {
+            from = lerp(from, to, remaining / distance(from, to));
+            piece.push(from);
+            if index % 2 == 0 {
+                dashes.push(piece);
+            }
+            piece = vec![from];
+            index += 1;
+            remaining = pattern[index % pattern.len()];
         }
-        left -= gap(from, to);
-        pieces.last_mut().into_iter().for_each(|piece| piece.push(to));
+        remaining -= distance(from, to);
+        piece.push(to);
     }
-    pieces.into_iter().step_by(2).collect()
+    if index % 2 == 0 {
+        dashes.push(piece);
+    }
+    dashes
 }
 
 #[cfg(test)]
@@ -151,8 +182,8 @@ mod tests {
     #[test]
     fn a_line_that_leaves_and_returns_is_cut_at_the_edges() {
         let rect = Rect::around([5.0, 5.0], 10.0, 10.0);
-        let stretches = rect.clip(&[[5.0, 5.0], [15.0, 5.0], [5.0, 9.0], [f64::NAN, 0.0], [1.0, 1.0]]);
-        assert_eq!(stretches, [[[5.0, 5.0], [10.0, 5.0]], [[10.0, 7.0], [5.0, 9.0]]]);
+        let pieces = rect.clip(&[[5.0, 5.0], [15.0, 5.0], [5.0, 9.0], [f64::NAN, 0.0], [1.0, 1.0]]);
+        assert_eq!(pieces, [[[5.0, 5.0], [10.0, 5.0]], [[10.0, 7.0], [5.0, 9.0]]]);
     }
 
     #[test]
@@ -160,11 +191,11 @@ mod tests {
         let curve =
             [[0.1, 5.0], [0.2, 9.0], [0.3, 6.0], [0.4, 1.0], [0.5, 4.0], [0.6, 3.0], [0.7, f64::NAN], [2.0, 2.0]];
         let heights: Vec<String> =
-            thinned(&by_columns(&curve), 0.01).iter().map(|point| point[1].to_string()).collect();
+            simplified(&min_max_per_column(&curve), 0.01).iter().map(|point| point[1].to_string()).collect();
         assert_eq!(heights.join(" ").replace("NaN ", ""), "5 9 1 3 2");
         assert!(heights.contains(&"NaN".into()));
         let dots = [[1.0, 1.0], [9.0, 1.0], [1.5, 1.5], [1.0, 9.0], [20.0, 1.0]];
-        assert_eq!(one_per_square(&dots, &Rect::around([5.0, 5.0], 10.0, 10.0), 2.0), [dots[0], dots[1], dots[3]]);
+        assert_eq!(one_per_cell(&dots, &Rect::around([5.0, 5.0], 10.0, 10.0), 2.0), [dots[0], dots[1], dots[3]]);
     }
 
     #[test]

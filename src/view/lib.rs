@@ -1,12 +1,15 @@
-//! Draws reports: plots through plotters, on a canvas or as SVG, and surfaces through wgpu or its CPU twin.
+//! Draws reports: plots through plotters, on a canvas or as SVG, and surfaces through wgpu or on the CPU.
 
 mod axes;
 mod contour;
 pub mod export;
+mod field;
 mod geometry;
-mod ground;
+mod heatmap;
 mod labels;
+mod legend;
 mod lines;
+mod marks;
 mod pen;
 mod readout;
 mod shapes;
@@ -19,13 +22,15 @@ pub use pen::{BackendPen, Pen, SUBPIXELS};
 pub use theme::{DASHES, Theme};
 
 use geometry::offset;
+use heatmap::first_heatmap;
+use labels::Placement;
 use pen::text_width;
 use serde::Deserialize;
 use surface::Camera;
 use talweg_core::report::{Arrays, Body, Layer, Plot, Point, Series};
 
 /// However wide its container, a plot is no taller than this.
-const TALLEST: f64 = 640.0;
+const MAX_HEIGHT: f64 = 640.0;
 
 pub struct Bitmap {
     pub width: usize,
@@ -35,7 +40,7 @@ pub struct Bitmap {
     pub smooth: bool,
 }
 
-/// How a figure is to look.
+/// The options for drawing a figure.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Look {
     pub width: f64,
@@ -66,6 +71,17 @@ pub struct Drawing<'a> {
     pub size: [f64; 2],
 }
 
+/// It changes in few, large steps, so that a plot holds still while its range changes.
+fn left_margin(plot: &Plot) -> f64 {
+    let mut widest_tick = 0.0_f64;
+    for (_, label) in axes::ticks(&plot.axes[1], 8.0) {
+        widest_tick = widest_tick.max(text_width(&label, axes::TICK_SIZE));
+    }
+    let has_direct_handles = !plot.handles.is_empty() && plot.grab.is_none();
+    let min_steps = if has_direct_handles || first_heatmap(plot).is_some() { 1.0 } else { 2.0 };
+    22.0 + (widest_tick / 15.0).ceil().max(min_steps) * 15.0
+}
+
 impl<'a> Drawing<'a> {
     /// `None` for a table.
     pub fn new(body: &'a Body, arrays: &'a Arrays, look: &'a Look) -> Option<Self> {
@@ -74,68 +90,66 @@ impl<'a> Drawing<'a> {
             Body::Surface(plot) | Body::Space(plot) => (plot, Some(look.camera)),
             Body::Table(_) => return None,
         };
-        let widest_tick = axes::ticks(&plot.axes[1], 8.0)
-            .iter()
-            .map(|(_, label)| text_width(label, axes::TICK_SIZE))
-            .fold(0.0, f64::max);
-        let has_scale = plot.layers.iter().any(|layer| matches!(layer, Layer::Heatmap(_)));
-        // Margins change in few, large steps, so that a plot holds still while its range changes.
-        let left_margin = 22.0
-            + (widest_tick / 15.0).ceil().max(if (plot.handles.is_empty() || plot.grab.is_some()) && !has_scale {
-                2.0
-            } else {
-                1.0
-            }) * 15.0;
-        let margins = [left_margin, 8.0, 12.0, 36.0 + if has_scale { ground::SCALE_HEIGHT } else { 0.0 }];
-        let [left, top, right, bottom] = if camera.is_some() || look.bare { [0.0; 4] } else { margins };
+
+        let left_margin = left_margin(plot);
+        let colour_bar_height = if first_heatmap(plot).is_some() { heatmap::COLOUR_BAR_HEIGHT } else { 0.0 };
+        let has_axes = camera.is_none() && !look.bare;
+        let [left, top, right, bottom] =
+            if has_axes { [left_margin, 8.0, 12.0, 36.0 + colour_bar_height] } else { [0.0; 4] };
+
         let width = look.width.clamp(140.0, 8000.0);
         let aspect = plot.aspect.clamp(0.1, 10.0);
-        let inner_width = (width - left - right).clamp(20.0, TALLEST * aspect);
+        let inner_width = (width - left - right).clamp(20.0, MAX_HEIGHT * aspect);
+        let inner_height = (inner_width / aspect).round().max(56.0);
         let left = left + ((width - left - right - inner_width) / 2.0).round();
-        let height = (inner_width / aspect).round().max(56.0);
-        let area = Rect { left, top, right: left + inner_width, bottom: top + height };
-        let legend_width = if !look.bare { (width - area.left).max(width.min(260.0)) } else { 0.0 };
-        let legend = if legend_width > 0.0 { shapes::legend_height(plot, legend_width) } else { 0.0 };
-        let size = [width, area.bottom + bottom + legend];
+        let area = Rect { left, top, right: left + inner_width, bottom: top + inner_height };
+
+        let legend_width = if look.bare { 0.0 } else { (width - area.left).max(width.min(260.0)) };
+        let legend_height = if legend_width > 0.0 { legend::height(plot, legend_width) } else { 0.0 };
+        let size = [width, area.bottom + bottom + legend_height];
         Some(Self { plot, arrays, theme: &look.theme, camera, left_margin, legend_width, area, size })
     }
 
+    /// From the axes' units to pixels.
     fn pixel(&self, [x, y]: Point) -> Point {
-        let [across, up] = &self.plot.axes;
-        [self.area.left + across.share(x) * self.area.width(), self.area.bottom - up.share(y) * self.area.height()]
+        let [x_axis, y_axis] = &self.plot.axes;
+        [self.area.left + x_axis.share(x) * self.area.width(), self.area.bottom - y_axis.share(y) * self.area.height()]
     }
 
-    fn shares(&self, [x, y]: Point) -> Point {
+    fn pixels(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|&point| self.pixel(point)).collect()
+    }
+
+    /// From pixels to 0…1 along each axis.
+    fn fractions(&self, [x, y]: Point) -> Point {
         [(x - self.area.left) / self.area.width(), (self.area.bottom - y) / self.area.height()]
     }
 
+    /// From pixels to the axes' units.
     fn point(&self, pixel: Point) -> Point {
-        [0, 1].map(|axis| self.plot.axes[axis].value(self.shares(pixel)[axis]))
+        let [x_axis, y_axis] = &self.plot.axes;
+        let [x, y] = self.fractions(pixel);
+        [x_axis.value(x), y_axis.value(y)]
     }
 
-    fn is_map(&self) -> bool {
-        self.plot.layers.iter().any(|layer| matches!(layer, Layer::Field(_) | Layer::Heatmap(_)))
-    }
-
-    /// Whether its axes are those of a place, which a grid would only clutter.
-    fn is_plan(&self) -> bool {
-        self.is_map() || self.plot.grab.is_some()
+    /// Whether the plot is a map rather than a chart. A grid would only clutter it.
+    fn has_spatial_axes(&self) -> bool {
+        let is_map = |layer: &Layer| matches!(layer, Layer::Field(_) | Layer::Heatmap(_));
+        self.plot.layers.iter().any(is_map) || self.plot.grab.is_some()
     }
 
     fn all_series(&self) -> impl Iterator<Item = &'a Series> {
-        self.plot.layers.iter().filter_map(|layer| if let Layer::Series(series) = layer { Some(series) } else { None })
+        lines::all_series(self.plot)
     }
 
     /// What fills `area` behind everything else. A surface is rendered at `density` samples per pixel.
     pub fn bitmap(&self, density: f64) -> Option<Bitmap> {
         if let Some(scene) = self.surface() {
-            return Some(
-                scene.rasterize([self.area.width(), self.area.height()].map(|side| (side * density) as usize)),
-            );
+            let width = (self.area.width() * density) as usize;
+            let height = (self.area.height() * density) as usize;
+            return Some(scene.rasterize([width, height]));
         }
-        self.plot.layers.iter().find_map(|layer| {
-            if let Layer::Heatmap(heatmap) = layer { Some(self.heatmap_bitmap(heatmap)) } else { None }
-        })
+        first_heatmap(self.plot).map(|heatmap| self.heatmap_bitmap(heatmap))
     }
 
     /// The part that the timeline and the runs do not change.
@@ -151,64 +165,79 @@ impl<'a> Drawing<'a> {
             }
         }
         if self.area.top > 0.0 {
-            self.draw_axes(pen, !self.is_plan());
+            self.draw_axes(pen, !self.has_spatial_axes());
         }
     }
 
     /// Changes whenever the bitmap or the backdrop would, given the same [`Look`].
     pub fn backdrop_fingerprint(&self) -> u32 {
-        let names = self.plot.layers.iter().flat_map(|layer| match layer {
-            Layer::Field(field) => vec![&field.values],
-            Layer::Heatmap(heatmap) => vec![&heatmap.values, &heatmap.classes],
-            _ => vec![],
-        });
-        let axes = serde_json::json!([self.plot.axes, self.plot.aspect]).to_string();
-        let words = names
-            .flat_map(|name| self.arrays.get(name))
-            .map(|value| value.to_bits())
-            .chain(axes.bytes().map(u64::from));
-        (words.fold(0_u64, |hash, word| (hash.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95)) >> 32) as u32
+        // FxHash.
+        let mut hash = 0_u64;
+        let mut add = |word: u64| hash = (hash.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95);
+
+        for layer in &self.plot.layers {
+            let names: &[&String] = match layer {
+                Layer::Field(field) => &[&field.values],
+                Layer::Heatmap(heatmap) => &[&heatmap.values, &heatmap.classes],
+                _ => &[],
+            };
+            for name in names {
+                for value in self.arrays.get(name) {
+                    add(value.to_bits());
+                }
+            }
+        }
+        for byte in serde_json::json!([self.plot.axes, self.plot.aspect]).to_string().bytes() {
+            add(byte.into());
+        }
+        (hash >> 32) as u32
     }
 
     /// Where the lines' labels go. It depends on whole lines and not on the time, so a caller may keep it.
     pub fn place_labels(&self) -> Labels {
-        let pixels: Vec<Vec<Point>> = self.all_series().map(|series| self.series_pixels(series)).collect();
-        let lines: Vec<_> = self
-            .all_series()
-            .zip(&pixels)
-            .map(|(series, line)| (&line[..], text_width(&series.label, lines::LABEL_SIZE) + 4.0))
-            .collect();
-        let handles: Vec<Rect> = self
-            .plot
-            .handles
-            .iter()
-            .map(|handle| Rect::around(offset(self.pixel(handle.at), [0.0, -8.0]), 40.0, 42.0))
-            .collect();
-        Labels(if self.camera.is_some() { vec![] } else { labels::place(&lines, &self.area, &handles) })
+        if self.camera.is_some() {
+            return Labels(vec![]);
+        }
+
+        let mut lines = Vec::new();
+        let mut widths = Vec::new();
+        for series in self.all_series() {
+            lines.push(self.series_pixels(series));
+            widths.push(text_width(&series.label, lines::LABEL_SIZE) + 4.0);
+        }
+
+        let mut handles = Vec::new();
+        for handle in &self.plot.handles {
+            let centre = offset(self.pixel(handle.at), [0.0, -8.0]);
+            handles.push(Rect::around(centre, 40.0, 42.0));
+        }
+        Labels(labels::place(&lines, &widths, &self.area, handles))
     }
 
     /// The runs as far as step `time`.
     pub fn draw_foreground(&self, pen: &mut dyn Pen, time: f64, labels: &Labels) {
         self.draw_legend(pen);
-        if let Some((depth, camera)) = self.plot.depth.as_ref().zip(self.camera) {
-            return self.draw_space(pen, depth, camera);
+        match (self.camera, &self.plot.depth) {
+            (Some(camera), Some(depth)) => self.draw_space(pen, depth, camera),
+            (Some(_), None) => self.draw_on_surface(pen, time),
+            (None, _) => self.draw_layers(pen, time, labels),
         }
-        if self.camera.is_some() {
-            return self.draw_on_surface(pen, time);
-        }
+    }
+
+    fn draw_layers(&self, pen: &mut dyn Pen, time: f64, labels: &Labels) {
         let mut heads = Vec::new();
         let mut taken = Vec::new();
         for layer in &self.plot.layers {
             match layer {
                 Layer::Series(series) => {
-                    let whole = self.series_pixels(series);
+                    let full_line = self.series_pixels(series);
                     let time = if series.timed { series.reached(time) } else { f64::INFINITY };
-                    let is_whole = time + 1.0 >= whole.len() as f64;
-                    if !is_whole && !series.is_path {
-                        self.draw_line(pen, series, &whole, 0.16);
+                    let is_complete = time + 1.0 >= full_line.len() as f64;
+                    if !is_complete && !series.is_path {
+                        self.draw_line(pen, series, &full_line, 0.16);
                     }
-                    let line = lines::until(&whole, time);
-                    self.draw_series(pen, series, &line, is_whole);
+                    let line = lines::truncated(&full_line, time);
+                    self.draw_series(pen, series, &line, is_complete);
                     heads.push((series, time, line.last().copied()));
                 }
                 Layer::Marks(marks) => self.draw_marks(pen, marks),
@@ -217,15 +246,23 @@ impl<'a> Drawing<'a> {
                 Layer::Field(_) | Layer::Heatmap(_) => {}
             }
         }
+
         for ((series, time, head), placement) in heads.into_iter().zip(&labels.0) {
-            let Some(placement) = placement.as_ref().filter(|_| !series.label.is_empty()) else { continue };
+            let Some(placement) = placement else { continue };
+            if series.label.is_empty() {
+                continue;
+            }
+
             // A path's label travels with its head until it reaches its place.
-            let shift = head
-                .filter(|_| series.is_path && time < placement.time)
-                .map_or([0.0; 2], |head| [0, 1].map(|i| head[i] - placement.anchor[i]));
-            let rect =
-                Rect::around(offset(placement.rect.centre(), shift), placement.rect.width(), placement.rect.height());
-            if self.area.contains(rect.centre()) && !taken.iter().any(|other| other.overlaps(&rect)) {
+            let shift = match head {
+                Some([x, y]) if series.is_path && time < placement.time => {
+                    [x - placement.anchor[0], y - placement.anchor[1]]
+                }
+                _ => [0.0; 2],
+            };
+            let centre = offset(placement.rect.centre(), shift);
+            let rect = Rect::around(centre, placement.rect.width(), placement.rect.height());
+            if self.area.contains(rect.centre()) && !rect.overlaps_any(&taken) {
                 self.draw_label(pen, &series.label, rect.centre(), self.theme.line(series.swatch));
                 taken.push(rect);
             }
@@ -233,4 +270,5 @@ impl<'a> Drawing<'a> {
     }
 }
 
-pub struct Labels(Vec<Option<labels::Placement>>);
+/// The place of each series' label.
+pub struct Labels(Vec<Option<Placement>>);

@@ -11,6 +11,7 @@ use talweg_core::report::Point;
 /// A backend's units per pixel. Whoever makes the backend scales it down by this.
 pub const SUBPIXELS: f64 = 10.0;
 
+/// A colour with its opacity.
 #[derive(Clone, Copy)]
 pub struct Ink {
     pub colour: Rgb,
@@ -23,7 +24,7 @@ impl From<Rgb> for Ink {
     }
 }
 
-pub fn faint(colour: Rgb, opacity: f64) -> Ink {
+pub fn translucent(colour: Rgb, opacity: f64) -> Ink {
     Ink { colour, opacity }
 }
 
@@ -33,11 +34,11 @@ pub enum Align {
     Centre,
     Right,
     /// Centred, and reading upwards.
-    Upright,
+    Vertical,
 }
 
 #[derive(Clone, Copy)]
-pub struct Lettering {
+pub struct TextStyle {
     pub size: f64,
     pub colour: Rgb,
     pub align: Align,
@@ -46,19 +47,15 @@ pub struct Lettering {
 
 /// An estimate, because measuring text needs a DOM, which workers, Node and strict policies deny.
 pub fn text_width(text: &str, size: f64) -> f64 {
-    let narrow = |c: char| "iljtfr.,:; ()1".contains(c);
-    size * text
-        .chars()
-        .map(|c| {
-            if narrow(c) {
-                0.36
-            } else if c.is_ascii_uppercase() || c == 'm' {
-                0.74
-            } else {
-                0.6
-            }
-        })
-        .sum::<f64>()
+    let mut ems = 0.0;
+    for character in text.chars() {
+        ems += match character {
+            'i' | 'l' | 'j' | 't' | 'f' | 'r' | '.' | ',' | ':' | ';' | ' ' | '(' | ')' | '1' => 0.36,
+            'A'..='Z' | 'm' => 0.74,
+            _ => 0.6,
+        };
+    }
+    size * ems
 }
 
 /// Something to draw on, in pixels from the top left.
@@ -67,7 +64,7 @@ pub trait Pen {
     fn fill(&mut self, points: &[Point], ink: Ink);
     fn disc(&mut self, centre: Point, radius: f64, ink: Ink);
     /// `at` is at the text's middle height.
-    fn text(&mut self, text: &str, at: Point, lettering: Lettering);
+    fn text(&mut self, text: &str, at: Point, style: TextStyle);
 }
 
 pub struct BackendPen<'a, B> {
@@ -79,31 +76,31 @@ pub struct BackendPen<'a, B> {
 
 struct Font<'a> {
     family: &'a str,
-    lettering: Lettering,
+    style: TextStyle,
 }
 
 impl BackendTextStyle for Font<'_> {
     type FontError = std::fmt::Error;
 
     fn color(&self) -> BackendColor {
-        BackendColor { alpha: 1.0, rgb: self.lettering.colour.into() }
+        BackendColor { alpha: 1.0, rgb: self.style.colour.into() }
     }
     fn size(&self) -> f64 {
-        self.lettering.size
+        self.style.size
     }
     fn transform(&self) -> FontTransform {
-        if matches!(self.lettering.align, Align::Upright) { FontTransform::Rotate270 } else { FontTransform::None }
+        if matches!(self.style.align, Align::Vertical) { FontTransform::Rotate270 } else { FontTransform::None }
     }
     fn style(&self) -> FontStyle {
-        if self.lettering.bold { FontStyle::Bold } else { FontStyle::Normal }
+        if self.style.bold { FontStyle::Bold } else { FontStyle::Normal }
     }
     fn anchor(&self) -> Pos {
-        let across = match self.lettering.align {
+        let horizontal = match self.style.align {
             Align::Left => HPos::Left,
-            Align::Centre | Align::Upright => HPos::Center,
+            Align::Centre | Align::Vertical => HPos::Center,
             Align::Right => HPos::Right,
         };
-        Pos::new(across, VPos::Center)
+        Pos::new(horizontal, VPos::Center)
     }
     fn family(&self) -> FontFamily<'_> {
         FontFamily::Name(self.family)
@@ -132,7 +129,7 @@ fn coordinates(points: &[Point]) -> Vec<BackendCoord> {
     coordinates
 }
 
-fn style(Ink { colour: [r, g, b], opacity }: Ink, width: f64) -> ShapeStyle {
+fn shape_style(Ink { colour: [r, g, b], opacity }: Ink, width: f64) -> ShapeStyle {
     ShapeStyle { color: RGBAColor(r, g, b, opacity), filled: true, stroke_width: (width * SUBPIXELS) as u32 }
 }
 
@@ -140,22 +137,22 @@ fn style(Ink { colour: [r, g, b], opacity }: Ink, width: f64) -> ShapeStyle {
 impl<B: DrawingBackend> Pen for BackendPen<'_, B> {
     fn stroke(&mut self, points: &[Point], ink: Ink, width: f64) {
         if points.len() > 1 {
-            self.backend.draw_path(coordinates(points), &style(ink, width)).ok();
+            self.backend.draw_path(coordinates(points), &shape_style(ink, width)).ok();
         }
     }
 
     fn fill(&mut self, points: &[Point], ink: Ink) {
         if points.len() > 2 {
-            self.backend.fill_polygon(coordinates(points), &style(ink, 0.0)).ok();
+            self.backend.fill_polygon(coordinates(points), &shape_style(ink, 0.0)).ok();
         }
     }
 
     fn disc(&mut self, centre: Point, radius: f64, ink: Ink) {
-        self.backend.draw_circle(coordinate(centre), (radius * SUBPIXELS) as u32, &style(ink, 0.0), true).ok();
+        self.backend.draw_circle(coordinate(centre), (radius * SUBPIXELS) as u32, &shape_style(ink, 0.0), true).ok();
     }
 
-    fn text(&mut self, text: &str, at: Point, lettering: Lettering) {
-        let lettering = Lettering { size: lettering.size * SUBPIXELS * self.font_scale, ..lettering };
-        self.backend.draw_text(text, &Font { family: self.font, lettering }, coordinate(at)).ok();
+    fn text(&mut self, text: &str, at: Point, style: TextStyle) {
+        let style = TextStyle { size: style.size * SUBPIXELS * self.font_scale, ..style };
+        self.backend.draw_text(text, &Font { family: self.font, style }, coordinate(at)).ok();
     }
 }

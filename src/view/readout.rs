@@ -1,16 +1,18 @@
-//! What is under the pointer.
+//! The tooltip's values for the pointer's position, and the spec that a click opens.
 
 use crate::Drawing;
-use crate::geometry::gap;
+use crate::geometry::distance;
+use crate::heatmap::first_heatmap;
+use crate::shapes::all_shapes;
 use serde::Serialize;
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::report::{Heatmap, Layer, Point, Series};
+use talweg_core::report::{Field, Heatmap, Layer, Point, Series};
 use talweg_core::spec::{Swatch, number_value, set_path};
 use talweg_core::text::format_significant;
 
-/// A step of a path answers to a pointer within this many pixels.
-const REACH: f64 = 9.0;
+/// How near the pointer must be to a point, in pixels.
+const HOVER_RADIUS: f64 = 9.0;
 
 #[derive(Debug, Serialize)]
 pub struct Reading {
@@ -21,6 +23,11 @@ pub struct Reading {
 
 fn reading(label: &str, value: f64) -> Reading {
     Reading { label: label.into(), value: format_significant(value, 4), swatch: None }
+}
+
+/// A label without a value.
+fn heading(label: &str) -> Reading {
+    Reading { label: label.into(), value: String::new(), swatch: None }
 }
 
 impl Drawing<'_> {
@@ -35,97 +42,124 @@ impl Drawing<'_> {
         Some((row * x.len() + column, [*x.get(column)?, *y.get(row)?]))
     }
 
-    fn nearest_step(&self, pixel: Point, time: f64) -> Option<Vec<Reading>> {
-        let steps = |series| {
-            self.series_pixels(series).into_iter().enumerate().map(move |(step, at)| (gap(at, pixel), step, series))
-        };
-        let near = self
-            .all_series()
-            .filter(|series| series.is_path)
-            .flat_map(steps)
-            .filter(|&(gap, step, series)| gap < REACH && series.step_of(step) <= time);
-        let (_, step, series) = near.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let mut readings = vec![Reading {
-            label: series.label.clone(),
-            value: format!("step {}", series.step_of(step)),
-            swatch: series.swatch,
-        }];
-        readings.extend(self.coordinates(self.series_points(series)[step]));
-        let loss = series.z.as_ref().filter(|z| **z != series.y).and_then(|z| self.arrays.get(z).get(step));
-        readings.extend(loss.map(|&loss| reading("loss", loss)));
+    /// The nearest step of a path, among those up to `time`.
+    fn read_path(&self, pixel: Point, time: f64) -> Option<Vec<Reading>> {
+        let mut nearest = None;
+        let mut min_distance = HOVER_RADIUS;
+        for series in self.all_series().filter(|series| series.is_path) {
+            for (index, point) in self.series_pixels(series).into_iter().enumerate() {
+                let distance = distance(point, pixel);
+                if distance < min_distance && series.step_of(index) <= time {
+                    nearest = Some((series, index));
+                    min_distance = distance;
+                }
+            }
+        }
+        let (series, index) = nearest?;
+
+        let step = format!("step {}", series.step_of(index));
+        let mut readings = self.coordinates(self.series_points(series)[index]);
+        readings.insert(0, Reading { label: series.label.clone(), value: step, swatch: series.swatch });
+        if let Some(z) = &series.z
+            && *z != series.y
+            && let Some(&loss) = self.arrays.get(z).get(index)
+        {
+            readings.push(reading("loss", loss));
+        }
         Some(readings)
     }
 
-    /// Each curve's value at the pointer's distance along the axis.
-    fn curves(&self, pixel: Point) -> Vec<Reading> {
-        let off = |point: &Point| (self.pixel(*point)[0] - pixel[0]).abs();
-        let nearest = |series: &Series| {
-            let points = self.series_points(series);
-            let has_ended = points.last().is_none_or(|last| self.pixel(*last)[0] < pixel[0] - REACH);
-            points.into_iter().filter(|_| !has_ended).min_by(|a, b| off(a).total_cmp(&off(b)))
-        };
-        let found: Vec<(&Series, Point)> = self
-            .all_series()
-            .filter(|series| !series.is_path)
-            .filter_map(|series| Some((series, nearest(series)?)))
-            .collect();
-        let along = found.first().map(|(_, point)| reading(&self.plot.axes[0].label, point[0]));
-        let label = |series: &'_ Series| {
-            if series.label.is_empty() { self.plot.axes[1].label.clone() } else { series.label.clone() }
-        };
-        along
-            .into_iter()
-            .chain(
-                found
-                    .iter()
-                    .map(|(series, point)| Reading { swatch: series.swatch, ..reading(&label(series), point[1]) }),
-            )
-            .collect()
+    /// The nearest point of the shapes that are data.
+    fn read_dot(&self, pixel: Point) -> Option<Vec<Reading>> {
+        let mut nearest = None;
+        let mut min_distance = HOVER_RADIUS;
+        for shapes in all_shapes(self.plot).filter(|shapes| shapes.is_data()) {
+            for &point in self.shapes_points(shapes) {
+                let distance = distance(self.pixel(point), pixel);
+                if distance < min_distance {
+                    nearest = Some((shapes, point));
+                    min_distance = distance;
+                }
+            }
+        }
+        let (shapes, point) = nearest?;
+
+        let mut readings = self.coordinates(point);
+        readings.insert(0, heading(&shapes.label));
+        Some(readings)
+    }
+
+    fn read_field(&self, field: &Field, pixel: Point) -> Vec<Reading> {
+        let point = self.point(pixel);
+        let mut readings = self.coordinates(point);
+        readings.push(reading(&format!("{} ≈", field.label), self.field_at(field, point)));
+        readings
+    }
+
+    fn read_heatmap(&self, heatmap: &Heatmap, pixel: Point) -> Option<Vec<Reading>> {
+        let (index, centre) = self.cell(heatmap, pixel)?;
+        let class = *self.arrays.get(&heatmap.classes).get(index)?;
+        let key = heatmap.keys.get(class as usize)?;
+
+        let mut readings = self.coordinates(centre);
+        if let Some(&value) = self.arrays.get(&heatmap.values).get(index)
+            && !value.is_nan()
+        {
+            readings.push(reading(&heatmap.label, value));
+        }
+        readings.push(heading(&key.label));
+        Some(readings)
+    }
+
+    fn read_map(&self, pixel: Point) -> Option<Vec<Reading>> {
+        self.plot.layers.iter().find_map(|layer| match layer {
+            Layer::Field(field) => Some(self.read_field(field, pixel)),
+            Layer::Heatmap(heatmap) => self.read_heatmap(heatmap, pixel),
+            _ => None,
+        })
+    }
+
+    /// The point of a curve that is nearest to the pixel column `x`, unless the curve has ended before it.
+    fn curve_point_at(&self, series: &Series, x: f64) -> Option<Point> {
+        let points = self.series_points(series);
+        if self.pixel(*points.last()?)[0] < x - HOVER_RADIUS {
+            return None;
+        }
+        let distance = |point: &Point| (self.pixel(*point)[0] - x).abs();
+        points.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// The pointer's x, and each curve's value there.
+    fn read_curves(&self, pixel: Point) -> Vec<Reading> {
+        let [x_axis, y_axis] = &self.plot.axes;
+        let mut readings = Vec::new();
+        for series in self.all_series().filter(|series| !series.is_path) {
+            let Some([x, y]) = self.curve_point_at(series, pixel[0]) else { continue };
+            if readings.is_empty() {
+                readings.push(reading(&x_axis.label, x));
+            }
+            let label = if series.label.is_empty() { &y_axis.label } else { &series.label };
+            readings.push(Reading { swatch: series.swatch, ..reading(label, y) });
+        }
+        readings
     }
 
     pub fn readout(&self, pixel: Point, time: f64) -> Vec<Reading> {
         if self.camera.is_some() || !self.area.contains(pixel) {
             return vec![];
         }
-        let ground = |layer: &Layer| match layer {
-            Layer::Field(field) => {
-                let at = self.point(pixel);
-                Some(
-                    self.coordinates(at)
-                        .into_iter()
-                        .chain([reading(&format!("{} ≈", field.label), self.field_at(field, at))])
-                        .collect(),
-                )
-            }
-            Layer::Heatmap(heatmap) => {
-                let (index, centre) = self.cell(heatmap, pixel)?;
-                let key = heatmap.keys.get(*self.arrays.get(&heatmap.classes).get(index)? as usize)?;
-                let value = self.arrays.get(&heatmap.values).get(index).filter(|value| !value.is_nan());
-                let mut readings = self.coordinates(centre);
-                readings.extend(value.map(|&value| reading(&heatmap.label, value)));
-                readings.push(Reading { label: key.label.clone(), value: String::new(), swatch: None });
-                Some(readings)
-            }
-            _ => None,
-        };
-        let dot = |(label, at): (&str, Point)| {
-            let name = Reading { label: label.into(), value: String::new(), swatch: None };
-            [name].into_iter().chain(self.coordinates(at)).collect()
-        };
-        self.nearest_step(pixel, time)
-            .or_else(|| self.nearest_dot(pixel, REACH).map(dot))
-            .or_else(|| self.plot.layers.iter().find_map(ground))
-            .unwrap_or_else(|| self.curves(pixel))
+        self.read_path(pixel, time)
+            .or_else(|| self.read_dot(pixel))
+            .or_else(|| self.read_map(pixel))
+            .unwrap_or_else(|| self.read_curves(pixel))
     }
 
-    /// The spec that a click on this pixel opens.
-    /// `parse` reads JSON, which in a browser the browser does.
+    /// The spec that a click on this pixel opens. `parse` reads JSON, so that the page can use the browser's parser.
     pub fn opened(&self, pixel: Point, parse: fn(&str) -> Result<Value>) -> Result<Option<Value>> {
-        let centre = self.plot.layers.iter().find_map(|layer| match layer {
-            Layer::Heatmap(heatmap) => self.cell(heatmap, pixel).map(|(_, centre)| centre),
-            _ => None,
-        });
-        let (Some(opens), Some(centre)) = (&self.plot.opens, centre) else { return Ok(None) };
+        let Some(opens) = &self.plot.opens else { return Ok(None) };
+        let Some(heatmap) = first_heatmap(self.plot) else { return Ok(None) };
+        let Some((_, centre)) = self.cell(heatmap, pixel) else { return Ok(None) };
+
         let mut spec = parse(&opens.spec)?;
         for (path, value) in opens.paths.iter().zip(centre) {
             set_path(&mut spec, path, number_value(value))?;

@@ -2,49 +2,55 @@
 
 use crate::Drawing;
 use crate::axes::ticks;
-use crate::geometry::between;
-use crate::pen::{Align, Pen, faint};
+use crate::geometry::lerp;
+use crate::pen::{Align, Pen, translucent};
 use crate::shapes::{all_shapes, pieces};
 use crate::surface::Camera;
 use crate::theme::mix;
 use talweg_core::report::{Depth, Form, Point, Shapes};
 use talweg_core::scalar::{dot, norm, ranking};
 
-type Place = [f64; 3];
+type Point3 = [f64; 3];
 
 struct Projection {
-    middle: Place,
+    origin: Point3,
     /// What each axis's units are multiplied by.
-    stretch: Place,
+    axis_scales: Point3,
     /// Right, up, and away from the viewer.
-    rows: [Place; 3],
+    rows: [Point3; 3],
     centre: Point,
     scale: f64,
 }
 
 impl Projection {
-    fn turned(&self, place: Place) -> Place {
-        let centred = [0, 1, 2].map(|axis| (place[axis] - self.middle[axis]) * self.stretch[axis]);
+    fn to_view(&self, point: Point3) -> Point3 {
+        let centred = [0, 1, 2].map(|axis| (point[axis] - self.origin[axis]) * self.axis_scales[axis]);
         self.rows.map(|row| dot(&row, &centred))
     }
 
-    fn pixel(&self, place: Place) -> Point {
-        let [right, up, _] = self.turned(place);
+    fn pixel(&self, point: Point3) -> Point {
+        let [right, up, _] = self.to_view(point);
         [self.centre[0] + self.scale * right, self.centre[1] - self.scale * up]
     }
 }
 
 /// Newell's normal, which suits faces with holes too.
-fn normal(face: &[Place]) -> Place {
+fn normal(face: &[Point3]) -> Point3 {
     let from_first = |index: usize| [0, 1, 2].map(|axis| face[index][axis] - face[0][axis]);
-    let sum = (2..face.len()).map(|index| (from_first(index - 1), from_first(index))).fold([0.0; 3], |sum, (a, b)| {
-        [0, 1, 2].map(|axis| sum[axis] + a[(axis + 1) % 3] * b[(axis + 2) % 3] - a[(axis + 2) % 3] * b[(axis + 1) % 3])
-    });
+
+    let mut sum = [0.0; 3];
+    for index in 2..face.len() {
+        let a = from_first(index - 1);
+        let b = from_first(index);
+        sum[0] = sum[0] + a[1] * b[2] - a[2] * b[1];
+        sum[1] = sum[1] + a[2] * b[0] - a[0] * b[2];
+        sum[2] = sum[2] + a[0] * b[1] - a[1] * b[0];
+    }
     sum.map(|entry| entry / norm(&sum))
 }
 
 impl Drawing<'_> {
-    fn places(&self, shapes: &Shapes) -> &[Place] {
+    fn points_3d(&self, shapes: &Shapes) -> &[Point3] {
         self.arrays.get(&shapes.points).as_chunks().0
     }
 
@@ -53,26 +59,26 @@ impl Drawing<'_> {
     }
 
     fn space_projection(&self, depth: &Depth, camera: Camera) -> Projection {
-        // A chart is first seen from where all its axes are high, because a front faces that way.
+        // A chart is first seen from where all its axes are high, because a Pareto front faces that way.
         let turn = camera.turn - if depth.is_chart { 1.55 } else { 0.0 };
         let (sin_turn, cos_turn) = libm::sincos(turn);
         let (sin_tilt, cos_tilt) = libm::sincos(0.55 * camera.tilt);
         let ranges = self.ranges(depth);
         let away = [sin_turn, cos_turn];
-        let stretch = ranges.map(|[low, high]| if depth.is_chart { 1.0 / (high - low) } else { 1.0 });
-        let [wide, deep, tall] = [0, 1, 2].map(|axis| (ranges[axis][1] - ranges[axis][0]) * stretch[axis]);
+        let axis_scales = ranges.map(|[low, high]| if depth.is_chart { 1.0 / (high - low) } else { 1.0 });
+        let [width, length, height] = [0, 1, 2].map(|axis| (ranges[axis][1] - ranges[axis][0]) * axis_scales[axis]);
         // One scale fits every turn, so the picture does not pulse as it goes round.
-        let across = libm::hypot(wide, deep) * if depth.is_chart { 1.2 } else { 0.9 };
+        let diagonal = libm::hypot(width, length) * if depth.is_chart { 1.2 } else { 0.9 };
         Projection {
-            middle: ranges.map(|[low, high]| (low + high) / 2.0),
-            stretch,
+            origin: ranges.map(|[low, high]| (low + high) / 2.0),
+            axis_scales,
             rows: [
                 [cos_turn, -sin_turn, 0.0],
                 [away[0] * sin_tilt, away[1] * sin_tilt, cos_tilt],
                 [away[0] * cos_tilt, away[1] * cos_tilt, -sin_tilt],
             ],
             centre: self.area.centre(),
-            scale: (self.area.width() / across).min(self.area.height() / (across * sin_tilt + tall * cos_tilt)),
+            scale: (self.area.width() / diagonal).min(self.area.height() / (diagonal * sin_tilt + height * cos_tilt)),
         }
     }
 
@@ -85,21 +91,24 @@ impl Drawing<'_> {
         for axis in 0..3 {
             let wall = [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]
                 .map(|[a, b]| corner([0, 1, 2].map(|other| [far[axis], a, b][(other + 3 - axis) % 3])));
-            pen.fill(&wall, faint(self.theme.ink, [0.02, 0.035, 0.05][axis]));
+            pen.fill(&wall, translucent(self.theme.ink, [0.02, 0.035, 0.05][axis]));
             pen.stroke(&wall, self.theme.grey(0.2).into(), 1.0);
         }
-        for (axis, own) in axes.into_iter().enumerate() {
+        for (axis, chart_axis) in axes.into_iter().enumerate() {
             let edge = |end: usize| match axis {
                 0 => [end, 1 - far[1], 0],
                 1 => [1 - far[0], end, 0],
                 _ => [far[0], 1 - far[1], end],
             };
             let [low, high] = [0, 1].map(|end| corner(edge(end)));
-            let mut write = |text: &str, share: f64, out: f64| {
-                pen.text(text, between(projection.centre, between(low, high, share), out), self.small(Align::Centre));
+            let mut write = |text: &str, t: f64, outwards: f64| {
+                let on_edge = lerp(low, high, t);
+                pen.text(text, lerp(projection.centre, on_edge, outwards), self.tick_style(Align::Centre));
             };
-            write(&own.label, 0.5, 1.27);
-            ticks(own, 4.0).iter().for_each(|(value, label)| write(label, own.share(*value), 1.1));
+            write(&chart_axis.label, 0.5, 1.27);
+            for (value, label) in ticks(chart_axis, 4.0) {
+                write(&label, chart_axis.share(value), 1.1);
+            }
         }
     }
 
@@ -107,27 +116,28 @@ impl Drawing<'_> {
         let mut faces = Vec::new();
         let mut distances = Vec::new();
         for shapes in all_shapes(self.plot).filter(|shapes| shapes.form == Form::Region && shapes.opacity == 1.0) {
-            for face in pieces(self.places(shapes), |place| place[0].is_nan()) {
-                let turned: Vec<Place> = face.iter().map(|&place| projection.turned(place)).collect();
-                // The turned axes are left-handed, which reverses the normal.
-                let facing = normal(&turned).map(|entry| -entry);
+            for face in pieces(self.points_3d(shapes), |point| point[0].is_nan()) {
+                let in_view: Vec<Point3> = face.iter().map(|&point| projection.to_view(point)).collect();
+                // The view's axes are left-handed, which reverses the normal.
+                let facing = normal(&in_view).map(|entry| -entry);
                 if facing[2] < 0.0 {
                     // The camera is always above, so nothing hides a roof, however far it reaches.
                     let is_roof = normal(face)[2] > 0.9999;
-                    distances.push(if is_roof {
-                        f64::MIN
-                    } else {
-                        turned.iter().map(|place| place[2]).sum::<f64>() / face.len() as f64
-                    });
+                    let mean_depth = in_view.iter().map(|point| point[2]).sum::<f64>() / face.len() as f64;
+                    distances.push(if is_roof { f64::MIN } else { mean_depth });
                     faces.push((shapes.tint, face, dot(&facing, &[-0.35, 0.72, -0.6])));
                 }
             }
         }
-        for (tint, face, light) in ranking(&distances).into_iter().rev().map(|index| faces[index]) {
-            let colour = mix([0; 3], mix(self.theme.paper, self.theme.tint(tint), 0.46), 0.8 + 0.2 * light);
-            let pixels: Vec<Point> = face.iter().chain(&face[..1]).map(|&place| projection.pixel(place)).collect();
+
+        // The painter's algorithm.
+        for index in ranking(&distances).into_iter().rev() {
+            let (tint, face, light) = faces[index];
+            let unlit = mix(self.theme.paper, self.theme.tint(tint), 0.46);
+            let colour = mix([0; 3], unlit, 0.8 + 0.2 * light);
+            let pixels: Vec<Point> = face.iter().chain(&face[..1]).map(|&point| projection.pixel(point)).collect();
             pen.fill(&pixels, colour.into());
-            // Without its outline, a small face would leave seams; a large one's outline has bridges across its holes.
+            // Without its outline, a small face would leave seams; a large one's outline has bridges diagonal its holes.
             if face.len() < 8 {
                 pen.stroke(&pixels, colour.into(), 0.7);
             }
@@ -141,7 +151,7 @@ impl Drawing<'_> {
         }
         self.draw_faces(pen, &projection);
         for shapes in all_shapes(self.plot).filter(|shapes| shapes.form != Form::Region || shapes.opacity < 1.0) {
-            let pixels: Vec<Point> = self.places(shapes).iter().map(|&place| projection.pixel(place)).collect();
+            let pixels: Vec<Point> = self.points_3d(shapes).iter().map(|&point| projection.pixel(point)).collect();
             self.draw_pixels(pen, shapes, &pixels, projection.scale);
         }
     }

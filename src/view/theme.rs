@@ -21,7 +21,9 @@ pub const DASHES: [&[f64]; 4] = [&[], &[6.0, 4.0], &[1.0, 3.5], &[8.0, 3.5, 1.0,
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Theme {
+    /// The background.
     pub paper: Rgb,
+    /// The text.
     pub ink: Rgb,
     /// The hue of landscapes.
     pub terrain: Rgb,
@@ -39,8 +41,8 @@ impl Default for Theme {
     }
 }
 
-pub fn mix(from: Rgb, to: Rgb, share: f64) -> Rgb {
-    [0, 1, 2].map(|i| (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * share + 0.5) as u8)
+pub fn mix(from: Rgb, to: Rgb, t: f64) -> Rgb {
+    [0, 1, 2].map(|i| (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * t + 0.5) as u8)
 }
 
 /// A basin's colour, paler towards level 1.
@@ -53,7 +55,7 @@ impl Theme {
         self.paper.iter().map(|&channel| u32::from(channel)).sum::<u32>() < 384
     }
 
-    /// Ink thinned to `strength`.
+    /// A grey between the background, at 0, and the text colour, at 1.
     pub fn grey(&self, strength: f64) -> Rgb {
         mix(self.paper, self.ink, strength)
     }
@@ -77,12 +79,13 @@ impl Theme {
         }
     }
 
-    /// A landscape's colour from its floor, at 0, to its heights, at 1.
+    /// The colour of a contour band, from the lowest, at 0, to the highest, at 1.
     pub fn band(&self, tint: Tint, level: f64) -> Rgb {
-        mix(self.paper, self.tint(tint), 0.02 + if self.is_dark() { 0.44 } else { 0.36 } * (1.0 - level))
+        let strength = if self.is_dark() { 0.44 } else { 0.36 };
+        mix(self.paper, self.tint(tint), 0.02 + strength * (1.0 - level))
     }
 
-    pub fn hairline(&self, tint: Tint) -> Rgb {
+    pub fn contour_colour(&self, tint: Tint) -> Rgb {
         mix(self.tint(tint), self.ink, 0.25)
     }
 

@@ -1,0 +1,92 @@
+//! Heat maps and their colour bars.
+
+use crate::geometry::Rect;
+use crate::pen::{Align, Pen};
+use crate::theme::faded;
+use crate::{Bitmap, Drawing};
+use talweg_core::report::{Heatmap, Layer, Paint, Plot, Point};
+use talweg_core::text::format_significant;
+
+/// The room that the colour bar takes below the axes.
+pub(super) const COLOUR_BAR_HEIGHT: f64 = 34.0;
+const COLOUR_BAR_SLICES: u32 = 48;
+
+pub(super) fn first_heatmap(plot: &Plot) -> Option<&Heatmap> {
+    for layer in &plot.layers {
+        if let Layer::Heatmap(heatmap) = layer {
+            return Some(heatmap);
+        }
+    }
+    None
+}
+
+fn paint_of(heatmap: &Heatmap, class: f64) -> Paint {
+    heatmap.keys.get(class as usize).map_or(Paint::Neutral, |key| key.paint)
+}
+
+impl Drawing<'_> {
+    /// The column and row of the cell under a pixel.
+    pub(super) fn cell_at(&self, heatmap: &Heatmap, pixel: Point) -> Option<[usize; 2]> {
+        let size = self.arrays.size(&heatmap.classes);
+        if size[0] == 0 || size != self.arrays.size(&heatmap.values) || !self.area.contains(pixel) {
+            return None;
+        }
+        let fractions = self.fractions(pixel);
+        let index = |axis: usize| ((fractions[axis] * size[axis] as f64) as usize).min(size[axis] - 1);
+        Some([index(0), index(1)])
+    }
+
+    pub(super) fn heatmap_bitmap(&self, heatmap: &Heatmap) -> Bitmap {
+        let [width, height] = self.arrays.size(&heatmap.classes);
+        // A bitmap begins with its top row.
+        let class_rows = self.arrays.get(&heatmap.classes).chunks(width.max(1)).rev();
+        let value_rows = self.arrays.get(&heatmap.values).chunks(width.max(1)).rev();
+
+        let mut rgba = Vec::with_capacity(4 * width * height);
+        for (classes, values) in class_rows.zip(value_rows) {
+            for (&class, &value) in classes.iter().zip(values) {
+                let [r, g, b] = self.theme.paint(paint_of(heatmap, class), heatmap.tone.level(value));
+                rgba.extend_from_slice(&[r, g, b, 255]);
+            }
+        }
+        Bitmap { width, height, rgba, smooth: false }
+    }
+
+    /// The hatching over the bitmap, and the colour bar.
+    pub(super) fn draw_heatmap(&self, pen: &mut dyn Pen, heatmap: &Heatmap) {
+        let classes = self.arrays.get(&heatmap.classes);
+        let [columns, _] = self.arrays.size(&heatmap.classes);
+        let is_hatched = |pixel| match self.cell_at(heatmap, pixel) {
+            Some([column, row]) => paint_of(heatmap, classes[row * columns + column]) == Paint::Hatched,
+            None => false,
+        };
+        self.hatch(pen, &is_hatched);
+
+        if self.arrays.get(&heatmap.values).iter().any(|value| !value.is_nan()) {
+            self.draw_colour_bar(pen, heatmap);
+        }
+    }
+
+    fn draw_colour_bar(&self, pen: &mut dyn Pen, heatmap: &Heatmap) {
+        let width = (0.45 * self.area.width()).min(200.0);
+        let left = self.area.right - width - 10.0;
+        let y = self.area.bottom + 44.0;
+
+        let has_ramp = heatmap.keys.iter().any(|key| key.paint == Paint::Ramp);
+        let slices = f64::from(COLOUR_BAR_SLICES);
+        for slice in 0..COLOUR_BAR_SLICES {
+            let level = (f64::from(slice) + 0.5) / slices;
+            let colour = if has_ramp { self.theme.paint(Paint::Ramp, level) } else { faded([90, 104, 120], level) };
+            let rect = Rect::around([left + level * width, y], width / slices + 0.6, 8.0);
+            pen.fill(&rect.outline(), colour.into());
+        }
+
+        for level in [0.0, 0.5, 1.0] {
+            let value = heatmap.tone.value(level);
+            let digits = if heatmap.tone.high - heatmap.tone.low < 0.1 * value.abs() { 5 } else { 2 };
+            let label = format_significant(value, digits);
+            pen.text(&label, [left + level * width, y + 13.0], self.tick_style(Align::Centre));
+        }
+        pen.text(&heatmap.label, [left - 8.0, y], self.tick_style(Align::Right));
+    }
+}
