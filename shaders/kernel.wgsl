@@ -1,5 +1,5 @@
-// One invocation runs a cell's whole loop in its registers. src/kernel/wgsl.rs fills in the braces, and
-// src/kernel/cpu.rs is the twin.
+// One invocation runs a cell's whole loop in its registers. src/core/kernel/wgsl.rs fills in the braces, and
+// src/core/kernel/cpu.rs is the CPU version.
 
 // Mirrors the header in src/gpu/launch.rs.
 struct Launch {
@@ -28,8 +28,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let steps = launch.steps;
     let t_table = launch.t_table;
     var t = 0u;
-    // Several cells go abreast until one of them stops. From there each goes on alone.
-    // {abreast}
+    // Several cells run in lockstep until one of them stops. From that step each continues alone.
+    // {lockstep}
     let parting = t;
     for (var entry = first; entry < end; entry++) {
         let cell = cells[entry];

@@ -1,4 +1,4 @@
-// The primitives of src/scalar.rs whose WGSL namesakes are missing, loose or wrong at the edges.
+// The primitives of src/core/scalar.rs whose WGSL built-ins are missing, inaccurate or wrong at the edges.
 
 // By the exponent's bits, because `x != x` may be optimized away.
 fn is_finite(x: f32) -> bool {

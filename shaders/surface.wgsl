@@ -1,4 +1,4 @@
-// A landscape as a lit surface with contour bands. src/view/surface/raster.rs is the twin.
+// A landscape as a lit surface with contour bands. src/view/surface/raster.rs is the CPU version.
 
 // Mirrors `Scene` in src/view/surface/mod.rs. Each colour's fourth entry is the number of bands.
 struct Style {

@@ -1,4 +1,4 @@
-//! Why something did not give a result.
+//! The error type.
 
 use serde::Serialize;
 use std::fmt;
@@ -76,11 +76,11 @@ impl fmt::Display for InputError {
         out.write_str(&self.message)?;
         let Some(span) = &self.span else { return Ok(()) };
         let first = span.start.saturating_sub(CONTEXT);
-        let shown = self.text.chars().skip(first).take(2 * CONTEXT);
-        let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let excerpt = self.text.chars().skip(first).take(2 * CONTEXT);
+        let excerpt: String = excerpt.map(|c| if c.is_control() { ' ' } else { c }).collect();
         let indent = " ".repeat(span.start - first);
         let carets = "^".repeat(span.len().clamp(1, CONTEXT));
-        write!(out, " (character {})\n    {shown}\n    {indent}{carets}", span.start + 1)
+        write!(out, " (character {})\n    {excerpt}\n    {indent}{carets}", span.start + 1)
     }
 }
 
@@ -88,9 +88,9 @@ impl fmt::Display for InputError {
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_ascii_lowercase().chars().take(64).collect();
     let initials: String = typed.split(['_', '-', ' ']).filter_map(|word| word.chars().next()).collect();
-    let likeness = |candidate: &str| {
+    let similarity = |candidate: &str| {
         // Initials catch `learning_rate` for `lr`.
         if initials.len() > 1 && candidate == initials { 1.0 } else { strsim::jaro_winkler(&typed, candidate) }
     };
-    candidates.into_iter().reduce(|best, next| if likeness(next) > likeness(best) { next } else { best })
+    candidates.into_iter().reduce(|best, next| if similarity(next) > similarity(best) { next } else { best })
 }

@@ -18,7 +18,7 @@ pub struct Job {
     pub loop_passes: usize,
 }
 
-/// What a method needs from whoever runs it.
+/// Gives a method cancellation and access to the GPU.
 pub trait Executor {
     /// A place where the run may pause or end.
     fn checkpoint(&self) -> Task<'_, Result<()>>;
@@ -36,7 +36,7 @@ pub trait Executor {
 pub struct OnCpu;
 
 impl OnCpu {
-    /// The result of work that has this executor.
+    /// Runs a future that uses this executor, and so never has to wait.
     pub fn finish<T>(work: impl Future<Output = T>) -> T {
         let mut work = std::pin::pin!(work);
         let mut context = std::task::Context::from_waker(std::task::Waker::noop());

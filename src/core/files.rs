@@ -1,4 +1,4 @@
-//! Some files that belong together, and that may be too large to read at once.
+//! A set of files, such as a checkpoint's, that are read in ranges because they may be large.
 
 use crate::error::{Error, Result};
 use crate::executor::Task;
@@ -33,7 +33,7 @@ impl<Bytes: AsRef<[u8]>> Files for Vec<(&str, Bytes)> {
 #[cfg(not(target_arch = "wasm32"))]
 impl Files for std::path::PathBuf {
     fn list(&self) -> Vec<(String, u64)> {
-        // A hub's cache holds links, which `metadata` of the path follows.
+        // Hugging Face's cache holds symbolic links, which `metadata` of the path follows.
         let listed = |entry: std::fs::DirEntry| {
             let size = entry.path().metadata().ok().filter(std::fs::Metadata::is_file)?.len();
             Some((entry.file_name().into_string().ok()?, size))
@@ -46,17 +46,22 @@ impl Files for std::path::PathBuf {
     fn read<'a>(&'a self, name: &'a str, range: Range<u64>) -> Task<'a, Result<Vec<u8>>> {
         use std::io::{Read, Seek, SeekFrom};
         Box::pin(async move {
+            let unreadable = |error| Error::input(format!("Cannot read {name}: {error}."));
+            let mut file = std::fs::File::open(self.join(name)).map_err(unreadable)?;
+            file.seek(SeekFrom::Start(range.start)).map_err(unreadable)?;
+
             let mut bytes = vec![0; (range.end - range.start) as usize];
-            let read = std::fs::File::open(self.join(name))
-                .and_then(|mut file| file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)));
-            read.map(|()| bytes).map_err(|error| Error::input(format!("Cannot read {name}: {error}.")))
+            file.read_exact(&mut bytes).map_err(unreadable)?;
+            Ok(bytes)
         })
     }
 
     fn stamp(&self) -> String {
-        let changed = |(name, size): (String, u64)| {
-            (self.join(&name).metadata().and_then(|file| file.modified()).ok(), name, size)
-        };
-        format!("{:?}", Vec::from_iter(self.list().into_iter().map(changed)))
+        let mut files = Vec::new();
+        for (name, size) in self.list() {
+            let modified = self.join(&name).metadata().and_then(|file| file.modified()).ok();
+            files.push((modified, name, size));
+        }
+        format!("{files:?}")
     }
 }

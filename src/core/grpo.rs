@@ -3,21 +3,22 @@
 const CLIP: f64 = 0.2;
 
 /// A_i = (r_i − mean r)/(std r + 1e-4), for the rewards of one group of at least two.
-pub fn advantages(rewards: &[f64], divides: bool) -> Vec<f64> {
+pub fn advantages(rewards: &[f64], normalize: bool) -> Vec<f64> {
     // Differences from the first are exactly 0 in a flat group, where a rounded mean would be magnified.
     let count = rewards.len() as f64;
     let offsets = rewards.iter().map(|reward| reward - rewards[0]);
     let mean = offsets.clone().sum::<f64>() / count;
     let deviation = (offsets.clone().map(|offset| (offset - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
-    offsets.map(|offset| (offset - mean) / if divides { deviation + 1e-4 } else { 1.0 }).collect()
+    let scale = if normalize { deviation + 1e-4 } else { 1.0 };
+    offsets.map(|offset| (offset - mean) / scale).collect()
 }
 
 /// PPO's min(ρA, clip(ρ)A) for one token, and its derivative in the token's log-probability.
 pub fn surrogate(logp: f64, old_logp: f64, advantage: f64) -> (f64, f64) {
     let rho = libm::exp(logp - old_logp);
-    let free = rho * advantage;
+    let unclipped = rho * advantage;
     let clipped = rho.clamp(1.0 - CLIP, 1.0 + CLIP) * advantage;
-    if free <= clipped { (free, free) } else { (clipped, 0.0) }
+    if unclipped <= clipped { (unclipped, unclipped) } else { (clipped, 0.0) }
 }
 
 /// The log-probabilities of a response's tokens under three policies, and its advantage.
@@ -28,31 +29,33 @@ pub struct Response<'a> {
     pub advantage: f64,
 }
 
-/// The mean over responses of the token mean of −surrogate + β·k, and its slopes in all log-probabilities, in order.
+/// The mean over responses of the token mean of −surrogate + β·k, and its gradient in all log-probabilities, in order.
 pub fn loss(responses: &[Response], beta: f64) -> (f64, Vec<f64>) {
     let mut loss = 0.0;
-    let mut slopes = vec![];
+    let mut gradient = vec![];
     for Response { logp, old_logp, ref_logp, advantage } in responses {
-        let share = 1.0 / (responses.len() * logp.len()) as f64;
+        let weight = 1.0 / (responses.len() * logp.len()) as f64;
         for t in 0..logp.len() {
-            let (gain, slope) = surrogate(logp[t], old_logp[t], *advantage);
+            let (objective, derivative) = surrogate(logp[t], old_logp[t], *advantage);
             let delta = ref_logp[t] - logp[t];
-            loss += share * (-gain + beta * (libm::expm1(delta) - delta));
-            slopes.push(share * (-slope - beta * libm::expm1(delta)));
+            loss += weight * (-objective + beta * (libm::expm1(delta) - delta));
+            gradient.push(weight * (-derivative - beta * libm::expm1(delta)));
         }
     }
-    (loss, slopes)
+    (loss, gradient)
 }
 
-/// The slopes for the one update that a batch gets, in which the old policy is the present one. The log-probabilities
-/// are those of responses of these `lengths`, one after another.
+/// The loss's gradient for the one update that a batch gets, in which the old policy is the current one. The
+/// log-probabilities are those of responses of these `lengths`, one after another.
 pub fn slopes([logp, ref_logp]: [&[f64]; 2], lengths: &[usize], advantages: &[f64], beta: f64) -> Vec<f64> {
-    let mut end = 0;
-    let response = |(length, &advantage): (&usize, &f64)| {
-        end += length;
-        let logp = &logp[end - length..end];
-        let ref_logp = &ref_logp[end - length..end];
-        Response { logp, old_logp: logp, ref_logp, advantage }
-    };
-    loss(&lengths.iter().zip(advantages).map(response).collect::<Vec<_>>(), beta).1
+    let mut responses = Vec::new();
+    let mut start = 0;
+    for (length, &advantage) in lengths.iter().zip(advantages) {
+        let end = start + length;
+        let logp = &logp[start..end];
+        responses.push(Response { logp, old_logp: logp, ref_logp: &ref_logp[start..end], advantage });
+        start = end;
+    }
+    let (_, gradient) = loss(&responses, beta);
+    gradient
 }

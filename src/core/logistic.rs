@@ -4,16 +4,18 @@ use crate::input::Dataset;
 use crate::optim::{FullOracle, Oracle};
 use crate::random::{Distribution, Stream};
 use crate::scalar::dot;
+use crate::vectors::add_scaled;
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Logistic {
     /// Each example's features and a constant, times its label of ±1.
     rows: Arc<[Vec<f64>]>,
-    /// The weights of the penalties ‖x‖²/2 and Σ x²/(1 + x²).
+    /// The weight of the penalty ‖x‖²/2.
     ridge: f64,
-    bump: f64,
-    /// For the methods that draw.
+    /// The weight of the penalty Σ x²/(1 + x²).
+    nonconvex: f64,
+    /// For the stochastic methods.
     pub stream: Stream,
 }
 
@@ -26,14 +28,14 @@ pub fn softplus(z: f64) -> f64 {
 }
 
 impl Logistic {
-    /// Tells the last class of `data` from the others.
-    pub fn new(data: &Dataset, ridge: f64, bump: f64) -> Self {
+    /// The last class of `data` is positive, and all others are negative.
+    pub fn new(data: &Dataset, ridge: f64, nonconvex: f64) -> Self {
         let positive = data.classes.len().saturating_sub(1) as f64;
         let signed = |(row, &label): (&Vec<f64>, &f64)| {
             row.iter().chain(&[1.0]).map(|&value| if label == positive { value } else { -value }).collect()
         };
         let rows = data.rows.iter().zip(&data.targets).map(signed).collect();
-        Self { rows, ridge, bump, stream: Stream::new(0, "", &[]) }
+        Self { rows, ridge, nonconvex, stream: Stream::new(0, "", &[]) }
     }
 
     pub fn dimension(&self) -> usize {
@@ -47,16 +49,19 @@ impl Logistic {
 
 impl Oracle<f64> for Logistic {
     fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
-        let mut g: Vec<f64> = x.iter().map(|x| self.ridge * x + 2.0 * self.bump * x / (1.0 + x * x).powi(2)).collect();
+        let mut g: Vec<f64> =
+            x.iter().map(|x| self.ridge * x + 2.0 * self.nonconvex * x / (1.0 + x * x).powi(2)).collect();
         for row in self.rows.iter() {
-            let pull = sigmoid(-dot(row, x)) / self.count();
-            g.iter_mut().zip(row).for_each(|(g, value)| *g -= pull * value);
+            let weight = sigmoid(-dot(row, x)) / self.count();
+            for (g, value) in g.iter_mut().zip(row) {
+                *g -= weight * value;
+            }
         }
         g
     }
 
     fn loss(&mut self, x: &[f64]) -> f64 {
-        let penalty: f64 = x.iter().map(|x| x * x * (self.ridge / 2.0 + self.bump / (1.0 + x * x))).sum();
+        let penalty: f64 = x.iter().map(|x| x * x * (self.ridge / 2.0 + self.nonconvex / (1.0 + x * x))).sum();
         self.rows.iter().map(|row| softplus(-dot(row, x))).sum::<f64>() / self.count() + penalty
     }
 
@@ -70,13 +75,13 @@ impl FullOracle for Logistic {
         let mut hessian = vec![vec![0.0; x.len()]; x.len()];
         for row in self.rows.iter() {
             let p = sigmoid(dot(row, x));
-            for (line, first) in hessian.iter_mut().zip(row) {
-                let weight = first * p * (1.0 - p) / self.count();
-                line.iter_mut().zip(row).for_each(|(entry, second)| *entry += weight * second);
+            for (hessian_row, value) in hessian.iter_mut().zip(row) {
+                let weight = value * p * (1.0 - p) / self.count();
+                add_scaled(hessian_row, weight, row);
             }
         }
         for (index, x) in x.iter().enumerate() {
-            hessian[index][index] += self.ridge + self.bump * (2.0 - 6.0 * x * x) / (1.0 + x * x).powi(3);
+            hessian[index][index] += self.ridge + self.nonconvex * (2.0 - 6.0 * x * x) / (1.0 + x * x).powi(3);
         }
         hessian
     }

@@ -1,4 +1,4 @@
-//! The standard normal law, far into its tail.
+//! The standard normal distribution, accurate far into its tail.
 
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -10,7 +10,7 @@ pub fn cdf(z: f64) -> f64 {
     libm::erfc(-z / SQRT_2) / 2.0
 }
 
-/// h(z) = φ(z) + zΦ(z): the expected improvement of a unit normal whose mean is z above the mark.
+/// h(z) = φ(z) + zΦ(z): the expected improvement of a unit normal whose mean is z above the best value so far.
 pub fn h(z: f64) -> f64 {
     libm::exp(log_density(z)) + z * cdf(z)
 }

@@ -18,7 +18,7 @@ fn mix(value: u64) -> u64 {
     z ^ (z >> 31)
 }
 
-fn unit(bits: u64) -> f64 {
+fn unit_interval(bits: u64) -> f64 {
     ((bits >> 12) as f64 + 0.5) / (1_u64 << 52) as f64
 }
 
@@ -26,32 +26,33 @@ fn unit(bits: u64) -> f64 {
 pub fn draw(distribution: Distribution, seed: u64, step: u64, index: u64) -> f64 {
     let bits = mix(mix(mix(seed) ^ step) ^ index);
     match distribution {
-        Distribution::Uniform => unit(bits),
+        Distribution::Uniform => unit_interval(bits),
         // Box-Muller.
         Distribution::Normal => {
-            (-2.0 * libm::log(unit(bits))).sqrt() * libm::cos(std::f64::consts::TAU * unit(mix(bits)))
+            (-2.0 * libm::log(unit_interval(bits))).sqrt() * libm::cos(std::f64::consts::TAU * unit_interval(mix(bits)))
         }
     }
 }
 
-/// Draws in sequence, for methods that are sequential anyway. Streams of one seed are told apart by their `lane`.
+/// Draws in sequence, for methods that are sequential anyway. One seed has many independent streams.
 #[derive(Clone, Debug)]
 pub struct Stream {
     seed: u64,
-    lane: u64,
+    id: u64,
     drawn: u64,
 }
 
 impl Stream {
-    /// `purpose` and `numbers` name the lane, as in `("restart", &[3])`.
+    /// `purpose` and `numbers` identify the stream, as in `("restart", &[3])`.
     pub fn new(seed: u64, purpose: &str, numbers: &[usize]) -> Self {
         let words = purpose.bytes().map(u64::from).chain(numbers.iter().map(|&number| number as u64));
-        Self { seed, lane: words.fold(0, |lane, word| mix(lane) ^ word), drawn: 0 }
+        let id = words.fold(0, |id, word| mix(id) ^ word);
+        Self { seed, id, drawn: 0 }
     }
 
     pub fn draw(&mut self, distribution: Distribution) -> f64 {
         self.drawn += 1;
-        draw(distribution, self.seed, self.lane, self.drawn)
+        draw(distribution, self.seed, self.id, self.drawn)
     }
 
     pub fn uniform(&mut self) -> f64 {
@@ -62,7 +63,7 @@ impl Stream {
         self.draw(Distribution::Normal)
     }
 
-    /// A point of the unit cube.
+    /// A point of the unit_interval cube.
     pub fn point(&mut self, dimension: usize) -> Vec<f64> {
         (0..dimension).map(|_| self.uniform()).collect()
     }
@@ -83,14 +84,17 @@ impl Stream {
         crate::scalar::ranking(&self.point(count))
     }
 
-    /// An index, with a chance in proportion to its weight.
+    /// An index, with a probability in proportion to its weight.
     pub fn weighted(&mut self, weights: &[f64]) -> usize {
-        let mut left = self.uniform() * weights.iter().sum::<f64>();
-        let reaches = |weight: &f64| {
-            left -= weight;
-            left < 0.0
-        };
-        weights.iter().position(reaches).unwrap_or(0)
+        let mut remaining = self.uniform() * weights.iter().sum::<f64>();
+        for (index, weight) in weights.iter().enumerate() {
+            remaining -= weight;
+            if remaining < 0.0 {
+                return index;
+            }
+        }
+        // No weight is positive, or one is NaN.
+        0
     }
 
     /// Gamma with rate 1 (Marsaglia and Tsang, 2000).
@@ -113,13 +117,13 @@ impl Stream {
         first / (first + self.gamma(b))
     }
 
-    /// √(χ²/ν), by which a normal draw is divided to give Student's t with ν degrees of freedom.
-    pub fn student_scale(&mut self, freedom: f64) -> f64 {
-        (2.0 * self.gamma(freedom / 2.0) / freedom).sqrt()
+    /// √(χ²/ν), by which a normal draw is divided to give Student's t with ν degrees of degrees_of_freedom.
+    pub fn student_scale(&mut self, degrees_of_freedom: f64) -> f64 {
+        (2.0 * self.gamma(degrees_of_freedom / 2.0) / degrees_of_freedom).sqrt()
     }
 }
 
-/// A point of a scrambled Sobol sequence in the unit cube, of at most 256 dimensions.
+/// A point of a scrambled Sobol sequence in the unit_interval cube, of at most 256 dimensions.
 pub fn sobol(seed: u64, index: usize, dimension: usize) -> Vec<f64> {
     let coordinate = |axis| sobol_burley::sample(index as u32 % (1 << 16), axis as u32, mix(seed) as u32);
     (0..dimension).map(|axis| coordinate(axis).into()).collect()
@@ -136,7 +140,7 @@ mod tests {
     }
 
     #[test]
-    fn draws_have_their_laws_moments() {
+    fn draws_have_their_distributions_moments() {
         let (mean, variance) = moments(Distribution::Uniform);
         assert!((mean - 0.5).abs() < 0.005 && (variance - 1.0 / 12.0).abs() < 0.002);
         let (mean, variance) = moments(Distribution::Normal);

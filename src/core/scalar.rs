@@ -203,16 +203,24 @@ pub fn ranking(values: &[f64]) -> Vec<usize> {
 
 /// `items` in the order of their keys.
 pub fn sorted_by<T: Clone>(items: &[T], key: impl Fn(&T) -> f64) -> Vec<T> {
-    ranking(&items.iter().map(key).collect::<Vec<_>>()).into_iter().map(|index| items[index].clone()).collect()
+    let keys: Vec<f64> = items.iter().map(key).collect();
+    ranking(&keys).into_iter().map(|index| items[index].clone()).collect()
 }
 
-/// The index of the first largest value, passing over NaN; 0 if there is none.
+/// The index of the first largest value, ignoring NaN; 0 if there is none.
 pub fn arg_max(values: impl IntoIterator<Item = f64>) -> usize {
-    let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), better).0
+    let mut best = 0;
+    let mut max = f64::NEG_INFINITY;
+    for (index, value) in values.into_iter().enumerate() {
+        if value > max {
+            best = index;
+            max = value;
+        }
+    }
+    best
 }
 
-/// The least and the greatest of the finite values.
+/// The minimum and the maximum of the finite values.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     let finite = values.into_iter().filter(|value| value.is_finite());
     finite.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])

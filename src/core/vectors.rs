@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Four sums side by side, which the compiler can turn into SIMD as it may not a single one.
+/// The dot product, as four partial sums. The compiler may not reorder a single sum, and so could not vectorize it.
 pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     let (a, a_rest) = a.as_chunks::<4>();
     let (b, b_rest) = b.as_chunks::<4>();
@@ -12,33 +12,40 @@ pub fn inner(a: &[f64], b: &[f64]) -> f64 {
 
 /// sum ← sum + factor·term.
 pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += factor * term);
+    for (sum, term) in sum.iter_mut().zip(term) {
+        *sum += factor * term;
+    }
 }
 
 pub fn softmax(logits: &[f64]) -> Vec<f64> {
-    let top = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let mut chances: Vec<f64> = logits.iter().map(|logit| libm::exp(logit - top)).collect();
-    let total: f64 = chances.iter().sum();
-    chances.iter_mut().for_each(|chance| *chance /= total);
-    chances
+    let max = logits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut probabilities: Vec<f64> = logits.iter().map(|logit| libm::exp(logit - max)).collect();
+    let total: f64 = probabilities.iter().sum();
+    for probability in &mut probabilities {
+        *probability /= total;
+    }
+    probabilities
 }
 
 /// For each row of `logits`: its cross-entropy, and the gradient of that in the row.
 pub fn cross_entropies(logits: &[f64], labels: &[usize]) -> (Vec<f64>, Vec<Vec<f64>>) {
     let row = |(logits, &label): (&[f64], &usize)| {
-        let mut slope = softmax(logits);
+        let mut gradient = softmax(logits);
         let top = crate::scalar::arg_max(logits.iter().copied());
-        let loss = logits[top] - logits[label] - libm::log(slope[top]);
-        slope[label] -= 1.0;
-        (loss, slope)
+        let loss = logits[top] - logits[label] - libm::log(gradient[top]);
+        gradient[label] -= 1.0;
+        (loss, gradient)
     };
     logits.chunks(logits.len() / labels.len()).zip(labels).map(row).unzip()
 }
 
 /// The rows one after another, each times its factor.
 pub fn scaled_rows(rows: &[Vec<f64>], factor: impl Fn(usize) -> f64) -> Vec<f64> {
-    let scaled = |(index, row): (usize, &Vec<f64>)| row.iter().map(|entry| factor(index) * entry).collect::<Vec<_>>();
-    rows.iter().enumerate().flat_map(scaled).collect()
+    let mut scaled = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        scaled.extend(row.iter().map(|entry| factor(index) * entry));
+    }
+    scaled
 }
 
 /// A matrix within the weights, row by row, with a row for each output.

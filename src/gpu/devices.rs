@@ -13,7 +13,7 @@ pub struct Devices(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
-    found: Option<GpuResult<Arc<Gpu>>>,
+    result: Option<GpuResult<Arc<Gpu>>>,
     /// Present while a request is under way. Dropping a sender wakes its caller.
     waiting: Option<Vec<oneshot::Sender<()>>>,
 }
@@ -21,7 +21,7 @@ struct State {
 impl Devices {
     /// For a host that knows that there is no GPU, and why.
     pub fn without_gpu(reason: &str) -> Self {
-        Self(Arc::new(Mutex::new(State { found: Some(Err(reason.into())), waiting: None })))
+        Self(Arc::new(Mutex::new(State { result: Some(Err(reason.into())), waiting: None })))
     }
 
     /// [`without_gpu`](Self::without_gpu) if there is an `obstacle`, and otherwise the default.
@@ -35,23 +35,23 @@ impl Devices {
     }
 
     pub async fn gpu(&self) -> GpuResult<Arc<Gpu>> {
-        let (sender, request_over) = oneshot::channel();
-        let is_under_way = self.state().waiting.as_mut().map(|waiting| waiting.push(sender)).is_some();
-        if is_under_way {
-            request_over.await.ok();
+        let (sender, request_finished) = oneshot::channel();
+        let is_pending = self.state().waiting.as_mut().map(|waiting| waiting.push(sender)).is_some();
+        if is_pending {
+            request_finished.await.ok();
         }
         {
             let mut state = self.state();
-            match &state.found {
+            match &state.result {
                 Some(Ok(gpu)) if gpu.failure().is_some() => {}
-                Some(found) => return found.clone(),
+                Some(result) => return result.clone(),
                 None => {}
             }
             state.waiting = Some(vec![]);
         }
-        let found = Gpu::request().await.map(Arc::new);
-        *self.state() = State { found: Some(found.clone()), waiting: None };
-        found
+        let result = Gpu::request().await.map(Arc::new);
+        *self.state() = State { result: Some(result.clone()), waiting: None };
+        result
     }
 }
 

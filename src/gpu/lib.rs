@@ -73,7 +73,7 @@ impl Gpu {
         pipeline
     }
 
-    pub fn shader(&self, source: &str) -> wgpu::ShaderModule {
+    fn shader(&self, source: &str) -> wgpu::ShaderModule {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -91,14 +91,14 @@ impl Gpu {
         }))
     }
 
-    pub fn buffer_of<T: bytemuck::Pod>(&self, contents: &[T], usage: wgpu::BufferUsages) -> OwnedBuffer {
+    fn buffer_of<T: bytemuck::Pod>(&self, contents: &[T], usage: wgpu::BufferUsages) -> OwnedBuffer {
         let buffer = self.buffer(size_of_val(contents), usage | wgpu::BufferUsages::COPY_DST);
         self.queue.write_buffer(&buffer.0, 0, bytemuck::cast_slice(contents));
         buffer
     }
 
     /// Binds `buffers` in order, from binding 0.
-    pub fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[&OwnedBuffer]) -> wgpu::BindGroup {
+    fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[&OwnedBuffer]) -> wgpu::BindGroup {
         let entries = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.0.as_entire_binding() });
@@ -109,7 +109,26 @@ impl Gpu {
         })
     }
 
-    /// The contents of a mappable buffer, once the work submitted so far is done.
+    /// Ends `encoder` by copying `count` numbers of `source` into a buffer that can be read back, and submits it.
+    fn submit_with_readback(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        source: &OwnedBuffer,
+        count: usize,
+    ) -> OwnedBuffer {
+        let staging = self.buffer(4 * count, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        encoder.copy_buffer_to_buffer(&source.0, 0, &staging.0, 0, 4 * count as u64);
+        self.queue.submit([encoder.finish()]);
+        staging
+    }
+
+    /// The first `count` numbers of a staging buffer of `f32`.
+    async fn read_numbers(&self, buffer: &OwnedBuffer, count: usize) -> Result<Vec<f64>, String> {
+        let numbers = self.read::<f32>(buffer).await?;
+        Ok(numbers.into_iter().take(count).map(f64::from).collect())
+    }
+
+    /// The contents of a mappable buffer, once the work submitted so far is output.
     pub async fn read<T: bytemuck::Pod>(&self, buffer: &OwnedBuffer) -> Result<Vec<T>, String> {
         let lost = || self.failure().unwrap_or_else(|| "the GPU device was lost".into());
         let (sender, mapped) = oneshot::channel();
@@ -159,28 +178,28 @@ impl Device for Gpu {
 }
 
 /// Infinities become the largest finite number, since drivers may assume that there are none.
-fn narrowed(value: f64) -> f32 {
-    (value as f32).clamp(f32::MIN, f32::MAX)
+fn to_finite_f32(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| (value as f32).clamp(f32::MIN, f32::MAX)).collect()
 }
 
 /// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
-async fn checked<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
+async fn with_error_scopes<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
     if let Some(failure) = gpu.failure() {
         return Err(failure);
     }
     let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
         .map(|filter| gpu.device.push_error_scope(filter));
-    let done = work();
+    let output = work();
     // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
-    let verdicts: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
-    for verdict in verdicts {
-        if let Some(error) = verdict.await {
-            // Native wgpu tells of a lost device only when it is polled.
+    let errors: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    for error in errors {
+        if let Some(error) = error.await {
+            // Native wgpu reports a lost device only when it is polled.
             gpu.device.poll(wgpu::PollType::Poll).ok();
             return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
         }
     }
-    Ok(done)
+    Ok(output)
 }
 
 /// A buffer that is freed when dropped. A browser would otherwise keep it until its garbage collector runs.

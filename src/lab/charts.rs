@@ -22,7 +22,8 @@ pub fn axis_around(label: &str, values: impl IntoIterator<Item = f64>, margin: f
 }
 
 pub fn log_axis_around(label: &str, values: impl IntoIterator<Item = f64>) -> Axis {
-    Axis::new(label, axis_around("", values.into_iter().map(libm::log), 0.04).range.map(libm::exp), true)
+    let log_range = axis_around("", values.into_iter().map(libm::log), 0.04).range;
+    Axis::new(label, log_range.map(libm::exp), true)
 }
 
 pub fn plot(axes: [Axis; 2], aspect: f64, layers: Vec<Layer>) -> Plot {
@@ -49,21 +50,23 @@ pub fn falling_axis(label: &str, first: f64, values: impl IntoIterator<Item = f6
     log_axis_around(label, values.into_iter().map(|value| value.clamp(1e-14 * first, 1e3 * first)).chain([first]))
 }
 
-/// A figure that `picture` gives a title and a plot at some steps of a timeline, and at its `last`.
+/// A figure with frames at some steps of a timeline, up to its `last`. `draw` gives a step's title and plot.
 pub fn animated(
     id: &str,
     caption: impl Into<String>,
     last: usize,
-    picture: &mut dyn FnMut(usize) -> (String, Plot),
+    draw: &mut dyn FnMut(usize) -> (String, Plot),
 ) -> Figure {
-    // The timeline plays its early steps slowly.
-    let steps = std::iter::successors(Some(0), |step| Some(step + 1 + step / 24)).take_while(|&step| step < last);
-    let frame = |from| {
-        let (title, plot) = picture(from);
-        Frame { has_handles: true, from, title, body: Body::Plot(plot) }
-    };
-    let frames = steps.map(frame).collect();
-    let (title, plot) = picture(last);
+    // The timeline plays its early steps slowly, so they get more frames.
+    let mut frames = Vec::new();
+    let mut step = 0;
+    while step < last {
+        let (title, plot) = draw(step);
+        frames.push(Frame { has_handles: true, from: step, title, body: Body::Plot(plot) });
+        step += 1 + step / 24;
+    }
+
+    let (title, plot) = draw(last);
     Figure { frames, ..Figure::new(id, title, caption, Body::Plot(plot)) }
 }
 
@@ -95,7 +98,7 @@ impl Repeated {
     }
 }
 
-/// Says how [`quartile_layers`] sums up so many seeds.
+/// The caption of [`quartile_layers`].
 pub fn quartile_caption(seeds: usize) -> String {
     if seeds == 1 { "One seed.".into() } else { format!("Medians over {seeds} seeds, with the quartiles shaded.") }
 }
@@ -105,20 +108,23 @@ pub fn quartile_layers(arrays: &mut Arrays, x: &[f64], methods: &[Repeated]) -> 
     let mut bands = Vec::new();
     let mut medians = Vec::new();
     let mut values = Vec::new();
+    // The first method is drawn last, on top.
     for method in methods.iter().rev().filter(|method| !method.curves.is_empty()) {
-        let quartiles: Vec<[f64; 3]> =
-            (0..x.len()).map(|step| [0.25, 0.5, 0.75].map(|share| quantile(&method.at(step), share))).collect();
-        let known: Vec<(f64, [f64; 2])> = x
-            .iter()
-            .zip(&quartiles)
-            .map(|(&x, &[low, _, high])| (x, [low, high]))
-            .filter(|(_, [low, high])| (low + high).is_finite())
-            .collect();
-        let (known_x, ends): (Vec<f64>, Vec<[f64; 2]>) = known.into_iter().unzip();
-        bands.push(band(arrays, &known_x, &ends, Tint::Colour(method.colour)).faint(0.11).into());
-        let middle: Vec<Point> = x.iter().zip(&quartiles).map(|(&x, quartiles)| [x, quartiles[1]]).collect();
-        medians.push(curve(arrays, method.title, swatch(method.colour), &middle));
-        values.extend(quartiles.into_flattened());
+        let mut band_x = Vec::new();
+        let mut band_ends = Vec::new();
+        let mut median_points = Vec::new();
+        for (step, &x) in x.iter().enumerate() {
+            let at_step = method.at(step);
+            let [low, median, high] = [0.25, 0.5, 0.75].map(|q| quantile(&at_step, q));
+            if (low + high).is_finite() {
+                band_x.push(x);
+                band_ends.push([low, high]);
+            }
+            median_points.push([x, median]);
+            values.extend([low, median, high]);
+        }
+        bands.push(band(arrays, &band_x, &band_ends, Tint::Colour(method.colour)).faint(0.11).into());
+        medians.push(curve(arrays, method.title, swatch(method.colour), &median_points));
     }
     ([bands, medians].concat(), values)
 }
@@ -129,12 +135,8 @@ pub fn row(colour: Option<usize>, cells: Vec<String>) -> Row {
 }
 
 pub fn table(id: &str, title: &str, caption: impl Into<String>, columns: &[impl AsRef<str>], rows: Vec<Row>) -> Figure {
-    Figure::new(
-        id,
-        title,
-        caption,
-        Body::Table(Table { columns: columns.iter().map(|name| name.as_ref().into()).collect(), rows }),
-    )
+    let columns = columns.iter().map(|name| name.as_ref().into()).collect();
+    Figure::new(id, title, caption, Body::Table(Table { columns, rows }))
 }
 
 /// “1 seed”, “5 seeds”.

@@ -3,7 +3,7 @@
 use crate::{Experiment, Runner};
 use serde::Serialize;
 use serde_json::Value;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Param, Range, Reader, Shortcut};
@@ -26,12 +26,13 @@ pub fn read_preset(reader: &mut Reader, presets: Vec<Preset>, default: &str) -> 
     let in_use = reader.peek("preset").and_then(Value::as_str).unwrap_or(default);
     let offered = presets.iter().filter(|(id, ..)| !["quick", "custom"].contains(id) || *id == in_use);
     let options = offered.map(|(id, title, _)| Choice::new(id, title)).collect();
-    let id = reader.choice(
-        Param::new("preset", "Experiment", "Gives the other keys their defaults.").main(),
-        options,
-        default,
-    )?;
-    reader.preset = presets.into_iter().find(|preset| preset.0 == id).map_or(Value::Null, |preset| preset.2);
+    let param = Param::new("preset", "Experiment", "Gives the other keys their defaults.").main();
+    let id = reader.choice(param, options, default)?;
+
+    let Some((_, _, defaults)) = presets.into_iter().find(|(known, ..)| *known == id) else {
+        return Err(Error::Internal(format!("There is no preset “{id}”.")));
+    };
+    reader.preset = defaults;
     Ok(id)
 }
 
@@ -42,7 +43,7 @@ pub fn read_seeds(reader: &mut Reader, seed: u64, default: usize) -> Result<Vec<
     Ok((seed..).take(count).collect())
 }
 
-/// One of a lab's experiments that have little in common but their paper.
+/// One experiment of a lab whose experiments share little but their paper.
 pub struct Part {
     experiment: Box<dyn Experiment>,
     paper: fn() -> Paper,
@@ -60,8 +61,11 @@ impl Part {
     ) -> Result<Self> {
         let is_given = |(key, _): &&(&str, &str)| reader.peek(key).is_some();
         let default = implied.iter().find(is_given).map_or(presets[0].0, |(_, preset)| preset);
-        read_preset(reader, presets, default)?;
-        let part = reader.preset["part"].as_str().unwrap_or_default().to_string();
+        let preset = read_preset(reader, presets, default)?;
+
+        let Some(part) = reader.preset["part"].as_str().map(String::from) else {
+            return Err(Error::Internal(format!("The preset “{preset}” names no part.")));
+        };
         let experiment = read(reader, &part)?;
         reader.resets_later_keys("preset", &[]);
         Ok(Self { experiment, paper })

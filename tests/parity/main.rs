@@ -153,7 +153,7 @@ async fn divergence_is_declared_at_the_same_step() {
 }
 
 #[gpu_test]
-async fn cells_that_run_abreast_give_the_bits_of_those_that_run_alone() {
+async fn cells_that_run_in_lockstep_give_the_bits_of_those_that_run_alone() {
     let axis = |param, range: [f64; 2], n| json!({"param": param, "range": range, "n": n});
     let outputs = ["loss", "end", "steps", "stop"];
     let sweep = async |optimizer, n: usize| {
@@ -168,9 +168,9 @@ async fn cells_that_run_abreast_give_the_bits_of_those_that_run_alone() {
     for optimizer in ["momentum", "adam"] {
         // The small grid is too little work for lanes, and the large one does not fill its last invocation.
         let alone = sweep(optimizer, 17).await;
-        let abreast = sweep(optimizer, 129).await;
+        let lockstep = sweep(optimizer, 129).await;
         for name in outputs {
-            let sample: Value = every_eighth(&abreast[name]).iter().map(every_eighth).collect();
+            let sample: Value = every_eighth(&lockstep[name]).iter().map(every_eighth).collect();
             assert_eq!(sample, alone[name], "{name} of {optimizer}");
         }
         assert!(alone["undefined"] != 0 && numbers(&alone["loss"]).iter().any(|loss| loss.is_finite()));

@@ -18,24 +18,29 @@ const ROUNDS: usize = 5;
 const CANDIDATES: usize = 1024;
 const FORMULAS: [&str; 2] = ["(1 - x)^2 + 100(y - x^2)^2", "sin(3x) exp(-y^2) + (x^2 + y^2)/4"];
 
-/// The median milliseconds of some rounds, after one that compiles, and that one's answer.
-fn timed(work: &mut dyn FnMut(usize) -> Result<Vec<f64>>) -> Result<(f64, Vec<f64>)> {
-    let answer = work(0)?;
-    let round = |round| {
-        let began = Instant::now();
-        work(round).map(|_| 1e3 * began.elapsed().as_secs_f64())
-    };
-    Ok((median(&(1..=ROUNDS).map(round).collect::<Result<Vec<f64>>>()?), answer))
+struct Timing {
+    milliseconds: f64,
+    outputs: Vec<f64>,
 }
 
-fn row(name: &str, [(on_cpu, exact), (on_gpu, found)]: [(f64, Vec<f64>); 2]) -> String {
-    let agreeing = exact
-        .iter()
-        .zip(&found)
-        .filter(|(exact, found)| (*exact - *found).abs() <= 0.01 * (0.01 + exact.abs()))
-        .count();
-    let share = 100.0 * agreeing as f64 / exact.len() as f64;
-    format!("| {name} | {on_cpu:.2} ms | {on_gpu:.2} ms | {:.2}× | {share:.1}% |\n", on_cpu / on_gpu)
+/// The median time of some rounds. A warm-up round before them compiles the shaders, and gives the outputs.
+fn timed(work: &mut dyn FnMut(usize) -> Result<Vec<f64>>) -> Result<Timing> {
+    let outputs = work(0)?;
+    let mut times = Vec::new();
+    for round in 1..=ROUNDS {
+        let started = Instant::now();
+        work(round)?;
+        times.push(1e3 * started.elapsed().as_secs_f64());
+    }
+    Ok(Timing { milliseconds: median(&times), outputs })
+}
+
+fn row(name: &str, [cpu, gpu]: [Timing; 2]) -> String {
+    let agree = |(cpu, gpu): &(&f64, &f64)| (*cpu - *gpu).abs() <= 0.01 * (0.01 + cpu.abs());
+    let agreeing = cpu.outputs.iter().zip(&gpu.outputs).filter(agree).count();
+    let percent = 100.0 * agreeing as f64 / cpu.outputs.len() as f64;
+    let speedup = cpu.milliseconds / gpu.milliseconds;
+    format!("| {name} | {:.2} ms | {:.2} ms | {speedup:.2}× | {percent:.1}% |\n", cpu.milliseconds, gpu.milliseconds)
 }
 
 fn on_gpu(gpu: &Gpu, job: &Job) -> Result<Vec<f64>> {

@@ -37,7 +37,8 @@ pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<S
     let results = if *recorded {
         listings.map(|listing| listing.lab.recorded_studies()).collect::<Result<Vec<_>>>()?.concat()
     } else {
-        conduct(listings.flat_map(|listing| listing.studies).collect(), backend)?
+        let studies: Vec<Study> = listings.flat_map(|listing| listing.studies).collect();
+        run_studies(&studies, backend)?
     };
     Ok(match format {
         Format::Studies => format!("{:#}", json!(results)),
@@ -46,38 +47,53 @@ pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<S
     })
 }
 
-fn conduct(studies: Vec<Study>, backend: &str) -> Result<Vec<Value>> {
+fn run_studies(studies: &[Study], backend: &str) -> Result<Vec<Value>> {
     if studies.is_empty() {
         eprintln!("warning: This lab makes no claims.");
     }
-    let (specs, next): (Vec<&Value>, _) =
-        (studies.iter().flat_map(|study| &study.specs).collect(), AtomicUsize::new(0));
+    let specs: Vec<&Value> = studies.iter().flat_map(|study| &study.specs).collect();
+    let reports = run_in_parallel(&specs, backend)?;
+
+    let mut results = Vec::new();
+    let mut remaining = &reports[..];
+    for study in studies {
+        let (own, rest) = remaining.split_at(study.specs.len());
+        results.push(study.conclude(own));
+        remaining = rest;
+    }
+    Ok(results)
+}
+
+/// The specs' reports, in order. After an error no further spec is started.
+fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
+    let next = AtomicUsize::new(0);
     let work = || {
         let mut reports = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let started = Instant::now();
             let Some(&given) = specs.get(index) else { return reports };
             let mut spec = given.clone();
             spec["backend"] = backend.into();
-            let report = talweg::run(&spec).inspect_err(|_| next.store(specs.len(), Ordering::Relaxed));
+
+            let started = Instant::now();
+            let report = talweg::run(&spec);
+            if report.is_err() {
+                next.store(specs.len(), Ordering::Relaxed);
+            }
             eprintln!("{}/{} in {:.1} s: {given}", index + 1, specs.len(), started.elapsed().as_secs_f64());
             reports.push((index, report));
         }
     };
+
     // A GPU is busy enough with one run.
     let threads = if backend == "gpu" { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
-    let mut reports: Vec<(usize, Result<Report>)> = std::thread::scope(|scope| {
+    let mut reports = Vec::new();
+    std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        for worker in workers {
+            reports.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
     });
     reports.sort_by_key(|(index, _)| *index);
-    let mut reports = reports.into_iter().map(|(_, report)| report).collect::<Result<Vec<Report>>>()?.into_iter();
-    Ok(studies
-        .iter()
-        .map(|study| study.conclude(&reports.by_ref().take(study.specs.len()).collect::<Vec<_>>()))
-        .collect())
+    reports.into_iter().map(|(_, report)| report).collect()
 }

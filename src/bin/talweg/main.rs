@@ -15,8 +15,8 @@ use talweg::labs::prepare;
 use talweg::{Error, Formula, Result};
 use talweg_core::spec::{self, Kind, link};
 
-/// Of a spec or its data, in bytes. Their readers have lower limits of their own.
-const LARGEST_FILE: u64 = 32 << 20;
+/// Of a spec or its data. Their readers have lower limits of their own.
+const MAX_FILE_BYTES: u64 = 32 << 20;
 
 /// Runs Talweg's labs without a browser, with the same shaders. Results are JSON on standard output.
 #[derive(Parser)]
@@ -50,10 +50,10 @@ enum Command {
         #[arg(allow_hyphen_values = true)]
         formula: String,
         /// The point, such as 1,2
-        #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true, value_parser = number)]
+        #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true, value_parser = parse_number)]
         at: Vec<f64>,
         /// The formula's other letters, such as a=2,b=3
-        #[arg(long, value_delimiter = ',', value_parser = constant)]
+        #[arg(long, value_delimiter = ',', value_parser = parse_constant)]
         constants: Vec<(String, f64)>,
     },
     /// Lists the labs and their parameters
@@ -71,18 +71,16 @@ enum Command {
     },
 }
 
-fn number(text: &str) -> Result<f64, String> {
-    text.trim()
-        .replace('−', "-")
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
-        .ok_or("expected a finite number".into())
+fn parse_number(text: &str) -> Result<f64, String> {
+    match text.trim().replace('−', "-").parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        _ => Err("expected a finite number".into()),
+    }
 }
 
-fn constant(text: &str) -> Result<(String, f64), String> {
+fn parse_constant(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=NUMBER")?;
-    Ok((name.trim().into(), number(value)?))
+    Ok((name.trim().into(), parse_number(value)?))
 }
 
 /// Puts a file's text under the key that the spec's lab takes files in.
@@ -90,13 +88,17 @@ fn add_data(spec: &mut Value, file: &Path) -> Result<()> {
     let lab = prepare(&json!({"lab": spec["lab"]}))?;
     // In some labs only a spec that has `data` leads to the experiment with a file.
     let with_data = prepare(&json!({"lab": spec["lab"], "data": "breast-cancer"})).map_or(vec![], |lab| lab.controls);
-    let Some(control) = lab.controls.iter().chain(&with_data).find(|control| matches!(control.kind, Kind::File { .. }))
-    else {
+    let mut controls = lab.controls.iter().chain(&with_data);
+    let Some(control) = controls.find(|control| matches!(control.kind, Kind::File { .. })) else {
         return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
     };
-    let text = read_text(file, LARGEST_FILE)?;
+
+    let mut text = read_text(file, MAX_FILE_BYTES)?;
     // One line alone would be taken for a preset's name.
-    spec::set_path(spec, &control.path, if text.contains('\n') { text } else { text + "\n" }.into())
+    if !text.contains('\n') {
+        text.push('\n');
+    }
+    spec::set_path(spec, &control.path, text.into())
 }
 
 fn read_spec(source: &Path) -> Result<Value> {
@@ -104,32 +106,43 @@ fn read_spec(source: &Path) -> Result<Value> {
     if !source.exists() && (name.contains("#v") || name.starts_with("v1.")) {
         return link::decode(&name);
     }
-    spec::from_bytes(&read_bytes(source, LARGEST_FILE)?)
+    spec::from_bytes(&read_bytes(source, MAX_FILE_BYTES)?)
 }
 
-fn run(mut spec: Value, data: Option<&Path>, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
-    if let Some(file) = data {
-        add_data(&mut spec, file)?;
+/// Makes the output folder. The spec is checked first, so that neither a long run nor a folder is made in vain.
+fn prepare_folder(spec: &Value, folder: &Path) -> Result<()> {
+    prepare(spec)?;
+    let source = spec["checkpoint"].as_str().and_then(|source| Path::new(source).canonicalize().ok());
+    let destination = folder.join("pruned").canonicalize().ok();
+    if spec["lab"] == "tyr-pruner" && source.is_some() && source == destination {
+        let message = "The pruned model would replace the checkpoint that it is made from. Choose another --out.";
+        return Err(Error::input(message));
     }
+    write_files(folder, &[])
+}
+
+fn set_checkpoint(spec: &mut Value, folder: String) -> Result<()> {
+    // A folder may have the shipped model's name.
+    let folder = if folder == talweg_language::checkpoint::SHIPPED { format!("./{folder}") } else { folder };
+    spec::set_path(spec, "checkpoint", folder.into())
+}
+
+fn run(spec: &Value, out: Option<&Path>, with_arrays: bool) -> Result<Value> {
     if let Some(folder) = out {
-        // Both are checked first, so that neither a long run nor a folder is made in vain.
-        prepare(&spec)?;
-        let source = spec["checkpoint"].as_str().and_then(|source| Path::new(source).canonicalize().ok());
-        if spec["lab"] == "tyr-pruner" && source.is_some() && source == folder.join("pruned").canonicalize().ok() {
-            return Err(Error::input(
-                "The pruned model would replace the checkpoint that it is made from. Choose another --out.",
-            ));
-        }
-        write_files(folder, &[])?;
+        prepare_folder(spec, folder)?;
     }
-    let report = talweg::run(&spec)?;
+    let report = talweg::run(spec)?;
+
     if let Some(folder) = out {
         write_figures(&report, folder)?;
         if !report.files.is_empty() {
             write_files(&folder.join("pruned"), &report.files)?;
         }
     }
-    report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in &report.warnings {
+        eprintln!("warning: {warning}");
+    }
+
     let mut json = report.to_json();
     if with_arrays {
         json["arrays"] = report.arrays_to_json();
@@ -151,12 +164,12 @@ fn output(command: Command) -> Result<String> {
         Command::Run { spec, data, checkpoint, out, arrays } => {
             let mut spec = read_spec(&spec)?;
             if let Some(folder) = checkpoint {
-                // A folder may have the shipped model's name.
-                let folder =
-                    if folder == talweg_language::checkpoint::SHIPPED { format!("./{folder}") } else { folder };
-                spec::set_path(&mut spec, "checkpoint", folder.into())?;
+                set_checkpoint(&mut spec, folder)?;
             }
-            run(spec, data.as_deref(), out.as_deref(), arrays)?.to_string()
+            if let Some(file) = data {
+                add_data(&mut spec, &file)?;
+            }
+            run(&spec, out.as_deref(), arrays)?.to_string()
         }
         Command::Eval { formula, at, constants } => {
             json!(Formula::parse(&formula)?.evaluate(&at, &constants)?).to_string()
@@ -170,14 +183,19 @@ fn output(command: Command) -> Result<String> {
 }
 
 fn main() -> ExitCode {
-    let (message, code) = match output(Arguments::parse().command).map(|text| writeln!(std::io::stdout(), "{text}")) {
-        Ok(Err(error)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            (format!("Cannot write the result: {error}."), 1)
+    let text = match output(Arguments::parse().command) {
+        Ok(text) => text,
+        Err(error) => {
+            eprintln!("error: {error}");
+            // The code for bad input, which includes asking for a GPU that is not there.
+            return ExitCode::from(2);
         }
-        Ok(_) => return ExitCode::SUCCESS,
-        // Asking for a GPU that is not there is bad input too.
-        Err(error) => (error.to_string(), 2),
     };
-    eprintln!("error: {message}");
-    ExitCode::from(code)
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            eprintln!("error: Cannot write the result: {error}.");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }

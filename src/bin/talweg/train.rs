@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, default_value = "adamw", value_parser = ["adamw", "lion", "rmsprop", "adagrad", "sgd"])]
     optimizer: String,
     /// The peak rate
-    #[arg(long, default_value_t = 0.004, value_parser = crate::number)]
+    #[arg(long, default_value_t = 0.004, value_parser = crate::parse_number)]
     lr: f64,
     #[arg(long, default_value_t = 4, value_parser = between(1, 24))]
     layers: usize,

@@ -1,6 +1,6 @@
-//! Everything about a formula at one point, with the input checked.
+//! A formula's value, gradient and Hessian at a point, with the input checked.
 
-use super::Formula;
+use super::{Formula, Slope};
 use crate::error::{Error, Result};
 use serde::Serialize;
 
@@ -19,43 +19,44 @@ pub struct Evaluation {
 impl Formula {
     /// The value and derivatives at `x`. Every free letter needs a value in `constants`.
     pub fn evaluate(&self, x: &[f64], constants: &[(String, f64)]) -> Result<Evaluation> {
-        if !(self.dimension()..=super::MOST_VARIABLES).contains(&x.len()) {
+        let count = x.len();
+        if !(self.dimension()..=super::MOST_VARIABLES).contains(&count) {
             let names = self.variables.join(", ");
-            return Err(Error::input(format!(
-                "Expected a coordinate for each of {names}, but the point has {}.",
-                x.len()
-            )));
+            return Err(Error::input(format!("Expected a coordinate for each of {names}, but the point has {count}.")));
         }
-        if let Some((name, _)) = constants.iter().find(|(name, _)| !self.constants.contains(name)) {
+        let constants = self.constant_values(constants)?;
+
+        let Slope { value, undefined, gradient } = self.slope(x, &constants);
+        let read_as = self.read_as();
+        if undefined != 0.0 {
+            let gradient = vec![f64::NAN; count];
+            let hessian = vec![gradient.clone(); count];
+            let reason = Some("The formula is undefined at this point.");
+            return Ok(Evaluation { value: f64::NAN, gradient, hessian, read_as, reason });
+        }
+
+        let hessian = self.hessian(x, &constants);
+        let all_finite = |numbers: &Vec<f64>| numbers.iter().all(|number| number.is_finite());
+        let is_finite = value.is_finite() && all_finite(&gradient) && hessian.iter().all(all_finite);
+        let reason = if is_finite { None } else { Some("A number overflows at this point.") };
+        Ok(Evaluation { value, gradient, hessian, read_as, reason })
+    }
+
+    /// The `given` values, in the order of the formula's constants.
+    fn constant_values(&self, given: &[(String, f64)]) -> Result<Vec<f64>> {
+        if let Some((name, _)) = given.iter().find(|(name, _)| !self.constants.contains(name)) {
             return Err(Error::input(format!("The formula, read as {}, has no constant “{name}”.", self.read_as())));
         }
-        let value_of = |name: &String| {
-            let missing = || {
-                Error::input(format!(
-                    "“{name}” has no value in {}. Give it one, as in the constants {name}=1.",
-                    self.read_as()
-                ))
+
+        let mut values = Vec::new();
+        for name in &self.constants {
+            let Some((_, value)) = given.iter().find(|(given, _)| given == name) else {
+                let formula = self.read_as();
+                let message = format!("“{name}” has no value in {formula}. Give it one, as in the constants {name}=1.");
+                return Err(Error::input(message));
             };
-            constants.iter().find(|(given, _)| given == name).map(|(_, value)| *value).ok_or_else(missing)
-        };
-        let constants = self.constants.iter().map(value_of).collect::<Result<Vec<f64>>>()?;
-        let slope = self.slope(x, &constants);
-        let hessian = self.hessian(x, &constants);
-        let read_as = self.read_as();
-        if slope.undefined != 0.0 {
-            let gradient = vec![f64::NAN; x.len()];
-            let reason = Some("The formula is undefined at this point.");
-            return Ok(Evaluation {
-                value: f64::NAN,
-                hessian: vec![gradient.clone(); x.len()],
-                gradient,
-                read_as,
-                reason,
-            });
+            values.push(*value);
         }
-        let overflows =
-            hessian.iter().flatten().chain(&slope.gradient).chain([&slope.value]).any(|number| !number.is_finite());
-        let reason = overflows.then_some("A number overflows at this point.");
-        Ok(Evaluation { value: slope.value, gradient: slope.gradient, hessian, read_as, reason })
+        Ok(values)
     }
 }

@@ -1,4 +1,4 @@
-//! Text as a tree, and its value.
+//! The syntax tree, and its evaluation.
 
 use super::Function;
 use crate::scalar::{Binary, Scalar};

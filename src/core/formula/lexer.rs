@@ -1,10 +1,10 @@
-//! Text to tokens. Python, LaTeX and Unicode spellings all end here.
+//! The lexer. It turns Python, LaTeX and Unicode spellings into the same tokens.
 
 use super::{Comparison, Function, names};
 use crate::error::{Error, Result, nearest};
 use std::ops::Range;
 
-const LONGEST_TEXT: usize = 20_000;
+const MAX_LENGTH: usize = 20_000;
 const LIBRARIES: &[&str] = &["np", "numpy", "jnp", "math", "Math", "torch", "tf", "F", "sympy", "sp"];
 const SUPERSCRIPT_DIGITS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
@@ -42,8 +42,8 @@ struct Lexer {
 
 pub(super) fn tokenize(text: &str, dialect: Dialect) -> Result<Tokens> {
     let mut lexer = Lexer { text: text.chars().collect(), dialect, position: 0, tokens: Vec::new() };
-    if lexer.text.len() > LONGEST_TEXT {
-        return Err(Error::input(format!("This is longer than {LONGEST_TEXT} characters.")));
+    if lexer.text.len() > MAX_LENGTH {
+        return Err(Error::input(format!("This is longer than {MAX_LENGTH} characters.")));
     }
     while let Some(next) = lexer.peek(0) {
         lexer.read(next)?;
@@ -71,8 +71,8 @@ impl Lexer {
         found
     }
 
-    fn take_while(&mut self, belongs: fn(char) -> bool) -> String {
-        let taken: String = self.text[self.position..].iter().take_while(|&&c| belongs(c)).collect();
+    fn take_while(&mut self, accepts: fn(char) -> bool) -> String {
+        let taken: String = self.text[self.position..].iter().take_while(|&&c| accepts(c)).collect();
         self.position += taken.chars().count();
         taken
     }
@@ -96,7 +96,7 @@ impl Lexer {
         }
         self.position += 1;
         let token = match next {
-            '\\' => return self.command(start),
+            '\\' => return self.latex_command(start),
             '\n' if self.dialect == Dialect::Rule => Token::Symbol(';'),
             '#' => {
                 self.take_while(|c| c != '\n');
@@ -162,7 +162,7 @@ impl Lexer {
         Ok(())
     }
 
-    fn command(&mut self, start: usize) -> Result<()> {
+    fn latex_command(&mut self, start: usize) -> Result<()> {
         let name = self.take_while(|c| c.is_ascii_alphabetic());
         let token = match name.as_str() {
             "" => {
@@ -230,6 +230,7 @@ impl Lexer {
             }
             return Ok(());
         }
+
         let in_rule = self.dialect == Dialect::Rule;
         let called = self.text[self.position..].iter().find(|c| **c != ' ') == Some(&'(');
         // In a rule, `mean` and `loss` are free to be variables.
@@ -244,30 +245,25 @@ impl Lexer {
             self.push(Token::Name(names::spelled_out(&word)), start);
             return Ok(());
         }
+        self.juxtaposed_names(&word, start, called)
+    }
+
+    /// Splits the word just read, which begins at `start`, into the names that it multiplies.
+    fn juxtaposed_names(&mut self, word: &str, start: usize, called: bool) -> Result<()> {
         let whole_words: &[&str] = if self.dialect == Dialect::Schedule { &["lr", "step", "steps"] } else { &[] };
         let end = self.position;
         let mut from = start;
         // The digits of `sin3x` are a number, which is read afresh.
         while from < end && !self.text[from].is_ascii_digit() {
             if !self.text[from].is_alphabetic() {
-                return Err(Error::spanning(from..end, "A subscript belongs to a letter, as in x_1."));
+                return Err(Error::spanning(from..end, "A subscript accepts to a letter, as in x_1."));
             }
             self.position = from + names::first_name_length(&self.text[from..end], whole_words);
             if called && self.position < end && !self.is_heading(start, end) {
                 self.position = end;
-                return Err(self.unknown_function(&word, start));
+                return Err(self.unknown_function(word, start));
             }
-            let mut name: String = self.text[from..self.position].iter().collect();
-            if name.ends_with('_') {
-                name.pop();
-                self.position -= 1;
-                name += &self.subscript();
-                if self.position < end {
-                    return Err(Error::spanning(end - 1..end, "Expected a number after _, as in x_1."));
-                }
-            } else if name.eq_ignore_ascii_case("x") && self.position == end {
-                name += &self.python_index();
-            }
+            let name = self.name_with_index(from, end)?;
             if self.position >= end {
                 self.refuse_index(&name, from)?;
             }
@@ -275,6 +271,22 @@ impl Lexer {
             from = self.position;
         }
         Ok(())
+    }
+
+    /// The name just read, which begins at `start`, with the digits of a `_{1}` or `[0]` after a word that ends at `end`.
+    fn name_with_index(&mut self, start: usize, end: usize) -> Result<String> {
+        let mut name: String = self.text[start..self.position].iter().collect();
+        if name.ends_with('_') {
+            name.pop();
+            self.position -= 1;
+            name += &self.subscript();
+            if self.position < end {
+                return Err(Error::spanning(end - 1..end, "Expected a number after _, as in x_1."));
+            }
+        } else if name.eq_ignore_ascii_case("x") && self.position == end {
+            name += &self.python_index();
+        }
+        Ok(name)
     }
 
     /// Whether the word is the name of the function being defined, as in `loss(x, y) = …`.

@@ -30,7 +30,7 @@ use serde::{Serialize, Serializer};
 use std::sync::OnceLock;
 
 pub const MOST_VARIABLES: usize = 100;
-const MOST_CONSTANTS: usize = 32;
+const MAX_CONSTANTS: usize = 32;
 const LETTERS: [&str; 3] = ["x", "y", "z"];
 
 /// A function of some variables and constants.
@@ -68,7 +68,7 @@ pub struct Slope<S> {
     pub gradient: Vec<S>,
 }
 
-fn number_of_variable(name: &str) -> Option<usize> {
+fn variable_number(name: &str) -> Option<usize> {
     let digits =
         name.strip_prefix('x').filter(|digits| !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit()))?;
     Some(digits.parse().unwrap_or(usize::MAX))
@@ -76,23 +76,40 @@ fn number_of_variable(name: &str) -> Option<usize> {
 
 /// The variables that a formula without a heading uses: `x`, `y`, `z` or `x1`…`xn`, up to the last one named.
 fn infer_variables(expr: &Expr) -> Result<Vec<String>> {
-    let names = expr.names();
-    let letters = names.iter().filter_map(|(name, _)| LETTERS.iter().position(|letter| letter == name)).max();
-    let numbered: Vec<_> =
-        names.iter().filter_map(|(name, span)| Some((number_of_variable(name)?, *name, span))).collect();
-    let Some(&(last, name, span)) = numbered.iter().max_by_key(|entry| entry.0).filter(|entry| entry.0 > 0) else {
-        return Ok(LETTERS[..=letters.unwrap_or(0)].iter().map(|&letter| letter.into()).collect());
-    };
-    let refuse = |message: String| Err(Error::spanning(span.clone(), message));
-    if letters.is_some() {
-        refuse(format!("Name the variables x, y, z or x1, x2, …, not both ways. For a power, write x^{}.", &name[1..]))
-    } else if last > MOST_VARIABLES {
-        refuse(format!("A formula has at most {MOST_VARIABLES} variables."))
-    } else if let Some((_, _, span)) = numbered.iter().find(|entry| entry.1.starts_with("x0")) {
-        Err(Error::spanning((*span).clone(), "Variables are numbered from x1. To count from zero, write x[0]."))
-    } else {
-        Ok((1..=last).map(|number| format!("x{number}")).collect())
+    let mut letter_count = 0;
+    // The last use of the highest of `x1`, `x2`, …, and the first use of a name such as `x0`.
+    let mut highest = None;
+    let mut numbered_count = 0;
+    let mut leading_zero = None;
+    for (name, span) in expr.names() {
+        if let Some(index) = LETTERS.iter().position(|letter| *letter == name) {
+            letter_count = Ord::max(letter_count, index + 1);
+        }
+        let Some(number) = variable_number(name) else { continue };
+        if leading_zero.is_none() && name.starts_with("x0") {
+            leading_zero = Some(span.clone());
+        }
+        if number > 0 && number >= numbered_count {
+            numbered_count = number;
+            highest = Some((name, span));
+        }
     }
+
+    let Some((name, span)) = highest else {
+        return Ok(LETTERS[..Ord::max(letter_count, 1)].iter().map(|&letter| letter.into()).collect());
+    };
+    if letter_count > 0 {
+        let digits = &name[1..];
+        let message = format!("Name the variables x, y, z or x1, x2, …, not both ways. For a power, write x^{digits}.");
+        return Err(Error::spanning(span, message));
+    }
+    if numbered_count > MOST_VARIABLES {
+        return Err(Error::spanning(span, format!("A formula has at most {MOST_VARIABLES} variables.")));
+    }
+    if let Some(span) = leading_zero {
+        return Err(Error::spanning(span, "Variables are numbered from x1. To count from zero, write x[0]."));
+    }
+    Ok((1..=numbered_count).map(|number| format!("x{number}")).collect())
 }
 
 /// The names in `expr` that are neither `bound` nor built in, in order of first use.
@@ -101,8 +118,8 @@ pub fn free_names(expr: &Expr, bound: &[impl AsRef<str>]) -> Result<Vec<String>>
     for (name, span) in expr.names() {
         let known = builtin_constant(name).is_some() || bound.iter().any(|bound| bound.as_ref() == name);
         if !known && !free.iter().any(|seen| seen == name) {
-            if free.len() == MOST_CONSTANTS {
-                return Err(Error::spanning(span, format!("A formula has at most {MOST_CONSTANTS} free letters.")));
+            if free.len() == MAX_CONSTANTS {
+                return Err(Error::spanning(span, format!("A formula has at most {MAX_CONSTANTS} free letters.")));
             }
             free.push(name.into());
         }
@@ -117,10 +134,10 @@ fn graph_inputs(graph: &Graph, count: usize) -> Vec<Traced<'_>> {
 impl Formula {
     pub fn parse(text: &str) -> Result<Self> {
         let (expr, heading) = parse_expression(text, Dialect::Formula)?;
-        // A heading names the variables only where the usual names are absent, as in f(u, v) = u² + v².
-        let is_usual = |name: &str| LETTERS.contains(&name) || number_of_variable(name).is_some();
-        let renames =
-            (1..=MOST_VARIABLES).contains(&heading.len()) && !expr.names().iter().any(|(name, _)| is_usual(name));
+        // A heading names the variables only where the default names are absent, as in f(u, v) = u² + v².
+        let is_default_name = |name: &str| LETTERS.contains(&name) || variable_number(name).is_some();
+        let renames = (1..=MOST_VARIABLES).contains(&heading.len())
+            && !expr.names().iter().any(|(name, _)| is_default_name(name));
         let variables = if renames { heading } else { infer_variables(&expr).map_err(|error| error.in_text(text))? };
         let constants = free_names(&expr, &variables).map_err(|error| error.in_text(text))?;
 
@@ -138,14 +155,19 @@ impl Formula {
     fn compile(source: String, expr: Expr, variables: Vec<String>, constants: Vec<String>) -> Self {
         let graph = Graph::default();
         let inputs = graph_inputs(&graph, variables.len() + constants.len());
-        let input_named =
-            |name: &str| inputs[variables.iter().chain(&constants).position(|known| known == name).unwrap_or(0)];
-        let traced = expr.evaluate_with(&input_named);
-        let value = graph.tape(&[traced]);
-        let gradient = value.derivatives(&inputs, variables.len()).concat();
-        let undefined = value.undefined(&inputs)[0];
-        let slope = graph.tape(&[vec![traced, undefined], gradient].concat());
-        let value = graph.tape(&[traced, undefined]);
+        // Every name is a variable or a constant. Any other would make the formula undefined.
+        let input_named = |name: &str| match variables.iter().chain(&constants).position(|known| known == name) {
+            Some(index) => inputs[index],
+            None => Traced::of(f64::NAN),
+        };
+        let output = expr.evaluate_with(&input_named);
+
+        let tape = graph.tape(&[output]);
+        let gradient = tape.derivatives(&inputs, variables.len()).concat();
+        let undefined = tape.undefined(&inputs)[0];
+
+        let slope = graph.tape(&[vec![output, undefined], gradient].concat());
+        let value = graph.tape(&[output, undefined]);
         Self { source, expr, variables, constants, value, slope, hessian: OnceLock::new() }
     }
 
@@ -194,7 +216,7 @@ impl Formula {
         (outputs[0], outputs[1])
     }
 
-    /// At a kink the slopes of `abs`, `sqrt` and `relu` are 0, and a tie in `min` or `max` is split evenly.
+    /// At a kink the derivatives of `abs`, `sqrt` and `relu` are 0, and a tie in `min` or `max` is split evenly.
     pub fn slope<S: Scalar>(&self, x: &[S], constants: &[S]) -> Slope<S> {
         let outputs = self.slope.evaluate(&self.inputs(x, constants));
         let mut gradient = outputs[2..].to_vec();
@@ -204,14 +226,27 @@ impl Formula {
 
     pub fn hessian(&self, x: &[f64], constants: &[f64]) -> Vec<Vec<f64>> {
         let n = self.dimension();
-        let tape = self.hessian.get_or_init(|| {
-            let graph = Graph::default();
-            let rows = self.slope.derivatives(&graph_inputs(&graph, n + self.constants.len()), n);
-            let symmetric = |k: usize| rows[Ord::min(k / n, k % n)][2 + Ord::max(k / n, k % n)];
-            graph.tape(&(0..n * n).map(symmetric).collect::<Vec<_>>())
-        });
+        let tape = self.hessian.get_or_init(|| self.hessian_tape());
         let entries = tape.evaluate(&self.inputs(x, constants));
+
         let entry = |row: usize, column: usize| if row < n && column < n { entries[row * n + column] } else { 0.0 };
         (0..x.len()).map(|row| (0..x.len()).map(|column| entry(row, column)).collect()).collect()
+    }
+
+    /// Gives the Hessian row by row. Both triangles use the upper one's nodes, so it is exactly symmetric.
+    fn hessian_tape(&self) -> Tape {
+        let n = self.dimension();
+        let graph = Graph::default();
+        let inputs = graph_inputs(&graph, n + self.constants.len());
+        let derivatives = self.slope.derivatives(&inputs, n);
+
+        let mut entries = Vec::with_capacity(n * n);
+        for index in 0..n * n {
+            let row = Ord::min(index / n, index % n);
+            let column = Ord::max(index / n, index % n);
+            // The gradient follows the value and the flag.
+            entries.push(derivatives[row][2 + column]);
+        }
+        graph.tape(&entries)
     }
 }

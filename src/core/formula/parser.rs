@@ -1,4 +1,4 @@
-//! Tokens to trees, by recursive descent.
+//! The parser, by recursive descent.
 
 use super::lexer::{Dialect, Token, Tokens, tokenize};
 use super::{Expr, Function};
@@ -7,7 +7,7 @@ use crate::scalar::Binary;
 use std::ops::Range;
 
 /// Bounds recursion here and in everything that walks the tree.
-const DEEPEST_NESTING: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 /// One line of an update rule.
 #[derive(Clone, Debug)]
@@ -120,19 +120,23 @@ impl Parser {
         })
     }
 
-    /// Skips `z =` or `f(x, y) =`.
+    /// Skips `z =` or `f(x, y) =`, and returns the names in its brackets.
     fn heading(&mut self) -> Vec<String> {
-        let tokens: Vec<&Token> = self.tokens.iter().map(|(token, _)| token).collect();
-        let Some(end) = tokens.iter().position(|token| **token == Token::Symbol('=')) else { return vec![] };
-        let fits = |token: &&Token| matches!(token, Token::Name(_) | Token::Symbol('(' | ')' | ','));
-        if !tokens[..end].iter().all(fits) {
-            return vec![];
+        let mut arguments = Vec::new();
+        let mut is_in_brackets = false;
+        for (index, (token, _)) in self.tokens.iter().enumerate() {
+            match token {
+                Token::Name(name) if is_in_brackets => arguments.push(name.clone()),
+                Token::Name(_) => {}
+                Token::Symbol('(' | ')' | ',') => is_in_brackets = true,
+                Token::Symbol('=') => {
+                    self.position = index + 1;
+                    return arguments;
+                }
+                _ => break,
+            }
         }
-        let arguments = tokens[..end].iter().skip_while(|token| matches!(token, Token::Name(_)));
-        let names = arguments.filter_map(|token| if let Token::Name(name) = token { Some(name.clone()) } else { None });
-        let names = names.collect();
-        self.position = end + 1;
-        names
+        vec![]
     }
 
     fn assignment(&mut self) -> Result<Assignment> {
@@ -199,8 +203,8 @@ impl Parser {
 
     /// Every cycle of the grammar passes through here, so this is where depth is counted.
     fn signed(&mut self) -> Result<Expr> {
-        if self.depth == DEEPEST_NESTING {
-            return Err(self.error(format!("This is nested more than {DEEPEST_NESTING} deep.")));
+        if self.depth == MAX_DEPTH {
+            return Err(self.error(format!("This is nested more than {MAX_DEPTH} deep.")));
         }
         self.depth += 1;
         let expr = match self.eat_operator([Binary::Add, Binary::Sub]) {
@@ -236,9 +240,14 @@ impl Parser {
         }
     }
 
-    /// What stands between the bracket just read and its partner: one expression, or a `list`.
+    /// The contents of the bracket just opened: one expression, or a `list`.
     fn enclosed(&mut self, open: char, span: Range<usize>, list: bool) -> Result<Vec<Expr>> {
-        let close = [('(', ')'), ('[', ']'), ('{', '}')].iter().find(|pair| pair.0 == open).map_or(open, |pair| pair.1);
+        let close = match open {
+            '(' => ')',
+            '[' => ']',
+            '{' => '}',
+            bar => bar,
+        };
         if list && self.eat(close) {
             return Ok(vec![]);
         }
@@ -292,6 +301,7 @@ impl Parser {
                 format!("This could mean two things. Write 1/{name}(x), or name the inverse."),
             ));
         }
+
         let arguments = if let Token::Symbol(open @ ('(' | '[' | '{')) = *self.peek() {
             let (_, bracket) = self.advance();
             self.enclosed(open, bracket, true)?
@@ -304,16 +314,16 @@ impl Parser {
             }
             vec![chain(first, rest)]
         };
+
         let arity = function.arity();
         if !arity.contains(&arguments.len()) {
-            let least = *arity.start();
+            let min = *arity.start();
             let or_more = if arity.start() < arity.end() { " or more" } else { "" };
-            let noun = if least == 1 { "argument" } else { "arguments" };
-            return Err(Error::spanning(
-                span,
-                format!("{name} takes {least}{or_more} {noun}, not {}.", arguments.len()),
-            ));
+            let noun = if min == 1 { "argument" } else { "arguments" };
+            let count = arguments.len();
+            return Err(Error::spanning(span, format!("{name} takes {min}{or_more} {noun}, not {count}.")));
         }
+
         let call = Expr::Call(function, arguments);
         Ok(match exponent {
             Some(exponent) => Expr::Power(Box::new(call), Box::new(exponent)),

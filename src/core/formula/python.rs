@@ -43,11 +43,11 @@ fn write(formula: &Formula, expr: &Expr) -> String {
                 }
                 _ => grouped(expr),
             };
-            let sign = |op: Binary| {
-                [(Binary::Add, '+'), (Binary::Sub, '-'), (Binary::Mul, '*')]
-                    .iter()
-                    .find(|pair| pair.0 == op)
-                    .map_or('/', |pair| pair.1)
+            let sign = |op: Binary| match op {
+                Binary::Add => '+',
+                Binary::Sub => '-',
+                Binary::Mul => '*',
+                _ => '/',
             };
             rest.iter().fold(term(first), |left, (op, right)| format!("{left} {} {}", sign(*op), term(right)))
         }

@@ -1,13 +1,13 @@
-//! A tree as people read it: plain text that parses back to the same value, and MathML.
+//! Prints a syntax tree as plain text that parses back to the same value, and as MathML.
 
 use super::names::greek_letter;
 use super::{Comparison, Expr, Function};
 use crate::scalar::Binary;
 use crate::text::{escape_markup, format_exact};
 
-/// How tightly an expression holds together; a looser one needs brackets inside a tighter one.
+/// An expression needs brackets inside one of higher precedence.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+enum Precedence {
     Comparison,
     Sum,
     Product,
@@ -16,14 +16,14 @@ enum Binding {
     Atom,
 }
 
-fn binding(expr: &Expr) -> Binding {
+fn precedence(expr: &Expr) -> Precedence {
     match expr {
-        Expr::Compare(..) => Binding::Comparison,
-        Expr::Chain(_, rest) if matches!(rest[0].0, Binary::Add | Binary::Sub) => Binding::Sum,
-        Expr::Chain(..) => Binding::Product,
-        Expr::Negate(_) => Binding::Sign,
-        Expr::Power(..) => Binding::Power,
-        Expr::Number(_) | Expr::Name(..) | Expr::Call(..) => Binding::Atom,
+        Expr::Compare(..) => Precedence::Comparison,
+        Expr::Chain(_, rest) if matches!(rest[0].0, Binary::Add | Binary::Sub) => Precedence::Sum,
+        Expr::Chain(..) => Precedence::Product,
+        Expr::Negate(_) => Precedence::Sign,
+        Expr::Power(..) => Precedence::Power,
+        Expr::Number(_) | Expr::Name(..) | Expr::Call(..) => Precedence::Atom,
     }
 }
 
@@ -41,28 +41,29 @@ pub(super) fn relation(comparison: Comparison) -> (&'static str, &'static str) {
 /// Text with every product and ambiguous grouping explicit: `1/2x` is `(1/2)*x`.
 pub fn plain(expr: &Expr) -> String {
     let within =
-        |expr: &Expr, least: Binding| if binding(expr) < least { format!("({})", plain(expr)) } else { plain(expr) };
+        |expr: &Expr, min: Precedence| if precedence(expr) < min { format!("({})", plain(expr)) } else { plain(expr) };
     match expr {
         Expr::Number(value) => format_exact(*value),
         Expr::Name(name, _) => name.clone(),
-        Expr::Negate(a) => format!("-{}", within(a, Binding::Power)),
-        Expr::Power(a, b) => format!("{}^{}", within(a, Binding::Atom), within(b, Binding::Atom)),
+        Expr::Negate(a) => format!("-{}", within(a, Precedence::Power)),
+        Expr::Power(a, b) => format!("{}^{}", within(a, Precedence::Atom), within(b, Precedence::Atom)),
         Expr::Compare(op, a, b) => {
-            format!("{} {} {}", within(a, Binding::Sum), relation(*op).0, within(b, Binding::Sum))
+            format!("{} {} {}", within(a, Precedence::Sum), relation(*op).0, within(b, Precedence::Sum))
         }
         Expr::Call(function, arguments) => {
             format!("{}({})", function.name(), arguments.iter().map(plain).collect::<Vec<_>>().join(", "))
         }
         Expr::Chain(first, rest) => {
-            let mut text = within(first, if binding(expr) == Binding::Sum { Binding::Sum } else { Binding::Sign });
+            let mut text =
+                within(first, if precedence(expr) == Precedence::Sum { Precedence::Sum } else { Precedence::Sign });
             let mut after_division = false;
             for (op, term) in rest {
                 text = match op {
-                    Binary::Add => format!("{text} + {}", within(term, Binding::Product)),
-                    Binary::Sub => format!("{text} - {}", within(term, Binding::Product)),
-                    Binary::Div => format!("{text}/{}", within(term, Binding::Power)),
-                    _ if after_division => format!("({text})*{}", within(term, Binding::Power)),
-                    _ => format!("{text}*{}", within(term, Binding::Power)),
+                    Binary::Add => format!("{text} + {}", within(term, Precedence::Product)),
+                    Binary::Sub => format!("{text} - {}", within(term, Precedence::Product)),
+                    Binary::Div => format!("{text}/{}", within(term, Precedence::Power)),
+                    _ if after_division => format!("({text})*{}", within(term, Precedence::Power)),
+                    _ => format!("{text}*{}", within(term, Precedence::Power)),
                 };
                 after_division = *op == Binary::Div;
             }
@@ -94,49 +95,60 @@ pub fn name_mathml(name: &str) -> String {
     if subscript.is_empty() { stem } else { format!("<msub>{stem}<mn>{}</mn></msub>", escape_markup(subscript)) }
 }
 
-fn within(expr: &Expr, least: Binding) -> String {
-    if binding(expr) < least { fenced("(", &mathml(expr), ")") } else { mathml(expr) }
+/// MathML, in brackets if its precedence is below `min`.
+fn within(expr: &Expr, min: Precedence) -> String {
+    if precedence(expr) < min { fenced("(", &mathml(expr), ")") } else { mathml(expr) }
+}
+
+fn is_word(expr: &Expr) -> bool {
+    matches!(expr, Expr::Name(name, _) if is_long(name))
+}
+
+/// Factors side by side, with a dot where they would otherwise run together.
+fn factors_mathml(factors: &[&Expr]) -> String {
+    let mut row = within(factors[0], if factors.len() == 1 { Precedence::Comparison } else { Precedence::Product });
+    for pair in factors.windows(2) {
+        let previous = pair[0];
+        let factor = pair[1];
+        let is_fraction = matches!(factor, Expr::Chain(_, rest) if rest.iter().all(|(op, _)| *op == Binary::Div));
+        let markup = if is_fraction { mathml(factor) } else { within(factor, Precedence::Power) };
+
+        // Side by side, 2 and ½ would read as two and a half.
+        let starts_with_number = markup.trim_start_matches("<msup>").trim_start_matches("<mrow>").starts_with("<mn>");
+        row += if is_fraction || starts_with_number || is_word(factor) || is_word(previous) {
+            "<mo lspace=\"0.15em\" rspace=\"0.15em\">·</mo>"
+        } else if matches!(factor, Expr::Call(..)) {
+            "<mspace width=\"0.17em\"></mspace>"
+        } else {
+            "<mspace width=\"0.05em\"></mspace>"
+        };
+        row += &markup;
+    }
+    format!("<mrow>{row}</mrow>")
 }
 
 fn product_mathml(first: &Expr, rest: &[(Binary, Expr)]) -> String {
-    let join = |factors: &[&Expr]| -> String {
-        let factor = |(index, expr): (usize, &&Expr)| {
-            if index == 0 {
-                return within(expr, if factors.len() == 1 { Binding::Comparison } else { Binding::Product });
-            }
-            let is_fraction = matches!(expr, Expr::Chain(_, rest) if rest.iter().all(|(op, _)| *op == Binary::Div));
-            let markup = if is_fraction { mathml(expr) } else { within(expr, Binding::Power) };
-            // Side by side, 2 and ½ would read as two and a half.
-            let needs_dot =
-                is_fraction || markup.trim_start_matches("<msup>").trim_start_matches("<mrow>").starts_with("<mn>");
-            let is_word = |expr: &Expr| matches!(expr, Expr::Name(name, _) if is_long(name));
-            let gap = match expr {
-                _ if needs_dot || is_word(expr) || is_word(factors[index - 1]) => {
-                    "<mo lspace=\"0.15em\" rspace=\"0.15em\">·</mo>"
-                }
-                Expr::Call(..) => "<mspace width=\"0.17em\"></mspace>",
-                _ => "<mspace width=\"0.05em\"></mspace>",
-            };
-            format!("{gap}{markup}")
-        };
-        format!("<mrow>{}</mrow>", factors.iter().enumerate().map(factor).collect::<String>())
-    };
-    // Each stretch of factors up to a division becomes one fraction, so `1/2x` shows as ½·x.
+    // Each run of factors, with the divisors that follow it, becomes one fraction, so `1/2x` shows as ½·x.
     let mut parts = Vec::new();
-    let mut top = vec![first];
+    let mut numerator = vec![first];
+    let mut denominator = Vec::new();
     for (index, (op, term)) in rest.iter().enumerate() {
         if *op == Binary::Mul {
-            top.push(term);
-        } else if rest.get(index.wrapping_sub(1)).is_none_or(|(before, _)| *before == Binary::Mul) {
-            let divisors: Vec<&Expr> =
-                rest[index..].iter().take_while(|(op, _)| *op == Binary::Div).map(|(_, term)| term).collect();
-            parts.push(format!("<mfrac>{}{}</mfrac>", join(&std::mem::take(&mut top)), join(&divisors)));
+            numerator.push(term);
+            continue;
+        }
+        denominator.push(term);
+        if !matches!(rest.get(index + 1), Some((Binary::Div, _))) {
+            parts.push(format!("<mfrac>{}{}</mfrac>", factors_mathml(&numerator), factors_mathml(&denominator)));
+            numerator.clear();
+            denominator.clear();
         }
     }
-    match top[..] {
+
+    match numerator[..] {
         [] => {}
-        [only] => parts.push(within(only, Binding::Power)),
-        _ => parts.push(join(&top)),
+        [only] => parts.push(within(only, Precedence::Power)),
+        _ => parts.push(factors_mathml(&numerator)),
     }
     parts.join("<mo lspace=\"0.1em\" rspace=\"0.1em\">·</mo>")
 }
@@ -163,12 +175,12 @@ fn call_mathml(function: Function, arguments: &[Expr]) -> String {
 /// The terms of a sum, each with its sign, so that a page can break lines between them.
 pub fn mathml_terms(expr: &Expr) -> Vec<String> {
     match expr {
-        Expr::Chain(first, rest) if binding(expr) == Binding::Sum => {
+        Expr::Chain(first, rest) if precedence(expr) == Precedence::Sum => {
             let signed = |(op, term): &(Binary, Expr)| {
                 let sign = if *op == Binary::Add { '+' } else { '−' };
-                format!("<mo form=\"infix\">{sign}</mo>{}", within(term, Binding::Product))
+                format!("<mo form=\"infix\">{sign}</mo>{}", within(term, Precedence::Product))
             };
-            std::iter::once(within(first, Binding::Sum)).chain(rest.iter().map(signed)).collect()
+            std::iter::once(within(first, Precedence::Sum)).chain(rest.iter().map(signed)).collect()
         }
         _ => vec![mathml(expr)],
     }
@@ -179,13 +191,13 @@ pub fn mathml(expr: &Expr) -> String {
     let inner = match expr {
         Expr::Number(value) => return format!("<mn>{}</mn>", format_exact(*value).replace('-', "−")),
         Expr::Name(name, _) => return name_mathml(name),
-        Expr::Power(a, b) => return format!("<msup>{}{}</msup>", within(a, Binding::Atom), mathml(b)),
-        Expr::Negate(a) => format!("<mo>−</mo>{}", within(a, Binding::Product)),
+        Expr::Power(a, b) => return format!("<msup>{}{}</msup>", within(a, Precedence::Atom), mathml(b)),
+        Expr::Negate(a) => format!("<mo>−</mo>{}", within(a, Precedence::Product)),
         Expr::Compare(op, a, b) => {
-            format!("{}<mo>{}</mo>{}", within(a, Binding::Sum), relation(*op).1, within(b, Binding::Sum))
+            format!("{}<mo>{}</mo>{}", within(a, Precedence::Sum), relation(*op).1, within(b, Precedence::Sum))
         }
         Expr::Call(function, arguments) => call_mathml(*function, arguments),
-        Expr::Chain(..) if binding(expr) == Binding::Sum => mathml_terms(expr).concat(),
+        Expr::Chain(..) if precedence(expr) == Precedence::Sum => mathml_terms(expr).concat(),
         Expr::Chain(first, rest) => product_mathml(first, rest),
     };
     format!("<mrow>{inner}</mrow>")

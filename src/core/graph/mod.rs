@@ -1,6 +1,7 @@
 //! Expression graphs: what formulas, rules and schedules become when they run on [`Traced`] numbers.
 
-mod calculus;
+mod derivatives;
+mod domain;
 mod traced;
 
 pub use traced::Traced;
@@ -45,12 +46,12 @@ impl Node {
         }
     }
 
-    pub fn renumbered(self, new: &[Id]) -> Self {
+    pub fn renumbered(self, new_ids: &[Id]) -> Self {
         match self {
             Self::Constant(_) | Self::Input(_) => self,
-            Self::Unary(op, a) => Self::Unary(op, new[a]),
-            Self::Binary(op, a, b) => Self::Binary(op, new[a], new[b]),
-            Self::Select(condition, a, b) => Self::Select(new[condition], new[a], new[b]),
+            Self::Unary(op, a) => Self::Unary(op, new_ids[a]),
+            Self::Binary(op, a, b) => Self::Binary(op, new_ids[a], new_ids[b]),
+            Self::Select(condition, a, b) => Self::Select(new_ids[condition], new_ids[a], new_ids[b]),
         }
     }
 }
@@ -100,20 +101,26 @@ impl Graph {
     pub fn tape(&self, outputs: &[Traced]) -> Tape {
         let outputs: Vec<Id> = outputs.iter().map(|&output| self.id(output)).collect();
         let all = &self.recorded().nodes;
+
         let mut needed = vec![false; all.len()];
-        outputs.iter().for_each(|&id| needed[id] = true);
+        for &id in &outputs {
+            needed[id] = true;
+        }
         for id in (0..all.len()).rev() {
             if needed[id] {
-                all[id].operands().for_each(|operand| needed[operand] = true);
+                for operand in all[id].operands() {
+                    needed[operand] = true;
+                }
             }
         }
+
         let mut nodes = Vec::new();
-        let mut new = vec![0; all.len()];
+        let mut new_ids = vec![0; all.len()];
         for id in (0..all.len()).filter(|&id| needed[id]) {
-            new[id] = nodes.len();
-            nodes.push(all[id].renumbered(&new));
+            new_ids[id] = nodes.len();
+            nodes.push(all[id].renumbered(&new_ids));
         }
-        Tape { nodes, outputs: outputs.iter().map(|&id| new[id]).collect() }
+        Tape { nodes, outputs: outputs.iter().map(|&id| new_ids[id]).collect() }
     }
 }
 

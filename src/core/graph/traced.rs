@@ -1,11 +1,11 @@
-//! The scalar that records.
+//! The scalar that records its operations in a graph.
 
 use super::{Graph, Id, Node};
 use crate::scalar::{Binary, Scalar, Unary};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// Powers up to this are multiplied out: WGSL's `pow` is slow, and wrong for a negative base.
-const LARGEST_EXPANDED_POWER: f64 = 64.0;
+const MAX_EXPANDED_POWER: f64 = 64.0;
 
 /// A number whose operations add nodes to a [`Graph`]. Operations on constants are done at once.
 #[derive(Clone, Copy)]
@@ -19,11 +19,11 @@ impl Traced<'_> {
         matches!(self, Self::Constant(value) if value == number)
     }
 
-    fn whole_power(self, exponent: u32) -> Self {
+    fn integer_power(self, exponent: u32) -> Self {
         match exponent {
             0 => Self::of(1.0),
-            even if even % 2 == 0 => self.whole_power(even / 2).squared(),
-            odd => self.whole_power(odd - 1) * self,
+            even if even % 2 == 0 => self.integer_power(even / 2).squared(),
+            odd => self.integer_power(odd - 1) * self,
         }
     }
 }
@@ -57,8 +57,8 @@ impl Scalar for Traced<'_> {
             (Binary::Max, _) if graph.id(self) == graph.id(other) => self,
             (Binary::Pow, _) if other.is(0.5) => self.sqrt(),
             (Binary::Pow, _) if self.is(std::f64::consts::E) => other.exp(),
-            (Binary::Pow, Self::Constant(n)) if n.fract() == 0.0 && n.abs() <= LARGEST_EXPANDED_POWER => {
-                let power = self.whole_power(n.abs() as u32);
+            (Binary::Pow, Self::Constant(n)) if n.fract() == 0.0 && n.abs() <= MAX_EXPANDED_POWER => {
+                let power = self.integer_power(n.abs() as u32);
                 if n < 0.0 { Self::of(1.0) / power } else { power }
             }
             _ => Self::Node(graph, graph.intern(Node::Binary(op, graph.id(self), graph.id(other)))),

@@ -1,6 +1,8 @@
-//! The tables that users bring, as their programs really save them.
+//! Reads users' tables, in the dialects that spreadsheets and other programs save.
 
+mod columns;
 mod dataset;
+mod dialect;
 pub mod numbers;
 pub mod samples;
 mod table;
@@ -19,5 +21,11 @@ pub fn contents(text: &str) -> Result<&str> {
     }
     let text = text.trim_start_matches('\u{feff}');
     let fenced = text.trim().strip_prefix("```").and_then(|text| text.strip_suffix("```"));
-    Ok(fenced.and_then(|text| text.find('\n').map(|end| &text[end..])).unwrap_or(text))
+    // The rest of the fence's line names the language.
+    if let Some(fenced) = fenced
+        && let Some(line_end) = fenced.find('\n')
+    {
+        return Ok(&fenced[line_end..]);
+    }
+    Ok(text)
 }

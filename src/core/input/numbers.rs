@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets write them: `1,234.5`, `1.234,5`, `1 234,5`, `−3`, `45%`, `$3.50`.
 
+/// The decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Point,
@@ -13,6 +14,7 @@ impl Mark {
     }
 }
 
+/// Whether the separators in a number's whole part, if it has any, set its thousands apart.
 fn is_grouped(whole: &str, is_separator: &dyn Fn(char) -> bool) -> bool {
     let groups: Vec<&str> = whole.split(is_separator).collect();
     groups.len() == 1
@@ -21,26 +23,46 @@ fn is_grouped(whole: &str, is_separator: &dyn Fn(char) -> bool) -> bool {
             && groups[1..].iter().all(|group| group.len() == 3))
 }
 
+/// Full-width digits and signs, as East Asian keyboards type them, become ASCII.
+fn half_width(character: char) -> char {
+    const OFFSET: u32 = 0xfee0;
+    let shifted = char::from_u32(u32::from(character).wrapping_sub(OFFSET));
+    shifted.filter(char::is_ascii_graphic).unwrap_or(character)
+}
+
+/// The cell without currency signs, and with an ASCII minus in front if it is negative.
+fn normalized(cell: &str) -> String {
+    let cell = cell.replace(['−', '–'], "-").replace(['$', '€', '£', '¥'], "");
+    let cell: String = cell.trim().chars().map(half_width).collect();
+
+    // Accountants write −3 as (3) or 3-.
+    let in_brackets = cell.strip_prefix('(').and_then(|cell| cell.strip_suffix(')'));
+    match in_brackets.or(cell.strip_suffix('-')) {
+        Some(magnitude) => format!("-{magnitude}"),
+        None => cell,
+    }
+}
+
 /// The cell as Rust and JSON write numbers, if it is one with this decimal mark. A percent sign stays.
 pub fn plain(cell: &str, mark: Mark) -> Option<String> {
     let (decimal, thousands) = mark.characters();
-    let cell = cell.replace(['−', '–'], "-").replace(['$', '€', '£', '¥'], "");
-    let narrow =
-        |c: char| char::from_u32(u32::from(c).wrapping_sub(0xfee0)).filter(char::is_ascii_graphic).unwrap_or(c);
-    let cell: String = cell.trim().chars().map(narrow).collect();
-    // Accountants write −3 as (3) or 3-.
-    let owed = cell.strip_prefix('(').and_then(|cell| cell.strip_suffix(')')).or(cell.strip_suffix('-'));
-    let cell = &owed.map_or(cell.clone(), |size| format!("-{size}"))[..];
-    let (number, percent) = cell.strip_suffix('%').map_or((cell, ""), |number| (number.trim_end(), "%"));
-    let (sign, number) =
-        number.strip_prefix('-').map_or(("", number.strip_prefix('+').unwrap_or(number)), |rest| ("-", rest));
-    let (whole, rest) = number.split_at(number.find([decimal, 'e', 'E']).unwrap_or(number.len()));
+    let cell = normalized(cell);
+
+    let percent = if cell.ends_with('%') { "%" } else { "" };
+    let signed = cell.strip_suffix('%').map_or(cell.as_str(), str::trim_end);
+    let sign = if signed.starts_with('-') { "-" } else { "" };
+    let unsigned = signed.strip_prefix(['-', '+']).unwrap_or(signed);
+    let whole_length = unsigned.find([decimal, 'e', 'E']).unwrap_or(unsigned.len());
+    let (whole, rest) = unsigned.split_at(whole_length);
+
     let is_separator = |c: char| c == thousands || c.is_whitespace() || matches!(c, '\'' | '’');
     let digits = whole.replace(is_separator, "");
+    if !is_grouped(whole, &is_separator) || rest.contains(thousands) || !digits.chars().all(|c| c.is_ascii_digit()) {
+        return None;
+    }
+
     let text = format!("{sign}{digits}{}", rest.replace(decimal, "."));
-    let is_sound =
-        is_grouped(whole, &is_separator) && !rest.contains(thousands) && digits.chars().all(|c| c.is_ascii_digit());
-    (is_sound && text.parse().is_ok_and(f64::is_finite)).then(|| text + percent)
+    text.parse().is_ok_and(f64::is_finite).then(|| text + percent)
 }
 
 /// The value of a cell that has been made [`plain`].

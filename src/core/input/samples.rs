@@ -1,20 +1,21 @@
 //! The data sets that come with the labs. `data/README.md` has the credits of the real ones.
 
 use super::{Dataset, Table};
+use crate::error::Result;
 use crate::random::Stream;
 use std::f64::consts::{PI, TAU};
 
 const TOY_ROWS: usize = 500;
 
 /// A file that is known to be clean, with the class in its last column.
-fn parsed(text: &str, classes: &[&str], unit: f64) -> Dataset {
+fn parsed(text: &str, classes: &[&str], scale: f64) -> Dataset {
     let mut lines = text.lines().map(|line| line.split(','));
     let mut features: Vec<String> = lines.next().into_iter().flatten().map(String::from).collect();
     features.pop();
     let example = |cells: std::str::Split<char>| {
         let mut row: Vec<f64> = cells.filter_map(|cell| cell.parse().ok()).collect();
         let class = row.pop()?;
-        Some((row.iter().map(|value| value / unit).collect::<Vec<f64>>(), class))
+        Some((row.iter().map(|value| value / scale).collect::<Vec<f64>>(), class))
     };
     let (rows, targets) = lines.filter_map(example).unzip();
     Dataset {
@@ -44,44 +45,56 @@ pub fn high_digits() -> Dataset {
 
 /// With log(1 + v) for the two capital columns. Its groups are sex by White or other.
 pub fn adult() -> Dataset {
-    let read = || {
-        let table = Table::parse(include_str!("../../../data/adult.csv"), &[]).ok()?;
-        let target = table.names.len() - 1;
-        let [race, sex] = ["race", "sex"].map(|name| table.column(name).unwrap_or(0));
-        let (mut data, _) = Dataset::from_table(&table, [&Vec::from_iter(0..target), &[]], target, true).ok()?;
-        for feature in (0..data.features.len()).filter(|&feature| data.features[feature].starts_with("capital")) {
-            data.rows.iter_mut().for_each(|row| row[feature] = libm::log1p(row[feature]));
-        }
-        let key = |&row: &usize| {
-            let race = if table.rows[row][race] == "White" { "White" } else { "other" };
-            vec![race.into(), if table.rows[row][sex] == "Male" { "men" } else { "women" }.into()]
-        };
-        let keys: Vec<Vec<String>> = data.origins.iter().map(key).collect();
-        data.group_by(&keys, |row| keys[row].join(" "));
-        Some(Dataset { classes: vec!["up to 50k".into(), "over 50k".into()], ..data })
-    };
-    read().unwrap_or_default()
+    // No input reaches this: the file is part of the program.
+    read_adult().unwrap_or_else(|error| panic!("data/adult.csv: {error}"))
 }
 
-/// Four causes s₁…s₄, and a feature v that only echoes their effect, with a correlation of `r`.
+fn read_adult() -> Result<Dataset> {
+    let table = Table::parse(include_str!("../../../data/adult.csv"), &[])?;
+    let target = table.names.len() - 1;
+    let inputs: Vec<usize> = (0..target).collect();
+    let (mut data, _) = Dataset::from_table(&table, [&inputs, &[]], target, true)?;
+    data.classes = vec!["up to 50k".into(), "over 50k".into()];
+
+    for (feature, name) in data.features.iter().enumerate() {
+        if name.starts_with("capital") {
+            for row in &mut data.rows {
+                row[feature] = libm::log1p(row[feature]);
+            }
+        }
+    }
+
+    let race_column = table.column("race")?;
+    let sex_column = table.column("sex")?;
+    let mut keys = Vec::new();
+    for &row in &data.origins {
+        let race = if table.rows[row][race_column] == "White" { "White" } else { "other" };
+        let sex = if table.rows[row][sex_column] == "Male" { "men" } else { "women" };
+        keys.push(vec![race.to_string(), sex.to_string()]);
+    }
+    data.group_by(&keys, |row| keys[row].join(" "));
+    Ok(data)
+}
+
+/// Four stable features s₁…s₄, and a spurious one, v, whose correlation with their effect is `r`.
 pub fn spurious(count: usize, r: f64, stream: &mut Stream) -> Dataset {
     let example = |_| {
-        let [s1, s2, s3, s4, slip, blur] = [(); 6].map(|()| stream.normal());
+        let [s1, s2, s3, s4, label_noise, feature_noise] = [(); 6].map(|()| stream.normal());
         let effect = s1 + s2 + 0.7 * (s3 * s3 - 1.0);
-        let v = r * effect / 2.98_f64.sqrt() + (1.0 - r * r).sqrt() * blur;
-        (vec![s1, s2, s3, s4, v], f64::from(effect + 0.3 * slip > 0.0))
+        let v = r * effect / 2.98_f64.sqrt() + (1.0 - r * r).sqrt() * feature_noise;
+        (vec![s1, s2, s3, s4, v], f64::from(effect + 0.3 * label_noise > 0.0))
     };
     let (rows, targets) = (0..count).map(example).unzip();
     let features = ["s₁", "s₂", "s₃", "s₄", "v"].map(String::from).to_vec();
     Dataset { features, rows, classes: vec!["no".into(), "yes".into()], targets, ..Dataset::default() }
 }
 
-/// Two classes in the plane. `place` gives the point of a class at a share of the way along it.
-fn toy(noise: f64, place: fn(f64, f64) -> [f64; 2]) -> Dataset {
+/// Two classes in the plane. `curve` gives a class's point for a parameter from 0 to 1.
+fn toy(noise: f64, curve: fn(f64, f64) -> [f64; 2]) -> Dataset {
     let mut stream = Stream::new(0, "toy data", &[]);
     let example = |row: usize| {
         let class = (row % 2) as f64;
-        (place(class, stream.uniform()).map(|x| x + noise * stream.normal()).to_vec(), class)
+        (curve(class, stream.uniform()).map(|x| x + noise * stream.normal()).to_vec(), class)
     };
     let (rows, targets) = (0..TOY_ROWS).map(example).unzip();
     Dataset {
@@ -98,17 +111,17 @@ fn polar(radius: f64, angle: f64) -> [f64; 2] {
 }
 
 pub fn spirals() -> Dataset {
-    toy(0.07, |class, share| polar(0.1 + 2.0 * share.sqrt(), 1.3 * TAU * share.sqrt() + PI * class))
+    toy(0.07, |class, t| polar(0.1 + 2.0 * t.sqrt(), 1.3 * TAU * t.sqrt() + PI * class))
 }
 
 pub fn moons() -> Dataset {
-    toy(0.22, |class, share| {
-        let [x, y] = polar(1.3, PI * share);
+    toy(0.22, |class, t| {
+        let [x, y] = polar(1.3, PI * t);
         let side = 1.0 - 2.0 * class;
         [side * (x - 0.65), side * (y - 0.3)]
     })
 }
 
 pub fn rings() -> Dataset {
-    toy(0.22, |class, share| polar(0.7 + class, TAU * share))
+    toy(0.22, |class, t| polar(0.7 + class, TAU * t))
 }

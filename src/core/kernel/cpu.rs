@@ -1,4 +1,4 @@
-//! The twin of the generated shader: the same instructions in `f64`, on many cells at a time.
+//! The CPU version of the generated shader: the same instructions in `f64`, on many cells at a time.
 //!
 //! Each instruction is one tight loop over the lanes, which the compiler turns into SIMD, so the cost of
 //! interpreting it is shared by all of them.
@@ -97,24 +97,29 @@ impl Program {
         let mut carried: Vec<Register> = self.carries.iter().map(|carry| registers[carry.initial]).collect();
         let mut running: Vec<usize> = (0..cells.len()).collect();
         for step in 0..=tables.steps {
-            self.carries.iter().zip(&carried).for_each(|(carry, value)| registers[carry.current] = *value);
+            for (carry, value) in self.carries.iter().zip(&carried) {
+                registers[carry.current] = *value;
+            }
             self.execute(self.loop_start..self.code.len(), tables, cells, step, registers);
+
             // A lane that has stopped keeps computing, but its outputs were taken when it stopped.
             running.retain(|&lane| {
-                let goes_on = registers[self.stop][lane] == 0.0 && step < tables.steps;
-                if !goes_on {
+                let continues = registers[self.stop][lane] == 0.0 && step < tables.steps;
+                if !continues {
                     let results = &mut results[lane * self.outputs.len()..];
-                    results
-                        .iter_mut()
-                        .zip(&self.outputs)
-                        .for_each(|(result, &output)| *result = registers[output][lane]);
+                    for (result, &output) in results.iter_mut().zip(&self.outputs) {
+                        *result = registers[output][lane];
+                    }
                 }
-                goes_on
+                continues
             });
             if running.is_empty() {
                 return;
             }
-            self.carries.iter().zip(&mut carried).for_each(|(carry, value)| *value = registers[carry.next]);
+
+            for (carry, value) in self.carries.iter().zip(&mut carried) {
+                *value = registers[carry.next];
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::graph::Node;
 use crate::scalar::{Binary, Unary};
 
-/// For each node, whether it is a test, or the product, least, greatest or complement of such.
+/// For each node, whether it is a comparison, or the product, minimum, maximum or complement of such.
 pub(super) fn flags(nodes: &[Node]) -> Vec<bool> {
     let mut is_flag: Vec<bool> = Vec::with_capacity(nodes.len());
     for &node in nodes {

@@ -20,7 +20,13 @@ impl Table {
     pub const ALL: [Self; 4] = [Self::Fixed, Self::Column, Self::Row, Self::Step];
 
     fn of(dependence: u8) -> Option<Self> {
-        [0, COLUMN, ROW, STEP].iter().position(|&alone| alone == dependence).map(|index| Self::ALL[index])
+        match dependence {
+            0 => Some(Self::Fixed),
+            COLUMN => Some(Self::Column),
+            ROW => Some(Self::Row),
+            STEP => Some(Self::Step),
+            _ => None,
+        }
     }
 }
 
@@ -37,8 +43,8 @@ pub(super) enum Instruction {
 pub struct Program {
     pub(super) nodes: Vec<Node>,
     pub(super) inputs: Vec<Input>,
-    /// For each node, the table that it could live in.
-    pub(super) homes: Vec<Option<Table>>,
+    /// For each node, the table that can hold it, if any.
+    pub(super) table_of: Vec<Option<Table>>,
     /// The carried values that all cells share, in nodes.
     pub(super) shared_carries: Vec<Carry>,
     /// For each table, the nodes in one of its entries.
@@ -60,8 +66,10 @@ fn dependences(nodes: &[Node], inputs: &[Input], carries: &[Carry]) -> Vec<u8> {
     loop {
         let before = bits.clone();
         for carry in carries {
-            bits[carry.current] |=
-                bits[carry.initial] | bits[carry.next] | if carry.per_cell { COLUMN | ROW } else { 0 };
+            bits[carry.current] |= bits[carry.initial] | bits[carry.next];
+            if carry.per_cell {
+                bits[carry.current] |= COLUMN | ROW;
+            }
         }
         for (id, &node) in nodes.iter().enumerate() {
             bits[id] |= match node {
@@ -85,29 +93,34 @@ fn is_literal(node: Node) -> bool {
     matches!(node, Node::Constant(bits) if (1e-30..1e30).contains(&f64::from_bits(bits).abs()))
 }
 
+/// For each node, whether a cell needs it to compute `roots`. It does not need the operands of what a table holds.
+fn reachable(nodes: &[Node], table_of: &[Option<Table>], carries: &[Carry], roots: Vec<Id>) -> Vec<bool> {
+    let mut needed = vec![false; nodes.len()];
+    let mut pending = roots;
+    while let Some(id) = pending.pop() {
+        let was_needed = std::mem::replace(&mut needed[id], true);
+        if was_needed || table_of[id].is_some() {
+            continue;
+        }
+        pending.extend(nodes[id].operands());
+        if matches!(nodes[id], Node::Input(_)) {
+            for carry in carries.iter().filter(|carry| carry.current == id) {
+                pending.push(carry.initial);
+                pending.push(carry.next);
+            }
+        }
+    }
+    needed
+}
+
 impl Program {
     pub(super) fn lay_out(nodes: Vec<Node>, inputs: Vec<Input>, carries: Vec<Carry>, stop: Id, outputs: &[Id]) -> Self {
         let bits = dependences(&nodes, &inputs, &carries);
-        let homes: Vec<Option<Table>> = bits.iter().map(|&bits| Table::of(bits)).collect();
+        let table_of: Vec<Option<Table>> = bits.iter().map(|&bits| Table::of(bits)).collect();
         let (shared_carries, carries): (Vec<Carry>, Vec<Carry>) =
-            carries.iter().partition(|carry| homes[carry.current].is_some());
+            carries.iter().partition(|carry| table_of[carry.current].is_some());
 
-        let mut needed = vec![false; nodes.len()];
-        let mut pending = [outputs, &[stop]].concat();
-        while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut needed[id], true) && homes[id].is_none() {
-                pending.extend(nodes[id].operands());
-                if matches!(nodes[id], Node::Input(_)) {
-                    pending.extend(
-                        carries
-                            .iter()
-                            .filter(|carry| carry.current == id)
-                            .flat_map(|carry| [carry.initial, carry.next]),
-                    );
-                }
-            }
-        }
-
+        let needed = reachable(&nodes, &table_of, &carries, [outputs, &[stop]].concat());
         let (before_loop, in_loop): (Vec<Id>, Vec<Id>) =
             (0..nodes.len()).filter(|&id| needed[id]).partition(|&id| bits[id] & STEP == 0);
         let mut code = Vec::new();
@@ -115,7 +128,7 @@ impl Program {
         let mut slots = <[Vec<Id>; 4]>::default();
         for &id in before_loop.iter().chain(&in_loop) {
             register[id] = code.len();
-            code.push(match (homes[id], nodes[id]) {
+            code.push(match (table_of[id], nodes[id]) {
                 (Some(table), node) if !is_literal(node) => {
                     slots[table as usize].push(id);
                     Instruction::Load(table, slots[table as usize].len() - 1)
@@ -124,11 +137,12 @@ impl Program {
                 (_, node) => Instruction::Compute(node.renumbered(&register)),
             });
         }
-        let in_registers = |c: &Carry| Carry {
-            current: register[c.current],
-            initial: register[c.initial],
-            next: register[c.next],
-            ..*c
+
+        let in_registers = |carry: &Carry| Carry {
+            current: register[carry.current],
+            initial: register[carry.initial],
+            next: register[carry.next],
+            ..*carry
         };
         Self {
             carries: carries.iter().filter(|carry| needed[carry.current]).map(in_registers).collect(),
@@ -138,7 +152,7 @@ impl Program {
             records: false,
             nodes,
             inputs,
-            homes,
+            table_of,
             shared_carries,
             slots,
             code,

@@ -1,7 +1,7 @@
 //! exp, sin and cos without branches, so that they run in SIMD lanes.
 //!
 //! These are the classic reductions and polynomials of fdlibm, which `libm` has too, in the same order of operations.
-//! So wherever one is sure, it has `libm`'s very bits, and a cell of a sweep stays the run that it opens.
+//! So wherever one is valid it has `libm`'s bits, and a cell of a sweep equals the single run with its settings.
 
 use crate::scalar::Scalar;
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_4, LOG2_E};
@@ -32,31 +32,31 @@ const ROUNDER: f64 = 1.5 / f64::EPSILON;
 /// Below this, just over 2⁻²⁸, eˣ is 1 + x.
 const TINY: f64 = f64::from_bits(0x3e30_0001_0000_0000);
 
-pub struct Attempt<S> {
+pub struct Approximation<S> {
     pub value: S,
     /// 0 where the library must be asked instead.
-    pub is_sure: S,
+    pub is_valid: S,
 }
 
 fn polynomial<S: Scalar>(z: S, coefficients: &[f64]) -> S {
     coefficients.iter().rev().map(|&coefficient| S::of(coefficient)).reduce(|sum, next| next + z * sum).unwrap_or(z)
 }
 
-/// `two_to` is only asked for whole powers that are in range, where it matters.
-pub fn exp<S: Scalar>(x: S, two_to: impl FnOnce(S) -> S) -> Attempt<S> {
+/// `exp2` must be exact for whole numbers in range, and may give anything for others.
+pub fn exp<S: Scalar>(x: S, exp2: impl FnOnce(S) -> S) -> Approximation<S> {
     let k = x.times(LOG2_E).plus(0.5).floor();
     let high = x - k.times(LN_2[0]);
     let low = k.times(LN_2[1]);
     let r = high - low;
     let c = r - r.squared() * polynomial(r.squared(), &EXP);
-    let value = (r * c / (S::of(2.0) - c) - low + high).plus(1.0) * two_to(k);
+    let value = (r * c / (S::of(2.0) - c) - low + high).plus(1.0) * exp2(k);
     // Half way between two k, the library may choose the other.
-    let is_sure = r.abs().less(S::of(0.346_57)) * x.abs().less(S::of(700.0));
-    Attempt { value: x.abs().less(S::of(TINY)).select(x.plus(1.0), value), is_sure }
+    let is_valid = r.abs().less(S::of(0.346_57)) * x.abs().less(S::of(700.0));
+    Approximation { value: x.abs().less(S::of(TINY)).select(x.plus(1.0), value), is_valid }
 }
 
 /// The sine and the cosine.
-pub fn sin_cos<S: Scalar>(x: S) -> [Attempt<S>; 2] {
+pub fn sin_cos<S: Scalar>(x: S) -> [Approximation<S>; 2] {
     let n = x.times(FRAC_2_PI).plus(ROUNDER).plus(-ROUNDER);
     let high = x - n.times(HALF_PI[0]);
     let low = n.times(HALF_PI[1]);
@@ -78,8 +78,8 @@ pub fn sin_cos<S: Scalar>(x: S) -> [Attempt<S>; 2] {
     let is_far = S::of(1.5).less(remainder(4.0));
     let [sin, cos] = [is_odd.select(cos, sin), is_odd.select(-sin, cos)].map(|value| is_far.select(-value, value));
     // Near a multiple of π/2 the reduction needs more digits, and half way between two the library may choose the other.
-    let is_sure = r.abs().less(S::of(FRAC_PI_4 - 1e-5)) * x.abs().at_most(r.abs().times(32_768.0));
-    [x.select(sin, x), cos].map(|value| Attempt { value, is_sure })
+    let is_valid = r.abs().less(S::of(FRAC_PI_4 - 1e-5)) * x.abs().at_most(r.abs().times(32_768.0));
+    [x.select(sin, x), cos].map(|value| Approximation { value, is_valid })
 }
 
 #[cfg(test)]
@@ -89,9 +89,9 @@ mod tests {
     use std::f64::consts::LN_2;
 
     #[test]
-    fn what_is_sure_has_the_librarys_bits() {
+    fn valid_approximations_have_the_librarys_bits() {
         let mut stream = Stream::new(0, "test", &[]);
-        let mut sure = 0;
+        let mut valid = 0;
         let mut arguments = vec![0.0, -0.0, 1e-300, TINY, 709.9, -745.0, 1e6, 1e300, f64::INFINITY, f64::NAN];
         for _ in 0..100_000 {
             let nudge = stream.normal() * libm::exp10(-12.0 * stream.uniform());
@@ -105,11 +105,12 @@ mod tests {
         }
         for &x in &arguments {
             let [sin, cos] = sin_cos(x);
-            for (attempt, exact) in [(sin, libm::sin(x)), (cos, libm::cos(x)), (exp(x, libm::exp2), libm::exp(x))] {
-                assert!(attempt.is_sure == 0.0 || attempt.value.to_bits() == exact.to_bits(), "at {x}");
-                sure += attempt.is_sure as usize;
+            for (approximation, exact) in [(sin, libm::sin(x)), (cos, libm::cos(x)), (exp(x, libm::exp2), libm::exp(x))]
+            {
+                assert!(approximation.is_valid == 0.0 || approximation.value.to_bits() == exact.to_bits(), "at {x}");
+                valid += approximation.is_valid as usize;
             }
         }
-        assert!(sure > 2 * arguments.len());
+        assert!(valid > 2 * arguments.len());
     }
 }

@@ -34,20 +34,29 @@ pub struct Tables {
 }
 
 impl Program {
+    /// Sets them all at once, since one may be the next value of another.
+    fn advance_shared_carries(&self, values: &mut [f64], step: usize) {
+        let mut carried = Vec::with_capacity(self.shared_carries.len());
+        for carry in &self.shared_carries {
+            let source = if step == 0 { carry.initial } else { carry.next };
+            carried.push(values[source]);
+        }
+        for (carry, value) in self.shared_carries.iter().zip(carried) {
+            values[carry.current] = value;
+        }
+    }
+
     pub fn tables(&self, grid: &Grid) -> Tables {
         let mut values = vec![0.0; self.nodes.len()];
         let mut tables = Tables { values: vec![], offsets: [0; 4], columns: grid.columns.len(), steps: grid.steps };
-        for (table, entries) in Table::ALL.into_iter().zip([1, grid.columns.len(), grid.rows.len(), grid.steps + 1]) {
+        let entry_counts = [1, grid.columns.len(), grid.rows.len(), grid.steps + 1];
+
+        for (table, entries) in Table::ALL.into_iter().zip(entry_counts) {
             tables.offsets[table as usize] = tables.values.len();
-            let members: Vec<usize> = (0..self.nodes.len()).filter(|&id| self.homes[id] == Some(table)).collect();
+            let members: Vec<usize> = (0..self.nodes.len()).filter(|&id| self.table_of[id] == Some(table)).collect();
             for entry in 0..entries {
                 if table == Table::Step {
-                    let carried: Vec<f64> = self
-                        .shared_carries
-                        .iter()
-                        .map(|c| values[if entry == 0 { c.initial } else { c.next }])
-                        .collect();
-                    self.shared_carries.iter().zip(carried).for_each(|(carry, value)| values[carry.current] = value);
+                    self.advance_shared_carries(&mut values, entry);
                 }
                 for &id in &members {
                     values[id] = self.nodes[id].evaluate(&values, |index| match self.inputs[index] {

@@ -51,7 +51,7 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    fn fresh(&self, input: Input) -> Traced<'_> {
+    fn new_input(&self, input: Input) -> Traced<'_> {
         let mut inputs = self.inputs.borrow_mut();
         inputs.push(input);
         self.graph.input(inputs.len() - 1)
@@ -59,31 +59,29 @@ impl Tracer {
 
     /// Equal values get separate inputs: otherwise the shader would depend on which of them coincide.
     pub fn fixed(&self, value: f64) -> Traced<'_> {
-        self.fresh(Input::Fixed(value))
+        self.new_input(Input::Fixed(value))
     }
 
     pub fn input(&self, input: Input) -> Traced<'_> {
         let known = self.inputs.borrow().iter().position(|known| *known == input);
-        known.map_or_else(|| self.fresh(input), |index| self.graph.input(index))
+        known.map_or_else(|| self.new_input(input), |index| self.graph.input(index))
     }
 
     /// `initial` must not depend on the step. Set the result's `next` before finishing.
     pub fn carry<'g>(&'g self, initial: Traced<'g>) -> Carried<'g> {
-        let current = self.fresh(Input::Carried);
+        let current = self.new_input(Input::Carried);
         Carried { current, next: current, initial, per_cell: false }
     }
 
     /// The loop ends where `stop` is not zero or the steps are used up; `outputs` are those of that pass.
     pub fn finish(&self, carried: &[Carried], stop: Traced, outputs: &[Traced]) -> Program {
         let id = |value: Traced| self.graph.id(value);
-        let carry = |c: &Carried| Carry {
-            current: id(c.current),
-            initial: id(c.initial),
-            next: id(c.next),
-            per_cell: c.per_cell,
-        };
-        let carries = carried.iter().map(carry).collect();
-        let (stop, outputs): (Id, Vec<Id>) = (id(stop), outputs.iter().map(|&output| id(output)).collect());
+        let mut carries = Vec::new();
+        for &Carried { current, initial, next, per_cell } in carried {
+            carries.push(Carry { current: id(current), initial: id(initial), next: id(next), per_cell });
+        }
+        let stop = id(stop);
+        let outputs: Vec<Id> = outputs.iter().map(|&output| id(output)).collect();
         Program::lay_out(self.graph.nodes(), self.inputs.borrow().clone(), carries, stop, &outputs)
     }
 }

@@ -54,7 +54,7 @@ struct Writer<'a> {
     program: &'a Program,
     /// These registers are `bool`.
     is_flag: &'a [bool],
-    /// The cell's place among those that run abreast; `None` for the one that runs alone.
+    /// The cell's lane in the lockstep loop, or `None` in the loop over single cells.
     lane: Option<usize>,
 }
 
@@ -64,13 +64,13 @@ impl Writer<'_> {
     }
 
     /// Whether all lanes use the first one's register.
-    fn is_common(&self, register: Id) -> bool {
+    fn is_shared(&self, register: Id) -> bool {
         matches!(self.program.code[register], Instruction::Load(Table::Fixed | Table::Step, _))
     }
 
     fn name(&self, register: Id) -> String {
         match self.lane {
-            Some(_) if self.is_common(register) => format!("r{register}_0"),
+            Some(_) if self.is_shared(register) => format!("r{register}_0"),
             _ => format!("r{register}{}", self.suffix()),
         }
     }
@@ -79,7 +79,7 @@ impl Writer<'_> {
         if self.is_flag[register] { format!("f32({})", self.name(register)) } else { self.name(register) }
     }
 
-    fn truth(&self, register: Id) -> String {
+    fn condition(&self, register: Id) -> String {
         if self.is_flag[register] { self.name(register) } else { format!("({} != 0.0)", self.name(register)) }
     }
 
@@ -87,7 +87,7 @@ impl Writer<'_> {
         let program = self.program;
         let suffix = self.suffix();
         let slots = &program.slots[table as usize];
-        let stride = program.slots[table as usize].len();
+        let stride = slots.len();
         let start = match (table, program.nodes[slots[slot]]) {
             (_, Node::Input(input)) if program.inputs[input] == Input::Step => return "f32(t)".into(),
             (Table::Fixed, _) => "0u".into(),
@@ -113,13 +113,13 @@ impl Writer<'_> {
             (Node::Binary(Binary::Sub, _, b), true) => format!("!{}", self.name(b)),
             (Node::Binary(op, a, b), _) => binary(op, &self.number(a), &self.number(b)),
             (Node::Select(condition, a, b), _) => {
-                format!("select({}, {}, {})", self.number(b), self.number(a), self.truth(condition))
+                format!("select({}, {}, {})", self.number(b), self.number(a), self.condition(condition))
             }
         }
     }
 
     fn statements(&self, registers: Range<Id>) -> String {
-        let own = registers.filter(|&register| self.lane.unwrap_or(0) == 0 || !self.is_common(register));
+        let own = registers.filter(|&register| self.lane.unwrap_or(0) == 0 || !self.is_shared(register));
         own.map(|register| format!("let {} = {};\n", self.name(register), self.expression(register))).collect()
     }
 
@@ -146,8 +146,8 @@ impl Writer<'_> {
     }
 }
 
-/// The loop of several cells abreast, which ends when the first of them stops.
-fn abreast(lanes: &[Writer]) -> String {
+/// The loop of several cells in lockstep, which ends when the first of them stops.
+fn lockstep_loop(lanes: &[Writer]) -> String {
     let all = |part: &dyn Fn(&Writer) -> String| lanes.iter().map(part).collect::<String>();
     let begin = all(&|writer| {
         let entry = format!("min(first + {}u, end - 1u)", writer.lane.unwrap_or(0));
@@ -155,17 +155,17 @@ fn abreast(lanes: &[Writer]) -> String {
     });
     let pass = all(&|writer| writer.pass());
     let advance = all(&|writer| writer.advance());
-    let stops = all(&|writer| format!(" | {}", writer.truth(writer.program.stop)));
+    let stops = all(&|writer| format!(" | {}", writer.condition(writer.program.stop)));
     format!("{begin}for (; ; t++) {{\n{pass}if (t >= steps){stops} {{ break; }}\n{advance}}}\n")
 }
 
-/// Hands the first lane's values to the cell that goes on alone, and moves the other lanes up.
-fn take_over(alone: &Writer, lanes: &[Writer]) -> String {
+/// Hands the first lane's values to the loop over single cells, and moves the other lanes up.
+fn resume_single(single: &Writer, lanes: &[Writer]) -> String {
     let from = |writer: &Writer, keyword: &str, lane: usize| {
         writer.carry(keyword, |carry| format!("carried{}_{lane}", carry.current))
     };
     let moves: String = (1..lanes.len()).map(|lane| from(&lanes[lane - 1], "", lane)).collect();
-    alone.setup() + &from(alone, "var ", 0) + &moves
+    single.setup() + &from(single, "var ", 0) + &moves
 }
 
 impl Program {
@@ -175,26 +175,34 @@ impl Program {
             Instruction::Compute(node) => node,
             _ => Node::Input(0),
         };
-        let is_flag = flags(&self.code.iter().map(node).collect::<Vec<_>>());
+        let nodes: Vec<Node> = self.code.iter().map(node).collect();
+        let is_flag = flags(&nodes);
         let writer = |lane| Writer { program: self, is_flag: &is_flag, lane };
-        let alone = writer(None);
-        let writers = (0..lanes).map(|lane| writer(Some(lane))).collect::<Vec<_>>();
-        let (together, begin) =
-            if lanes > 1 { (abreast(&writers), take_over(&alone, &writers)) } else { (String::new(), alone.begin()) };
+        let single = writer(None);
+        let lane_writers: Vec<Writer> = (0..lanes).map(|lane| writer(Some(lane))).collect();
+
+        let lockstep = if lanes > 1 { lockstep_loop(&lane_writers) } else { String::new() };
+        let begin = if lanes > 1 { resume_single(&single, &lane_writers) } else { single.begin() };
+        let pass = single.pass();
 
         let entry = if self.records { "t" } else { "entry" };
         let width = self.outputs.len();
-        let pass = alone.pass();
-        let write = |(slot, &output)| format!("results[{entry} * {width}u + {slot}u] = {};\n", alone.number(output));
-        let write: String = self.outputs.iter().enumerate().map(write).collect();
-        let (place, write) = if self.records { ("// {record}", write) } else { ("// {finish}", pass.clone() + &write) };
-        TEMPLATE
+        let mut stores = String::new();
+        for (slot, &output) in self.outputs.iter().enumerate() {
+            stores += &format!("results[{entry} * {width}u + {slot}u] = {};\n", single.number(output));
+        }
+
+        let source = TEMPLATE
             .replace("LANES", &format!("{lanes}u"))
-            .replace("STOP", &alone.truth(self.stop))
-            .replace("// {abreast}", &together)
+            .replace("STOP", &single.condition(self.stop))
+            .replace("// {lockstep}", &lockstep)
             .replace("// {begin}", &begin)
             .replace("// {pass}", &pass)
-            .replace(place, &write)
-            .replace("// {advance}", &alone.advance())
+            .replace("// {advance}", &single.advance());
+        if self.records {
+            source.replace("// {record}", &stores)
+        } else {
+            source.replace("// {finish}", &(pass + &stores))
+        }
     }
 }

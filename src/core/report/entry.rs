@@ -1,6 +1,6 @@
-//! Methods as a lab lists them.
+//! The entries of a lab's list of methods.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::spec::{Choice, Kind, Param, Reader};
 use serde::{Serialize, Serializer};
 
@@ -25,14 +25,19 @@ impl<M: Copy> Entry<M> {
         entries.iter().map(|entry| Choice::new(entry.id, entry.title)).collect()
     }
 
-    /// `method`. The default is `usual` if that is among the entries, and otherwise the first.
-    pub fn read(reader: &mut Reader, entries: &[Self], usual: &str) -> Result<Self> {
-        let named = |id: &str| *entries.iter().find(|entry| entry.id == id).unwrap_or(&entries[0]);
+    /// Reads `method`. If `default` is not among the entries, the first is the default.
+    pub fn read(reader: &mut Reader, entries: &[Self], default: &str) -> Result<Self> {
+        let find = |id: &str| entries.iter().find(|entry| entry.id == id);
+        let Some(default) = find(default).or(entries.first()) else {
+            return Err(Error::Internal("The lab lists no methods.".into()));
+        };
+
         let param = Param::new("method", "Method", "What chooses the next points.").main();
-        Ok(named(&reader.choice(param, Self::options(entries), named(usual).id)?))
+        let id = reader.choice(param, Self::options(entries), default.id)?;
+        find(&id).copied().ok_or_else(|| Error::Internal(format!("The lab does not list the method “{id}”.")))
     }
 
-    /// `baselines`, without the `method` that they are compared with.
+    /// Reads `baselines`, without the `method` that they are compared with.
     pub fn read_baselines(reader: &mut Reader, entries: &[Self], default: &[&str], method: &str) -> Result<Vec<Self>> {
         let param = Param::new("baselines", "Compare with", "Each gets the same seeds and budget.").main();
         let ids = reader.choices(param, Self::options(entries), default)?;

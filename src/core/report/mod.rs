@@ -1,14 +1,18 @@
 //! What a lab returns: plain data, which nothing here draws.
 
+mod axis;
 mod check;
 mod entry;
 mod figure;
+mod layer;
 mod result;
 mod shapes;
 mod tone;
 
+pub use axis::{Axis, equal_aspect};
 pub use entry::Entry;
 pub use figure::*;
+pub use layer::*;
 pub use result::{ArrayRef, Measured};
 pub use shapes::{Form, Shapes, Tint};
 pub use tone::Tone;
@@ -33,7 +37,8 @@ impl Arrays {
     /// Stores `data` and returns its name. The first dimension is implied; `inner` lists the others.
     pub fn add(&mut self, name: impl Into<String>, inner: &[usize], data: Vec<f64>) -> String {
         let name = name.into();
-        let shape = [&[data.len() / inner.iter().product::<usize>().max(1)], inner].concat();
+        let rows = data.len() / inner.iter().product::<usize>().max(1);
+        let shape = [&[rows], inner].concat();
         self.0.insert(name.clone(), Array { shape, data });
         name
     }
@@ -113,7 +118,7 @@ pub struct Report {
     pub figures: Vec<Figure>,
     /// The last step of the timeline that the figures share, if they move.
     pub timeline: Option<usize>,
-    /// The step at which the part begins that a change of the spec may just have added, and from which the page then plays.
+    /// The step from which the page plays when a change of the spec has only extended the timeline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resume: Option<usize>,
     pub claims: Vec<Claim>,
@@ -131,17 +136,19 @@ pub struct Report {
     pub files: Vec<(&'static str, Vec<u8>)>,
 }
 
+/// Row-major `data` as nested lists.
 fn nested(data: &[f64], shape: &[usize], entry: &dyn Fn(f64) -> Value) -> Value {
     match shape {
         [rows, inner @ ..] if !inner.is_empty() => {
-            data.chunks((data.len() / rows.max(&1)).max(1)).map(|row| nested(row, inner, entry)).collect()
+            let row_length = (data.len() / rows.max(&1)).max(1);
+            data.chunks(row_length).map(|row| nested(row, inner, entry)).collect()
         }
         _ => data.iter().map(|&number| entry(number)).collect(),
     }
 }
 
 impl Report {
-    fn written_out(&self, value: &Value) -> Value {
+    fn inline_arrays(&self, value: &Value) -> Value {
         if let Some(array) = value["$array"].as_str().and_then(|name| self.arrays.0.get(name)) {
             let entry = |number: f64| {
                 value.get("names").map_or_else(|| number_value(number), |names| names[number as usize].clone())
@@ -149,8 +156,8 @@ impl Report {
             return nested(&array.data, &array.shape, &entry);
         }
         match value {
-            Value::Array(items) => items.iter().map(|item| self.written_out(item)).collect(),
-            Value::Object(object) => object.iter().map(|(key, item)| (key.clone(), self.written_out(item))).collect(),
+            Value::Array(items) => items.iter().map(|item| self.inline_arrays(item)).collect(),
+            Value::Object(object) => object.iter().map(|(key, item)| (key.clone(), self.inline_arrays(item))).collect(),
             _ => value.clone(),
         }
     }
@@ -158,13 +165,13 @@ impl Report {
     /// The report with the arrays of its result nested in place. Numbers that are not finite are `null`.
     pub fn to_json(&self) -> Value {
         let mut json = json!(self);
-        json["result"] = self.written_out(&self.result);
+        json["result"] = self.inline_arrays(&self.result);
         json
     }
 
     /// All arrays by name, including those that only the figures use.
     pub fn arrays_to_json(&self) -> Value {
-        self.arrays.0.keys().map(|name| (name.clone(), self.written_out(&reference(name)))).collect()
+        self.arrays.0.keys().map(|name| (name.clone(), self.inline_arrays(&reference(name)))).collect()
     }
 
     pub fn figure(&self, id: &str) -> Option<&Figure> {

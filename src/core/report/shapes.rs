@@ -10,7 +10,7 @@ pub struct Shapes {
     pub form: Form,
     pub tint: Tint,
     pub opacity: f64,
-    /// Its name in the legend, the readout and the exported numbers; without one it is only a picture.
+    /// Its name in the legend, the readout and the exported numbers; without one it is only drawn.
     pub label: String,
 }
 
@@ -53,7 +53,7 @@ impl Shapes {
         Self { label: label.into(), ..self }
     }
 
-    /// The same points in another way.
+    /// The same points with another form and tint.
     pub fn again(&self, form: Form, tint: Tint) -> Self {
         Self { points: self.points.clone(), form, tint, opacity: 1.0, label: String::new() }
     }

@@ -1,4 +1,4 @@
-//! Spreads a field's values over 0…1, so that both a valley's floor and its walls show.
+//! Tone mapping: spreads a field's values over 0…1, so that both a valley's floor and its walls show.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,21 +17,19 @@ impl Tone {
         let stride = (values.len() / 12_000) | 1;
         let sample: Vec<f64> = values.iter().step_by(stride).copied().filter(|value| value.abs() < 1e300).collect();
         let sorted = crate::scalar::sorted_by(&sample, |&value| value);
-        let quantile =
-            |share: f64| sorted.get(((sorted.len().max(1) - 1) as f64 * share) as usize).copied().unwrap_or(0.0);
+        let last = sorted.len().saturating_sub(1);
+        let quantile = |q: f64| sorted.get((last as f64 * q) as usize).copied().unwrap_or(0.0);
+
         // A pole must not take the whole range for itself.
-        let low = quantile(0.0)
-            .max(quantile(0.01) - 10.0 * (quantile(0.9) - quantile(0.01)).max(quantile(0.99) - quantile(0.01)));
-        let low = if quantile(0.99) > quantile(0.01) { low } else { quantile(0.0) };
-        let high = [quantile(0.998), quantile(1.0), low + low.abs().max(1.0)]
-            .into_iter()
-            .find(|&high| high - low > 1e-280)
-            .unwrap_or(1.0);
-        let candidates =
-            (-8..=48).map(|step| Self { low, high, softness: (high - low) * libm::exp10(-0.25 * f64::from(step)) });
+        let spread = quantile(0.99) - quantile(0.01);
+        let low = if spread > 0.0 { quantile(0.0).max(quantile(0.01) - 10.0 * spread) } else { quantile(0.0) };
+        let candidates = [quantile(0.998), quantile(1.0), low + low.abs().max(1.0)];
+        let high = candidates.into_iter().find(|&high| high - low > 1e-280).unwrap_or(1.0);
+
+        // From nearly linear to strongly logarithmic.
         let mut tone = Self { low, high, softness: high - low };
-        for candidate in candidates {
-            tone = candidate;
+        for step in -8..=48 {
+            tone.softness = (high - low) * libm::exp10(-0.25 * f64::from(step));
             if tone.level(quantile(0.5)) >= median_level {
                 break;
             }
@@ -45,7 +43,8 @@ impl Tone {
 
     /// NaN stays NaN.
     pub fn level(&self, value: f64) -> f64 {
-        (libm::log1p(((value - self.low) / self.softness).clamp(0.0, f64::MAX)) / self.span()).clamp(0.0, 1.0)
+        let scaled = ((value - self.low) / self.softness).clamp(0.0, f64::MAX);
+        (libm::log1p(scaled) / self.span()).clamp(0.0, 1.0)
     }
 
     pub fn value(&self, level: f64) -> f64 {

@@ -29,7 +29,7 @@ pub fn decode(link: &str) -> Result<Value> {
 
 /// The JSON text in a link.
 pub fn payload(link: &str) -> Result<String> {
-    if link.len() > super::LARGEST_SPEC / 3 * 4 {
+    if link.len() > super::MAX_SPEC_BYTES / 3 * 4 {
         return Err(Error::input("A link has at most 32 MB."));
     }
     // Chat programs tend to take the punctuation after a link along with it.
@@ -38,6 +38,10 @@ pub fn payload(link: &str) -> Result<String> {
     if version != VERSION && version.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok()) {
         return Err(Error::input("This link was made by a newer Talweg. Reload the page, or update your copy."));
     }
-    let json = URL_SAFE_NO_PAD.decode(payload).ok().filter(|json| version == VERSION && checksum(json) == sum);
-    json.and_then(|json| String::from_utf8(json).ok()).ok_or_else(damaged)
+
+    let json = URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
+    if version != VERSION || checksum(&json) != sum {
+        return Err(damaged());
+    }
+    String::from_utf8(json).map_err(|_| damaged())
 }

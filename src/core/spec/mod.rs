@@ -3,15 +3,17 @@
 pub mod link;
 mod param;
 mod reader;
+mod values;
 
 pub use param::{Choice, Control, Kind, Number, PanelRow, Param, Prominence, Range, Sheet, Shortcut, Swatch, Widget};
-pub use reader::{Reader, Reading, chosen, expected, numbers_of};
+pub use reader::{Reader, Reading};
+pub use values::{chosen, expected, numbers_of};
 
 use crate::error::{Error, Result};
 use serde_json::Value;
 
-/// In bytes. The largest table fits, with every character escaped.
-const LARGEST_SPEC: usize = 24 << 20;
+/// The largest table fits, with every character escaped.
+const MAX_SPEC_BYTES: usize = 24 << 20;
 
 pub type Object = serde_json::Map<String, Value>;
 
@@ -55,16 +57,19 @@ pub fn check_interval([low, high]: [f64; 2]) -> Result<()> {
 /// Sets the value at a dotted path. `null` removes it, and `-` or the index just past a list's end appends.
 pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
     let missing = || Error::input("The spec has no such place.").at(path);
-    let (parents, last) = path.rsplit_once('.').map_or((None, path), |(parents, last)| (Some(parents), last));
+    let mut keys = path.split('.');
+    let last = keys.next_back().ok_or_else(missing)?;
+
     let mut parent = target;
-    for key in parents.into_iter().flat_map(|parents| parents.split('.')) {
-        parent = match parent {
+    for key in keys {
+        let child = match parent {
             Value::Array(items) => key.parse().ok().and_then(|index: usize| items.get_mut(index)),
             Value::Object(object) => object.get_mut(key),
             _ => None,
-        }
-        .ok_or_else(missing)?;
+        };
+        parent = child.ok_or_else(missing)?;
     }
+
     match (parent, last.parse::<usize>()) {
         (Value::Object(object), _) if value.is_null() => drop(object.remove(last)),
         (Value::Object(object), _) => drop(object.insert(last.into(), value)),
@@ -79,7 +84,7 @@ pub fn set_path(target: &mut Value, path: &str, value: Value) -> Result<()> {
 
 #[doc(hidden)]
 pub fn check_size(bytes: usize) -> Result<()> {
-    if bytes > LARGEST_SPEC { Err(Error::input("A spec has at most 24 MB.")) } else { Ok(()) }
+    if bytes > MAX_SPEC_BYTES { Err(Error::input("A spec has at most 24 MB.")) } else { Ok(()) }
 }
 
 /// Reads a spec file, as editors and shells save it.

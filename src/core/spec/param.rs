@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-/// What every parameter says about itself.
+/// A parameter's key, label and help.
 #[derive(Clone, Copy)]
 pub struct Param<'a> {
     pub name: &'a str,
@@ -137,7 +137,7 @@ pub struct Control {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Kind {
     Number(Range),
-    /// A number that the page can draw afresh.
+    /// A number that the page can randomize.
     Seed,
     Flag,
     /// A flag that a button sets for one run.
@@ -173,7 +173,7 @@ pub enum Kind {
         noun: &'static str,
         sheet: Option<Sheet>,
     },
-    /// No key of its own, but a better way to set several others.
+    /// Widgets that set several other keys. It has no key of its own.
     Panel {
         rows: Vec<PanelRow>,
     },
@@ -244,7 +244,7 @@ pub enum Widget {
     },
 }
 
-/// The line that stands for a group in the figures.
+/// The colour and dash pattern of a group's line in the figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct Swatch {
     pub colour: usize,
@@ -274,6 +274,11 @@ impl Control {
 
     /// These controls and all those inside them.
     pub fn flatten(controls: &[Self]) -> Vec<&Self> {
-        controls.iter().flat_map(|control| [vec![control], Self::flatten(control.children())].concat()).collect()
+        let mut all = Vec::new();
+        for control in controls {
+            all.push(control);
+            all.extend(Self::flatten(control.children()));
+        }
+        all
     }
 }

@@ -1,11 +1,9 @@
 //! Reads one object of a spec. Asking for a parameter also declares it, so a lab's `read` function is the one
 //! source of its validation, defaults, controls and reference.
 
-use super::{
-    Choice, Control, Kind, Number, Object, PanelRow, Param, Prominence, Range, Shortcut, Swatch, number_value,
-};
+use super::{Control, Kind, Object, PanelRow, Param, Prominence, Shortcut, Swatch, expected};
 use crate::error::{Error, Result, nearest};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub struct Reader<'a> {
     given: &'a Value,
@@ -31,52 +29,19 @@ pub struct Reading {
     pub warnings: Vec<String>,
 }
 
-pub fn expected(what: &str, found: &Value) -> Error {
-    let found = found.to_string();
-    let cut: String = found.chars().take(60).collect();
-    Error::input(format!("Expected {what}, not {cut}{}.", if cut.len() < found.len() { "…" } else { "" }))
-}
-
-pub fn numbers_of(value: &Value) -> Option<Vec<f64>> {
-    value.as_array()?.iter().map(Value::as_f64).collect()
-}
-
-fn numbers_value(numbers: &[f64]) -> Value {
-    numbers.iter().map(|&number| number_value(number)).collect()
-}
-
-pub fn chosen(options: &[Choice], value: &Value) -> Result<String> {
-    let names = || options.iter().map(|option| option.value.as_str());
-    let typed = value.as_str().ok_or_else(|| expected("a name in quotes", value))?;
-    let loosely = |name: &str| name.to_ascii_lowercase().replace(['_', '-', ' '], "");
-    names()
-        .find(|name| *name == typed)
-        .or_else(|| names().find(|name| loosely(name) == loosely(typed)))
-        .map(String::from)
-        .ok_or_else(|| {
-            let near = nearest(typed, names()).unwrap_or("");
-            let all = names().collect::<Vec<_>>().join(", ");
-            Error::input(format!(
-                "There is no “{}”. Did you mean “{near}”? The choices are {all}.",
-                typed.escape_debug()
-            ))
-        })
-}
-
 impl<'a> Reader<'a> {
     pub fn new(given: &'a Value, patched: Option<&'a [String]>) -> Self {
-        let (outdated, preset, resolved, controls, warnings, shortcuts) = Default::default();
         Self {
             given,
             path: String::new(),
             patched,
-            outdated,
-            preset,
-            resolved,
-            controls,
-            warnings,
+            outdated: vec![],
+            preset: Value::Null,
+            resolved: Object::new(),
+            controls: vec![],
+            warnings: vec![],
             swatch: None,
-            shortcuts,
+            shortcuts: vec![],
         }
     }
 
@@ -102,10 +67,13 @@ impl<'a> Reader<'a> {
         self.given = &Value::Null;
     }
 
-    /// Sends those of `names` back to their defaults that the patch under way has not set.
+    /// Resets those of `names` to their defaults that the current patch has not set.
     pub fn forget_leftovers(&mut self, names: &[&'static str]) {
-        let leftovers: Vec<&str> = names.iter().copied().filter(|name| self.is_leftover(name)).collect();
-        self.outdated.extend(leftovers);
+        for &name in names {
+            if self.is_leftover(name) {
+                self.outdated.push(name);
+            }
+        }
     }
 
     /// Offers a panel, through which keys that are hidden can be set.
@@ -116,10 +84,11 @@ impl<'a> Reader<'a> {
 
     /// Corrects what the resolved spec says for a key that was read earlier.
     pub fn restate(&mut self, name: &str, value: Value) {
-        self.controls
-            .iter_mut()
-            .filter(|control| control.name == name)
-            .for_each(|control| control.value = value.clone());
+        for control in &mut self.controls {
+            if control.name == name {
+                control.value = value.clone();
+            }
+        }
         self.resolved.insert(name.into(), value);
     }
 
@@ -135,6 +104,10 @@ impl<'a> Reader<'a> {
         Error::input(message).at(&self.path_of(name))
     }
 
+    fn control_mut(&mut self, name: &str) -> Option<&mut Control> {
+        self.controls.iter_mut().find(|control| control.name == name)
+    }
+
     fn record(&mut self, param: Param, kind: Kind, default: Value, value: Value) {
         let Param { name, label, help, prominence } = param;
         self.resolved.insert(name.into(), value.clone());
@@ -145,7 +118,7 @@ impl<'a> Reader<'a> {
         self.controls.push(Control { name, path, label, help, prominence, default, value, kind, resets: vec![] });
     }
 
-    /// Declares a parameter. `check` gives its meaning and the value to store.
+    /// Declares a parameter. `check` gives the parsed value and the JSON to store.
     pub fn value<T>(
         &mut self,
         param: Param,
@@ -153,27 +126,30 @@ impl<'a> Reader<'a> {
         default: Value,
         check: &dyn Fn(&Value) -> Result<(T, Value)>,
     ) -> Result<T> {
-        let default = self.preset.get(param.name).filter(|value| check(value).is_ok()).cloned().unwrap_or(default);
+        let default = match self.preset.get(param.name) {
+            Some(preset) if check(preset).is_ok() => preset.clone(),
+            _ => default,
+        };
         let checked = match self.peek(param.name).map(check) {
             Some(Err(_)) if self.is_leftover(param.name) => check(&default),
             Some(checked) => checked,
             None => check(&default),
         };
-        let (meaning, value) = checked.map_err(|error| error.at(&self.path_of(param.name)))?;
+        let (parsed, value) = checked.map_err(|error| error.at(&self.path_of(param.name)))?;
         self.record(param, kind, default, value);
-        Ok(meaning)
+        Ok(parsed)
     }
 
     /// Changes how a parameter that has been read is offered.
     pub fn offer_as(&mut self, name: &str, kind: Kind) {
-        if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
+        if let Some(control) = self.control_mut(name) {
             control.kind = kind;
         }
     }
 
     /// Takes a parameter that has been read off the page.
     pub fn hide(&mut self, name: &str) {
-        if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
+        if let Some(control) = self.control_mut(name) {
             control.prominence = Prominence::Hidden;
         }
     }
@@ -181,7 +157,7 @@ impl<'a> Reader<'a> {
     /// Says that a patch to `name` sends these sibling keys back to their defaults.
     pub fn resets(&mut self, name: &str, siblings: &[&str]) {
         let paths: Vec<String> = siblings.iter().map(|sibling| self.path_of(sibling)).collect();
-        if let Some(control) = self.controls.iter_mut().find(|control| control.name == name) {
+        if let Some(control) = self.control_mut(name) {
             control.resets.extend(paths);
         }
     }
@@ -194,85 +170,6 @@ impl<'a> Reader<'a> {
         self.resets(name, &later.iter().map(String::as_str).collect::<Vec<_>>());
     }
 
-    pub fn number(&mut self, Number { param, default, range }: Number) -> Result<f64> {
-        self.value(param, Kind::Number(range), number_value(default), &|value| {
-            let number = value.as_f64().filter(|&number| range.contains(number));
-            number.map(|number| (number, number_value(number))).ok_or_else(|| expected(&range.describe(), value))
-        })
-    }
-
-    /// A name from the user's own text. If it falls back on a default of 1, it may well be a slip, so that is said.
-    pub fn letter(&mut self, number: Number) -> Result<f64> {
-        let name = number.param.name;
-        if number.default == 1.0 && self.peek(name).is_none() {
-            self.warnings.push(format!("“{name}” has no value, so it is 1. Set it at {}.", self.path_of(name)));
-        }
-        self.number(number)
-    }
-
-    pub fn count(&mut self, number: Number) -> Result<usize> {
-        Ok(self.number(number)? as usize)
-    }
-
-    pub fn flag(&mut self, param: Param, default: bool) -> Result<bool> {
-        self.value(param, Kind::Flag, default.into(), &|value| {
-            value.as_bool().map(|flag| (flag, value.clone())).ok_or_else(|| expected("true or false", value))
-        })
-    }
-
-    pub fn choice(&mut self, param: Param, options: Vec<Choice>, default: &str) -> Result<String> {
-        self.value(param, Kind::Choice { options: options.clone() }, default.into(), &|value| {
-            chosen(&options, value).map(|name| (name.clone(), name.into()))
-        })
-    }
-
-    pub fn choices(&mut self, param: Param, options: Vec<Choice>, default: &[&str]) -> Result<Vec<String>> {
-        self.value(param, Kind::Choices { options: options.clone() }, json!(default), &|value| {
-            let items = value.as_array().ok_or_else(|| expected("a list of names", value))?;
-            let names = items.iter().map(|item| chosen(&options, item)).collect::<Result<Vec<_>>>()?;
-            Ok((names.clone(), names.into()))
-        })
-    }
-
-    /// Text, and what `parse` makes of it.
-    pub fn text<T>(&mut self, param: Param, default: &str, parse: &dyn Fn(&str) -> Result<T>) -> Result<T> {
-        self.value(param, Kind::Text, default.into(), &|value| {
-            Ok((parse(value.as_str().ok_or_else(|| expected("text in quotes", value))?)?, value.clone()))
-        })
-    }
-
-    /// A list of numbers, which `fit` may refuse or adjust.
-    pub fn numbers(
-        &mut self,
-        param: Param,
-        range: Range,
-        default: &[f64],
-        fit: &dyn Fn(Vec<f64>) -> Result<Vec<f64>>,
-    ) -> Result<Vec<f64>> {
-        self.value(param, Kind::Numbers(range), numbers_value(default), &|value| {
-            let numbers = numbers_of(value).filter(|numbers| numbers.iter().all(|&number| range.contains(number)));
-            let numbers =
-                fit(numbers.ok_or_else(|| expected(&format!("a list in which each is {}", range.describe()), value))?)?;
-            let stored = numbers_value(&numbers);
-            Ok((numbers, stored))
-        })
-    }
-
-    /// `[[lo, hi], …]`, completed from `default` or cut to its length.
-    pub fn bounds(&mut self, param: Param, default: &[[f64; 2]]) -> Result<Vec<[f64; 2]>> {
-        let store = |bounds: &[[f64; 2]]| bounds.iter().map(|pair| numbers_value(pair)).collect::<Value>();
-        self.value(param, Kind::Bounds, store(default), &|value| {
-            let pairs =
-                value.as_array().and_then(|pairs| pairs.iter().map(|pair| numbers_of(pair)?.try_into().ok()).collect());
-            let mut bounds: Vec<[f64; 2]> = pairs.ok_or_else(|| expected("[[low, high], …]", value))?;
-            bounds.iter().try_for_each(|&interval| super::check_interval(interval))?;
-            bounds.extend(default.iter().skip(bounds.len()));
-            bounds.truncate(default.len());
-            let stored = store(&bounds);
-            Ok((bounds, stored))
-        })
-    }
-
     fn nested<T>(
         &mut self,
         given: &Value,
@@ -281,11 +178,11 @@ impl<'a> Reader<'a> {
     ) -> Result<(T, Kind, Value)> {
         let mut inner = Reader { path, ..Reader::new(given, self.patched) };
         inner.expect_object()?;
-        let meaning = read(&mut inner)?;
+        let parsed = read(&mut inner)?;
         let swatch = inner.swatch;
         let Reading { spec, controls, shortcuts, warnings } = inner.finish()?;
         self.warnings.extend(warnings);
-        Ok((meaning, Kind::Group { controls, swatch, shortcuts }, spec.into()))
+        Ok((parsed, Kind::Group { controls, swatch, shortcuts }, spec.into()))
     }
 
     pub fn group<T>(
@@ -294,36 +191,38 @@ impl<'a> Reader<'a> {
         default: Value,
         read: &mut dyn FnMut(&mut Reader) -> Result<T>,
     ) -> Result<T> {
-        let (meaning, kind, value) =
-            self.nested(self.peek(param.name).unwrap_or(&default), self.path_of(param.name), read)?;
+        let given = self.peek(param.name).unwrap_or(&default);
+        let (parsed, kind, value) = self.nested(given, self.path_of(param.name), read)?;
         self.record(param, kind, default, value);
-        Ok(meaning)
+        Ok(parsed)
     }
 
-    /// A list of up to `most` objects.
+    /// A list of up to `max_items` objects.
     pub fn list<T>(
         &mut self,
         param: Param,
         default: Value,
-        (new_item, most): (Value, usize),
+        (new_item, max_items): (Value, usize),
         read: &mut dyn FnMut(&mut Reader) -> Result<T>,
     ) -> Result<Vec<T>> {
         let given = self.peek(param.name).unwrap_or(&default);
-        let items = given.as_array().filter(|items| items.len() <= most);
+        let items = given.as_array().filter(|items| items.len() <= max_items);
         let items = items.ok_or_else(|| {
-            expected(&format!("a list of at most {most} objects"), given).at(&self.path_of(param.name))
+            expected(&format!("a list of at max_items {max_items} objects"), given).at(&self.path_of(param.name))
         })?;
+
         let mut list = Reader { path: self.path_of(param.name), ..Reader::new(given, self.patched) };
-        let mut meanings = Vec::new();
+        let mut parsed_items = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let name = index.to_string();
-            let (meaning, kind, value) = self.nested(item, list.path_of(&name), read)?;
+            let (parsed, kind, value) = self.nested(item, list.path_of(&name), read)?;
             list.record(Param { name: &name, ..param }, kind, Value::Null, value);
-            meanings.push(meaning);
+            parsed_items.push(parsed);
         }
+
         let value = list.controls.iter().map(|control| control.value.clone()).collect();
-        self.record(param, Kind::List { controls: list.controls, new_item, most }, default, value);
-        Ok(meanings)
+        self.record(param, Kind::List { controls: list.controls, new_item, most: max_items }, default, value);
+        Ok(parsed_items)
     }
 
     pub fn expect_object(&self) -> Result<()> {
@@ -332,8 +231,9 @@ impl<'a> Reader<'a> {
 
     /// Refuses keys that nothing declared.
     pub fn finish(self) -> Result<Reading> {
-        let keys = self.given.as_object().into_iter().flat_map(Object::keys);
-        if let Some(unknown) = keys.into_iter().find(|key| !self.resolved.contains_key(*key) && !self.is_leftover(key))
+        let is_unknown = |key: &&String| !self.resolved.contains_key(*key) && !self.is_leftover(key);
+        if let Some(object) = self.given.as_object()
+            && let Some(unknown) = object.keys().find(is_unknown)
         {
             let names = self.controls.iter().map(|control| control.name.as_str());
             let known: Vec<&str> = names.filter(|name| self.resolved.contains_key(*name)).collect();

@@ -5,9 +5,10 @@ pub mod targets;
 use serde_json::{Value, json};
 use talweg_core::report::{Claim, Report, Verdict};
 
-/// Begins a claim that is no paper's.
+/// The prefix of a claim that is this project's own, not a paper's.
 pub const TARGET: &str = "Our target: ";
 
+/// Makes a study's claims from the reports of its specs.
 pub type Judge = Box<dyn Fn(&[Report]) -> Vec<Claim> + Sync>;
 
 /// Some specs, and what their reports say about a paper's claims or about a figure that this project aims for.
@@ -21,7 +22,13 @@ pub struct Study {
 impl Study {
     /// `reports` are those of its specs.
     pub fn conclude(&self, reports: &[Report]) -> Value {
-        json!({"lab": self.lab, "title": self.title, "spec": self.specs[0], "backend": reports[0].backend, "claims": (self.judge)(reports)})
+        json!({
+            "lab": self.lab,
+            "title": self.title,
+            "spec": self.specs[0],
+            "backend": reports[0].backend,
+            "claims": (self.judge)(reports),
+        })
     }
 
     /// One spec, with the claims of its report and those that `targets` makes of its result.
@@ -42,7 +49,7 @@ pub fn plain(lab: &'static str, title: &str, spec: Value) -> Study {
     Study::single(lab, title, spec, |_| vec![])
 }
 
-/// A figure that is reached or not, on seeds fixed in advance.
+/// A target of this project's, which is met or missed on seeds fixed in advance.
 pub fn target(claim: String, measured: String, seeds: usize, is_reached: bool) -> Claim {
     Claim {
         claim: format!("{TARGET}{claim}"),

@@ -6,16 +6,19 @@ use serde_json::Value;
 use talweg_core::report::Claim;
 use talweg_core::text::format_significant;
 
-/// The numbers under `key` of the method with this id.
+/// The numbers under `key` of the method with this id. If it did not run there are none, which misses any target.
 pub fn of(result: &Value, id: &str, key: &str) -> Vec<f64> {
-    let methods = result["methods"].as_array().into_iter().flatten();
-    methods.map(|method| &method["method"]).position(|own| own == id).map_or(vec![], |index| finals(result, index, key))
+    let mut methods = result["methods"].as_array().into_iter().flatten();
+    match methods.position(|method| method["method"] == id) {
+        Some(index) => finals(result, index, key),
+        None => vec![],
+    }
 }
 
 /// The target that no seed's value is above `limit`.
-pub fn at_most(claim: &str, values: &[f64], limit: f64, write: fn(f64) -> String) -> Claim {
+pub fn at_most(claim: &str, values: &[f64], limit: f64, format: fn(f64) -> String) -> Claim {
     let worst = quantile(values, 1.0);
-    let measured = format!("{} on average, and {} at worst.", write(mean(values)), write(worst));
+    let measured = format!("{} on average, and {} at worst.", format(mean(values)), format(worst));
     target(format!("{claim} on every seed."), measured, values.len(), worst <= limit)
 }
 
@@ -24,13 +27,15 @@ pub fn on_average(
     claim: &str,
     values: &[f64],
     range: impl std::ops::RangeBounds<f64>,
-    write: fn(f64) -> String,
+    format: fn(f64) -> String,
 ) -> Claim {
-    let [low, high] = [0.0, 1.0].map(|share| write(quantile(values, share)));
-    let measured = format!("{} on average, from {low} to {high}.", write(mean(values)));
-    target(format!("{claim}."), measured, values.len(), mean(values).is_finite() && range.contains(&mean(values)))
+    let [low, high] = [0.0, 1.0].map(|q| format(quantile(values, q)));
+    let average = mean(values);
+    let measured = format!("{} on average, from {low} to {high}.", format(average));
+    target(format!("{claim}."), measured, values.len(), average.is_finite() && range.contains(&average))
 }
 
+/// For each seed, the number under `key` of the method `own` minus that of `other`.
 pub fn lead(result: &Value, [own, other]: [&str; 2], key: &str) -> Vec<f64> {
     of(result, own, key).iter().zip(of(result, other, key)).map(|(own, other)| own - other).collect()
 }

@@ -1,4 +1,4 @@
-/** Runs the modules that src/core/kernel/wasm.rs writes, on this thread and on helpers that share its batches. */
+/** Runs the modules that src/core/kernel/wasm writes, on this thread and on helpers that share its batches. */
 
 import type { InitOutput, Kernel } from "#wasm/full";
 
