@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
 const FOLDER = "target/npm";
+const GENERATED = ["generated/specs", "generated/results", "generated/lab-types"];
 const crate = (key) => readFileSync("Cargo.toml", "utf8").match(new RegExp(`^${key} = "(.*)"`, "m"))[1];
 
 rmSync(FOLDER, { recursive: true, force: true });
@@ -13,7 +14,7 @@ execFileSync(
   ["tsc", "--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--outDir", `${FOLDER}/types`],
   { stdio: "inherit" },
 );
-for (const name of ["talweg", "types", "error", "opening", "stepper", "planner", "results", "generated/specs"]) {
+for (const name of ["talweg", "types", "error", "opening", "stepper", "planner", ...GENERATED]) {
   cpSync(`${FOLDER}/types/${name}.d.ts`, `${FOLDER}/talweg/${name}.d.ts`);
 }
 const modules = readdirSync("dist").filter((name) => name.startsWith("talweg"));

@@ -22,19 +22,25 @@ pub const CATALOGUE: Catalogue = Catalogue(&[
     talweg_language::LABS,
 ]);
 
-/// In the order of [`CATALOGUE`].
+/// The name of each crate of labs with its listings, in the order of [`CATALOGUE`].
+pub fn crates() -> Vec<(&'static str, Vec<Listing>)> {
+    vec![
+        ("landscapes", talweg_landscapes::listings()),
+        ("methods", talweg_methods::listings()),
+        #[cfg(feature = "learning")]
+        ("optimizers", talweg_optimizers::listings()),
+        #[cfg(feature = "learning")]
+        ("networks", talweg_networks::listings()),
+        #[cfg(feature = "learning")]
+        ("language", talweg_language::listings()),
+    ]
+}
+
+/// In the order of their positions.
 pub fn listings() -> Vec<Listing> {
-    let crates = [
-        talweg_landscapes::listings(),
-        talweg_methods::listings(),
-        #[cfg(feature = "learning")]
-        talweg_optimizers::listings(),
-        #[cfg(feature = "learning")]
-        talweg_networks::listings(),
-        #[cfg(feature = "learning")]
-        talweg_language::listings(),
-    ];
-    crates.into_iter().flatten().collect()
+    let mut listings: Vec<Listing> = crates().into_iter().flat_map(|(_, listings)| listings).collect();
+    listings.sort_by_key(|listing| listing.position);
+    listings
 }
 
 /// Checks and completes a spec.

@@ -1,7 +1,7 @@
 //! The studies in brief: one row for each paper.
 
 use crate::labs::{listings, prepare};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use talweg_core::error::{Error, Result};
 use talweg_core::spec::link;
@@ -9,6 +9,16 @@ use talweg_lab::listing::Headline;
 use talweg_lab::studies::TARGET;
 
 const VERDICTS: [&str; 4] = ["holds", "ties", "fails", "inconclusive"];
+
+const INTRODUCTION: &str = "# Do the claims hold?
+
+`make claims` generates this page with `talweg claims`. Each row has a paper's main claim, and what our run of its method measured.
+The runs are far smaller than the papers', so a claim that fails here may hold at their scale. [Verdicts](optimizers.md) come from paired
+intervals over seeds. `talweg claims LAB --recorded` lists all of a lab's tests.
+
+| Paper | Claim | Measurement | Verdict | Fidelity |
+| --- | --- | --- | --- | --- |
+";
 
 #[derive(Serialize)]
 pub struct Row {
@@ -28,69 +38,102 @@ pub struct Row {
     pub fidelity: &'static str,
 }
 
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().into()
+/// What `Study::conclude` writes.
+#[derive(Deserialize)]
+struct StudyRecord {
+    title: String,
+    spec: Value,
+    claims: Vec<ClaimRecord>,
 }
 
-fn papers_claims(study: &Value) -> impl Iterator<Item = &Value> {
-    let is_ours =
-        |claim: &Value| [TARGET, "Beyond the paper"].iter().any(|start| text(&claim["claim"]).starts_with(start));
-    study["claims"].as_array().into_iter().flatten().filter(move |claim| !is_ours(claim))
+#[derive(Deserialize, PartialEq)]
+struct ClaimRecord {
+    claim: String,
+    measured: String,
+    seeds: u64,
+    verdict: String,
+}
+
+/// Reads a study, and keeps only the claims that its paper makes.
+fn read_study(study: &Value) -> Result<StudyRecord> {
+    let mut record = StudyRecord::deserialize(study)
+        .map_err(|error| Error::Internal(format!("The record of a study cannot be read: {error}.")))?;
+    record.claims.retain(|claim| !claim.claim.starts_with(TARGET) && !claim.claim.starts_with("Beyond the paper"));
+    Ok(record)
+}
+
+/// For example, "holds 3, fails 1".
+fn tally(studies: &[StudyRecord]) -> String {
+    let mut counts = Vec::new();
+    for verdict in VERDICTS {
+        let claims = studies.iter().flat_map(|study| &study.claims);
+        let count = claims.filter(|claim| claim.verdict == verdict).count();
+        if count > 0 {
+            counts.push(format!("{verdict} {count}"));
+        }
+    }
+    counts.join(", ")
+}
+
+fn first_other_failure(studies: &[StudyRecord], main_claim: &ClaimRecord) -> Option<String> {
+    studies.iter().find_map(|study| {
+        let failure = study.claims.iter().find(|claim| claim.verdict == "fails" && *claim != main_claim)?;
+        Some(format!("{} ({})", failure.claim, study.title))
+    })
+}
+
+fn row(lab: &'static str, headline: &Headline, studies: &[StudyRecord]) -> Result<Row> {
+    let missing = || Error::input(format!("The main study of “{lab}” is missing."));
+    let study = studies.get(headline.study).ok_or_else(missing)?;
+    let claim = study.claims.get(headline.claim).ok_or_else(missing)?;
+    let paper = prepare(&study.spec)?.paper;
+
+    Ok(Row {
+        paper: headline.paper,
+        lab,
+        study: study.title.clone(),
+        link: link::encode(&study.spec),
+        claim: claim.claim.clone(),
+        measured: claim.measured.clone(),
+        seeds: claim.seeds,
+        verdict: claim.verdict.clone(),
+        tally: tally(studies),
+        failure: first_other_failure(studies, claim),
+        fidelity: paper.map_or("", |paper| paper.fidelity),
+    })
 }
 
 /// For the papers that have `studies`.
 pub fn rows(studies: &[Value]) -> Result<Vec<Row>> {
-    let row = |(lab, Headline { paper, study, claim }): (&'static str, Headline)| {
-        let own = Vec::from_iter(studies.iter().filter(|study| study["lab"] == lab));
-        let main = own.get(study).and_then(|&study| Some((study, papers_claims(study).nth(claim)?)));
-        let (study, main) = main.ok_or_else(|| Error::input(format!("The main study of “{lab}” is missing.")))?;
-        let all = Vec::from_iter(own.iter().flat_map(|&study| papers_claims(study).map(move |claim| (study, claim))));
-        let counts =
-            VERDICTS.map(|verdict| (verdict, all.iter().filter(|(_, claim)| claim["verdict"] == verdict).count()));
-        let tally =
-            counts.into_iter().filter(|(_, count)| *count > 0).map(|(verdict, count)| format!("{verdict} {count}"));
-        let failure = all.iter().find(|(_, claim)| claim["verdict"] == "fails" && *claim != main);
-        Ok(Row {
-            paper,
-            lab,
-            study: text(&study["title"]),
-            link: link::encode(&study["spec"]),
-            claim: text(&main["claim"]),
-            measured: text(&main["measured"]),
-            seeds: main["seeds"].as_u64().unwrap_or(0),
-            verdict: text(&main["verdict"]),
-            tally: Vec::from_iter(tally).join(", "),
-            failure: failure.map(|(study, claim)| format!("{} ({})", text(&claim["claim"]), text(&study["title"]))),
-            fidelity: prepare(&study["spec"])?.paper.map_or("", |paper| paper.fidelity),
-        })
+    let mut rows = Vec::new();
+    for listing in listings() {
+        let Some(headline) = listing.headline else { continue };
+        let own_studies = studies.iter().filter(|study| study["lab"] == listing.lab.id);
+        let records = own_studies.map(read_study).collect::<Result<Vec<_>>>()?;
+        if !records.is_empty() {
+            rows.push(row(listing.lab.id, &headline, &records)?);
+        }
+    }
+    Ok(rows)
+}
+
+fn markdown_row(row: &Row) -> String {
+    let seeds = if row.seeds > 1 { format!(", {} seeds", row.seeds) } else { String::new() };
+    let failure = match &row.failure {
+        Some(failure) => format!("<br>Among those that fail: {failure}"),
+        None => String::new(),
     };
-    let papers = listings().into_iter().filter_map(|listing| Some((listing.lab.id, listing.headline?)));
-    papers.filter(|paper| studies.iter().any(|study| study["lab"] == paper.0)).map(row).collect()
+    let cells = [
+        format!("**{}**<br>`{}`", row.paper, row.lab),
+        row.claim.clone(),
+        format!("{}<br>_{}{seeds}_", row.measured, row.study),
+        format!("**{}**<br>All its tests: {}.{failure}", row.verdict, row.tally),
+        row.fidelity.to_string(),
+    ];
+    format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
 }
 
 pub fn markdown(rows: &[Row]) -> String {
-    let line = |Row { paper, lab, study, claim, measured, seeds, verdict, tally, failure, fidelity, .. }: &Row| {
-        let failure = failure.as_ref().map_or(String::new(), |failure| format!("<br>Among those that fail: {failure}"));
-        let seeds = if *seeds > 1 { format!(", {seeds} seeds") } else { String::new() };
-        let cells = [
-            format!("**{paper}**<br>`{lab}`"),
-            claim.clone(),
-            format!("{measured}<br>_{study}{seeds}_"),
-            format!("**{verdict}**<br>All its tests: {tally}.{failure}"),
-            fidelity.to_string(),
-        ];
-        format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
-    };
-    format!(
-        "# Do the claims hold?
-
-`make claims` generates this page with `talweg claims`. Each row has a paper's main claim, and what our run of its method measured.
-The runs are far smaller than the papers', so a claim that fails here may hold at their scale. [Verdicts](optimizers.md) come from paired
-intervals over seeds. `talweg claims LAB --recorded` lists all of a lab's tests.
-
-| Paper | Claim | Measurement | Verdict | Fidelity |
-| --- | --- | --- | --- | --- |
-{}",
-        Vec::from_iter(rows.iter().map(line)).join("\n")
-    )
+    let lines: Vec<String> = rows.iter().map(markdown_row).collect();
+    format!("{INTRODUCTION}{}", lines.join("\n"))
 }

@@ -5,18 +5,14 @@ const AXE = readFileSync("node_modules/axe-core/axe.min.js", "utf8");
 
 async function seriousViolations(page) {
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(AXE);
-  const { violations } = await page.evaluate(() =>
-    axe.run({ exclude: [".card talweg-lab"] }, { resultTypes: ["violations"] }),
-  );
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }
 
-/** The gallery's cards would start their own runs. */
 async function openPlayground(page) {
   await page.goto("./");
-  await page.locator(".gallery").evaluate((gallery) => gallery.remove());
   return page.locator("#lab");
 }
 
@@ -34,7 +30,7 @@ test("every lab finishes its quick preset and draws it, with a clean console and
     (message) => /No available adapters|willReadFrequently/.test(message.text()) || messages.push(message.text()),
   );
   const lab = await openPlayground(page);
-  expect(LABS).toHaveLength(23);
+  expect(LABS.length).toBeGreaterThanOrEqual(23);
   for (const [index, id] of LABS.entries()) {
     await page.emulateMedia({ colorScheme: index % 2 ? "dark" : "light" });
     const report = await settled(lab, { lab: id, preset: "quick" });
@@ -59,7 +55,8 @@ test("the site's pages have no serious axe violation @once", async ({ page }) =>
 
 test("a row of the page of claims opens its experiment @once", async ({ page }) => {
   await page.goto("claims.html");
-  await expect(page.getByRole("listitem")).toHaveCount(19);
+  const rows = JSON.parse(readFileSync("www/src/site/claims.json", "utf8"));
+  await expect(page.getByRole("listitem")).toHaveCount(rows.length);
   await page.getByRole("link", { name: "RHGD" }).click();
   await expect.poll(() => specOf(page.locator("#lab"))).toMatchObject({ lab: "rhgd", preset: "race", seeds: 50 });
 });

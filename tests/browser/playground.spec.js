@@ -182,15 +182,6 @@ test("figures export, and a saved spec opens again @once", async ({ page, lab })
   await expect.poll(() => specOf(lab)).toEqual(spec);
 });
 
-test("every card of the gallery draws, and leads to its experiment @once", async ({ page, lab }) => {
-  for (const card of await page.locator("a.card").all()) {
-    await card.scrollIntoViewIfNeeded();
-    await expectDrawn(card.locator("talweg-lab"), await card.locator("talweg-lab").getAttribute("figures"));
-  }
-  await page.getByRole("link", { name: "A field of traps" }).click();
-  await expect(lab.getByRole("combobox", { name: "Landscape" })).toHaveValue("rastrigin");
-});
-
 test("every figure and button of the tutorial works @once", async ({ page }) => {
   await page.goto("tutorial.html");
   await expect(page.locator("talweg-lab")).toHaveCount(8);

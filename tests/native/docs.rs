@@ -99,7 +99,9 @@ fn every_link_in_the_manual_leads_somewhere() {
 fn the_pages_of_claims_are_those_of_the_recorded_studies() {
     for (format, page) in [("markdown", "docs/claims.md"), ("rows", "www/src/site/claims.json")] {
         let printed = talweg(&["claims", "--recorded", "--format", format], "").stdout;
-        assert!(printed == read(page).into_bytes(), "{page} is out of date. Run make claims-pages.");
+        assert!(printed == read(page).into_bytes(), "{page} is out of date. Run make generate.");
     }
-    assert_eq!(read("docs/claims.md").matches("\n| **").count(), 19);
+    let papers = talweg::labs::listings().into_iter().filter(|listing| listing.headline.is_some()).count();
+    assert!(papers >= 19);
+    assert_eq!(read("docs/claims.md").matches("\n| **").count(), papers);
 }

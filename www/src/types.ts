@@ -1,159 +1,23 @@
-/** Reports, as `run` and the element give them. The spec types are generated from the labs' declarations. */
+/** Reports, as `run` and the element give them. The types of specs and results are generated from the labs. */
 
-import type {
-  BayesSpec,
-  ClippedScionSpec,
-  CoidoSpec,
-  CoveringSpec,
-  DataRemovalSpec,
-  EqualityConstraintsSpec,
-  EquivarianceSpec,
-  FoarlSpec,
-  FsnetSpec,
-  HessianTradeoffSpec,
-  InfinityGpSpec,
-  LandscapeSpec,
-  LearningToWatermarkSpec,
-  MoboOsdSpec,
-  ReditSpec,
-  RepoSpec,
-  RhgdSpec,
-  RobustAlignmentSpec,
-  SdpgoSpec,
-  SweepSpec,
-  TrainingSpec,
-  TyrPrunerSpec,
-  UbaSpec,
-} from "./generated/specs.js";
-import type {
-  AlignmentResult,
-  BayesResult,
-  CoidoResult,
-  CoveringResult,
-  EqualityResult,
-  EquivarianceResult,
-  FoarlResult,
-  FsnetResult,
-  MoboResult,
-  ReditResult,
-  RemovalResult,
-  RepoResult,
-  RhgdResult,
-  ScionResult,
-  SdpgoResult,
-  TradeoffResult,
-  TrainingResult,
-  TyrResult,
-  UbaResult,
-  WatermarkResult,
-} from "./results.js";
+import type { Labs, Spec } from "./generated/lab-types.js";
+import type { Measured } from "./generated/results.js";
 
+export type * from "./generated/results.js";
 export type * from "./generated/specs.js";
-export type * from "./results.js";
+export type { Spec };
 
-/** Each lab's resolved spec and its result. Some keys of a paper's lab exist only in some of its experiments. */
-interface Labs {
-  landscape: [Required<LandscapeSpec>, LandscapeResult];
-  sweep: [Required<SweepSpec>, SweepResult];
-  equivariance: [Required<EquivarianceSpec>, EquivarianceResult];
-  training: [TrainingSpec, TrainingResult];
-  uba: [UbaSpec, UbaResult];
-  "clipped-scion": [ClippedScionSpec, ScionResult];
-  rhgd: [RhgdSpec, RhgdResult];
-  "hessian-tradeoff": [HessianTradeoffSpec, TradeoffResult];
-  covering: [CoveringSpec, CoveringResult];
-  bayes: [BayesSpec, BayesResult];
-  "infinity-gp": [InfinityGpSpec, BayesResult];
-  "mobo-osd": [MoboOsdSpec, MoboResult];
-  fsnet: [FsnetSpec, FsnetResult];
-  "equality-constraints": [EqualityConstraintsSpec, EqualityResult];
-  "data-removal": [DataRemovalSpec, RemovalResult];
-  sdpgo: [SdpgoSpec, SdpgoResult];
-  coido: [CoidoSpec, CoidoResult];
-  redit: [ReditSpec, ReditResult];
-  repo: [RepoSpec, RepoResult];
-  "robust-alignment": [RobustAlignmentSpec, AlignmentResult];
-  foarl: [FoarlSpec, FoarlResult];
-  "tyr-pruner": [Required<TyrPrunerSpec>, TyrResult];
-  "learning-to-watermark": [Required<LearningToWatermarkSpec>, WatermarkResult];
-}
-type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : "landscape"];
+/** A spec without `lab` is for the one lab whose spec may leave that key out. */
+type DefaultLab = Exclude<Spec, { lab: string }>["lab"] & string;
+type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : DefaultLab];
 
-export type Spec =
-  | LandscapeSpec
-  | SweepSpec
-  | TrainingSpec
-  | EquivarianceSpec
-  | UbaSpec
-  | ClippedScionSpec
-  | RhgdSpec
-  | HessianTradeoffSpec
-  | CoveringSpec
-  | BayesSpec
-  | InfinityGpSpec
-  | MoboOsdSpec
-  | FsnetSpec
-  | EqualityConstraintsSpec
-  | DataRemovalSpec
-  | SdpgoSpec
-  | CoidoSpec
-  | ReditSpec
-  | RepoSpec
-  | RobustAlignmentSpec
-  | FoarlSpec
-  | TyrPrunerSpec
-  | LearningToWatermarkSpec;
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
-/** `null` stands for a number that is not finite. */
-export type Measured = number | null;
-export type StopReason = "budget" | "diverged" | "undefined" | "converged";
+export type Goal = "min" | "max";
+/** A method with a number for each seed under each of `Keys`. */
+export type PerSeed<Keys extends string> = { method: string } & Record<Keys, Measured[]>;
 
-export interface Minimum {
-  x: number[];
-  loss: number;
-  lowest: boolean;
-}
-
-export interface RunResult {
-  label: string;
-  optimizer: string;
-  /** One point per step, the start included; likewise `loss`, `gradient_norm`, `evaluations` and `distance`. */
-  path: Measured[][];
-  loss: Measured[];
-  gradient_norm: Measured[];
-  evaluations: number[];
-  distance?: Measured[];
-  /** The rate that each update applied. */
-  lr: Measured[];
-  stop: { reason: StopReason; step: number; message: string; stability_limit?: number };
-  tuning?: { lr: Measured; rates: number[]; loss: Measured[] };
-}
-
-export interface LandscapeResult {
-  read_as: string;
-  minima: Minimum[];
-  runs: RunResult[];
-}
-
-/** Grids are `[row][column]`, with rows along `y`. */
-export interface SweepResult {
-  x: number[];
-  y: number[];
-  loss: Measured[][];
-  end?: Measured[][][];
-  steps?: Measured[][];
-  stop?: StopReason[][];
-  basin?: Measured[][];
-  /** Absent if there are no pictures and `outputs` has no `basin`. */
-  minima?: Minimum[];
-  diverged: number;
-  undefined: number;
-  /** False for a coarse preview. */
-  complete: boolean;
-}
-
-export type ResultOf<S extends Spec> = LabOf<S>[1];
+export type ResultOf<S extends Spec> = LabOf<S>["result"];
 
 export interface Claim {
   claim: string;
@@ -177,7 +41,7 @@ export interface FigureSummary {
 
 export interface Report<S extends Spec = Spec> {
   /** The spec with every default filled in. */
-  spec: LabOf<S>[0];
+  spec: LabOf<S>["spec"];
   backend: "cpu" | "gpu";
   compute: Usage[];
   result: ResultOf<S>;

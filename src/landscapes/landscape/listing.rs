@@ -1,7 +1,60 @@
 //! What the site, the manual and the TypeScript types say about the `landscape` lab.
 
-use talweg_lab::listing::Listing;
+use super::result::LandscapeResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Interface, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
-    Listing { lab: super::LAB, studies: vec![], headline: None }
+    Listing {
+        lab: super::LAB,
+        position: 10,
+        menu: Menu::Masthead { name: "Race" },
+        heading: "Race optimizers downhill",
+        introduction: "Type a function, drag the start, and pause on any step to see why it went that way.",
+        cards: cards(),
+        interface: Interface { resolves_every_key: true, ..Interface::returning::<LandscapeResult>() },
+        studies: vec![],
+        headline: None,
+    }
+}
+
+fn cards() -> Vec<Card> {
+    vec![
+        Card {
+            topic: Topic::Races,
+            title: "A narrow valley",
+            blurb: "The steep direction limits the rate, and the flat one takes all the time.",
+            link: Link::Spec,
+            spec: json!({"preset": "valley"}),
+            figure: "map",
+            alt: "Optimizers' paths along a narrow valley",
+        },
+        Card {
+            topic: Topic::Races,
+            title: "Four equal minima",
+            blurb: "From one start, different optimizers can reach different answers.",
+            link: Link::Spec,
+            spec: json!({"preset": "himmelblau"}),
+            figure: "map",
+            alt: "Optimizers' paths on a contour map with four minima",
+        },
+        Card {
+            topic: Topic::Races,
+            title: "Walls that call for clipping",
+            blurb: "Where curvature grows with the gradient, Clipped Scion can keep a large rate.",
+            link: Link::Spec,
+            spec: json!({"preset": "cosh"}),
+            figure: "map",
+            alt: "Optimizers' paths between steep walls",
+        },
+        Card {
+            topic: Topic::Races,
+            title: "A field of traps",
+            blurb: "Gradients see only the nearest dip. A population sees the bowl, at forty times the cost.",
+            link: Link::Spec,
+            spec: json!({"preset": "rastrigin"}),
+            figure: "map",
+            alt: "Optimizers' paths among many local minima",
+        },
+    ]
 }

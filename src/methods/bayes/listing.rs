@@ -1,7 +1,51 @@
 //! What the site, the manual and the TypeScript types say about the `bayes` lab.
 
-use talweg_lab::listing::Listing;
+use super::result::BayesResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, GOAL_OR_GOALS, Interface, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
-    Listing { lab: super::LAB, studies: super::studies::studies(), headline: None }
+    Listing {
+        lab: super::LAB,
+        position: 100,
+        menu: Menu::Masthead { name: "Bayes" },
+        heading: "Think before each evaluation",
+        introduction: "A Gaussian process decides where to look next. Click to add a point of your own.",
+        cards: cards(),
+        interface: Interface {
+            variants: vec![
+                json!({"method": "random"}),
+                json!({"preset": "table"}),
+                json!({"preset": "table", "outcomes": ["yield", "impurity"], "goal": "min"}),
+                json!({"formula": "x + y + z"}),
+            ],
+            key_types: &[GOAL_OR_GOALS, ("observations", "{ x: number[]; y?: number; crash?: boolean }[]")],
+            ..Interface::returning::<BayesResult>()
+        },
+        studies: super::studies::studies(),
+        headline: None,
+    }
+}
+
+fn cards() -> Vec<Card> {
+    vec![
+        Card {
+            topic: Topic::WithoutGradients,
+            title: "Bayesian optimization",
+            blurb: "A model of the results so far finds a minimum in a few dozen tries.",
+            link: Link::Lab,
+            spec: json!({"evaluations": 30, "baselines": [], "seeds": 1}),
+            figure: "posterior",
+            alt: "A Gaussian process's prediction, with the evaluated points",
+        },
+        Card {
+            topic: Topic::Tools,
+            title: "Your next experiments",
+            blurb: "Paste a spreadsheet, and get the next batch with its predictions.",
+            link: Link::Tool("experiments"),
+            spec: json!({"preset": "table"}),
+            figure: "posterior",
+            alt: "The predicted yield, with past and suggested experiments",
+        },
+    ]
 }

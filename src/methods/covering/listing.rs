@@ -1,11 +1,46 @@
 //! What the site, the manual and the TypeScript types say about the `covering` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::CoveringResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 90,
+        menu: Menu::Masthead { name: "Cover" },
+        heading: "Cover a shape with balls",
+        introduction: "Place sensors so that nothing is out of reach. Draw the shape, or import a floor plan.",
+        cards: cards(),
+        interface: Interface {
+            variants: vec![json!({"ask": "count"}), json!({"shape": "drawn"})],
+            key_types: &[("shape", "string | object"), ("centres", "number[][]"), ("sketch", "number[][][]")],
+            ..Interface::returning::<CoveringResult>()
+        },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "Covering with balls", study: 0, claim: 0 }),
     }
+}
+
+fn cards() -> Vec<Card> {
+    vec![
+        Card {
+            topic: Topic::WithoutGradients,
+            title: "Covering with balls",
+            blurb: "Smoothing turns a worst case into a slope that can be followed.",
+            link: Link::Lab,
+            spec: json!({"shape": "two_holes", "n": 11, "restarts": 3, "baselines": []}),
+            figure: "cover",
+            alt: "Eleven disks that cover a square with two holes",
+        },
+        Card {
+            topic: Topic::Tools,
+            title: "Sensors in a floor plan",
+            blurb: "Import an outline, give the sensors' range, and learn how many it takes.",
+            link: Link::Tool("sensors"),
+            spec: json!({"shape": "floor-plan", "n": 15, "inside": true, "restarts": 2, "baselines": []}),
+            figure: "cover",
+            alt: "Fifteen sensors' ranges on a floor plan",
+        },
+    ]
 }

@@ -1,10 +1,30 @@
 //! What the site, the manual and the TypeScript types say about the `equivariance` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::EquivarianceResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 40,
+        menu: Menu::Masthead { name: "Symmetry" },
+        heading: "The trap that symmetry makes",
+        introduction: "Drop a start on either side of the wall. Then relax the constraint, and see what the trap really was.",
+        cards: vec![Card {
+            topic: Topic::Networks,
+            title: "A wall and a trap",
+            blurb: "Tying a network's weights can cut its landscape in two, with the answer on the other side.",
+            link: Link::Lab,
+            spec: json!({"preset": "quick"}),
+            figure: "plane",
+            alt: "Two basins of a loss, divided by a wall",
+        }],
+        interface: Interface {
+            key_types: &[("teacher", "string | number[][]")],
+            resolves_every_key: true,
+            ..Interface::returning::<EquivarianceResult>()
+        },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "Equivariance traps", study: 0, claim: 0 }),
     }

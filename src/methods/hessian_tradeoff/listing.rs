@@ -1,10 +1,30 @@
 //! What the site, the manual and the TypeScript types say about the `hessian-tradeoff` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::{TradeoffResult, TradeoffRunResult};
+use serde_json::json;
+use talweg_lab::listing::{Card, GOAL_OR_GOALS, Headline, Interface, Link, Listing, Menu, Topic, with_own_table};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 80,
+        menu: Menu::Papers { name: "Hessian trade-off", subject: "Gradients against Hessians" },
+        heading: "Trade gradients for Hessians",
+        introduction: "The further a Hessian is trusted, the more gradients it takes. Name your price.",
+        cards: vec![Card {
+            topic: Topic::Optimizers,
+            title: "Gradients against Hessians",
+            blurb: "Each Hessian serves for one circle of the way.",
+            link: Link::Lab,
+            spec: json!({"seeds": 1, "radius": 0.2, "epsilon": 0.01}),
+            figure: "map",
+            alt: "A path of descent, with a circle around each Hessian",
+        }],
+        interface: Interface {
+            variants: vec![with_own_table()],
+            key_types: &[GOAL_OR_GOALS],
+            ..Interface::returning::<TradeoffResult>().also_exporting::<TradeoffRunResult>()
+        },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "Hessian trade-off", study: 0, claim: 0 }),
     }

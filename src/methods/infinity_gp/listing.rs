@@ -1,10 +1,25 @@
 //! What the site, the manual and the TypeScript types say about the `infinity-gp` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 110,
+        menu: Menu::Papers { name: "∞-GP", subject: "Optimize through crashes" },
+        heading: "Optimize through crashes",
+        introduction: "A mixture of surfaces sets the failed runs aside. Click to add an outlier.",
+        cards: vec![Card {
+            topic: Topic::WithoutGradients,
+            title: "The ∞-GP",
+            blurb: "When one run in five crashes, the crashes get a surface of their own.",
+            link: Link::Lab,
+            spec: json!({"evaluations": 40, "baselines": [], "seeds": 1}),
+            figure: "posterior",
+            alt: "The ∞-GP's prediction, with crashed runs among the evaluated points",
+        }],
+        interface: crate::bayes::listing().interface,
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "∞-GP", study: 0, claim: 0 }),
     }

@@ -1,10 +1,30 @@
 //! What the site, the manual and the TypeScript types say about the `rhgd` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::RhgdResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, GOAL_OR_GOALS, Headline, Interface, Link, Listing, Menu, Topic, with_own_table};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 70,
+        menu: Menu::Papers { name: "RHGD", subject: "Hamiltonian descent" },
+        heading: "Descend without friction",
+        introduction: "Let a ball roll, and stop it dead at random times.",
+        cards: vec![Card {
+            topic: Topic::Optimizers,
+            title: "Hamiltonian descent",
+            blurb: "A ball that is stopped at random times is as accelerated as Nesterov's method.",
+            link: Link::Lab,
+            spec: json!({"seeds": 1}),
+            figure: "map",
+            alt: "The path of a rolling ball, with the points where it stops",
+        }],
+        interface: Interface {
+            variants: vec![json!({"preset": "race"}), with_own_table()],
+            key_types: &[GOAL_OR_GOALS],
+            ..Interface::returning::<RhgdResult>()
+        },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "RHGD", study: 0, claim: 0 }),
     }

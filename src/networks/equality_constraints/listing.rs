@@ -1,10 +1,34 @@
 //! What the site, the manual and the TypeScript types say about the `equality-constraints` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::EqualityResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic, with_own_table};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 140,
+        menu: Menu::Papers { name: "Equality constraints", subject: "Constraints instead of weights" },
+        heading: "Require it, and let a multiplier find the weight",
+        introduction: "Make a model fair, fit every class, or solve an equation.",
+        cards: vec![Card {
+            topic: Topic::Networks,
+            title: "Equality constraints",
+            blurb: "Multipliers give four groups the same rate, with no weight to tune.",
+            link: Link::Lab,
+            spec: json!({"preset": "quick"}),
+            figure: "multipliers",
+            alt: "The multipliers during training",
+        }],
+        interface: Interface {
+            variants: vec![
+                json!({"preset": "prescribed"}),
+                json!({"preset": "interpolation"}),
+                json!({"preset": "convection"}),
+                with_own_table(),
+            ],
+            ..Interface::returning::<EqualityResult>()
+        },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "Equality constraints", study: 0, claim: 0 }),
     }

@@ -1,10 +1,26 @@
 //! What the site, the manual and the TypeScript types say about the `repo` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::RepoResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 190,
+        menu: Menu::Papers { name: "RePO", subject: "Safe on every prompt" },
+        heading: "Safe on average is not safe",
+        introduction: "A limit on the mean cost lets some answers pay for others. Drag the budget.",
+        cards: vec![Card {
+            topic: Topic::Policies,
+            title: "RePO",
+            blurb: "Only the cost above zero counts, so no answer pays for another.",
+            link: Link::Lab,
+            spec: json!({"preset": "quick", "steps": 150}),
+            figure: "prompts",
+            alt: "The reward and cost of each prompt",
+        }],
+        interface: Interface::returning::<RepoResult>(),
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "RePO", study: 0, claim: 0 }),
     }

@@ -1,10 +1,26 @@
 //! What the site, the manual and the TypeScript types say about the `sdpgo` lab.
 
-use talweg_lab::listing::{Headline, Listing};
+use super::result::SdpgoResult;
+use serde_json::json;
+use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic, with_own_table};
 
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
+        position: 160,
+        menu: Menu::Papers { name: "SDPGO", subject: "Learn from the last batch" },
+        heading: "Learn from yourself, one step ago",
+        introduction: "Three labels in ten are wrong. See which method memorises them.",
+        cards: vec![Card {
+            topic: Topic::ChosenData,
+            title: "SDPGO",
+            blurb: "Self-distillation through the features that the gradient finds important.",
+            link: Link::Lab,
+            spec: json!({"preset": "quick", "width": 48, "baselines": []}),
+            figure: "importance",
+            alt: "The importance of each feature",
+        }],
+        interface: Interface { variants: vec![with_own_table()], ..Interface::returning::<SdpgoResult>() },
         studies: super::studies::studies(),
         headline: Some(Headline { paper: "SDPGO", study: 1, claim: 2 }),
     }

@@ -1,6 +1,7 @@
 /** What the site's pages share: the choice between light and dark. */
 
 const KEY = "talweg-theme";
+const PREFERS_DARK = "(prefers-color-scheme: dark)";
 
 /** Storage throws in sandboxed frames and where the reader has blocked it. */
 function withStorage<T>(act: (storage: Storage) => T): T | undefined {
@@ -11,14 +12,26 @@ function withStorage<T>(act: (storage: Storage) => T): T | undefined {
   }
 }
 
+function isDark(): boolean {
+  const chosen = document.documentElement.style.colorScheme;
+  return chosen ? chosen === "dark" : matchMedia(PREFERS_DARK).matches;
+}
+
+function applyTheme(theme: string): void {
+  document.documentElement.style.colorScheme = theme;
+  // A media query sees only the system's preference, so the dark pictures are switched on or off here.
+  for (const source of document.querySelectorAll<HTMLSourceElement>("source[data-dark]")) {
+    source.media = theme === "dark" ? "all" : "not all";
+  }
+}
+
 export function setUpTheme(): void {
-  const root = document.documentElement;
-  root.style.colorScheme = withStorage((storage) => storage.getItem(KEY)) ?? "";
+  const stored = withStorage((storage) => storage.getItem(KEY));
+  if (stored) applyTheme(stored);
+
   document.querySelector("#theme")?.addEventListener("click", () => {
-    const isDark = root.style.colorScheme
-      ? root.style.colorScheme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.style.colorScheme = isDark ? "light" : "dark";
-    withStorage((storage) => storage.setItem(KEY, root.style.colorScheme));
+    const theme = isDark() ? "light" : "dark";
+    applyTheme(theme);
+    withStorage((storage) => storage.setItem(KEY, theme));
   });
 }

@@ -1,36 +1,25 @@
-/** The page of verdicts. `make claims` writes its rows. */
+/** The page of verdicts. `make generate` writes its rows. */
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { setUpTheme } from "./chrome.js";
 import rows from "./claims.json" with { type: "json" };
 
-type Row = Record<"paper" | "study" | "link" | "claim" | "measured" | "verdict" | "tally" | "fidelity", string> & {
-  seeds: number;
-  failure: string | null;
-};
-
-function markup({
-  paper,
-  study,
-  link,
-  claim,
-  measured,
-  seeds,
-  verdict,
-  tally,
-  failure,
-  fidelity,
-}: Row): TemplateResult {
+function markup(row: (typeof rows)[number]): TemplateResult {
+  const seeds = row.seeds > 1 ? `, ${row.seeds} seeds` : nothing;
+  const failure = row.failure ? ` Among those that fail: ${row.failure}` : nothing;
   return html`<li>
-    <div><h2><a href="./#${link}">${paper}</a></h2><span class="verdict ${verdict}">${verdict}</span></div>
     <div>
-      <p class="claim">${claim}</p>
-      <p>${measured} <i>${study}${seeds > 1 ? `, ${seeds} seeds` : nothing}.</i></p>
-      <p>All its tests: ${tally}.${failure ? ` Among those that fail: ${failure}` : nothing}</p>
+      <h2><a href="./#${row.link}">${row.paper}</a></h2>
+      <span class="verdict ${row.verdict}">${row.verdict}</span>
     </div>
-    <p class="fidelity"><b>Fidelity.</b> ${fidelity}</p>
+    <div>
+      <p class="claim">${row.claim}</p>
+      <p>${row.measured} <i>${row.study}${seeds}.</i></p>
+      <p>All its tests: ${row.tally}.${failure}</p>
+    </div>
+    <p class="fidelity"><b>Fidelity.</b> ${row.fidelity}</p>
   </li>`;
 }
 
-render((rows as Row[]).map(markup), document.querySelector("#papers-claims") as HTMLElement);
+render(rows.map(markup), document.querySelector("#papers-claims") as HTMLElement);
 setUpTheme();

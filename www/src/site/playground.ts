@@ -8,6 +8,8 @@ import { setUpTheme } from "./chrome.js";
 const ADDRESS_INTERVAL = 350;
 /** Firefox refuses an address much longer than this. */
 const LONGEST_LINK = 1_000_000;
+/** An encoded spec begins with its version, as in `v1.`. A lone `v` is one that was cut short. */
+const LAB_NAME = /^(?!v$|v\d)[a-z][a-z0-9-]*$/;
 /** With a table, these labs choose experiments. */
 const PLANNERS = ["bayes", "infinity-gp", "mobo-osd"];
 const TOOLS = new Map<string, () => Spec>([
@@ -28,9 +30,10 @@ function tableOf(spec: Spec): unknown {
 }
 
 function showPanelsFor(spec: Spec): void {
+  const choosesExperiments = tableOf(spec) && PLANNERS.includes(spec.lab ?? "");
+  const current = choosesExperiments ? "experiments" : spec.lab;
   for (const element of document.querySelectorAll<HTMLElement>("[data-lab]")) {
-    const isCurrent =
-      element.dataset.lab === (tableOf(spec) && PLANNERS.includes(spec.lab ?? "") ? "experiments" : spec.lab);
+    const isCurrent = element.dataset.lab === current;
     if (element instanceof HTMLAnchorElement) element.ariaCurrent = isCurrent ? "page" : null;
     else element.hidden = !isCurrent;
   }
@@ -43,16 +46,24 @@ async function writeAddress(how: "pushState" | "replaceState"): Promise<void> {
   if (link) history[how](null, "", `#${link.length < LONGEST_LINK ? link : lab.spec?.lab}`);
 }
 
+async function linkedSpec(link: string): Promise<Spec> {
+  const tool = TOOLS.get(link);
+  if (tool) return tool();
+  // A lab's name is short for that lab with its defaults.
+  if (link === "" || LAB_NAME.test(link)) return { lab: link || "landscape" } as Spec;
+  return decodeLink(link);
+}
+
 async function readAddress(): Promise<void> {
   clearTimeout(pending);
   pending = undefined;
   notice.hidden = true;
-  const [link, reading] = [location.hash.slice(1), ++readings];
+  const link = location.hash.slice(1);
+  const reading = ++readings;
   main.ariaBusy = "true";
   try {
-    // A lab's name is short for that lab with its defaults.
-    const named = TOOLS.get(link)?.() ?? ({ lab: link || "landscape" } as Spec);
-    const spec = /^[a-uw-z][a-z-]*$|^$/.test(link) ? named : await decodeLink(link);
+    const spec = await linkedSpec(link);
+    // Encoding checks the spec, and waits for its lab's module.
     await encodeLink(spec);
     // The reader may have moved on while the lab's module was loading.
     if (reading !== readings) return;
@@ -63,14 +74,6 @@ async function readAddress(): Promise<void> {
     notice.textContent = `${(error as Error).message} The experiment below is not the one that was linked.`;
     notice.hidden = false;
   }
-}
-
-/** Gives each card of the gallery the link to its own experiment. */
-async function linkCard(card: HTMLAnchorElement): Promise<void> {
-  const spec = JSON.parse(card.querySelector("talweg-lab")?.getAttribute("spec") ?? "{}");
-  // A card that names its lab needs no link, and so no download before it is seen.
-  if (!card.hash) card.hash = await encodeLink({ ...spec, ...JSON.parse(card.dataset.opens ?? "{}") });
-  card.addEventListener("click", () => scrollTo({ top: 0 }));
 }
 
 lab.addEventListener("talweg-change", ({ detail }) => {
@@ -93,9 +96,11 @@ for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab=land
     location.hash = await encodeLink({ lab: link.dataset.lab, formula, goal, constants, ...view } as Spec);
   });
 }
+for (const card of document.querySelectorAll(".card")) {
+  card.addEventListener("click", () => scrollTo({ top: 0 }));
+}
 const papers = document.querySelector("#papers") as HTMLElement;
 papers.addEventListener("click", () => papers.hidePopover());
 addEventListener("hashchange", readAddress);
 setUpTheme();
 void readAddress();
-for (const card of document.querySelectorAll<HTMLAnchorElement>(".card")) void linkCard(card);

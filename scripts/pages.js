@@ -1,0 +1,99 @@
+/** Fills in the templates of www/pages. A slot is written `{{name}}`. */
+
+import { createHash } from "node:crypto";
+import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+
+const PAGES = "www/pages";
+export const PICTURES = `${PAGES}/gallery`;
+/** In CSS pixels, which is a card's width on a phone. The files have twice as many. */
+export const PICTURE_SIZE = { width: 328, height: 246 };
+export const THEMES = ["light", "dark"];
+
+/** The labs and the gallery's sections, as `make generate` wrote them. */
+export async function readSite() {
+  return JSON.parse(await readFile("www/src/generated/site.json", "utf8"));
+}
+
+/** The name depends on the card's spec and figure, so a card that changes has no picture until `make gallery` runs. */
+export function pictureName({ spec, figure }, theme) {
+  const digest = createHash("sha256").update(JSON.stringify({ spec, figure })).digest("hex");
+  return `${spec.lab}-${digest.slice(0, 6)}-${theme}.webp`;
+}
+
+const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** A template tag that escapes every value. */
+function html(strings, ...values) {
+  const escaped = values.map((value) => String(value).replace(/[&<>"]/g, (symbol) => ENTITIES[symbol]));
+  return String.raw({ raw: strings }, ...escaped);
+}
+
+function mastheadLink({ id, menu }) {
+  return html`<a href="#${id}" data-lab="${id}">${menu.name}</a>`;
+}
+
+function paperLink({ id, menu }) {
+  return html`<a href="#${id}" data-lab="${id}">${menu.name} <span>${menu.subject}</span></a>`;
+}
+
+/** The first lab is on show until the script has read the address. */
+function introduction(lab, index) {
+  return html`<div class="intro" data-lab="${lab.id}"${index === 0 ? "" : " hidden"}>
+  <h1>${lab.heading}</h1>
+  <p>${lab.introduction}</p>
+</div>`;
+}
+
+function galleryCard(card) {
+  const { width, height } = PICTURE_SIZE;
+  return html`<a class="card" href="#${card.link}">
+  <picture>
+    <source data-dark media="(prefers-color-scheme: dark)" srcset="gallery/${pictureName(card, "dark")}" />
+    <img loading="lazy" src="gallery/${pictureName(card, "light")}" width="${width}" height="${height}" alt="${card.alt}" />
+  </picture>
+  <h3>${card.title}</h3>
+  ${card.blurb}
+</a>`;
+}
+
+function gallerySection({ title, cards }) {
+  return [html`<h2>${title}</h2>`, '<div class="cards">', ...cards.map(galleryCard), "</div>"].join("\n");
+}
+
+function homePageSlots({ labs, sections }) {
+  const labsIn = (place) => labs.filter(({ menu }) => menu.place === place);
+  return {
+    mastheadLinks: labsIn("masthead").map(mastheadLink).join("\n"),
+    paperLinks: labsIn("papers").map(paperLink).join("\n"),
+    introductions: labs.map(introduction).join("\n"),
+    gallery: sections.map(gallerySection).join("\n"),
+  };
+}
+
+async function sharedSlots(pageName) {
+  const masthead = await readFile(`${PAGES}/parts/masthead.html`, "utf8");
+  return {
+    masthead: masthead.replace(`href="${pageName}"`, '$& aria-current="page"'),
+    footer: await readFile(`${PAGES}/parts/footer.html`, "utf8"),
+  };
+}
+
+async function fillPage(name, site) {
+  const slots = { ...homePageSlots(site), ...(await sharedSlots(name)) };
+  const template = await readFile(join(PAGES, name), "utf8");
+  return template.replace(/\{\{(\w+)\}\}/g, (_, slot) => {
+    if (!Object.hasOwn(slots, slot)) throw new Error(`${PAGES}/${name} has an unknown slot, {{${slot}}}.`);
+    return slots[slot].trimEnd();
+  });
+}
+
+/** Writes the site's pages and pictures into `folder`. */
+export async function writePages(folder) {
+  const site = await readSite();
+  await mkdir(folder, { recursive: true });
+  for (const name of await readdir(PAGES)) {
+    if (name.endsWith(".html")) await writeFile(join(folder, name), await fillPage(name, site));
+    else if (name !== "parts") await cp(join(PAGES, name), join(folder, name), { recursive: true });
+  }
+}

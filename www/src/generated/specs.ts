@@ -1,0 +1,1356 @@
+// `make generate` writes this file. Do not edit it.
+
+export interface ScheduleSpec {
+  /** How the rate changes over the budget. */
+  kind?: "constant" | "cosine" | "linear" | "step" | "multistep" | "exponential" | "warmup_cosine" | "onecycle" | "rex" | "wsd" | "uba" | "custom";
+  /** The rate that the decay approaches. */
+  eta_min?: number;
+  /** The share of the rate left at step T. */
+  end_factor?: number;
+  /** The rate drops at each multiple of this. */
+  step_size?: number;
+  /** What each decay multiplies the rate by. */
+  gamma?: number;
+  /** The steps at which the rate drops. */
+  milestones?: number[];
+  /** Steps in which the rate rises linearly. */
+  warmup?: number;
+  /** The share of the rate at step 0. */
+  start_factor?: number;
+  /** The share of the budget in which the rate rises. */
+  pct_start?: number;
+  /** The first rate is lr over this. */
+  div_factor?: number;
+  /** The last rate is the first over this. */
+  final_div_factor?: number;
+  /** The share of the budget in which the rate rises. */
+  warmup_fraction?: number;
+  /** The share of the budget in which the rate falls. */
+  decay_fraction?: number;
+  /** 2 is cosine. Less holds the rate high and drops late; more drops early. */
+  phi?: number;
+  /** Odd phases fall and even ones rise. */
+  phases?: number;
+  /** The steps of each phase; empty for equal phases. */
+  phase_lengths?: number[];
+  /** Empty to use one φ throughout. */
+  phase_phi?: number[];
+  /** The rate at step t = 0…T−1. Without lr in it, the formula multiplies lr. Other letters become sliders. */
+  formula?: string;
+  /** The hyperparameters of a typed rule or formula. */
+  [name: string]: unknown;
+}
+
+export interface RunSpec {
+  /** The update rule. */
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "clipped-gd" | "scion" | "clipped-scion" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  /** The learning rate; under a schedule, its peak. */
+  lr?: number;
+  /** Pulls the point towards the origin. */
+  weight_decay?: number;
+  /** How the rate changes over the budget. */
+  schedule?: ScheduleSpec;
+  /** Its name in the figures. */
+  label?: string;
+  /** The share of the velocity that each step keeps. */
+  momentum?: number;
+  /** Keeps the divisor above zero. */
+  eps?: number;
+  /** How long the mean square remembers. */
+  alpha?: number;
+  /** How long the average gradient remembers. */
+  beta1?: number;
+  /** How long the mean square remembers. */
+  beta2?: number;
+  /** Above this gradient norm, steps have a fixed length. */
+  rho?: number;
+  /** The ball whose best point gives the direction. */
+  norm?: "euclidean" | "sign";
+  /** The size of the norm's ball. */
+  radius?: number;
+  /** Frank-Wolfe steps, which stay in the ball if they start there and the rate is at most 1. */
+  constrained?: boolean;
+  /** Divide the gap by the squared distance to the corner (the paper's Variant 1). */
+  short_step?: boolean;
+  /** Grow the rate by 1.1 after a good step; refuse a bad one and shrink it by 0.6. */
+  adaptive?: boolean;
+  /** Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions. */
+  alpha_hat?: number;
+  /** Flip negative curvature and halve steps that do not descend. Without it, saddles attract. */
+  safeguard?: boolean;
+  /** How many past steps estimate the curvature. */
+  history?: number;
+  /** A run ends once the gradient's norm is this small. */
+  epsilon?: number;
+  /** How fast the Hessian changes. At 0 it is estimated near the start, which costs 8 Hessians. */
+  l2?: number;
+  /** The first simplex reaches this far along each axis. */
+  size?: number;
+  /** The standard deviation of the first generation. */
+  sigma?: number;
+  /** Samples per generation; below 2 means 4 + ⌊3 ln n⌋. */
+  population?: number;
+  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … */
+  rule?: string;
+  /** A hyperparameter of the rule. */
+  b?: number;
+  /** The hyperparameters of a typed rule or formula. */
+  [name: string]: unknown;
+}
+
+export interface NetworkRunSpec {
+  /** The update rule. */
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "clipped-gd" | "scion" | "clipped-scion" | "muon" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  /** The learning rate; under a schedule, its peak. */
+  lr?: number;
+  /** A matrix norm for each layer and RMS for biases, or one norm over all weights. */
+  norm?: "layers" | "euclidean" | "sign";
+  /** The size of the norm's ball. */
+  radius?: number;
+  /** The ball whose best point gives the direction. */
+  input_norm?: "spectral" | "sign" | "column" | "row";
+  /** The ball whose best point gives the direction. */
+  hidden_norm?: "spectral" | "sign" | "column" | "row";
+  /** The ball whose best point gives the direction. */
+  output_norm?: "spectral" | "sign" | "column" | "row";
+  /** It takes the place of the radius there. */
+  output_radius?: number;
+  /** It takes the place of the radius there. */
+  bias_radius?: number;
+  /** One minus the usual momentum: 1 without noise, 0.1 with. */
+  alpha?: number;
+  /** Frank-Wolfe steps, which stay in the ball if they start there and the rate is at most 1. */
+  constrained?: boolean;
+  /** How the rate changes over the budget. */
+  schedule?: ScheduleSpec;
+  /** Its name in the figures. */
+  label?: string;
+  /** Above this gradient norm, steps have a fixed length. */
+  rho?: number;
+  /** Divide the gap by the squared distance to the corner (the paper's Variant 1). */
+  short_step?: boolean;
+  /** How long the average gradient remembers. */
+  momentum?: number;
+  /** For the last layer and the biases. It follows the schedule too. */
+  adam_lr?: number;
+  /** Pulls the point towards the origin. */
+  weight_decay?: number;
+  /** Keeps the divisor above zero. */
+  eps?: number;
+  /** How long the average gradient remembers. */
+  beta1?: number;
+  /** How long the mean square remembers. */
+  beta2?: number;
+  /** Grow the rate by 1.1 after a good step; refuse a bad one and shrink it by 0.6. */
+  adaptive?: boolean;
+  /** Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions. */
+  alpha_hat?: number;
+  /** Flip negative curvature and halve steps that do not descend. Without it, saddles attract. */
+  safeguard?: boolean;
+  /** How many past steps estimate the curvature. */
+  history?: number;
+  /** A run ends once the gradient's norm is this small. */
+  epsilon?: number;
+  /** How fast the Hessian changes. At 0 it is estimated near the start, which costs 8 Hessians. */
+  l2?: number;
+  /** The first simplex reaches this far along each axis. */
+  size?: number;
+  /** The standard deviation of the first generation. */
+  sigma?: number;
+  /** Samples per generation; below 2 means 4 + ⌊3 ln n⌋. */
+  population?: number;
+  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … */
+  rule?: string;
+  /** A hyperparameter of the rule. */
+  b?: number;
+  /** The hyperparameters of a typed rule or formula. */
+  [name: string]: unknown;
+}
+
+export interface LandscapeSpec {
+  lab?: "landscape";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max";
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The budget of every run. */
+  steps?: number;
+  /** The standard deviation added to each coordinate of each gradient. */
+  noise?: number;
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** The runs that race. */
+  runs?: RunSpec[];
+  /** Give every optimizer the same sweep over its rate, and use the best. */
+  tune?: boolean;
+  /** The two variables that the map shows, counted from 1. */
+  plane?: number[];
+  /** The point that fixes the other variables. */
+  through?: "start" | "minimum";
+  /** What the convergence curves show. */
+  measure?: "gap" | "loss" | "gradient";
+  /** What counts as time. */
+  against?: "steps" | "evaluations";
+  /** A logarithmic time axis. */
+  log_x?: boolean;
+  /** A logarithmic axis for the measure. */
+  log_y?: boolean;
+  /** The run whose update is shown, from 0. */
+  focus?: number;
+  /** The step whose update is taken apart; −1 for none. */
+  pause?: number;
+}
+
+export interface SweepSpec {
+  lab: "sweep";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max";
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The budget of every run. */
+  steps?: number;
+  /** The standard deviation added to each coordinate of each gradient. */
+  noise?: number;
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** The run that every pixel makes. */
+  run?: RunSpec;
+  /** The cells along each axis, unless the axis says otherwise. */
+  resolution?: number;
+  /** What changes from pixel to pixel. */
+  x?: {
+    /** A coordinate of the start, or any number of the run, its schedule or the formula. */
+    param?: string;
+    /** The number of runs along this axis. */
+    n?: number;
+    /** The first and the last value. */
+    range?: number[];
+    /** Space the values by ratio. */
+    log?: boolean;
+  };
+  /** What changes from pixel to pixel. */
+  y?: {
+    /** A coordinate of the start, or any number of the run, its schedule or the formula. */
+    param?: string;
+    /** The number of runs along this axis. */
+    n?: number;
+    /** The first and the last value. */
+    range?: number[];
+    /** Space the values by ratio. */
+    log?: boolean;
+  };
+  /** A run has converged once its gradient norm stays at most this. */
+  tolerance?: number;
+  /** What a pixel shows. */
+  colour?: "auto" | "basin" | "loss" | "steps";
+  /** The arrays in the result; loss is always there. */
+  outputs?: ("loss" | "end" | "steps" | "stop" | "basin")[];
+  /** Without them a sweep computes only its outputs, and looks for minima only if basin is among them. */
+  pictures?: boolean;
+}
+
+export interface TrainingSpec {
+  lab: "training";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** The width of each hidden layer; none for a linear model. */
+  hidden?: number[];
+  /** What follows each hidden layer. */
+  activation?: "relu" | "scaled-relu" | "tanh";
+  /** Whether each layer adds a constant. */
+  biases?: boolean;
+  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
+  initial?: "uniform" | "orthogonal";
+  /** The rows of each step, drawn with replacement; 0 for all of them. */
+  batch?: number;
+  /** The budget of every run. */
+  steps?: number;
+  /** The runs that race. */
+  runs?: NetworkRunSpec[];
+  /** The run whose landscape is drawn, from 0. */
+  focus?: number;
+  /** The losses across each landscape; 0 for no landscapes. */
+  resolution?: number;
+  /** How far the random slice goes, in lengths of each neuron's weights. */
+  reach?: number;
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Whether the target holds classes or a quantity. */
+  task?: "classes" | "quantity";
+}
+
+export interface EquivarianceSpec {
+  lab: "equivariance";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The symmetry of the n inputs. */
+  group?: "S2" | "S3" | "S4" | "S5" | "S6" | "S7" | "S8" | "D3" | "D4" | "D5" | "D6" | "D7" | "D8" | "D9" | "D10" | "D11" | "D12" | "C2" | "C3" | "C4" | "C5" | "C6" | "C7" | "C8" | "C9" | "C10" | "C11" | "C12";
+  /** The blocks of hidden neurons, each of which the group permutes in its own way. */
+  hidden?: ("natural" | "trivial" | "edges" | "alternating" | "regular")[];
+  /** The network to be learned: a name, or the rows of an equivariant matrix. */
+  teacher?: string | number[][];
+  /** a, the first neuron's weight from the first input, and b, all its others. */
+  start?: number[];
+  /** Where there are more than two parameters, the noise added to each at the start. */
+  jitter?: number;
+  /** The rate of gradient descent, times the number of hidden neurons. */
+  lr?: number;
+  /** The most steps under the constraint. */
+  steps?: number;
+  /** The most steps without it. */
+  relaxed_steps?: number;
+  /** The noise added to every weight on relaxing. Without it, nothing breaks the symmetry. */
+  noise?: number;
+  /** Whether the figures go on past the trap. The result always does. */
+  relax?: boolean;
+  /** The starts across the map of basins. A large network gets fewer. */
+  resolution?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface UbaSpec {
+  lab: "uba";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The curvature lies between 1 and κ. */
+  kappa?: number;
+  /** The budget of the game. */
+  n?: number;
+  /** 2 is cosine. Less holds the rate high and drops late; more drops early. */
+  phi?: number;
+  /** The top of the curve, and the cap on the rates that are solved for. */
+  eta_max?: number;
+  /** The bottom of the curve. */
+  eta_min?: number;
+  /** A rate for each step of the game, in place of the curve's; empty for none. */
+  rates?: number[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** The width of each hidden layer; none for a linear model. */
+  hidden?: number[];
+  /** What follows each hidden layer. */
+  activation?: "relu" | "scaled-relu" | "tanh";
+  /** Whether each layer adds a constant. */
+  biases?: boolean;
+  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
+  initial?: "uniform" | "orthogonal";
+  /** The rows of each step, drawn with replacement; 0 for all of them. */
+  batch?: number;
+  /** The budget of every run. */
+  steps?: number;
+  /** On a network, SGD has a momentum of 0.9 and a weight decay of 0.0005. */
+  optimizer?: "adamw" | "sgd";
+  /** Odd phases fall and even ones rise. */
+  phases?: number;
+  /** The share of the budget in which the rates of UBA and of cosine first rise. */
+  warmup?: number;
+  /** Each schedule is tried at nine peak rates from here: √2 apart on a network, and 2 on a landscape. */
+  lowest_lr?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("cosine" | "linear" | "rex" | "onecycle" | "wsd" | "step" | "constant")[];
+  /** The further values of φ in the chart of the final loss. */
+  shapes?: number[];
+  /** Gives the other keys their defaults. */
+  landscape?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The standard deviation added to each coordinate of each gradient. */
+  noise?: number;
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Whether the target holds classes or a quantity. */
+  task?: "classes" | "quantity";
+}
+
+export interface ClippedScionSpec {
+  lab: "clipped-scion";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** Gives the other keys their defaults. */
+  landscape?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The budget of every run. */
+  steps?: number;
+  /** The standard deviation added to each coordinate of each gradient. */
+  noise?: number;
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** In the plane, every matrix norm is one of these two. */
+  norm?: "euclidean" | "sign";
+  /** An unclipped step is γS long, and a clipped one γρ. */
+  gamma?: number;
+  /** While S is above it, steps have a fixed length. */
+  rho?: number;
+  /** Frank-Wolfe steps, which stay in the ball if they start there and the rate is at most 1. */
+  constrained?: boolean;
+  /** The size of the norm's ball. */
+  radius?: number;
+  /** One minus the usual momentum: 1 without noise, 0.1 with. */
+  alpha?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** The width of each hidden layer; none for a linear model. */
+  hidden?: number[];
+  /** What follows each hidden layer. */
+  activation?: "relu" | "scaled-relu" | "tanh";
+  /** Whether each layer adds a constant. */
+  biases?: boolean;
+  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
+  initial?: "uniform" | "orthogonal";
+  /** The rows of each step, drawn with replacement; 0 for all of them. */
+  batch?: number;
+  /** The ball whose best point gives the direction. */
+  input_norm?: "spectral" | "sign" | "column" | "row";
+  /** The ball whose best point gives the direction. */
+  hidden_norm?: "spectral" | "sign" | "column" | "row";
+  /** The ball whose best point gives the direction. */
+  output_norm?: "spectral" | "sign" | "column" | "row";
+  /** Whether every method's rate falls to 0 over the budget. */
+  decay?: boolean;
+  /** Divide S by the squared distance to the corner. Without it, this is the paper's Variant 2. */
+  short_step?: boolean;
+  /** The length of a clipped step, in the run that is taken apart. */
+  lr?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("muon" | "adamw" | "clipped-gd")[];
+  /** The rates across the map, each cell of which is a whole run; 0 for no map. */
+  resolution?: number;
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Whether the target holds classes or a quantity. */
+  task?: "classes" | "quantity";
+}
+
+export interface RhgdSpec {
+  lab: "rhgd";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** Gives the other keys their defaults. */
+  landscape?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The budget of every run. */
+  steps?: number;
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** How long each flight of HF-opt lasts. Its theorem asks for 1/√L. */
+  duration?: number;
+  /** The estimate of the least curvature. Less means longer flights; at 0 they grow with time. */
+  alpha_hat?: number;
+  /** The square of the time step, times the largest curvature. Above 1, RHGD is unstable. */
+  h2l?: number;
+  /** The ball whose stops and energy are shown. */
+  focus?: "hf-opt" | "rhf" | "rhgd";
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** The least curvature and α̂ are 0, which selects the rules for weak convexity. */
+  flat?: boolean;
+  /** The largest curvature, 500, over the least. */
+  kappa?: number;
+  /** The number of curvatures, which are evenly spaced. */
+  dimension?: number;
+  /** The estimate of the least curvature, over the true one. */
+  misjudgement?: number;
+  /** The gap to stay below; on the quadratic, as a share of the first. */
+  tolerance?: number;
+  /** What counts as time. RHGD takes two gradients in an iteration. */
+  against?: "iterations" | "gradients";
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** The weight of |x|²/2, which is also the least curvature. */
+  penalty?: number;
+}
+
+export interface HessianTradeoffSpec {
+  lab: "hessian-tradeoff";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** Gives the other keys their defaults. */
+  landscape?: string;
+  /** The loss, in x, y, z or x1, x2, …. Other letters become sliders. */
+  formula?: string;
+  /** To maximize, the loss is minus the formula. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** Where every run begins. */
+  start?: number[];
+  /** The interval shown of each coordinate. */
+  bounds?: number[][];
+  /** How far a Hessian is trusted. Less means more Hessians and fewer gradients. */
+  radius?: number;
+  /** In gradients. Differences of d gradients can stand in for one. */
+  price?: number;
+  /** A run ends once the gradient's norm is this small. */
+  epsilon?: number;
+  /** A bound on the Hessian's norm. For your own formula it is estimated over the view. */
+  l1?: number;
+  /** How fast the Hessian changes. It is estimated likewise. */
+  l2?: number;
+  /** The paper's constants serve its proof, and are far slower. */
+  variant?: "playground" | "paper";
+  /** With the practical constants, a larger b lets momentum run for longer. */
+  patience?: number;
+  /** The values of R in the chart. */
+  radii?: number[];
+  /** The most gradients of a run. */
+  budget?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+}
+
+export interface CoveringSpec {
+  lab: "covering";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A preset's name, GeoJSON, a list of corners, or the text of a table of x and y. */
+  shape?: string | object;
+  /** Above 0, the shape is the floor of a solid of this height. */
+  height?: number;
+  /** Which of the two questions to answer. */
+  ask?: "radius" | "count";
+  /** Centres to measure or to begin at, as a list of points. Without them, restarts begin at random. */
+  centres?: number[][];
+  /** How many balls there are. */
+  n?: number;
+  /** Whether every centre must lie in the shape, as a sensor must. */
+  inside?: boolean;
+  /** Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, and hops between basins. */
+  best_effort?: boolean;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("minimax-lloyd" | "lloyd" | "farthest-point")[];
+  /** T, the steps of one restart. With 0, the centres are only measured. */
+  steps?: number;
+  /** The best of this many runs is kept. There are fewer by default for many balls. */
+  restarts?: number;
+  /** B, the pairs of radii behind one step. */
+  perturbations?: number;
+  /** The first step's smoothing, as a share of the spacing between balls. */
+  smoothing?: number;
+  /** Multiplies the budget of best effort's polish. */
+  effort?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Draws the balls this much smaller, in percent, to show what they then miss. */
+  shrink?: number;
+  /** Each ball's radius, in the shape's units. */
+  radius?: number;
+  /** The rings of the shape “drawn”, as lists of [x, y]. A ring inside another is a hole. */
+  sketch?: number[][][];
+  /** Whether the sketch is being edited, rather than covered. */
+  drawing?: boolean;
+}
+
+export interface BayesSpec {
+  lab: "bayes";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A table of experiments as CSV text, with a header. With it, the lab suggests the next ones. */
+  data?: string | (string | number | null)[][];
+  /** The function to optimize, in x, y, z or x1, x2, …. The methods see only its values. */
+  formula?: string;
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** The interval searched, for each variable. */
+  bounds?: number[][];
+  /** Whether lower or higher is better. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** Heavy tails are Student's t with 1.2 degrees of freedom. Non-stationary scales the function by a wave along x₁. */
+  noise?: "none" | "gaussian" | "heavy" | "crash" | "nonstationary";
+  /** The noise's scale, in the formula's units. */
+  noise_size?: number;
+  /** How much worse a crash or a clicked outlier is. */
+  crash_size?: number;
+  /** The chance that an evaluation crashes. */
+  crash_rate?: number;
+  /** What chooses the next points. */
+  method?: "logei" | "ucb" | "ts" | "infinity-gp" | "infinity-gp-weighted" | "random" | "mobo-osd" | "no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol";
+  /** Each gets the same seeds and budget. */
+  baselines?: ("ucb" | "ts" | "infinity-gp" | "infinity-gp-weighted" | "random" | "logei")[];
+  /** The budget, including the initial points. */
+  evaluations?: number;
+  /** Uniform points that every method begins with. */
+  initial?: number;
+  /** How smooth the model expects the function to be. */
+  kernel?: "matern" | "rbf";
+  /** How a single GP gets its length scales: the most probable, or by the ∞-GP's sampler. */
+  hyperparameters?: "fitted" | "sampled";
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Points added after the run: {"x": […]} is evaluated, "y" gives its value, and "crash": true spoils it. */
+  observations?: { x: number[]; y?: number; crash?: boolean }[];
+  /** What a click on the posterior does. */
+  click?: "observation" | "outlier";
+  /** The point that slices pass through. Without it, that is the best one. */
+  probe?: number[];
+  /** The columns to raise or lower. */
+  outcomes?: string[];
+  /** The columns that an experiment sets. */
+  inputs?: string[];
+  /** The inputs that act through their order of magnitude. */
+  log?: string[];
+  /** The inputs that take only whole numbers. */
+  whole?: string[];
+  /** How many experiments to suggest. */
+  batch?: number;
+  /** Whether repeating an experiment can give another result. */
+  noisy?: boolean;
+  /** An input that the map shows, where there are more than two. */
+  across?: string;
+  /** An input that the map shows, where there are more than two. */
+  up?: string;
+  /** The outcome whose model is shown. */
+  show?: string;
+  /** The worst acceptable value of each objective, from which hypervolume is measured. */
+  reference?: number[];
+}
+
+export interface InfinityGpSpec {
+  lab: "infinity-gp";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A table of experiments as CSV text, with a header. With it, the lab suggests the next ones. */
+  data?: string | (string | number | null)[][];
+  /** The function to optimize, in x, y, z or x1, x2, …. The methods see only its values. */
+  formula?: string;
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** The interval searched, for each variable. */
+  bounds?: number[][];
+  /** Whether lower or higher is better. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** Heavy tails are Student's t with 1.2 degrees of freedom. Non-stationary scales the function by a wave along x₁. */
+  noise?: "none" | "gaussian" | "heavy" | "crash" | "nonstationary";
+  /** The noise's scale, in the formula's units. */
+  noise_size?: number;
+  /** How much worse a crash or a clicked outlier is. */
+  crash_size?: number;
+  /** The chance that an evaluation crashes. */
+  crash_rate?: number;
+  /** What chooses the next points. */
+  method?: "logei" | "ucb" | "ts" | "infinity-gp" | "infinity-gp-weighted" | "random" | "mobo-osd" | "no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol";
+  /** Each gets the same seeds and budget. */
+  baselines?: ("logei" | "ucb" | "ts" | "infinity-gp-weighted" | "random" | "infinity-gp")[];
+  /** The budget, including the initial points. */
+  evaluations?: number;
+  /** Uniform points that every method begins with. */
+  initial?: number;
+  /** How smooth the model expects the function to be. */
+  kernel?: "matern" | "rbf";
+  /** How a single GP gets its length scales: the most probable, or by the ∞-GP's sampler. */
+  hyperparameters?: "fitted" | "sampled";
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Points added after the run: {"x": […]} is evaluated, "y" gives its value, and "crash": true spoils it. */
+  observations?: { x: number[]; y?: number; crash?: boolean }[];
+  /** What a click on the posterior does. */
+  click?: "observation" | "outlier";
+  /** The point that slices pass through. Without it, that is the best one. */
+  probe?: number[];
+  /** The columns to raise or lower. */
+  outcomes?: string[];
+  /** The columns that an experiment sets. */
+  inputs?: string[];
+  /** The inputs that act through their order of magnitude. */
+  log?: string[];
+  /** The inputs that take only whole numbers. */
+  whole?: string[];
+  /** How many experiments to suggest. */
+  batch?: number;
+  /** Whether repeating an experiment can give another result. */
+  noisy?: boolean;
+  /** An input that the map shows, where there are more than two. */
+  across?: string;
+  /** An input that the map shows, where there are more than two. */
+  up?: string;
+  /** The outcome whose model is shown. */
+  show?: string;
+  /** The worst acceptable value of each objective, from which hypervolume is measured. */
+  reference?: number[];
+}
+
+export interface MoboOsdSpec {
+  lab: "mobo-osd";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A table of experiments as CSV text, with a header. With it, the lab suggests the next ones. */
+  data?: string | (string | number | null)[][];
+  /** Two to six formulas in x1, x2, …, each on a line of its own. */
+  objectives?: string[];
+  /** The formula's other letters. */
+  constants?: Record<string, number>;
+  /** The interval searched, for each variable. */
+  bounds?: number[][];
+  /** "min" or "max", or a list with one of them for each outcome. */
+  goal?: "min" | "max" | ("min" | "max")[];
+  /** The objectives' names in the figures. */
+  labels?: string[];
+  /** The worst acceptable value of each objective, from which hypervolume is measured. */
+  reference?: number[];
+  /** What chooses the next points. */
+  method?: "mobo-osd" | "no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol";
+  /** Whether MOBO-OSD adds a patch around each solution. */
+  front_estimation?: boolean;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol" | "mobo-osd")[];
+  /** The budget, including the initial points. */
+  evaluations?: number;
+  /** The points chosen in one round. */
+  batch?: number;
+  /** The number of search lines. */
+  directions?: number;
+  /** Sobol points that every method begins with. */
+  initial?: number;
+  /** How smooth the model expects the function to be. */
+  kernel?: "matern" | "rbf";
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Leaves out the points beyond the reference. */
+  zoom?: boolean;
+  /** The columns to raise or lower. */
+  outcomes?: string[];
+  /** The columns that an experiment sets. */
+  inputs?: string[];
+  /** The inputs that act through their order of magnitude. */
+  log?: string[];
+  /** The inputs that take only whole numbers. */
+  whole?: string[];
+  /** Whether repeating an experiment can give another result. */
+  noisy?: boolean;
+  /** An input that the map shows, where there are more than two. */
+  across?: string;
+  /** An input that the map shows, where there are more than two. */
+  up?: string;
+  /** The outcome whose model is shown. */
+  show?: string;
+}
+
+export interface FsnetSpec {
+  lab: "fsnet";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The kind of the inequalities. */
+  family?: "qp" | "qcqp" | "socp";
+  /** Sines and cosines make it non-convex. A non-smooth one also adds 0.1|y|. */
+  shape?: string | object;
+  /** The length of y. */
+  variables?: number;
+  /** The length of the parameter x; fewer than the variables. */
+  equalities?: number;
+  /** Besides the box. Each cone has as many rows. */
+  inequalities?: number;
+  /** The weight of the distance from the prediction to the feasible point. */
+  rho?: number;
+  /** The iterations of the feasibility step that the gradient goes through. */
+  depth?: number;
+  /** Those iterations are plain gradient steps, or L-BFGS as the authors have it. */
+  through?: "gradient" | "lbfgs";
+  /** In use, the feasibility step ends once φ is below this. */
+  tolerance?: number;
+  /** FSNet's training, in batches of 64. */
+  steps?: number;
+  /** AdamW's, before the cosine decay. */
+  lr?: number;
+  /** Of the two hidden layers. */
+  width?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("undifferentiated" | "penalty" | "repaired" | "dc3")[];
+  /** The weight of φ in the penalty network's loss. */
+  weight?: number;
+  /** The penalty network and DC3 get more, since theirs are cheaper. */
+  baseline_steps?: number;
+  /** Parameters that no network has seen. */
+  tests?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Of the program in the plane, which is trained from −1 to 1. */
+  x?: number;
+  /** How long the network of the plane has trained. */
+  plane_steps?: number;
+}
+
+export interface EqualityConstraintsSpec {
+  lab: "equality-constraints";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** Each seed draws this share of the rows. The others are the test. */
+  train_share?: number;
+  /** Equalised odds asks for equal rates within each true class. */
+  criterion?: "parity" | "prescribed" | "odds";
+  /** Nested ascends after some descent steps. Simultaneous lets Adam ascend at every step. Augmented adds a penalty to the nested form. */
+  form?: "nested" | "simultaneous" | "augmented";
+  /** How fast a violated constraint gains weight. */
+  dual_lr?: number;
+  /** The descent steps from one ascent to the next. */
+  inner?: number;
+  /** Of the model's optimizer, in every run. */
+  lr?: number;
+  /** The budget of every run. */
+  steps?: number;
+  /** The baseline adds wΣc² to the loss. */
+  weight?: number;
+  /** More of the baseline's weights. With 0, nothing is required. */
+  sweep?: number[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** The share of positive decisions in every group. */
+  rate?: number;
+  /** The weight of Σc², which damps the multipliers' swings. */
+  penalty?: number;
+  /** The only thing that the constrained run minimises. */
+  weight_decay?: number;
+  /** A faster wave is harder to learn. */
+  beta?: number;
+  /** For the initial condition, the boundary and the equation. Equal weights are always run too. */
+  weights?: number[];
+  /** The fresh random places of each step. */
+  points?: number;
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Each combination of these columns' values is a group. */
+  groups?: ("a" | "c")[];
+}
+
+export interface DataRemovalSpec {
+  lab: "data-removal";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** How well v echoes the true effect in the training rows. */
+  r?: number;
+  /** The same correlation after the shift. */
+  shift?: number;
+  /** Which training rows are removed. */
+  select?: "random" | "box" | "rows";
+  /** At least one row must stay. */
+  remove?: number;
+  /** A range for each axis of the scatter. */
+  box?: number[][];
+  /** Holds the weights near 1. A large one gives certified removal. */
+  kappa?: number;
+  /** The deviation of the random term that hides what a removal leaves. */
+  noise?: number;
+  /** For each row. */
+  lambda?: number;
+  /** With the squared loss, the Newton step is exact. */
+  loss?: "logistic" | "squared";
+  /** Beyond it, the model should be trained anew. */
+  budget?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Their numbers as a spreadsheet shows them, in which the header is 1. */
+  rows?: number[];
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Each seed draws this share of the rows. The others are the test. */
+  train_share?: number;
+  /** The head reads the hidden layer of a frozen network; with 0, the columns themselves. */
+  hidden?: number;
+}
+
+export interface SdpgoSpec {
+  lab: "sdpgo";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** Each seed draws this share of the rows. The others are the test. */
+  train_share?: number;
+  /** The chance that a training label is changed to another class. */
+  noise?: number;
+  /** A feature less important than this gets no weight. */
+  lambda?: number;
+  /** The weight of the KL term, also for DLB. */
+  alpha?: number;
+  /** Softens teacher and student. */
+  tau?: number;
+  /** It falls tenfold after half of the epochs, and again after three quarters. */
+  lr?: number;
+  /** By default the same. */
+  plain_lr?: number;
+  /** By default the same. */
+  smoothing_lr?: number;
+  /** The share of each label that is spread over all classes. */
+  epsilon?: number;
+  /** The deviation of the noise on every input. */
+  jitter?: number;
+  /** In batches of 32 fresh and 32 repeated rows. */
+  epochs?: number;
+  /** The width of the hidden layer. */
+  width?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("plain" | "smoothing" | "dlb")[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+}
+
+export interface CoidoSpec {
+  lab: "coido";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** Each seed draws this share of the rows. The others are the test. */
+  train_share?: number;
+  /** A redundant pool is half noisy copies of the three most typical rows of each class. */
+  pool?: "plain" | "redundant";
+  /** The rows to select; at least one for each class. */
+  budget?: number;
+  /** Whether each class gets its share of the budget. The table has both. */
+  quotas?: boolean;
+  /** At 0.01, CoIDO is much like importance only. */
+  balance_lr?: number;
+  /** The qualities are a row's cosine to its class, its margin and its sum. */
+  scorer_inputs?: "all" | "qualities";
+  /** The part of the pool that the scorer trains on. */
+  scorer_share?: number;
+  /** In batches of 32. */
+  epochs?: number;
+  /** Of the spectral clustering, across which the weights are evened. */
+  clusters?: number;
+  /** Of the model that is trained on each selection. */
+  steps?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("variance" | "importance" | "sum" | "random" | "k-center" | "full")[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+}
+
+export interface ReditSpec {
+  lab: "redit";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The noise has the variance a²/3. With 0, ReDit is GRPO. */
+  a?: number;
+  /** Its shape. */
+  noise?: "gaussian" | "uniform";
+  /** The responses to each prompt. */
+  group?: number;
+  /** Holds the policy near the reference. */
+  beta?: number;
+  /** As GRPO does within each group. It holds for both methods. */
+  divide?: boolean;
+  /** The share of random tokens in the answers that the reference imitated. */
+  q?: number;
+  /** What the right answer is. */
+  rule?: "sort" | "reverse" | "copy";
+  /** Of Adam. */
+  lr?: number;
+  /** Each has eight groups. */
+  steps?: number;
+  /** Four tokens from 0 to 7, which the trained policies answer. */
+  prompt?: number[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface RepoSpec {
+  lab: "repo";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A response is safe if its tokens' loads add up to no more. */
+  budget?: number;
+  /** What it allows the mean cost to be. */
+  threshold?: number;
+  /** For both methods. */
+  alpha?: number;
+  /** For both methods. */
+  lambda_max?: number;
+  /** Below 0.05 the Lagrangian tends to oscillate. */
+  beta?: number;
+  /** Of the policy's Adam. */
+  lr?: number;
+  /** Each has 64 responses and two updates. */
+  steps?: number;
+  /** Of the tokens 0 to 7. */
+  loads?: number[];
+  /** More runs of the Lagrangian, which trace its trade-off. */
+  sweep?: number[];
+  /** Four tokens from 0 to 7, which the trained policies answer. */
+  prompt?: number[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface RobustAlignmentSpec {
+  lab: "robust-alignment";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** Of the 2,048 pairs. */
+  synthetic?: number;
+  /** What a 7 is worth to the synthetic judge. A right token is worth 1. */
+  bias?: number;
+  /** Human pairs that train the classifier. */
+  trusted?: number;
+  /** The larger it is, the sooner a pair is satisfied. */
+  beta?: number;
+  /** The smaller it is, the more the hardest pairs count. */
+  lambda?: number;
+  /** Of Adam. */
+  lr?: number;
+  /** Unless the experiment tunes it, the same as for the others. */
+  dpo_lr?: number;
+  /** Unless the experiment tunes it, the same as for the others. */
+  dpo_beta?: number;
+  /** Unless the experiment tunes it, the same as for the others. */
+  trusted_lr?: number;
+  /** Unless the experiment tunes it, the same as for the others. */
+  trusted_beta?: number;
+  /** Each has 64 pairs. */
+  steps?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("dpo" | "reweighting" | "robust" | "trusted")[];
+  /** Whose batch is drawn. */
+  inspect?: "dora" | "dpo" | "reweighting" | "robust";
+  /** Four tokens from 0 to 7, which the trained policies answer. */
+  prompt?: number[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface FoarlSpec {
+  lab: "foarl";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** Each gets a model of its own. */
+  problem?: "cvrp" | "tsp" | "orienteering" | "independent-set" | "vertex-cover" | "flow-shop" | "job-shop";
+  /** Moves the instance's nodes to these points, rounded. */
+  places?: string;
+  /** A line for each node, with its place from 0 to 99. Node 0 is the start. */
+  instance?: string;
+  /** Which model answers the instance. */
+  model?: "sft" | "foarl" | "longer";
+  /** Which of its eight answers is drawn. */
+  sample?: number;
+  /** Another number gives other samples for the instance. */
+  draw?: number;
+  /** It is judged by the same rules. */
+  answer?: string;
+  /** For a readable answer, and then for each constraint. */
+  weights?: number[];
+  /** What an optimal answer earns on top. */
+  optimality?: number;
+  /** Holds FOARL near the first stage. */
+  beta?: number;
+  /** The samples at temperature 0.7 of which the best is kept. */
+  best_of?: number;
+  /** Each has 32 solved instances. */
+  sft_steps?: number;
+  /** It warms up for 5% of the steps, and falls linearly. */
+  sft_lr?: number;
+  /** Each has eight answers to each of eight instances. */
+  steps?: number;
+  /** More SFT has it too. */
+  lr?: number;
+  /** All are solved exactly. */
+  instances?: number;
+  /** Drawn apart from those. */
+  tests?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("longer")[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface TyrPrunerSpec {
+  lab: "tyr-pruner";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns. */
+  checkpoint?: string;
+  /** The share of the heads, and of the neurons, that is removed. */
+  sparsity?: number;
+  /** “sample”, or running text of your own with at least one line break. */
+  data?: string | (string | number | null)[][];
+  /** What ranks the units inside a sublayer. */
+  score?: "both" | "second-order";
+  /** Whose error a block passes on while the supernet is built. */
+  accumulation?: "expectation" | "centre" | "none";
+  /** Each has a supernet with half the step of the last. */
+  iterations?: number;
+  /** In each iteration. */
+  generations?: number;
+  /** In each generation. */
+  offspring?: number;
+  /** The batch of each of the selection's three stages. */
+  tokens?: number[];
+  /** The text that the model continues. */
+  prompt?: string;
+  /** Of 128 tokens. The search draws its batches from them. */
+  windows?: number;
+  /** Those of them that give each H. */
+  calibration_windows?: number;
+  /** Held-out text, which the search never sees. */
+  validation_windows?: number;
+  /** For the curve. Each takes a search of its own. */
+  sparsities?: number[];
+  /** Each gets the same seeds and budget. */
+  baselines?: ("magnitude" | "refit" | "uniform" | "surgeon" | "no-accumulation")[];
+  /** The share that you would remove from each sublayer: attention, then MLP, block by block. */
+  yours?: number[];
+  /** Shares by sublayer, as in {"1": 0}, which are met exactly. Those of `yours` shift to keep the totals. */
+  held?: Record<string, number>;
+  /** Whose files the report holds. */
+  export?: "tyr" | "yours";
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
+
+export interface LearningToWatermarkSpec {
+  lab: "learning-to-watermark";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns. */
+  checkpoint?: string;
+  /** The text that the model continues. */
+  prompt?: string;
+  /** What marks the paragraph, and what the detector looks for. */
+  method?: "ltw-1" | "ltw-0" | "kgw" | "unigram" | "sweet-1.2" | "sweet-3.0" | "sweet-3.5";
+  /** Paste or type any text. Without one, the detector gets the paragraph above. */
+  text?: string;
+  /** What is added to the green tokens' logits. */
+  delta?: number;
+  /** Of the vocabulary, in each list. */
+  gamma?: number;
+  /** The secret behind the green lists. Each further seed adds 1 to it. */
+  key?: number;
+  /** In the quality loss: stay near the plain text. */
+  similarity_weight?: number;
+  /** In the quality loss: mark where the model is unsure. */
+  entropy_weight?: number;
+  /** In the detection loss: raise z. */
+  z_weight?: number;
+  /** In the detection loss: mark more when little is marked. */
+  ratio_weight?: number;
+  /** The selector is trained once, for all strengths. */
+  training_delta?: number;
+  /** Of the selector. */
+  steps?: number;
+  /** The prompts in each step. */
+  batch?: number;
+  /** The new tokens of each of them. */
+  training_tokens?: number;
+  /** Adam's. */
+  lr?: number;
+  /** The new tokens of each text. */
+  tokens?: number;
+  /** For the comparison, which 0 leaves out. */
+  prompts?: number;
+  /** On which false positives are counted. */
+  passages?: number;
+  /** For the curves. */
+  deltas?: number[];
+  /** Each gets the same seeds and budget. */
+  baselines?: ("ltw-0" | "kgw" | "unigram" | "sweet-1.2" | "sweet-3.0" | "sweet-3.5")[];
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+}
