@@ -27,7 +27,24 @@ pub fn format_exact(value: f64) -> String {
 }
 
 pub fn round_to(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+    parse_decimal(&format!("{value:.*e}", digits.saturating_sub(1))).unwrap_or(value)
+}
+
+/// The value of digits with an optional sign, point and exponent.
+#[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
+pub fn parse_decimal(text: &str) -> Option<f64> {
+    text.parse().ok()
+}
+
+/// JavaScript rounds exactly as Rust does, and spares the page's first download a 12 kB parser.
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+pub fn parse_decimal(text: &str) -> Option<f64> {
+    #[wasm_bindgen::prelude::wasm_bindgen]
+    extern "C" {
+        #[wasm_bindgen(js_name = Number)]
+        fn number(text: &str) -> f64;
+    }
+    Some(number(text)).filter(|value| !value.is_nan())
 }
 
 /// [`format_rounded`], with a typographic minus.

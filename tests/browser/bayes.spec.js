@@ -1,4 +1,4 @@
-import { expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
+import { built, expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
 
 const LABS = {
   equivariance: "plane",
@@ -67,7 +67,7 @@ test("an embed fetches its lab's module only once it is seen, and can change lab
   const lab = await article(`${SCRIPT}<div style="height: 4000px"></div>
     <talweg-lab lab="covering" preset="quick" radius="0.36" controls="radius" figures="cover"></talweg-lab>`);
   await expect(lab.locator(".placeholder")).toHaveCount(1);
-  expect(fetched).not.toContain("talweg-methods.wasm");
+  expect(fetched).not.toContain(built("talweg-methods.wasm"));
   await lab.scrollIntoViewIfNeeded();
   await expect(figure(lab, "cover")).toContainText("4 balls of radius 0.36");
   await lab.evaluate((element) => element.patch({ lab: "landscape", steps: 3 }));
@@ -93,7 +93,7 @@ test("a run that insists on the GPU says when it is lost, and the next recovers 
 });
 
 test("a lab's address opens it however slowly its module arrives @once", async ({ page }) => {
-  await page.route("**/talweg-methods.wasm", (route) => setTimeout(() => route.continue(), 1500));
+  await page.route("**/talweg-methods.*.wasm", (route) => setTimeout(() => route.continue(), 1500));
   await page.goto("./#mobo-osd");
   await expect(figure(page.locator("#lab"), "front")).toBeVisible();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Find the whole trade-off");

@@ -1,28 +1,7 @@
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
-import { expect, expectDrawn, figure, SCRIPT, SITE, settled, specOf, test } from "./support.js";
+import { built, downloads, expect, expectDrawn, figure, SCRIPT, SITE, settled, specOf, test } from "./support.js";
 
-const FIRST_LOAD_BUDGET = 350_000;
 const EXAMPLE = `<talweg-lab lab="landscape" formula="x^2 + 10y^2" controls="lr"></talweg-lab>`;
-
-function downloads(page) {
-  const files = [];
-  page
-    .context()
-    .on("request", (request) => request.url().startsWith(SITE) && files.push(request.url().slice(SITE.length)));
-  return files;
-}
-
-test("a landscape's first load is within its budget", async ({ page, article }) => {
-  const files = downloads(page);
-  const lab = await article(`${SCRIPT}<talweg-lab lab="landscape"></talweg-lab>`);
-  await expectDrawn(lab, "surface");
-  await expect.poll(() => lab.evaluate((element) => element.step)).toBeGreaterThan(20);
-  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file}`)).length, 0);
-  console.log(`first load: ${bytes} bytes gzipped, in ${files.join(" and ")}`);
-  expect(files).toContain("talweg.wasm");
-  expect(bytes).toBeLessThanOrEqual(FIRST_LOAD_BUDGET);
-});
 
 test("an embed works on another origin under the documented policy", async ({ page, article, backend }) => {
   const documented = readFileSync("docs/embedding.md", "utf8").match(/^Content-Security-Policy: (.*)$/m)[1];
@@ -110,7 +89,7 @@ test("twenty embeds share one download and one worker, idle off screen, and free
     await lab.scrollIntoViewIfNeeded();
     await expectDrawn(lab);
   }
-  expect(files).toEqual(["talweg.js", "talweg.wasm"]);
+  expect(files).toEqual(["talweg.js", built("talweg.wasm")]);
   expect(page.workers()).toHaveLength(1);
 
   const workInHalfASecond = () =>
@@ -209,7 +188,7 @@ test("it gets over a failed download, an overtaken error and a move, and names a
   page,
   article,
 }) => {
-  await page.route("**/talweg.wasm", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await page.route("**/talweg.*.wasm", (route) => route.fulfill({ status: 503 }), { times: 1 });
   const lab = await article(`${SCRIPT}<talweg-lab figures="landscape"></talweg-lab>`);
   await expect(lab.getByRole("alert")).toContainText("could not load");
   await lab.evaluate(async (element) => {

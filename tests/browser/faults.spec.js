@@ -1,4 +1,4 @@
-import { cell, expect, expectDrawn, SCRIPT, settled, specOf, test } from "./support.js";
+import { built, cell, expect, expectDrawn, SCRIPT, settled, specOf, test } from "./support.js";
 
 /** Runs `code` at the start of the page's first workers. */
 function sabotage(page, code, workers = Number.MAX_SAFE_INTEGER) {
@@ -70,8 +70,9 @@ test("a crash costs no typed-in experiment @once", async ({ page, article }) => 
   expect((await settled(lab)).result.best.value).toBe(99.5);
 });
 
-for (const file of ["talweg.wasm", "talweg-learning.wasm", "moby-dick/model.safetensors"]) {
-  test(`a failed download of ${file} is explained, and can be tried again @once`, async ({ page, article }) => {
+for (const name of ["talweg.wasm", "talweg-language.wasm", "moby-dick/model.safetensors"]) {
+  test(`a failed download of ${name} is explained, and can be tried again @once`, async ({ page, article }) => {
+    const file = name.endsWith(".wasm") ? built(name) : name;
     await page.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));
     const lab = await article(
       `${SCRIPT}<talweg-lab lab="learning-to-watermark" preset="quick" prompt="Ahab"></talweg-lab>`,

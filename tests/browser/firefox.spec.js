@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { launch } from "puppeteer-core";
-import { installed } from "./chromium.js";
+import { findProgram } from "../../scripts/browsers.js";
 import { expect, SITE, test } from "./support.js";
 
 /** Without the second, Firefox finds no adapter on lavapipe. */
@@ -8,10 +8,11 @@ const WEBGPU = { "dom.webgpu.enabled": true, "gfx.webgpu.ignore-blocklist": true
 const PYTORCH = JSON.parse(readFileSync("tests/reference/classic-optimizers.json", "utf8"));
 
 async function inFirefox(extraPrefsFirefox, use) {
-  const executablePath = process.env.FIREFOX ?? installed("firefox-esr", "firefox");
+  const executablePath = findProgram("firefox");
   const browser = await launch({ browser: "firefox", executablePath, extraPrefsFirefox });
   try {
-    const [page, messages] = [await browser.newPage(), []];
+    const page = await browser.newPage();
+    const messages = [];
     page
       .on("console", (message) => messages.push(message.text()))
       .on("pageerror", (error) => messages.push(error.message));
@@ -52,7 +53,8 @@ test("Firefox's GPU agrees with PyTorch and with the CPU @once", () =>
     const { miss, differing, network } = await page.evaluate(async ({ cases, landscapes }) => {
       const { run } = await import("./talweg.js");
       const both = async (spec, pick) => {
-        const [gpu, cpu] = [await run({ ...spec, backend: "gpu" }), await run({ ...spec, backend: "cpu" })];
+        const gpu = await run({ ...spec, backend: "gpu" });
+        const cpu = await run({ ...spec, backend: "cpu" });
         if (gpu.backend !== "gpu") throw new Error(`${spec.lab} did not use the GPU`);
         const twins = pick(cpu.result).flat();
         return pick(gpu.result)

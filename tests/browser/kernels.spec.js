@@ -40,7 +40,9 @@ test("a compiled kernel gives the interpreter's bits, on any number of threads @
     const found = [];
     for (const spec of specs) {
       // Every sixteenth cell of the large grid is one of the small grid, which is too little work to compile.
-      const [small, large, shared] = [await sweep(spec, 9, 1), await sweep(spec, 129, 1), await sweep(spec, 129, 3)];
+      const small = await sweep(spec, 9, 1);
+      const large = await sweep(spec, 129, 1);
+      const shared = await sweep(spec, 129, 3);
       const sample = (grid) =>
         grid.filter((_, row) => row % 16 === 0).map((cells) => cells.filter((_, column) => column % 16 === 0));
       const isShared = JSON.stringify(shared.result) === JSON.stringify(large.result);

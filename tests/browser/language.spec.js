@@ -51,7 +51,8 @@ test("tokens are coloured as they are written, and z follows the edited text @on
   await lab.evaluate((element) => element.seek(9));
   await expect(coloured).toHaveCount(9);
 
-  const [box, title] = [lab.getByRole("textbox", { name: "Text to test" }), figure(lab, "detector").locator(".title")];
+  const box = lab.getByRole("textbox", { name: "Text to test" });
+  const title = figure(lab, "detector").locator(".title");
   await box.fill("x".repeat(20_001));
   await expect(lab.getByRole("alert")).toContainText("20000 characters");
   await lab.getByRole("button", { name: "Edit the paragraph" }).click();
@@ -78,10 +79,8 @@ test("a dropped checkpoint opens, and dropped text goes to the detector @once", 
       for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
       element.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
     }, files);
-  const [folder, marked] = [
-    "tests/fixtures/pruned-v1",
-    JSON.parse(readFileSync("tests/fixtures/marked-v1.json", "utf8")),
-  ];
+  const folder = "tests/fixtures/pruned-v1";
+  const marked = JSON.parse(readFileSync("tests/fixtures/marked-v1.json", "utf8"));
   await drop(readdirSync(folder).map((name) => [name, [...readFileSync(`${folder}/${name}`)]]));
   await drop([["essay.txt", [...Buffer.from(marked.spec.text)]]]);
   await expect.poll(() => specOf(lab)).toMatchObject({ ...marked.spec, preset: "paragraph" });

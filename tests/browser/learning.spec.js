@@ -1,12 +1,10 @@
-import { dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
+import { built, dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
 
 const QUICK = { lab: "training", preset: "quick" };
 
 test("a network's landscapes are the same from the shader and from Burn @gpu", async ({ lab }) => {
-  const [gpu, cpu] = [
-    await settled(lab, { ...QUICK, backend: "gpu" }),
-    await settled(lab, { ...QUICK, backend: "cpu" }),
-  ];
+  const gpu = await settled(lab, { ...QUICK, backend: "gpu" });
+  const cpu = await settled(lab, { ...QUICK, backend: "cpu" });
   expect([gpu.backend, gpu.warnings]).toEqual(["gpu", []]);
   for (const view of ["plane", "slice"]) {
     const [found, twin] = [gpu, cpu].map(({ result }) => result[view].loss.flat());
@@ -18,7 +16,7 @@ test("Burn loads only for a network, which then learns an imported table @once",
   const fetched = [];
   page.on("request", (request) => fetched.push(request.url().split("/").pop()));
   await settled(lab, { lab: "rhgd", preset: "quick" });
-  expect(fetched).not.toContain("talweg-learning.wasm");
+  expect(fetched).not.toContain(built("talweg-learning.wasm"));
   await settled(lab, QUICK);
   for (const id of ["plane", "boundary", "surface", "slice"]) await expectDrawn(lab, id);
 

@@ -49,7 +49,8 @@ test("whole paths follow the start and a slider, by mouse and by keyboard", asyn
 test("pan and zoom recompute the field, and a bare wheel scrolls the page @once", async ({ page, lab }) => {
   const map = figure(lab, "map").getByRole("img");
   const corner = () => lab.evaluate(async (element) => (await element.settled()).arrays.get("field").data[0]);
-  const [home, homeCorner] = [(await specOf(lab)).bounds, await corner()];
+  const home = (await specOf(lab)).bounds;
+  const homeCorner = await corner();
   await dragBy(page, map, [100, 0]);
   const [x, y] = (await specOf(lab)).bounds;
   expect(x[0]).toBeLessThan(home[0][0] - 1);

@@ -3,7 +3,7 @@
  * `@gpu` (it needs an adapter) or `@once` (the adapter is beside the point).
  */
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { test as base, expect } from "@playwright/test";
@@ -12,6 +12,22 @@ export { expect };
 
 export const SITE = "http://localhost:8471/dist/";
 export const SCRIPT = `<script type="module" src="${SITE}talweg.js"></script>`;
+
+/** The name in dist/ of a module's file, which has the build's hash before its extension. */
+export function built(name) {
+  const found = readdirSync("dist").find((file) => file.replace(/\.[0-9a-f]{10}\./, ".") === name);
+  if (!found) throw new Error(`dist/ has no ${name}.`);
+  return found;
+}
+
+/** The files of the site that the page and its workers fetch from now on. */
+export function downloads(page) {
+  const files = [];
+  page
+    .context()
+    .on("request", (request) => request.url().startsWith(SITE) && files.push(request.url().slice(SITE.length)));
+  return files;
+}
 
 export const test = base.extend({
   /** Any uncaught error fails the test. */
@@ -99,7 +115,8 @@ export const cell = (lab, name, row) => lab.getByRole("textbox", { name: `${name
 
 /** A finger that moves from the middle of an element. */
 export async function swipe(page, locator, [dx, dy]) {
-  const [touch, { x, y, width, height }] = [await page.context().newCDPSession(page), await locator.boundingBox()];
+  const touch = await page.context().newCDPSession(page);
+  const { x, y, width, height } = await locator.boundingBox();
   for (const [index, type] of ["touchStart", ...Array(8).fill("touchMove")].entries()) {
     const touchPoints = [{ x: x + width / 2 + (dx * index) / 8, y: y + height / 2 + (dy * index) / 8 }];
     await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
@@ -108,4 +125,4 @@ export async function swipe(page, locator, [dx, dy]) {
 }
 
 /** The id of every lab. */
-export const LABS = [...readFileSync("docs/parameters.md", "utf8").matchAll(/^## `(.*)`$/gm)].map(([, id]) => id);
+export const LABS = Object.values(JSON.parse(readFileSync("www/src/generated/labs.json", "utf8"))).flat();

@@ -13,7 +13,8 @@ test("a sweep says where it ran, and a click opens that pixel's run", async ({ p
     .getByRole("img")
     .click({ position: { x: 200, y: 120 } });
   const opened = await settled(lab);
-  const [column, row] = [result.x.indexOf(opened.spec.start[0]), result.y.indexOf(opened.spec.start[1])];
+  const column = result.x.indexOf(opened.spec.start[0]);
+  const row = result.y.indexOf(opened.spec.start[1]);
   expect(opened.result.runs[0].loss.at(-1)).toBeCloseTo(result.loss[row][column], 6);
   await page.goBack();
   await expect.poll(async () => (await specOf(lab)).lab).toBe("sweep");

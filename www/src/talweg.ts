@@ -1,10 +1,10 @@
 /** The package: `run`, the steppers and the planner anywhere, and `<talweg-lab>` where there is a page. */
 
-import { guarded, toJson } from "./error.js";
 import * as race from "#wasm/race";
-import { load, withModules } from "./runtime/modules.js";
+import { guarded, toJson } from "./error.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
+import { load, withModules } from "./runtime/modules.js";
 import type { Evaluation, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";

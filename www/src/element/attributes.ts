@@ -1,9 +1,9 @@
 /** Turns an element's attributes into a spec. Any key that its lab declares can be an attribute. */
 
-import { guarded, inputError } from "../error.js";
-import { Unloaded } from "../runtime/modules.js";
 import * as race from "#wasm/race";
+import { guarded, inputError } from "../error.js";
 import { type Control, flatten, type Prepared, prepare } from "../runtime/model.js";
+import { Unloaded } from "../runtime/modules.js";
 import type { Patch } from "../types.js";
 
 /** The element's own attributes, and HTML's. */

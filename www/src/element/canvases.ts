@@ -1,9 +1,9 @@
 /** The stacked canvases of one figure. The backdrop is redrawn only when it has changed. */
 
-import { load } from "../runtime/modules.js";
 import { gpuObstacle } from "../runtime/engine.js";
-import type { Point } from "../runtime/model.js";
 import { once } from "../runtime/loading.js";
+import type { Point } from "../runtime/model.js";
+import { load } from "../runtime/modules.js";
 import type { Area } from "./gestures.js";
 import type { Scenes } from "./scenes.js";
 
@@ -56,7 +56,8 @@ export class Canvases {
     const backdrop = [look, size, fingerprint, devicePixelRatio].join();
     if (backdrop !== this.#backdrop) {
       const onGpu = this.#painter?.(sizedCanvas(size, devicePixelRatio, this.gpu), scenes, id, look) ?? false;
-      [this.gpu.hidden, this.back.hidden] = [!onGpu, onGpu];
+      this.gpu.hidden = !onGpu;
+      this.back.hidden = onGpu;
       if (!onGpu) scenes.main.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
       this.#backdrop = backdrop;
     }

@@ -3,8 +3,8 @@
 import { html, nothing, type TemplateResult } from "lit-html";
 import type * as full from "#wasm/full";
 import { guarded, inputError, TalwegError } from "../error.js";
-import { load } from "../runtime/modules.js";
 import type { Figure, FullReport, Table } from "../runtime/model.js";
+import { load } from "../runtime/modules.js";
 import { type Layout, sizedCanvas } from "./canvases.js";
 import { icon, lineSample, math, paintSample, type Theme } from "./parts.js";
 import { lookOf, type PlotHost, PlotView } from "./plot.js";
@@ -156,14 +156,18 @@ export class Figures {
   async file(format: FigureFormat, figure: Figure): Promise<Blob> {
     const { api, scene } = await this.#exporter();
     const view = this.#views.get(figure.id);
-    const [id, title] = [view?.id ?? figure.id, view?.frame?.title ?? figure.title];
+    const id = view?.id ?? figure.id;
+    const title = view?.frame?.title ?? figure.title;
     if (format === "csv") return new Blob([guarded(() => api.csv(scene, id))], { type: "text/csv" });
     if (figure.body.table) throw inputError(`“${id}” is a table, which exports as CSV only.`);
-    const [look, time] = [view?.look ?? lookOf(this.#host), this.#host.time()];
-    if (format === "svg") return new Blob([guarded(() => api.svg(scene, id, look, title, time))], { type: "image/svg+xml" });
+    const look = view?.look ?? lookOf(this.#host);
+    const time = this.#host.time();
+    if (format === "svg")
+      return new Blob([guarded(() => api.svg(scene, id, look, title, time))], { type: "image/svg+xml" });
 
     const { size }: Layout = JSON.parse(guarded(() => scene.layout(id, look)));
-    const [picture, layer] = [sizedCanvas(size, PNG_DENSITY), sizedCanvas(size, PNG_DENSITY)];
+    const picture = sizedCanvas(size, PNG_DENSITY);
+    const layer = sizedCanvas(size, PNG_DENSITY);
     const context = picture.getContext("2d") as CanvasRenderingContext2D;
     context.fillStyle = `rgb(${this.#host.theme().paper.join()})`;
     context.fillRect(0, 0, picture.width, picture.height);

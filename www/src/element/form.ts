@@ -136,7 +136,8 @@ export class Form {
       this.#base = undefined;
       if (!this.#problems.has(path)) this.#drafts.delete(path);
     };
-    const [text, invalid] = [this.#drafts.get(path) ?? brief(control.value), this.#problems.has(path)];
+    const text = this.#drafts.get(path) ?? brief(control.value);
+    const invalid = this.#problems.has(path);
     if (type !== "math" && type !== "prose") {
       return html`<input class=${type} aria-label=${label} aria-invalid=${invalid} autocomplete="off" spellcheck="false"
         .value=${live(text)} @input=${input} @change=${change} />`;

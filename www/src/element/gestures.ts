@@ -100,7 +100,8 @@ export class Frame {
 
   /** The view in which what was at `from` is at `to`, and `zoom` times as large. */
   moving(from: Point, to: Point, zoom = 1): Patch {
-    const [grabbed, dropped] = [this.#shares(from), this.#shares(to)];
+    const grabbed = this.#shares(from);
+    const dropped = this.#shares(to);
     const end = (axis: Axis, index: 0 | 1, share: number): number =>
       tidy(valueAt(axis, grabbed[index] + (share - dropped[index]) / zoom), axis, 2000 * zoom);
     return this.#patch(

@@ -2,11 +2,11 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
-import { guarded, inputError, TalwegError } from "../error.js";
 import type * as full from "#wasm/full";
-import { load } from "../runtime/modules.js";
+import { guarded, inputError, TalwegError } from "../error.js";
 import { openCheckpoint } from "../opening.js";
 import type { ControlOf, Prepared } from "../runtime/model.js";
+import { load } from "../runtime/modules.js";
 import type { Patch, Spec } from "../types.js";
 import { ownRows } from "./keeper.js";
 import { iconButton } from "./parts.js";

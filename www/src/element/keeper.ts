@@ -1,8 +1,8 @@
 /** Ties one element to the table that the reader has typed into it. */
 
 import { toJson } from "../error.js";
-import { loadedModule } from "../runtime/modules.js";
 import { type Prepared, prepare } from "../runtime/model.js";
+import { loadedModule } from "../runtime/modules.js";
 import type { Spec } from "../types.js";
 import { kept, store } from "./shelf.js";
 

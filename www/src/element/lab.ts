@@ -1,8 +1,8 @@
 /** `<talweg-lab>`: ties one experiment to its timeline, controls and figures. `TalwegLab` documents its interface. */
 
 import { guarded, inputError, TalwegError, toJson } from "../error.js";
-import { load, Unloaded, withModules } from "../runtime/modules.js";
 import { type Figure, type FullReport, type Prepared, prepare } from "../runtime/model.js";
+import { load, Unloaded, withModules } from "../runtime/modules.js";
 import type { ExportFormat, Patch, Report, Sharing, Spec, TalwegEvents, TalwegLab } from "../types.js";
 import { attributePatch, isKey, readAttributes } from "./attributes.js";
 import { Experiment } from "./experiment.js";
@@ -206,7 +206,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (format === "spec")
       return new Blob([`${JSON.stringify(this.#prepared.spec, null, 2)}\n`], { type: "application/json" });
     if (format === "python") {
-      const [{ spec }, { api }] = [await this.settled(), await load.full()];
+      const { spec } = await this.settled();
+      const { api } = await load.full();
       return new Blob([guarded(() => api.python(toJson(spec)))], { type: "text/x-python" });
     }
     // A stopped sweep's figures are exported as they stand.
@@ -455,7 +456,8 @@ class TalwegLabElement extends HTMLElement implements TalwegLab {
     if (!this.#visible && this.#state.report) return;
     this.#frame ??= requestAnimationFrame(() => {
       const dirty = this.#dirty;
-      [this.#frame, this.#dirty] = [undefined, false];
+      this.#frame = undefined;
+      this.#dirty = false;
       if (dirty) this.#view.render(this.#state);
       else this.#view.renderMoving(this.#state);
     });

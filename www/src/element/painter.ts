@@ -18,7 +18,8 @@ function schedule(): void {
   if (isScheduled) return;
   isScheduled = true;
   requestAnimationFrame(() => {
-    [isScheduled, spent] = [false, 0];
+    isScheduled = false;
+    spent = 0;
     for (const job of waiting) if (spent < BUDGET) perform(job);
     if (spent > 0 || waiting.size > 0) schedule();
   });

@@ -16,11 +16,7 @@ function claimRows(claims: Claim[]): TemplateResult[] {
   );
 }
 
-export function claimsMarkup(
-  prepared: Prepared,
-  claims: Claim[],
-  apply: (patch: Patch) => void,
-): Markup {
+export function claimsMarkup(prepared: Prepared, claims: Claim[], apply: (patch: Patch) => void): Markup {
   const { controls } = prepared;
   const recorded: RecordedStudy[] = JSON.parse(prepared.recorded);
   if (claims.length === 0 && recorded.length === 0) return nothing;

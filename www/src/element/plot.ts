@@ -101,7 +101,8 @@ export class PlotView {
     const body = this.#shown?.figure.body;
     const plot = body?.plot ?? body?.surface ?? body?.space;
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
-    const [{ scene, figure }, { id, look }] = [this.#shown, this];
+    const { scene, figure } = this.#shown;
+    const { id, look } = this;
     if (this.#layout?.scene !== scene || this.#layout.key !== id + look) {
       this.#layout = { scene, key: id + look, value: JSON.parse(guarded(() => scene.main.layout(id, look))) };
       this.#pendingZoom = undefined;
@@ -114,7 +115,8 @@ export class PlotView {
 
   /** By its turn, the scene that was laid out may have been replaced and freed. The next `draw` then asks again. */
   readonly #paint = (): void => {
-    const [{ id, look }, layout] = [this, this.#layout];
+    const { id, look } = this;
+    const layout = this.#layout;
     if (layout && layout.scene === this.#shown?.scene && layout.key === id + look)
       this.#canvases.draw(layout.scene, id, look, layout.value, this.#host.time());
   };
@@ -228,9 +230,7 @@ export class PlotView {
   #readout(frame: Frame): Markup {
     if (!this.#cursor || !this.#shown) return nothing;
     const [x, y] = this.#cursor;
-    const readings: Reading[] = JSON.parse(
-      this.#shown.scene.main.readout(this.id, this.look, x, y, this.#host.time()),
-    );
+    const readings: Reading[] = JSON.parse(this.#shown.scene.main.readout(this.id, this.look, x, y, this.#host.time()));
     if (readings.length === 0) return nothing;
     const shift = `translate: ${x > frame.centre[0] ? "calc(-100% - 14px)" : "14px"} ${y > frame.centre[1] ? "-100%" : "0"}`;
     const row = ({ label, value, swatch }: Reading): TemplateResult =>

@@ -1,8 +1,8 @@
 /** Links, tags and files that carry an experiment elsewhere. */
 
 import { html, type TemplateResult } from "lit-html";
-import { toJson } from "../error.js";
 import * as race from "#wasm/race";
+import { toJson } from "../error.js";
 import type { Sharing, Spec } from "../types.js";
 
 /** The attributes that choose what shows, which a shared figure keeps. */

@@ -53,7 +53,8 @@ function moveFocus(event: KeyboardEvent, column: number): void {
 function sheetMarkup({ rows, numbers, faulty, awaited }: Sheet, host: SheetHost): TemplateResult {
   const [header = []] = rows;
   const numberOf = (row: number): number => numbers[row - 1] ?? (numbers.at(-1) ?? 1) + 1;
-  const [faults, waits] = [new Set(faulty.map(String)), new Set(awaited.map(String))];
+  const faults = new Set(faulty.map(String));
+  const waits = new Set(awaited.map(String));
   const marked = new Set([...faulty, ...awaited].map(([row]) => row).slice(0, 10 * LATEST_ROWS));
   // The last row is always empty, for a new experiment.
   const indices = rows.map((_, index) => index + 1);
@@ -115,7 +116,8 @@ export class SheetEditor {
       this.#changes.at(-1)?.after === control()?.value
         ? () => apply({ [name]: this.#changes.pop()?.before })
         : undefined;
-    const [sheet, rows] = [control()?.sheet, () => control()?.sheet?.rows ?? []];
+    const sheet = control()?.sheet;
+    const rows = () => control()?.sheet?.rows ?? [];
     return sheet
       ? sheetMarkup(sheet, { rows, set, showsAll: this.#showsAll, showAll, undo, replace: offerText })
       : undefined;

@@ -3,8 +3,8 @@
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import type { TalwegError } from "../error.js";
-import { labStyles } from "../runtime/modules.js";
 import { type Figure, type FullReport, flatten, type Paper } from "../runtime/model.js";
+import { labStyles } from "../runtime/modules.js";
 import type { Patch, Spec } from "../types.js";
 import { words } from "./attributes.js";
 import { computeLine, progressBar, timelineBar } from "./bars.js";
@@ -19,7 +19,8 @@ import { icon, iconButton, type Markup, type Theme } from "./parts.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
-const [sheet, labSheet] = [new CSSStyleSheet(), new CSSStyleSheet()];
+const sheet = new CSSStyleSheet();
+const labSheet = new CSSStyleSheet();
 sheet.replaceSync(styles);
 
 export interface Parts {
@@ -74,7 +75,8 @@ export class View {
     this.#element = element;
     this.#parts = parts;
     this.#actions = actions;
-    const [shadow, frame] = [element.attachShadow({ mode: "open" }), document.createElement("div")];
+    const shadow = element.attachShadow({ mode: "open" });
+    const frame = document.createElement("div");
     shadow.adoptedStyleSheets = [sheet, labSheet];
     frame.className = "frame";
     this.#probe.className = "probe";
@@ -163,7 +165,8 @@ export class View {
   renderMoving({ report }: State): void {
     const { experiment, timeline, figures } = this.#parts;
     const isLong = experiment.prepared?.lab.long;
-    const [hasTimeline, isDone] = [report?.timeline != null, experiment.progress === undefined && !experiment.stopped];
+    const hasTimeline = report?.timeline != null;
+    const isDone = experiment.progress === undefined && !experiment.stopped;
     const progress = isLong && !(hasTimeline && isDone) ? progressBar(experiment, this.#actions.stop) : nothing;
     render(html`${hasTimeline ? timelineBar(timeline) : nothing}${progress}`, this.#transport);
     this.#root.classList.toggle("busy", !isLong && experiment.progress !== undefined);
@@ -173,7 +176,8 @@ export class View {
   render(state: State): void {
     if (labSheet.cssRules.length === 0) labSheet.replaceSync(labStyles);
     const { experiment, figures, form } = this.#parts;
-    const [{ prepared }, names] = [experiment, listed(this.#element, "controls")];
+    const { prepared } = experiment;
+    const names = listed(this.#element, "controls");
     const figure = (figure: Figure): TemplateResult =>
       figures.markup(figure, {
         toolbar:
@@ -189,10 +193,8 @@ export class View {
     const column = (members: Figure[], name: string): Markup => {
       // The tiles stand together, where the first of them comes.
       const tiles = members.filter(({ tile }, index) => tile && (index > 0 || name === "aside"));
-      const [large, first] = [
-        members.filter((member) => !tiles.includes(member)),
-        members.findIndex((member) => tiles.includes(member)),
-      ];
+      const large = members.filter((member) => !tiles.includes(member));
+      const first = members.findIndex((member) => tiles.includes(member));
       const grid = first < 0 ? nothing : html`<div class="tiles">${keyed(tiles)}</div>${keyed(large.slice(first))}`;
       return members.length > 0
         ? html`<div class="column ${name}">${keyed(first < 0 ? large : large.slice(0, first))}${grid}</div>`
@@ -202,13 +204,12 @@ export class View {
     const isChosen = listed(this.#element, "figures") !== undefined;
     const isAside = (figure: Figure, index: number): boolean => (figure.aside || isChosen) && index > 0;
     const usages = !names || prepared?.lab.long ? state.report?.compute : undefined;
-    const [main, aside] = [
-      figures.shown.filter((figure, index) => !isAside(figure, index)),
-      figures.shown.filter(isAside),
-    ];
+    const main = figures.shown.filter((figure, index) => !isAside(figure, index));
+    const aside = figures.shown.filter(isAside);
     const paper = (name: string): Paper | null | undefined =>
       (listed(this.#element, "figures")?.includes(name) ?? true) ? prepared?.paper : null;
-    const [claims, about] = [paper("claims"), paper("about")];
+    const claims = paper("claims");
+    const about = paper("about");
     const controls = prepared && (names ? form.selection(prepared, names) : [form.panel(prepared)]);
     const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the map</button>`;
     this.#root.className = `lab ${names ? "compact" : "full"} ${aside.length > 0 ? "split" : ""}`;

@@ -27,7 +27,8 @@ type Run = (cells: Uint32Array) => Float64Array;
 
 function instantiate({ module, image, lanes, outputs }: Source, { unary, binary }: InitOutput): Run {
   // Some cells and their results lie behind the image.
-  const [cellsAt, resultsAt] = [image.length, image.length + 4 * CELLS_IN_MEMORY];
+  const cellsAt = image.length;
+  const resultsAt = image.length + 4 * CELLS_IN_MEMORY;
   const memory = new WebAssembly.Memory({ initial: Math.ceil((resultsAt + 8 * CELLS_IN_MEMORY * outputs) / PAGE) });
   const { exports } = new WebAssembly.Instance(module, { host: { memory, unary, binary } });
   const run = exports.run as (cells: number, results: number) => void;

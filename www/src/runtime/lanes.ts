@@ -1,11 +1,11 @@
 /** The workers that a page's labs share: one per module, so that a sweep never holds up a dragged path. */
 
-import { TalwegError } from "../error.js";
 import type { PackedReport } from "#wasm/race";
-import { load, type ModuleName } from "./modules.js";
+import { TalwegError } from "../error.js";
 import { Engine, type Reply, type Request } from "./engine.js";
-import type { Prepared } from "./model.js";
 import type { Loaded } from "./loading.js";
+import type { Prepared } from "./model.js";
+import { load, type ModuleName } from "./modules.js";
 
 /** How long a worker outlives its last lab, in milliseconds. Only ending it gives its memory back. */
 const LINGER = 1000;

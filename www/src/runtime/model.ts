@@ -1,7 +1,7 @@
 /** What wasm says about a spec and its figures. These mirror spec/param.rs and report/figure.rs of src/core. */
 
-import { guarded, TalwegError, toJson } from "../error.js";
 import type { PackedReport } from "#wasm/race";
+import { guarded, TalwegError, toJson } from "../error.js";
 import type { Claim, FigureSummary, Patch, Report, Spec } from "../types.js";
 import { findLab, loadedModule, type ModuleName } from "./modules.js";
 

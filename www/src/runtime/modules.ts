@@ -39,7 +39,10 @@ interface Script<Api> {
   styles?: string;
 }
 
-function loader<S extends Script<Loaded["api"]>>(name: string, fetchScript: () => Promise<S>): () => Promise<S & Loaded<S["api"]>> {
+function loader<S extends Script<Loaded["api"]>>(
+  name: string,
+  fetchScript: () => Promise<S>,
+): () => Promise<S & Loaded<S["api"]>> {
   return once(async () => {
     const script = await fetchScript();
     const module = { ...script, ...(await instantiate(script.api, script.url, script.workerSource)) };

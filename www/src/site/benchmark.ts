@@ -20,11 +20,9 @@ const status = document.querySelector("#status") as HTMLElement;
 const results = document.querySelector("#results") as HTMLElement;
 
 function show({ title, columns, rows }: Table): void {
-  const [heading, frame, table] = [
-    document.createElement("h2"),
-    document.createElement("div"),
-    document.createElement("table"),
-  ];
+  const heading = document.createElement("h2");
+  const frame = document.createElement("div");
+  const table = document.createElement("table");
   heading.textContent = title;
   const head = table.createTHead().insertRow();
   for (const column of columns)

@@ -15,11 +15,13 @@ async function shownSweep(lab: TalwegLab, steps: string): Promise<void> {
 export async function hugeSweep(): Promise<Table[]> {
   const rows = [];
   for (const [backend, name] of await backends()) {
-    const [small, huge] = [sweepSpec(ROSENBROCK, backend, 32, 10), sweepSpec(ROSENBROCK, backend, 1024, 1000)];
+    const small = sweepSpec(ROSENBROCK, backend, 32, 10);
+    const huge = sweepSpec(ROSENBROCK, backend, 1024, 1000);
     const measure = async (lab: TalwegLab): Promise<string[]> => {
       const times = [];
       for (const side of [256, 512, 1024]) times.push(await timed(() => run({ ...huge, resolution: side })));
-      const [firsts, stops] = [[] as number[], [] as number[]];
+      const firsts = [] as number[];
+      const stops = [] as number[];
       for (let round = 0; round < 5; round++) {
         firsts.push(await timed(() => shownSweep(Object.assign(lab, { spec: { ...huge, seed: round } }), "1000")));
         await new Promise((resolve) => setTimeout(resolve, 700 + 37 * round));
@@ -54,7 +56,8 @@ function watchThread(busy: (milliseconds: number) => void, signal: AbortSignal):
 export function drag(): Promise<Table[]> {
   const runs = ["sgd", "momentum", "nesterov", "rmsprop", "adam", "lion"].map((optimizer) => ({ optimizer }));
   return withLab({ preset: "rosenbrock", steps: 1000, runs }, async (lab) => {
-    const [watching, frames] = [new AbortController(), [] as number[]];
+    const watching = new AbortController();
+    const frames = [] as number[];
     let work = 0;
     watchThread((milliseconds) => {
       work += milliseconds;

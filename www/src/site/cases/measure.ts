@@ -12,7 +12,8 @@ export type Case = () => Promise<Table[]>;
 export type Backend = "cpu" | "gpu";
 
 export function quantile(values: number[], share: number): number {
-  const [sorted, place] = [values.toSorted((a, b) => a - b), share * (values.length - 1)];
+  const sorted = values.toSorted((a, b) => a - b);
+  const place = share * (values.length - 1);
   const [below = Number.NaN, above = below] = sorted.slice(Math.floor(place));
   return below + (above - below) * (place % 1);
 }

@@ -32,7 +32,8 @@ export function kernels(): Promise<Table[]> {
     ["LogEI, 160 evaluations", { ...bayes, evaluations: 160 }],
   ] as [string, Spec][];
   return withLab({ lab: "covering", preset: "quick" }, async () => {
-    const [places, rows] = [await backends(), specs.map(([name]) => [name])];
+    const places = await backends();
+    const rows = specs.map(([name]) => [name]);
     for (const [index, [, spec]] of specs.entries()) {
       for (const [backend] of places) rows[index]?.push(ms(await timed(() => run({ ...spec, backend }))));
     }
@@ -52,7 +53,8 @@ function step(campaign: Planner): void {
 
 export async function suggestions(): Promise<Table[]> {
   const bounds = Array.from({ length: 6 }, () => [0, 1]);
-  const [times, regrets] = [[] as number[], [] as number[]];
+  const times = [] as number[];
+  const regrets = [] as number[];
   for (let seed = 0; seed < SEEDS; seed++) {
     const campaign = await planner({ bounds, seed, noisy: false });
     // The planner works on this thread, which must come up for air.

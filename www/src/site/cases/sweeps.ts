@@ -11,7 +11,8 @@ const ROUNDS = 9;
 /** A rival this slow, in milliseconds, sits out the later rounds. */
 const SLOW = 500;
 /** Single precision drifts over a hundred steps, and a few runs are chaotic. */
-const [TOLERANCE, LEAST_AGREEMENT] = [0.01, 0.99];
+const TOLERANCE = 0.01;
+const LEAST_AGREEMENT = 0.99;
 
 export interface Loss {
   name: string;
@@ -81,7 +82,9 @@ const PLAIN: Rival = {
   async prepare({ plain }) {
     const unbias = (beta: number): Float64Array =>
       Float64Array.from({ length: STEPS }, (_, t) => 1 / (1 - beta ** (t + 1)));
-    const [first, second, out] = [unbias(0.9), unbias(0.999), new Float64Array(3)];
+    const first = unbias(0.9);
+    const second = unbias(0.999);
+    const out = new Float64Array(3);
     const descend = (cell: number): number => {
       let x = coordinate(cell % SIDE);
       let y = coordinate(Math.floor(cell / SIDE));
