@@ -12,7 +12,7 @@ use talweg_web_scene as _;
 
 #[wasm_bindgen]
 pub fn labs() -> Labs {
-    Labs::new(Catalogue(&[&[talweg_landscapes::landscape::LAB]]), Arc::new(NoDevice))
+    Labs::new(Catalogue(&[&[talweg_landscapes::landscape::BASIC_LAB]]), Arc::new(NoDevice))
 }
 
 /// The one of `ids` that a spec's `lab` names, in whichever module that lab is.
