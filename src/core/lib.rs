@@ -1,4 +1,4 @@
-//! Numbers, formulas, kernels, optimizers, specs and reports. Nothing here knows wgpu, a browser or a lab.
+//! Numbers, formulas, kernels, optimizers, specs and reports. Nothing here knows wgpu or a lab.
 
 pub mod device;
 pub mod encoding;
@@ -13,6 +13,8 @@ pub mod kernel;
 pub mod logistic;
 pub mod normal;
 pub mod optim;
+#[cfg_attr(all(target_arch = "wasm32", target_os = "unknown"), path = "parse/browser.rs")]
+pub mod parse;
 pub mod random;
 pub mod report;
 pub mod scalar;

@@ -1,5 +1,7 @@
 //! Numbers and users' text, written for people and for markup.
 
+use crate::parse;
+
 /// `value` to `digits` significant digits, without trailing zeros: `0.125`, `1.5e-7`.
 pub fn format_rounded(value: f64, digits: usize) -> String {
     if !value.is_finite() {
@@ -27,24 +29,7 @@ pub fn format_exact(value: f64) -> String {
 }
 
 pub fn round_to(value: f64, digits: usize) -> f64 {
-    parse_decimal(&format!("{value:.*e}", digits.saturating_sub(1))).unwrap_or(value)
-}
-
-/// The value of digits with an optional sign, point and exponent.
-#[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
-pub fn parse_decimal(text: &str) -> Option<f64> {
-    text.parse().ok()
-}
-
-/// JavaScript rounds exactly as Rust does, and spares the page's first download a 12 kB parser.
-#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
-pub fn parse_decimal(text: &str) -> Option<f64> {
-    #[wasm_bindgen::prelude::wasm_bindgen]
-    extern "C" {
-        #[wasm_bindgen(js_name = Number)]
-        fn number(text: &str) -> f64;
-    }
-    Some(number(text)).filter(|value| !value.is_nan())
+    parse::decimal(&format!("{value:.*e}", digits.saturating_sub(1))).unwrap_or(value)
 }
 
 /// [`format_rounded`], with a typographic minus.

@@ -2,7 +2,7 @@
 
 use super::{Comparison, Function, names};
 use crate::error::{Error, Result, nearest};
-use crate::text::parse_decimal;
+use crate::parse;
 use std::ops::Range;
 
 const MAX_LENGTH: usize = 20_000;
@@ -139,7 +139,7 @@ impl Lexer {
             self.take_while(|c| c.is_ascii_digit());
         }
         let typed: String = self.text[start..self.position].iter().collect();
-        match parse_decimal(&typed.replace('−', "-")) {
+        match parse::decimal(&typed.replace('−', "-")) {
             Some(value) if value.is_finite() => self.push(Token::Number(value), start),
             Some(_) => return Err(self.error(start, "This number is too large; the limit is about 1e308.")),
             None => return Err(self.error(start, "A number has at most one decimal point.")),

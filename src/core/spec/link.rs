@@ -1,6 +1,7 @@
 //! A spec as the part of an address after `#`: `v1.CHECKSUM.BASE64URL`, the payload being the spec's JSON.
 
 use crate::error::{Error, Result};
+use crate::parse;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::Value;
@@ -18,17 +19,12 @@ pub fn encode(spec: &Value) -> String {
     format!("{VERSION}.{}.{}", checksum(json.as_bytes()), URL_SAFE_NO_PAD.encode(&json))
 }
 
-pub fn damaged() -> Error {
+fn damaged() -> Error {
     Error::input("This link is damaged: it was cut short or changed. Ask for the whole link.")
 }
 
 /// Takes a whole address or only its fragment.
 pub fn decode(link: &str) -> Result<Value> {
-    serde_json::from_str(&payload(link)?).map_err(|_| damaged())
-}
-
-/// The JSON text in a link.
-pub fn payload(link: &str) -> Result<String> {
     if link.len() > super::MAX_SPEC_BYTES / 3 * 4 {
         return Err(Error::input("A link has at most 32 MB."));
     }
@@ -43,5 +39,5 @@ pub fn payload(link: &str) -> Result<String> {
     if version != VERSION || checksum(&json) != sum {
         return Err(damaged());
     }
-    String::from_utf8(json).map_err(|_| damaged())
+    str::from_utf8(&json).ok().and_then(parse::json).ok_or_else(damaged)
 }

@@ -18,11 +18,11 @@ pub(crate) use listing::listing;
 
 use curves::CurveOptions;
 use features::Features;
-use serde_json::Value;
 use talweg_core::device::MOST_STEPS;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::optim::Optimizer;
+use talweg_core::parse;
 use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::backend::Preference;
@@ -98,8 +98,8 @@ fn read_runs(
     features: &Features,
 ) -> Result<(Vec<Optimizer>, Vec<Swatch>)> {
     let steps = landscape.problem.steps;
-    let default: Value = serde_json::from_str(landscape.preset.runs)
-        .map_err(|_| Error::Internal("A preset's runs are not JSON.".into()))?;
+    let default =
+        parse::json(landscape.preset.runs).ok_or_else(|| Error::Internal("A preset's runs are not JSON.".into()))?;
     let suggested = ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"];
     let methods = Vec::from_iter(features.methods);
     let read_run = |reader: &mut Reader| Optimizer::read_among(reader, steps, landscape.preset.rates, &methods);

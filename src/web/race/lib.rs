@@ -15,10 +15,10 @@ pub fn labs() -> Labs {
     Labs::new(Catalogue(&[&[talweg_landscapes::landscape::BASIC_LAB]]), Arc::new(NoDevice))
 }
 
-/// The one of `ids` that a spec's `lab` names, in whichever module that lab is.
+/// The one of `ids` that a spec's `lab` names, in whichever module that lab is. `name` is JSON.
 #[wasm_bindgen(js_name = chooseLab)]
-pub fn choose_lab(name: JsValue, ids: Vec<String>) -> Result<String> {
+pub fn choose_lab(name: &str, ids: Vec<String>) -> Result<String> {
     let choices: Vec<Choice> = ids.iter().map(|id| Choice::new(id, id)).collect();
-    let name = talweg_web::json::from_js(&name)?;
+    let name = talweg_web::json::parse(name)?;
     Ok(chosen(&choices, &name).map_err(|error| error.at("lab"))?)
 }

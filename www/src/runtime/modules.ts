@@ -4,7 +4,7 @@
  */
 
 import * as race from "#wasm/race";
-import { guarded } from "../error.js";
+import { guarded, toJson } from "../error.js";
 import labsOfCrates from "../generated/labs.json" with { type: "json" };
 import { instantiate, type Loaded, once } from "./loading.js";
 
@@ -85,7 +85,7 @@ export function loadedModule(name: ModuleName): Loaded {
 
 /** The id of the lab that a spec's `lab` names, and the module that has all of that lab. */
 export function findLab(name: unknown): { id: string; module: ModuleName } {
-  const id = guarded(() => race.chooseLab(name ?? "landscape", [...moduleOfLab.keys()]));
+  const id = guarded(() => race.chooseLab(toJson(name ?? "landscape"), [...moduleOfLab.keys()]));
   return { id, module: moduleOfLab.get(id) as ModuleName };
 }
 
