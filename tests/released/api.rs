@@ -652,3 +652,10 @@ fn the_public_types_can_move_between_threads() {
     let report = std::thread::spawn(move || pollster::block_on(session.run(&json!({"backend": "cpu"}), &Blocking)));
     assert!(report.join().expect("a thread").is_ok());
 }
+
+#[test]
+fn a_schedule_follows_its_public_fields() {
+    let mut schedule = Schedule::new(&json!({"kind": "exponential", "gamma": 0.9}), 3).expect("a schedule");
+    schedule.values["gamma"] = json!(0.5);
+    assert_eq!(schedule.rates(1.0, 3), [1.0, 0.5, 0.25]);
+}

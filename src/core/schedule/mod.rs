@@ -131,8 +131,12 @@ impl Schedule {
         reader.finish().map(|_| schedule)
     }
 
+    /// The rate of each step. A change to the public fields takes effect here, if they still make a valid schedule.
     pub fn rates(&self, peak: f64, steps: usize) -> Vec<f64> {
-        let rate = self.rate(steps, &|_, value| value);
+        let mut spec = self.values.clone();
+        spec.insert("kind".into(), self.kind.as_str().into());
+        let edited = Self::new(&spec.into(), steps);
+        let rate = edited.as_ref().unwrap_or(self).rate(steps, &|_, value| value);
         (0..steps).map(|t| rate(peak, t as f64)).collect()
     }
 
