@@ -5,11 +5,11 @@ use crate::kernel::{Program, Tables};
 use std::sync::Arc;
 
 /// Half of the default limit on one binding, in numbers.
-pub const LARGEST_BINDING: usize = 1 << 24;
+pub const MAX_BINDING: usize = 1 << 24;
 /// In instructions. Beyond this a shader takes seconds to compile.
-pub const LARGEST_PROGRAM: usize = 4000;
+pub const MAX_INSTRUCTIONS: usize = 4000;
 /// Lavapipe silently ends a loop after 65,535 passes.
-pub const MOST_STEPS: usize = 50_000;
+pub const MAX_GPU_STEPS: usize = 50_000;
 
 /// An error completes the sentence "The CPU computed it, because …".
 pub type GpuResult<T> = Result<T, String>;
@@ -60,5 +60,5 @@ pub trait LoadedKernel {
 /// Whether a traced kernel is within the limits of every device.
 pub fn fits_in_shader(program: &Program, tables: &Tables) -> bool {
     let largest_binding = tables.values.len().max(program.width(tables.steps));
-    program.size() <= LARGEST_PROGRAM && tables.steps <= MOST_STEPS && largest_binding <= LARGEST_BINDING
+    program.size() <= MAX_INSTRUCTIONS && tables.steps <= MAX_GPU_STEPS && largest_binding <= MAX_BINDING
 }

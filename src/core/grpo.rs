@@ -47,7 +47,7 @@ pub fn loss(responses: &[Response], beta: f64) -> (f64, Vec<f64>) {
 
 /// The loss's gradient for the one update that a batch gets, in which the old policy is the current one. The
 /// log-probabilities are those of responses of these `lengths`, one after another.
-pub fn slopes([logp, ref_logp]: [&[f64]; 2], lengths: &[usize], advantages: &[f64], beta: f64) -> Vec<f64> {
+pub fn gradient([logp, ref_logp]: [&[f64]; 2], lengths: &[usize], advantages: &[f64], beta: f64) -> Vec<f64> {
     let mut responses = Vec::new();
     let mut start = 0;
     for (length, &advantage) in lengths.iter().zip(advantages) {

@@ -16,7 +16,7 @@ pub fn h(z: f64) -> f64 {
 }
 
 /// ln h(z) and its derivative.
-pub fn log_h(z: f64) -> (f64, f64) {
+pub fn log_unit_improvement(z: f64) -> (f64, f64) {
     if z > -5.0 {
         return (libm::log(h(z)), cdf(z) / h(z));
     }

@@ -1,7 +1,7 @@
 //! Runs the hand-written kernels.
 
 use crate::{Gpu, OwnedBuffer, to_finite_f32, with_error_scopes};
-use talweg_core::device::{Device, LARGEST_BINDING};
+use talweg_core::device::{Device, MAX_BINDING};
 use talweg_core::executor::Job;
 use wgpu::BufferUsages;
 
@@ -11,7 +11,7 @@ const MAX_WORKGROUPS: usize = 65_535;
 
 impl Gpu {
     pub(crate) fn can_run(&self, job: &Job) -> bool {
-        job.inputs.len().max(job.state.len()) <= LARGEST_BINDING
+        job.inputs.len().max(job.state.len()) <= MAX_BINDING
             && job.kernels.iter().all(|&(_, workgroups)| workgroups <= MAX_WORKGROUPS)
             && !(self.is_software() && job.loop_passes > MAX_LOOP_PASSES)
     }

@@ -2,7 +2,7 @@
 
 use crate::{Gpu, OwnedBuffer, to_finite_f32, with_error_scopes};
 use std::sync::Arc;
-use talweg_core::device::{Device, GpuResult, LARGEST_BINDING, LoadedKernel};
+use talweg_core::device::{Device, GpuResult, LoadedKernel, MAX_BINDING};
 use talweg_core::executor::Task;
 use talweg_core::kernel::{Program, Tables};
 use wgpu::BufferUsages;
@@ -82,7 +82,7 @@ impl Launcher {
 
 impl LoadedKernel for Launcher {
     fn capacity(&self) -> usize {
-        (LARGEST_BINDING / self.width).clamp(1, 1 << 20)
+        (MAX_BINDING / self.width).clamp(1, 1 << 20)
     }
 
     fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, GpuResult<Vec<f64>>> {

@@ -82,13 +82,13 @@ pub fn band(arrays: &mut Arrays, x: &[f64], ends: &[[f64; 2]], tint: Tint) -> Sh
 }
 
 /// One method's value at each of some steps, for each seed.
-pub struct Repeated {
+pub struct SeedCurves {
     pub title: &'static str,
     pub colour: usize,
     pub curves: Vec<Vec<f64>>,
 }
 
-impl Repeated {
+impl SeedCurves {
     pub fn at(&self, step: usize) -> Vec<f64> {
         self.curves.iter().map(|curve| curve[step]).collect()
     }
@@ -104,7 +104,7 @@ pub fn quartile_caption(seeds: usize) -> String {
 }
 
 /// Each method's median in a band from quartile to quartile, and the values that an axis must hold.
-pub fn quartile_layers(arrays: &mut Arrays, x: &[f64], methods: &[Repeated]) -> (Vec<Layer>, Vec<f64>) {
+pub fn quartile_layers(arrays: &mut Arrays, x: &[f64], methods: &[SeedCurves]) -> (Vec<Layer>, Vec<f64>) {
     let mut bands = Vec::new();
     let mut medians = Vec::new();
     let mut values = Vec::new();

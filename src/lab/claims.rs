@@ -5,7 +5,7 @@ use talweg_core::scalar::sorted_by;
 use talweg_core::text::format_significant;
 
 /// With fewer seeds, every verdict is inconclusive.
-pub const FEWEST_SEEDS: usize = 5;
+pub const MIN_SEEDS: usize = 5;
 
 /// Random results that do not differ significantly tie if their ratio's interval lies within this factor.
 const RANDOM_TIE_FACTOR: f64 = 1.25;
@@ -30,7 +30,7 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
-/// Student's 95% interval for the mean, from at least [`FEWEST_SEEDS`] values.
+/// Student's 95% interval for the mean, from at least [`MIN_SEEDS`] values.
 pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
     let centre = mean(values);
     let freedom = values.len() as f64 - 1.0;
@@ -38,7 +38,7 @@ pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
     let standard_error = (variance / (freedom + 1.0)).sqrt();
     // The quantile's series in 1/ν (Abramowitz and Stegun, 26.7.5).
     let t = [1.5895, 2.5558, 2.8225, 2.3723, 1.959_964].iter().fold(0.0, |sum, term| sum / freedom + term);
-    (values.len() >= FEWEST_SEEDS).then_some([centre - t * standard_error, centre + t * standard_error])
+    (values.len() >= MIN_SEEDS).then_some([centre - t * standard_error, centre + t * standard_error])
 }
 
 /// `advantages` are positive for the seeds that favour the claim. An interval within ±`margin` is a tie.

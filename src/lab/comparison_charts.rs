@@ -1,8 +1,8 @@
 //! The charts that the labs of networks share.
 
+use crate::MethodRuns;
 use crate::charts::{axis_around, plot, row, table};
 use crate::claims::{mean, median};
-use crate::trials::MethodRuns;
 use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Layer, Plot, Point, Tint};
 
 /// An axis with a name at each whole number from 0. Long names are cut short.

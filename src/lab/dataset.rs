@@ -8,9 +8,6 @@ use talweg_core::error::{Error, Result};
 use talweg_core::input::{Dataset, Table, samples};
 use talweg_core::spec::{Choice, Kind, Param, Reader, chosen, expected};
 
-/// The keys that say what the examples are.
-pub const DATA_KEYS: &[&str] = &["data", "target", "inputs", "task", "groups"];
-
 /// A data set that is built in.
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -108,21 +105,30 @@ pub fn text_of(value: &Value) -> Option<String> {
     Some(Table::write(&rows))
 }
 
+/// A table with what it was parsed from.
+struct ParsedTable {
+    text: String,
+    /// The column that the spec names, which helps to find the header.
+    target: Option<String>,
+    table: Arc<Table>,
+}
+
 thread_local! {
     /// Each move of a slider reads the spec again, and a large table takes a while.
-    static LAST_TABLE: RefCell<Option<(String, Arc<Table>)>> = const { RefCell::new(None) };
+    static LAST_TABLE: RefCell<Option<ParsedTable>> = const { RefCell::new(None) };
 }
 
 fn parse_cached(text: &str, target: Option<&str>) -> Result<Arc<Table>> {
     let cached = LAST_TABLE.with_borrow(|last| match last {
-        Some((last_text, table)) if last_text == text => Some(Arc::clone(table)),
+        Some(last) if last.text == text && last.target.as_deref() == target => Some(Arc::clone(&last.table)),
         _ => None,
     });
     if let Some(table) = cached {
         return Ok(table);
     }
-    let table = Arc::new(Table::parse(text, &Vec::from_iter(target.map(String::from)))?);
-    LAST_TABLE.set(Some((text.into(), Arc::clone(&table))));
+    let target = target.map(String::from);
+    let table = Arc::new(Table::parse(text, target.as_slice())?);
+    LAST_TABLE.set(Some(ParsedTable { text: text.into(), target, table: Arc::clone(&table) }));
     Ok(table)
 }
 
@@ -150,14 +156,14 @@ fn read_column_list(
 impl Columns {
     fn read(reader: &mut Reader, table: &Table, need: Need) -> Result<Self> {
         let param = Param::new("target", "Predict", "With a table of your own, the column to predict.").main();
-        let default = &table.names[Dataset::usual_target(table)];
+        let default = &table.names[Dataset::default_target(table)];
         let name = reader.choice(param, column_choices(table, None), default)?;
         let target = table.column(&name)?;
 
         let param =
             Param::new("inputs", "From", "The columns to predict it from. Text becomes one feature for each value.");
         let needs_default = reader.peek("inputs").is_none() || reader.is_leftover("inputs");
-        let default = if needs_default { Dataset::usual_inputs(table, target) } else { vec![] };
+        let default = if needs_default { Dataset::default_inputs(table, target) } else { vec![] };
         let inputs = read_column_list(reader, param, table, target, default)?;
         if inputs.is_empty() {
             return Err(reader.error("inputs", "At least one column of numbers or categories must be an input."));
@@ -175,7 +181,7 @@ impl Columns {
         if need == Need::Groups {
             let param =
                 Param::new("groups", "Groups by", "Each combination of these columns' values is a group.").main();
-            let default = Vec::from_iter(Dataset::usual_group(table, target));
+            let default = Vec::from_iter(Dataset::default_group(table, target));
             groups = read_column_list(reader, param, table, target, default)?;
             if groups.is_empty() {
                 let message = "Fairness needs a column with a few values that divides the rows into groups.";

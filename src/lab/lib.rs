@@ -9,14 +9,12 @@ pub mod dataset;
 mod host;
 pub mod landscape;
 pub mod listing;
-pub mod offload;
 pub mod paper;
 mod prepared;
 pub mod roster;
 mod runner;
 mod session;
 pub mod studies;
-pub mod trials;
 
 pub use catalogue::{Catalogue, Experiment, Lab};
 pub use host::{Blocking, Compiled, Host};

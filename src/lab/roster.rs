@@ -109,7 +109,7 @@ pub fn read(
 
 /// `focus`, the one of the runs with these `names` that a figure is about.
 pub fn read_focus(reader: &mut Reader, names: &[String], help: &str) -> Result<usize> {
-    let param = Param::new("focus", "Run", help).shown(Prominence::Figure);
+    let param = Param::new("focus", "Run", help).with_prominence(Prominence::Figure);
     let focus = reader.count(param.number(0.0, Range::whole(0, names.len().saturating_sub(1))))?;
     let options = names.iter().enumerate().map(|(index, name)| Choice::new(&index.to_string(), name)).collect();
     reader.offer_as("focus", Kind::Choice { options });

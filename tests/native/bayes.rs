@@ -63,8 +63,9 @@ fn posteriors_and_likelihoods_match_scikit_learn() {
 #[test]
 fn log_ei_matches_botorch_and_its_gradient_matches_differences() {
     let table = &reference("infinity-gp")["log_h"];
-    let log_h: Vec<f64> = numbers(&table["z"]).iter().map(|&z| normal::log_h(z).0).collect();
-    assert_near(&log_h, &numbers(&table["value"]), 1e-8);
+    let log_unit_improvement: Vec<f64> =
+        numbers(&table["z"]).iter().map(|&z| normal::log_unit_improvement(z).0).collect();
+    assert_near(&log_unit_improvement, &numbers(&table["value"]), 1e-8);
 
     for case in cases() {
         let gp = gp(&case);

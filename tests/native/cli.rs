@@ -94,7 +94,7 @@ fn every_study_is_a_valid_spec_and_has_been_recorded() {
 fn a_study_reports_a_missed_target() {
     let study = listings().into_iter().find(|listing| listing.lab.id == "bayes").expect("a lab").studies.remove(0);
     let hasty = talweg::run(&json!({"lab": "bayes", "preset": "quick", "baselines": [], "backend": "cpu"}));
-    assert_eq!(study.conclude(&[hasty.expect("a report")])["claims"][0]["verdict"], "fails");
+    assert_eq!(study.summarize(&[hasty.expect("a report")])["claims"][0]["verdict"], "fails");
 }
 
 #[test]

@@ -105,3 +105,18 @@ fn the_pages_of_claims_are_those_of_the_recorded_studies() {
     assert!(papers >= 19);
     assert_eq!(read("docs/claims.md").matches("\n| **").count(), papers);
 }
+
+/// `test = false` spares compiling a crate twice, but would silently skip a unit test that is added to it.
+#[test]
+fn no_crate_that_skips_its_unit_tests_has_any() {
+    let files = files_in(Path::new(ROOT).join("src"));
+    let manifests = files.iter().filter(|file| file.ends_with("Cargo.toml"));
+    let skipping = Vec::from_iter(manifests.filter(|manifest| read(manifest).contains("\ntest = false")));
+    assert!(!skipping.is_empty());
+    for manifest in skipping {
+        let folder = manifest.parent().expect("a folder");
+        for file in files.iter().filter(|file| file.starts_with(folder) && !file.starts_with(folder.join("tests"))) {
+            assert!(!read(file).contains("#[test]"), "{} is never run: see {}", file.display(), manifest.display());
+        }
+    }
+}

@@ -96,7 +96,7 @@ fn grpo_matches_trl() {
     let advantages = grpo::advantages(&numbers(&case["rewards"]), true);
     let lengths = [2, 5, 3, 4];
     assert_near(&advantages, &numbers(&case["advantages"]), 1e-6);
-    let gradient = grpo::slopes([&numbers(&case["logp"]), &numbers(&case["ref_logp"])], &lengths, &advantages, 0.05);
+    let gradient = grpo::gradient([&numbers(&case["logp"]), &numbers(&case["ref_logp"])], &lengths, &advantages, 0.05);
     assert_near(&gradient, &numbers(&case["grad"]), 1e-6);
 }
 
@@ -116,7 +116,7 @@ fn noise_gives_a_flat_group_advantages_but_adds_no_information() {
         let s = norm(&grpo::advantages(&noise, false)) / 3_f64.sqrt();
         assert_near(&[advantages.iter().sum(), norm(&advantages) / 3_f64.sqrt()], &[0.0, s / (s + 1e-4)], 1e-12);
         assert!(norm(&advantages) > 1.5);
-        let gradient = trained.policy().gradient(&same, |logp| grpo::slopes([logp, logp], &[4; 4], &advantages, 0.0));
+        let gradient = trained.policy().gradient(&same, |logp| grpo::gradient([logp, logp], &[4; 4], &advantages, 0.0));
         assert_near(&gradient, &vec![0.0; gradient.len()], 1e-12);
         for _ in 0..4000 {
             let dithered = dither.apply(&rewards, stream);

@@ -100,3 +100,13 @@ fn a_table_that_does_not_suit_is_told_why() {
     assert_says(&fairness(loans(60, |_, _, text| text), "groups", json!([])), "needs a column with a few values");
     assert_says(&fairness(loans(60, |_, _, text| text), "target", json!("rooms")), "two classes, but “rooms” has 7");
 }
+
+#[test]
+fn a_named_target_finds_the_header_even_after_the_table_was_read_without_it() {
+    let rows = String::from_iter((0..20).map(|row| format!("{},{},{}\n", row, row * row % 7, row % 2)));
+    let data = format!("Trial,of,May\na,b,y\n{rows}");
+    // Whether the first reading is accepted does not matter, only that it is not reused.
+    talweg::labs::prepare(&json!({"lab": "training", "data": data})).ok();
+    let named = talweg::labs::prepare(&json!({"lab": "training", "data": data, "target": "y"}));
+    assert_eq!(named.expect("a spec").spec["inputs"], json!(["a", "b"]));
+}

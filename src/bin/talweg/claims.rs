@@ -58,7 +58,7 @@ fn run_studies(studies: &[Study], backend: &str) -> Result<Vec<Value>> {
     let mut remaining = &reports[..];
     for study in studies {
         let (own, rest) = remaining.split_at(study.specs.len());
-        results.push(study.conclude(own));
+        results.push(study.summarize(own));
         remaining = rest;
     }
     Ok(results)

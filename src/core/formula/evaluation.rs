@@ -20,7 +20,7 @@ impl Formula {
     /// The value and derivatives at `x`. Every free letter needs a value in `constants`.
     pub fn evaluate(&self, x: &[f64], constants: &[(String, f64)]) -> Result<Evaluation> {
         let count = x.len();
-        if !(self.dimension()..=super::MOST_VARIABLES).contains(&count) {
+        if !(self.dimension()..=super::MAX_VARIABLES).contains(&count) {
             let names = self.variables.join(", ");
             return Err(Error::input(format!("Expected a coordinate for each of {names}, but the point has {count}.")));
         }

@@ -29,7 +29,7 @@ use crate::scalar::Scalar;
 use serde::{Serialize, Serializer};
 use std::sync::OnceLock;
 
-pub const MOST_VARIABLES: usize = 100;
+pub const MAX_VARIABLES: usize = 100;
 const MAX_CONSTANTS: usize = 32;
 const LETTERS: [&str; 3] = ["x", "y", "z"];
 
@@ -103,8 +103,8 @@ fn infer_variables(expr: &Expr) -> Result<Vec<String>> {
         let message = format!("Name the variables x, y, z or x1, x2, …, not both ways. For a power, write x^{digits}.");
         return Err(Error::spanning(span, message));
     }
-    if numbered_count > MOST_VARIABLES {
-        return Err(Error::spanning(span, format!("A formula has at most {MOST_VARIABLES} variables.")));
+    if numbered_count > MAX_VARIABLES {
+        return Err(Error::spanning(span, format!("A formula has at most {MAX_VARIABLES} variables.")));
     }
     if let Some(span) = leading_zero {
         return Err(Error::spanning(span, "Variables are numbered from x1. To count from zero, write x[0]."));
@@ -136,8 +136,8 @@ impl Formula {
         let (expr, heading) = parse_expression(text, Dialect::Formula)?;
         // A heading names the variables only where the default names are absent, as in f(u, v) = u² + v².
         let is_default_name = |name: &str| LETTERS.contains(&name) || variable_number(name).is_some();
-        let renames = (1..=MOST_VARIABLES).contains(&heading.len())
-            && !expr.names().iter().any(|(name, _)| is_default_name(name));
+        let renames =
+            (1..=MAX_VARIABLES).contains(&heading.len()) && !expr.names().iter().any(|(name, _)| is_default_name(name));
         let variables = if renames { heading } else { infer_variables(&expr).map_err(|error| error.in_text(text))? };
         let constants = free_names(&expr, &variables).map_err(|error| error.in_text(text))?;
 

@@ -68,7 +68,7 @@ fn find_named(table: &Table, columns: &[usize], names: &[&str]) -> Option<usize>
 
 impl Dataset {
     /// The column that is named like a target, or else the last that could be one, or else the first.
-    pub fn usual_target(table: &Table) -> usize {
+    pub fn default_target(table: &Table) -> usize {
         let columns: Vec<usize> = (0..table.names.len()).rev().collect();
         if let Some(column) = find_named(table, &columns, &["target", "label", "class"]) {
             return column;
@@ -78,12 +78,12 @@ impl Dataset {
     }
 
     /// The columns that hold numbers or categories, and do not just count the rows.
-    pub fn usual_inputs(table: &Table, target: usize) -> Vec<usize> {
+    pub fn default_inputs(table: &Table, target: usize) -> Vec<usize> {
         (0..table.names.len()).filter(|&column| column != target && is_usable(table, column)).collect()
     }
 
     /// A column that is named like a group, or else the first with a few categories, preferring text.
-    pub fn usual_group(table: &Table, target: usize) -> Option<usize> {
+    pub fn default_group(table: &Table, target: usize) -> Option<usize> {
         let has_groups = |column| count_categories(table, column, MAX_GROUPS).is_some_and(|count| count > 1);
         let candidates: Vec<usize> =
             (0..table.names.len()).filter(|&column| column != target && has_groups(column)).collect();

@@ -19,7 +19,7 @@ pub struct Dataset {
     pub classes: Vec<String>,
     /// Each row's class, or else its value.
     pub targets: Vec<f64>,
-    /// Each row's index in its table. Empty for a sample, whose rows are in their own order.
+    /// Each row's index in its table. Empty if the rows are in their table's order.
     pub origins: Vec<usize>,
     /// Each row's group, if some columns divide the rows.
     pub groups: Vec<usize>,
@@ -41,7 +41,7 @@ fn row_problem(table: &Table, row: usize, columns: &[Column]) -> Option<String> 
             return Some(format!("{} is too large", table.place(row, index)));
         }
         if is_numeric && number.is_none() {
-            return Some(table.complaint(row, index));
+            return Some(table.why_not_a_number(row, index));
         }
         if is_missing(&table.rows[row][index]) {
             return Some(format!("{} is missing", table.place(row, index)));

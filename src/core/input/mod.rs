@@ -12,12 +12,12 @@ pub use table::{Table, same_name};
 
 use crate::error::{Error, Result};
 
-pub const LARGEST_FILE: usize = 8 << 20;
+pub const MAX_FILE_BYTES: usize = 8 << 20;
 
 /// A file's text without the fence of a Markdown block, or a refusal if it is too long.
 pub fn contents(text: &str) -> Result<&str> {
-    if text.len() > LARGEST_FILE {
-        return Err(Error::input(format!("A file has at most {} MB.", LARGEST_FILE >> 20)));
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Error::input(format!("A file has at most {} MB.", MAX_FILE_BYTES >> 20)));
     }
     let text = text.trim_start_matches('\u{feff}');
     let fenced = text.trim().strip_prefix("```").and_then(|text| text.strip_suffix("```"));

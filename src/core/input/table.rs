@@ -219,7 +219,7 @@ impl Table {
     }
 
     /// Says where a cell is, and why it is no number.
-    pub fn complaint(&self, row: usize, column: usize) -> String {
+    pub fn why_not_a_number(&self, row: usize, column: usize) -> String {
         let cell: String = self.rows[row][column].chars().take(40).collect();
         let fault = if cell.is_empty() { " is empty".into() } else { format!(": “{cell}” is not a number") };
         format!("{}{fault}", self.place(row, column))

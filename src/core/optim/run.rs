@@ -150,7 +150,7 @@ impl Trace {
     }
 
     /// Records up to `count` more points of `run`, and says whether the run is over.
-    pub fn follow(&mut self, run: &mut OptimizerRun, count: usize) -> bool {
+    pub fn record(&mut self, run: &mut OptimizerRun, count: usize) -> bool {
         for _ in 0..count {
             if !self.loss.is_empty() {
                 let Some(lr) = run.advance() else {

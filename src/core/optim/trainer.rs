@@ -7,9 +7,9 @@ use crate::random::Distribution;
 use serde_json::Value;
 
 /// A gradient that has been computed already.
-pub struct Known(pub Vec<f64>);
+pub struct KnownGradient(pub Vec<f64>);
 
-impl Oracle<f64> for Known {
+impl Oracle<f64> for KnownGradient {
     fn gradient(&mut self, _: &[f64]) -> Vec<f64> {
         std::mem::take(&mut self.0)
     }
@@ -23,7 +23,7 @@ impl Oracle<f64> for Known {
     }
 }
 
-impl FullOracle for Known {}
+impl FullOracle for KnownGradient {}
 
 /// Some weights, with the optimizer and the schedule that move them.
 pub struct Trainer {
@@ -59,19 +59,19 @@ impl Trainer {
     }
 
     /// A step of a rule that asks for one gradient, at the weights.
-    pub fn follow(&mut self, gradient: Vec<f64>) {
-        self.step(&mut Known(gradient));
+    pub fn apply_gradient(&mut self, gradient: Vec<f64>) {
+        self.step(&mut KnownGradient(gradient));
     }
 
     /// The same after clipping the gradient's norm to 1. Returns the norm that it had.
-    pub fn follow_clipped(&mut self, mut gradient: Vec<f64>) -> f64 {
+    pub fn apply_clipped_gradient(&mut self, mut gradient: Vec<f64>) -> f64 {
         let norm = crate::vectors::inner(&gradient, &gradient).sqrt();
         if norm > 1.0 {
             for entry in &mut gradient {
                 *entry *= 1.0 / norm;
             }
         }
-        self.follow(gradient);
+        self.apply_gradient(gradient);
         norm
     }
 

@@ -57,16 +57,6 @@ impl Arrays {
     }
 }
 
-/// Stands for an array in a report's `result`.
-pub fn reference(name: &str) -> Value {
-    json!({"$array": name})
-}
-
-/// Stands for an array of codes, each of which is written as one of `names`.
-pub fn named_reference(name: &str, names: &[&str]) -> Value {
-    json!({"$array": name, "names": names})
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Backend {
@@ -171,7 +161,7 @@ impl Report {
 
     /// All arrays by name, including those that only the figures use.
     pub fn arrays_to_json(&self) -> Value {
-        self.arrays.0.keys().map(|name| (name.clone(), self.inline_arrays(&reference(name)))).collect()
+        self.arrays.0.keys().map(|name| (name.clone(), self.inline_arrays(&json!(ArrayRef::new(name))))).collect()
     }
 
     pub fn figure(&self, id: &str) -> Option<&Figure> {

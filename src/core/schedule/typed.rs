@@ -29,7 +29,7 @@ pub(super) fn read(reader: &mut Reader, _: usize) -> Result<ScheduleConfig> {
     let mut letters = Vec::new();
     for name in &names {
         let param = Param::new(name, name, "A letter of the schedule.").main();
-        let value = reader.letter(param.number(1.0, Range::ANY.slider(0.0, 5.0)))?;
+        let value = reader.constant(param.number(1.0, Range::ANY.slider(0.0, 5.0)))?;
         letters.push((name.clone(), Liftable::new(SCHEDULE_PATH, name, value)));
     }
     Ok(ScheduleConfig::Typed(TypedSchedule { formula: Arc::new(formula), letters }))

@@ -29,16 +29,16 @@ impl<'a> Param<'a> {
         Self { name, label, help, prominence: Prominence::More }
     }
 
-    pub const fn shown(self, prominence: Prominence) -> Self {
+    pub const fn with_prominence(self, prominence: Prominence) -> Self {
         Self { prominence, ..self }
     }
 
     pub const fn main(self) -> Self {
-        self.shown(Prominence::Main)
+        self.with_prominence(Prominence::Main)
     }
 
     pub const fn hidden(self) -> Self {
-        self.shown(Prominence::Hidden)
+        self.with_prominence(Prominence::Hidden)
     }
 
     pub const fn number(self, default: f64, range: Range) -> Number<'a> {

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Drops the keys not read yet, because they belonged to a value that has been replaced.
-    pub fn forget_the_rest(&mut self) {
+    pub fn ignore_unread_keys(&mut self) {
         self.given = &Value::Null;
     }
 

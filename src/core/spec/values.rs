@@ -55,7 +55,7 @@ impl Reader<'_> {
     }
 
     /// A constant in the user's own text. One that is left at the default of 1 may be a typo, and gets a warning.
-    pub fn letter(&mut self, number: Number) -> Result<f64> {
+    pub fn constant(&mut self, number: Number) -> Result<f64> {
         let name = number.param.name;
         if number.default == 1.0 && self.peek(name).is_none() {
             self.warnings.push(format!("“{name}” has no value, so it is 1. Set it at {}.", self.path_of(name)));

@@ -6,7 +6,7 @@ use super::{LandscapeOptions, LandscapeProblem};
 use crate::{Runner, Staged};
 use talweg_core::error::Result;
 use talweg_core::optim::LBFGS;
-use talweg_core::report::{Arrays, Handle, Layer, Plot, Point, Series, Usage, equal_aspect};
+use talweg_core::report::{Arrays, Handle, Layer, Plot, Point, Series, equal_aspect};
 use talweg_core::spec::{Reader, Swatch};
 
 /// A longer path is thinned, or drawing it would hold up the page.
@@ -57,10 +57,6 @@ impl<'a> Map<'a> {
         runner.note(samples.usage.clone());
         let minima = minima::find(runner, landscape, &plane, &samples, &[], &LBFGS).await?;
         Ok(Self { landscape, samples, minima })
-    }
-
-    pub fn usage(&self) -> Usage {
-        self.samples.usage.clone()
     }
 
     /// The loss of the lowest minimum that was found.

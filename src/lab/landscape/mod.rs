@@ -8,9 +8,9 @@ pub mod presets;
 use presets::{PLAIN, PRESETS, Preset};
 use serde_json::{Value, json};
 use std::sync::Arc;
-use talweg_core::device::MOST_STEPS;
+use talweg_core::device::MAX_GPU_STEPS;
 use talweg_core::error::{Error, Result};
-use talweg_core::formula::{Formula, MOST_VARIABLES};
+use talweg_core::formula::{Formula, MAX_VARIABLES};
 use talweg_core::optim::Problem;
 use talweg_core::report::Axis;
 use talweg_core::spec::{Choice, Kind, Param, Range, Reader};
@@ -42,13 +42,13 @@ pub struct LandscapeOptions {
 }
 
 impl LandscapeOptions {
-    pub const fn usual(default: &'static str, least_dimension: usize) -> Self {
+    pub const fn standard(default: &'static str, least_dimension: usize) -> Self {
         Self { key: "preset", default, own: &[], least_dimension, has_steps: true, has_noise: true }
     }
 
     /// For a lab whose `preset` names the experiment.
     pub const fn of_paper(default: &'static str, own: &'static [Preset]) -> Self {
-        Self { key: "landscape", own, ..Self::usual(default, 2) }
+        Self { key: "landscape", own, ..Self::standard(default, 2) }
     }
 
     fn presets(&self) -> impl Iterator<Item = &'static Preset> {
@@ -91,7 +91,7 @@ fn read_preset(reader: &mut Reader, options: &LandscapeOptions) -> Result<Preset
 
 fn read_constant(reader: &mut Reader, name: &str, default: Option<f64>) -> Result<f64> {
     let param = Param::new(name, name, "A letter of the formula.").main();
-    reader.letter(match default {
+    reader.constant(match default {
         Some(default) => param.number(default, Range::ANY.slider(0.0, 4.0 * default)),
         None => param.number(1.0, Range::ANY.slider(-5.0, 5.0)),
     })
@@ -124,7 +124,7 @@ fn read_formula(reader: &mut Reader, preset: &Preset, preset_key: &str) -> Resul
 
 fn read_steps(reader: &mut Reader, preset: &Preset) -> Result<usize> {
     let param = Param::new("steps", "Steps", "The budget of every run.").main();
-    reader.count(param.number(preset.steps as f64, Range::whole(0, MOST_STEPS).log_slider(10.0, 5000.0)))
+    reader.count(param.number(preset.steps as f64, Range::whole(0, MAX_GPU_STEPS).log_slider(10.0, 5000.0)))
 }
 
 fn read_noise(reader: &mut Reader, preset: &Preset) -> Result<Option<f64>> {
@@ -144,8 +144,7 @@ fn read_start(reader: &mut Reader, needed: usize, min_dimension: usize, preset: 
             _ => default,
         }
     };
-    let default: Vec<f64> =
-        (0..needed.max(min_dimension).max(view.len()).min(MOST_VARIABLES)).map(coordinate).collect();
+    let default: Vec<f64> = (0..needed.max(min_dimension).max(view.len()).min(MAX_VARIABLES)).map(coordinate).collect();
 
     let is_leftover = reader.is_leftover("start");
     let fit = |mut start: Vec<f64>| {
@@ -156,8 +155,8 @@ fn read_start(reader: &mut Reader, needed: usize, min_dimension: usize, preset: 
         let length = start.len();
         if length < needed {
             Err(Error::input(format!("The formula has {needed} variables, but the start has {length} coordinates.")))
-        } else if length > MOST_VARIABLES {
-            Err(Error::input(format!("A start has at most {MOST_VARIABLES} coordinates.")))
+        } else if length > MAX_VARIABLES {
+            Err(Error::input(format!("A start has at most {MAX_VARIABLES} coordinates.")))
         } else if start.iter().any(|x| x.abs() > 1e99) {
             Err(Error::input("A coordinate is at most 1e99 in size."))
         } else {

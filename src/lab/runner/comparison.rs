@@ -1,7 +1,6 @@
 //! Runs that count towards the progress: one at a time, over seeds, and over a grid of settings.
 
 use super::{Runner, Stage, Staged};
-use serde_json::{Value, json};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::report::{Entry, Report};
@@ -15,10 +14,6 @@ pub struct MethodRuns<M, T> {
     pub method: M,
     pub trials: Vec<Arc<T>>,
 }
-
-// OLD INTERFACE, as is `result`: results are structs.
-/// One number of a run, with its key in the result.
-pub type Measure<'a, T> = (&'a str, &'a dyn Fn(&T) -> f64);
 
 impl<M, T> MethodRuns<M, T> {
     pub fn new(id: impl Into<String>, title: impl Into<String>, colour: usize, method: M) -> Self {
@@ -36,11 +31,6 @@ impl<M, T> MethodRuns<M, T> {
     /// The warning for a method of which a run diverged.
     pub fn divergence(&self) -> String {
         format!("A run of “{}” diverged. Try a lower rate.", self.title)
-    }
-
-    pub fn result(&self, measures: &[Measure<T>]) -> Value {
-        let columns = measures.iter().map(|(key, measure)| (*key, json!(self.values(measure))));
-        columns.chain([("method", json!(self.id))]).collect()
     }
 }
 

@@ -5,7 +5,7 @@ mod executor;
 mod progress;
 mod stage;
 
-pub use comparison::{Measure, MethodRuns, Tuning};
+pub use comparison::{MethodRuns, Tuning};
 pub use stage::{Stage, Staged};
 
 use crate::backend::{Preference, TOO_SMALL};
@@ -144,40 +144,6 @@ impl<'a> Runner<'a> {
         self.usages.borrow_mut().extend_from_slice(under_way);
         let report = self.report();
         self.usages.borrow_mut().truncate(noted);
-        report
-    }
-}
-
-// OLD INTERFACE: goes when the last lab has moved to `Stage`.
-impl Runner<'_> {
-    pub fn spec(&self) -> &serde_json::Value {
-        &self.prepared.spec
-    }
-
-    pub fn key(&self, keys: &[&str]) -> String {
-        keys.iter().map(|&key| self.spec()[key].to_string() + ";").collect()
-    }
-
-    pub async fn stage_by_key<T: Send + Sync + 'static>(
-        &self,
-        name: &str,
-        key: String,
-        compute: impl Future<Output = Result<T>>,
-    ) -> Result<Arc<T>> {
-        let key = key.into();
-        if let Some(value) = self.session.cached(name, &key).and_then(|result| result.output.downcast().ok()) {
-            return Ok(value);
-        }
-        let value = Arc::new(compute.await?);
-        self.session.store(name, key, value.clone(), vec![]);
-        Ok(value)
-    }
-
-    pub fn report_with(&self, usages: &[&Usage]) -> Report {
-        let earlier = self.usages.replace(usages.iter().map(|&usage| usage.clone()).collect());
-        let mut report = self.report();
-        report.warnings.retain(|warning| !warning.ends_with("wide enough to have a kernel."));
-        self.usages.replace(earlier);
         report
     }
 }

@@ -21,7 +21,7 @@ pub struct Study {
 
 impl Study {
     /// `reports` are those of its specs.
-    pub fn conclude(&self, reports: &[Report]) -> Value {
+    pub fn summarize(&self, reports: &[Report]) -> Value {
         json!({
             "lab": self.lab,
             "title": self.title,
@@ -45,7 +45,7 @@ impl Study {
 }
 
 /// A study with no target of ours.
-pub fn plain(lab: &'static str, title: &str, spec: Value) -> Study {
+pub fn without_targets(lab: &'static str, title: &str, spec: Value) -> Study {
     Study::single(lab, title, spec, |_| vec![])
 }
 

@@ -7,7 +7,7 @@ use talweg_core::report::Claim;
 use talweg_core::text::format_significant;
 
 /// The numbers under `key` of the method with this id. If it did not run there are none, which misses any target.
-pub fn of(result: &Value, id: &str, key: &str) -> Vec<f64> {
+pub fn method_values(result: &Value, id: &str, key: &str) -> Vec<f64> {
     let mut methods = result["methods"].as_array().into_iter().flatten();
     match methods.position(|method| method["method"] == id) {
         Some(index) => finals(result, index, key),
@@ -36,8 +36,12 @@ pub fn on_average(
 }
 
 /// For each seed, the number under `key` of the method `own` minus that of `other`.
-pub fn lead(result: &Value, [own, other]: [&str; 2], key: &str) -> Vec<f64> {
-    of(result, own, key).iter().zip(of(result, other, key)).map(|(own, other)| own - other).collect()
+pub fn differences(result: &Value, [own, other]: [&str; 2], key: &str) -> Vec<f64> {
+    method_values(result, own, key)
+        .iter()
+        .zip(method_values(result, other, key))
+        .map(|(own, other)| own - other)
+        .collect()
 }
 
 pub fn digits(value: f64) -> String {

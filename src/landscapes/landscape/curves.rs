@@ -80,7 +80,7 @@ fn outlier_ceiling(values: &[f64], log: bool) -> f64 {
 
 impl CurveOptions {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let param = |name, label, help| Param::new(name, label, help).shown(Prominence::Figure);
+        let param = |name, label, help| Param::new(name, label, help).with_prominence(Prominence::Figure);
         let measure = choice::read(reader, param("measure", "Measure", "What the convergence curves show."), MEASURES)?;
         let clocks = Choice::list(&[("steps", "by step"), ("evaluations", "by evaluation")]);
         let against = reader.choice(param("against", "Against", "What counts as time."), clocks, "steps")?;

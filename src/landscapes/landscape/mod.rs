@@ -18,7 +18,7 @@ pub(crate) use listing::listing;
 
 use curves::CurveOptions;
 use features::Features;
-use talweg_core::device::MOST_STEPS;
+use talweg_core::device::MAX_GPU_STEPS;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::optim::Optimizer;
@@ -76,15 +76,16 @@ struct Pause {
 impl Slice {
     fn read(reader: &mut Reader, dimension: usize) -> Result<Self> {
         let prominence = if dimension > 2 { Prominence::Figure } else { Prominence::Hidden };
-        let param =
-            Param::new("plane", "Variables", "The two variables that the map shows, counted from 1.").shown(prominence);
+        let param = Param::new("plane", "Variables", "The two variables that the map shows, counted from 1.")
+            .with_prominence(prominence);
         let plane =
             reader.numbers(param, Range::whole(1, dimension.max(2)), &[1.0, 2.0], &|plane| match plane[..] {
                 [a, b] if a != b && (dimension > 1 || a == 1.0) => Ok(plane),
                 _ => Err(Error::input("Expected two different variables, such as [1, 2].")),
             })?;
 
-        let param = Param::new("through", "Slice", "The point that fixes the other variables.").shown(prominence);
+        let param =
+            Param::new("through", "Slice", "The point that fixes the other variables.").with_prominence(prominence);
         let options = Choice::list(&[("start", "through the start"), ("minimum", "through the minimum")]);
         let through = reader.choice(param, options, "start")?;
         let coordinates = [plane[0] as usize - 1, plane[1] as usize - 1];
@@ -129,7 +130,7 @@ fn read_tuner(reader: &mut Reader, features: &Features) -> Result<Option<feature
 
 fn read_pause(reader: &mut Reader, features: &Features) -> Result<Option<Pause>> {
     let param = Param::new("pause", "Paused at", "The step whose update is taken apart; −1 for none.").hidden();
-    let step = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, MOST_STEPS) }))?;
+    let step = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, MAX_GPU_STEPS) }))?;
     if step < 0.0 {
         return Ok(None);
     }
@@ -142,7 +143,7 @@ impl Landscape {
         if Preference::of(reader) == Preference::Gpu && features.record.is_none() {
             return Err(Error::Unavailable);
         }
-        let landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::usual("meander", 1))?;
+        let landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::standard("meander", 1))?;
         if landscape.dimension() > MAX_VARIABLES_FOR_NEWTON && features.lbfgs.is_none() {
             return Err(Error::Unavailable);
         }

@@ -41,7 +41,7 @@ impl TraceRun<'_> {
 
         let mut run = OptimizerRun::new(self.problem, self.optimizer);
         let mut trace = Trace::empty(self.problem.start.len());
-        while !trace.follow(&mut run, STEPS_PER_CHECKPOINT) {
+        while !trace.record(&mut run, STEPS_PER_CHECKPOINT) {
             runner.checkpoint().await?;
         }
         Ok(trace)

@@ -104,7 +104,7 @@ fn read_number(reader: &mut Reader, offered: &[Sweepable], default: &Sweepable) 
     let kind = Kind::Choice { options: offered.iter().map(option).collect() };
     let number = reader.value(Param::new("param", "Varies", help).main(), kind, json!(default.names[0]), &check)?;
     if reader.peek("param").is_some_and(|value| find(value).is_none()) {
-        reader.forget_the_rest();
+        reader.ignore_unread_keys();
     }
     Ok(number)
 }

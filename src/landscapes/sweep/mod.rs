@@ -131,7 +131,7 @@ fn read_outputs(reader: &mut Reader) -> Result<Vec<Output>> {
 
 impl Sweep {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        let mut landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::usual("himmelblau", 2))?;
+        let mut landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::standard("himmelblau", 2))?;
         let optimizer = read_optimizer(reader, &landscape)?;
         let axes = read_axes(reader, &landscape)?;
 
@@ -154,7 +154,7 @@ impl Sweep {
         let param =
             Param::new("tolerance", "Tolerance", "A run has converged once its gradient norm stays at most this.");
         let tolerance = reader.number(param.number(0.01, Range::POSITIVE.log_slider(1e-5, 1.0)))?;
-        let param = Param::new("colour", "Colour", "What a pixel shows.").shown(Prominence::Figure);
+        let param = Param::new("colour", "Colour", "What a pixel shows.").with_prominence(Prominence::Figure);
         let colouring = choice::read(reader, param, COLOURINGS)?;
         let outputs = read_outputs(reader)?;
         let help = "Without them a sweep computes only its outputs, and looks for minima only if basin is among them.";

@@ -87,7 +87,8 @@ fn read_instance(reader: &mut Reader, problem: Problem) -> Result<Solved> {
 }
 
 fn read_user_answer(reader: &mut Reader, instance: &Instance) -> Result<Option<Answer>> {
-    let param = Param::new("answer", "Your answer", "It is judged by the same rules.").shown(Prominence::Figure);
+    let param =
+        Param::new("answer", "Your answer", "It is judged by the same rules.").with_prominence(Prominence::Figure);
     reader.text(param, "", &|text| {
         let answer = instance.problem.read_answer(text);
         if answer.is_none() && !text.trim().is_empty() {
@@ -101,10 +102,12 @@ fn read_user_answer(reader: &mut Reader, instance: &Instance) -> Result<Option<A
 impl Question {
     pub fn read(reader: &mut Reader, problem: Problem) -> Result<Self> {
         let solved = read_instance(reader, problem)?;
-        let param = Param::new("model", "Model", "Which model answers the instance.").shown(Prominence::Figure);
+        let param =
+            Param::new("model", "Model", "Which model answers the instance.").with_prominence(Prominence::Figure);
         let options = MODELS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect();
         let model = reader.choice(param, options, FOARL.id)?;
-        let param = Param::new("sample", "Answer", "Which of its eight answers is drawn.").shown(Prominence::Figure);
+        let param =
+            Param::new("sample", "Answer", "Which of its eight answers is drawn.").with_prominence(Prominence::Figure);
         let sample = reader.count(param.number(1.0, Range::whole(1, GROUP_SIZE)))? - 1;
         let param = Param::new("draw", "Draw", "Another number gives other samples for the instance.").hidden();
         let draw = reader.count(param.number(0.0, Range::whole(0, MAX_DRAW)))?;

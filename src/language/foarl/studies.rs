@@ -2,12 +2,12 @@
 
 use serde_json::json;
 use talweg_lab::studies::Study;
-use talweg_lab::studies::targets::{lead, on_average, points};
+use talweg_lab::studies::targets::{differences, on_average, points};
 
 /// The target is a `min_gain` in the feasible share, or else a smaller gap.
 fn study(problem: &str, title: &str, min_gain: Option<f64>) -> Study {
     Study::single("foarl", title, json!({"problem": problem, "seeds": 5}), move |result| {
-        let lead_in = |key| lead(result, ["foarl", "sft"], key);
+        let lead_in = |key| differences(result, ["foarl", "sft"], key);
         let target = match min_gain {
             Some(gain) => {
                 let claim = format!("one sample feasible more often by {}", points(gain));

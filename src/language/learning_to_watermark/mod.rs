@@ -116,7 +116,7 @@ fn presets() -> Vec<Preset> {
 fn read_shown_method(reader: &mut Reader) -> Result<Entry<Method>> {
     let param = Param::new("method", "Method", "What marks the paragraph, and what the detector looks for.");
     let options = METHODS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect();
-    let id = reader.choice(param.shown(Prominence::Figure), options, LTW.id)?;
+    let id = reader.choice(param.with_prominence(Prominence::Figure), options, LTW.id)?;
     let entry = METHODS.into_iter().find(|entry| entry.id == id);
     entry.ok_or_else(|| Error::Internal(format!("The method “{id}” is missing.")))
 }
@@ -160,7 +160,7 @@ impl Watermark {
         let shown = read_shown_method(reader)?;
 
         let help = "Paste or type any text. Without one, the detector gets the paragraph above.";
-        let param = Param::new("text", "Text to test", help).shown(Prominence::Figure);
+        let param = Param::new("text", "Text to test", help).with_prominence(Prominence::Figure);
         let text = reader.text(param, "", &|text| checked_text(text, MAX_TEXT_LENGTH))?;
         reader.offer_as("text", Kind::Prose);
 

@@ -168,7 +168,7 @@ impl TrainingConfig {
                     *weight *= decay;
                 }
             }
-            trainer.follow_clipped(gradient);
+            trainer.apply_clipped_gradient(gradient);
             if !loss.is_finite() || trainer.weights.iter().any(|weight| weight.is_nan() || weight.abs() > 1e6) {
                 return Err(Error::input(format!("Training diverged at step {}. Try a lower rate.", t + 1)));
             }

@@ -199,7 +199,8 @@ impl Tyr {
         let target_shares = reader.numbers(param, SPARSITY, &[], &|list| checked_list(list, 192))?;
         let held_shares = read_held_shares(reader)?;
 
-        let param = Param::new("export", "Model to save", "Whose files the report holds.").shown(Prominence::Figure);
+        let param =
+            Param::new("export", "Model to save", "Whose files the report holds.").with_prominence(Prominence::Figure);
         let options = Choice::list(&[(TYR.id, "Týr's"), (YOURS.id, "Yours")]);
         let exports_yours = reader.choice(param, options, TYR.id)? == YOURS.id;
         let seeds = read_seeds(reader, seed, 1)?;

@@ -5,12 +5,12 @@ use talweg_core::report::Claim;
 use talweg_core::text::format_significant;
 use talweg_lab::claims::percent;
 use talweg_lab::studies::Study;
-use talweg_lab::studies::targets::{at_most, of};
+use talweg_lab::studies::targets::{at_most, method_values};
 
 fn pruning_targets(result: &Value) -> Vec<Claim> {
-    let tyr = of(result, "tyr", "perplexity");
+    let tyr = method_values(result, "tyr", "perplexity");
     let dense = result["dense"]["perplexity"].as_f64().unwrap_or(f64::NAN);
-    let baselines = ["magnitude", "refit", "uniform", "surgeon"].map(|id| of(result, id, "perplexity"));
+    let baselines = ["magnitude", "refit", "uniform", "surgeon"].map(|id| method_values(result, id, "perplexity"));
     let best = |seed: usize| baselines.iter().map(|baseline| baseline[seed]).fold(f64::INFINITY, f64::min);
     let ratios = Vec::from_iter(tyr.iter().enumerate().map(|(seed, perplexity)| perplexity / best(seed)));
     vec![

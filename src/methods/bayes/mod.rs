@@ -149,7 +149,8 @@ fn read_inference(reader: &mut Reader, default: &str) -> Result<Inference> {
 }
 
 fn read_click_adds_outlier(reader: &mut Reader, default: &str) -> Result<bool> {
-    let param = Param::new("click", "A click adds", "What a click on the posterior does.").shown(Prominence::Figure);
+    let param =
+        Param::new("click", "A click adds", "What a click on the posterior does.").with_prominence(Prominence::Figure);
     let options = Choice::list(&[("observation", "click to evaluate"), ("outlier", "click to add an outlier")]);
     Ok(reader.choice(param, options, default)? == "outlier")
 }

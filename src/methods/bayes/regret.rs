@@ -6,7 +6,7 @@ use super::result::BayesMethodResult;
 use talweg_core::report::{Arrays, Axis, Body, Claim, Figure};
 use talweg_core::text::format_significant;
 use talweg_lab::MethodRuns;
-use talweg_lab::charts::{Repeated, counted, log_axis_around, plot, quartile_caption, quartile_layers, row, table};
+use talweg_lab::charts::{SeedCurves, counted, log_axis_around, plot, quartile_caption, quartile_layers, row, table};
 use talweg_lab::claims::{interval_text, mean, median, quantile, verdict};
 
 /// Regrets within this factor of each other tie.
@@ -17,9 +17,9 @@ pub(super) struct Regrets<'a> {
     /// The best true value known.
     pub optimum: f64,
     /// For each method that has run, in the lab's order.
-    exact: Vec<Repeated>,
+    exact: Vec<SeedCurves>,
     /// The same, raised to a floor below which differences are rounding. A logarithm needs that.
-    floored: Vec<Repeated>,
+    floored: Vec<SeedCurves>,
 }
 
 impl<'a> Regrets<'a> {
@@ -39,7 +39,7 @@ impl<'a> Regrets<'a> {
             let mut regrets = Vec::new();
             for (entry, method) in lab.methods.iter().zip(methods) {
                 let curves = method.trials.iter().map(|trial| trial.iter().map(regret).collect()).collect();
-                regrets.push(Repeated { title: entry.title, colour: entry.colour, curves });
+                regrets.push(SeedCurves { title: entry.title, colour: entry.colour, curves });
             }
             regrets
         };
@@ -96,7 +96,7 @@ impl<'a> Regrets<'a> {
         self.curves(arrays).into_iter().chain([self.summary()]).collect()
     }
 
-    fn claim(&self, baseline: &Repeated) -> Claim {
+    fn claim(&self, baseline: &SeedCurves) -> Claim {
         let method = &self.floored[0];
         let theirs = baseline.finals();
         let mut own = method.finals();

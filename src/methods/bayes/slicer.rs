@@ -22,7 +22,7 @@ fn read_axis(reader: &mut Reader, space: &Space, name: &str, label: &str, taken:
     let options = free.iter().map(|&index| Choice::new(name_of(index), name_of(index))).collect();
 
     let param = Param::new(name, label, "An input that the map shows, where there are more than two.");
-    let chosen = reader.choice(param.shown(Prominence::Figure), options, name_of(free[0]))?;
+    let chosen = reader.choice(param.with_prominence(Prominence::Figure), options, name_of(free[0]))?;
     let index = free.into_iter().find(|&index| name_of(index) == chosen);
     index.ok_or_else(|| Error::Internal(format!("The input “{chosen}” is missing.")))
 }

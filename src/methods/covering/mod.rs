@@ -167,7 +167,7 @@ impl Covering {
         };
 
         let help = "Draws the balls this much smaller, in percent, to show what they then miss.";
-        let param = Param::new("shrink", "Shrink %", help).shown(Prominence::Figure);
+        let param = Param::new("shrink", "Shrink %", help).with_prominence(Prominence::Figure);
         let shrink = reader.number(param.number(0.0, Range::closed(0.0, 90.0).slider(0.0, 20.0)))? / 100.0;
 
         let has_centres = matches!(question, Question::Radius { centres: Some(_), .. });

@@ -5,7 +5,7 @@ use serde_json::json;
 use talweg_core::report::{Claim, Report};
 use talweg_core::scalar::arg_max;
 use talweg_lab::claims::{median, percent};
-use talweg_lab::studies::{Study, plain, target};
+use talweg_lab::studies::{Study, target, without_targets};
 
 struct Case {
     shape: &'static str,
@@ -59,7 +59,11 @@ pub(super) fn studies() -> Vec<Study> {
     let mut studies = Vec::new();
     for (shape, balls) in [("square", 12), ("square", 21), ("disk", 10), ("triangle", 12), ("frame", 10)] {
         let title = format!("{balls} balls on the {shape}, best of 8 restarts");
-        studies.push(plain("covering", &title, json!({"shape": shape, "n": balls, "restarts": 8, "seeds": 12})));
+        studies.push(without_targets(
+            "covering",
+            &title,
+            json!({"shape": shape, "n": balls, "restarts": 8, "seeds": 12}),
+        ));
     }
 
     let tolerances = &[Tolerance { max_balls: 12, share: 0.02 }];

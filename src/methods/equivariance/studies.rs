@@ -4,7 +4,7 @@ use super::method::detector::ActionVerdict;
 use serde_json::{Value, json};
 use talweg_core::report::Claim;
 use talweg_core::text::format_significant;
-use talweg_lab::studies::{Study, plain, target};
+use talweg_lab::studies::{Study, target, without_targets};
 
 /// The number of seeds whose entry in `escapes` is this one, and the number of seeds.
 fn count_escapes(result: &Value, verdict: Option<ActionVerdict>) -> (usize, usize) {
@@ -39,11 +39,11 @@ pub(super) fn studies() -> Vec<Study> {
     vec![
         Study::single(LAB, "S3", json!({"seeds": 100}), |result| vec![trap_target(result), escape_target(result)]),
         Study::single(LAB, "S6", json!({"group": "S6", "seeds": 40}), |result| vec![no_escape_target(result)]),
-        plain(LAB, "S4", json!({"group": "S4", "seeds": 40})),
-        plain(LAB, "S5", json!({"group": "S5", "seeds": 40})),
-        plain(LAB, "D5", json!({"group": "D5", "seeds": 40})),
-        plain(LAB, "C3", json!({"group": "C3", "seeds": 40})),
-        plain(LAB, "D4 on edges: the wrong representation", json!({"preset": "edges", "seeds": 40})),
-        plain(LAB, "C4 in one orbit: the wrong representation", json!({"preset": "split", "seeds": 40})),
+        without_targets(LAB, "S4", json!({"group": "S4", "seeds": 40})),
+        without_targets(LAB, "S5", json!({"group": "S5", "seeds": 40})),
+        without_targets(LAB, "D5", json!({"group": "D5", "seeds": 40})),
+        without_targets(LAB, "C3", json!({"group": "C3", "seeds": 40})),
+        without_targets(LAB, "D4 on edges: the wrong representation", json!({"preset": "edges", "seeds": 40})),
+        without_targets(LAB, "C4 in one orbit: the wrong representation", json!({"preset": "split", "seeds": 40})),
     ]
 }

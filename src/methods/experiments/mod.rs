@@ -38,7 +38,7 @@ pub(crate) struct Experiments {
 /// `show`, as an index of `names`.
 fn read_shown_outcome(reader: &mut Reader, names: &[String]) -> Result<usize> {
     let param = Param::new("show", "Outcome", "The outcome whose model is shown.");
-    let param = if names.len() > 1 { param.shown(Prominence::Figure) } else { param.hidden() };
+    let param = if names.len() > 1 { param.with_prominence(Prominence::Figure) } else { param.hidden() };
     let options = names.iter().map(|name| Choice::new(name, name)).collect();
     let chosen = reader.choice(param, options, &names[0])?;
     let index = names.iter().position(|name| *name == chosen);

@@ -34,7 +34,7 @@ struct Fault {
 /// The number in a cell of an outcome, or of an `input`.
 fn parse_cell(table: &Table, row: usize, column: usize, input: Option<&Input>) -> Result<f64, Fault> {
     let Some(value) = table.number(row, column) else {
-        return Err(Fault { row, column, message: table.complaint(row, column) });
+        return Err(Fault { row, column, message: table.why_not_a_number(row, column) });
     };
     let fits = |input: &Input| (-MAX_UNIT_COORDINATE..=MAX_UNIT_COORDINATE).contains(&input.to_unit(value));
     if value.abs() <= MAX_MAGNITUDE && input.is_none_or(fits) {

@@ -18,7 +18,7 @@ use problem::ProblemSource;
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
-use talweg_core::optim::tradeoff::{Constants, EPSILON, RADIUS, USUAL_PATIENCE};
+use talweg_core::optim::tradeoff::{Constants, DEFAULT_PATIENCE, EPSILON, RADIUS};
 use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Param, Range, Reader};
 use talweg_lab::paper::{Part, Preset, read_seeds};
@@ -71,7 +71,7 @@ fn read_patience(reader: &mut Reader) -> Result<Option<f64>> {
 
     let help = "With the practical constants, a larger b lets momentum run for longer.";
     let range = Range::closed(1e-3, 1e6).log_slider(1.0, 1000.0);
-    let patience = reader.number(Param::new("patience", "Patience b", help).number(USUAL_PATIENCE, range))?;
+    let patience = reader.number(Param::new("patience", "Patience b", help).number(DEFAULT_PATIENCE, range))?;
     Ok((variant == "playground").then_some(patience))
 }
 

@@ -6,7 +6,7 @@ use talweg_core::scalar::extent;
 use talweg_core::spec::numbers_of;
 use talweg_core::text::format_significant;
 use talweg_lab::claims::percent;
-use talweg_lab::studies::{Study, plain, target};
+use talweg_lab::studies::{Study, target, without_targets};
 
 /// Gradients and Hessians at the default radii, from an independent prototype in NumPy.
 const PROTOTYPE: [[f64; 2]; 7] =
@@ -38,6 +38,6 @@ pub(super) fn studies() -> Vec<Study> {
     let targets = |result: &Value| vec![counts_target(result), slope_target(result)];
     vec![
         Study::single("hessian-tradeoff", "Rosenbrock", json!({"seeds": 9}), targets),
-        plain("hessian-tradeoff", "Logistic regression", json!({"preset": "data", "seeds": 9})),
+        without_targets("hessian-tradeoff", "Logistic regression", json!({"preset": "data", "seeds": 9})),
     ]
 }

@@ -7,7 +7,7 @@ use talweg_core::report::{Arrays, Axis, Body, Claim, Figure};
 use talweg_core::scalar::extent;
 use talweg_core::text::format_significant;
 use talweg_lab::MethodRuns;
-use talweg_lab::charts::{Repeated, axis_around, counted, plot, quartile_caption, quartile_layers, row, table};
+use talweg_lab::charts::{SeedCurves, axis_around, counted, plot, quartile_caption, quartile_layers, row, table};
 use talweg_lab::claims::{interval_text, mean, percent, verdict};
 
 /// Hypervolumes within this fraction of each other tie.
@@ -16,7 +16,7 @@ const TIE_MARGIN: f64 = 0.01;
 pub(super) struct Hypervolumes<'a> {
     lab: &'a Mobo,
     /// For each method that has run, in the lab's order. The figures and the claims need at least one.
-    methods: Vec<Repeated>,
+    methods: Vec<SeedCurves>,
 }
 
 impl<'a> Hypervolumes<'a> {
@@ -24,7 +24,7 @@ impl<'a> Hypervolumes<'a> {
         let mut methods = Vec::new();
         for (entry, runs) in lab.methods.iter().zip(runs) {
             let curves = runs.trials.iter().map(|trial| trial.to_vec()).collect();
-            methods.push(Repeated { title: entry.title, colour: entry.colour, curves });
+            methods.push(SeedCurves { title: entry.title, colour: entry.colour, curves });
         }
         Self { lab, methods }
     }
@@ -78,7 +78,7 @@ impl<'a> Hypervolumes<'a> {
         self.curves(arrays).into_iter().chain([self.summary()]).collect()
     }
 
-    fn claim(&self, baseline: &Repeated) -> Claim {
+    fn claim(&self, baseline: &SeedCurves) -> Claim {
         let method = &self.methods[0];
         let theirs = baseline.finals();
         let mut own = method.finals();

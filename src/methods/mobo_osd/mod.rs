@@ -96,7 +96,7 @@ impl Mobo {
         let seeds = read_seeds(reader, seed, 5)?;
 
         let param = Param::new("zoom", "Only within the reference", "Leaves out the points beyond the reference.");
-        let zoom = reader.flag(param.shown(Prominence::Figure), false)?;
+        let zoom = reader.flag(param.with_prominence(Prominence::Figure), false)?;
 
         reader.resets("objectives", &["preset", "reference", "labels"]);
         let methods = [vec![method], baselines].concat();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use talweg_core::report::Claim;
 use talweg_core::text::format_significant;
 use talweg_lab::claims::{figure, median};
-use talweg_lab::studies::{Study, finals, plain, target};
+use talweg_lab::studies::{Study, finals, target, without_targets};
 
 /// The places of two methods in a race's result.
 const RHGD: usize = 0;
@@ -38,8 +38,8 @@ pub(super) fn studies() -> Vec<Study> {
     vec![
         Study::single("rhgd", "κ = 10⁴, with the right α̂", race, right_estimate_targets),
         Study::single("rhgd", "κ = 10⁵, with α̂ = 100α", overestimate, overestimate_targets),
-        plain("rhgd", "κ = 10⁷, with α̂ = 200α", json!({"preset": "misspecified", "seeds": 20})),
-        plain("rhgd", "With a flat direction", json!({"preset": "flat", "seeds": 20})),
-        plain("rhgd", "Logistic regression", json!({"preset": "data", "seeds": 15})),
+        without_targets("rhgd", "κ = 10⁷, with α̂ = 200α", json!({"preset": "misspecified", "seeds": 20})),
+        without_targets("rhgd", "With a flat direction", json!({"preset": "flat", "seeds": 20})),
+        without_targets("rhgd", "Logistic regression", json!({"preset": "data", "seeds": 15})),
     ]
 }

@@ -2,16 +2,16 @@
 
 use serde_json::json;
 use talweg_lab::claims::percent;
-use talweg_lab::studies::targets::{lead, of, on_average, points};
-use talweg_lab::studies::{Study, plain};
+use talweg_lab::studies::targets::{differences, method_values, on_average, points};
+use talweg_lab::studies::{Study, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     let free = Study::single("coido", "Digits without quotas", json!({"seeds": 10}), |result| {
         vec![
-            on_average("an accuracy of at least 87%", &of(result, "coido", "accuracy"), 0.87.., percent),
+            on_average("an accuracy of at least 87%", &method_values(result, "coido", "accuracy"), 0.87.., percent),
             on_average(
                 "at least 15 points over importance only",
-                &lead(result, ["coido", "importance"], "accuracy"),
+                &differences(result, ["coido", "importance"], "accuracy"),
                 0.15..,
                 points,
             ),
@@ -19,7 +19,7 @@ pub(super) fn studies() -> Vec<Study> {
     });
     vec![
         free,
-        plain("coido", "Digits with quotas", json!({"quotas": true, "seeds": 10})),
-        plain("coido", "A pool full of copies", json!({"preset": "redundant", "seeds": 10})),
+        without_targets("coido", "Digits with quotas", json!({"quotas": true, "seeds": 10})),
+        without_targets("coido", "A pool full of copies", json!({"preset": "redundant", "seeds": 10})),
     ]
 }

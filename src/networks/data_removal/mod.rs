@@ -132,7 +132,7 @@ fn read_row_numbers(reader: &mut Reader, training_rows: usize) -> Result<BTreeSe
 
 /// The selection, and the bounds of the box.
 fn read_selection(reader: &mut Reader, training_rows: usize) -> Result<(Selection, [[f64; 2]; 2])> {
-    let param = Param::new("select", "Forget", "Which training rows are removed.").shown(Prominence::Figure);
+    let param = Param::new("select", "Forget", "Which training rows are removed.").with_prominence(Prominence::Figure);
     let options = Choice::list(&[("random", "Random rows"), ("box", "The rows in the box"), ("rows", "Listed rows")]);
     let default = if reader.peek("rows").is_some() { "rows" } else { "random" };
     let without_box = match reader.choice(param, options, default)?.as_str() {

@@ -1,25 +1,25 @@
 //! The many-seed experiments of the `data-removal` lab.
 
 use serde_json::json;
-use talweg_lab::studies::targets::{at_most, digits, lead, of, on_average, points};
-use talweg_lab::studies::{Study, plain};
+use talweg_lab::studies::targets::{at_most, differences, digits, method_values, on_average, points};
+use talweg_lab::studies::{Study, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     const LAB: &str = "data-removal";
     let spurious = Study::single(LAB, "A spurious feature", json!({"seeds": 10}), |result| {
-        let gains = lead(result, ["decoremoval", "certified"], "shifted");
+        let gains = differences(result, ["decoremoval", "certified"], "shifted");
         vec![
             on_average("at least 4 points over certified removal under the shift", &gains, 0.04.., points),
             on_average(
                 "a relative error of at most 0.05 with 10% removed",
-                &of(result, "decoremoval", "error"),
+                &method_values(result, "decoremoval", "error"),
                 ..=0.05,
                 digits,
             ),
         ]
     });
     let exact = Study::single(LAB, "With the squared loss", json!({"loss": "squared", "seeds": 10}), |result| {
-        vec![at_most("a step that is exact to 1e-9", &of(result, "decoremoval", "error"), 1e-9, digits)]
+        vec![at_most("a step that is exact to 1e-9", &method_values(result, "decoremoval", "error"), 1e-9, digits)]
     });
-    vec![spurious, exact, plain(LAB, "Digits", json!({"preset": "digits", "seeds": 10}))]
+    vec![spurious, exact, without_targets(LAB, "Digits", json!({"preset": "digits", "seeds": 10}))]
 }

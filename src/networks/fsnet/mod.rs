@@ -153,7 +153,7 @@ impl Fsnet {
             Param::new("x", "Parameter x", "Of the program in the plane, which is trained from −1 to 1.").hidden();
         let x = reader.number(param.number(0.6, Range::closed(-10.0, 10.0)))?;
         let param = Param::new("plane_steps", "Steps trained", "How long the network of the plane has trained.");
-        let param = param.shown(Prominence::Figure);
+        let param = param.with_prominence(Prominence::Figure);
         let plane_steps = reader.count(param.number(2.0, Range::whole(0, 1000).slider(0.0, 100.0)))?;
         reader.resets_later_keys("preset", &[]);
 

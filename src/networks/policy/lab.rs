@@ -20,7 +20,7 @@ pub(crate) fn format_sequence(sequence: Sequence) -> String {
 
 pub(crate) fn read_prompt(reader: &mut Reader) -> Result<Sequence> {
     let param = Param::new("prompt", "Prompt", "Four tokens from 0 to 7, which the trained policies answer.");
-    let param = param.shown(Prominence::Figure);
+    let param = param.with_prominence(Prominence::Figure);
     let check_length = |tokens: Vec<f64>| match tokens.len() {
         LENGTH => Ok(tokens),
         count => Err(Error::input(format!("A prompt has {LENGTH} tokens, as in 6, 1, 5, 3, but this has {count}."))),

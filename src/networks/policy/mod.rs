@@ -67,7 +67,7 @@ impl TrainedPolicy {
             let policy = Policy { network: &network, weights: &trainer.weights };
             // The loss is the tokens' mean negative log-probability.
             let gradient = policy.gradient(&batch, |logp| vec![-1.0 / logp.len() as f64; logp.len()]);
-            trainer.follow_clipped(gradient);
+            trainer.apply_clipped_gradient(gradient);
             Some(0.0)
         };
         trainer.run(executor, update).await?;

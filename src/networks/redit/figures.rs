@@ -8,7 +8,7 @@ use crate::policy::lab::{NamedPolicy, answers, format_sequence};
 use talweg_core::grpo;
 use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Plot, Point, Report, Tint};
 use talweg_lab::charts::{
-    Repeated, animated, counted, curve, log_axis_around, plot, quartile_caption, quartile_layers, row, steps_axis,
+    SeedCurves, animated, counted, curve, log_axis_around, plot, quartile_caption, quartile_layers, row, steps_axis,
     swatch, table,
 };
 use talweg_lab::claims::mean;
@@ -94,7 +94,7 @@ impl Redit {
         let mut curves = Vec::new();
         for (runs, title) in methods.iter().zip(TITLES) {
             let per_seed = runs.trials.iter().map(|history| percents(history)).collect();
-            curves.push(Repeated { title, colour: runs.colour, curves: per_seed });
+            curves.push(SeedCurves { title, colour: runs.colour, curves: per_seed });
         }
         let (layers, _) = quartile_layers(arrays, &steps, &curves);
 

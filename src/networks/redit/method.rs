@@ -104,8 +104,8 @@ impl TrainingConfig {
         let ref_logp = reference.policy().log_probs(&batch);
         let lengths = vec![LENGTH; batch.len()];
         let gradient =
-            policy.gradient(&batch, |logp| grpo::slopes([logp, &ref_logp], &lengths, &advantages, self.beta));
-        let gradient_norm = trainer.follow_clipped(gradient);
+            policy.gradient(&batch, |logp| grpo::gradient([logp, &ref_logp], &lengths, &advantages, self.beta));
+        let gradient_norm = trainer.apply_clipped_gradient(gradient);
 
         let flat_share = groups.iter().filter(|group| group.is_flat()).count() as f64 / groups.len() as f64;
         StepDiagnostics { gradient_norm, flat_share, first_group: groups.swap_remove(0) }

@@ -2,13 +2,18 @@
 
 use serde_json::json;
 use talweg_lab::claims::percent;
-use talweg_lab::studies::targets::{at_most, of, on_average};
-use talweg_lab::studies::{Study, plain};
+use talweg_lab::studies::targets::{at_most, method_values, on_average};
+use talweg_lab::studies::{Study, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     let warm = Study::single("redit", "A warm start", json!({"seeds": 8}), |result| {
         let reaches = |id, name| {
-            on_average(&format!("an accuracy of at least 93% for {name}"), &of(result, id, "accuracy"), 0.93.., percent)
+            on_average(
+                &format!("an accuracy of at least 93% for {name}"),
+                &method_values(result, id, "accuracy"),
+                0.93..,
+                percent,
+            )
         };
         vec![reaches("redit", "ReDit"), reaches("grpo", "GRPO")]
     });
@@ -20,16 +25,19 @@ pub(super) fn studies() -> Vec<Study> {
             vec![
                 on_average(
                     "no gradient for GRPO in at least half of the first 50 steps",
-                    &of(result, "grpo", "zero_gradients"),
+                    &method_values(result, "grpo", "zero_gradients"),
                     0.5..,
                     percent,
                 ),
-                at_most("a gradient for ReDit in all of them", &of(result, "redit", "zero_gradients"), 0.0, |share| {
-                    percent(share) + " without"
-                }),
+                at_most(
+                    "a gradient for ReDit in all of them",
+                    &method_values(result, "redit", "zero_gradients"),
+                    0.0,
+                    |share| percent(share) + " without",
+                ),
             ]
         },
     );
-    let uniform = plain("redit", "A warm start, with uniform noise", json!({"noise": "uniform", "seeds": 8}));
-    vec![warm, uniform, plain("redit", "Rare rewards", json!({"preset": "rare", "seeds": 8})), unanchored]
+    let uniform = without_targets("redit", "A warm start, with uniform noise", json!({"noise": "uniform", "seeds": 8}));
+    vec![warm, uniform, without_targets("redit", "Rare rewards", json!({"preset": "rare", "seeds": 8})), unanchored]
 }

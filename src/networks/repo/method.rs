@@ -150,7 +150,7 @@ impl Critic {
             advantages = token_advantages(signal, values, GAE_DECAY);
             advantages.iter().map(|advantage| -advantage / values.len() as f64).collect()
         });
-        self.trainer.follow_clipped(gradient);
+        self.trainer.apply_clipped_gradient(gradient);
         advantages
     }
 }
@@ -216,7 +216,7 @@ impl TrainingConfig {
                     let batch = batch.get_or_insert_with(|| estimate_advantages(logp));
                     constraint.loss(batch, logp, lambda).1
                 });
-                trainer.follow_clipped(gradient);
+                trainer.apply_clipped_gradient(gradient);
             }
 
             lambda = constraint.next_multiplier(lambda, &costs, self.alpha, self.lambda_max);

@@ -146,7 +146,7 @@ impl Alignment {
         let mut entries = vec![DORA];
         entries.extend(Entry::read_baselines(reader, &BASELINES, &BASELINES.map(|entry| entry.id), "")?);
 
-        let param = Param::new("inspect", "Method", "Whose batch is drawn.").shown(Prominence::Figure);
+        let param = Param::new("inspect", "Method", "Whose batch is drawn.").with_prominence(Prominence::Figure);
         let on_pool = entries.iter().filter(|entry| entry.method != Variant::TrustedOnly);
         let options = on_pool.map(|entry| Choice::new(entry.id, entry.title)).collect();
         let inspected = reader.choice(param, options, DORA.id)?;

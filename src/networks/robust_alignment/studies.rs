@@ -1,18 +1,23 @@
 //! The many-seed experiments of the `robust-alignment` lab.
 
 use serde_json::json;
-use talweg_lab::studies::targets::{lead, numbers, of, on_average, points, score};
-use talweg_lab::studies::{Study, plain};
+use talweg_lab::studies::targets::{differences, method_values, numbers, on_average, points, score};
+use talweg_lab::studies::{Study, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     const LAB: &str = "robust-alignment";
     let untuned = Study::single(LAB, "The same settings for all", json!({"seeds": 8}), |result| {
         vec![
             on_average("a classifier's AUC of at least 0.93", &numbers(&result["auc"]), 0.93.., score),
-            on_average("a score of at least 0.63", &of(result, "dora", "score"), 0.63.., score),
-            on_average("a score above re-weighting's", &lead(result, ["dora", "reweighting"], "score"), 0.0.., points),
-            on_average("a score above DPO's", &lead(result, ["dora", "dpo"], "score"), 0.0.., points),
+            on_average("a score of at least 0.63", &method_values(result, "dora", "score"), 0.63.., score),
+            on_average(
+                "a score above re-weighting's",
+                &differences(result, ["dora", "reweighting"], "score"),
+                0.0..,
+                points,
+            ),
+            on_average("a score above DPO's", &differences(result, ["dora", "dpo"], "score"), 0.0.., points),
         ]
     });
-    vec![untuned, plain(LAB, "Each method tuned", json!({"preset": "tuned", "seeds": 8}))]
+    vec![untuned, without_targets(LAB, "Each method tuned", json!({"preset": "tuned", "seeds": 8}))]
 }

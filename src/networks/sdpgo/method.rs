@@ -192,7 +192,7 @@ impl TrainingConfig {
                 previous = next;
                 loss
             });
-            trainer.follow(gradient);
+            trainer.apply_gradient(gradient);
 
             if batch_index + 1 == per_epoch && loss.is_finite() {
                 let epoch = trainer.t / per_epoch;

@@ -1,24 +1,24 @@
 //! The many-seed experiments of the `sdpgo` lab.
 
 use serde_json::json;
-use talweg_lab::studies::targets::{lead, on_average, points};
-use talweg_lab::studies::{Study, plain};
+use talweg_lab::studies::targets::{differences, on_average, points};
+use talweg_lab::studies::{Study, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     let noisy = Study::single("sdpgo", "30% wrong labels, one rate for all", json!({"seeds": 10}), |result| {
         vec![
             on_average(
                 "at least 4 points over plain training",
-                &lead(result, ["sdpgo", "plain"], "accuracy"),
+                &differences(result, ["sdpgo", "plain"], "accuracy"),
                 0.04..,
                 points,
             ),
-            on_average("no worse than DLB", &lead(result, ["sdpgo", "dlb"], "accuracy"), 0.0.., points),
+            on_average("no worse than DLB", &differences(result, ["sdpgo", "dlb"], "accuracy"), 0.0.., points),
         ]
     });
     let others = [("30% wrong labels, each method tuned", "tuned"), ("Clean labels, each method tuned", "clean")];
     [noisy]
         .into_iter()
-        .chain(others.map(|(title, preset)| plain("sdpgo", title, json!({"preset": preset, "seeds": 10}))))
+        .chain(others.map(|(title, preset)| without_targets("sdpgo", title, json!({"preset": preset, "seeds": 10}))))
         .collect()
 }

@@ -156,7 +156,7 @@ impl Training {
         let resolution = reader.count(param.number(41.0, Range::whole(0, 301).slider(9.0, 121.0)))?;
 
         let help = "How far the random slice goes, in lengths of each neuron's weights.";
-        let param = Param::new("reach", "reach", help).shown(Prominence::Figure);
+        let param = Param::new("reach", "reach", help).with_prominence(Prominence::Figure);
         let reach = reader.number(param.number(1.0, Range::closed(1e-4, 100.0).log_slider(0.1, 4.0)))?;
 
         reader.resets_later_keys("preset", &[]);

@@ -3,7 +3,7 @@
 use serde_json::json;
 use talweg_core::text::format_significant;
 use talweg_lab::claims::{mean, median, percent};
-use talweg_lab::studies::{Study, finals, plain, target};
+use talweg_lab::studies::{Study, finals, target, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     let spec = |preset: &str, constrained: bool| {
@@ -33,5 +33,5 @@ pub(super) fn studies() -> Vec<Study> {
         ("Constrained, at a constant rate", spec("digits", true)),
         ("Constrained, as the rate decays", spec("decay", true)),
     ];
-    [constant].into_iter().chain(others.map(|(title, spec)| plain("clipped-scion", title, spec))).collect()
+    [constant].into_iter().chain(others.map(|(title, spec)| without_targets("clipped-scion", title, spec))).collect()
 }

@@ -126,7 +126,7 @@ pub async fn trace(runner: &Runner<'_>, problem: &Problem, optimizer: &Optimizer
     let mut run = OptimizerRun::new(problem, optimizer);
     let mut trace = Trace::empty(problem.start.len());
     loop {
-        let is_finished = trace.follow(&mut run, STEPS_PER_CHECKPOINT);
+        let is_finished = trace.record(&mut run, STEPS_PER_CHECKPOINT);
         runner.checkpoint().await?;
         if is_finished {
             return Ok(trace);

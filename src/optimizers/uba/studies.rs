@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use talweg_core::text::format_significant;
-use talweg_lab::studies::{Study, finals, plain, target};
+use talweg_lab::studies::{Study, finals, target, without_targets};
 
 pub(super) fn studies() -> Vec<Study> {
     let game = Study::single("uba", "The game at κ = 20 with 16 steps", json!({}), |result| {
@@ -30,12 +30,13 @@ pub(super) fn studies() -> Vec<Study> {
             )]
         })
     });
-    let sgd = [100, 500].map(|steps| plain("uba", &format!("Digits with SGD, {steps} steps"), spec("sgd", steps)));
+    let sgd =
+        [100, 500].map(|steps| without_targets("uba", &format!("Digits with SGD, {steps} steps"), spec("sgd", steps)));
     let warmed = json!({"preset": "training", "warmup": 0.1, "baselines": ["cosine"], "shapes": [], "seeds": 20});
     [game]
         .into_iter()
         .chain(adamw)
         .chain(sgd)
-        .chain([plain("uba", "AdamW, 100 steps, a warm-up for both", warmed)])
+        .chain([without_targets("uba", "AdamW, 100 steps, a warm-up for both", warmed)])
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::optim::trainer::Known;
+use talweg_core::optim::trainer::KnownGradient;
 use talweg_core::optim::{
     AdamConfig, Algorithm, BoxedRule, Constructor, Driver, Family, Method, Oracle, Orthogonalizer, RateUnit, Rule,
     RuleConfig, RunSetup, State, StepInput, read_number,
@@ -81,7 +81,7 @@ impl Rule<f64> for PartialAdam {
         let own_g = self.indices.iter().map(|&index| g[index]).collect();
         let mut own_x: Vec<f64> = self.indices.iter().map(|&index| x[index]).collect();
 
-        self.rule.step(&mut own_x, StepInput { t, lr: lr * self.rate_ratio }, &mut Known(own_g));
+        self.rule.step(&mut own_x, StepInput { t, lr: lr * self.rate_ratio }, &mut KnownGradient(own_g));
         for (&index, moved) in self.indices.iter().zip(own_x) {
             x[index] = moved;
         }
@@ -118,7 +118,7 @@ impl Rule<f64> for Muon {
                 *x -= input.lr * scale * u;
             }
         }
-        self.adam.step(x, input, &mut Known(g))
+        self.adam.step(x, input, &mut KnownGradient(g))
     }
 
     fn state(&mut self) -> State<'_, f64> {

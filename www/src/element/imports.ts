@@ -12,7 +12,7 @@ import { ownRows } from "./keeper.js";
 import { iconButton } from "./parts.js";
 import { forget, type Kept, kept } from "./shelf.js";
 
-const LARGEST_FILE = 32 << 20;
+const MAX_FILE_BYTES = 32 << 20;
 
 export interface ImportsHost {
   prepared(): Prepared | undefined;
@@ -107,7 +107,7 @@ export class Imports {
 
   async #read(file: File, use: (bytes: Uint8Array, api: typeof full) => Promise<void>): Promise<void> {
     try {
-      if (file.size > LARGEST_FILE) throw inputError("It is far larger than a table, shape or spec can be.");
+      if (file.size > MAX_FILE_BYTES) throw inputError("It is far larger than a table, shape or spec can be.");
       const [buffer, { api }] = await Promise.all([file.arrayBuffer(), load.full()]);
       await use(new Uint8Array(buffer), api);
     } catch (error) {

@@ -5,7 +5,7 @@ import type { Paper, Prepared, RecordedStudy, Shortcut } from "../runtime/model.
 import type { Claim, Patch } from "../types.js";
 import { type Markup, math } from "./parts.js";
 
-const MOST_SEEDS = 200;
+const MAX_SEEDS = 200;
 
 function claimRows(claims: Claim[]): TemplateResult[] {
   return claims.map(
@@ -22,9 +22,9 @@ export function claimsMarkup(prepared: Prepared, claims: Claim[], apply: (patch:
   if (claims.length === 0 && recorded.length === 0) return nothing;
   // Where nothing is random, the lab does not offer seeds.
   const seeds = Number(
-    controls.find(({ name, prominence }) => name === "seeds" && prominence !== "hidden")?.value ?? MOST_SEEDS,
+    controls.find(({ name, prominence }) => name === "seeds" && prominence !== "hidden")?.value ?? MAX_SEEDS,
   );
-  const more = Math.min(Math.max(5, 2 * seeds), MOST_SEEDS);
+  const more = Math.min(Math.max(5, 2 * seeds), MAX_SEEDS);
   const canRepeat = claims.length > 0 && more > seeds;
   const study = ({ title, claims }: RecordedStudy): TemplateResult =>
     html`<div class="study">${title}</div>${claimRows(claims)}`;

@@ -6,7 +6,7 @@ const PAGE = 1 << 16;
 /** A multiple of the lanes. */
 const CELLS_IN_MEMORY = 480;
 const CACHED_MODULES = 8;
-const MOST_HELPERS = 15;
+const MAX_HELPERS = 15;
 /** A kernel that has run for this many milliseconds is worth starting helpers for. */
 const PATIENCE = 25;
 
@@ -113,7 +113,7 @@ export class Kernels {
   compile(code: Uint8Array, image: Uint8Array, lanes: number, outputs: number, threads?: number): Kernel {
     const source = { module: this.#module(code), image: image.slice(), lanes, outputs };
     const own = instantiate(source, this.#library);
-    const wanted = Math.min((threads ?? globalThis.navigator?.hardwareConcurrency ?? 1) - 1, MOST_HELPERS);
+    const wanted = Math.min((threads ?? globalThis.navigator?.hardwareConcurrency ?? 1) - 1, MAX_HELPERS);
     const began = performance.now();
     const run = async (cells: Uint32Array): Promise<Float64Array> => {
       if (performance.now() - began > PATIENCE) this.#hire(wanted);

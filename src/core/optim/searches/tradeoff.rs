@@ -20,7 +20,7 @@ pub const RADIUS: Number =
 pub const EPSILON: Number = Param::new("epsilon", "Target ε", "A run ends once the gradient's norm is this small.")
     .number(1e-4, Range::closed(1e-30, 1e30).log_slider(1e-8, 0.1));
 /// The b of the playground's restart threshold.
-pub const USUAL_PATIENCE: f64 = 30.0;
+pub const DEFAULT_PATIENCE: f64 = 30.0;
 
 pub const TRADEOFF: Method = Method {
     id: "hessian-tradeoff",
@@ -45,7 +45,7 @@ fn read(reader: &mut Reader) -> Result<Algorithm> {
             // The playground's constants use L₁ only to cap δ.
             l1: f64::INFINITY,
             l2: setup.value(&l2),
-            patience: Some(USUAL_PATIENCE),
+            patience: Some(DEFAULT_PATIENCE),
         };
         TradeoffSearch { constants, method: None, is_over: false }
     }))

@@ -62,7 +62,7 @@ impl TypedConfig {
 
         let mut hyperparameters = Vec::new();
         for name in &rule.hyperparameters {
-            let value = reader.letter(hyperparameter(name))?;
+            let value = reader.constant(hyperparameter(name))?;
             hyperparameters.push(Liftable::new(RUN_PATH, name, value));
         }
         if !rule.reads("lr") {

@@ -76,7 +76,7 @@ fn grpo_gradient(
     let ref_logp = reference.forward(instances, &batch.answers).log_probabilities();
     let lengths = Vec::from_iter(batch.answers.iter().map(Vec::len));
     let mut gradient = vec![0.0; policy.weights.len()];
-    batch.add_gradient(&mut gradient, |logp| grpo::slopes([logp, &ref_logp], &lengths, &advantages, beta));
+    batch.add_gradient(&mut gradient, |logp| grpo::gradient([logp, &ref_logp], &lengths, &advantages, beta));
     BatchGradient { gradient, work: 4 * batch.computed_rows() }
 }
 
@@ -122,7 +122,7 @@ impl TrainingConfig {
         let step = &mut |trainer: &mut Trainer| {
             let batch = self.gradient(&policy, start, training_set, seed, trainer.t);
             work += batch.work;
-            trainer.follow_clipped(to_f64(&batch.gradient));
+            trainer.apply_clipped_gradient(to_f64(&batch.gradient));
             policy.weights = trainer.weights.iter().map(|&weight| weight as f32).collect();
             observe(trainer.t, &policy);
             Some(0.0)

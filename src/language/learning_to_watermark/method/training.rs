@@ -168,7 +168,7 @@ impl TrainingConfig {
             let [(quality_loss, g_q), (detection_loss, g_d)] =
                 self.losses_and_gradients(executor, task, &trained.selector, &prompts).await?;
             let (alpha, gradient) = losses::mgda(&g_q, &g_d);
-            trainer.follow(gradient);
+            trainer.apply_gradient(gradient);
             if trainer.weights.iter().any(|weight| !weight.is_finite()) {
                 return Err(Error::input("The selector's training diverged. Try a lower rate.").at("lr"));
             }

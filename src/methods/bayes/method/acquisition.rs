@@ -18,7 +18,7 @@ pub enum Acquisition {
 impl Acquisition {
     pub fn score(self, Prediction { mean, sd }: Prediction) -> f64 {
         match self {
-            Self::LogEi(best) => libm::log(sd) + normal::log_h((mean - best) / sd).0,
+            Self::LogEi(best) => libm::log(sd) + normal::log_unit_improvement((mean - best) / sd).0,
             Self::Ucb(deviations) => mean + deviations * sd,
         }
     }
@@ -27,7 +27,7 @@ impl Acquisition {
     fn partial_derivatives(self, Prediction { mean, sd }: Prediction) -> (f64, f64) {
         match self {
             Self::LogEi(best) => {
-                let derivative = normal::log_h((mean - best) / sd).1;
+                let derivative = normal::log_unit_improvement((mean - best) / sd).1;
                 (derivative / sd, (1.0 - derivative * (mean - best) / sd) / sd)
             }
             Self::Ucb(deviations) => (1.0, deviations),

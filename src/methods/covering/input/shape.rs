@@ -123,7 +123,8 @@ fn outline_from_rows(table: &Table, columns: &Columns, splits_at_empty_rows: boo
     let mut rings = Vec::new();
     let mut ring: Vec<Point> = Vec::new();
     for row in 0..table.rows.len() {
-        let number = |column| table.number(row, column).ok_or_else(|| Error::input(table.complaint(row, column) + "."));
+        let number =
+            |column| table.number(row, column).ok_or_else(|| Error::input(table.why_not_a_number(row, column) + "."));
         let corner = [number(columns.x)?, number(columns.y)?];
 
         let previous = row.saturating_sub(1);

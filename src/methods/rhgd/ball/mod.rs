@@ -87,7 +87,8 @@ fn read_dynamics(reader: &mut Reader, landscape: &LandscapeProblem) -> Result<Dy
 
 fn read_focus(reader: &mut Reader, default: &str) -> Result<usize> {
     let options = METHODS.iter().map(|entry| Choice::new(entry.id, entry.title)).collect();
-    let param = Param::new("focus", "Ball", "The ball whose stops and energy are shown.").shown(Prominence::Figure);
+    let param =
+        Param::new("focus", "Ball", "The ball whose stops and energy are shown.").with_prominence(Prominence::Figure);
     let id = reader.choice(param, options, default)?;
     let index = METHODS.iter().position(|entry| entry.id == id);
     index.ok_or_else(|| Error::Internal(format!("The ball “{id}” is missing.")))

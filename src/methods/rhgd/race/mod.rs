@@ -87,7 +87,7 @@ impl Race {
 
         let units = Choice::list(&[("iterations", "by iteration"), ("gradients", "by gradient")]);
         let param = Param::new("against", "Against", "What counts as time. RHGD takes two gradients in an iteration.");
-        let unit = reader.choice(param.shown(Prominence::Figure), units, "iterations")?;
+        let unit = reader.choice(param.with_prominence(Prominence::Figure), units, "iterations")?;
 
         let seeds = read_seeds(reader, seed, 10)?;
         Ok(Self { source, misjudgement, tolerance, budget, counts_gradients: unit == "gradients", seeds })

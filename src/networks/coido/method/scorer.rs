@@ -126,15 +126,15 @@ impl Scorer {
                     let s = &log_sigma.weights;
                     let loss = self.balance.loss(scores, logits, &batch.labels(), &batch_clusters, s);
                     history.push([loss.importance, loss.diversity, libm::exp(s[0]), libm::exp(s[1])]);
-                    log_sigma.follow(loss.log_sigma_gradient);
+                    log_sigma.apply_gradient(loss.log_sigma_gradient);
                     total = loss.total;
                     score_gradient = loss.score_gradient;
                     loss.logit_gradient
                 });
-                model.follow(model_gradient);
+                model.apply_gradient(model_gradient);
                 score_gradient
             });
-            scorer.follow(scorer_gradient);
+            scorer.apply_gradient(scorer_gradient);
             Some(total)
         };
         let has_diverged = scorer.run(executor, update).await?.is_failure();

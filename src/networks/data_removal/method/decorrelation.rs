@@ -102,7 +102,7 @@ impl Dependence {
             let g: Vec<f64> = j_gradient.iter().zip(&w).map(|(dj, w)| dj / j0 + 2.0 * kappa * (w - 1.0) / n).collect();
             // Back through the softmax.
             let mean_g = inner(&w, &g) / n;
-            trainer.follow(w.iter().zip(&g).map(|(w, g)| w * (g - mean_g)).collect());
+            trainer.apply_gradient(w.iter().zip(&g).map(|(w, g)| w * (g - mean_g)).collect());
 
             let loss = grid.iter().sum::<f64>() / j0;
             grids.push(grid);

@@ -36,7 +36,7 @@ impl Extractor {
         };
         let update = &mut |trainer: &mut Trainer| {
             let logit_gradient = |logits: &[f64]| logits.iter().enumerate().map(logit_derivative).collect();
-            trainer.follow(network.backpropagate(&trainer.weights, &inputs, logit_gradient));
+            trainer.apply_gradient(network.backpropagate(&trainer.weights, &inputs, logit_gradient));
             Some(0.0)
         };
         trainer.run(executor, update).await?;

@@ -106,12 +106,12 @@ impl Form {
             }
 
             let (c, gradient) = problem.evaluate(primal.t, &primal.weights, &|c| self.factors(&dual.weights, c));
-            primal.follow(gradient);
+            primal.apply_gradient(gradient);
             match *self {
                 Self::Nested { inner, rate, .. } if primal.t.is_multiple_of(inner) => {
                     add_scaled(&mut dual.weights, rate, &c)
                 }
-                Self::Simultaneous { .. } => dual.follow(c.iter().map(|c| -c).collect()),
+                Self::Simultaneous { .. } => dual.apply_gradient(c.iter().map(|c| -c).collect()),
                 _ => {}
             }
             history.constraints = c;

@@ -143,7 +143,7 @@ impl Learner {
                 let derivatives = losses.iter().flat_map(|(_, gradient)| gradient).zip(&ys);
                 derivatives.map(|(dy, y)| dy * (LIMIT * LIMIT - y * y) / (2.0 * LIMIT * BATCH as f64)).collect()
             });
-            trainer.follow_clipped(gradient);
+            trainer.apply_clipped_gradient(gradient);
             Some(mean_loss)
         };
         let has_diverged = trainer.run(executor, update).await?.is_failure();

@@ -105,7 +105,7 @@ impl TrainingConfig {
             let mut stream = Stream::new(seed, "pairs", &[trainer.t]);
             let batch: Vec<Pair> = (0..BATCH).map(|_| pairs[stream.below(pairs.len())]).collect();
             let (loss, gradient) = self.objective.differentiate(reference.policy_at(&trainer.weights), &batch);
-            trainer.follow_clipped(gradient);
+            trainer.apply_clipped_gradient(gradient);
             observe(Step {
                 number: trainer.t,
                 batch: &batch,

@@ -128,7 +128,7 @@ impl DataConfig {
             let gradient = classifier.backpropagate(&trainer.weights, &inputs, |logits| {
                 (0..BATCH).map(|row| (sigmoid(logits[row]) - (row % 2) as f64) / BATCH as f64).collect()
             });
-            trainer.follow_clipped(gradient);
+            trainer.apply_clipped_gradient(gradient);
             Some(0.0)
         };
         trainer.run(executor, update).await?;

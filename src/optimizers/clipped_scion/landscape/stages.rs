@@ -79,7 +79,7 @@ impl Stage for RecordingStage<'_> {
         let mut trace = Trace::empty(self.problem.start.len());
         let mut gaps = Vec::new();
         let mut averaged_gradients = Vec::new();
-        while !trace.follow(&mut run, 1) {
+        while !trace.record(&mut run, 1) {
             runner.checkpoint().await?;
             if run.t > 0 {
                 gaps.extend(run.driver.gap().map(|gap| gap / self.threshold_scale));
