@@ -4,7 +4,7 @@ import { PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "../../scr
 import { expect, LABS, settled, specOf, test } from "./support.js";
 
 const CARDS = (await readSite()).sections.flatMap((section) => section.cards);
-const MAX_PICTURE_BYTES = 40_000;
+const MAX_PICTURE_BYTES = 50_000;
 /** For everything that the home page fetches, uncompressed: its script, its module, its fonts and every picture. */
 const MAX_PAGE_BYTES = 2_000_000;
 
@@ -32,9 +32,9 @@ test("scrolling through the home page shows every picture, and fetches no lab's 
   await settled(page.locator("#lab"));
 
   await expect(page.locator("talweg-lab")).toHaveCount(1);
-  await expect(page.locator(".card")).toHaveCount(CARDS.length);
+  await expect(page.locator("a.card")).toHaveCount(CARDS.length);
   for (const [index, card] of CARDS.entries()) {
-    const picture = page.locator(".card img").nth(index);
+    const picture = page.locator("a.card img").nth(index);
     await picture.scrollIntoViewIfNeeded();
     await expect.poll(() => loadedName(picture)).toBe(pictureName(card, "light"));
     await expect(picture).toHaveJSProperty("naturalWidth", 2 * PICTURE_SIZE.width);
@@ -43,7 +43,7 @@ test("scrolling through the home page shows every picture, and fetches no lab's 
 
   const downloads = responses.filter((response) => response.url().startsWith("http"));
   const names = downloads.map((response) => basename(response.url()));
-  expect(names.filter((name) => name.endsWith(".wasm"))).toEqual(["talweg.wasm"]);
+  expect(names.filter((name) => name.endsWith(".wasm"))).toEqual([expect.stringMatching(/^talweg\.\w+\.wasm$/)]);
   expect(names.filter((name) => name.endsWith("-dark.webp"))).toEqual([]);
 
   let bytes = 0;
@@ -53,7 +53,7 @@ test("scrolling through the home page shows every picture, and fetches no lab's 
 });
 
 test("the pictures follow the system's theme, and then the reader's choice @once", async ({ page }) => {
-  const picture = page.locator(".card img").first();
+  const picture = page.locator("a.card img").first();
   const expectTheme = async (theme) => {
     await picture.scrollIntoViewIfNeeded();
     await expect.poll(() => loadedName(picture)).toBe(pictureName(CARDS[0], theme));

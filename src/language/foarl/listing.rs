@@ -18,7 +18,7 @@ pub(crate) fn listing() -> Listing {
             link: Link::Lab,
             spec: json!({"preset": "quick", "sft_steps": 1, "steps": 1, "baselines": []}),
             figure: "optimum",
-            alt: "The shortest route through a few cities",
+            alt: "The shortest routes through a few places",
         }],
         interface: Interface::returning::<FoarlResult>(),
         studies: super::studies::studies(),

@@ -18,7 +18,7 @@ pub(crate) fn listing() -> Listing {
             link: Link::Lab,
             spec: json!({"preset": "quick", "steps": 25, "prompts": 0}),
             figure: "selector",
-            alt: "The selector's output against the model's entropy",
+            alt: "Tokens on a contour map of the selector's output",
         }],
         interface: Interface { resolves_every_key: true, ..Interface::returning::<WatermarkResult>() },
         studies: super::studies::studies(),

@@ -31,7 +31,7 @@ fn cards() -> Vec<Card> {
             link: Link::Lab,
             spec: json!({"shape": "two_holes", "n": 11, "restarts": 3, "baselines": []}),
             figure: "cover",
-            alt: "Eleven disks that cover a square with two holes",
+            alt: "Eleven disks that cover a polygon with two holes",
         },
         Card {
             topic: Topic::Tools,

@@ -18,7 +18,7 @@ pub(crate) fn listing() -> Listing {
             link: Link::Lab,
             spec: json!({"preset": "quick", "steps": 1, "baselines": []}),
             figure: "calibration",
-            alt: "The classifier's weights for the preference pairs",
+            alt: "Two histograms of the classifier's output",
         }],
         interface: Interface::returning::<AlignmentResult>(),
         studies: super::studies::studies(),
