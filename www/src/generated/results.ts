@@ -6,6 +6,13 @@ export type LandscapeResult = {
   runs: Array<RunResult>;
 };
 
+export type Minimum = {
+  x: Array<number>;
+  loss: number;
+  /** Whether no minimum found is lower. */
+  lowest: boolean;
+};
+
 export type RunResult = {
   label: string;
   optimizer: string;
@@ -46,13 +53,6 @@ export type LandscapeRunStop = {
 /** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
 export type StopReason = "budget" | "diverged" | "undefined" | "converged";
 
-export type Minimum = {
-  x: Array<number>;
-  loss: number;
-  /** Whether no minimum found is lower. */
-  lowest: boolean;
-};
-
 /** Grids are `[row][column]`, with rows along `y`. */
 export type SweepResult = {
   x: Array<number>;
@@ -85,6 +85,27 @@ export type TrainingResult = {
   slice?: LossGrid;
 };
 
+export type TrainingRunResult = {
+  label: string;
+  optimizer: string;
+  steps: Array<number>;
+  train: Scores;
+  test: Scores;
+  lr: Array<Measured>;
+  stop: TrainingStop;
+};
+
+export type TrainingStop = {
+  reason: StopReason;
+  step: number;
+};
+
+/** One of each for every step that was scored. A network that predicts a quantity has no accuracy. */
+export type Scores = {
+  loss: Array<Measured>;
+  accuracy: Array<Measured>;
+};
+
 export type TrainingPlane = {
   path: Array<[number, number]>;
   explained_variance: [number, number];
@@ -103,27 +124,6 @@ export type TrainingRows = {
   test: number;
 };
 
-export type TrainingRunResult = {
-  label: string;
-  optimizer: string;
-  steps: Array<number>;
-  train: Scores;
-  test: Scores;
-  lr: Array<Measured>;
-  stop: TrainingStop;
-};
-
-/** One of each for every step that was scored. A network that predicts a quantity has no accuracy. */
-export type Scores = {
-  loss: Array<Measured>;
-  accuracy: Array<Measured>;
-};
-
-export type TrainingStop = {
-  reason: StopReason;
-  step: number;
-};
-
 export type EquivarianceResult = {
   /** Where the constrained run ended, which `is_trap` if that is a local minimum other than the teacher. */
   trap: EquivarianceTrap;
@@ -131,9 +131,6 @@ export type EquivarianceResult = {
   /** For each seed's nudge, the verdict if the run learned the teacher. */
   escapes: Array<ActionVerdict | null>;
 };
-
-/** How a detected action compares with the imposed one. */
-export type ActionVerdict = "same" | "relabelled" | "different type" | "not equivariant";
 
 export type EquivarianceRelaxation = {
   loss: number;
@@ -154,6 +151,9 @@ export type EquivarianceOrbit = {
   /** The block of the same type, if there is one. */
   block: string | null;
 };
+
+/** How a detected action compares with the imposed one. */
+export type ActionVerdict = "same" | "relabelled" | "different type" | "not equivariant";
 
 export type EquivarianceTrap = {
   a: number;
@@ -184,6 +184,31 @@ export type UbaResult = {
   shapes?: Array<UbaShape>;
 };
 
+/** A rate for each step of the game, and their worst case W. */
+export type Move = {
+  rates: Array<number>;
+  worst_case: Measured;
+};
+
+/** UBA's final loss on each seed, for one φ. */
+export type UbaShape = {
+  phi: number;
+  loss: Array<Measured>;
+};
+
+export type UbaMap = {
+  phi: Array<number>;
+  eta_max: Array<number>;
+  log10: Array<Array<Measured>>;
+};
+
+/** UBA with φ = 2κ, and the bound that no rates can beat. */
+export type UbaChebyshev = {
+  rates: Array<number>;
+  worst_case: Measured;
+  bound: number;
+};
+
 /** A standard schedule in the game, at its best lowest and highest rate. */
 export type UbaBaseline = {
   method: string;
@@ -199,31 +224,6 @@ export type Standing = {
   accuracy: Array<Measured>;
 };
 
-export type UbaMap = {
-  phi: Array<number>;
-  eta_max: Array<number>;
-  log10: Array<Array<Measured>>;
-};
-
-/** UBA's final loss on each seed, for one φ. */
-export type UbaShape = {
-  phi: number;
-  loss: Array<Measured>;
-};
-
-/** UBA with φ = 2κ, and the bound that no rates can beat. */
-export type UbaChebyshev = {
-  rates: Array<number>;
-  worst_case: Measured;
-  bound: number;
-};
-
-/** A rate for each step of the game, and their worst case W. */
-export type Move = {
-  rates: Array<number>;
-  worst_case: Measured;
-};
-
 /** A landscape has the first two keys, and a network the others. */
 export type ScionResult = {
   minimum?: number;
@@ -233,13 +233,6 @@ export type ScionResult = {
   map?: ScionMap;
 };
 
-/** The final training loss, with a row for each `rho`. */
-export type ScionMap = {
-  lr: Array<number>;
-  rho: Array<number>;
-  loss: Array<Array<Measured>>;
-};
-
 export type ScionLandscapeRun = {
   label: string;
   path: Array<Array<Measured>>;
@@ -247,6 +240,13 @@ export type ScionLandscapeRun = {
   S: Array<Measured>;
   /** The number of steps that raised the loss. */
   rises: number;
+};
+
+/** The final training loss, with a row for each `rho`. */
+export type ScionMap = {
+  lr: Array<number>;
+  rho: Array<number>;
+  loss: Array<Array<Measured>>;
 };
 
 /** The run at the spec's own `lr` and `rho`. */
@@ -267,14 +267,6 @@ export type RhgdResult = {
   methods?: Array<RhgdMethodResult>;
 };
 
-export type RhgdBallResult = {
-  method: string;
-  path: Array<Array<Measured>>;
-  loss: Array<Measured>;
-  kinetic: Array<Measured>;
-  stops: Array<number>;
-};
-
 export type RhgdMethodResult = {
   method: string;
   label: string;
@@ -282,6 +274,14 @@ export type RhgdMethodResult = {
   gradients: Array<Measured>;
   first_crossing: Array<Measured>;
   gap: Array<Measured>;
+};
+
+export type RhgdBallResult = {
+  method: string;
+  path: Array<Array<Measured>>;
+  loss: Array<Measured>;
+  kinetic: Array<Measured>;
+  stops: Array<number>;
 };
 
 export type TradeoffResult = {
@@ -370,12 +370,6 @@ export type BayesResult = {
   methods?: Array<BayesMethodResult>;
 };
 
-export type BayesMethodResult = {
-  method: string;
-  regret: Array<Measured>;
-  median_regret: Measured;
-};
-
 export type BayesEvaluation = {
   x: Array<number>;
   value: Measured;
@@ -399,6 +393,12 @@ export type Suggestion = {
   sd: Array<number>;
 };
 
+export type BayesMethodResult = {
+  method: string;
+  regret: Array<Measured>;
+  median_regret: Measured;
+};
+
 export type MoboResult = {
   points: Array<MoboPoint>;
   hypervolume: number;
@@ -409,16 +409,16 @@ export type MoboResult = {
   reference?: Array<number>;
 };
 
-export type MoboMethodResult = {
-  method: string;
-  hypervolume: Array<number>;
-  mean_hypervolume: Measured;
-};
-
 export type MoboPoint = {
   x: Array<number>;
   f: Array<Measured>;
   on_front: boolean;
+};
+
+export type MoboMethodResult = {
+  method: string;
+  hypervolume: Array<number>;
+  mean_hypervolume: Measured;
 };
 
 export type FsnetResult = {
@@ -426,6 +426,14 @@ export type FsnetResult = {
   /** The test instances that are left out, because the solver found no feasible point. */
   unsolved: number;
   plane: FsnetPlaneResult;
+};
+
+/** The feasibility step on the program of two variables. */
+export type FsnetPlaneResult = {
+  path: Array<[number, number]>;
+  phi: Array<Measured>;
+  feasible: boolean;
+  optimum: [number, number] | null;
 };
 
 /** A method with a number for each seed. */
@@ -440,14 +448,6 @@ export type FsnetMethodResult = {
   milliseconds: Array<Measured>;
 };
 
-/** The feasibility step on the program of two variables. */
-export type FsnetPlaneResult = {
-  path: Array<[number, number]>;
-  phi: Array<Measured>;
-  feasible: boolean;
-  optimum: [number, number] | null;
-};
-
 export type EqualityResult = {
   methods: EqualityMethodResults;
   /** The constraints' names. */
@@ -460,14 +460,6 @@ export type EqualityResult = {
 export type EqualityMethodResults = Array<FairnessMethodResult> | Array<InterpolationMethodResult> | Array<ConvectionMethodResult>;
 
 /** A method with a number for each seed. */
-export type InterpolationMethodResult = {
-  method: string;
-  worst_loss: Array<Measured>;
-  unevenness: Array<Measured>;
-  accuracy: Array<Measured>;
-};
-
-/** A method with a number for each seed. */
 export type ConvectionMethodResult = {
   method: string;
   error: Array<Measured>;
@@ -478,6 +470,14 @@ export type FairnessMethodResult = {
   method: string;
   violation: Array<Measured>;
   gap: Array<Measured>;
+  accuracy: Array<Measured>;
+};
+
+/** A method with a number for each seed. */
+export type InterpolationMethodResult = {
+  method: string;
+  worst_loss: Array<Measured>;
+  unevenness: Array<Measured>;
   accuracy: Array<Measured>;
 };
 
@@ -619,12 +619,6 @@ export type TyrResult = {
   yours: TyrAllocationResult;
 };
 
-/** The allocation that the spec's `yours` and `held` ask for. */
-export type TyrAllocationResult = {
-  removed: Array<number>;
-  perplexity: Measured;
-};
-
 export type TyrDenseResult = {
   perplexity: Measured;
   weights: number;
@@ -642,6 +636,12 @@ export type TyrMethodResult = {
   curve: Array<[number, Measured]>;
 };
 
+/** The allocation that the spec's `yours` and `held` ask for. */
+export type TyrAllocationResult = {
+  removed: Array<number>;
+  perplexity: Measured;
+};
+
 export type WatermarkResult = {
   paragraph: TestedText;
   detector: WatermarkDetectorResult;
@@ -649,25 +649,6 @@ export type WatermarkResult = {
   /** This and the methods' lists have a number for each seed. */
   unmarked_perplexity: Array<Measured>;
   methods: Array<WatermarkMethodResult>;
-};
-
-/** Each list has a number for each step. */
-export type WatermarkTrainingResult = {
-  quality_loss: Array<Measured>;
-  detection_loss: Array<Measured>;
-  alpha: Array<Measured>;
-};
-
-export type TestedText = {
-  text: string;
-  tokens: Array<number>;
-  /** Under the unmarked model, after the prompt. */
-  perplexity: Measured;
-  selected: number;
-  green: number;
-  z: number;
-  p: number;
-  flagged: boolean;
 };
 
 export type WatermarkDetectorResult = {
@@ -681,6 +662,13 @@ export type WatermarkDetectorResult = {
   z: number;
   p: number;
   flagged: boolean;
+};
+
+/** Each list has a number for each step. */
+export type WatermarkTrainingResult = {
+  quality_loss: Array<Measured>;
+  detection_loss: Array<Measured>;
+  alpha: Array<Measured>;
 };
 
 export type WatermarkMethodResult = {
@@ -700,4 +688,16 @@ export type WatermarkCurvePoint = {
   delta: number;
   z: Array<number>;
   perplexity: Array<Measured>;
+};
+
+export type TestedText = {
+  text: string;
+  tokens: Array<number>;
+  /** Under the unmarked model, after the prompt. */
+  perplexity: Measured;
+  selected: number;
+  green: number;
+  z: number;
+  p: number;
+  flagged: boolean;
 };
