@@ -19,6 +19,8 @@ pub fn result_types(listings: &[Listing]) -> Result<String> {
         }
     }
 
+    // The order in which ts-rs visits dependencies differs from build to build.
+    distinct.sort_by_key(|declaration| &declaration.name);
     let sources: Vec<String> = distinct.iter().map(|declaration| format_source(&declaration.source)).collect();
     Ok(sources.join("\n"))
 }

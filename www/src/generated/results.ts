@@ -1,16 +1,388 @@
 // `make generate` writes this file. Do not edit it.
 
+/** How a detected action compares with the imposed one. */
+export type ActionVerdict = "same" | "relabelled" | "different type" | "not equivariant";
+
+/** A number for each seed. */
+export type AlignmentMethodResult = {
+  method: string;
+  score: Array<Measured>;
+  sevens: Array<Measured>;
+};
+
+export type AlignmentResult = {
+  methods: Array<AlignmentMethodResult>;
+  /** For each seed, if the pool has both sources. */
+  auc: Array<Measured>;
+  answers: Array<PolicyAnswer>;
+};
+
+export type BayesBest = {
+  x: Array<number>;
+  value: number;
+  /** For a formula, the value with its noise. */
+  measured?: number;
+};
+
+export type BayesEvaluation = {
+  x: Array<number>;
+  value: Measured;
+  /** For a formula, the value without its noise. */
+  true_value?: Measured;
+};
+
+export type BayesMethodResult = {
+  method: string;
+  regret: Array<Measured>;
+  median_regret: Measured;
+};
+
+/** With a table of several outcomes, the `bayes` lab gives a `MoboResult` instead. */
+export type BayesResult = {
+  /** For a formula, the recommended point with its true value; for a table, the best row, if there is one. */
+  best: BayesBest | null;
+  history: Array<BayesEvaluation>;
+  suggestions: Array<Suggestion>;
+  optimum?: number;
+  /** Each method's final regret on each seed. */
+  methods?: Array<BayesMethodResult>;
+};
+
+/** What a run cost, and where it ended. */
+export type Bill = {
+  gradients: number;
+  hessians: number;
+  /** `null` unless the run `arrived` at a small gradient, and not `on_saddle`. */
+  cost: Measured;
+  arrived: boolean;
+  on_saddle: boolean;
+  x: Array<Measured>;
+  loss: Measured;
+};
+
+/** A method with a number for each seed. */
+export type CoidoMethodResult = {
+  method: string;
+  accuracy: Array<Measured>;
+  coverage: Array<Measured>;
+  without_quotas: Array<Measured>;
+  with_quotas: Array<Measured>;
+};
+
+export type CoidoResult = {
+  methods: Array<CoidoMethodResult>;
+  /** On the first seed, numbered as in a spreadsheet. */
+  selected: Array<number>;
+};
+
+/** A method with a number for each seed. */
+export type ConvectionMethodResult = {
+  method: string;
+  error: Array<Measured>;
+};
+
+/** A method's best cover on the first seed. */
+export type CoveringMethodResult = {
+  method: string;
+  radius: number;
+  evaluations: number;
+  starts: number;
+};
+
+export type CoveringResult = {
+  /** Exact in the plane, and the upper end of `interval` in a solid; `null` while the shape is being drawn. */
+  radius: Measured;
+  centres: Array<Array<number>>;
+  interval?: [number, number];
+  n?: number;
+  /** The point that is farthest from every centre. */
+  worst?: Array<number>;
+  methods?: Array<CoveringMethodResult>;
+  best_known?: number;
+  /** When the number of balls was asked for: no cover has fewer. */
+  at_least?: number;
+  /** Why there is no radius. */
+  reason?: string;
+};
+
+/** For fairness, for interpolation and for convection. */
+export type EqualityMethodResults = Array<FairnessMethodResult> | Array<InterpolationMethodResult> | Array<ConvectionMethodResult>;
+
+export type EqualityResult = {
+  methods: EqualityMethodResults;
+  /** The constraints' names. */
+  constraints: Array<string>;
+  /** Their last multipliers on the first seed. */
+  multipliers: Array<Measured>;
+};
+
+export type EquivarianceCurvature = {
+  equivariant: Measured;
+  full: Measured;
+};
+
+/** An orbit of hidden neurons. */
+export type EquivarianceOrbit = {
+  size: number;
+  stabiliser_order: number;
+  /** The block of the same type, if there is one. */
+  block: string | null;
+};
+
+export type EquivarianceRelaxation = {
+  loss: number;
+  verdict: ActionVerdict;
+  escaped: boolean;
+  steps: number;
+  weights: Array<Array<number>>;
+  residual: number;
+  /** For each generator, the image of each hidden neuron. */
+  action: Array<Array<number>> | null;
+  orbits: Array<EquivarianceOrbit> | null;
+};
+
+export type EquivarianceResult = {
+  /** Where the constrained run ended, which `is_trap` if that is a local minimum other than the teacher. */
+  trap: EquivarianceTrap;
+  relaxed: EquivarianceRelaxation;
+  /** For each seed's nudge, the verdict if the run learned the teacher. */
+  escapes: Array<ActionVerdict | null>;
+};
+
+export type EquivarianceTrap = {
+  a: number;
+  b: number;
+  loss: number;
+  is_trap: boolean;
+  steps: number;
+  weights: Array<Array<number>>;
+  /** The least eigenvalue of the Hessian there. */
+  curvature: EquivarianceCurvature;
+};
+
+/** A method with a number for each seed. */
+export type FairnessMethodResult = {
+  method: string;
+  violation: Array<Measured>;
+  gap: Array<Measured>;
+  accuracy: Array<Measured>;
+};
+
+export type FoarlAnswers = {
+  samples: Array<JudgedAnswer>;
+  best: JudgedAnswer;
+  optimum: JudgedAnswer;
+  /** The spec's `answer`. */
+  own: JudgedAnswer | null;
+};
+
+/** Each list has a number for each seed. */
+export type FoarlMethodResult = {
+  method: string;
+  feasible: Array<Measured>;
+  gap: Array<Measured>;
+  best_feasible: Array<Measured>;
+  best_gap: Array<Measured>;
+};
+
+export type FoarlResult = {
+  /** Of one sample and of the best of N. A gap is of the feasible answers alone. */
+  methods: Array<FoarlMethodResult>;
+  heuristic_gap: Array<Measured>;
+  /** To the spec's `instance`. */
+  answers: FoarlAnswers;
+};
+
+/** A method with a number for each seed. */
+export type FsnetMethodResult = {
+  method: string;
+  gap: Array<Measured>;
+  /** The worst among the test instances. */
+  violation: Array<Measured>;
+  /** The share within 1e-4. */
+  feasible: Array<Measured>;
+  /** Only these differ from run to run. */
+  milliseconds: Array<Measured>;
+};
+
+/** The feasibility step on the program of two variables. */
+export type FsnetPlaneResult = {
+  path: Array<[number, number]>;
+  phi: Array<Measured>;
+  feasible: boolean;
+  optimum: [number, number] | null;
+};
+
+export type FsnetResult = {
+  methods: Array<FsnetMethodResult>;
+  /** The test instances that are left out, because the solver found no feasible point. */
+  unsolved: number;
+  plane: FsnetPlaneResult;
+};
+
+/** A method with a number for each seed. */
+export type InterpolationMethodResult = {
+  method: string;
+  worst_loss: Array<Measured>;
+  unevenness: Array<Measured>;
+  accuracy: Array<Measured>;
+};
+
+export type JudgedAnswer = {
+  text: string;
+  feasible: boolean;
+  objective: Measured;
+};
+
 export type LandscapeResult = {
   read_as: string;
   minima: Array<Minimum>;
   runs: Array<RunResult>;
 };
 
+/** How a run ended. */
+export type LandscapeRunStop = {
+  reason: StopReason;
+  step: number;
+  message: string;
+  /** The largest stable rate, where the rate reached it. */
+  stability_limit?: number;
+};
+
+/** A run's sweep over its rate. */
+export type LandscapeRunTuning = {
+  /** The best rate; `null` if the run failed at all of them. */
+  lr: Measured;
+  rates: Array<number>;
+  /** The final loss at each rate. */
+  loss: Array<Measured>;
+};
+
+/** The training loss as `[row][column]`, from edge to edge of `bounds`. */
+export type LossGrid = {
+  bounds: [[number, number], [number, number]];
+  loss: Array<Array<Measured>>;
+};
+
+/** `null` stands for a number that is not finite. */
+export type Measured = number | null;
+
 export type Minimum = {
   x: Array<number>;
   loss: number;
   /** Whether no minimum found is lower. */
   lowest: boolean;
+};
+
+export type MoboMethodResult = {
+  method: string;
+  hypervolume: Array<number>;
+  mean_hypervolume: Measured;
+};
+
+export type MoboPoint = {
+  x: Array<number>;
+  f: Array<Measured>;
+  on_front: boolean;
+};
+
+export type MoboResult = {
+  points: Array<MoboPoint>;
+  hypervolume: number;
+  /** Each method's final hypervolume on each seed. */
+  methods?: Array<MoboMethodResult>;
+  /** For a table. */
+  suggestions?: Array<Suggestion>;
+  reference?: Array<number>;
+};
+
+/** A rate for each step of the game, and their worst case W. */
+export type Move = {
+  rates: Array<number>;
+  worst_case: Measured;
+};
+
+/** A policy's likeliest response to the spec's `prompt` on the first seed, its chance, and that of the right one. */
+export type PolicyAnswer = {
+  method: string;
+  response: Array<number>;
+  chance: number;
+  right: number;
+};
+
+/** A number for each seed. */
+export type ReditMethodResult = {
+  method: string;
+  accuracy: Array<Measured>;
+  /** A share of the first 50 steps. */
+  zero_gradients: Array<Measured>;
+};
+
+export type ReditResult = {
+  methods: Array<ReditMethodResult>;
+  answers: Array<PolicyAnswer>;
+};
+
+/** A method with a number for each seed. Only the Newton steps have an `error` and an `epsilon`. */
+export type RemovalMethodResult = {
+  method: string;
+  accuracy: Array<Measured>;
+  shifted: Array<Measured>;
+  error?: Array<Measured>;
+  epsilon?: Array<Measured>;
+};
+
+export type RemovalResult = {
+  methods: Array<RemovalMethodResult>;
+  /** This and what follows are of the first seed. Rows are numbered as in a spreadsheet. */
+  removed: Array<number>;
+  dependence_left: number;
+  effective_size: number;
+};
+
+/** A number for each seed. */
+export type RepoMethodResult = {
+  method: string;
+  reward: Array<Measured>;
+  cost: Array<Measured>;
+  unsafe: Array<Measured>;
+};
+
+export type RepoResult = {
+  methods: Array<RepoMethodResult>;
+  /** For each seed, the Lagrangian's reward at RePO's unsafe share, if its runs lie on both sides of that. */
+  equally_safe_reward: Array<Measured>;
+  /** The best reward of a policy that is always safe. */
+  safe_optimum: Measured;
+  answers: Array<PolicyAnswer>;
+};
+
+export type RhgdBallResult = {
+  method: string;
+  path: Array<Array<Measured>>;
+  loss: Array<Measured>;
+  kinetic: Array<Measured>;
+  stops: Array<number>;
+};
+
+export type RhgdMethodResult = {
+  method: string;
+  label: string;
+  iterations: Array<Measured>;
+  gradients: Array<Measured>;
+  first_crossing: Array<Measured>;
+  gap: Array<Measured>;
+};
+
+/** The balls on a landscape have the first three keys, and a race the last three. */
+export type RhgdResult = {
+  h?: number;
+  exact?: boolean;
+  balls?: Array<RhgdBallResult>;
+  minimum?: number;
+  target?: number;
+  /** For each seed, or once if the method is not random. A count is `null` if the budget was not enough. */
+  methods?: Array<RhgdMethodResult>;
 };
 
 export type RunResult = {
@@ -27,210 +399,6 @@ export type RunResult = {
   lr: Array<Measured>;
   stop: LandscapeRunStop;
   tuning?: LandscapeRunTuning;
-};
-
-/** A run's sweep over its rate. */
-export type LandscapeRunTuning = {
-  /** The best rate; `null` if the run failed at all of them. */
-  lr: Measured;
-  rates: Array<number>;
-  /** The final loss at each rate. */
-  loss: Array<Measured>;
-};
-
-/** `null` stands for a number that is not finite. */
-export type Measured = number | null;
-
-/** How a run ended. */
-export type LandscapeRunStop = {
-  reason: StopReason;
-  step: number;
-  message: string;
-  /** The largest stable rate, where the rate reached it. */
-  stability_limit?: number;
-};
-
-/** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
-export type StopReason = "budget" | "diverged" | "undefined" | "converged";
-
-/** Grids are `[row][column]`, with rows along `y`. */
-export type SweepResult = {
-  x: Array<number>;
-  y: Array<number>;
-  loss: Array<Array<Measured>>;
-  end?: Array<Array<Array<Measured>>>;
-  steps?: Array<Array<Measured>>;
-  stop?: Array<Array<StopReason>>;
-  basin?: Array<Array<Measured>>;
-  /** Absent if there are no pictures and `outputs` has no `basin`. */
-  minima?: Array<Minimum>;
-  diverged: number;
-  undefined: number;
-  /** False for a coarse preview. */
-  complete: boolean;
-  /** What a `null` in a grid stands for. */
-  null_means: string;
-};
-
-export type TrainingResult = {
-  weights: number;
-  features: Array<string>;
-  /** Empty if the target is a quantity. */
-  classes: Array<string>;
-  rows: TrainingRows;
-  runs: Array<TrainingRunResult>;
-  /** For the run in `focus`: the plane of its path's principal components. */
-  plane?: TrainingPlane;
-  /** For the run in `focus`: a random slice through its end. */
-  slice?: LossGrid;
-};
-
-export type TrainingRunResult = {
-  label: string;
-  optimizer: string;
-  steps: Array<number>;
-  train: Scores;
-  test: Scores;
-  lr: Array<Measured>;
-  stop: TrainingStop;
-};
-
-export type TrainingStop = {
-  reason: StopReason;
-  step: number;
-};
-
-/** One of each for every step that was scored. A network that predicts a quantity has no accuracy. */
-export type Scores = {
-  loss: Array<Measured>;
-  accuracy: Array<Measured>;
-};
-
-export type TrainingPlane = {
-  path: Array<[number, number]>;
-  explained_variance: [number, number];
-  bounds: [[number, number], [number, number]];
-  loss: Array<Array<Measured>>;
-};
-
-/** The training loss as `[row][column]`, from edge to edge of `bounds`. */
-export type LossGrid = {
-  bounds: [[number, number], [number, number]];
-  loss: Array<Array<Measured>>;
-};
-
-export type TrainingRows = {
-  train: number;
-  test: number;
-};
-
-export type EquivarianceResult = {
-  /** Where the constrained run ended, which `is_trap` if that is a local minimum other than the teacher. */
-  trap: EquivarianceTrap;
-  relaxed: EquivarianceRelaxation;
-  /** For each seed's nudge, the verdict if the run learned the teacher. */
-  escapes: Array<ActionVerdict | null>;
-};
-
-export type EquivarianceRelaxation = {
-  loss: number;
-  verdict: ActionVerdict;
-  escaped: boolean;
-  steps: number;
-  weights: Array<Array<number>>;
-  residual: number;
-  /** For each generator, the image of each hidden neuron. */
-  action: Array<Array<number>> | null;
-  orbits: Array<EquivarianceOrbit> | null;
-};
-
-/** An orbit of hidden neurons. */
-export type EquivarianceOrbit = {
-  size: number;
-  stabiliser_order: number;
-  /** The block of the same type, if there is one. */
-  block: string | null;
-};
-
-/** How a detected action compares with the imposed one. */
-export type ActionVerdict = "same" | "relabelled" | "different type" | "not equivariant";
-
-export type EquivarianceTrap = {
-  a: number;
-  b: number;
-  loss: number;
-  is_trap: boolean;
-  steps: number;
-  weights: Array<Array<number>>;
-  /** The least eigenvalue of the Hessian there. */
-  curvature: EquivarianceCurvature;
-};
-
-export type EquivarianceCurvature = {
-  equivariant: Measured;
-  full: Measured;
-};
-
-/** The game has the first six keys, and a comparison of schedules the last two. */
-export type UbaResult = {
-  rates?: Array<number>;
-  worst_case?: Measured;
-  chebyshev?: UbaChebyshev;
-  capped?: Move;
-  /** The logarithm of the worst case, with a row for each `eta_max`. */
-  map?: UbaMap;
-  baselines?: Array<UbaBaseline>;
-  methods?: Array<Standing>;
-  shapes?: Array<UbaShape>;
-};
-
-/** A rate for each step of the game, and their worst case W. */
-export type Move = {
-  rates: Array<number>;
-  worst_case: Measured;
-};
-
-/** UBA's final loss on each seed, for one φ. */
-export type UbaShape = {
-  phi: number;
-  loss: Array<Measured>;
-};
-
-export type UbaMap = {
-  phi: Array<number>;
-  eta_max: Array<number>;
-  log10: Array<Array<Measured>>;
-};
-
-/** UBA with φ = 2κ, and the bound that no rates can beat. */
-export type UbaChebyshev = {
-  rates: Array<number>;
-  worst_case: Measured;
-  bound: number;
-};
-
-/** A standard schedule in the game, at its best lowest and highest rate. */
-export type UbaBaseline = {
-  method: string;
-  worst_case: Measured;
-  ends: [number, number];
-};
-
-/** A method at its tuned setting, with a final training loss and test accuracy for each seed. */
-export type Standing = {
-  method: string;
-  run: Record<string, unknown>;
-  loss: Array<Measured>;
-  accuracy: Array<Measured>;
-};
-
-/** A landscape has the first two keys, and a network the others. */
-export type ScionResult = {
-  minimum?: number;
-  runs?: Array<ScionLandscapeRun>;
-  run?: ScionNetworkRun;
-  methods?: Array<Standing>;
-  map?: ScionMap;
 };
 
 export type ScionLandscapeRun = {
@@ -256,32 +424,95 @@ export type ScionNetworkRun = {
   S: Array<Measured>;
 };
 
-/** The balls on a landscape have the first three keys, and a race the last three. */
-export type RhgdResult = {
-  h?: number;
-  exact?: boolean;
-  balls?: Array<RhgdBallResult>;
+/** A landscape has the first two keys, and a network the others. */
+export type ScionResult = {
   minimum?: number;
-  target?: number;
-  /** For each seed, or once if the method is not random. A count is `null` if the budget was not enough. */
-  methods?: Array<RhgdMethodResult>;
+  runs?: Array<ScionLandscapeRun>;
+  run?: ScionNetworkRun;
+  methods?: Array<Standing>;
+  map?: ScionMap;
 };
 
-export type RhgdMethodResult = {
-  method: string;
-  label: string;
-  iterations: Array<Measured>;
-  gradients: Array<Measured>;
-  first_crossing: Array<Measured>;
-  gap: Array<Measured>;
-};
-
-export type RhgdBallResult = {
-  method: string;
-  path: Array<Array<Measured>>;
+/** One of each for every step that was scored. A network that predicts a quantity has no accuracy. */
+export type Scores = {
   loss: Array<Measured>;
-  kinetic: Array<Measured>;
-  stops: Array<number>;
+  accuracy: Array<Measured>;
+};
+
+/** A method with a number for each seed. */
+export type SdpgoMethodResult = {
+  method: string;
+  accuracy: Array<Measured>;
+  memorised: Array<Measured>;
+};
+
+export type SdpgoResult = {
+  methods: Array<SdpgoMethodResult>;
+  /** The features' last weights on the first seed, if there was distillation. */
+  weights: Array<Measured> | null;
+};
+
+/** A method at its tuned setting, with a final training loss and test accuracy for each seed. */
+export type Standing = {
+  method: string;
+  run: Record<string, unknown>;
+  loss: Array<Measured>;
+  accuracy: Array<Measured>;
+};
+
+/** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
+export type StopReason = "budget" | "diverged" | "undefined" | "converged";
+
+/** An experiment to run. */
+export type Suggestion = {
+  x: Array<number>;
+  /** The expected value of each outcome; empty until there is a model. */
+  predicted: Array<number>;
+  /** The standard deviation of each prediction, without the noise of measuring. */
+  sd: Array<number>;
+};
+
+/** Grids are `[row][column]`, with rows along `y`. */
+export type SweepResult = {
+  x: Array<number>;
+  y: Array<number>;
+  loss: Array<Array<Measured>>;
+  end?: Array<Array<Array<Measured>>>;
+  steps?: Array<Array<Measured>>;
+  stop?: Array<Array<StopReason>>;
+  basin?: Array<Array<Measured>>;
+  /** Absent if there are no pictures and `outputs` has no `basin`. */
+  minima?: Array<Minimum>;
+  diverged: number;
+  undefined: number;
+  /** False for a coarse preview. */
+  complete: boolean;
+  /** What a `null` in a grid stands for. */
+  null_means: string;
+};
+
+export type TestedText = {
+  text: string;
+  tokens: Array<number>;
+  /** Under the unmarked model, after the prompt. */
+  perplexity: Measured;
+  selected: number;
+  green: number;
+  z: number;
+  p: number;
+  flagged: boolean;
+};
+
+export type TradeoffBaselineResult = {
+  method: string;
+  gradients: number;
+  hessians: number;
+  /** `null` unless the run `arrived` at a small gradient, and not `on_saddle`. */
+  cost: Measured;
+  arrived: boolean;
+  on_saddle: boolean;
+  x: Array<Measured>;
+  loss: Measured;
 };
 
 export type TradeoffResult = {
@@ -311,312 +542,50 @@ export type TradeoffSweepResult = {
   loss: Measured;
 };
 
-export type TradeoffBaselineResult = {
-  method: string;
-  gradients: number;
-  hessians: number;
-  /** `null` unless the run `arrived` at a small gradient, and not `on_saddle`. */
-  cost: Measured;
-  arrived: boolean;
-  on_saddle: boolean;
-  x: Array<Measured>;
-  loss: Measured;
-};
-
-/** What a run cost, and where it ended. */
-export type Bill = {
-  gradients: number;
-  hessians: number;
-  /** `null` unless the run `arrived` at a small gradient, and not `on_saddle`. */
-  cost: Measured;
-  arrived: boolean;
-  on_saddle: boolean;
-  x: Array<Measured>;
-  loss: Measured;
-};
-
-export type CoveringResult = {
-  /** Exact in the plane, and the upper end of `interval` in a solid; `null` while the shape is being drawn. */
-  radius: Measured;
-  centres: Array<Array<number>>;
-  interval?: [number, number];
-  n?: number;
-  /** The point that is farthest from every centre. */
-  worst?: Array<number>;
-  methods?: Array<CoveringMethodResult>;
-  best_known?: number;
-  /** When the number of balls was asked for: no cover has fewer. */
-  at_least?: number;
-  /** Why there is no radius. */
-  reason?: string;
-};
-
-/** A method's best cover on the first seed. */
-export type CoveringMethodResult = {
-  method: string;
-  radius: number;
-  evaluations: number;
-  starts: number;
-};
-
-/** With a table of several outcomes, the `bayes` lab gives a `MoboResult` instead. */
-export type BayesResult = {
-  /** For a formula, the recommended point with its true value; for a table, the best row, if there is one. */
-  best: BayesBest | null;
-  history: Array<BayesEvaluation>;
-  suggestions: Array<Suggestion>;
-  optimum?: number;
-  /** Each method's final regret on each seed. */
-  methods?: Array<BayesMethodResult>;
-};
-
-export type BayesEvaluation = {
-  x: Array<number>;
-  value: Measured;
-  /** For a formula, the value without its noise. */
-  true_value?: Measured;
-};
-
-export type BayesBest = {
-  x: Array<number>;
-  value: number;
-  /** For a formula, the value with its noise. */
-  measured?: number;
-};
-
-/** An experiment to run. */
-export type Suggestion = {
-  x: Array<number>;
-  /** The expected value of each outcome; empty until there is a model. */
-  predicted: Array<number>;
-  /** The standard deviation of each prediction, without the noise of measuring. */
-  sd: Array<number>;
-};
-
-export type BayesMethodResult = {
-  method: string;
-  regret: Array<Measured>;
-  median_regret: Measured;
-};
-
-export type MoboResult = {
-  points: Array<MoboPoint>;
-  hypervolume: number;
-  /** Each method's final hypervolume on each seed. */
-  methods?: Array<MoboMethodResult>;
-  /** For a table. */
-  suggestions?: Array<Suggestion>;
-  reference?: Array<number>;
-};
-
-export type MoboPoint = {
-  x: Array<number>;
-  f: Array<Measured>;
-  on_front: boolean;
-};
-
-export type MoboMethodResult = {
-  method: string;
-  hypervolume: Array<number>;
-  mean_hypervolume: Measured;
-};
-
-export type FsnetResult = {
-  methods: Array<FsnetMethodResult>;
-  /** The test instances that are left out, because the solver found no feasible point. */
-  unsolved: number;
-  plane: FsnetPlaneResult;
-};
-
-/** The feasibility step on the program of two variables. */
-export type FsnetPlaneResult = {
+export type TrainingPlane = {
   path: Array<[number, number]>;
-  phi: Array<Measured>;
-  feasible: boolean;
-  optimum: [number, number] | null;
+  explained_variance: [number, number];
+  bounds: [[number, number], [number, number]];
+  loss: Array<Array<Measured>>;
 };
 
-/** A method with a number for each seed. */
-export type FsnetMethodResult = {
-  method: string;
-  gap: Array<Measured>;
-  /** The worst among the test instances. */
-  violation: Array<Measured>;
-  /** The share within 1e-4. */
-  feasible: Array<Measured>;
-  /** Only these differ from run to run. */
-  milliseconds: Array<Measured>;
+export type TrainingResult = {
+  weights: number;
+  features: Array<string>;
+  /** Empty if the target is a quantity. */
+  classes: Array<string>;
+  rows: TrainingRows;
+  runs: Array<TrainingRunResult>;
+  /** For the run in `focus`: the plane of its path's principal components. */
+  plane?: TrainingPlane;
+  /** For the run in `focus`: a random slice through its end. */
+  slice?: LossGrid;
 };
 
-export type EqualityResult = {
-  methods: EqualityMethodResults;
-  /** The constraints' names. */
-  constraints: Array<string>;
-  /** Their last multipliers on the first seed. */
-  multipliers: Array<Measured>;
+export type TrainingRows = {
+  train: number;
+  test: number;
 };
 
-/** For fairness, for interpolation and for convection. */
-export type EqualityMethodResults = Array<FairnessMethodResult> | Array<InterpolationMethodResult> | Array<ConvectionMethodResult>;
-
-/** A method with a number for each seed. */
-export type ConvectionMethodResult = {
-  method: string;
-  error: Array<Measured>;
+export type TrainingRunResult = {
+  label: string;
+  optimizer: string;
+  steps: Array<number>;
+  train: Scores;
+  test: Scores;
+  lr: Array<Measured>;
+  stop: TrainingStop;
 };
 
-/** A method with a number for each seed. */
-export type FairnessMethodResult = {
-  method: string;
-  violation: Array<Measured>;
-  gap: Array<Measured>;
-  accuracy: Array<Measured>;
+export type TrainingStop = {
+  reason: StopReason;
+  step: number;
 };
 
-/** A method with a number for each seed. */
-export type InterpolationMethodResult = {
-  method: string;
-  worst_loss: Array<Measured>;
-  unevenness: Array<Measured>;
-  accuracy: Array<Measured>;
-};
-
-export type RemovalResult = {
-  methods: Array<RemovalMethodResult>;
-  /** This and what follows are of the first seed. Rows are numbered as in a spreadsheet. */
+/** The allocation that the spec's `yours` and `held` ask for. */
+export type TyrAllocationResult = {
   removed: Array<number>;
-  dependence_left: number;
-  effective_size: number;
-};
-
-/** A method with a number for each seed. Only the Newton steps have an `error` and an `epsilon`. */
-export type RemovalMethodResult = {
-  method: string;
-  accuracy: Array<Measured>;
-  shifted: Array<Measured>;
-  error?: Array<Measured>;
-  epsilon?: Array<Measured>;
-};
-
-export type SdpgoResult = {
-  methods: Array<SdpgoMethodResult>;
-  /** The features' last weights on the first seed, if there was distillation. */
-  weights: Array<Measured> | null;
-};
-
-/** A method with a number for each seed. */
-export type SdpgoMethodResult = {
-  method: string;
-  accuracy: Array<Measured>;
-  memorised: Array<Measured>;
-};
-
-export type CoidoResult = {
-  methods: Array<CoidoMethodResult>;
-  /** On the first seed, numbered as in a spreadsheet. */
-  selected: Array<number>;
-};
-
-/** A method with a number for each seed. */
-export type CoidoMethodResult = {
-  method: string;
-  accuracy: Array<Measured>;
-  coverage: Array<Measured>;
-  without_quotas: Array<Measured>;
-  with_quotas: Array<Measured>;
-};
-
-export type ReditResult = {
-  methods: Array<ReditMethodResult>;
-  answers: Array<PolicyAnswer>;
-};
-
-/** A number for each seed. */
-export type ReditMethodResult = {
-  method: string;
-  accuracy: Array<Measured>;
-  /** A share of the first 50 steps. */
-  zero_gradients: Array<Measured>;
-};
-
-/** A policy's likeliest response to the spec's `prompt` on the first seed, its chance, and that of the right one. */
-export type PolicyAnswer = {
-  method: string;
-  response: Array<number>;
-  chance: number;
-  right: number;
-};
-
-export type RepoResult = {
-  methods: Array<RepoMethodResult>;
-  /** For each seed, the Lagrangian's reward at RePO's unsafe share, if its runs lie on both sides of that. */
-  equally_safe_reward: Array<Measured>;
-  /** The best reward of a policy that is always safe. */
-  safe_optimum: Measured;
-  answers: Array<PolicyAnswer>;
-};
-
-/** A number for each seed. */
-export type RepoMethodResult = {
-  method: string;
-  reward: Array<Measured>;
-  cost: Array<Measured>;
-  unsafe: Array<Measured>;
-};
-
-export type AlignmentResult = {
-  methods: Array<AlignmentMethodResult>;
-  /** For each seed, if the pool has both sources. */
-  auc: Array<Measured>;
-  answers: Array<PolicyAnswer>;
-};
-
-/** A number for each seed. */
-export type AlignmentMethodResult = {
-  method: string;
-  score: Array<Measured>;
-  sevens: Array<Measured>;
-};
-
-export type FoarlResult = {
-  /** Of one sample and of the best of N. A gap is of the feasible answers alone. */
-  methods: Array<FoarlMethodResult>;
-  heuristic_gap: Array<Measured>;
-  /** To the spec's `instance`. */
-  answers: FoarlAnswers;
-};
-
-/** Each list has a number for each seed. */
-export type FoarlMethodResult = {
-  method: string;
-  feasible: Array<Measured>;
-  gap: Array<Measured>;
-  best_feasible: Array<Measured>;
-  best_gap: Array<Measured>;
-};
-
-export type FoarlAnswers = {
-  samples: Array<JudgedAnswer>;
-  best: JudgedAnswer;
-  optimum: JudgedAnswer;
-  /** The spec's `answer`. */
-  own: JudgedAnswer | null;
-};
-
-export type JudgedAnswer = {
-  text: string;
-  feasible: boolean;
-  objective: Measured;
-};
-
-export type TyrResult = {
-  dense: TyrDenseResult;
-  methods: Array<TyrMethodResult>;
-  /** The units that the search took from each sublayer. */
-  removed: Array<number>;
-  /** The winner's, in each generation. */
-  kl: Array<Measured>;
-  yours: TyrAllocationResult;
+  perplexity: Measured;
 };
 
 export type TyrDenseResult = {
@@ -636,19 +605,60 @@ export type TyrMethodResult = {
   curve: Array<[number, Measured]>;
 };
 
-/** The allocation that the spec's `yours` and `held` ask for. */
-export type TyrAllocationResult = {
+export type TyrResult = {
+  dense: TyrDenseResult;
+  methods: Array<TyrMethodResult>;
+  /** The units that the search took from each sublayer. */
   removed: Array<number>;
-  perplexity: Measured;
+  /** The winner's, in each generation. */
+  kl: Array<Measured>;
+  yours: TyrAllocationResult;
 };
 
-export type WatermarkResult = {
-  paragraph: TestedText;
-  detector: WatermarkDetectorResult;
-  training: WatermarkTrainingResult;
-  /** This and the methods' lists have a number for each seed. */
-  unmarked_perplexity: Array<Measured>;
-  methods: Array<WatermarkMethodResult>;
+/** A standard schedule in the game, at its best lowest and highest rate. */
+export type UbaBaseline = {
+  method: string;
+  worst_case: Measured;
+  ends: [number, number];
+};
+
+/** UBA with φ = 2κ, and the bound that no rates can beat. */
+export type UbaChebyshev = {
+  rates: Array<number>;
+  worst_case: Measured;
+  bound: number;
+};
+
+export type UbaMap = {
+  phi: Array<number>;
+  eta_max: Array<number>;
+  log10: Array<Array<Measured>>;
+};
+
+/** The game has the first six keys, and a comparison of schedules the last two. */
+export type UbaResult = {
+  rates?: Array<number>;
+  worst_case?: Measured;
+  chebyshev?: UbaChebyshev;
+  capped?: Move;
+  /** The logarithm of the worst case, with a row for each `eta_max`. */
+  map?: UbaMap;
+  baselines?: Array<UbaBaseline>;
+  methods?: Array<Standing>;
+  shapes?: Array<UbaShape>;
+};
+
+/** UBA's final loss on each seed, for one φ. */
+export type UbaShape = {
+  phi: number;
+  loss: Array<Measured>;
+};
+
+/** A method at one strength. */
+export type WatermarkCurvePoint = {
+  delta: number;
+  z: Array<number>;
+  perplexity: Array<Measured>;
 };
 
 export type WatermarkDetectorResult = {
@@ -664,13 +674,6 @@ export type WatermarkDetectorResult = {
   flagged: boolean;
 };
 
-/** Each list has a number for each step. */
-export type WatermarkTrainingResult = {
-  quality_loss: Array<Measured>;
-  detection_loss: Array<Measured>;
-  alpha: Array<Measured>;
-};
-
 export type WatermarkMethodResult = {
   method: string;
   z: Array<Measured>;
@@ -683,21 +686,18 @@ export type WatermarkMethodResult = {
   curve: Array<WatermarkCurvePoint>;
 };
 
-/** A method at one strength. */
-export type WatermarkCurvePoint = {
-  delta: number;
-  z: Array<number>;
-  perplexity: Array<Measured>;
+export type WatermarkResult = {
+  paragraph: TestedText;
+  detector: WatermarkDetectorResult;
+  training: WatermarkTrainingResult;
+  /** This and the methods' lists have a number for each seed. */
+  unmarked_perplexity: Array<Measured>;
+  methods: Array<WatermarkMethodResult>;
 };
 
-export type TestedText = {
-  text: string;
-  tokens: Array<number>;
-  /** Under the unmarked model, after the prompt. */
-  perplexity: Measured;
-  selected: number;
-  green: number;
-  z: number;
-  p: number;
-  flagged: boolean;
+/** Each list has a number for each step. */
+export type WatermarkTrainingResult = {
+  quality_loss: Array<Measured>;
+  detection_loss: Array<Measured>;
+  alpha: Array<Measured>;
 };
