@@ -30,7 +30,7 @@ CASES = [
     ("balls", 12, lambda n: {**COVER, "n": n}),
     ("corners", 1000, lambda n: {**COVER, "shape": gear(n)}),
     ("evaluations", 40, lambda n: {**ALONE, "evaluations": n}),
-    ("inputs of a search", 2, lambda n: {**ALONE, "evaluations": 50, "formula": "+".join(f"x{k + 1}^2" for k in range(n))}),
+    ("inputs of Bayesian optimization", 2, lambda n: {**ALONE, "evaluations": 50, "formula": "+".join(f"x{k + 1}^2" for k in range(n))}),
     ("rows of experiments", 100, lambda n: {"lab": "bayes", "data": table(n, 4)}),
     ("rows of examples", 1800, lambda n: {"lab": "training", "data": table(n, 20)}),
     ("characters for the detector", 2000, lambda n: {**MARK, "text": ("Call me Ishmael. " * n)[:n]}),

@@ -49,3 +49,8 @@ pub use {
 pub fn run(spec: &serde_json::Value) -> Result<Report> {
     pollster::block_on(Session::default().run(spec, &labs::Blocking))
 }
+
+/// Compiles the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/extending.md")]
+struct Extending;

@@ -82,15 +82,23 @@ fn every_command_in_the_manual_works() {
     assert!(count >= 10);
 }
 
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let title = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    title.chars().filter(|&symbol| symbol.is_alphanumeric() || "-_".contains(symbol)).collect()
+}
+
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
     for page in pages() {
-        for target in read(&page).split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(
-                target.starts_with("https:") || page.with_file_name(target).exists(),
-                "{}: {target}",
-                page.display()
-            );
+        let text = read(&page);
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for target in targets.filter(|target| !target.starts_with("https:")) {
+            let (file, section) = target.split_once('#').unwrap_or((target, ""));
+            let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(file.exists(), "{}: {target}", page.display());
+            let has_section = || read(&file).lines().any(|line| line.starts_with('#') && anchor(line) == section);
+            assert!(section.is_empty() || has_section(), "{}: {target}", page.display());
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::support::numbers;
 use crate::walk;
 use serde_json::{Value, json};
 use talweg::Stepper;
+use talweg::spec::{Control, Kind};
 use talweg_core::optim::{Family, METHODS, RateUnit};
 
 const ROSENBROCK: &str = "(1-x)^2 + 100(y-x^2)^2";
@@ -67,19 +68,11 @@ fn newton_solves_a_quadratic_at_once_and_its_safeguard_avoids_saddles() {
 
 #[test]
 fn every_method_takes_every_schedule_and_survives_hostile_formulas() {
-    let kinds = [
-        "cosine",
-        "linear",
-        "step",
-        "multistep",
-        "exponential",
-        "warmup_cosine",
-        "onecycle",
-        "rex",
-        "wsd",
-        "uba",
-        "custom",
-    ];
+    let controls = talweg::labs::prepare(&json!({})).expect("a spec").controls;
+    let menu = Control::flatten(&controls).into_iter().find(|control| control.path == "runs.0.schedule.kind");
+    let Kind::Choice { options } = &menu.expect("a control").kind else { panic!("the kind is a choice") };
+    let kinds = Vec::from_iter(options.iter().map(|option| &option.value));
+    assert!(kinds.len() >= 12);
     for method in METHODS {
         for (kind, steps) in
             kinds.iter().filter(|_| method.rate_unit != RateUnit::None).flat_map(|kind| [(kind, 1), (kind, 12)])

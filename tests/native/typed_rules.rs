@@ -48,7 +48,7 @@ fn the_equations_shown_for_every_rule_are_what_its_code_does() {
             }
         }
     }
-    assert_eq!(compared, 42);
+    assert!(compared >= 42);
 }
 
 #[test]

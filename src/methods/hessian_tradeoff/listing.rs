@@ -14,7 +14,7 @@ pub(crate) fn listing() -> Listing {
         cards: vec![Card {
             topic: Topic::Optimizers,
             title: "Gradients against Hessians",
-            blurb: "Each Hessian serves for one circle of the way.",
+            blurb: "Each Hessian is reused until the path leaves a circle around it.",
             link: Link::Lab,
             spec: json!({"seeds": 1, "radius": 0.2, "epsilon": 0.01}),
             figure: "map",

@@ -171,7 +171,7 @@ pub(super) fn parameters(arrays: &mut Arrays, step: &NewtonStep) -> Figure {
         arrays.shapes(&[[1.0, 0.0]], Form::Rings(7.0), Tint::Ink).named("retrained").into(),
         arrays.shapes(&[end], Form::Dots(3.5), tint(DECOREMOVAL.colour)).named("the Newton step").into(),
     ];
-    let title = format!("The step misses by {}% of the way", format_significant(100.0 * step.error(), 2));
+    let title = format!("The step leaves {}% of the distance", format_significant(100.0 * step.error(), 2));
     let caption = "The three sets of parameters in their plane. Doing nothing would miss by 100%.";
     Figure::new("parameters", title, caption, Body::Plot(plot(axes, 2.5, layers))).aside()
 }
@@ -187,7 +187,7 @@ pub(super) fn errors(arrays: &mut Arrays, curves: &ErrorCurves) -> Figure {
         curve(arrays, CERTIFIED.title, swatch(CERTIFIED.colour), &certified),
         curve(arrays, DECOREMOVAL.title, swatch(DECOREMOVAL.colour), &weighted),
     ];
-    let caption = "For random rows on the first seed, as a share of the way to the retrained parameters.";
+    let caption = "For random rows on the first seed, as a share of the distance to the retrained parameters.";
     Figure::new("errors", "The step's error", caption, Body::Plot(plot(axes, 1.8, layers))).aside()
 }
 
