@@ -5,7 +5,7 @@ const chromium = (args) => ({ launchOptions: { executablePath, args: [...QUIET, 
 
 export default defineConfig({
   testDir: "tests/browser",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 20_000 },
   forbidOnly: true,

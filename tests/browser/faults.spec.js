@@ -41,7 +41,7 @@ for (const [reason, code] of Object.entries(SABOTAGE)) {
 const retry = (lab) => lab.getByRole("button", { name: "Try again" }).click();
 
 test("a worker that panics is explained and replaced @once", async ({ page, article }) => {
-  // A compiled kernel that fails is something that the core does not expect.
+  // A compiled kernel that fails is something that the runner does not expect.
   await sabotage(
     page,
     "WebAssembly.Instance = class { static [Symbol.hasInstance] = () => true; exports = { run() { throw new RangeError(); } }; };",

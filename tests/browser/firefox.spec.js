@@ -25,7 +25,7 @@ async function inFirefox(extraPrefsFirefox, use) {
 }
 
 for (const [backend, preferences] of Object.entries({ cpu: { "dom.webgpu.enabled": false }, gpu: WEBGPU })) {
-  test(`the core labs finish and draw in Firefox, on the ${backend} @once`, () =>
+  test(`the race and the map finish and draw in Firefox, on the ${backend} @once`, () =>
     inFirefox(preferences, async (page) => {
       for (const lab of ["landscape", "sweep", "training", "bayes"]) {
         // Firefox takes 100 ms to read a result back, and a search reads hundreds.

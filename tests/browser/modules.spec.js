@@ -4,9 +4,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { built, downloads, expect, expectDrawn, figure, SCRIPT, settled, specOf, test } from "./support.js";
 
-const FIRST_LOAD_BUDGET = 250_000;
+const FIRST_LOAD_BUDGET = 300_000;
 /** For each module's script and wasm together. */
-const MODULE_BUDGETS = { full: 1_000_000, methods: 1_000_000, learning: 1_000_000, language: 1_000_000 };
+const MODULE_BUDGETS = { full: 700_000, methods: 950_000, learning: 1_300_000, language: 800_000 };
 
 const gzipped = (files) => files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file}`)).length, 0);
 

@@ -18,7 +18,7 @@ export function words(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
-/** What is not a number stays text, so that the core refuses it with the right message. */
+/** What is not a number stays text, so that the lab refuses it with the right message. */
 export function parseNumber(text: string): number | string {
   const number = Number(
     text.replaceAll("−", "-").replace(/^(\s*-?\d+),(\d{1,2}|\d{4,})$|^(\s*-?0),(\d+)$/, "$1$3.$2$4"),

@@ -7,7 +7,7 @@ import type { Swatch } from "../runtime/model.js";
 
 export type Markup = TemplateResult | typeof nothing;
 
-/** The colours and font that the core draws with. */
+/** The colours and font that figures are drawn with. */
 export interface Theme {
   paper: number[];
   ink: number[];
@@ -50,7 +50,7 @@ export function paintSample(theme: Theme, paint: unknown): Markup {
   return html`<span class="paint ${paint === "hatched" ? paint : ""}" .style=${`background-color: rgb(${colour.join()})`}></span>`;
 }
 
-/** A line of maths that can break between its terms. The core writes the markup, and escapes users' names. */
+/** A line of maths that can break between its terms. Rust writes the markup, and escapes users' names. */
 export function math(terms: string[]): Markup {
   if (terms.length === 0) return nothing;
   return html`<span class="math">${unsafeHTML(terms.map((term) => `<math displaystyle="true">${term}</math>`).join(""))}</span>`;

@@ -33,7 +33,7 @@ function position([x, y]: Point): string {
   return `left: ${x}px; top: ${y}px`;
 }
 
-/** How the core is to draw a figure. One that is not on the page has no width, and gets the usual one. */
+/** How wasm is to draw a figure. One that is not on the page has no width, and gets the usual one. */
 export function lookOf(host: PlotHost, width = 0, camera = HOME_CAMERA): string {
   return JSON.stringify({ width: width || 720, theme: host.theme(), bare: host.isBare(), camera });
 }

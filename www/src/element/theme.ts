@@ -1,4 +1,4 @@
-/** Reads the colours that CSS has settled on, for the core to draw with. */
+/** Reads the colours that CSS has settled on, for wasm to draw with. */
 
 import type { Theme } from "./parts.js";
 
