@@ -16,9 +16,10 @@ RUST_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standar
 .PHONY: test test-tools lint lint-rust lint-web test-native test-wasm test-browser test-pretrained
 .NOTPARALLEL:
 
+# In a folder of its own, so that dist/ always holds an optimized build.
 serve:
 	scripts/tools.sh web
-	trunk serve --port $(PORT) $$([ -t 1 ] && echo --open)
+	trunk serve --dist target/serve --port $(PORT) $$([ -t 1 ] && echo --open)
 
 dist:
 	scripts/tools.sh web
