@@ -14,6 +14,8 @@ pub struct Job {
     pub header: Vec<usize>,
     pub inputs: Vec<f64>,
     pub state: Vec<f64>,
+    /// The length of a buffer of zeros in which the kernels hand values to each other. It is not read back.
+    pub scratch: usize,
     /// How often one invocation loops, at most.
     pub loop_passes: usize,
 }

@@ -30,6 +30,12 @@ pub trait Host {
         true
     }
 
+    /// The threads that a run may use, which never affects a result. With more than one, the run does not
+    /// [`pause`](Self::pause) while they work.
+    fn threads(&self) -> usize {
+        1
+    }
+
     /// Comes before a stage that is not cached. A host that has suspended an earlier run in a stage with this `name` and
     /// `input` lets that run finish it first.
     #[doc(hidden)]
@@ -69,5 +75,9 @@ impl Host for Blocking {
 
     fn wants_previews(&self) -> bool {
         false
+    }
+
+    fn threads(&self) -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
     }
 }

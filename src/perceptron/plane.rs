@@ -118,6 +118,7 @@ impl Plane {
             header,
             inputs,
             state: vec![0.0; workgroups],
+            scratch: 0,
             loop_passes,
         }
     }

@@ -1,10 +1,11 @@
 //! The cells of a grid on the GPU where that pays, and on the CPU otherwise.
 
+use super::gpu::GpuKernel;
 use super::pace::Pace;
-use super::{CpuKernel, Preference, Store, TOO_SMALL, after_failure, on_cpu, store_batch, store_in};
+use super::{CpuKernel, Preference, Store, TOO_SMALL, after_failure, on_cpu, store_in};
 use crate::Runner;
 use std::sync::Arc;
-use talweg_core::device::{Device, LoadedKernel, fits_in_shader};
+use talweg_core::device::{Device, fits_in_shader};
 use talweg_core::error::Result;
 use talweg_core::kernel::{Grid, Program, Tables};
 use talweg_core::optim::{Ensemble, Reason, output};
@@ -69,11 +70,8 @@ async fn load_on_gpu(
         Err(reason) => return Ok((on_cpu(runner, task, &reason), None)),
     };
     let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
-    match gpu.load(program, tables, grid.cells()).await {
-        Ok(kernel) => {
-            let pace = Pace::on_gpu(program.size() * (grid.steps + 1));
-            Ok((usage, Some(GpuKernel { kernel, pace })))
-        }
+    match GpuKernel::load(gpu, program, tables, grid).await {
+        Ok(kernel) => Ok((usage, Some(kernel))),
         Err(failure) => Ok((after_failure(runner, task, &failure)?, None)),
     }
 }
@@ -83,11 +81,6 @@ fn is_beyond_single_precision(cell: &[f64]) -> bool {
     let reason = Reason::from_code(cell[output::STOP]);
     let loss = cell[output::LOSS];
     reason == Reason::Undefined || !loss.is_finite() || (reason == Reason::Budget && loss.abs() > 1e15)
-}
-
-struct GpuKernel {
-    kernel: Box<dyn LoadedKernel>,
-    pace: Pace,
 }
 
 /// Computes the cells of one grid.
@@ -156,24 +149,11 @@ impl<'a> GridKernel<'a> {
 
     /// Returns the cells that are left for the CPU, because there is no GPU or it failed.
     async fn run_on_gpu<'c>(&mut self, mut cells: &'c [u32], store: &mut Store<'_>) -> Result<&'c [u32]> {
-        while !cells.is_empty()
-            && let Some(GpuKernel { kernel, pace }) = &mut self.gpu
+        if let Some(gpu) = &mut self.gpu
+            && let Err(failure) = gpu.run(self.runner, &mut cells, store).await?
         {
-            self.runner.checkpoint().await?;
-            let (batch, rest) = cells.split_at(pace.cells.min(kernel.capacity()).min(cells.len()));
-            let started = self.runner.host.now();
-            let outcome = kernel.run(batch).await;
-            match outcome {
-                Ok(outputs) => {
-                    store_batch(batch, &outputs, store);
-                    pace.learn(batch.len(), self.runner.host.now() - started);
-                    cells = rest;
-                }
-                Err(failure) => {
-                    self.usage = after_failure(self.runner, self.usage.task, &failure)?;
-                    self.gpu = None;
-                }
-            }
+            self.usage = after_failure(self.runner, self.usage.task, &failure)?;
+            self.gpu = None;
         }
         Ok(cells)
     }

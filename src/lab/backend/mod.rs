@@ -1,6 +1,7 @@
 //! Chooses between GPU and CPU, and feeds either with batches short enough to be cancelled.
 
 mod cpu;
+mod gpu;
 mod grid;
 mod pace;
 

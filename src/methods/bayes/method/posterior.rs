@@ -40,6 +40,7 @@ impl Gp {
             header,
             inputs,
             state: vec![0.0; 3 * candidates.len()],
+            scratch: 0,
             loop_passes: (n / 32 + 1) * (n + d + 4) + 100,
         }
     }

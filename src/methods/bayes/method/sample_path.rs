@@ -86,6 +86,7 @@ impl SamplePath {
             header,
             inputs,
             state: vec![0.0; candidates.len()],
+            scratch: 0,
             loop_passes: (FEATURES + gp.count()) * (d + 2),
         }
     }

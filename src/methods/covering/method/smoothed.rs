@@ -156,6 +156,7 @@ impl SmoothedSearch<'_> {
             header,
             inputs,
             state,
+            scratch: 0,
             loop_passes: (blocks / 32 + 1) * (balls + 2) + 50 * (self.perturbations + 5),
         }
     }

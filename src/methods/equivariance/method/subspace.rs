@@ -121,6 +121,7 @@ impl Subspace {
             header,
             inputs,
             state: vec![0.0; starts.len()],
+            scratch: 0,
             loop_passes: (steps + 1) * passes_per_step,
         }
     }

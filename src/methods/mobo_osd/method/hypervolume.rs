@@ -132,6 +132,7 @@ impl NonDominatedRegion {
             header,
             inputs,
             state: vec![0.0; candidates.len()],
+            scratch: 0,
             loop_passes: self.sides.len() / 16 + level_count + 100,
         }
     }
