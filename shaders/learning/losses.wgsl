@@ -82,9 +82,10 @@ fn loss_of(example: u32, place: vec2f) -> f32 {
 }
 
 @compute @workgroup_size(64)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let place = problem.places + 2u * (group.x / problem.groups);
-    let example = 64u * (group.x % problem.groups) + lane;
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let group = dispatch.first_workgroup + id.x;
+    let place = problem.places + 2u * (group / problem.groups);
+    let example = 64u * (group % problem.groups) + lane;
     losses[lane] = 0.0;
     if example < problem.examples {
         losses[lane] = loss_of(example, vec2f(inputs[place], inputs[place + 1u]));
@@ -95,6 +96,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         for (var other = 0u; other < 64u; other++) {
             sum += losses[other];
         }
-        sums[group.x] = sum;
+        sums[group] = sum;
     }
 }

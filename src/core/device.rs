@@ -2,6 +2,7 @@
 
 use crate::executor::{Job, Task};
 use crate::kernel::{Program, Tables};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Half of the default limit on one binding, in numbers.
@@ -10,6 +11,12 @@ pub const MAX_BINDING: usize = 1 << 24;
 pub const MAX_INSTRUCTIONS: usize = 4000;
 /// Lavapipe silently ends a loop after 65,535 passes.
 pub const MAX_GPU_STEPS: usize = 50_000;
+/// In one invocation of a job's kernel.
+pub const MAX_LOOP_PASSES: usize = 60_000;
+/// In one dispatch.
+pub const MAX_WORKGROUPS: usize = 65_535;
+/// In one submission.
+pub const MAX_DISPATCHES: usize = 1024;
 
 /// An error completes the sentence "The CPU computed it, because …".
 pub type GpuResult<T> = Result<T, String>;
@@ -33,9 +40,6 @@ pub trait Device: Send + Sync {
     /// Whether the adapter runs on the CPU, as lavapipe and SwiftShader do.
     fn is_software(&self) -> bool;
 
-    /// Whether the job is within this device's limits.
-    fn fits(&self, job: &Job) -> bool;
-
     /// The job's final state.
     fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>>;
 
@@ -46,6 +50,14 @@ pub trait Device: Send + Sync {
         tables: &'a Tables,
         cells: usize,
     ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>>;
+}
+
+/// Some workgroups of one of a job's kernels, in one round.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    pub kernel: usize,
+    pub round: usize,
+    pub workgroups: Range<usize>,
 }
 
 /// A compiled kernel with its tables on the GPU.
@@ -61,4 +73,9 @@ pub trait LoadedKernel {
 pub fn fits_in_shader(program: &Program, tables: &Tables) -> bool {
     let largest_binding = tables.values.len().max(program.width(tables.steps));
     program.size() <= MAX_INSTRUCTIONS && tables.steps <= MAX_GPU_STEPS && largest_binding <= MAX_BINDING
+}
+
+/// Whether a job is within the limits of every device.
+pub fn fits_on_device(job: &Job) -> bool {
+    job.inputs.len().max(job.state.len()).max(job.scratch) <= MAX_BINDING && job.loop_passes <= MAX_LOOP_PASSES
 }

@@ -7,6 +7,7 @@ use std::pin::Pin;
 pub type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
 /// Every kernel binds a header of counts, its inputs, and a state that it changes and that is read back.
+/// `shaders/job.wgsl` has the bindings. The executor cuts a job into submissions of a safe length.
 pub struct Job {
     /// Shaders with their numbers of workgroups, which run in turn, `rounds` times over.
     pub kernels: Vec<(&'static str, usize)>,
@@ -16,7 +17,7 @@ pub struct Job {
     pub state: Vec<f64>,
     /// The length of a buffer of zeros in which the kernels hand values to each other. It is not read back.
     pub scratch: usize,
-    /// How often one invocation loops, at most.
+    /// All the loop passes of one invocation, at most. No device takes more than 60,000.
     pub loop_passes: usize,
 }
 

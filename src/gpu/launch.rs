@@ -42,7 +42,7 @@ impl Launcher {
         let lanes = lane_count(&gpu, program, cells, tables.steps);
         let source = program.wgsl(lanes);
         let values = to_finite_f32(&tables.values);
-        let create = || (gpu.pipeline(source), gpu.buffer_of(&values, BufferUsages::STORAGE));
+        let create = || (gpu.pipeline(source, None), gpu.buffer_of(&values, BufferUsages::STORAGE));
         let (pipeline, buffer) = with_error_scopes(&gpu, create).await?;
 
         let [_, column_table, row_table, step_table] = tables.offsets;

@@ -26,6 +26,7 @@ pub struct Gpu {
     /// Set once, when the device is lost or reports an error.
     failure: Arc<OnceLock<String>>,
     pipelines: Mutex<VecDeque<(String, wgpu::ComputePipeline)>>,
+    job_layout: OnceLock<wgpu::BindGroupLayout>,
 }
 
 impl Gpu {
@@ -47,22 +48,28 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error| {
             drop(on_error.set(format!("the GPU reported an error ({error})")))
         }));
-        Ok(Self { device, queue, instance, adapter, failure, pipelines: Mutex::default() })
+        Ok(Self { device, queue, instance, adapter, failure, pipelines: Mutex::default(), job_layout: OnceLock::new() })
     }
 
     pub fn failure(&self) -> Option<String> {
         self.failure.get().cloned()
     }
 
-    fn pipeline(&self, source: String) -> wgpu::ComputePipeline {
+    /// Without `bindings`, the layout follows from the shader.
+    fn pipeline(&self, source: String, bindings: Option<&wgpu::BindGroupLayout>) -> wgpu::ComputePipeline {
         let mut cache = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, pipeline)) = cache.iter().find(|(known, _)| *known == source) {
             return pipeline.clone();
         }
         let module = self.shader(&source);
+        let layout = bindings.map(|bindings| {
+            let descriptor =
+                wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(bindings)], ..Default::default() };
+            self.device.create_pipeline_layout(&descriptor)
+        });
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
-            layout: None,
+            layout: layout.as_ref(),
             module: &module,
             entry_point: None,
             compilation_options: wgpu::PipelineCompilationOptions::default(),
@@ -156,10 +163,6 @@ impl Device for Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    fn fits(&self, job: &Job) -> bool {
-        self.can_run(job)
-    }
-
     fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>> {
         Box::pin(self.run(job))
     }
@@ -187,7 +190,7 @@ async fn with_error_scopes<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, 
     if let Some(failure) = gpu.failure() {
         return Err(failure);
     }
-    let scopes = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
+    let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
         .map(|filter| gpu.device.push_error_scope(filter));
     let output = work();
     // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.

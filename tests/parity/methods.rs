@@ -4,6 +4,7 @@ use crate::gpu_test;
 use crate::support::{Dice, difference, note, numbers, rows, run};
 use serde_json::json;
 use talweg_core::device::Device;
+use talweg_core::device::fits_on_device;
 use talweg_core::executor::Job;
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
@@ -14,7 +15,7 @@ use talweg_methods::equivariance::method::{Block, Family, Group, Subspace, Teach
 use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
 async fn on_gpu(gpu: &Gpu, job: Job) -> Vec<f64> {
-    assert!(gpu.fits(&job));
+    assert!(fits_on_device(&job));
     gpu.run(&job).await.expect("a result")
 }
 

@@ -2,6 +2,7 @@
 
 use super::Runner;
 use crate::backend::{Preference, TOO_SMALL, after_failure, on_cpu};
+use talweg_core::device::fits_on_device;
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job, Task};
 use talweg_core::report::{Backend, Usage};
@@ -27,7 +28,7 @@ impl Runner<'_> {
             Err(reason) => return declined(&reason),
         };
         let job = job();
-        if !gpu.fits(&job) {
+        if !fits_on_device(&job) {
             return declined("the work is too large for a shader");
         }
         match gpu.run_job(&job).await {
