@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { cp, readFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
+import { readGlue } from "./glue.js";
 
 /** The sources have this in the address of each module. */
 const HASH_PLACEHOLDER = "BUILD_HASH";
@@ -46,29 +47,36 @@ const lazyModules = redirect(/\/modules\/\w+\.js$/, (path) => ({
   external: true,
 }));
 
-const gluePath = (glueFolder, name) => resolve(glueFolder, `${name}.js`);
-const glue = (glueFolder) => redirect(/^#wasm\//, (path) => ({ path: gluePath(glueFolder, basename(path)) }));
+/** Resolves `#wasm/NAME` to the stand-in of that module's glue. */
+const glueStandIn = (glue) => ({
+  name: "glue",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^#wasm\// }, () => ({ path: "glue", namespace: "glue" }));
+    bundler.onLoad({ filter: /./, namespace: "glue" }, () => ({ contents: glue.standIn }));
+  },
+});
 
-function workerScript(module, glueFolder) {
-  const workerApi = redirect(/^#wasm\/race$/, () => ({
-    path: module === "full" ? resolve("www/src/runtime/full.ts") : gluePath(glueFolder, module),
-  }));
-  return bundleToText({
+async function workerScript(module, glue) {
+  const fullApi = redirect(/^#wasm\/race$/, () => ({ path: resolve("www/src/runtime/full.ts") }));
+  const script = await bundleToText({
     entryPoints: ["www/src/runtime/worker.ts"],
     format: "iife",
-    plugins: [workerApi, glue(glueFolder)],
+    plugins: [...(module === "full" ? [fullApi] : []), glueStandIn(glue)],
   });
+  return glue.insertInto(script);
 }
 
 /** A module's script, with the text of its worker inside if it has labs. */
 async function moduleScript(module, glueFolder) {
-  const worker = module === "workbook" ? "" : await workerScript(module, glueFolder);
-  return bundleToText({
+  const glue = await readGlue(join(glueFolder, `${module}.js`), COMMON);
+  const worker = module === "workbook" ? "" : await workerScript(module, glue);
+  const script = await bundleToText({
     entryPoints: [module === "race" ? "www/src/talweg.ts" : `www/src/modules/${module}.ts`],
     format: "esm",
     define: { WORKER_SOURCE: JSON.stringify(worker) },
-    plugins: [styleSheetsAsText, lazyModules, glue(glueFolder)],
+    plugins: [styleSheetsAsText, lazyModules, glueStandIn(glue)],
   });
+  return glue.insertInto(script);
 }
 
 /**

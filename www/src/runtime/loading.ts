@@ -31,12 +31,16 @@ export async function download(url: URL): Promise<BufferSource> {
   return response.arrayBuffer();
 }
 
+export async function compile(url: URL): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(await download(url));
+}
+
 export async function instantiate<Api extends ModuleApi>(
   api: Api,
   url: URL,
   workerSource: string,
 ): Promise<Loaded<Api>> {
-  const compiled = await WebAssembly.compile(await download(url));
+  const compiled = await compile(url);
   const exports = await api.default({ module_or_path: compiled });
   return { api, labs: api.labs(), compiled, workerSource, exports };
 }

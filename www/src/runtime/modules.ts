@@ -7,7 +7,7 @@ import * as race from "#wasm/race";
 import type * as labParts from "../element/labs/index.js";
 import { guarded, toJson } from "../error.js";
 import labsOfCrates from "../generated/labs.json" with { type: "json" };
-import { download, instantiate, type Loaded, once } from "./loading.js";
+import { compile, instantiate, type Loaded, once } from "./loading.js";
 
 /** The build puts the bundled text of worker.ts here, and its hash in place of BUILD_HASH. */
 declare const WORKER_SOURCE: string;
@@ -72,7 +72,7 @@ export const loadNames = once(() => import("../modules/names.js"));
 
 export const loadWorkbookReader = once(async () => {
   const { api, url } = await import("../modules/workbook.js");
-  await api.default({ module_or_path: await download(url) });
+  await api.default({ module_or_path: await compile(url) });
   return api;
 });
 
