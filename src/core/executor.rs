@@ -10,7 +10,7 @@ pub type Task<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 /// `shaders/job.wgsl` has the bindings. The executor cuts a job into submissions of a safe length.
 pub struct Job {
     /// Shaders with their numbers of workgroups, which run in turn, `rounds` times over.
-    pub kernels: Vec<(&'static str, usize)>,
+    pub kernels: Vec<(String, usize)>,
     pub rounds: usize,
     pub header: Vec<usize>,
     pub inputs: Vec<f64>,

@@ -50,6 +50,11 @@ impl Stream {
         Self { seed, id, drawn: 0 }
     }
 
+    /// The seed and the id, from which a shader can make the same draws.
+    pub fn key(&self) -> [u64; 2] {
+        [self.seed, self.id]
+    }
+
     pub fn draw(&mut self, distribution: Distribution) -> f64 {
         self.drawn += 1;
         draw(distribution, self.seed, self.id, self.drawn)

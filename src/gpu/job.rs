@@ -40,7 +40,7 @@ struct JobOnGpu<'a> {
 impl<'a> JobOnGpu<'a> {
     fn new(gpu: &'a Gpu, job: &Job) -> Self {
         let layout = gpu.job_layout.get_or_init(|| layout(gpu));
-        let pipeline = |&(source, _): &(&str, usize)| gpu.pipeline([PRELUDE, source].concat(), Some(layout));
+        let pipeline = |(source, _): &(String, usize)| gpu.pipeline([PRELUDE, source].concat(), Some(layout));
         let mut header: Vec<u32> = job.header.iter().map(|&count| count as u32).collect();
         header.resize(header.len().next_multiple_of(4).max(MIN_HEADER), 0);
         Self {

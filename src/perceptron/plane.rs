@@ -113,7 +113,7 @@ impl Plane {
         let neurons = network.layers.iter().map(|layer| layer.weights.rows).sum::<usize>();
         let loop_passes = network.size + 4 * neurons + WORKGROUP_SIZE;
         Job {
-            kernels: vec![(LOSSES, workgroups)],
+            kernels: vec![(LOSSES.into(), workgroups)],
             rounds: 1,
             header,
             inputs,

@@ -35,7 +35,7 @@ impl Gp {
             inputs.extend(section);
         }
         Job {
-            kernels: vec![(SHADER, candidates.len())],
+            kernels: vec![(SHADER.into(), candidates.len())],
             rounds: 1,
             header,
             inputs,

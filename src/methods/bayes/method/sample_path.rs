@@ -81,7 +81,7 @@ impl SamplePath {
             inputs.extend(section);
         }
         Job {
-            kernels: vec![(SHADER, candidates.len().div_ceil(WORKGROUP_SIZE))],
+            kernels: vec![(SHADER.into(), candidates.len().div_ceil(WORKGROUP_SIZE))],
             rounds: 1,
             header,
             inputs,

@@ -151,7 +151,7 @@ impl SmoothedSearch<'_> {
         let mut header = vec![restarts, self.perturbations, *balls, body.dimension(), blocks];
         header.extend([smoothing_offset, directions_offset]);
         Job {
-            kernels: vec![(RADII_KERNEL, restarts * 2 * self.perturbations), (DESCEND_KERNEL, restarts)],
+            kernels: vec![(RADII_KERNEL.into(), restarts * 2 * self.perturbations), (DESCEND_KERNEL.into(), restarts)],
             rounds: steps.len(),
             header,
             inputs,

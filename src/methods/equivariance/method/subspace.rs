@@ -116,7 +116,7 @@ impl Subspace {
 
         let passes_per_step = (self.pairs(teacher) + 2 * blocks) * (self.inputs + 2) + self.dimension + 3;
         Job {
-            kernels: vec![(DESCENT, starts.len().div_ceil(64))],
+            kernels: vec![(DESCENT.into(), starts.len().div_ceil(64))],
             rounds: 1,
             header,
             inputs,

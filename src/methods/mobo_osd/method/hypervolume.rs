@@ -127,7 +127,7 @@ impl NonDominatedRegion {
         // No device takes `usize::MAX` workgroups, so a front that the shader has no room for stays on the CPU.
         let workgroups = if level_count <= MAX_SHADER_LEVELS { candidates.len() } else { usize::MAX };
         Job {
-            kernels: vec![(SHADER, workgroups)],
+            kernels: vec![(SHADER.into(), workgroups)],
             rounds: 1,
             header,
             inputs,
