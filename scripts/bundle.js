@@ -56,12 +56,17 @@ const glueStandIn = (glue) => ({
   },
 });
 
+/** What a worker has in place of `race`: its own module, with the code that starts its helpers. */
+function workerApi(module) {
+  const path = resolve(`www/src/runtime/${module === "full" ? "full" : "papers"}.ts`);
+  return redirect(/^#wasm\/race$/, () => ({ path }));
+}
+
 async function workerScript(module, glue) {
-  const fullApi = redirect(/^#wasm\/race$/, () => ({ path: resolve("www/src/runtime/full.ts") }));
   const script = await bundleToText({
     entryPoints: ["www/src/runtime/worker.ts"],
     format: "iife",
-    plugins: [...(module === "full" ? [fullApi] : []), glueStandIn(glue)],
+    plugins: [...(module === "race" ? [] : [workerApi(module)]), glueStandIn(glue)],
   });
   return glue.insertInto(script);
 }

@@ -1,5 +1,6 @@
 //! Arithmetic on plain vectors, for the inner loops that are too small for tensors.
 
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The dot product, as four partial sums. The compiler may not reorder a single sum, and so could not vectorize it.
@@ -49,7 +50,7 @@ pub fn scaled_rows(rows: &[Vec<f64>], factor: impl Fn(usize) -> f64) -> Vec<f64>
 }
 
 /// A matrix within the weights, row by row, with a row for each output.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub first: usize,
     pub rows: usize,

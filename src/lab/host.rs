@@ -53,6 +53,12 @@ pub trait Host {
         None
     }
 
+    /// The workers that share this run's independent stages, where threads cannot.
+    #[doc(hidden)]
+    fn pool(&self) -> Option<&dyn Pool> {
+        None
+    }
+
     /// A faster way to do what [`Program::run_on_cpu`] does, if this host has one.
     #[doc(hidden)]
     fn compile(&self, _program: &Program, _tables: &Tables) -> Option<Box<dyn Compiled>> {
@@ -63,6 +69,23 @@ pub trait Host {
 #[doc(hidden)]
 pub trait Compiled {
     fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, Vec<f64>>;
+}
+
+/// Workers that run the same spec, and share no memory. The leader is number 0, and talks to each helper.
+#[doc(hidden)]
+pub trait Pool {
+    fn is_helper(&self) -> bool;
+
+    /// Starts the spec on helpers, until `count` have been started or there are no more.
+    fn hire(&self, count: usize);
+
+    fn send(&self, worker: usize, message: &[u8]);
+
+    /// The oldest unread message with its sender, if there is one. A worker whose run has ended sends `None`.
+    fn receive(&self) -> Option<(usize, Option<Vec<u8>>)>;
+
+    /// Waits until there is an unread message, or the run is cancelled.
+    fn wait(&self) -> Task<'_, ()>;
 }
 
 /// The host of a program that only waits for the result.

@@ -18,7 +18,7 @@ pub mod studies;
 pub mod tries;
 
 pub use catalogue::{Catalogue, Experiment, Lab};
-pub use host::{Blocking, Compiled, Host};
+pub use host::{Blocking, Compiled, Host, Pool};
 pub use prepared::Prepared;
-pub use runner::{MethodRuns, Runner, Stage, Staged, Tuning};
+pub use runner::{MethodRuns, Portable, Runner, Stage, Staged, Tuning};
 pub use session::Session;

@@ -1,6 +1,7 @@
 //! An open lab, and the cache of its stages.
 
 use crate::backend::Preference;
+use crate::runner::Setup;
 use crate::{Catalogue, Host, Prepared, Runner};
 use serde_json::Value;
 use std::any::Any;
@@ -103,7 +104,7 @@ impl Session {
         {
             return Err(Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu.")));
         }
-        let runner = Runner::new(self, &prepared, host);
+        let runner = Runner::new(self, Setup::of(&prepared), host);
         let report = prepared.experiment.run(&runner).await?;
         report.check_arrays()?;
         Ok(report)

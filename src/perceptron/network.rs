@@ -4,7 +4,7 @@ use crate::Pass;
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{DType, Device, Tensor, TensorData};
 use nalgebra::DMatrix;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::input::Dataset;
 use talweg_core::random::Stream;
 use talweg_core::scalar::arg_max;
@@ -14,7 +14,7 @@ use talweg_core::vectors::Block;
 pub const MAX_WIDTH: usize = 128;
 
 /// The precision of the tensors. The weights themselves are always kept in `f64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Precision {
     Single,
     Double,
@@ -41,7 +41,7 @@ impl Precision {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Activation {
     Relu,
     /// √2·ReLU, which keeps the size of a signal.
@@ -64,7 +64,7 @@ pub enum Initial {
     Orthogonal,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Layer {
     pub weights: Block,
     /// One row.
@@ -118,14 +118,14 @@ impl Examples {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Score {
     pub loss: f64,
     /// NaN unless the network classifies.
     pub accuracy: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Network {
     pub layers: Vec<Layer>,
     pub activation: Activation,
@@ -133,6 +133,7 @@ pub struct Network {
     pub classifies: bool,
     pub precision: Precision,
     pub size: usize,
+    #[serde(skip, default = "Device::flex")]
     device: Device,
 }
 

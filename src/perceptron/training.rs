@@ -1,7 +1,7 @@
 //! Training a network on examples, and scoring it as it goes.
 
 use crate::{Activation, Examples, Initial, Network, Precision, Score, driver};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::input::Dataset;
@@ -37,7 +37,7 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct History {
     /// The steps that were scored, and for each the two scores and the weights.
     pub steps: Vec<usize>,

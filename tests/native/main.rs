@@ -30,6 +30,7 @@ mod mobo;
 mod network_export;
 mod networks;
 mod notation;
+mod parallel;
 mod parsers;
 mod pasting;
 mod policies;

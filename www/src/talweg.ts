@@ -18,7 +18,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Called with the share of the work that is done, from 0 to 1. */
   onProgress?: (fraction: number) => void;
-  /** The most threads for a sweep on the CPU. By default it takes all cores, on a page. The result is the same. */
+  /** The most threads for a sweep, or for seeds and baselines. On a page the default is all cores. The result is the same. */
   threads?: number;
 }
 

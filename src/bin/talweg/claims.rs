@@ -5,8 +5,8 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use talweg::labs::{CATALOGUE, listings};
-use talweg::{Report, Result, overview};
+use talweg::labs::{Blocking, CATALOGUE, listings};
+use talweg::{Host, Report, Result, overview};
 use talweg_lab::studies::{Record, Study};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,6 +67,10 @@ fn run_studies(studies: &[Study], backend: &str) -> Result<Vec<Record>> {
 
 /// The specs' reports, in order. After an error no further spec is started.
 fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
+    // A GPU is busy enough with one run.
+    let threads = if backend == "gpu" { 1 } else { Blocking.threads() };
+    // A spec shares its seeds among threads too, so that no core is idle beside the last one.
+    let threads_of_spec = Blocking.threads();
     let next = AtomicUsize::new(0);
     let bar = progress::bar_for_runs(specs.len());
     let work = || {
@@ -78,7 +82,7 @@ fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
             spec["backend"] = backend.into();
 
             let started = Instant::now();
-            let report = progress::run(&spec, &bar);
+            let report = progress::run(&spec, &bar, threads_of_spec);
             if report.is_err() {
                 next.store(specs.len(), Ordering::Relaxed);
             }
@@ -88,8 +92,6 @@ fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
         }
     };
 
-    // A GPU is busy enough with one run.
-    let threads = if backend == "gpu" { 1 } else { std::thread::available_parallelism().map_or(1, usize::from) };
     let mut reports = Vec::new();
     std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();

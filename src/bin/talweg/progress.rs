@@ -30,6 +30,7 @@ struct BarHost<'a> {
     bar: &'a ProgressBar,
     /// What this run has added to the bar.
     added: Cell<u64>,
+    threads: usize,
 }
 
 impl Host for BarHost<'_> {
@@ -45,11 +46,15 @@ impl Host for BarHost<'_> {
     fn wants_previews(&self) -> bool {
         false
     }
+
+    fn threads(&self) -> usize {
+        self.threads
+    }
 }
 
-/// Runs a spec, and advances `bar` by one run.
-pub fn run(spec: &Value, bar: &ProgressBar) -> Result<Report> {
-    let host = BarHost { bar, added: Cell::new(0) };
+/// Runs a spec on so many `threads`, and advances `bar` by one run.
+pub fn run(spec: &Value, bar: &ProgressBar, threads: usize) -> Result<Report> {
+    let host = BarHost { bar, added: Cell::new(0), threads };
     let report = pollster::block_on(Session::default().run(spec, &host))?;
     host.progress(1.0);
     Ok(report)

@@ -5,8 +5,8 @@ use crate::progress;
 use clap::Args;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use talweg::labs::prepare;
-use talweg::{Error, Report, Result};
+use talweg::labs::{Blocking, prepare};
+use talweg::{Error, Host, Report, Result};
 use talweg_core::spec::{self, Kind, link};
 
 /// Of a spec or its data. Their readers have lower limits of their own.
@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Add the arrays that the figures refer to
     #[arg(long)]
     arrays: bool,
+    /// The most threads to use. The default is one for each core. The result is the same
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 pub fn read_spec(source: &Path) -> Result<Value> {
@@ -107,7 +110,8 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
         prepare_folder(&spec, out)?;
     }
 
-    let report = progress::run(&spec, &progress::bar_for_runs(1))?;
+    let threads = arguments.threads.map_or(Blocking.threads(), usize::from);
+    let report = progress::run(&spec, &progress::bar_for_runs(1), threads)?;
     if let Some(out) = &arguments.out {
         write_report(&report, out, &inputs)?;
     }

@@ -2,6 +2,7 @@
 
 use crate::scalar::{arg_max, dot, plus_scaled, zeros};
 use nalgebra::{DMatrix, DVector, Dyn, SymmetricEigen};
+use serde::{Deserialize, Serialize};
 
 pub type Eigen = SymmetricEigen<f64, Dyn>;
 
@@ -21,7 +22,7 @@ pub fn in_eigenbasis(eigen: &Eigen, x: &[f64]) -> DVector<f64> {
 }
 
 /// A symmetric matrix as V·diag(λ)·Vᵀ.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spectrum {
     pub values: Vec<f64>,
     /// Of unit length, one for each value.

@@ -6,7 +6,7 @@ use crate::formula::Formula;
 use crate::random::{Distribution, draw};
 use crate::scalar::Scalar;
 use crate::spec::Lift;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use ts_rs::TS;
 
@@ -45,7 +45,7 @@ impl Problem {
 }
 
 /// Why a run ended. Kernels carry it as its number, with 0 for a run that goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 #[ts(rename = "StopReason")]
 pub enum Reason {

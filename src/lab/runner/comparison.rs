@@ -1,6 +1,6 @@
 //! Runs that count towards the progress: one at a time, over seeds, and over a grid of settings.
 
-use super::{Runner, Stage, Staged};
+use super::{Portable, Runner, Stage, Staged};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::report::{Entry, Report};
@@ -28,6 +28,13 @@ impl<M, T> MethodRuns<M, T> {
         self.trials.iter().map(|trial| measure(trial)).collect()
     }
 
+    fn duplicate(&self) -> Self
+    where
+        M: Clone,
+    {
+        Self { trials: self.trials.clone(), ..Self::new(&self.id, &self.title, self.colour, self.method.clone()) }
+    }
+
     /// The warning for a method of which a run diverged.
     pub fn divergence(&self) -> String {
         format!("A run of “{}” diverged. Try a lower rate.", self.title)
@@ -43,8 +50,8 @@ pub struct Tuning {
 }
 
 impl Runner<'_> {
-    /// Says how many runs the lab will make in all, through [`run`](Self::run), [`compare`](Self::compare) and
-    /// [`tune`](Self::tune). Each is an equal share of the progress.
+    /// Says how many runs the lab will make in all, through [`run`](Self::run), [`run_all`](Self::run_all),
+    /// [`compare`](Self::compare) and the like. Each is an equal share of the progress.
     pub fn expect_runs(&self, count: usize) {
         self.progress.expect_runs(count);
     }
@@ -81,47 +88,63 @@ impl Runner<'_> {
         Ok(output)
     }
 
-    /// Runs every method on the first seed, then on the second, and so on. `trial` gives the stage of one run.
+    /// Runs every method on every seed, side by side where the host allows it. `trial` gives the stage of one run.
     ///
-    /// `preview` is given the methods that have at least one trial, which at first is none. Trials that a method has
-    /// already, such as one that the lab ran for its figures, stand for its first seeds.
-    pub async fn compare<M: Clone, S: Stage>(
+    /// `preview` sees the trials arrive seed by seed. It is given the methods that have at least one, which at first is
+    /// none. Trials that a method has already, such as one that the lab ran for its figures, stand for its first seeds.
+    pub async fn compare<M: Clone, S: Stage<Output: Portable> + Sync>(
         &self,
-        mut methods: Vec<MethodRuns<M, S::Output>>,
+        methods: Vec<MethodRuns<M, S::Output>>,
         seeds: &[u64],
         trial: impl Fn(M, u64) -> S,
         preview: impl Fn(&[MethodRuns<M, S::Output>]) -> Report,
     ) -> Result<Vec<MethodRuns<M, S::Output>>> {
+        let mut stages = Vec::new();
+        let mut method_of_stage = Vec::new();
         for (repeat, &seed) in seeds.iter().enumerate() {
-            for index in 0..methods.len() {
-                if repeat < methods[index].trials.len() {
-                    continue;
-                }
-                let name = format!("{} {repeat}", methods[index].id);
-                let stage = trial(methods[index].method.clone(), seed);
-                let started = if repeat == 0 { &methods[..index] } else { &methods[..] };
-                let output = self.run_with_preview(&name, stage, &|| preview(started)).await?;
-                methods[index].trials.push(output.shared());
+            for (index, runs) in methods.iter().enumerate().filter(|(_, runs)| runs.trials.len() <= repeat) {
+                stages.push((format!("{} {repeat}", runs.id), trial(runs.method.clone(), seed)));
+                method_of_stage.push(index);
             }
         }
-        Ok(methods)
+
+        let with_trials = |outputs: &[Staged<S::Output>]| {
+            let mut methods: Vec<_> = methods.iter().map(MethodRuns::duplicate).collect();
+            for (&index, output) in method_of_stage.iter().zip(outputs) {
+                methods[index].trials.push(output.shared());
+            }
+            methods
+        };
+        let preview_of_started = |outputs: &[Staged<S::Output>]| {
+            let methods = with_trials(outputs);
+            let started = methods.iter().take_while(|runs| !runs.trials.is_empty()).count();
+            self.preview(&|| preview(&methods[..started]));
+        };
+        Ok(with_trials(&self.run_all_with_preview(stages, preview_of_started).await?))
     }
 
     /// Grid search: runs every candidate on every seed. The outputs stay cached, so they should be small.
-    pub async fn tune<'c, C, S: Stage>(
+    /// `preview` is called whenever one is due.
+    pub async fn tune<'c, C, S: Stage<Output: Portable> + Sync>(
         &self,
         name: &str,
         candidates: &'c [C],
         seeds: &[u64],
         trial: impl Fn(&'c C, u64) -> S,
         loss: impl Fn(&S::Output) -> f64,
+        preview: &dyn Fn(),
     ) -> Result<Tuning> {
-        let mut losses = vec![0.0; candidates.len()];
+        let mut stages = Vec::new();
         for (index, candidate) in candidates.iter().enumerate() {
             for (repeat, &seed) in seeds.iter().enumerate() {
-                let output = self.run(&format!("{name}, tuning {index} {repeat}"), trial(candidate, seed)).await?;
-                losses[index] += loss(&output);
+                stages.push((format!("{name}, tuning {index} {repeat}"), trial(candidate, seed)));
             }
+        }
+        let outputs = self.run_all_with_preview(stages, |_| preview()).await?;
+
+        let mut losses = vec![0.0; candidates.len()];
+        for (position, output) in outputs.iter().enumerate() {
+            losses[position / seeds.len()] += loss(output);
         }
         let best = arg_max(losses.iter().map(|loss| -loss));
         Ok(Tuning { best, losses })

@@ -1,16 +1,20 @@
 //! The runner, through which every lab caches stages, repeats over seeds, tunes, and shows progress and previews.
 
+mod batch;
 mod comparison;
 mod executor;
 mod progress;
 mod stage;
 
+pub use batch::Portable;
 pub use comparison::{MethodRuns, Tuning};
 pub use stage::{Stage, Staged};
 
 use crate::backend::{Preference, TOO_SMALL};
 use crate::{Host, Prepared, Session};
+use batch::PoolState;
 use progress::Progress;
+use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use talweg_core::device::{Device, GpuResult};
@@ -22,10 +26,26 @@ const SLICE: f64 = 15.0;
 /// The least milliseconds from one preview to the next.
 const PREVIEW_PERIOD: f64 = 400.0;
 
+/// What a run keeps of its prepared spec. Unlike the experiment, threads can share it.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    spec: &'a Value,
+    warnings: &'a [String],
+    fidelity: Option<&'static str>,
+    preference: Preference,
+}
+
+impl<'a> Setup<'a> {
+    pub fn of(prepared: &'a Prepared) -> Self {
+        let Prepared { spec, warnings, paper, preference, .. } = prepared;
+        Self { spec, warnings, fidelity: paper.as_ref().map(|paper| paper.fidelity), preference: *preference }
+    }
+}
+
 /// One run of a lab. It is also the [`Executor`](talweg_core::executor::Executor) that the lab gives its methods.
 pub struct Runner<'a> {
     session: &'a Session,
-    prepared: &'a Prepared,
+    setup: Setup<'a>,
     pub host: &'a dyn Host,
     slice_start: Cell<f64>,
     previewed_at: Cell<f64>,
@@ -34,6 +54,8 @@ pub struct Runner<'a> {
     usages: RefCell<Vec<Usage>>,
     /// The index in `usages` from which they belong to the stage under way.
     stage_usages_start: Cell<usize>,
+    is_in_stage: Cell<bool>,
+    pool_state: RefCell<PoolState>,
     /// Why the GPU is not tried again in this run.
     gpu_failure: RefCell<Option<String>>,
 }
@@ -43,22 +65,24 @@ fn is_listed(usages: &[Usage], usage: &Usage) -> bool {
 }
 
 impl<'a> Runner<'a> {
-    pub(crate) fn new(session: &'a Session, prepared: &'a Prepared, host: &'a dyn Host) -> Self {
+    pub(crate) fn new(session: &'a Session, setup: Setup<'a>, host: &'a dyn Host) -> Self {
         Self {
             session,
-            prepared,
+            setup,
             host,
             slice_start: Cell::new(host.now()),
             previewed_at: Cell::new(f64::NEG_INFINITY),
             progress: Progress::default(),
             usages: RefCell::default(),
             stage_usages_start: Cell::new(0),
+            is_in_stage: Cell::new(false),
+            pool_state: RefCell::default(),
             gpu_failure: RefCell::default(),
         }
     }
 
     pub fn preference(&self) -> Preference {
-        self.prepared.preference
+        self.setup.preference
     }
 
     pub(crate) async fn device(&self) -> GpuResult<Arc<dyn Device>> {
@@ -110,9 +134,9 @@ impl<'a> Runner<'a> {
     /// A report with nothing in it yet but the spec, the warnings so far, and where the work ran.
     pub fn report(&self) -> Report {
         let mut report = Report::default();
-        report.spec = self.prepared.spec.clone();
-        report.warnings = self.prepared.warnings.clone();
-        report.fidelity = self.prepared.paper.as_ref().map(|paper| paper.fidelity);
+        report.spec = self.setup.spec.clone();
+        report.warnings = self.setup.warnings.to_vec();
+        report.fidelity = self.setup.fidelity;
 
         let usages = self.usages.borrow();
         let has_other_reason = |task| {

@@ -12,6 +12,8 @@ pub(super) struct Progress {
     /// Of the run under way; 0 between runs.
     expected_checkpoints: Cell<usize>,
     passed_checkpoints: Cell<usize>,
+    /// The fraction never falls below this, in whatever order runs finish.
+    reached: Cell<f64>,
 }
 
 impl Progress {
@@ -46,12 +48,19 @@ impl Progress {
     /// The fraction to report.
     pub fn finish_run(&self) -> f64 {
         self.expected_checkpoints.set(0);
+        self.count_run()
+    }
+
+    /// [`finish_run`](Self::finish_run), for a run other than the one under way.
+    pub fn count_run(&self) -> f64 {
         self.finished_runs.set(self.finished_runs.get() + 1);
         self.fraction(0.0)
     }
 
     pub fn fraction(&self, share_of_run: f64) -> f64 {
         let done = self.finished_runs.get() as f64 + share_of_run;
-        (done / self.expected_runs.get().max(1) as f64).min(1.0)
+        let fraction = (done / self.expected_runs.get().max(1) as f64).max(self.reached.get()).min(1.0);
+        self.reached.set(fraction);
+        fraction
     }
 }

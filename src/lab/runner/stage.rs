@@ -37,6 +37,13 @@ impl<T> Staged<T> {
     }
 }
 
+impl<T: Send + Sync + 'static> Staged<T> {
+    pub(super) fn of(name: &str, StageResult { output, serial, .. }: StageResult) -> Result<Self> {
+        let output = output.downcast().map_err(|_| fault(name, "has the name of another"))?;
+        Ok(Self { output, serial })
+    }
+}
+
 impl<T> Clone for Staged<T> {
     fn clone(&self) -> Self {
         Self { output: self.shared(), serial: self.serial }
@@ -57,7 +64,9 @@ impl<T> Serialize for Staged<T> {
     }
 }
 
-fn fault(name: &str, what: &str) -> Error {
+pub(super) type AnyOutput = Arc<dyn Any + Send + Sync>;
+
+pub(super) fn fault(name: &str, what: &str) -> Error {
     Error::Internal(format!("The stage “{name}” {what}."))
 }
 
@@ -79,7 +88,7 @@ impl Runner<'_> {
         Ok(self.session.cached(name, &key).is_some())
     }
 
-    fn cache_key(&self, input: Value) -> Value {
+    pub(super) fn cache_key(&self, input: Value) -> Value {
         Value::Array(vec![input, (self.preference() as u8).into()])
     }
 
@@ -93,47 +102,44 @@ impl Runner<'_> {
         let input = serialized(name, stage)?;
         let compute = Box::pin(async {
             before_computing();
-            let output: Arc<dyn Any + Send + Sync> = Arc::new(stage.compute(self).await?);
+            let output: AnyOutput = Arc::new(stage.compute(self).await?);
             Ok(output)
         });
-        let StageResult { output, serial, .. } = self.cached_or(name, input, compute).await?;
-        let output = output.downcast().map_err(|_| fault(name, "has the name of another"))?;
-        Ok(Staged { output, serial })
+        let result = self.cached_or(name, input, compute).await?;
+        self.note_stage(&result);
+        Staged::of(name, result)
+    }
+
+    pub(super) fn note_stage(&self, result: &StageResult) {
+        result.usages.iter().for_each(|usage| self.note(usage.clone()));
     }
 
     /// Not generic, so that a wasm module holds it once.
-    async fn cached_or(
+    pub(super) async fn cached_or(
         &self,
         name: &str,
         input: Value,
-        compute: Task<'_, Result<Arc<dyn Any + Send + Sync>>>,
+        compute: Task<'_, Result<AnyOutput>>,
     ) -> Result<StageResult> {
         let key = self.cache_key(input);
+        if let Some(result) = self.session.cached(name, &key) {
+            return Ok(result);
+        }
+        self.host.begin_stage(name, &key).await;
         let result = match self.session.cached(name, &key) {
-            Some(result) => result,
-            None => {
-                self.host.begin_stage(name, &key).await;
-                let result = match self.session.cached(name, &key) {
-                    Some(taken_over) => taken_over,
-                    None => self.computed(name, key, compute).await?,
-                };
-                self.host.end_stage(name);
-                result
-            }
+            Some(taken_over) => taken_over,
+            None => self.computed(name, key, compute).await?,
         };
-        result.usages.iter().for_each(|usage| self.note(usage.clone()));
+        self.host.end_stage(name);
         Ok(result)
     }
 
-    async fn computed(
-        &self,
-        name: &str,
-        key: Value,
-        compute: Task<'_, Result<Arc<dyn Any + Send + Sync>>>,
-    ) -> Result<StageResult> {
+    async fn computed(&self, name: &str, key: Value, compute: Task<'_, Result<AnyOutput>>) -> Result<StageResult> {
         // Previews during the stage still list the earlier usages, so its own are told apart by position.
         let outer_start = self.stage_usages_start.replace(self.usages.borrow().len());
+        let was_in_stage = self.is_in_stage.replace(true);
         let output = compute.await;
+        self.is_in_stage.set(was_in_stage);
         let own_start = self.stage_usages_start.replace(outer_start);
         let usages = self.usages.borrow_mut().split_off(own_start);
         Ok(self.session.store(name, key, output?, usages))

@@ -4,10 +4,10 @@ use super::Covering;
 use super::method::baselines::Baseline;
 use super::method::polish::polish;
 use super::method::smoothed::{Restarts, SmoothedSearch};
-use super::method::{Body, Cover, CoverProblem, OnProgress, SearchHistory};
+use super::method::{Body, Cover, CoverProblem, SearchHistory};
 use super::report::Solution;
 use serde::Serialize;
-use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_core::report::Report;
@@ -57,6 +57,22 @@ impl Stage for ProblemStage<'_> {
     }
 }
 
+/// Shows the best cover while a search goes on.
+struct CoverPreviews<'a> {
+    covering: &'a Covering,
+    shown_radius: Mutex<f64>,
+}
+
+fn show_progress(runner: &Runner, previews: Option<&CoverPreviews>, share: f64, best: Option<&Cover>) {
+    runner.report_progress(share);
+    let Some((CoverPreviews { covering, shown_radius }, best)) = previews.zip(best) else { return };
+    let mut shown_radius = shown_radius.lock().unwrap_or_else(PoisonError::into_inner);
+    if best.radius < *shown_radius && runner.is_preview_due() {
+        *shown_radius = best.radius;
+        runner.preview_now(&|| Solution::measured(covering, &best.centres).report(runner));
+    }
+}
+
 #[derive(Serialize)]
 struct SmoothedStage<'a> {
     problem: &'a Staged<CoverProblem>,
@@ -64,9 +80,8 @@ struct SmoothedStage<'a> {
     /// Where every restart begins, instead of at random.
     centres: Option<&'a [f64]>,
     seed: u64,
-    /// Only shows progress and previews.
     #[serde(skip)]
-    on_progress: OnProgress<'a>,
+    previews: Option<&'a CoverPreviews<'a>>,
 }
 
 impl Stage for SmoothedStage<'_> {
@@ -77,7 +92,8 @@ impl Stage for SmoothedStage<'_> {
             Some(centres) => vec![centres.to_vec(); self.config.restarts],
             None => self.config.random_starts(self.problem, self.seed),
         };
-        self.config.search(self.problem, self.seed).run(runner, starts, self.on_progress).await
+        let on_progress = |share: f64, best: Option<&Cover>| show_progress(runner, self.previews, share, best);
+        self.config.search(self.problem, self.seed).run(runner, starts, &on_progress).await
     }
 }
 
@@ -88,9 +104,8 @@ struct PolishStage<'a> {
     restarts: &'a Staged<Restarts>,
     budget: usize,
     seed: u64,
-    /// Only shows progress and previews.
     #[serde(skip)]
-    on_progress: OnProgress<'a>,
+    previews: Option<&'a CoverPreviews<'a>>,
 }
 
 impl Stage for PolishStage<'_> {
@@ -98,7 +113,8 @@ impl Stage for PolishStage<'_> {
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<SearchHistory> {
         let search = self.config.search(self.problem, self.seed);
-        polish(runner, &search, self.restarts, self.budget, self.on_progress).await
+        let on_progress = |share: f64, best: Option<&Cover>| show_progress(runner, self.previews, share, best);
+        polish(runner, &search, self.restarts, self.budget, &on_progress).await
     }
 }
 
@@ -115,6 +131,24 @@ impl Stage for BaselineStage<'_> {
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<SearchHistory> {
         self.baseline.run(runner, self.problem, self.budget, self.seed).await
+    }
+}
+
+/// What follows a seed's smoothed search, and depends on it.
+#[derive(Serialize)]
+enum FollowUpStage<'a> {
+    Polish(PolishStage<'a>),
+    Baseline(BaselineStage<'a>),
+}
+
+impl Stage for FollowUpStage<'_> {
+    type Output = SearchHistory;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<SearchHistory> {
+        match self {
+            Self::Polish(stage) => stage.compute(runner).await,
+            Self::Baseline(stage) => stage.compute(runner).await,
+        }
     }
 }
 
@@ -141,41 +175,55 @@ impl Covering {
         let runs_per_seed = 1 + usize::from(self.effort.is_some()) + self.baselines.len();
         runner.expect_runs(runs_per_seed * self.seeds.len());
 
-        let shown_radius = Cell::new(f64::INFINITY);
-        let mut trials = Vec::new();
+        let first_previews = CoverPreviews { covering: self, shown_radius: Mutex::new(f64::INFINITY) };
+        // The figures show only the first seed.
+        let previews_of = |repeat: usize| (repeat == 0).then_some(&first_previews);
+        let mut stages = Vec::new();
         for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let on_progress = &|share: f64, best: Option<&Cover>| {
-                runner.report_progress(share);
-                // The figures show only the first seed.
-                if let Some(best) = best
-                    && repeat == 0
-                    && best.radius < shown_radius.get()
-                    && runner.is_preview_due()
-                {
-                    shown_radius.set(best.radius);
-                    runner.preview_now(&|| Solution::measured(self, &best.centres).report(runner));
-                }
-            };
+            let stage = SmoothedStage { problem, config, centres, seed, previews: previews_of(repeat) };
+            stages.push((format!("smoothed {repeat}"), stage));
+        }
+        let searches = runner.run_all(stages).await?;
 
-            let stage = SmoothedStage { problem, config, centres, seed, on_progress };
-            let smoothed = runner.run(&format!("smoothed {repeat}"), stage).await?;
-            let mut polished = None;
+        let mut stages = Vec::new();
+        for (repeat, (restarts, &seed)) in searches.iter().zip(&self.seeds).enumerate() {
             if let Some(effort) = self.effort {
                 let budget = polish_budget(effort, balls);
-                let stage = PolishStage { problem, config, restarts: &smoothed, budget, seed, on_progress };
-                polished = Some(runner.run(&format!("polish {repeat}"), stage).await?);
+                let stage = PolishStage { problem, config, restarts, budget, seed, previews: previews_of(repeat) };
+                stages.push((format!("polish {repeat}"), FollowUpStage::Polish(stage)));
             }
-            let budget = smoothed.history.evaluations;
-            trials.push(Trial { smoothed, polished, baselines: vec![] });
-
             for entry in &self.baselines {
+                let budget = restarts.history.evaluations;
                 let stage = BaselineStage { problem, baseline: entry.method, budget, seed };
-                let preview = || Solution::compared(self, &trials).report(runner);
-                let history = runner.run_with_preview(&format!("{} {repeat}", entry.id), stage, &preview).await?;
-                trials[repeat].baselines.push(history);
+                stages.push((format!("{} {repeat}", entry.id), FollowUpStage::Baseline(stage)));
             }
         }
-        Ok(trials)
+        let preview = |follow_ups: &[Staged<SearchHistory>]| {
+            let trials = self.trials_of(&searches, follow_ups);
+            if !trials.is_empty() {
+                runner.preview(&|| Solution::compared(self, &trials).report(runner));
+            }
+        };
+        Ok(self.trials_of(&searches, &runner.run_all_with_preview(stages, preview).await?))
+    }
+
+    /// The seeds as far as the `follow_ups` reach. Only the last can lack baselines.
+    fn trials_of(&self, searches: &[Staged<Restarts>], follow_ups: &[Staged<SearchHistory>]) -> Vec<Trial> {
+        let mut follow_ups = follow_ups.iter().cloned();
+        let mut trials = Vec::new();
+        for smoothed in searches {
+            let polished = self.effort.and_then(|_| follow_ups.next());
+            if self.effort.is_some() && polished.is_none() {
+                break;
+            }
+            let baselines: Vec<_> = follow_ups.by_ref().take(self.baselines.len()).collect();
+            let is_complete = baselines.len() == self.baselines.len();
+            trials.push(Trial { smoothed: smoothed.clone(), polished, baselines });
+            if !is_complete {
+                break;
+            }
+        }
+        trials
     }
 
     pub(super) async fn find_radius(

@@ -179,7 +179,7 @@ impl Outcome {
 }
 
 /// What one seed found.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Trial {
     pub outcomes: EquivarianceOutcomes,
     /// The verdict on the relaxed run, if it learns the teacher.

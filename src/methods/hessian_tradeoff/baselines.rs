@@ -2,7 +2,7 @@
 
 use super::method::SolverConfig;
 use super::runs::{RecordedRun, SolverRunner};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use talweg_core::error::Result;
 use talweg_core::optim::tradeoff::Constants;
@@ -59,6 +59,7 @@ impl Baseline {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct TunedBaseline {
     pub config: SolverConfig,
     pub run: RecordedRun,

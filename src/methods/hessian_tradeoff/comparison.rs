@@ -16,6 +16,7 @@ use talweg_lab::landscape::map::Map;
 use talweg_lab::{Runner, Staged};
 
 /// The runs so far.
+#[derive(Clone)]
 pub(super) struct Comparison<'a> {
     pub lab: &'a TradeoffLab,
     /// At the reader's radius.
@@ -106,19 +107,24 @@ impl TradeoffLab {
         runner.expect_runs(1 + BASELINES.len() + self.seeds.len());
         let tradeoff = runner.run("trade-off", TradeoffStage { solvers, radius, patience }).await?;
         let sweep = runner.run("sweep 0", sweep_stage(None)).await?;
-        let mut comparison = Comparison { lab: self, tradeoff, sweeps: vec![sweep], baselines: vec![] };
+        let comparison = Comparison { lab: self, tradeoff, sweeps: vec![sweep], baselines: vec![] };
 
-        for entry in BASELINES {
-            let stage = BaselineStage { solvers, baseline: entry.method };
-            let tuned = runner.run_with_preview(entry.id, stage, &|| comparison.report(runner, map)).await?;
-            comparison.baselines.push((entry, tuned));
-        }
-        for (repeat, &seed) in self.seeds.iter().enumerate().skip(1) {
-            let name = format!("sweep {repeat}");
-            let stage = sweep_stage(Some(seed));
-            let sweep = runner.run_with_preview(&name, stage, &|| comparison.report(runner, map)).await?;
-            comparison.sweeps.push(sweep);
-        }
+        let baselines = BASELINES.map(|entry| (entry.id.into(), BaselineStage { solvers, baseline: entry.method }));
+        let with_baselines = |tuned: &[Staged<TunedBaseline>]| Comparison {
+            baselines: BASELINES.into_iter().zip(tuned.iter().cloned()).collect(),
+            ..comparison.clone()
+        };
+        let preview = |tuned: &[_]| runner.preview(&|| with_baselines(tuned).report(runner, map));
+        let comparison = with_baselines(&runner.run_all_with_preview(baselines.into(), preview).await?);
+
+        let named_sweep = |(repeat, &seed)| (format!("sweep {repeat}"), sweep_stage(Some(seed)));
+        let sweeps = self.seeds.iter().enumerate().skip(1).map(named_sweep).collect();
+        let with_sweeps = |further: &[Staged<Vec<RunCost>>]| Comparison {
+            sweeps: [&comparison.sweeps, further].concat(),
+            ..comparison.clone()
+        };
+        let preview = |further: &[_]| runner.preview(&|| with_sweeps(further).report(runner, map));
+        let comparison = with_sweeps(&runner.run_all_with_preview(sweeps, preview).await?);
 
         let mut report = comparison.report(runner, map);
         add_tests(&mut report, comparison.tests());

@@ -1,5 +1,6 @@
 //! Solvers for a point with a small gradient: the Hessian trade-off and its baselines, with one count of queries.
 
+use serde::{Deserialize, Serialize};
 use talweg_core::optim::FullOracle;
 use talweg_core::optim::linear::Spectrum;
 use talweg_core::optim::tradeoff::{Constants, End, Tradeoff};
@@ -9,7 +10,7 @@ use talweg_core::scalar::{dot, norm, plus_scaled};
 const DIVERGENCE_FACTOR: f64 = 1e12;
 const BISECTIONS: usize = 100;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum SolverConfig {
     Tradeoff(Constants),
     RestartedAgd(Constants),

@@ -2,7 +2,7 @@
 
 use super::method::{CountedRun, SolverConfig, Status};
 use super::problem::Objective;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::optim::FullOracle;
 use talweg_core::optim::linear::Spectrum;
@@ -15,7 +15,7 @@ use talweg_lab::{Runner, Stage, Staged};
 const JITTER: f64 = 0.2;
 
 /// What a run cost, and where it ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunCost {
     pub gradients: usize,
     pub hessians: usize,
@@ -37,6 +37,7 @@ impl RunCost {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct RecordedRun {
     /// The first two coordinates and the loss, at the start and after each gradient.
     pub points: Vec<[f64; 2]>,

@@ -3,7 +3,7 @@
 use super::Method;
 use super::method::{Scoring, k_center, lowest, quotas};
 use super::pool::{Pool, PoolStage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
@@ -14,13 +14,14 @@ use talweg_perceptron::{Activation, Initial, Network, Plan, TrainingTask};
 const WIDTH: usize = 64;
 
 /// Some rows of the pool, with the test accuracy of a model that is trained on them.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Selection {
     pub rows: Vec<usize>,
     pub accuracy: f64,
     pub coverage: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Trial {
     pub without_quotas: Selection,
     pub with_quotas: Selection,

@@ -14,12 +14,11 @@ mod trial;
 
 pub(crate) use listing::listing;
 
-use heads::{ErrorCurvesStage, FitStage, HeadConfig};
+use heads::{ErrorCurvesStage, FitStage, HeadConfig, Models};
 use method::Loss;
 use report::FirstSeed;
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::input::samples;
@@ -29,10 +28,10 @@ use talweg_lab::claims::add_tests;
 use talweg_lab::dataset::{BREAST_CANCER, Need, Sample};
 use talweg_lab::paper::{Paper, read_preset, read_seeds};
 use talweg_lab::tries::guard_tries;
-use talweg_lab::{Experiment, Lab, Runner};
+use talweg_lab::{Experiment, Lab, Runner, Staged};
 use talweg_perceptron::setup::DIGITS;
 use talweg_perceptron::split::DataConfig;
-use training_set::{RowSource, SPURIOUS_ROWS, TrainingSetStage};
+use training_set::{LearningStage, RowSource, SPURIOUS_ROWS, TrainingSet, TrainingSetStage};
 use trial::{Trial, TrialStage};
 
 pub const LAB: Lab = Lab {
@@ -167,6 +166,12 @@ fn read_head(reader: &mut Reader) -> Result<HeadConfig> {
     Ok(HeadConfig { lambda, noise, loss })
 }
 
+struct SeedStages {
+    set: Staged<TrainingSet>,
+    models: Staged<Models>,
+    trial: Staged<Trial>,
+}
+
 impl Removal {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         let default = if reader.peek("data").is_some() { "digits" } else { "spurious" };
@@ -192,6 +197,15 @@ impl Removal {
     }
 
     /// The methods share every stage of a seed, so a run is a seed. Its training set takes most of the time.
+    /// Fits the heads of one seed, and removes the chosen rows from them.
+    async fn remove_rows(&self, runner: &Runner<'_>, stage: TrainingSetStage<'_>, repeat: usize) -> Result<SeedStages> {
+        let set = runner.stage(&format!("training set {repeat}"), stage).await?;
+        let models = runner.stage(&format!("models {repeat}"), FitStage { set: &set, config: self.head }).await?;
+        let stage = TrialStage { set: &set, models: &models, selection: &self.selection, shifts: &self.shifts };
+        let trial = runner.stage(&format!("removal {repeat}"), stage).await?;
+        Ok(SeedStages { set, models, trial })
+    }
+
     async fn run_seeds(&self, runner: &Runner<'_>) -> Result<Report> {
         runner.expect_runs(self.seeds.len());
         let source = match &self.data {
@@ -200,27 +214,30 @@ impl Removal {
         };
         let required_rows = if let Selection::Rows(numbers) = &self.selection { numbers } else { &BTreeSet::new() };
 
-        let mut first: Option<FirstSeed> = None;
-        let mut trials: Vec<Arc<Trial>> = Vec::new();
-        for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let preview = || match &first {
-                Some(first) => self.summary(runner.report(), first, &trials),
-                None => runner.report(),
-            };
-            let stage = TrainingSetStage { source: &source, required_rows, kappa: self.kappa, seed };
-            let set = runner.run_with_preview(&format!("training set {repeat}"), stage, &preview).await?;
-            let models = runner.stage(&format!("models {repeat}"), FitStage { set: &set, config: self.head }).await?;
+        let learning = |repeat: usize| LearningStage {
+            source: &source,
+            required_rows,
+            kappa: self.kappa,
+            seed: self.seeds[repeat],
+        };
+        let named_stage = |repeat: usize| (format!("learning {repeat}"), learning(repeat));
 
-            let stage = TrialStage { set: &set, models: &models, selection: &self.selection, shifts: &self.shifts };
-            trials.push(runner.stage(&format!("removal {repeat}"), stage).await?.shared());
-            if repeat == 0 {
-                let error_curves =
-                    runner.stage("error curves", ErrorCurvesStage { set: &set, models: &models }).await?;
-                first = Some(FirstSeed { set, error_curves });
-            }
+        // The figures show the first seed, so it is finished before the others begin.
+        let preview = |_: &[_]| runner.preview(&|| runner.report());
+        let learned = &runner.run_all_with_preview(vec![named_stage(0)], preview).await?[0];
+        let stage = TrainingSetStage { learning: learning(0), learned };
+        let SeedStages { set, models, trial } = self.remove_rows(runner, stage, 0).await?;
+        let error_curves = runner.stage("error curves", ErrorCurvesStage { set: &set, models: &models }).await?;
+        let first = FirstSeed { set, error_curves };
+        let mut trials = vec![trial.shared()];
+
+        let stages = (1..self.seeds.len()).map(named_stage).collect();
+        let preview = |_: &[_]| runner.preview(&|| self.summary(runner.report(), &first, &trials));
+        for (repeat, learned) in (1..).zip(&runner.run_all_with_preview(stages, preview).await?) {
+            let stage = TrainingSetStage { learning: learning(repeat), learned };
+            trials.push(self.remove_rows(runner, stage, repeat).await?.trial.shared());
         }
 
-        let first = first.ok_or_else(|| Error::Internal("The removal has no seed.".into()))?;
         let mut report = self.summary(runner.report(), &first, &trials);
         add_tests(&mut report, claims::tests(&trials, self.head.loss));
         report.figures.push(report::weights_export(&first.set, &trials[0], self.head.loss));

@@ -1,7 +1,7 @@
 //! One seed's training rows, with their features and their decorrelating weights.
 
 use super::method::{Decorrelation, Dependence, Extractor};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use talweg_core::error::{Error, Result};
 use talweg_core::input::samples;
@@ -36,8 +36,21 @@ pub(super) struct TrainingSet {
     pub decorrelation: Decorrelation,
 }
 
+/// What a training set takes time for.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Learned {
+    extractor: Option<Extractor>,
+    decorrelation: Decorrelation,
+}
+
 #[derive(Serialize)]
 pub(super) struct TrainingSetStage<'a> {
+    pub learning: LearningStage<'a>,
+    pub learned: &'a Staged<Learned>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct LearningStage<'a> {
     pub source: &'a RowSource,
     /// The numbers of the rows that are listed for removal, and so must train.
     pub required_rows: &'a BTreeSet<usize>,
@@ -58,7 +71,18 @@ fn extract(extractor: Option<&Extractor>, inputs: Vec<Vec<f64>>) -> Vec<Vec<f64>
     }
 }
 
-impl TrainingSetStage<'_> {
+fn training_inputs(split: &Split) -> Vec<Vec<f64>> {
+    split.train.iter().map(|&row| split.data.rows[row].clone()).collect()
+}
+
+/// Zeros and ones for each head.
+fn training_targets(split: &Split) -> Vec<Vec<f64>> {
+    let indicator =
+        |class: usize| split.train.iter().map(|&row| f64::from(split.data.targets[row] == class as f64)).collect();
+    head_classes(split).map(indicator).collect()
+}
+
+impl LearningStage<'_> {
     fn split(&self) -> Result<Split> {
         let split = match self.source {
             RowSource::Spurious { r } => {
@@ -76,26 +100,41 @@ impl TrainingSetStage<'_> {
     }
 }
 
+impl Stage for LearningStage<'_> {
+    type Output = Learned;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<Learned> {
+        let split = self.split()?;
+        let inputs = training_inputs(&split);
+        let mut extractor = None;
+        if let RowSource::Table { hidden: width @ 1.., .. } = *self.source {
+            extractor = Some(Extractor::train(runner, &inputs, &training_targets(&split), width, self.seed).await?);
+        }
+
+        let dependence = Dependence::random(&extract(extractor.as_ref(), inputs), self.seed);
+        let decorrelation = dependence.decorrelate(runner, self.kappa, DECORRELATION_STEPS).await?;
+        Ok(Learned { extractor, decorrelation })
+    }
+
+    fn checkpoints(&self) -> usize {
+        DECORRELATION_STEPS
+    }
+}
+
 impl Stage for TrainingSetStage<'_> {
     type Output = TrainingSet;
 
-    async fn compute(&self, runner: &Runner<'_>) -> Result<TrainingSet> {
-        let split = self.split()?;
+    async fn compute(&self, _: &Runner<'_>) -> Result<TrainingSet> {
+        let LearningStage { source, seed, .. } = self.learning;
+        let Learned { extractor, decorrelation } = &**self.learned;
+        let split = self.learning.split()?;
         let data = &split.data;
-        let inputs: Vec<Vec<f64>> = split.train.iter().map(|&row| data.rows[row].clone()).collect();
-        let indicator =
-            |class: usize| split.train.iter().map(|&row| f64::from(data.targets[row] == class as f64)).collect();
-        let targets: Vec<Vec<f64>> = head_classes(&split).map(indicator).collect();
 
-        let mut extractor = None;
-        let mut feature_names = data.features.clone();
-        if let RowSource::Table { hidden: width @ 1.., .. } = *self.source {
-            extractor = Some(Extractor::train(runner, &inputs, &targets, width, self.seed).await?);
-            feature_names = (1..=width).map(|unit| format!("h{unit}")).collect();
-        }
-        let mut rows = extract(extractor.as_ref(), inputs);
-        let dependence = Dependence::random(&rows, self.seed);
-        let decorrelation = dependence.decorrelate(runner, self.kappa, DECORRELATION_STEPS).await?;
+        let feature_names = match *source {
+            RowSource::Table { hidden: width @ 1.., .. } => (1..=width).map(|unit| format!("h{unit}")).collect(),
+            _ => data.features.clone(),
+        };
+        let mut rows = extract(extractor.as_ref(), training_inputs(&split));
         for row in &mut rows {
             row.push(1.0);
         }
@@ -107,21 +146,17 @@ impl Stage for TrainingSetStage<'_> {
             _ => [0, feature_names.len() - 1],
         };
         Ok(TrainingSet {
-            seed: self.seed,
-            is_spurious: matches!(self.source, RowSource::Spurious { .. }),
+            seed,
+            is_spurious: matches!(source, RowSource::Spurious { .. }),
             equal_weights: vec![1.0; rows.len()],
+            targets: training_targets(&split),
             split,
-            extractor,
+            extractor: extractor.clone(),
             feature_names,
             rows,
             plotted_features,
-            targets,
-            decorrelation,
+            decorrelation: decorrelation.clone(),
         })
-    }
-
-    fn checkpoints(&self) -> usize {
-        DECORRELATION_STEPS
     }
 }
 

@@ -231,7 +231,7 @@ impl Fsnet {
             training: TrainingConfig { warmup: 0, steps: self.plane_steps, ..self.training },
             seed: self.seeds[0],
         };
-        let model = runner.stage("plane", stage).await?;
+        let model = runner.run_shared("plane", stage).await?;
         Ok(PlaneView::new(&plane::program(family, shape), &model, self.feasibility_solver, self.x))
     }
 
@@ -245,7 +245,7 @@ impl Fsnet {
         // The solver runs first, because the others are measured against it.
         let entries = [SOLVER, FSNET].iter().chain(&self.baselines);
         let methods: Vec<Runs> = entries.map(|entry| MethodRuns::listed(entry, entry.method)).collect();
-        runner.expect_runs(methods.len() * self.seeds.len());
+        runner.expect_runs(1 + methods.len() * self.seeds.len());
         let view = self.plane_view(runner).await?;
 
         let trial = |variant, seed| TrialStage {

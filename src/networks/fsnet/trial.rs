@@ -5,7 +5,7 @@ use super::method::{
 };
 use super::plane;
 use super::stopwatch::Stopwatch;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_lab::{Runner, Stage};
@@ -51,7 +51,7 @@ impl Stage for TrainStage {
 }
 
 /// A method's answers to the test instances.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Trial {
     pub objectives: Vec<f64>,
     pub violations: Vec<f64>,

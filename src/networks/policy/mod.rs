@@ -8,6 +8,7 @@ mod task;
 pub use task::{Episode, LENGTH, SEQUENCES, Sequence, SequenceTask, TOKENS, held_out_prompts, index_of, sequence_at};
 pub(crate) use task::{corrupt, is_held_out, matching_tokens, token_inputs, training_prompts};
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -48,7 +49,7 @@ pub struct Policy<'a> {
 }
 
 /// A policy that owns its weights.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrainedPolicy {
     pub network: Network,
     pub weights: Vec<f64>,

@@ -1,6 +1,6 @@
 //! The prompts, their right answers, and how a network reads them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::random::Stream;
 use talweg_core::scalar::ranking;
 
@@ -68,7 +68,7 @@ impl SequenceTask {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Episode {
     pub prompt: Sequence,
     pub response: Sequence,

@@ -1,7 +1,7 @@
 //! ReDit (Wei et al., 2025): GRPO on rewards with a little noise.
 
 use crate::policy::{Episode, LENGTH, Sequence, SequenceTask, TrainedPolicy, adam, training_prompts};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::grpo;
@@ -30,6 +30,7 @@ impl Dither {
 }
 
 /// The responses to one prompt.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Group {
     pub prompt: Sequence,
     pub responses: Vec<Sequence>,
@@ -45,6 +46,7 @@ impl Group {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct StepDiagnostics {
     /// Before clipping.
     pub gradient_norm: f64,
@@ -54,11 +56,13 @@ pub(super) struct StepDiagnostics {
 }
 
 /// The held-out accuracy after a step.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Evaluation {
     pub step: usize,
     pub accuracy: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct TrainingHistory {
     pub steps: Vec<StepDiagnostics>,
     pub evaluations: Vec<Evaluation>,

@@ -4,7 +4,7 @@ use crate::policy::{
     LENGTH, Sequence, SequenceTask, TOKENS, TrainedPolicy, adam, matching_tokens, token_inputs, training_prompts,
     untrained,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::grpo::surrogate;
@@ -155,6 +155,7 @@ impl Critic {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct TrainingHistory {
     /// Before the first iteration, and after each.
     pub multipliers: Vec<f64>,

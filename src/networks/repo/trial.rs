@@ -3,7 +3,7 @@
 use super::method::{Constraint, CostModel, TrainingConfig, TrainingHistory, reward_for};
 use crate::policy::lab::Pretraining;
 use crate::policy::{SEQUENCES, Sequence, SequenceTask, TrainedPolicy, expectation, held_out_prompts, sequence_at};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_lab::claims::mean;
 use talweg_lab::{MethodRuns, Runner, Stage};
@@ -16,6 +16,7 @@ pub(super) fn is_lagrangian(runs: &Runs) -> bool {
 }
 
 /// Exact expectations for one held-out prompt.
+#[derive(Serialize, Deserialize)]
 pub(super) struct PromptMetrics {
     pub right_answer_load: f64,
     pub reward: f64,
@@ -34,6 +35,7 @@ impl PromptMetrics {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Trial {
     pub history: TrainingHistory,
     pub prompts: Vec<PromptMetrics>,

@@ -5,7 +5,7 @@ use crate::policy::lab::Pretraining;
 use crate::policy::{
     LENGTH, Policy, Sequence, SequenceTask, TrainedPolicy, expectation, held_out_prompts, matching_tokens,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_lab::{MethodRuns, Runner, Stage, Staged};
@@ -23,7 +23,7 @@ pub(super) struct Method {
 pub(super) type Runs = MethodRuns<Method, Trial>;
 
 /// Shares of a policy's tokens on the held-out prompts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct TokenShares {
     pub right: f64,
     pub sevens: f64,
@@ -68,6 +68,7 @@ impl TokenShares {
 }
 
 /// A pair of a batch, with the weight that a method gives it.
+#[derive(Serialize, Deserialize)]
 pub(super) struct WeightedPair {
     pub loss: f64,
     pub h: f64,
@@ -75,6 +76,7 @@ pub(super) struct WeightedPair {
     pub is_synthetic: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct StepSnapshot {
     pub step: usize,
     /// Sampled after the step.
@@ -94,6 +96,7 @@ impl StepSnapshot {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Trial {
     /// Exact, or NaN if the run diverged.
     pub shares: TokenShares,

@@ -2,7 +2,7 @@
 
 use super::Method;
 use super::method::{EpochEnd, TrainingConfig};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_lab::{Runner, Stage, Staged};
@@ -14,6 +14,7 @@ const EVALUATIONS: usize = 20;
 /// The snapshots that are kept of a run on the first seed.
 const SNAPSHOTS: usize = 60;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Evaluation {
     pub epoch: usize,
     pub test_accuracy: f64,
@@ -22,6 +23,7 @@ pub(super) struct Evaluation {
 }
 
 /// The last step of an epoch.
+#[derive(Serialize, Deserialize)]
 pub(super) struct StepSnapshot {
     pub epoch: usize,
     pub importances: Vec<f64>,
@@ -33,7 +35,7 @@ pub(super) struct StepSnapshot {
     pub student: Vec<f64>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Trial {
     pub evaluations: Vec<Evaluation>,
     pub snapshots: Vec<StepSnapshot>,

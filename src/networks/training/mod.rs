@@ -240,15 +240,28 @@ impl Training {
     async fn train_all(&self, runner: &Runner<'_>, loaded: &Staged<LoadedTask>) -> Result<Vec<Run<'_>>> {
         let score_intervals = (MAX_STORED_WEIGHTS / loaded.task.network.size).clamp(10, 75);
         let plan = Plan { score_intervals, ..self.setup.plan };
-        let mut runs = Vec::new();
-        for (index, optimizer) in self.optimizers.iter().enumerate() {
-            let stage = TrainingRun { loaded, optimizer, plan, seed: self.seed };
-            let history = runner.run(&format!("run {index}"), stage).await?;
-            let name = &self.names[index];
-            runs.push(Run { name, swatch: self.swatches[index], optimizer, history, stride: plan.stride() });
-            runner.preview(&|| self.summary(runner, loaded, &runs, None));
-        }
-        Ok(runs)
+        let named_stage =
+            |(index, optimizer)| (format!("run {index}"), TrainingRun { loaded, optimizer, plan, seed: self.seed });
+        let runs_of = |histories: &[Staged<History>]| -> Vec<Run<'_>> {
+            let run = |(index, history): (usize, &Staged<History>)| Run {
+                name: &self.names[index],
+                swatch: self.swatches[index],
+                optimizer: &self.optimizers[index],
+                history: history.clone(),
+                stride: plan.stride(),
+            };
+            histories.iter().enumerate().map(run).collect()
+        };
+
+        let preview = |histories: &[Staged<History>]| {
+            if !histories.is_empty() {
+                runner.preview(&|| self.summary(runner, loaded, &runs_of(histories), None));
+            }
+        };
+        let stages = self.optimizers.iter().enumerate().map(named_stage).collect();
+        let histories = runner.run_all_with_preview(stages, preview).await?;
+        preview(&histories);
+        Ok(runs_of(&histories))
     }
 
     /// `quality` tells the cached stages of one resolution from those of the other.

@@ -124,8 +124,7 @@ impl TunedComparison<'_> {
 
             let method = TunedMethod { optimizer: optimizer.clone(), grid: config.grid.clone() };
             let runs = MethodRuns::new(&config.id, &config.title, config.colour, method);
-            let trial =
-                |_, seed| TrialStage { benchmark, optimizer, seed, fold: None, records_curve: true, preview: None };
+            let trial = |_, seed| TrialStage { benchmark, optimizer, seed, fold: None, records_curve: true };
             let measured = runner.compare(vec![runs], self.seeds, trial, |_| preview()).await?;
             finished.extend(measured);
         }
@@ -147,13 +146,12 @@ impl TunedComparison<'_> {
             seed,
             fold: (self.metric == Metric::Accuracy).then_some((seed % FOLDS as u64) as usize),
             records_curve: false,
-            preview: Some(preview),
         };
         let cost = |trial: &Trial| match self.metric {
             Metric::Loss => trial.loss,
             Metric::Accuracy => 1.0 - accuracy_or_zero(trial),
         };
-        runner.tune(name, candidates, seeds, trial, cost).await
+        runner.tune(name, candidates, seeds, trial, cost, &|| runner.preview(preview)).await
     }
 
     /// The test of the `claim` that `own` ends better than `other` in the metric.

@@ -1,9 +1,9 @@
 //! One run of one optimizer, on a network or on a landscape.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::optim::{Optimizer, OptimizerRun, Problem, Trace};
-use talweg_core::report::{Point, Report};
+use talweg_core::report::Point;
 use talweg_lab::{Runner, Stage, Staged};
 use talweg_perceptron::setup::LoadedTask;
 use talweg_perceptron::{Plan, TrainingTask};
@@ -56,6 +56,7 @@ impl Benchmark<'_> {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Trial {
     /// The final loss, which is infinite if the run diverged.
     pub loss: f64,
@@ -74,9 +75,6 @@ pub(super) struct TrialStage<'a> {
     pub fold: Option<usize>,
     /// Tuning needs only the final loss.
     pub records_curve: bool,
-    /// Shown before the run, on which it has no effect.
-    #[serde(skip)]
-    pub preview: Option<&'a dyn Fn() -> Report>,
 }
 
 /// The task of one fold of cross-validation, which has none of the test rows.
@@ -116,9 +114,6 @@ impl Stage for TrialStage<'_> {
     type Output = Trial;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
-        if let Some(preview) = self.preview {
-            runner.preview(preview);
-        }
         match self.benchmark {
             Benchmark::Network { loaded, plan } => self.on_network(runner, loaded, plan).await,
             Benchmark::Landscape { problem, minimum } => self.on_landscape(runner, problem, minimum).await,

@@ -2,6 +2,7 @@
 
 use crate::files::{BrowserFiles, JsFile};
 use crate::papers::PaperKeys;
+use crate::pool::JsPool;
 use crate::report::pack;
 use js_sys::{Float64Array, Promise};
 use serde_json::Value;
@@ -9,7 +10,7 @@ use talweg_core::executor::Task;
 use talweg_core::files::Files;
 use talweg_core::kernel::{Program, Tables};
 use talweg_core::report::Report;
-use talweg_lab::{Compiled, Host};
+use talweg_lab::{Compiled, Host, Pool};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -33,6 +34,7 @@ export interface Host {
   preview(report: PackedReport): void;
   files(checkpoint: string): File[] | undefined;
   compile(code: Uint8Array, image: Uint8Array, lanes: number, outputs: number): Kernel | undefined;
+  pool: Pool | undefined;
 }
 /** Gives the outputs of some cells, one after another. */
 export interface Kernel {
@@ -63,6 +65,8 @@ extern "C" {
     fn js_files(this: &JsHost, checkpoint: &str) -> Option<Vec<JsFile>>;
     #[wasm_bindgen(method, js_name = compile)]
     pub fn js_compile(this: &JsHost, code: &[u8], image: &[u8], lanes: u32, outputs: usize) -> Option<JsKernel>;
+    #[wasm_bindgen(method, getter, js_name = pool)]
+    fn js_pool(this: &JsHost) -> Option<JsPool>;
 
     pub type JsKernel;
     #[wasm_bindgen(method, js_name = run)]
@@ -81,13 +85,21 @@ impl Compiled for JsKernel {
 /// Turns a kernel into wasm that the host runs.
 pub type Compiler = fn(&JsHost, &Program, &Tables) -> Option<Box<dyn Compiled>>;
 
+/// Asks the host for its pool. Only a module that names [`pool_of`] holds the code for that.
+pub type PoolFinder = fn(&JsHost) -> Option<Box<dyn Pool>>;
+
+pub fn pool_of(host: &JsHost) -> Option<Box<dyn Pool>> {
+    Some(Box::new(host.js_pool()?))
+}
+
 pub struct BrowserHost {
     pub js: JsHost,
     pub compiler: Option<Compiler>,
+    pub pool: Option<Box<dyn Pool>>,
     pub paper_keys: PaperKeys,
 }
 
-fn wait_for(promise: Promise) -> Task<'static, ()> {
+pub fn wait_for(promise: Promise) -> Task<'static, ()> {
     Box::pin(async { drop(JsFuture::from(promise).await) })
 }
 
@@ -131,6 +143,10 @@ impl Host for BrowserHost {
 
     fn files(&self, checkpoint: &str) -> Option<Box<dyn Files>> {
         Some(Box::new(BrowserFiles(self.js.js_files(checkpoint)?)))
+    }
+
+    fn pool(&self) -> Option<&dyn Pool> {
+        self.pool.as_deref()
     }
 
     fn compile(&self, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {

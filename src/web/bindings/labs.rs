@@ -1,7 +1,7 @@
 //! A module's labs, and the sessions that run them.
 
 use crate::error::Thrown;
-use crate::host::{BrowserHost, Compiler};
+use crate::host::{BrowserHost, Compiler, PoolFinder, pool_of};
 use crate::papers::PaperKeys;
 use crate::report::pack;
 use crate::{JsHost, Result, json};
@@ -20,16 +20,18 @@ pub struct Labs {
     catalogue: Catalogue,
     devices: Arc<dyn DeviceProvider>,
     compiler: Option<Compiler>,
+    find_pool: PoolFinder,
     paper_keys: PaperKeys,
 }
 
 impl Labs {
     pub fn new(catalogue: Catalogue, devices: Arc<dyn DeviceProvider>) -> Self {
-        Self { catalogue, devices, compiler: None, paper_keys: PaperKeys::NONE }
+        Self { catalogue, devices, compiler: None, find_pool: |_| None, paper_keys: PaperKeys::NONE }
     }
 
+    /// Papers have seeds and baselines, which a pool shares.
     pub fn with_papers(self) -> Self {
-        Self { paper_keys: PaperKeys::ALL, ..self }
+        Self { find_pool: pool_of, paper_keys: PaperKeys::ALL, ..self }
     }
 
     pub fn with_compiler(self, compiler: Compiler) -> Self {
@@ -52,7 +54,12 @@ impl Labs {
 
     pub fn session(&self) -> Session {
         let inner = talweg_lab::Session::new(self.catalogue, Arc::clone(&self.devices));
-        Session { inner: Rc::new(inner), compiler: self.compiler, paper_keys: self.paper_keys }
+        Session {
+            inner: Rc::new(inner),
+            compiler: self.compiler,
+            find_pool: self.find_pool,
+            paper_keys: self.paper_keys,
+        }
     }
 }
 
@@ -60,6 +67,7 @@ impl Labs {
 pub struct Session {
     inner: Rc<talweg_lab::Session>,
     compiler: Option<Compiler>,
+    find_pool: PoolFinder,
     paper_keys: PaperKeys,
 }
 
@@ -68,7 +76,8 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "Promise<PackedReport>")]
     pub fn run(&self, spec: String, host: JsHost) -> Promise {
         let session = Rc::clone(&self.inner);
-        let host = BrowserHost { js: host, compiler: self.compiler, paper_keys: self.paper_keys };
+        let pool = (self.find_pool)(&host);
+        let host = BrowserHost { js: host, compiler: self.compiler, pool, paper_keys: self.paper_keys };
         let run = async move { pack(&session.run(&json::parse(&spec)?, &host).await?, host.paper_keys) };
         future_to_promise(async { run.await.map_err(|error| Thrown::from(error).into()) })
     }

@@ -6,6 +6,7 @@ mod host;
 pub mod json;
 mod labs;
 mod papers;
+mod pool;
 mod report;
 
 pub use error::Result;

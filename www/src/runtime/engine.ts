@@ -3,15 +3,17 @@
 import type { Host, Labs, PackedReport, Session } from "#wasm/race";
 import { gpuObstacle } from "./gpu.js";
 import type { Kernels, Tile } from "./kernels.js";
+import type { Pools } from "./pools.js";
 import { Runs } from "./runs.js";
 
-/** What every module has, and what the full one adds. */
+/** What every module has, and what some add in their workers. */
 export interface ModuleApi {
   default(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
   /** Only the modules with a GPU backend take the reason why there is no GPU. */
   labs(obstacle?: string): Labs;
   encodeLink(spec: string): string;
   Kernels?: typeof Kernels;
+  Pools?: typeof Pools;
 }
 
 /** What a run needs besides its spec. */
@@ -19,6 +21,8 @@ export interface Supplies {
   threads?: number | undefined;
   /** By the name of their checkpoint. */
   files?: Map<string, File[] | undefined> | undefined;
+  /** For a run that helps another worker's. */
+  leader?: MessagePort;
 }
 
 export type Request =
@@ -50,12 +54,14 @@ const PROGRESS_PERIOD = 15;
 export class Engine {
   readonly #reply: (reply: Reply) => void;
   readonly #kernels: Kernels | undefined;
+  readonly #pools: Pools | undefined;
   readonly #labs: Promise<Labs>;
   readonly #sessions = new Map<number, { session: Promise<Session>; runs: Runs }>();
 
   /** `exports` are those of the module's instance. With `forHelpers`, this worker may start copies of itself. */
   constructor(api: ModuleApi, reply: (reply: Reply) => void, exports: unknown, forHelpers?: WebAssembly.Module) {
     this.#kernels = api.Kernels && new api.Kernels(exports, forHelpers);
+    this.#pools = forHelpers && api.Pools && new api.Pools(forHelpers);
     const hasGpuBackend = api.labs.length > 0;
     this.#labs = hasGpuBackend ? gpuObstacle().then(api.labs) : Promise.resolve(api.labs());
     this.#reply = reply;
@@ -64,7 +70,10 @@ export class Engine {
   handle(request: Request | Tile): void {
     if ("cells" in request) {
       this.#kernels?.help(request);
-    } else if (request.type === "run") {
+      return;
+    }
+    this.#pools?.handle(request);
+    if (request.type === "run") {
       void this.#run(request);
     } else if (request.type === "cancel") {
       for (const { runs } of this.#sessions.values()) runs.abandon(request.job);
@@ -76,7 +85,8 @@ export class Engine {
     }
   }
 
-  async #run({ job, session: id, spec, previews, threads, files }: Request & { type: "run" }): Promise<void> {
+  async #run(request: Request & { type: "run" }): Promise<void> {
+    const { job, session: id, spec, previews, threads, files } = request;
     const open = this.#sessions.get(id) ?? { session: this.#labs.then((labs) => labs.session()), runs: new Runs() };
     this.#sessions.set(id, open);
     const { session, runs } = open;
@@ -109,6 +119,7 @@ export class Engine {
       preview: (report) => this.#reply({ type: "preview", job: client(), report }),
       files: (checkpoint) => files?.get(checkpoint),
       compile: (...parts) => this.#kernels?.compile(...parts, threads),
+      pool: this.#pools?.open(request),
     };
     try {
       this.#reply({ type: "done", job, report: await (await session).run(spec, host) });
@@ -116,5 +127,6 @@ export class Engine {
       this.#reply({ type: "failed", job, error });
     }
     runs.finish(run);
+    this.#pools?.finish(job);
   }
 }

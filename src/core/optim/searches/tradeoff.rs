@@ -11,6 +11,7 @@ use crate::optim::{Algorithm, Constructor, Method, RateUnit, read_number};
 use crate::random::{Distribution, draw};
 use crate::scalar::{distance, dot, max_abs, norm, plus_scaled, zeros};
 use crate::spec::{Number, Param, Range, Reader};
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 pub const RADIUS: Number =
@@ -51,7 +52,7 @@ fn read(reader: &mut Reader) -> Result<Algorithm> {
     }))
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Constants {
     pub epsilon: f64,
     pub radius: f64,
@@ -103,7 +104,7 @@ pub fn estimate_bounds(oracle: &mut dyn FullOracle, bounds: &[[f64; 2]], pairs: 
     [l1, l2.clamp(1e-3 * l1, 1e20)]
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Anchor {
     pub x: Vec<f64>,
     pub metric: Spectrum,

@@ -18,11 +18,12 @@ pub use polygon::{Point, Polygon, Region};
 pub use problem::{CoverProblem, RadiusOracle};
 pub use solid::{Point3, Solid, TUBE_RADIUS};
 
+use serde::{Deserialize, Serialize};
 use talweg_core::scalar::squared_distance;
 
 pub(super) const MAX_BALLS: usize = 500;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Cover {
     pub centres: Vec<f64>,
     pub radius: f64,
@@ -32,7 +33,7 @@ pub(super) struct Cover {
 pub(super) type OnProgress<'a> = &'a dyn Fn(f64, Option<&Cover>);
 
 /// The best cover that a method has found, and how that improved.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SearchHistory {
     pub best: Cover,
     /// The work so far, in evaluations of the radius.

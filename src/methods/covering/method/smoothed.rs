@@ -1,6 +1,7 @@
 //! The paper's method, as reconstructed: zeroth-order descent on the radius averaged over a shrinking ball.
 
 use super::{Body, Cloud, Cover, CoverProblem, OnProgress, Point3, RadiusOracle, SearchHistory, Solid};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job};
@@ -43,7 +44,7 @@ pub fn estimate_gradient(radius: Radius, centres: &[f64], delta: f64, directions
     g
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(in crate::covering) struct Snapshot {
     pub step: usize,
     pub cover: Cover,
@@ -60,6 +61,7 @@ fn snapshot(step: usize, centres: &[f64], radius: f64) -> Snapshot {
     Snapshot { step, cover: Cover { centres: centres.to_vec(), radius } }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(in crate::covering) struct Restarts {
     pub history: SearchHistory,
     pub traces: Vec<Trace>,

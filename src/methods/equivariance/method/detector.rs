@@ -3,7 +3,7 @@
 use super::{Action, Group};
 use pathfinding::kuhn_munkres::kuhn_munkres_min;
 use pathfinding::matrix::Matrix;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::scalar::{distance, norm};
 use ts_rs::TS;
 
@@ -11,7 +11,7 @@ use ts_rs::TS;
 const TOLERANCE: f64 = 1e-3;
 
 /// How a detected action compares with the imposed one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub enum ActionVerdict {
     #[serde(rename = "same")]
     Same,

@@ -156,11 +156,9 @@ impl BallExperiment {
         for entry in METHODS {
             trajectories.push(runner.run(entry.id, self.stage(entry.method, self.seeds[0])).await?);
         }
-        let mut rhf_losses = Vec::new();
-        for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let stage = FinalLossStage(self.stage(Method::Rhf, seed));
-            rhf_losses.push(*runner.run(&format!("rhf {repeat}"), stage).await?);
-        }
+        let named_stage = |(repeat, &seed)| (format!("rhf {repeat}"), FinalLossStage(self.stage(Method::Rhf, seed)));
+        let rhf_losses = runner.run_all(self.seeds.iter().enumerate().map(named_stage).collect()).await?;
+        let rhf_losses: Vec<f64> = rhf_losses.iter().map(|loss| **loss).collect();
         let losses = trajectories.iter().flat_map(|trajectory| &trajectory.losses);
         let floor = map.floor(losses.chain(&rhf_losses).copied());
 

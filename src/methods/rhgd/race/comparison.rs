@@ -82,12 +82,13 @@ impl Race {
     ) -> Result<RaceRuns> {
         let alpha_hat = method.alpha_share.map(|share| misjudgement * instance.alpha * share);
         let mut runs = RaceRuns::new(method.id, method.title, method.swatch.colour, method);
+        let mut stages = Vec::new();
         for (repeat, &seed) in method.seeds(seeds).iter().enumerate() {
             let stage =
                 RunStage { problem: &instance.problem, optimizer: method.id, alpha_hat, budget: self.budget, seed };
-            let run = runner.run(&format!("{name} {} {repeat}", method.title), stage).await?;
-            runs.trials.push(run.shared());
+            stages.push((format!("{name} {} {repeat}", method.title), stage));
         }
+        runs.trials = runner.run_all(stages).await?.iter().map(Staged::shared).collect();
         Ok(runs)
     }
 

@@ -1,7 +1,7 @@
 //! The methods of the race, and one run: the iterations that it takes to get below the target and stay there.
 
 use super::problem::ConvexProblem;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::optim::{DIVERGENCE_FACTOR, Driver, Optimizer, StepInput};
@@ -49,7 +49,7 @@ impl Method {
 
 pub type RaceRuns = MethodRuns<Method, RunResult>;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct RunResult {
     /// The first iteration below the target.
     pub first_crossing: Option<usize>,

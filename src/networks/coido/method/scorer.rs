@@ -2,7 +2,7 @@
 
 use super::Balance;
 use super::clusters::unit;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -55,7 +55,7 @@ pub struct Scorer {
     pub sees_features: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scoring {
     /// Low for the rows to keep.
     pub scores: Vec<f64>,

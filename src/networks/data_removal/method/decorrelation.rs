@@ -1,6 +1,7 @@
 //! Weights for the rows, under which random Fourier features of different columns do not covary.
 
 use burn::tensor::Tensor;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::f64::consts::{SQRT_2, TAU};
 use talweg_core::error::Result;
@@ -22,6 +23,7 @@ pub struct Dependence {
     columns: usize,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Decorrelation {
     /// With a mean of 1.
     pub weights: Vec<f64>,

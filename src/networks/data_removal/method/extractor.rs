@@ -1,5 +1,6 @@
 //! The frozen network whose hidden layer a head reads.
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -9,6 +10,7 @@ use talweg_perceptron::{Activation, Initial, Network, Pass};
 
 const STEPS: usize = 300;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Extractor {
     network: Network,
     weights: Vec<f64>,

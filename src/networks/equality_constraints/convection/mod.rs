@@ -5,7 +5,7 @@ mod report;
 use super::method::{Convection, Form, TrainingHistory};
 use super::solver::{Defaults, FormDefaults, PrimalConfig, SolverConfig};
 use super::{FIXED_COLOUR, WEIGHTS, claims};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::f64::consts::TAU;
 use talweg_core::error::{Error, Result};
@@ -44,6 +44,7 @@ pub(super) struct ConvectionLab {
     seeds: Vec<u64>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Trial {
     /// Without its `thetas`, which would fill the cache.
     history: TrainingHistory,

@@ -5,7 +5,7 @@ mod report;
 use super::method::{Criterion, Fairness, Form, Rates, TrainingHistory};
 use super::solver::{Defaults, FORM_KEYS, FormDefaults, PrimalConfig, SolverConfig};
 use super::{FIXED_COLOUR, WEIGHTS, claims};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
@@ -46,6 +46,7 @@ pub(super) struct FairnessLab {
     seeds: Vec<u64>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Trial {
     history: TrainingHistory,
     /// On the training rows, at each record.

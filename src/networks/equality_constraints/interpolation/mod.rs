@@ -5,7 +5,7 @@ mod report;
 use super::method::{Form, Interpolation, TrainingHistory};
 use super::solver::{Defaults, FormDefaults, PrimalConfig, SolverConfig};
 use super::{FIXED_COLOUR, WEIGHTS, claims};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
@@ -44,6 +44,7 @@ pub(super) struct InterpolationLab {
     seeds: Vec<u64>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Trial {
     /// Without its `thetas`, which would fill the cache.
     history: TrainingHistory,

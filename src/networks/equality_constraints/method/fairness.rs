@@ -1,7 +1,7 @@
 //! Logistic regression whose groups must get the same rate of positive decisions.
 
 use super::{Constrained, Factors};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::{Error, Result};
 use talweg_core::input::Dataset;
 use talweg_core::logistic::sigmoid;
@@ -31,7 +31,7 @@ pub struct Fairness {
 }
 
 /// A model's accuracy and its groups' rates of positive decisions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rates {
     pub accuracy: f64,
     /// For each constraint: its rows' mean soft decision, and its value.

@@ -8,7 +8,7 @@ pub use convection::Convection;
 pub use fairness::{Criterion, Fairness, Rates};
 pub use interpolation::Interpolation;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -46,7 +46,7 @@ pub enum Form {
     Weighted(Vec<f64>),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TrainingHistory {
     /// The steps from one record to the next.
     pub stride: f64,

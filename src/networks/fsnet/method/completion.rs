@@ -2,6 +2,7 @@
 
 use super::{Answer, Program};
 use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
 use talweg_core::random::Stream;
 use talweg_core::scalar::arg_max;
 use talweg_core::vectors::{add_scaled, inner};
@@ -10,6 +11,7 @@ const CANDIDATE_BLOCKS: usize = 200;
 const MOMENTUM: f64 = 0.5;
 
 /// y = Mu + Ex, for the free coordinates u.
+#[derive(Serialize, Deserialize)]
 pub struct Completion {
     m_columns: Vec<Vec<f64>>,
     e_columns: Vec<Vec<f64>>,

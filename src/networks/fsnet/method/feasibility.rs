@@ -2,7 +2,7 @@
 
 use super::Program;
 use super::lbfgs::{MEMORY, Pair, PairGradient, TwoLoop};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use talweg_core::scalar::plus_scaled;
 use talweg_core::vectors::{add_scaled, inner};
@@ -11,7 +11,7 @@ const ARMIJO_FACTOR: f64 = 1e-4;
 /// The line search halves at most ten times.
 const MIN_STEP_LENGTH: f64 = 1.0 / 1024.0;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FeasibilitySolver {
     /// It stops once φ is below this.
     pub tolerance: f64,

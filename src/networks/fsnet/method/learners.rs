@@ -1,7 +1,7 @@
 //! Networks that learn to solve a program from its parameter, without solved examples.
 
 use super::{Answer, Completion, Corrections, FeasibilitySolver, LIMIT, Program};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
@@ -55,6 +55,7 @@ impl TrainingConfig {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Model {
     network: Network,
     weights: Vec<f64>,
@@ -63,6 +64,7 @@ pub struct Model {
 }
 
 /// A learner, prepared for one program.
+#[derive(Serialize, Deserialize)]
 enum TrainingObjective {
     Fsnet { rho: f64, depth: usize, solver: FeasibilitySolver },
     Penalty { weight: f64 },

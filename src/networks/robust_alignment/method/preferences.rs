@@ -4,7 +4,7 @@ use super::BATCH;
 use crate::policy::{
     Episode, LENGTH, Policy, Sequence, SequenceTask, TOKENS, corrupt, matching_tokens, training_prompts, untrained,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::logistic::sigmoid;
@@ -35,7 +35,7 @@ pub fn calibration([c_w, c_l]: [f64; 2]) -> f64 {
     c_w + c_l
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Pair {
     chosen: Episode,
     rejected: Episode,

@@ -171,7 +171,8 @@ impl LandscapeExperiment {
             |gamma: &f64| self.optimizer(json!({"lr": gamma * UNREACHABLE_THRESHOLD, "rho": UNREACHABLE_THRESHOLD}));
         let candidates = gammas.iter().map(optimizer).collect::<Result<Vec<_>>>()?;
         let trial = |optimizer, seed| self.extremes_stage(optimizer, seed);
-        let tuning = runner.tune("steepest", &candidates, &[TUNING_SEED], trial, |run| run.worst_at_end).await?;
+        let tuning =
+            runner.tune("steepest", &candidates, &[TUNING_SEED], trial, |run| run.worst_at_end, &|| ()).await?;
 
         let gamma = format_significant(gammas[tuning.best], 3);
         Ok(Method {
@@ -190,12 +191,10 @@ impl LandscapeExperiment {
         let recording = runner.run(method.title, stage).await?;
 
         // Not `compare`, whose previews would replace the figures under a dragged handle with empty ones.
-        let mut final_losses = Vec::new();
-        for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let name = format!("{} {repeat}", method.title);
-            let extremes = runner.run(&name, self.extremes_stage(optimizer, seed)).await?;
-            final_losses.push(extremes.worst_at_end);
-        }
+        let named_stage =
+            |(repeat, &seed)| (format!("{} {repeat}", method.title), self.extremes_stage(optimizer, seed));
+        let extremes = runner.run_all(self.seeds.iter().enumerate().map(named_stage).collect()).await?;
+        let final_losses = extremes.iter().map(|extremes| extremes.worst_at_end).collect();
         Ok(MethodResults { method, recording, final_losses })
     }
 

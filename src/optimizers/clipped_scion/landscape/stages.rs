@@ -1,6 +1,6 @@
 //! The stages of clipping on a landscape.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::optim::{Optimizer, OptimizerRun, Problem, Trace};
 use talweg_lab::{Runner, Stage};
@@ -8,6 +8,7 @@ use talweg_lab::{Runner, Stage};
 const STEPS_PER_CHECKPOINT: usize = 64;
 
 /// Both are infinite if the run failed.
+#[derive(Serialize, Deserialize)]
 pub(super) struct LossExtremes {
     pub lowest: f64,
     /// The worst loss of the last tenth of the steps. A run that oscillates may end low by luck.

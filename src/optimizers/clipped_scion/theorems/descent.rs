@@ -4,7 +4,7 @@
 use super::problem::{ScionRun, SmoothProblem, Smoothness, StepConfig};
 use crate::clipped_scion::result::{ScionDescent, ScionDescentMethod, ScionResult};
 use crate::clipped_scion::{CLIPPED_COLOUR, STEEPEST_DESCENT_COLOUR, UNCLIPPED_COLOUR, UNREACHABLE_THRESHOLD};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
@@ -35,6 +35,7 @@ pub struct DescentExperiment {
 
 type Runs = MethodRuns<(&'static str, StepConfig), DescentTrial>;
 
+#[derive(Serialize, Deserialize)]
 struct DescentTrial {
     /// From the start on. The last is infinite if the run diverged.
     losses: Vec<f64>,
@@ -240,10 +241,12 @@ impl DescentExperiment {
         runner.expect_runs(methods.len() * self.seeds.len());
         // Not `compare`, whose previews would empty the figures while a slider moves.
         for runs in &mut methods {
+            let mut stages = Vec::new();
             for (repeat, &seed) in self.seeds.iter().enumerate() {
                 let stage = DescentStage { problem, config: runs.method.1, gamma, rho, steps, seed };
-                runs.trials.push(runner.run(&format!("descent, {} {repeat}", runs.id), stage).await?.shared());
+                stages.push((format!("descent, {} {repeat}", runs.id), stage));
             }
+            runs.trials = runner.run_all(stages).await?.iter().map(|trial| trial.shared()).collect();
         }
 
         let mut report = runner.report();
