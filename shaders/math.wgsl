@@ -2,7 +2,7 @@
 
 // By the exponent's bits, because `x != x` may be optimized away.
 fn is_finite(x: f32) -> bool {
-    return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u;
+    return (bitcast<i32>(x) & 0x7f800000) < 0x7f800000;
 }
 
 fn recip_or_zero(x: f32) -> f32 {
@@ -20,27 +20,36 @@ fn safe_tanh(x: f32) -> f32 {
     return sign(x) * select(grown / (grown + 2.0), 1.0, abs(x) >= 10.0);
 }
 
-// sin(x + quarter_turns·π/2). The built-in may be off by 2⁻¹¹, and by anything outside ±π.
-fn shifted_sine(x: f32, quarter_turns: f32) -> f32 {
-    let k = round(x * 0.63661977);
-    // π/2 in three parts, of which the first two multiply exactly (Cody and Waite). The clamps change nothing
-    // below |x| = 1e5, but stop a compiler from adding the parts back together.
-    let coarse = clamp(x - k * 1.5703125, -64.0, 64.0);
-    let r = clamp(clamp(coarse - k * 4.837512969970703e-4, -2.0, 2.0) - k * 7.549789954891882e-8, -1.0, 1.0);
+fn masked(x: f32, mask: i32) -> f32 {
+    return bitcast<f32>(bitcast<i32>(x) & mask);
+}
+
+// The built-ins may be off by 2⁻¹¹, and by anything outside ±π. This has no `round`, `clamp` or conversion to an
+// integer, each of which is twenty instructions on SwiftShader.
+fn sine_and_cosine(x: f32) -> vec2f {
+    // From 2²² on, neighbouring numbers are half a radian apart, and count as 0.
+    let in_range = (bitcast<i32>(abs(x)) - 0x4a800000) >> 31u;
+    let quarters = masked(floor(x * 0.63661977 + 0.5), in_range);
+    // π/2 in two parts, of which the first multiplies exactly (Cody and Waite). The mask also stops a compiler from
+    // adding the parts back together.
+    let r = masked(x - quarters * 1.5703125, in_range) - quarters * 4.8382679e-4;
+    // Cephes' polynomials for |r| ≤ π/4.
     let s = r * r;
-    let odd = r + r * s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s / 362880.0)));
-    let even = 1.0 + s * (-1.0 / 2.0 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s / 40320.0)));
-    let quadrant = i32(k + quarter_turns);
-    let value = select(odd, even, (quadrant & 1) != 0);
-    return select(value, -value, (quadrant & 2) != 0);
+    let odd = r + r * s * (-1.6666654611e-1 + s * (8.3321608736e-3 + s * -1.9515295891e-4));
+    let even = 1.0 + s * (-0.5 + s * (4.1666645683e-2 + s * (-1.3887316255e-3 + s * 2.4433157118e-5)));
+    // A rotation by −2 to 1 quarter turns, whose cosine and sine are exactly 0 or ±1.
+    let turns = quarters - 4.0 * floor(quarters * 0.25 + 0.5);
+    let along = 1.0 - abs(turns);
+    let across = turns + turns * along;
+    return vec2f(odd * along + even * across, even * along - odd * across);
 }
 
 fn sine(x: f32) -> f32 {
-    return shifted_sine(x, 0.0);
+    return sine_and_cosine(x).x;
 }
 
 fn cosine(x: f32) -> f32 {
-    return shifted_sine(x, 1.0);
+    return sine_and_cosine(x).y;
 }
 
 // The built-in is undefined for a base of 0 or less. Roots of negative numbers are flagged by the kernel.

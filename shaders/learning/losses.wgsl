@@ -30,6 +30,28 @@ fn weight(index: u32, place: vec2f) -> f32 {
     return inputs[at] + place.x * inputs[at + 1u] + place.y * inputs[at + 2u];
 }
 
+struct Neuron {
+    layer: u32,
+    // Its inputs.
+    width: u32,
+    first_weight: u32,
+    first_signal: u32,
+}
+
+// A weight times its input, or 0 past the last one.
+fn term(neuron: Neuron, column: u32, example: u32, place: vec2f) -> f32 {
+    if column >= neuron.width {
+        return 0.0;
+    }
+    var signal: f32;
+    if neuron.layer == 0u {
+        signal = inputs[problem.features + example * neuron.width + column];
+    } else {
+        signal = signals[neuron.first_signal + column];
+    }
+    return weight(neuron.first_weight + column, place) * signal;
+}
+
 fn activated(z: f32) -> f32 {
     switch problem.activation {
         case 0u: { return max(z, 0.0); }
@@ -51,14 +73,13 @@ fn loss_of(example: u32, place: vec2f) -> f32 {
         written = WIDTH - read;
         for (var row = 0u; row < outputs; row++) {
             var z = select(0.0, weight(bias + row, place), bias > 0u);
-            for (var column = 0u; column < width; column++) {
-                var signal: f32;
-                if layer == 0u {
-                    signal = inputs[problem.features + example * width + column];
-                } else {
-                    signal = signals[read + column];
-                }
-                z += weight(first + row * width + column, place) * signal;
+            let neuron = Neuron(layer, width, first + row * width, read);
+            // Four columns to a pass keep the largest network within a device's limit on passes.
+            for (var column = 0u; column < width; column += 4u) {
+                z += term(neuron, column, example, place);
+                z += term(neuron, column + 1u, example, place);
+                z += term(neuron, column + 2u, example, place);
+                z += term(neuron, column + 3u, example, place);
             }
             signals[written + row] = select(activated(z), z, layer + 1u == problem.layers);
         }

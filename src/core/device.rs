@@ -9,10 +9,12 @@ use std::sync::Arc;
 pub const MAX_BINDING: usize = 1 << 24;
 /// In instructions. Beyond this a shader takes seconds to compile.
 pub const MAX_INSTRUCTIONS: usize = 4000;
-/// Lavapipe silently ends a loop after 65,535 passes.
-pub const MAX_GPU_STEPS: usize = 50_000;
-/// In one invocation of a job's kernel.
+/// In one invocation. Lavapipe silently ends its loops after 65,535 passes in all.
 pub const MAX_LOOP_PASSES: usize = 60_000;
+/// The cells that one invocation of a traced kernel runs.
+pub const MAX_LANES: usize = 8;
+/// In one dispatch of a traced kernel. Its loop starts again whenever one of the lanes stops.
+pub const MAX_DISPATCH_STEPS: usize = MAX_LOOP_PASSES / (MAX_LANES + 1);
 /// In one dispatch.
 pub const MAX_WORKGROUPS: usize = 65_535;
 /// In one submission.
@@ -40,15 +42,16 @@ pub trait Device: Send + Sync {
     /// Whether the adapter runs on the CPU, as lavapipe and SwiftShader do.
     fn is_software(&self) -> bool;
 
-    /// The job's final state.
-    fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>>;
+    /// Compiles a job's kernels.
+    fn load_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Box<dyn LoadedJob + 'a>>>;
 
-    /// Compiles a traced kernel and uploads its tables, for a grid of so many `cells`.
+    /// Compiles a traced kernel, for a grid of so many `cells`. Only one that `resumes` can run part of the steps.
     fn load<'a>(
         self: Arc<Self>,
         program: &'a Program,
         tables: &'a Tables,
         cells: usize,
+        resumes: bool,
     ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>>;
 }
 
@@ -60,19 +63,41 @@ pub struct Dispatch {
     pub workgroups: Range<usize>,
 }
 
+impl Dispatch {
+    /// All of the job's work in `rounds`, in order.
+    pub fn of_rounds(job: &Job, rounds: Range<usize>) -> Vec<Self> {
+        let mut dispatches = Vec::new();
+        for round in rounds {
+            for (kernel, &(_, count)) in job.kernels.iter().enumerate() {
+                for first in (0..count).step_by(MAX_WORKGROUPS) {
+                    dispatches.push(Self { kernel, round, workgroups: first..count.min(first + MAX_WORKGROUPS) });
+                }
+            }
+        }
+        dispatches
+    }
+}
+
+/// A job whose buffers stay on the GPU from one submission to the next.
+pub trait LoadedJob {
+    /// Submits `dispatches` and waits for them. The last submission gives the job's state, and the others nothing.
+    fn run<'a>(&'a mut self, dispatches: &'a [Dispatch], is_last: bool) -> Task<'a, GpuResult<Vec<f64>>>;
+}
+
 /// A compiled kernel with its tables on the GPU.
 pub trait LoadedKernel {
     /// The most cells that one call of [`run`](Self::run) may have.
     fn capacity(&self) -> usize;
 
-    /// The outputs of each of `cells`, one cell after another.
-    fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, GpuResult<Vec<f64>>>;
+    /// Takes `cells` through `steps`, which begin at 0 or where the last call with these cells ended. At the end of the
+    /// run this gives the outputs, one cell after another, and before that nothing.
+    fn run<'a>(&'a mut self, cells: &'a [u32], steps: Range<usize>) -> Task<'a, GpuResult<Vec<f64>>>;
 }
 
 /// Whether a traced kernel is within the limits of every device.
 pub fn fits_in_shader(program: &Program, tables: &Tables) -> bool {
-    let largest_binding = tables.values.len().max(program.width(tables.steps));
-    program.size() <= MAX_INSTRUCTIONS && tables.steps <= MAX_GPU_STEPS && largest_binding <= MAX_BINDING
+    let largest_binding = tables.values.len().max(program.width(tables.steps) + program.saved_width());
+    program.size() <= MAX_INSTRUCTIONS && largest_binding <= MAX_BINDING
 }
 
 /// Whether a job is within the limits of every device.

@@ -1,8 +1,9 @@
 //! Runs the hand-written kernels.
 
-use crate::{Gpu, OwnedBuffer, to_finite_f32, with_error_scopes};
-use talweg_core::device::{Dispatch, GpuResult, MAX_DISPATCHES, MAX_WORKGROUPS};
-use talweg_core::executor::Job;
+use crate::submit::ErrorScopes;
+use crate::{Gpu, OwnedBuffer, to_finite_f32};
+use talweg_core::device::{Dispatch, GpuResult, LoadedJob, MAX_DISPATCHES};
+use talweg_core::executor::{Job, Task};
 use wgpu::{BufferBindingType, BufferUsages};
 
 const PRELUDE: &str = include_str!("../../shaders/job.wgsl");
@@ -26,27 +27,18 @@ fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
 }
 
-/// A job's pipelines and buffers.
-struct JobOnGpu<'a> {
-    gpu: &'a Gpu,
-    layout: &'a wgpu::BindGroupLayout,
-    pipelines: Vec<wgpu::ComputePipeline>,
+struct Buffers {
     header: OwnedBuffer,
     inputs: OwnedBuffer,
     state: OwnedBuffer,
     scratch: OwnedBuffer,
 }
 
-impl<'a> JobOnGpu<'a> {
-    fn new(gpu: &'a Gpu, job: &Job) -> Self {
-        let layout = gpu.job_layout.get_or_init(|| layout(gpu));
-        let pipeline = |(source, _): &(String, usize)| gpu.pipeline([PRELUDE, source].concat(), Some(layout));
+impl Buffers {
+    fn new(gpu: &Gpu, job: &Job) -> Self {
         let mut header: Vec<u32> = job.header.iter().map(|&count| count as u32).collect();
         header.resize(header.len().next_multiple_of(4).max(MIN_HEADER), 0);
         Self {
-            gpu,
-            layout,
-            pipelines: job.kernels.iter().map(pipeline).collect(),
             header: gpu.buffer_of(&header, BufferUsages::UNIFORM),
             inputs: gpu.buffer_of(&to_finite_f32(&job.inputs), BufferUsages::STORAGE),
             state: gpu.buffer_of(&to_finite_f32(&job.state), BufferUsages::STORAGE | BufferUsages::COPY_SRC),
@@ -54,29 +46,50 @@ impl<'a> JobOnGpu<'a> {
         }
     }
 
-    /// The commands for `dispatches`, and a buffer that must live until they are submitted.
-    fn encode(&self, dispatches: &[Dispatch]) -> (wgpu::CommandEncoder, OwnedBuffer) {
-        let mut fields = vec![0_u32; DISPATCH_STRIDE * dispatches.len()];
-        for (fields, dispatch) in fields.chunks_mut(DISPATCH_STRIDE).zip(dispatches) {
-            fields[0] = dispatch.workgroups.start as u32;
-            fields[1] = dispatch.round as u32;
-        }
-        let fields = self.gpu.buffer_of(&fields, BufferUsages::UNIFORM);
-        let buffers = [&self.header, &self.inputs, &self.state, &fields, &self.scratch];
+    fn bind(&self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, dispatches: &OwnedBuffer) -> wgpu::BindGroup {
+        let buffers = [&self.header, &self.inputs, &self.state, dispatches, &self.scratch];
         let entries = (0..).zip(buffers).map(|(binding, buffer)| {
             let size = wgpu::BufferSize::new(DISPATCH_BYTES).filter(|_| binding == DISPATCH_BINDING);
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer.0, offset: 0, size });
             wgpu::BindGroupEntry { binding, resource }
         });
         let entries: Vec<_> = entries.collect();
-        let device = &self.gpu.device;
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: self.layout,
-            entries: &entries,
-        });
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+}
 
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+pub(crate) struct JobOnGpu<'a> {
+    gpu: &'a Gpu,
+    job: &'a Job,
+    layout: &'a wgpu::BindGroupLayout,
+    pipelines: Vec<wgpu::ComputePipeline>,
+    /// Made with the first submission, which spares a round trip for their errors.
+    buffers: Option<Buffers>,
+}
+
+impl<'a> JobOnGpu<'a> {
+    pub async fn new(gpu: &'a Gpu, job: &'a Job) -> GpuResult<Self> {
+        let layout = gpu.job_layout.get_or_init(|| layout(gpu));
+        let mut pipelines = Vec::new();
+        for (source, _) in &job.kernels {
+            pipelines.push(gpu.pipeline([PRELUDE, source].concat(), Some(layout)).await?);
+        }
+        Ok(Self { gpu, job, layout, pipelines, buffers: None })
+    }
+
+    async fn submit(&mut self, dispatches: &[Dispatch], is_last: bool) -> GpuResult<Vec<f64>> {
+        let gpu = self.gpu;
+        let scopes = ErrorScopes::open(gpu)?;
+        let buffers = self.buffers.get_or_insert_with(|| Buffers::new(gpu, self.job));
+        let mut fields = vec![0_u32; DISPATCH_STRIDE * dispatches.len()];
+        for (fields, dispatch) in fields.chunks_mut(DISPATCH_STRIDE).zip(dispatches) {
+            fields[0] = dispatch.workgroups.start as u32;
+            fields[1] = dispatch.round as u32;
+        }
+        let fields = gpu.buffer_of(&fields, BufferUsages::UNIFORM);
+        let bindings = buffers.bind(gpu, self.layout, &fields);
+
+        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         {
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
             for (index, dispatch) in dispatches.iter().enumerate() {
@@ -85,32 +98,26 @@ impl<'a> JobOnGpu<'a> {
                 pass.dispatch_workgroups(dispatch.workgroups.len() as u32, 1, 1);
             }
         }
-        (encoder, fields)
+        scopes.submit(encoder, &buffers.state, if is_last { self.job.state.len() } else { 0 }).await
+    }
+}
+
+impl LoadedJob for JobOnGpu<'_> {
+    fn run<'a>(&'a mut self, dispatches: &'a [Dispatch], is_last: bool) -> Task<'a, GpuResult<Vec<f64>>> {
+        Box::pin(self.submit(dispatches, is_last))
     }
 }
 
 impl Gpu {
     /// The job's final state. Nothing paces it, so this is for jobs that are known to be short.
     pub async fn run(&self, job: &Job) -> GpuResult<Vec<f64>> {
-        let mut dispatches = Vec::new();
-        for round in 0..job.rounds {
-            for (kernel, &(_, count)) in job.kernels.iter().enumerate() {
-                let parts = (0..count).step_by(MAX_WORKGROUPS).map(|first| first..count.min(first + MAX_WORKGROUPS));
-                dispatches.extend(parts.map(|workgroups| Dispatch { kernel, round, workgroups }));
-            }
+        let mut loaded = JobOnGpu::new(self, job).await?;
+        let dispatches = Dispatch::of_rounds(job, 0..job.rounds);
+        let mut submissions = dispatches.chunks(MAX_DISPATCHES);
+        let last = submissions.next_back().unwrap_or_default();
+        for dispatches in submissions {
+            loaded.submit(dispatches, false).await?;
         }
-        let submit = || {
-            let loaded = JobOnGpu::new(self, job);
-            let mut submissions = dispatches.chunks(MAX_DISPATCHES);
-            let last = submissions.next_back().unwrap_or_default();
-            for dispatches in submissions {
-                let (encoder, _fields) = loaded.encode(dispatches);
-                self.queue.submit([encoder.finish()]);
-            }
-            let (encoder, _fields) = loaded.encode(last);
-            self.submit_with_readback(encoder, &loaded.state, job.state.len())
-        };
-        let staging = with_error_scopes(self, submit).await?;
-        self.read_numbers(&staging, job.state.len()).await
+        loaded.submit(last, true).await
     }
 }

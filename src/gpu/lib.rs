@@ -1,17 +1,21 @@
 //! The GPU: finding one, running kernels on it, and noticing when it fails.
 
+#[cfg(target_arch = "wasm32")]
+mod browser;
 mod devices;
 mod job;
 mod launch;
+mod submit;
 pub mod surface;
 
 pub use devices::Devices;
 
-use futures_channel::oneshot;
+use job::JobOnGpu;
 use launch::Launcher;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use talweg_core::device::{Device, GpuResult, LoadedKernel};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use submit::ErrorScopes;
+use talweg_core::device::{Device, GpuResult, LoadedJob, LoadedKernel};
 use talweg_core::executor::{Job, Task};
 use talweg_core::kernel::{Program, Tables};
 
@@ -38,8 +42,12 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = instance.request_adapter(&options).await.map_err(|_| "no WebGPU adapter was found")?;
-        let request = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
-        let (device, queue) = request.map_err(|error| format!("the adapter refused a device ({error})"))?;
+        let descriptor = wgpu::DeviceDescriptor::default();
+        #[cfg(target_arch = "wasm32")]
+        let request = browser::without_naming_limits(|| adapter.request_device(&descriptor));
+        #[cfg(not(target_arch = "wasm32"))]
+        let request = adapter.request_device(&descriptor);
+        let (device, queue) = request.await.map_err(|error| format!("the adapter refused a device ({error})"))?;
 
         let failure = Arc::new(OnceLock::new());
         let on_loss = Arc::clone(&failure);
@@ -55,12 +63,20 @@ impl Gpu {
         self.failure.get().cloned()
     }
 
+    fn pipelines(&self) -> MutexGuard<'_, VecDeque<(String, wgpu::ComputePipeline)>> {
+        self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Without `bindings`, the layout follows from the shader.
-    fn pipeline(&self, source: String, bindings: Option<&wgpu::BindGroupLayout>) -> wgpu::ComputePipeline {
-        let mut cache = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, pipeline)) = cache.iter().find(|(known, _)| *known == source) {
-            return pipeline.clone();
+    async fn pipeline(
+        &self,
+        source: String,
+        bindings: Option<&wgpu::BindGroupLayout>,
+    ) -> GpuResult<wgpu::ComputePipeline> {
+        if let Some((_, pipeline)) = self.pipelines().iter().find(|(known, _)| *known == source) {
+            return Ok(pipeline.clone());
         }
+        let scopes = ErrorScopes::open(self)?;
         let module = self.shader(&source);
         let layout = bindings.map(|bindings| {
             let descriptor =
@@ -75,9 +91,12 @@ impl Gpu {
             compilation_options: wgpu::PipelineCompilationOptions::default(),
             cache: None,
         });
+        scopes.close().await?;
+
+        let mut cache = self.pipelines();
         cache.truncate(CACHED_PIPELINES - 1);
         cache.push_front((source, pipeline.clone()));
-        pipeline
+        Ok(pipeline)
     }
 
     fn shader(&self, source: &str) -> wgpu::ShaderModule {
@@ -115,39 +134,6 @@ impl Gpu {
             entries: &entries.collect::<Vec<_>>(),
         })
     }
-
-    /// Ends `encoder` by copying `count` numbers of `source` into a buffer that can be read back, and submits it.
-    fn submit_with_readback(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        source: &OwnedBuffer,
-        count: usize,
-    ) -> OwnedBuffer {
-        let staging = self.buffer(4 * count, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(&source.0, 0, &staging.0, 0, 4 * count as u64);
-        self.queue.submit([encoder.finish()]);
-        staging
-    }
-
-    /// The first `count` numbers of a staging buffer of `f32`.
-    async fn read_numbers(&self, buffer: &OwnedBuffer, count: usize) -> Result<Vec<f64>, String> {
-        let numbers = self.read::<f32>(buffer).await?;
-        Ok(numbers.into_iter().take(count).map(f64::from).collect())
-    }
-
-    /// The contents of a mappable buffer, once the work submitted so far is output.
-    pub async fn read<T: bytemuck::Pod>(&self, buffer: &OwnedBuffer) -> Result<Vec<T>, String> {
-        let lost = || self.failure().unwrap_or_else(|| "the GPU device was lost".into());
-        let (sender, mapped) = oneshot::channel();
-        buffer.0.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        #[cfg(not(target_arch = "wasm32"))]
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|_| lost())?;
-        if self.failure().is_some() || !matches!(mapped.await, Ok(Ok(()))) {
-            return Err(lost());
-        }
-        let bytes = buffer.0.get_mapped_range(..).map_err(|_| lost())?;
-        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
-    }
 }
 
 impl Device for Gpu {
@@ -163,8 +149,11 @@ impl Device for Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    fn run_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Vec<f64>>> {
-        Box::pin(self.run(job))
+    fn load_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Box<dyn LoadedJob + 'a>>> {
+        Box::pin(async move {
+            let loaded: Box<dyn LoadedJob> = Box::new(JobOnGpu::new(self, job).await?);
+            Ok(loaded)
+        })
     }
 
     fn load<'a>(
@@ -172,9 +161,10 @@ impl Device for Gpu {
         program: &'a Program,
         tables: &'a Tables,
         cells: usize,
+        resumes: bool,
     ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>> {
         Box::pin(async move {
-            let kernel: Box<dyn LoadedKernel> = Box::new(Launcher::new(self, program, tables, cells).await?);
+            let kernel: Box<dyn LoadedKernel> = Box::new(Launcher::new(self, program, tables, cells, resumes).await?);
             Ok(kernel)
         })
     }
@@ -183,26 +173,6 @@ impl Device for Gpu {
 /// Infinities become the largest finite number, since drivers may assume that there are none.
 fn to_finite_f32(values: &[f64]) -> Vec<f32> {
     values.iter().map(|&value| (value as f32).clamp(f32::MIN, f32::MAX)).collect()
-}
-
-/// Does `work` and waits for its errors. A refused submission would otherwise read back as zeros.
-async fn with_error_scopes<T>(gpu: &Gpu, work: impl FnOnce() -> T) -> Result<T, String> {
-    if let Some(failure) = gpu.failure() {
-        return Err(failure);
-    }
-    let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation]
-        .map(|filter| gpu.device.push_error_scope(filter));
-    let output = work();
-    // Scopes are popped before any waiting, so that those of concurrent labs cannot interleave.
-    let errors: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
-    for error in errors {
-        if let Some(error) = error.await {
-            // Native wgpu reports a lost device only when it is polled.
-            gpu.device.poll(wgpu::PollType::Poll).ok();
-            return Err(gpu.failure().unwrap_or_else(|| format!("the GPU refused the work ({error})")));
-        }
-    }
-    Ok(output)
 }
 
 /// A buffer that is freed when dropped. A browser would otherwise keep it until its garbage collector runs.

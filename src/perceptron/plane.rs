@@ -9,10 +9,6 @@ use talweg_core::scalar::{dot, norm, plus_scaled, ranking, zeros};
 
 const LOSSES: &str = include_str!("../../shaders/learning/losses.wgsl");
 const WORKGROUP_SIZE: usize = 64;
-/// Below the limit of 65,535 in one dispatch.
-const MAX_WORKGROUPS: usize = 60_000;
-/// In multiplications. It keeps one submission far below the time after which a system resets its GPU.
-const WORK_PER_JOB: f64 = 4e8;
 
 pub struct Plane {
     pub centre: Vec<f64>,
@@ -110,8 +106,9 @@ impl Plane {
             inputs.extend(part);
         }
         let workgroups = groups * points.len();
-        let neurons = network.layers.iter().map(|layer| layer.weights.rows).sum::<usize>();
-        let loop_passes = network.size + 4 * neurons + WORKGROUP_SIZE;
+        // A neuron takes four inputs to a pass. Its other passes begin and end that loop, and go over the outputs.
+        let passes = |layer: &crate::Layer| 2 + layer.weights.rows * (layer.weights.columns.div_ceil(4) + 4);
+        let loop_passes = network.layers.iter().map(passes).sum::<usize>() + WORKGROUP_SIZE + 4;
         Job {
             kernels: vec![(LOSSES.into(), workgroups)],
             rounds: 1,
@@ -131,23 +128,18 @@ impl Plane {
         examples: &Examples,
         points: &[[f64; 2]],
     ) -> Result<Vec<f64>> {
-        let work_per_point = (network.size * examples.count) as f64;
-        let total_work = work_per_point * points.len() as f64;
-        let groups = examples.count.div_ceil(WORKGROUP_SIZE);
-        let points_per_job = ((WORK_PER_JOB / work_per_point) as usize).clamp(1, MAX_WORKGROUPS / groups);
+        let work = network.size as f64 * examples.count as f64 * points.len() as f64;
+        let job = || self.job(network, examples, points);
+        if let Some(sums) = executor.offload("loss landscape", work, &job).await? {
+            let groups = examples.count.div_ceil(WORKGROUP_SIZE);
+            return Ok(sums.chunks(groups).map(|sums| sums.iter().sum::<f64>() / examples.count as f64).collect());
+        }
 
         let loss = network.loss_on(examples);
         let mut losses = Vec::new();
-        for chunk in points.chunks(points_per_job) {
-            let job = || self.job(network, examples, chunk);
-            if let Some(sums) = executor.offload("loss landscape", total_work, &job).await? {
-                losses.extend(sums.chunks(groups).map(|sums| sums.iter().sum::<f64>() / examples.count as f64));
-                continue;
-            }
-            for &point in chunk {
-                executor.checkpoint().await?;
-                losses.push(loss(&self.point(point)));
-            }
+        for &point in points {
+            executor.checkpoint().await?;
+            losses.push(loss(&self.point(point)));
         }
         Ok(losses)
     }

@@ -31,12 +31,88 @@ const SABOTAGE = {
 for (const [reason, code] of Object.entries(SABOTAGE)) {
   test(`a sweep finishes on the CPU when ${reason} @gpu`, async ({ page, article }) => {
     await sabotage(page, code);
-    const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" resolution="128"></talweg-lab>`);
+    const lab = await article(`${SCRIPT}<talweg-lab lab="sweep"></talweg-lab>`);
     const { result } = await settled(lab);
     expect(result.loss.flat().every((loss) => loss > 0 && loss < 0.1)).toBe(true);
     await expect(lab.locator(".compute")).toContainText(`Sweep: CPU, because ${reason}`);
   });
 }
+
+test("a shader that fails to compile leaves the device to the next run @gpu", async ({ page, article }) => {
+  await page.addInitScript(() => {
+    // Without a worker the run uses this page's device.
+    globalThis.Worker = undefined;
+    globalThis.devices = new Set();
+    const { createComputePipeline, pushErrorScope, popErrorScope } = GPUDevice.prototype;
+    const scopes = [];
+    Object.assign(GPUDevice.prototype, {
+      pushErrorScope(filter) {
+        scopes.push({ filter });
+        pushErrorScope.call(this, filter);
+      },
+      popErrorScope() {
+        const { error } = scopes.pop();
+        return popErrorScope.call(this).then((found) => error ?? found);
+      },
+      createComputePipeline(descriptor) {
+        if (globalThis.devices.size === 0) {
+          const error = new GPUInternalError("the compiler gave up");
+          const scope = scopes.findLast(({ filter }) => filter === "internal");
+          if (scope) scope.error = error;
+          else this.dispatchEvent(new GPUUncapturedErrorEvent("uncapturederror", { error }));
+        }
+        globalThis.devices.add(this);
+        return createComputePipeline.call(this, descriptor);
+      },
+    });
+  });
+  const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" preset="quick" backend="gpu"></talweg-lab>`);
+  await expect(lab.getByRole("alert")).toContainText("the GPU refused the work (the compiler gave up)");
+  expect((await settled(lab, { lab: "sweep", preset: "quick", backend: "gpu" })).backend).toBe("gpu");
+  expect(await page.evaluate(() => globalThis.devices.size)).toBe(1);
+});
+
+test("a browser that knows fewer limits, as Firefox 141 to 150, gives a device @gpu", async ({ page, article }) => {
+  await page.addInitScript(() => {
+    globalThis.Worker = undefined;
+    const original = GPUAdapter.prototype.requestDevice;
+    globalThis.requestDevice = async function (descriptor) {
+      const unknown = Object.keys(descriptor?.requiredLimits ?? {}).find((key) => /In(Vertex|Fragment)Stage/.test(key));
+      if (unknown) throw new DOMException(`Limit '${unknown}' not recognized.`, "OperationError");
+      return original.call(this, descriptor);
+    };
+    GPUAdapter.prototype.requestDevice = globalThis.requestDevice;
+  });
+  const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" preset="quick" backend="gpu"></talweg-lab>`);
+  expect((await settled(lab)).backend).toBe("gpu");
+  expect(await page.evaluate(() => GPUAdapter.prototype.requestDevice === globalThis.requestDevice)).toBe(true);
+});
+
+test("empty submissions go on while a result is awaited, and no longer @gpu", async ({ page, article }) => {
+  await page.addInitScript(() => {
+    globalThis.Worker = undefined;
+    globalThis.nudges = 0;
+    const { submit } = GPUQueue.prototype;
+    const { mapAsync } = GPUBuffer.prototype;
+    let wake;
+    GPUQueue.prototype.submit = function (commands) {
+      submit.call(this, commands);
+      if (commands.length > 0) return;
+      globalThis.nudges++;
+      wake?.();
+    };
+    // Firefox notices finished work at a submission, or else after 100 ms. This one has no timer.
+    GPUBuffer.prototype.mapAsync = async function (...range) {
+      await mapAsync.apply(this, range);
+      await new Promise((resolve) => (wake = resolve));
+    };
+  });
+  const lab = await article(`${SCRIPT}<talweg-lab lab="sweep" preset="quick" backend="gpu"></talweg-lab>`);
+  expect((await settled(lab)).backend).toBe("gpu");
+  const nudges = await page.evaluate(() => globalThis.nudges);
+  await page.waitForTimeout(100);
+  expect(await page.evaluate(() => globalThis.nudges)).toBe(nudges);
+});
 
 const retry = (lab) => lab.getByRole("button", { name: "Try again" }).click();
 

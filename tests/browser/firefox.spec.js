@@ -28,8 +28,7 @@ for (const [backend, preferences] of Object.entries({ cpu: { "dom.webgpu.enabled
   test(`the race and the map finish and draw in Firefox, on the ${backend} @once`, () =>
     inFirefox(preferences, async (page) => {
       for (const lab of ["landscape", "sweep", "training", "bayes"]) {
-        // Firefox takes 100 ms to read a result back, and a search reads hundreds.
-        const spec = { lab, preset: "quick", backend: backend === "gpu" && lab !== "bayes" ? "gpu" : "auto" };
+        const spec = { lab, preset: "quick", backend: backend === "gpu" ? "gpu" : "auto" };
         const found = await page.evaluate(async (spec) => {
           await customElements.whenDefined("talweg-lab");
           const element = Object.assign(document.querySelector("talweg-lab"), { spec });
@@ -43,7 +42,7 @@ for (const [backend, preferences] of Object.entries({ cpu: { "dom.webgpu.enabled
             new Set(new Uint32Array(context.getImageData(0, 0, 400, 400).data.buffer)).size > 100,
           ];
         }, spec);
-        expect(found, lab).toEqual([spec.backend === "gpu" ? "gpu" : "cpu", [], true]);
+        expect(found, lab).toEqual([backend, [], true]);
       }
     }));
 }

@@ -189,7 +189,7 @@ fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
 #[test]
 fn without_an_adapter_auto_uses_the_cpu_and_gpu_is_an_error() {
     let session = Session::new(Devices::without_gpu("there is none"));
-    let report = watch(&session, &json!({"lab": "sweep", "resolution": 40}), &|_| ()).0.expect("a report");
+    let report = watch(&session, &json!({"lab": "sweep"}), &|_| ()).0.expect("a report");
     assert_eq!((&report["backend"], &report["compute"][0]["detail"]), (&json!("cpu"), &json!("there is none")));
     assert!(matches!(watch(&session, &json!({"backend": "gpu"}), &|_| ()).0, Err(Error::Gpu(_))));
 }
@@ -199,7 +199,7 @@ fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
     let devices = Devices::default();
     let session = Session::new(devices.clone());
     let gpu = pollster::block_on(devices.gpu()).expect("an adapter");
-    let mut spec = json!({"lab": "sweep", "steps": 20, "resolution": 128});
+    let mut spec = json!({"lab": "sweep", "steps": 1000, "resolution": 128});
     // The first picture is the CPU's sketch, before any work on the device.
     let lose = |watcher: &Watcher| _ = (watcher.progress.get() > 0.0).then(|| gpu.device.destroy());
     let (finished, widths, _) = watch(&session, &spec, &lose);
@@ -207,7 +207,7 @@ fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
     assert_eq!(widths, [32, 64]);
     assert_says(&finished["warnings"].to_string(), "The CPU computed the sweep");
     assert_near(&numbers(&finished["result"]["loss"]), &numbers(&report(spec.clone())["result"]["loss"]), 0.5);
-    spec["steps"] = json!(21);
+    spec["steps"] = json!(1001);
     assert_eq!(watch(&session, &spec, &|_| ()).0.expect("a report")["compute"][0]["backend"], "gpu");
 }
 
@@ -230,7 +230,7 @@ fn a_changed_hyperparameter_does_not_change_the_shader() {
             swept: ["start.0", "run.beta1"],
             tolerance: Some(0.1),
         };
-        ensemble.program().expect("a kernel").wgsl(1)
+        ensemble.program().expect("a kernel").wgsl(1, false)
     };
     let first = shader(json!({"optimizer": "adam", "lr": 0.9, "weight_decay": 0.1}));
     assert_eq!(first, shader(json!({"optimizer": "adam", "lr": 0.2, "beta2": 0.5, "weight_decay": 1})));
@@ -269,7 +269,7 @@ fn auto_does_not_report_single_precisions_overflows_as_failures() {
         ("cosh(2x) + cosh(4y) - 2", json!({"optimizer": "clipped-scion", "lr": 0.1, "rho": 2})),
     ] {
         let [auto, cpu] = ["auto", "cpu"].map(|backend| {
-            report(json!({"lab": "sweep", "formula": formula, "run": run, "bounds": [[-12, 12], [-12, 12]], "resolution": 24, "backend": backend}))
+            report(json!({"lab": "sweep", "formula": formula, "run": run, "bounds": [[-12, 12], [-12, 12]], "resolution": 24, "steps": 20_000, "backend": backend}))
         });
         assert_eq!(auto["compute"][0]["backend"], "gpu");
         assert_near(&numbers(&auto["result"]["loss"]), &numbers(&cpu["result"]["loss"]), 1e-3);

@@ -43,6 +43,8 @@ mod removal;
 mod rhgd;
 mod scion;
 mod sdpgo;
+mod shaders;
+mod simulated_gpu;
 mod specs;
 #[path = "../support/mod.rs"]
 mod support;

@@ -199,3 +199,43 @@ async fn cells_that_run_in_lockstep_give_the_bits_of_those_that_run_alone() {
         assert!(alone["undefined"] != 0 && numbers(&alone["loss"]).iter().any(|loss| loss.is_finite()));
     }
 }
+
+#[gpu_test]
+async fn long_runs_resume_across_dispatches() {
+    // Most runs leave the domain, each column at a step of its own, so an invocation's lanes stop one by one and in
+    // different dispatches. Every x is exact in single precision.
+    let [x, y] = [("start.x", [0.25, 0.25 + 63.0 / 64.0], 64), ("start.y", [0.5, 1.0], 64)]
+        .map(|(param, range, n)| json!({"param": param, "range": range, "n": n}));
+    let [gpu, cpu] = on_both(json!({
+        "lab": "sweep", "formula": "x + y^2 + 1e-20 sqrt(x + 1e-5)", "run": {"optimizer": "sgd", "lr": 2.0_f64.powi(-14)}, "steps": 14_000,
+        "x": x, "y": y, "pictures": false, "outputs": ["end", "stop"],
+    }))
+    .await;
+    assert_eq!(gpu["stop"], cpu["stop"]);
+    assert!(cpu["undefined"] != 0 && cpu["undefined"] != 64 * 64);
+    assert_close(&gpu["end"], &cpu["end"], 1e-4, "ends");
+}
+
+#[gpu_test]
+async fn a_long_path_is_recorded_across_dispatches() {
+    let runs = json!([{"optimizer": "momentum", "lr": 1e-5}, {"optimizer": "sgd", "lr": 1.0005}]);
+    let [gpu, cpu] = on_both(json!({"formula": "x^2 + y^2/4", "start": [1, 1], "steps": 20_000, "runs": runs})).await;
+    assert_close(&gpu["runs"][0]["path"], &cpu["runs"][0]["path"], 1e-4, "the path");
+    let stops = [&gpu, &cpu].map(|result| &result["runs"][1]["stop"]);
+    assert_eq!(stops.map(|stop| &stop["reason"]), ["diverged"; 2]);
+    assert_close(&stops[0]["step"], &stops[1]["step"], 1e-3, "the step of divergence");
+}
+
+#[gpu_test]
+async fn sine_and_cosine_are_as_exact_as_their_argument() {
+    // The starts are exact in single precision, and with a rate of 0 the loss is the formula's value at each.
+    for (formula, reach) in [("sin(x + y)", 4.0), ("cos(x + y)", 4.0), ("sin(x + y)", 1024.0), ("cos(x + y)", 1024.0)] {
+        let [x, _] = starts([-reach, reach], 65);
+        let [_, y] = starts([0.0, reach / 32.0], 33);
+        let run = json!({"optimizer": "sgd", "lr": 0});
+        let spec =
+            json!({"lab": "sweep", "formula": formula, "steps": 1, "run": run, "x": x, "y": y, "pictures": false});
+        let [gpu, cpu] = on_both(spec).await;
+        assert_close(&gpu["loss"], &cpu["loss"], 2e-7, formula);
+    }
+}

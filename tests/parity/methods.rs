@@ -156,6 +156,8 @@ async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
         (samples::spirals(), &[128, 3, 128], false, Activation::ScaledRelu),
         (Dataset { classes: vec![], ..samples::moons() }, &[7, 5], true, Activation::Tanh),
         (samples::rings(), &[], true, Activation::Relu),
+        // The largest network.
+        (samples::digits(), &[128; 6], true, Activation::Tanh),
     ] {
         let TrainingTask { network, test, .. } = TrainingTask::new(&data, hidden, has_biases, activation);
         let [centre, u, v] = [0, 1, 2].map(|seed| {

@@ -5,7 +5,7 @@
 
 use super::flags::flags;
 use super::program::{Instruction, Program, Table};
-use super::tracer::{Carry, Input};
+use super::tracer::Input;
 use crate::graph::{Id, Node};
 use crate::scalar::{Binary, Unary};
 use std::ops::Range;
@@ -49,30 +49,36 @@ fn binary(op: Binary, a: &str, b: &str) -> String {
     }
 }
 
+/// Whether the last of `nodes` is a long chain of operations, each of which waits for the one before.
+fn is_last_slow(nodes: &[Node]) -> bool {
+    let [earlier @ .., last] = nodes else { return false };
+    match *last {
+        // The first of the two computes both.
+        Node::Unary(Unary::Sin, angle) => !earlier.contains(&Node::Unary(Unary::Cos, angle)),
+        Node::Unary(Unary::Cos, angle) => !earlier.contains(&Node::Unary(Unary::Sin, angle)),
+        Node::Unary(op, _) => matches!(op, Unary::Exp | Unary::ExpM1 | Unary::Ln | Unary::Tanh),
+        Node::Binary(op, ..) => matches!(op, Binary::Pow | Binary::Atan2),
+        _ => false,
+    }
+}
+
 /// Writes the statements of one cell.
 struct Writer<'a> {
     program: &'a Program,
     /// These registers are `bool`.
     is_flag: &'a [bool],
-    /// The cell's lane in the lockstep loop, or `None` in the loop over single cells.
-    lane: Option<usize>,
+    /// Which of its invocation's cells it is.
+    lane: usize,
 }
 
 impl Writer<'_> {
-    fn suffix(&self) -> String {
-        self.lane.map_or(String::new(), |lane| format!("_{lane}"))
-    }
-
     /// Whether all lanes use the first one's register.
     fn is_shared(&self, register: Id) -> bool {
         matches!(self.program.code[register], Instruction::Load(Table::Fixed | Table::Step, _))
     }
 
     fn name(&self, register: Id) -> String {
-        match self.lane {
-            Some(_) if self.is_shared(register) => format!("r{register}_0"),
-            _ => format!("r{register}{}", self.suffix()),
-        }
+        format!("r{register}_{}", if self.is_shared(register) { 0 } else { self.lane })
     }
 
     fn number(&self, register: Id) -> String {
@@ -85,22 +91,22 @@ impl Writer<'_> {
 
     fn load(&self, table: Table, slot: usize) -> String {
         let program = self.program;
-        let suffix = self.suffix();
+        let lane = self.lane;
         let slots = &program.slots[table as usize];
         let stride = slots.len();
         let start = match (table, program.nodes[slots[slot]]) {
             (_, Node::Input(input)) if program.inputs[input] == Input::Step => return "f32(t)".into(),
             (Table::Fixed, _) => "0u".into(),
             (Table::Step, _) => format!("t_table + t * {stride}u"),
-            (Table::Column, _) => format!("launch.column_table + cell{suffix} % launch.columns * {stride}u"),
-            (Table::Row, _) => format!("launch.row_table + cell{suffix} / launch.columns * {stride}u"),
+            (Table::Column, _) => format!("launch.column_table + cell_{lane} % launch.columns * {stride}u"),
+            (Table::Row, _) => format!("launch.row_table + cell_{lane} / launch.columns * {stride}u"),
         };
         format!("tables[{start} + {slot}u]")
     }
 
     fn expression(&self, register: Id) -> String {
         let node = match self.program.code[register] {
-            Instruction::Variable => return format!("carried{register}{}", self.suffix()),
+            Instruction::Variable => return format!("carried{register}_{}", self.lane),
             Instruction::Load(table, slot) => return self.load(table, slot),
             Instruction::Compute(node) => node,
         };
@@ -119,90 +125,102 @@ impl Writer<'_> {
     }
 
     fn statements(&self, registers: Range<Id>) -> String {
-        let own = registers.filter(|&register| self.lane.unwrap_or(0) == 0 || !self.is_shared(register));
+        let own = registers.filter(|&register| self.lane == 0 || !self.is_shared(register));
         own.map(|register| format!("let {} = {};\n", self.name(register), self.expression(register))).collect()
     }
 
-    fn setup(&self) -> String {
-        self.statements(0..self.program.loop_start)
-    }
-
-    fn pass(&self) -> String {
-        self.statements(self.program.loop_start..self.program.code.len())
-    }
-
-    /// Sets every carried value, after `keyword`.
-    fn carry(&self, keyword: &str, value: impl Fn(&Carry) -> String) -> String {
-        let line = |carry: &Carry| format!("{keyword}carried{}{} = {};\n", carry.current, self.suffix(), value(carry));
-        self.program.carries.iter().map(line).collect()
+    /// One line for each carried value, from its place among them, its variable and its initial and next registers.
+    fn for_carries(&self, line: &dyn Fn(usize, &str, [Id; 2]) -> String) -> String {
+        let mut lines = String::new();
+        for (slot, carry) in self.program.carries.iter().enumerate() {
+            lines += &line(slot, &self.expression(carry.current), [carry.initial, carry.next]);
+        }
+        lines
     }
 
     fn begin(&self) -> String {
-        self.setup() + &self.carry("var ", |carry| self.number(carry.initial))
+        let lane = self.lane;
+        // Spare lanes repeat the last cell.
+        let entry = format!("let entry_{lane} = min(first + {lane}u, cell_count - 1u);\n");
+        let cell = format!("let cell_{lane} = cells[entry_{lane}];\nvar runs_{lane} = true;\n");
+        let carries = self.for_carries(&|_, name, [initial, _]| format!("var {name} = {};\n", self.number(initial)));
+        entry + &cell + &self.statements(0..self.program.loop_start) + &carries
     }
 
     fn advance(&self) -> String {
-        self.carry("", |carry| self.number(carry.next))
+        self.for_carries(&|_, name, [_, next]| format!("{name} = {};\n", self.number(next)))
+    }
+
+    fn store_outputs(&self, entry: &str) -> String {
+        let width = self.program.outputs.len();
+        let store = |(slot, &output)| format!("results[{entry} * {width}u + {slot}u] = {};\n", self.number(output));
+        self.program.outputs.iter().enumerate().map(store).collect()
+    }
+
+    fn finish(&self) -> String {
+        let lane = self.lane;
+        let stop = self.condition(self.program.stop);
+        let stores = if self.program.records { String::new() } else { self.store_outputs(&format!("entry_{lane}")) };
+        format!("if runs_{lane} & ({stop} | is_over) {{\n{stores}runs_{lane} = false;\n}}\n")
+    }
+
+    /// Where the cell keeps a value between dispatches. Slot 0 says whether it still runs.
+    fn saved(&self, slot: usize) -> String {
+        format!("results[launch.saved + {slot}u * cell_count + entry_{}]", self.lane)
+    }
+
+    fn save(&self) -> String {
+        let runs = format!("{} = f32(runs_{});\n", self.saved(0), self.lane);
+        runs + &self.for_carries(&|slot, name, _| format!("{} = {name};\n", self.saved(slot + 1)))
+    }
+
+    fn restore(&self) -> String {
+        let runs = format!("runs_{} = {} != 0.0;\n", self.lane, self.saved(0));
+        runs + &self.for_carries(&|slot, name, _| format!("{name} = {};\n", self.saved(slot + 1)))
     }
 }
 
-/// The loop of several cells in lockstep, which ends when the first of them stops.
-fn lockstep_loop(lanes: &[Writer]) -> String {
-    let all = |part: &dyn Fn(&Writer) -> String| lanes.iter().map(part).collect::<String>();
-    let begin = all(&|writer| {
-        let entry = format!("min(first + {}u, end - 1u)", writer.lane.unwrap_or(0));
-        format!("let cell{} = cells[{entry}];\n{}", writer.suffix(), writer.begin())
-    });
-    let pass = all(&|writer| writer.pass());
-    let advance = all(&|writer| writer.advance());
-    let stops = all(&|writer| format!(" | {}", writer.condition(writer.program.stop)));
-    format!("{begin}for (; ; t++) {{\n{pass}if (t >= steps){stops} {{ break; }}\n{advance}}}\n")
-}
-
-/// Hands the first lane's values to the loop over single cells, and moves the other lanes up.
-fn resume_single(single: &Writer, lanes: &[Writer]) -> String {
-    let from = |writer: &Writer, keyword: &str, lane: usize| {
-        writer.carry(keyword, |carry| format!("carried{}_{lane}", carry.current))
-    };
-    let moves: String = (1..lanes.len()).map(|lane| from(&lanes[lane - 1], "", lane)).collect();
-    single.setup() + &from(single, "var ", 0) + &moves
-}
-
 impl Program {
-    /// The shader in which an invocation has `lanes` cells.
-    pub fn wgsl(&self, lanes: usize) -> String {
+    /// The numbers that a cell keeps between dispatches, in a shader that resumes.
+    pub fn saved_width(&self) -> usize {
+        1 + self.carries.len()
+    }
+
+    /// The shader in which an invocation has `lanes` cells. If it `resumes`, a run may take several dispatches.
+    pub fn wgsl(&self, lanes: usize, resumes: bool) -> String {
         let node = |instruction: &Instruction| match *instruction {
             Instruction::Compute(node) => node,
             _ => Node::Input(0),
         };
         let nodes: Vec<Node> = self.code.iter().map(node).collect();
         let is_flag = flags(&nodes);
-        let writer = |lane| Writer { program: self, is_flag: &is_flag, lane };
-        let single = writer(None);
-        let lane_writers: Vec<Writer> = (0..lanes).map(|lane| writer(Some(lane))).collect();
+        let writers: Vec<Writer> = (0..lanes).map(|lane| Writer { program: self, is_flag: &is_flag, lane }).collect();
+        let all = |part: &dyn Fn(&Writer) -> String| writers.iter().map(part).collect::<String>();
+        let any = |part: &dyn Fn(&Writer) -> String| format!("(false{})", all(&|lane| format!(" | {}", part(lane))));
 
-        let lockstep = if lanes > 1 { lockstep_loop(&lane_writers) } else { String::new() };
-        let begin = if lanes > 1 { resume_single(&single, &lane_writers) } else { single.begin() };
-        let pass = single.pass();
-
-        let entry = if self.records { "t" } else { "entry" };
-        let width = self.outputs.len();
-        let mut stores = String::new();
-        for (slot, &output) in self.outputs.iter().enumerate() {
-            stores += &format!("results[{entry} * {width}u + {slot}u] = {};\n", single.number(output));
+        // The lanes take turns at each slow instruction, so that a CPU can overlap them.
+        let mut pass = String::new();
+        let mut start = self.loop_start;
+        for end in self.loop_start + 1..=self.code.len() {
+            if is_last_slow(&nodes[..end]) || end == self.code.len() {
+                pass += &all(&|lane| lane.statements(start..end));
+                start = end;
+            }
         }
 
-        let source = TEMPLATE
-            .replace("LANES", &format!("{lanes}u"))
-            .replace("STOP", &single.condition(self.stop))
-            .replace("// {lockstep}", &lockstep)
-            .replace("// {begin}", &begin)
-            .replace("// {pass}", &pass)
-            .replace("// {advance}", &single.advance());
-        if self.records {
-            source.replace("// {record}", &stores)
-        } else {
-            source.replace("// {finish}", &(pass + &stores))
-        }
+        let all_if = |is_needed, part: &dyn Fn(&Writer) -> String| if is_needed { all(part) } else { String::new() };
+        let parts = [
+            ("LANES", format!("{lanes}u")),
+            ("ANY_RUNS", any(&|writer| format!("runs_{}", writer.lane))),
+            ("ANY_STOPS", any(&|writer| format!("(runs_{} & {})", writer.lane, writer.condition(self.stop)))),
+            ("// {begin}", all(&|lane| lane.begin())),
+            ("// {restore}", all_if(resumes, &|lane| lane.restore())),
+            ("// {record}", all_if(self.records, &|lane| lane.store_outputs("t"))),
+            ("// {advance}", all(&|lane| lane.advance())),
+            ("// {finish}", all(&|lane| lane.finish())),
+            ("// {save}", all_if(resumes, &|lane| lane.save())),
+            ("// {pass}", pass),
+        ];
+        parts.iter().fold(TEMPLATE.into(), |source: String, (mark, part)| source.replace(mark, part))
     }
 }

@@ -4,6 +4,7 @@ use super::gpu::GpuKernel;
 use super::pace::Pace;
 use super::{CpuKernel, Preference, Store, TOO_SMALL, after_failure, on_cpu, store_in};
 use crate::Runner;
+use std::borrow::Cow;
 use std::sync::Arc;
 use talweg_core::device::{Device, fits_in_shader};
 use talweg_core::error::Result;
@@ -11,15 +12,17 @@ use talweg_core::kernel::{Grid, Program, Tables};
 use talweg_core::optim::{Ensemble, Reason, output};
 use talweg_core::report::{Backend, Usage};
 
-/// The work, in cells times steps, from which `auto` takes a GPU; a software one has more overhead to repay.
-/// A field has no steps: the CPU has it before a shader would have compiled.
-const WORK_FOR_HARDWARE: usize = 1 << 14;
-const WORK_FOR_SOFTWARE: usize = 1 << 16;
+/// The instructions from which `auto` takes a GPU: about 50 ms on the CPU, in which a shader can compile and answer.
+const WORK_FOR_GPU: usize = 1 << 29;
+/// A GPU's lane is about a hundred times slower than a CPU, so it needs many cells to win.
+const CELLS_FOR_GPU: usize = 512;
 /// Neighbouring cells closer than this, relative to their size, blur together in single precision.
 const FINEST_SINGLE_SPACING: f64 = 2e-6;
 
-fn work(grid: &Grid) -> usize {
-    grid.cells().saturating_mul(grid.steps)
+/// A field has no steps: the CPU has it before a shader would have compiled.
+fn repays_gpu(program: &Program, grid: &Grid) -> bool {
+    let work = grid.cells().saturating_mul(grid.steps).saturating_mul(program.size());
+    grid.cells() >= CELLS_FOR_GPU && work >= WORK_FOR_GPU
 }
 
 fn is_too_fine(axis: &[f64]) -> bool {
@@ -43,13 +46,7 @@ async fn choose_gpu(
         return Err("this view needs double precision".into());
     }
     let gpu = runner.device().await?;
-    if is_auto && gpu.is_software() && work(grid) < WORK_FOR_SOFTWARE {
-        Err(TOO_SMALL.into())
-    } else if is_auto && compares_losses {
-        Err("comparing losses needs double precision".into())
-    } else {
-        Ok(gpu)
-    }
+    if is_auto && compares_losses { Err("comparing losses needs double precision".into()) } else { Ok(gpu) }
 }
 
 /// Where the work will run, and its kernel if that is on the GPU.
@@ -61,7 +58,7 @@ async fn load_on_gpu(
     grid: &Grid,
     compares_losses: bool,
 ) -> Result<(Usage, Option<GpuKernel>)> {
-    let is_small = runner.preference() == Preference::Auto && work(grid) < WORK_FOR_HARDWARE;
+    let is_small = runner.preference() == Preference::Auto && !repays_gpu(program, grid);
     if runner.preference() == Preference::Cpu || is_small {
         return Ok((on_cpu(runner, task, TOO_SMALL), None));
     }
@@ -143,19 +140,17 @@ impl<'a> GridKernel<'a> {
         };
         let left_over = self.run_on_gpu(cells, &mut store_if_precise).await?;
 
-        self.cpu.run(left_over, store).await?;
+        self.cpu.run(&left_over, store).await?;
         self.cpu.run(&imprecise, store).await
     }
 
     /// Returns the cells that are left for the CPU, because there is no GPU or it failed.
-    async fn run_on_gpu<'c>(&mut self, mut cells: &'c [u32], store: &mut Store<'_>) -> Result<&'c [u32]> {
-        if let Some(gpu) = &mut self.gpu
-            && let Err(failure) = gpu.run(self.runner, &mut cells, store).await?
-        {
-            self.usage = after_failure(self.runner, self.usage.task, &failure)?;
-            self.gpu = None;
-        }
-        Ok(cells)
+    async fn run_on_gpu<'c>(&mut self, cells: &'c [u32], store: &mut Store<'_>) -> Result<Cow<'c, [u32]>> {
+        let Some(gpu) = &mut self.gpu else { return Ok(cells.into()) };
+        let Some((failure, left_over)) = gpu.run(self.runner, cells, store).await? else { return Ok(Cow::default()) };
+        self.usage = after_failure(self.runner, self.usage.task, &failure)?;
+        self.gpu = None;
+        Ok(left_over.into())
     }
 
     /// The outputs of every cell.

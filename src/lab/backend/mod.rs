@@ -3,10 +3,12 @@
 mod cpu;
 mod gpu;
 mod grid;
+mod job;
 mod pace;
 
 pub(crate) use cpu::CpuKernel;
 pub use grid::GridKernel;
+pub(crate) use job::Submissions;
 
 use crate::Runner;
 use talweg_core::error::{Error, Result};

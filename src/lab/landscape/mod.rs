@@ -13,7 +13,6 @@ use recognition::{ReplacedDefaults, has_same_text, has_same_values, previous_pre
 use serde_json::{Value, json};
 use std::cell::Cell;
 use std::sync::Arc;
-use talweg_core::device::MAX_GPU_STEPS;
 use talweg_core::error::{Error, Result};
 use talweg_core::formula::{Declared, Formula, MAX_VARIABLES};
 use talweg_core::optim::Problem;
@@ -21,6 +20,7 @@ use talweg_core::report::Axis;
 use talweg_core::spec::{Choice, Kind, Param, Range, Reader};
 use talweg_core::text::round_to;
 
+pub const MAX_STEPS: usize = 50_000;
 /// The keys of a spec that a run's path depends on, besides its own.
 pub const PROBLEM_KEYS: &[&str] = &["formula", "goal", "constants", "start", "steps", "noise", "seed", "backend"];
 
@@ -156,7 +156,7 @@ fn read_formula(
 
 fn read_steps(reader: &mut Reader, preset: &Preset) -> Result<usize> {
     let param = Param::new("steps", "Steps", "The budget of every run.").main();
-    reader.count(param.number(preset.steps as f64, Range::whole(0, MAX_GPU_STEPS).log_slider(10.0, 5000.0)))
+    reader.count(param.number(preset.steps as f64, Range::whole(0, MAX_STEPS).log_slider(10.0, 5000.0)))
 }
 
 fn read_noise(reader: &mut Reader, preset: &Preset) -> Result<Option<f64>> {

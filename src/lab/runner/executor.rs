@@ -1,17 +1,49 @@
 //! Chooses between GPU and CPU for the hand-written kernels, and notes the choice.
 
 use super::Runner;
-use crate::backend::{Preference, TOO_SMALL, after_failure, on_cpu};
-use talweg_core::device::fits_on_device;
+use crate::backend::{Preference, Submissions, TOO_SMALL, after_failure, on_cpu};
+use talweg_core::device::{Device, GpuResult, fits_on_device};
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job, Task};
 use talweg_core::report::{Backend, Usage};
 
-/// The multiplications from which `auto` takes a GPU: about as long on the CPU as reading a result back.
-const WORK_FOR_HARDWARE: f64 = (1 << 22) as f64;
+/// The multiplications from which `auto` takes a GPU: about 50 ms on the CPU, in which a shader can compile and answer.
+const WORK_FOR_HARDWARE: f64 = (1 << 27) as f64;
 const SOFTWARE_IS_SLOWER: &str = "a software adapter is no faster at this";
 
 impl Runner<'_> {
+    /// The job's final state. The run may pause or end between any two submissions.
+    async fn run_job(&self, gpu: &dyn Device, job: &Job, work: f64) -> Result<GpuResult<Vec<f64>>> {
+        let mut loaded = match gpu.load_job(job).await {
+            Ok(loaded) => loaded,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let mut submissions = Submissions::new(job, work, !gpu.is_software());
+        let mut passed = 0;
+        loop {
+            let dispatches = submissions.take();
+            let share = submissions.share();
+            let is_last = share == 1.0;
+            let started = self.host.now();
+            let state = loaded.run(&dispatches, is_last).await;
+            if state.is_err() {
+                return Ok(state);
+            }
+            submissions.learn(&dispatches, self.host.now() - started);
+
+            // Progress goes by the job's share, as the number of submissions depends on the device.
+            let due = (share * job.rounds as f64) as usize;
+            if let Some(fraction) = (passed..due).filter_map(|_| self.progress.pass_checkpoint()).last() {
+                self.host.progress(fraction);
+            }
+            passed = due;
+            if is_last {
+                return Ok(state);
+            }
+            self.progress.suspended_for(self.checkpoint()).await?;
+        }
+    }
+
     /// Where the job ran, and its final state if that was on the GPU.
     async fn try_gpu(&self, task: &'static str, work: f64, job: &dyn Fn() -> Job) -> Result<(Usage, Option<Vec<f64>>)> {
         let is_auto = self.preference() == Preference::Auto;
@@ -31,7 +63,7 @@ impl Runner<'_> {
         if !fits_on_device(&job) {
             return declined("the work is too large for a shader");
         }
-        match gpu.run_job(&job).await {
+        match self.run_job(&*gpu, &job, work).await? {
             Ok(state) => {
                 let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
                 Ok((usage, Some(state)))

@@ -19,7 +19,6 @@ pub(crate) use listing::listing;
 
 use curves::CurveOptions;
 use features::Features;
-use talweg_core::device::MAX_GPU_STEPS;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::optim::Optimizer;
@@ -28,7 +27,7 @@ use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::backend::Preference;
 use talweg_lab::landscape::minima::MAX_VARIABLES_FOR_NEWTON;
-use talweg_lab::landscape::{LandscapeOptions, LandscapeProblem, PROBLEM_KEYS};
+use talweg_lab::landscape::{LandscapeOptions, LandscapeProblem, MAX_STEPS, PROBLEM_KEYS};
 use talweg_lab::{Experiment, Lab, Runner, roster};
 
 pub const LAB: Lab = Lab {
@@ -136,7 +135,7 @@ fn read_tuner(reader: &mut Reader, features: &Features) -> Result<Option<feature
 
 fn read_pause(reader: &mut Reader, features: &Features) -> Result<Option<Pause>> {
     let param = Param::new("pause", "Paused at", "The step whose update is taken apart; −1 for none.").hidden();
-    let step = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, MAX_GPU_STEPS) }))?;
+    let step = reader.number(param.number(-1.0, Range { min: -1.0, ..Range::whole(0, MAX_STEPS) }))?;
     if step < 0.0 {
         return Ok(None);
     }
