@@ -1,6 +1,6 @@
-// One invocation runs a whole equivariant descent from one start, and gives its final loss. With no steps, that is the
-// loss map. `Subspace::final_loss` in src/methods/equivariance/method/subspace.rs is the CPU version, and
-// `Subspace::job` lays out the inputs.
+// One invocation runs an equivariant descent from one start, some steps in each round, and gives its final loss. With no
+// steps, that is the loss map. `Subspace::final_loss` in src/methods/equivariance/method/subspace.rs is the CPU version,
+// and `Subspace::job` lays out the inputs.
 
 struct Problem {
     inputs: u32,
@@ -9,6 +9,7 @@ struct Problem {
     parameters: u32,
     blocks: u32,
     steps: u32,
+    steps_per_round: u32,
     start_count: u32,
     // Where in `inputs` these begin: V, each block's first neuron and size, and the starts.
     teacher: u32,
@@ -19,6 +20,8 @@ struct Problem {
 @group(0) @binding(0) var<uniform> problem: Problem;
 @group(0) @binding(1) var<storage, read> inputs: array<f32>;
 @group(0) @binding(2) var<storage, read_write> losses: array<f32>;
+// Each descent's parameters, from one round to the next.
+@group(0) @binding(4) var<storage, read_write> saved: array<f32>;
 
 const RATE = 0u;
 // The loss of a student that is zero.
@@ -42,11 +45,17 @@ fn parameter_of(neuron: u32, input: u32) -> u32 {
 fn row_of(neuron: u32) -> Row {
     var row = Row();
     for (var j = 0u; j < problem.inputs; j++) {
+        var weight: f32;
         if neuron < problem.neurons {
-            row[j / 4u][j % 4u] = p[parameter_of(neuron, j)];
+            weight = p[parameter_of(neuron, j)];
         } else {
-            row[j / 4u][j % 4u] = inputs[problem.teacher + (neuron - problem.neurons) * problem.inputs + j];
+            weight = inputs[problem.teacher + (neuron - problem.neurons) * problem.inputs + j];
         }
+        // By masks, because FXC cannot assign to a vector's component by an index that is not a constant.
+        let places = vec4u(0u, 1u, 2u, 3u);
+        row[0] = select(row[0], vec4f(weight), places == vec4u(j));
+        row[1] = select(row[1], vec4f(weight), places + 4u == vec4u(j));
+        row[2] = select(row[2], vec4f(weight), places + 8u == vec4u(j));
     }
     return row;
 }
@@ -56,14 +65,19 @@ fn size_of(row: Row) -> f32 {
 }
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if invocation.x >= problem.start_count {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let start = 64u * (dispatch.first_workgroup + group.x) + lane;
+    if start >= problem.start_count {
         return;
     }
+    let own = start * problem.parameters;
     for (var k = 0u; k < problem.parameters; k++) {
-        p[k] = inputs[problem.starts + invocation.x * problem.parameters + k];
+        p[k] = select(saved[own + k], inputs[problem.starts + own + k], dispatch.round == 0u);
     }
-    for (var t = 0u; t <= problem.steps; t++) {
+
+    let first_step = dispatch.round * problem.steps_per_round;
+    let end = min(first_step + problem.steps_per_round, problem.steps + 1u);
+    for (var t = first_step; t < end; t++) {
         var loss = inputs[CONSTANT];
         // By symmetry, a block's first neuron determines its whole term and gradient.
         for (var block = 0u; block < problem.blocks; block++) {
@@ -85,9 +99,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
                 slope[parameter_of(leader, j)] = gradient[j / 4u][j % 4u];
             }
         }
-        losses[invocation.x] = loss;
+        losses[start] = loss;
         for (var k = 0u; k < problem.parameters; k++) {
             p[k] -= inputs[RATE] * slope[k];
         }
+    }
+
+    for (var k = 0u; k < problem.parameters; k++) {
+        saved[own + k] = p[k];
     }
 }

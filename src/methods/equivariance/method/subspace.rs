@@ -7,8 +7,10 @@ use talweg_core::scalar::max_abs;
 
 const DESCENT: &str =
     concat!(include_str!("../../../../shaders/math.wgsl"), include_str!("../../../../shaders/symmetry/descent.wgsl"));
-/// The multiplications in one submission, which keeps it far below the two seconds after which Windows resets a GPU.
-const WORK_PER_JOB: f64 = 2e9;
+/// The loop passes of one descent in one round, unless a single step takes more.
+const PASSES_PER_ROUND: usize = 40_000;
+/// On the CPU.
+const STARTS_PER_CHECKPOINT: usize = 32;
 /// The CPU ends a descent on a gradient this small, where single precision would no longer move.
 const MIN_GRADIENT: f64 = 1e-7;
 
@@ -108,21 +110,22 @@ impl Subspace {
         let starts_offset = inputs.len();
         inputs.extend(starts.iter().flatten());
 
-        let teacher_neurons = teacher.weights.len() / self.inputs;
+        // The last step only gives the loss.
         let blocks = self.leaders.len();
-        let mut header =
-            vec![self.inputs, self.neurons(), teacher_neurons, self.dimension, blocks, steps, starts.len()];
-        header.extend([teacher_offset, leaders_offset, starts_offset]);
-
         let passes_per_step = (self.pairs(teacher) + 2 * blocks) * (self.inputs + 2) + self.dimension + 3;
+        let steps_per_round = (PASSES_PER_ROUND / passes_per_step).clamp(1, steps + 1);
+
+        let teacher_neurons = teacher.weights.len() / self.inputs;
+        let mut header = vec![self.inputs, self.neurons(), teacher_neurons, self.dimension, blocks];
+        header.extend([steps, steps_per_round, starts.len(), teacher_offset, leaders_offset, starts_offset]);
         Job {
             kernels: vec![(DESCENT.into(), starts.len().div_ceil(64))],
-            rounds: 1,
+            rounds: (steps + 1).div_ceil(steps_per_round),
             header,
             inputs,
             state: vec![0.0; starts.len()],
-            scratch: 0,
-            loop_passes: (steps + 1) * passes_per_step,
+            scratch: starts.len() * self.dimension,
+            loop_passes: steps_per_round * passes_per_step + 2 * self.dimension + 3,
         }
     }
 
@@ -137,20 +140,15 @@ impl Subspace {
         steps: usize,
     ) -> Result<Vec<f64>> {
         let work_per_start = ((steps + 1) * self.pairs(teacher) * (8 * self.inputs + 60)) as f64;
-        let total_work = work_per_start * starts.len() as f64;
-        let starts_per_job = (WORK_PER_JOB / work_per_start).max(64.0) as usize;
+        let job = || self.job(teacher, starts, rate, steps);
+        if let Some(losses) = executor.offload(task, work_per_start * starts.len() as f64, &job).await? {
+            return Ok(losses);
+        }
 
         let mut losses = Vec::new();
-        for batch in starts.chunks(starts_per_job) {
-            let job = || self.job(teacher, batch, rate, steps);
-            if let Some(batch_losses) = executor.offload(task, total_work, &job).await? {
-                losses.extend(batch_losses);
-                continue;
-            }
-            for chunk in batch.chunks(32) {
-                executor.checkpoint().await?;
-                losses.extend(chunk.iter().map(|start| self.final_loss(teacher, start, rate, steps)));
-            }
+        for chunk in starts.chunks(STARTS_PER_CHECKPOINT) {
+            executor.checkpoint().await?;
+            losses.extend(chunk.iter().map(|start| self.final_loss(teacher, start, rate, steps)));
         }
         Ok(losses)
     }
