@@ -8,6 +8,7 @@ use crate::support::{Dice, numbers, rows};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use talweg::labs::prepare;
+use talweg_core::device::fits_on_device;
 use talweg_core::scalar::{distance, dot, plus_scaled};
 use talweg_methods::covering::input::read_shape;
 use talweg_methods::covering::method::baselines::minimax_round;
@@ -206,6 +207,39 @@ fn the_radius_follows_rigid_motions_and_scale_and_ignores_order() {
         &[30.0 * measured(&rings, &json!(centres))],
         1e-7,
     );
+}
+
+#[test]
+fn a_ranked_cloud_gives_the_same_radius_to_the_last_bit() {
+    let mut dice = Dice::new(5);
+    for (solid, balls) in [(Solid::Ball, 1), (Solid::Torus, 9), (Solid::Prism(region("frame"), 0.3), 30)] {
+        let cloud = Body::Solid(solid).cloud(1500);
+        let centres = scattered(&mut dice, 3 * balls);
+        let ranked = cloud.ranked(&centres);
+        for size in [0.0, 1e-7, 1e-4, 0.01, 0.1, 3.0] {
+            for _ in 0..20 {
+                let moved: Vec<f64> = centres.iter().map(|x| x + size * dice.between(-1.0, 1.0)).collect();
+                assert_eq!(ranked.radius(&moved), cloud.radius(&moved));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_jobs_of_large_searches_fit_on_every_device() {
+    let angles = (0..20_000).map(|corner| f64::from(corner) * std::f64::consts::TAU / 20_000.0);
+    let detailed = Region::Polygon(Polygon::new(vec![angles.map(|t| [t.cos(), t.sin()]).collect()]));
+    let bodies =
+        [Body::Flat(Region::Disk), Body::Flat(region("frame")), Body::Flat(detailed), Body::Solid(Solid::Torus)];
+    for body in bodies {
+        for (balls, restarts, perturbations) in [(1, 1, 1), (24, 512, 128), (25, 48, 8), (500, 2, 8), (500, 48, 128)] {
+            let problem = CoverProblem::new(body.clone(), balls, true);
+            let search =
+                SmoothedSearch { problem: &problem, steps: 100_000, perturbations, initial_smoothing: 0.3, seed: 0 };
+            let job = search.job(&vec![vec![0.0; balls * body.dimension()]; restarts], 0..2000);
+            assert!(fits_on_device(&job), "{balls} balls take {} passes", job.loop_passes);
+        }
+    }
 }
 
 #[test]

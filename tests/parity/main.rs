@@ -2,6 +2,7 @@
 //!
 //! They need an adapter, and fail without one.
 
+mod covering;
 mod methods;
 #[path = "../support/mod.rs"]
 mod support;

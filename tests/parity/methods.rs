@@ -9,8 +9,6 @@ use talweg_core::executor::Job;
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
 use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
-use talweg_methods::covering::method::smoothed::SmoothedSearch;
-use talweg_methods::covering::method::{Body, CoverProblem, Region, Solid};
 use talweg_methods::equivariance::method::{Block, Family, Group, Subspace, Teacher};
 use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
@@ -39,24 +37,6 @@ fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
         (Gp::new(hyperparameters, &x, &y), candidates)
     };
     [(Kernel::Matern, 1, 0), (Kernel::Matern, 2, 50), (Kernel::Rbf, 3, 33), (Kernel::Matern, 20, 500)].map(model).into()
-}
-
-#[gpu_test]
-async fn smoothed_steps_agree_in_the_plane_and_in_space() {
-    let gpu = Gpu::request().await.expect("an adapter");
-    for (body, balls) in [(Body::Flat(Region::Disk), 7), (Body::Solid(Solid::Torus), 40)] {
-        let problem = CoverProblem::new(body, balls, false);
-        let CoverProblem { body, cloud, .. } = &problem;
-        let search =
-            SmoothedSearch { problem: &problem, steps: 100, perturbations: 3, initial_smoothing: 0.3, seed: 5 };
-        let starts = [0, 1].map(|restart| body.sample(balls, &mut Stream::new(1, "test", &[restart])));
-        let state = on_gpu(&gpu, search.job(&starts, 2..8)).await;
-        for (restart, (start, state)) in starts.iter().zip(state.chunks(state.len() / 2)).enumerate() {
-            let twin = search.descend(&mut |centres| cloud.radius(centres), restart, start, 2..8);
-            assert!(difference(&twin, start) > 0.05);
-            assert_within(&state[..start.len()], &twin, 2e-5, "centres after six steps");
-        }
-    }
 }
 
 #[gpu_test]
@@ -145,6 +125,26 @@ async fn equivariant_losses_and_descents_agree_even_on_the_wall() {
     }
 }
 
+#[gpu_test]
+async fn a_long_equivariant_descent_resumes_in_each_round() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let group = Group::new(Family::Dihedral, 11);
+    let subspace = Subspace::new(&group.block(Block::Edges).expect("a layer"), &group.inputs);
+    let teacher = Teacher::new((0..121).map(|cell| f64::from(cell / 11 == cell % 11)).collect(), 11);
+    let mut dice = Dice::new(1);
+    let starts: Vec<Vec<f64>> =
+        (0..70).map(|_| (0..subspace.dimension).map(|_| dice.between(-1.0, 1.0)).collect()).collect();
+
+    // At this rate the losses are still falling at the end, so that a lost step shows.
+    let losses = |steps| starts.iter().map(|start| subspace.final_loss(&teacher, start, 0.002, steps)).collect();
+    let [before, twin]: [Vec<f64>; 2] = [299, 300].map(losses);
+    let tolerance = 2e-5 * teacher.loss_at_zero;
+    assert!(difference(&before, &twin) > 2.0 * tolerance);
+    let job = subspace.job(&teacher, &starts, 0.002, 300);
+    assert_eq!(job.rounds, 3);
+    assert_within(&on_gpu(&gpu, job).await, &twin, tolerance, "losses");
+}
+
 #[cfg(feature = "learning")]
 #[gpu_test]
 async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
@@ -199,7 +199,7 @@ async fn the_map_of_the_game_agrees() {
 async fn each_lab_runs_its_kernels_and_reports_in_double_precision() {
     let mut results = Vec::new();
     for (lab, tasks) in [
-        ("covering", &["widely smoothed steps"][..]),
+        ("covering", &["smoothed steps"][..]),
         ("bayes", &["candidate scores", "posterior fields"]),
         ("infinity-gp", &["sample paths", "posterior fields"]),
         ("mobo-osd", &["hypervolume gains"]),

@@ -5,6 +5,7 @@
 pub mod baselines;
 mod body;
 mod cloud;
+mod job;
 pub(super) mod polish;
 mod polygon;
 mod problem;
@@ -13,7 +14,7 @@ pub mod smoothed;
 mod solid;
 
 pub use body::{Body, RadiusBounds};
-pub use cloud::Cloud;
+pub use cloud::{Cloud, RankedCloud};
 pub use polygon::{Point, Polygon, Region};
 pub use problem::{CoverProblem, RadiusOracle};
 pub use solid::{Point3, Solid, TUBE_RADIUS};
@@ -24,17 +25,17 @@ use talweg_core::scalar::squared_distance;
 pub(super) const MAX_BALLS: usize = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Cover {
+pub struct Cover {
     pub centres: Vec<f64>,
     pub radius: f64,
 }
 
 /// Is given the share of a search that is done, and its best cover once there is one.
-pub(super) type OnProgress<'a> = &'a dyn Fn(f64, Option<&Cover>);
+pub type OnProgress<'a> = &'a dyn Fn(f64, Option<&Cover>);
 
 /// The best cover that a method has found, and how that improved.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct SearchHistory {
+pub struct SearchHistory {
     pub best: Cover,
     /// The work so far, in evaluations of the radius.
     pub evaluations: usize,

@@ -54,6 +54,10 @@ impl Polygon {
         Self { rings, edge_groups }
     }
 
+    pub(super) fn edge_count(&self) -> usize {
+        self.rings.iter().map(Vec::len).sum()
+    }
+
     /// The winding number of the rings around a point, counted anticlockwise.
     pub fn winding(&self, [x, y]: Point) -> i32 {
         let meets_ray = |group: &&EdgeGroup| (group.centre[1] - y).abs() <= group.radius;

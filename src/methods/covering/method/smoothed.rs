@@ -4,30 +4,22 @@ use super::{Body, Cloud, Cover, CoverProblem, OnProgress, Point3, RadiusOracle, 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use talweg_core::error::Result;
-use talweg_core::executor::{Executor, Job};
+use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
-use talweg_core::scalar::{arg_max, norm, plus_scaled};
+use talweg_core::scalar::{arg_max, max_abs, norm, plus_scaled};
 
-const RADII_KERNEL: &str = concat!(
-    include_str!("../../../../shaders/covering/search.wgsl"),
-    include_str!("../../../../shaders/covering/radii.wgsl")
-);
-const DESCEND_KERNEL: &str = concat!(
-    include_str!("../../../../shaders/covering/search.wgsl"),
-    include_str!("../../../../shaders/covering/descend.wgsl")
-);
-const TASK: &str = "widely smoothed steps";
+const TASK: &str = "smoothed steps";
 
 /// The last step's smoothing, in units of h.
 const FINAL_SMOOTHING: f64 = 0.0005;
-/// In the plane, the GPU takes the steps whose smoothing is at least this, which hides the spacing of the cloud.
-const MIN_GPU_SMOOTHING: f64 = 0.08;
+/// The GPU takes the steps whose smoothing is at least this share of the largest coordinate. Only a sliver has others.
+const MIN_GPU_SMOOTHING: f64 = 16.0 * f32::EPSILON as f64;
 /// Below this smoothing, a solid's search needs more than its cloud.
 const REFINED_SMOOTHING: f64 = 0.03;
 const STEPS_PER_CERTIFICATE: usize = 10;
 const SNAPSHOTS: usize = 50;
-/// The distances in one submission, which keeps it far below the two seconds after which Windows resets a GPU.
-const DISTANCES_PER_JOB: usize = 1 << 28;
+/// The multiplications in one job, after which there is progress to show. A job still runs to its next snapshot.
+const WORK_PER_JOB: f64 = 1e9;
 
 /// The radius as a function of the centres.
 type Radius<'a> = &'a mut dyn FnMut(&[f64]) -> f64;
@@ -45,13 +37,13 @@ pub fn estimate_gradient(radius: Radius, centres: &[f64], delta: f64, directions
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::covering) struct Snapshot {
+pub struct Snapshot {
     pub step: usize,
     pub cover: Cover,
 }
 
 /// One restart at some of its steps, from the first to the latest. It is never empty.
-pub(in crate::covering) type Trace = Vec<Snapshot>;
+pub type Trace = Vec<Snapshot>;
 
 pub(super) fn latest(trace: &[Snapshot]) -> &Snapshot {
     &trace[trace.len() - 1]
@@ -62,7 +54,7 @@ fn snapshot(step: usize, centres: &[f64], radius: f64) -> Snapshot {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::covering) struct Restarts {
+pub struct Restarts {
     pub history: SearchHistory,
     pub traces: Vec<Trace>,
     /// The index of the trace that ends lowest.
@@ -86,7 +78,7 @@ impl SmoothedSearch<'_> {
     }
 
     /// s at step t.
-    fn smoothing(&self, t: usize) -> f64 {
+    pub(super) fn smoothing(&self, t: usize) -> f64 {
         self.problem.spacing() * self.relative_smoothing(t)
     }
 
@@ -94,13 +86,19 @@ impl SmoothedSearch<'_> {
         (0..self.steps).find(|&t| self.relative_smoothing(t) < relative_smoothing).unwrap_or(self.steps)
     }
 
-    fn snapshot_stride(&self) -> usize {
+    /// The steps between two snapshots of a restart.
+    pub(super) fn snapshot_stride(&self) -> usize {
         self.steps.div_ceil(SNAPSHOTS).max(1)
+    }
+
+    /// The stream of the directions, whose `numbers` are the restart and the step.
+    pub(super) fn stream(&self, numbers: &[usize]) -> Stream {
+        Stream::new(self.seed, "directions", numbers)
     }
 
     /// The unit directions wₖ of a step, which are the same on both backends.
     pub fn directions(&self, restart: usize, t: usize) -> Vec<f64> {
-        let mut stream = Stream::new(self.seed, "directions", &[restart, t]);
+        let mut stream = self.stream(&[restart, t]);
         let d = self.problem.balls * self.problem.body.dimension();
         let mut directions: Vec<f64> = (0..self.perturbations * d).map(|_| stream.normal()).collect();
         for w in directions.chunks_mut(d) {
@@ -113,14 +111,20 @@ impl SmoothedSearch<'_> {
     }
 
     /// C ← clamp(C − 3s·g), for each of `steps`.
-    pub fn descend(&self, radius: Radius, restart: usize, start: &[f64], steps: Range<usize>) -> Vec<f64> {
+    pub fn descend(&self, oracle: &mut RadiusOracle, restart: usize, start: &[f64], steps: Range<usize>) -> Vec<f64> {
         let bounds = self.problem.body.bounds();
         let h = self.problem.spacing();
         let mut centres = start.to_vec();
         for t in steps {
             let s = h * self.relative_smoothing(t);
             let delta = s * (centres.len() as f64).sqrt();
-            let g = estimate_gradient(radius, &centres, delta, &self.directions(restart, t));
+            let directions = self.directions(restart, t);
+            let g = if let RadiusOracle::Cloud(cloud) = oracle {
+                let ranked = cloud.ranked(&centres);
+                estimate_gradient(&mut |centres| ranked.radius(centres), &centres, delta, &directions)
+            } else {
+                estimate_gradient(&mut |centres| oracle.radius(centres), &centres, delta, &directions)
+            };
             let moved = plus_scaled(&centres, -3.0 * s, &g);
             let clamped = moved.iter().zip(bounds.iter().cycle()).map(|(c, &[low, high])| c.clamp(low, high));
             centres = self.problem.project(clamped.collect());
@@ -128,42 +132,7 @@ impl SmoothedSearch<'_> {
         centres
     }
 
-    /// `steps` of every restart on the cloud, as a job for the GPU. `search.wgsl` describes the layout.
-    pub fn job(&self, starts: &[Vec<f64>], steps: Range<usize>) -> Job {
-        let CoverProblem { body, cloud, balls, .. } = self.problem;
-        let restarts = starts.len();
-        let blocks = cloud.blocks.len();
-
-        let mut inputs = body.bounds().concat();
-        inputs.resize(6, 0.0);
-        inputs.extend(cloud.blocks.as_flattened().as_flattened().iter().map(|&x| f64::from(x)));
-        let smoothing_offset = inputs.len();
-        inputs.extend(steps.clone().map(|t| self.smoothing(t)));
-        let directions_offset = inputs.len();
-        for t in steps.clone() {
-            inputs.extend((0..restarts).flat_map(|restart| self.directions(restart, t)));
-        }
-
-        let mut state = Vec::new();
-        for start in starts {
-            state.extend(start);
-            state.extend(std::iter::repeat_n(0.0, 2 * self.perturbations + 1));
-        }
-
-        let mut header = vec![restarts, self.perturbations, *balls, body.dimension(), blocks];
-        header.extend([smoothing_offset, directions_offset]);
-        Job {
-            kernels: vec![(RADII_KERNEL.into(), restarts * 2 * self.perturbations), (DESCEND_KERNEL.into(), restarts)],
-            rounds: steps.len(),
-            header,
-            inputs,
-            state,
-            scratch: 0,
-            loop_passes: (blocks / 32 + 1) * (balls + 2) + 50 * (self.perturbations + 5),
-        }
-    }
-
-    /// Takes all restarts through the widely smoothed steps together, for as long as the executor uses a GPU.
+    /// Takes all restarts through their steps together, for as long as the executor uses a GPU.
     async fn descend_on_gpu(
         &self,
         executor: &dyn Executor,
@@ -172,30 +141,30 @@ impl SmoothedSearch<'_> {
         on_progress: OnProgress<'_>,
     ) -> Result<()> {
         let problem = self.problem;
-        let end = if problem.body.dimension() == 2 { self.first_step_below(MIN_GPU_SMOOTHING) } else { self.steps };
-        let distances_per_centre = 2 * self.perturbations * problem.cloud.points.len();
-        let distances_per_step = distances_per_centre.saturating_mul(traces.len() * problem.balls);
-        let work = 3.0 * distances_per_step as f64 * end as f64;
-        let steps_per_job = (DISTANCES_PER_JOB / distances_per_step).max(1);
+        let largest_coordinate = max_abs(problem.body.bounds().as_flattened());
+        let end = self.first_step_below(MIN_GPU_SMOOTHING * largest_coordinate / problem.spacing());
+        let work_per_step = (2 * self.perturbations * traces.len()) as f64 * problem.work_per_radius();
         let stride = self.snapshot_stride();
+        let snapshots_per_job = (WORK_PER_JOB / (work_per_step * stride as f64)).clamp(1.0, SNAPSHOTS as f64);
+        let steps_per_job = stride * snapshots_per_job.ceil() as usize;
 
-        let mut centres: Vec<Vec<f64>> = traces.iter().map(|trace| latest(trace).cover.centres.clone()).collect();
-        let mut t = 0;
-        while t < end {
-            executor.checkpoint().await?;
-            let next_snapshot = (t / stride + 1) * stride;
-            let next_t = (t + steps_per_job).min(next_snapshot).min(end);
-            let Some(state) = executor.offload(TASK, work, &|| self.job(&centres, t..next_t)).await? else { break };
-            t = next_t;
+        for first in (0..end).step_by(steps_per_job) {
+            let last = (first + steps_per_job).min(end);
+            let starts: Vec<Vec<f64>> = traces.iter().map(|trace| latest(trace).cover.centres.clone()).collect();
+            let job = || self.job(&starts, first..last);
+            let Some(state) = executor.offload(TASK, work_per_step * end as f64, &job).await? else { break };
 
-            let states = state.chunks(state.len() / traces.len());
-            for ((centres, trace), state) in centres.iter_mut().zip(&mut *traces).zip(states) {
-                *centres = problem.project(state[..centres.len()].to_vec());
-                if t == next_snapshot || t == end {
-                    trace.push(snapshot(t, centres, oracle.radius(centres)));
+            for (index, snapshots) in self.snapshots_in(&state, traces.len()).into_iter().enumerate() {
+                let step = (first + (index + 1) * stride).min(last);
+                for (trace, centres) in traces.iter_mut().zip(snapshots) {
+                    executor.checkpoint().await?;
+                    // Rounding may have left a centre just outside the body.
+                    let centres = problem.project(centres);
+                    trace.push(snapshot(step, &centres, oracle.radius(&centres)));
                 }
             }
-            on_progress(t as f64 / self.steps as f64, None);
+            let covers = traces.iter().flatten().map(|snapshot| &snapshot.cover);
+            on_progress(last as f64 / self.steps as f64, covers.min_by(|a, b| a.radius.total_cmp(&b.radius)));
         }
         Ok(())
     }
@@ -212,7 +181,7 @@ impl SmoothedSearch<'_> {
         let mut centres = latest(trace).cover.centres.clone();
         for t in first_step..self.steps {
             executor.checkpoint().await?;
-            centres = self.descend(&mut |centres| oracle.radius(centres), restart, &centres, t..t + 1);
+            centres = self.descend(oracle, restart, &centres, t..t + 1);
             if (t + 1).is_multiple_of(self.snapshot_stride()) || t + 1 == self.steps {
                 trace.push(snapshot(t + 1, &centres, oracle.radius(&centres)));
             }
@@ -245,7 +214,7 @@ impl SmoothedSearch<'_> {
             let cloud = Cloud::new([&points[..], &witnesses].concat(), 3);
 
             let end = (t + STEPS_PER_CERTIFICATE).min(self.steps);
-            centres = self.descend(&mut |centres| cloud.radius(centres), restart, &centres, t..end);
+            centres = self.descend(&mut RadiusOracle::Cloud(&cloud), restart, &centres, t..end);
             if end / stride > t / stride || end == self.steps {
                 refined.push(snapshot(end, &centres, cloud.radius(&centres)));
             }
@@ -273,7 +242,7 @@ impl SmoothedSearch<'_> {
     }
 
     /// Runs a restart from each of `starts`.
-    pub(in crate::covering) async fn run(
+    pub async fn run(
         &self,
         executor: &dyn Executor,
         starts: Vec<Vec<f64>>,
