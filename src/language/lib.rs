@@ -1,8 +1,9 @@
-//! Transformers, their checkpoints, and the labs that use them. The passes are written over `ndarray`, not Burn.
+//! Transformers, their checkpoints, and the labs that use them. The passes are written out, not left to Burn.
 
 pub mod checkpoint;
 mod loading;
 pub mod model;
+pub mod simd;
 pub mod transformer;
 
 talweg_lab::labs! {

@@ -50,7 +50,7 @@ impl Foarl {
         Ok(report)
     }
 
-    /// SFT with as much arithmetic as FOARL took.
+    /// SFT on as many tokens as went through FOARL's passes.
     fn more_sft(&self, sft: &Training, foarl: &Training) -> TrainingConfig {
         let relative_work = foarl.trained.work as f64 / sft.trained.work as f64;
         let steps = (relative_work * sft.steps as f64).ceil() as usize;

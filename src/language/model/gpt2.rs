@@ -2,7 +2,7 @@
 
 use super::sublayer::layer_norm;
 use super::{KvCache, Sublayer, Unit, WINDOW};
-use crate::transformer::ops::{FEW_ROWS, add_scaled, dot, log_softmax, view};
+use crate::simd::{FEW_ROWS, Matrix, add_product, add_scaled, dot, log_softmax};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -101,12 +101,6 @@ impl Prediction {
     pub fn likeliest(&self) -> usize {
         arg_max(self.log_probabilities.iter().copied().map(f64::from))
     }
-
-    /// KL(self ‖ other).
-    pub fn kl_divergence(&self, other: &Self) -> f64 {
-        f64::from(dot(&self.probabilities, &self.log_probabilities))
-            - f64::from(dot(&self.probabilities, &other.log_probabilities))
-    }
 }
 
 impl Model {
@@ -180,7 +174,7 @@ impl Model {
     /// Takes embedded rows through all blocks. `caches` has a list for each sublayer, with an entry for each text.
     pub(super) fn advance(&self, x: &mut [f32], caches: &mut [Vec<KvCache>]) {
         for (sublayer, caches) in self.sublayers.iter().zip(caches) {
-            let activations = sublayer.activations(x, caches);
+            let activations = sublayer.next_activations(x, caches);
             sublayer.add_output(x, &activations);
         }
     }
@@ -194,19 +188,27 @@ impl Model {
         x
     }
 
+    /// The final layer norm of the last residual stream. A logit is a row's product with the token's embedding.
+    pub fn normalized(&self, x: &[f32]) -> Vec<f32> {
+        layer_norm(x, &self.shared.gain, &self.shared.shift)
+    }
+
     /// The logits for each row of the last residual stream.
     pub fn logits(&self, x: &[f32]) -> Vec<f32> {
-        let EmbeddingsAndNorm { tokens, gain, shift, .. } = &*self.shared;
+        self.logits_of_normalized(&self.normalized(x))
+    }
+
+    pub fn logits_of_normalized(&self, x: &[f32]) -> Vec<f32> {
         let width = self.width();
-        let x = layer_norm(x, gain, shift);
+        let vocabulary = self.vocabulary();
         let rows = x.len() / width;
+        let mut logits = vec![0.0; rows * vocabulary];
         if rows > FEW_ROWS {
-            return view(&x, width).dot(&view(tokens, width).t()).as_standard_layout().iter().copied().collect();
+            add_product(&mut logits, Matrix::new(x, width), Matrix::new(self.embeddings(), width).transposed());
+            return logits;
         }
 
-        let vocabulary = self.vocabulary();
-        let mut logits = vec![0.0; rows * vocabulary];
-        for (token, embedding) in tokens.chunks(width).enumerate() {
+        for (token, embedding) in self.embeddings().chunks(width).enumerate() {
             for (row, x) in x.chunks(width).enumerate() {
                 logits[row * vocabulary + token] = dot(x, embedding);
             }

@@ -1,5 +1,6 @@
 //! A language model: GPT-2 with a byte-level BPE tokenizer, as it is trained, read and sampled.
 
+mod attention;
 mod gpt2;
 mod merges;
 mod pieces;
@@ -10,11 +11,12 @@ mod tokenizer;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod training;
 
+pub use attention::KvCache;
 pub use gpt2::{Architecture, Evaluation, Model, Prediction};
 pub use pieces::pieces;
 pub(crate) use sequences::PREFILL_CHUNK;
 pub use sequences::Sequences;
-pub use sublayer::{KvCache, Sublayer, Unit};
+pub use sublayer::{Sublayer, Unit};
 pub use tokenizer::Tokenizer;
 
 /// The tokens in a window of a [`Sample`], unless the model's context is shorter.

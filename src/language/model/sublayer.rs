@@ -1,6 +1,7 @@
 //! Half of a GPT-2 block: a layer norm, an up-projection, attention or GELU, and a down-projection.
 
-use crate::transformer::ops::{self, add_scaled, affine, dot, softmax, standardize};
+use super::attention::{KvCache, attend_to_text};
+use crate::simd::{Matrix, add_product, add_scaled, affine, gelu, standardize};
 
 /// What pruning removes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +35,6 @@ pub struct Sublayer {
     pub down_bias: Vec<f32>,
 }
 
-/// The key/value cache of one text in one sublayer. Each coordinate has a list along the positions, because heads are
-/// too narrow for SIMD.
-#[derive(Clone, Default)]
-pub struct KvCache {
-    keys: Vec<Vec<f32>>,
-    values: Vec<Vec<f32>>,
-}
-
 pub(super) fn layer_norm(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
     let mut y = x.to_vec();
     for row in y.chunks_mut(gain.len()) {
@@ -51,30 +44,6 @@ pub(super) fn layer_norm(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
         }
     }
     y
-}
-
-impl KvCache {
-    /// Adds a position, and appends what its heads read to `output`.
-    fn attend(&mut self, qkv: &[f32], size: usize, scores: &mut Vec<f32>, output: &mut Vec<f32>) {
-        let inner = qkv.len() / 3;
-        let scale = 1.0 / (size as f32).sqrt();
-        for (coordinates, new) in [&mut self.keys, &mut self.values].into_iter().zip(qkv[inner..].chunks(inner)) {
-            coordinates.resize_with(inner, || Vec::with_capacity(super::WINDOW));
-            for (coordinate, &value) in coordinates.iter_mut().zip(new) {
-                coordinate.push(value);
-            }
-        }
-
-        for ((query, keys), values) in qkv.chunks(size).zip(self.keys.chunks(size)).zip(self.values.chunks(size)) {
-            scores.clear();
-            scores.resize(keys[0].len(), 0.0);
-            for (entry, coordinate) in query.iter().zip(keys) {
-                add_scaled(scores, scale * entry, coordinate);
-            }
-            softmax(scores);
-            output.extend(values.iter().map(|coordinate| dot(scores, coordinate)));
-        }
-    }
 }
 
 impl Sublayer {
@@ -92,21 +61,31 @@ impl Sublayer {
         [&self.gain, &self.shift, &self.up, &self.up_bias, &self.down, &self.down_bias]
     }
 
-    /// The inputs of the down-projection. `x` has equally many new rows for each text, and each text has a cache.
-    pub fn activations(&self, x: &[f32], caches: &mut [KvCache]) -> Vec<f32> {
-        let rows = x.len() / self.gain.len();
+    fn up_projection(&self, x: &[f32]) -> Vec<f32> {
+        let normed = layer_norm(x, &self.gain, &self.shift);
+        affine(Matrix::new(&normed, self.gain.len()), &self.up, &self.up_bias)
+    }
+
+    /// The inputs of the down-projection, for one whole text.
+    pub fn activations(&self, x: &[f32]) -> Vec<f32> {
         if self.units() == 0 {
             return vec![];
         }
-        let mut hidden = affine(&layer_norm(x, &self.gain, &self.shift), rows, &self.up, &self.up_bias);
-        let Unit::Head(size) = self.unit else {
-            ops::gelu(&mut hidden);
-            return hidden;
-        };
+        let mut hidden = self.up_projection(x);
+        if let Unit::Head(size) = self.unit {
+            return attend_to_text(&hidden, self.inner_width(), size);
+        }
+        gelu(&mut hidden);
+        hidden
+    }
 
+    /// The same for texts that grow. `x` has equally many new rows for each text, and each text has a cache.
+    pub(super) fn next_activations(&self, x: &[f32], caches: &mut [KvCache]) -> Vec<f32> {
+        let (Unit::Head(size), 1..) = (self.unit, self.units()) else { return self.activations(x) };
+        let hidden = self.up_projection(x);
         let mut output = Vec::with_capacity(hidden.len() / 3);
         let mut scores = vec![];
-        let rows_per_text = rows / caches.len();
+        let rows_per_text = x.len() / self.gain.len() / caches.len();
         for (row, qkv) in hidden.chunks(self.up_bias.len()).enumerate() {
             caches[row / rows_per_text].attend(qkv, size, &mut scores, &mut output);
         }
@@ -115,13 +94,16 @@ impl Sublayer {
 
     /// Adds its output for these `activations` to `x`. Without units, that is just its bias.
     pub fn add_output(&self, x: &mut [f32], activations: &[f32]) {
-        let output = affine(activations, x.len() / self.gain.len(), &self.down, &self.down_bias);
-        add_scaled(x, 1.0, &output);
+        let width = self.gain.len();
+        for row in x.chunks_mut(width) {
+            add_scaled(row, 1.0, &self.down_bias);
+        }
+        add_product(x, Matrix::new(activations, self.inner_width()), Matrix::new(&self.down, width));
     }
 
     /// The forward pass over one whole text.
     pub fn apply(&self, x: &mut [f32]) {
-        let activations = self.activations(x, &mut [KvCache::default()]);
+        let activations = self.activations(x);
         self.add_output(x, &activations);
     }
 

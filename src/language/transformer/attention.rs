@@ -1,7 +1,13 @@
 //! Causal attention over a forest of rows, in which each row reads its ancestors and itself.
+//!
+//! Heads are narrow and paths are short, so each lane holds a head, and no sum runs across the lanes.
 
-use super::ops::{add_scaled, dot, softmax};
+use crate::simd::{LANES, exp, greater};
+use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 use std::ops::Range;
+
+/// One number for each of four heads.
+type Quad = [f32; 4];
 
 #[derive(Default)]
 pub struct Forest {
@@ -28,70 +34,182 @@ impl Forest {
     }
 }
 
+/// How the heads lie in quads: in groups of four, of which the last is padded, with a quad for each coordinate.
+#[derive(Clone, Copy)]
+struct Heads {
+    count: usize,
+    size: usize,
+}
+
+impl Heads {
+    fn groups(self) -> usize {
+        self.count.div_ceil(4)
+    }
+
+    /// Appends the quads of `vectors`, each of which has all heads one after another.
+    fn interleave(self, vectors: &[f32], quads: &mut Vec<Quad>) {
+        for group in vectors.chunks_exact(self.count * self.size).flat_map(|vector| vector.chunks(4 * self.size)) {
+            let entry = |lane: usize, coordinate: usize| group.get(lane * self.size + coordinate).copied();
+            let quad = |coordinate| std::array::from_fn(|lane| entry(lane, coordinate).unwrap_or(0.0));
+            quads.extend((0..self.size).map(quad));
+        }
+    }
+
+    /// The inverse of [`interleave`](Self::interleave).
+    fn separate(self, quads: &[Quad], vectors: &mut Vec<f32>) {
+        for vector in quads.chunks_exact(self.groups() * self.size) {
+            for head in 0..self.count {
+                vectors.extend(vector[head / 4 * self.size..][..self.size].iter().map(|quad| quad[head % 4]));
+            }
+        }
+    }
+
+    /// Where a group's `part` of a row lies among the quads of queries, keys and values.
+    #[inline(always)]
+    fn range(self, row: usize, part: usize, group: usize) -> Range<usize> {
+        let first = ((3 * row + part) * self.groups() + group) * self.size;
+        first..first + self.size
+    }
+}
+
+const QUERY: usize = 0;
+const KEY: usize = 1;
+const VALUE: usize = 2;
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[Quad], b: &[Quad]) -> f32x4<S> {
+    let mut sum = f32x4::splat(simd, 0.0);
+    for (a, b) in a.iter().zip(b) {
+        sum = f32x4::load_array_ref(simd, a).mul_add(f32x4::load_array_ref(simd, b), sum);
+    }
+    sum
+}
+
+#[inline(always)]
+fn add_scaled<S: Simd>(simd: S, sum: &mut [Quad], factor: f32x4<S>, term: &[Quad]) {
+    for (sum, term) in sum.iter_mut().zip(term) {
+        factor.mul_add(f32x4::load_array_ref(simd, term), f32x4::load_array_ref(simd, sum)).store_array(sum);
+    }
+}
+
 /// One layer's attention for all rows so far.
-#[derive(Default)]
 pub struct Attention {
+    heads: Heads,
     /// A row has all queries, then all keys, then all values.
-    pub qkv: Vec<f32>,
-    /// By row, head and ancestor.
-    probabilities: Vec<f32>,
+    qkv: Vec<Quad>,
+    /// By attending row, group and ancestor.
+    probabilities: Vec<Quad>,
+    /// For the attending rows, which are the last ones.
     pub output: Vec<f32>,
 }
 
-/// Functions from a row to the ranges of one head's query, key and value in `qkv`.
-fn head_ranges(width: usize, heads: usize, head: usize) -> [impl Fn(usize) -> Range<usize>; 3] {
-    let size = width / heads;
-    [0, 1, 2].map(|part| {
-        move |row: usize| {
-            let first = (3 * row + part) * width + head * size;
-            first..first + size
-        }
-    })
-}
-
 impl Attention {
-    /// Attends from the rows that have been added to `qkv`, and returns their output.
-    pub fn forward(&mut self, forest: &Forest, width: usize, heads: usize) -> &[f32] {
-        let first = self.output.len();
-        let size = width / heads;
-        let scale = 1.0 / (size as f32).sqrt();
-        self.output.resize(forest.rows() * width, 0.0);
-        for (outputs, row) in self.output[first..].chunks_mut(width).zip(first / width..) {
-            for (head, output) in outputs.chunks_mut(size).enumerate() {
-                let [query, key, value] = head_ranges(width, heads, head);
-                let path = forest.path(row);
-                let start = self.probabilities.len();
-                let query = &self.qkv[query(row)];
-                self.probabilities.extend(path.iter().map(|&other| scale * dot(query, &self.qkv[key(other)])));
-                softmax(&mut self.probabilities[start..]);
-                for (&other, &probability) in path.iter().zip(&self.probabilities[start..]) {
-                    add_scaled(output, probability, &self.qkv[value(other)]);
+    pub fn new(width: usize, heads: usize) -> Self {
+        Self { heads: Heads { count: heads, size: width / heads }, qkv: vec![], probabilities: vec![], output: vec![] }
+    }
+
+    fn scale(&self) -> f32 {
+        1.0 / (self.heads.size as f32).sqrt()
+    }
+
+    /// Adds rows that later ones can read, but that do not attend themselves. They come before all that do.
+    pub fn add_context(&mut self, qkv: &[f32]) {
+        self.heads.interleave(qkv, &mut self.qkv);
+    }
+
+    /// Adds the forest's last rows, attends from them, and returns their output.
+    pub fn forward(&mut self, forest: &Forest, qkv: &[f32]) -> &[f32] {
+        let heads = self.heads;
+        let rows = qkv.len() / (3 * heads.count * heads.size);
+        heads.interleave(qkv, &mut self.qkv);
+
+        let mut outputs = vec![[0.0; 4]; rows * heads.groups() * heads.size];
+        let mut scores = vec![];
+        dispatch!(Level::new(), simd => {
+            for (outputs, row) in outputs.chunks_mut(heads.groups() * heads.size).zip(forest.rows() - rows..) {
+                for (group, output) in outputs.chunks_mut(heads.size).enumerate() {
+                    self.attend(simd, forest.path(row), group, &mut scores, output);
                 }
             }
-        }
+        });
+
+        let first = self.output.len();
+        heads.separate(&outputs, &mut self.output);
         &self.output[first..]
     }
 
-    /// The gradient in `qkv`, given that in the output.
-    pub fn backward(&self, forest: &Forest, width: usize, heads: usize, dy: &[f32]) -> Vec<f32> {
-        let size = width / heads;
-        let mut d_qkv = vec![0.0; self.qkv.len()];
-        let mut remaining = &self.probabilities[..];
-        let scale = 1.0 / (size as f32).sqrt();
-        for (row, (dy, outputs)) in dy.chunks(width).zip(self.output.chunks(width)).enumerate() {
-            for (head, (dy, output)) in dy.chunks(size).zip(outputs.chunks(size)).enumerate() {
-                let [query, key, value] = head_ranges(width, heads, head);
-                let path = forest.path(row);
-                let mean = dot(dy, output);
-                for (&other, &probability) in path.iter().zip(remaining) {
-                    let d_score = scale * probability * (dot(dy, &self.qkv[value(other)]) - mean);
-                    add_scaled(&mut d_qkv[value(other)], probability, dy);
-                    add_scaled(&mut d_qkv[key(other)], d_score, &self.qkv[query(row)]);
-                    add_scaled(&mut d_qkv[query(row)], d_score, &self.qkv[key(other)]);
-                }
-                remaining = &remaining[path.len()..];
-            }
+    /// Attends from the end of a `path`, with one group of heads. `scores` is only room to work in.
+    #[inline(always)]
+    fn attend<S: Simd>(&mut self, simd: S, path: &[usize], group: usize, scores: &mut Vec<Quad>, output: &mut [Quad]) {
+        let heads = self.heads;
+        let scale = self.scale();
+        let query = &self.qkv[heads.range(path[path.len() - 1], QUERY, group)];
+        scores.resize(path.len().next_multiple_of(LANES / 4), [0.0; 4]);
+        let mut max = f32x4::splat(simd, f32::MIN);
+        for (score, &other) in scores.iter_mut().zip(path) {
+            let product = dot(simd, query, &self.qkv[heads.range(other, KEY, group)]) * scale;
+            max = greater(max, product);
+            product.store_array(score);
         }
-        d_qkv
+        for scores in scores.as_flattened_mut().as_chunks_mut().0 {
+            exp(simd, f32x16::load_array_ref(simd, scores) - f32x16::block_splat(max)).store_array(scores);
+        }
+
+        let mut total = f32x4::splat(simd, 0.0);
+        for power in &scores[..path.len()] {
+            total += f32x4::load_array_ref(simd, power);
+        }
+        let share = f32x4::splat(simd, 1.0) / total;
+        for (power, &other) in scores.iter().zip(path) {
+            let probability = f32x4::load_array_ref(simd, power) * share;
+            self.probabilities.push(probability.to_array());
+            add_scaled(simd, output, probability, &self.qkv[heads.range(other, VALUE, group)]);
+        }
+    }
+
+    /// The gradient in the queries, keys and values of all rows, given that in the output.
+    pub fn backward(&self, forest: &Forest, d_output: &[f32]) -> Vec<f32> {
+        let heads = self.heads;
+        let scale = self.scale();
+        let rows = d_output.len() / (heads.count * heads.size);
+        let mut dy = vec![];
+        heads.interleave(d_output, &mut dy);
+
+        let mut d_qkv = vec![[0.0; 4]; self.qkv.len()];
+        let mut remaining = &self.probabilities[..];
+        let mut d_probabilities = vec![];
+        dispatch!(Level::new(), simd => {
+                    for (dy, row) in dy.chunks(heads.groups() * heads.size).zip(forest.rows() - rows..) {
+                        for (group, dy) in dy.chunks(heads.size).enumerate() {
+                            let path = forest.path(row);
+                            let probabilities;
+                            (probabilities, remaining) = remaining.split_at(path.len());
+
+                            d_probabilities.clear();
+                            let mut mean = f32x4::splat(simd, 0.0);
+                            for (&other, probability) in path.iter().zip(probabilities) {
+                                let probability = f32x4::load_array_ref(simd, probability);
+                                let value = heads.range(other, VALUE, group);
+                                let d_probability = dot(simd, dy, &self.qkv[value.clone()]);
+                                mean = probability.mul_add(d_probability, mean);
+                                d_probabilities.push(d_probability.to_array());
+                                add_scaled(simd, &mut d_qkv[value], probability, dy);
+                            }
+
+                            let query = heads.range(row, QUERY, group);
+                            for ((&other, probability), &d_probability) in path.iter().zip(probabilities).zip(&d_probabilities) {
+                                let excess = f32x4::load_array(simd, d_probability) - mean;
+        let d_score = f32x4::load_array_ref(simd, probability) * excess * scale;
+                                let key = heads.range(other, KEY, group);
+                                add_scaled(simd, &mut d_qkv[key.clone()], d_score, &self.qkv[query.clone()]);
+                                add_scaled(simd, &mut d_qkv[query.clone()], d_score, &self.qkv[key]);
+                            }
+                        }
+                    }
+                });
+
+        let mut gradient = Vec::with_capacity(4 * d_qkv.len());
+        heads.separate(&d_qkv, &mut gradient);
+        gradient
     }
 }

@@ -4,10 +4,11 @@
 //! sampling and the record for the backward pass. Answers share the rows of their prompt, and nothing is padded.
 
 mod attention;
-pub(crate) mod ops;
+mod layers;
 
+use crate::simd::{add_scaled, gelu_with_derivatives};
 use attention::{Attention, Forest};
-use ops::{LayerNorm, Linear, NormTrace, add_scaled};
+use layers::{LayerNorm, Linear, NormTrace};
 use talweg_core::vectors::Block;
 
 #[derive(Clone, Copy, Debug)]
@@ -100,15 +101,37 @@ impl Transformer {
     }
 
     pub fn tape<'a>(&'a self, weights: &'a [f32]) -> Tape<'a> {
-        let traces = self.layers.iter().map(|_| LayerTrace::default()).collect();
+        let trace = |_| LayerTrace {
+            attention_norm: NormTrace::default(),
+            attention: Attention::new(self.shape.width, self.shape.heads),
+            mlp_norm: NormTrace::default(),
+            activations: vec![],
+            activation_derivatives: vec![],
+        };
         Tape {
             model: self,
             weights,
             forest: Forest::default(),
+            context_rows: 0,
             embedding_terms: vec![],
-            traces,
+            traces: self.layers.iter().map(trace).collect(),
             final_trace: NormTrace::default(),
         }
+    }
+
+    /// A tape that starts with rows for the `context`. They get no logits, which spares them most of the last layer.
+    pub fn tape_after<'a>(&'a self, weights: &'a [f32], context: &[Token]) -> Tape<'a> {
+        let mut tape = Tape { context_rows: context.len(), ..self.tape(weights) };
+        let mut x = tape.embed(context);
+        for (index, (layer, trace)) in self.layers.iter().zip(&mut tape.traces).enumerate() {
+            if index + 1 < self.layers.len() {
+                layer.forward(weights, &tape.forest, &mut x, trace);
+            } else {
+                let qkv = layer.queries_keys_and_values(weights, &x, trace);
+                trace.attention.add_context(&qkv);
+            }
+        }
+        tape
     }
 }
 
@@ -121,7 +144,6 @@ pub struct Token<'a> {
 }
 
 /// What one layer has computed.
-#[derive(Default)]
 struct LayerTrace {
     attention_norm: NormTrace,
     attention: Attention,
@@ -143,14 +165,31 @@ pub struct Tape<'a> {
     model: &'a Transformer,
     weights: &'a [f32],
     forest: Forest,
+    /// The first rows, which have no logits.
+    context_rows: usize,
     embedding_terms: Vec<EmbeddingTerm>,
     traces: Vec<LayerTrace>,
     final_trace: NormTrace,
 }
 
-/// Spares a copy of the first rows, which are often all.
-fn append(kept: &mut Vec<f32>, rows: Vec<f32>) {
-    if kept.is_empty() { *kept = rows } else { kept.extend(rows) }
+impl Layer {
+    fn queries_keys_and_values(&self, weights: &[f32], x: &[f32], trace: &mut LayerTrace) -> Vec<f32> {
+        self.qkv.forward(weights, self.attention_norm.forward(weights, x, &mut trace.attention_norm))
+    }
+
+    /// Takes the residual stream `x` of the forest's last rows through the layer.
+    fn forward(&self, weights: &[f32], forest: &Forest, x: &mut [f32], trace: &mut LayerTrace) {
+        let qkv = self.queries_keys_and_values(weights, x, trace);
+        self.attention_output.add_output(weights, trace.attention.forward(forest, &qkv), x);
+
+        let normed = self.mlp_norm.forward(weights, x, &mut trace.mlp_norm);
+        let first = trace.activations.len();
+        trace.activations.resize(first + 4 * x.len(), 0.0);
+        let hidden = &mut trace.activations[first..];
+        self.mlp_up.add_output(weights, normed, hidden);
+        gelu_with_derivatives(hidden, &mut trace.activation_derivatives);
+        self.mlp_down.add_output(weights, hidden, x);
+    }
 }
 
 impl Tape<'_> {
@@ -189,38 +228,31 @@ impl Tape<'_> {
         let model = self.model;
         let weights = self.weights;
         for (layer, trace) in model.layers.iter().zip(&mut self.traces) {
-            let normed = layer.attention_norm.forward(weights, &x, &mut trace.attention_norm);
-            append(&mut trace.attention.qkv, layer.qkv.forward(weights, normed));
-            let attended = trace.attention.forward(&self.forest, model.shape.width, model.shape.heads);
-            add_scaled(&mut x, 1.0, &layer.attention_output.forward(weights, attended));
-
-            let normed = layer.mlp_norm.forward(weights, &x, &mut trace.mlp_norm);
-            let mut hidden = layer.mlp_up.forward(weights, normed);
-            append(&mut trace.activation_derivatives, ops::gelu_with_derivatives(&mut hidden));
-            add_scaled(&mut x, 1.0, &layer.mlp_down.forward(weights, &hidden));
-            append(&mut trace.activations, hidden);
+            layer.forward(weights, &self.forest, &mut x, trace);
         }
-        ops::logits(model.tokens, weights, model.final_norm.forward(weights, &x, &mut self.final_trace))
+        layers::logits(model.tokens, weights, model.final_norm.forward(weights, &x, &mut self.final_trace))
     }
 
-    /// Adds a loss's gradient in the weights to `gradient`, given its gradient in the logits of all rows.
+    /// Adds a loss's gradient in the weights to `gradient`, given its gradient in all the logits so far.
     pub fn backward(&self, d_logits: &[f32], gradient: &mut [f32]) {
         let model = self.model;
         let weights = self.weights;
-        let Shape { width, heads, .. } = self.model.shape;
+        let width = model.shape.width;
         let mut dx = vec![0.0; self.rows() * width];
-        let dy = ops::logits_backward(model.tokens, weights, &self.final_trace.output, d_logits, gradient);
-        model.final_norm.backward(weights, &self.final_trace, dy, &mut dx, gradient);
+        let dy = layers::logits_backward(model.tokens, weights, &self.final_trace.output, d_logits, gradient);
+        model.final_norm.backward(weights, &self.final_trace, dy, &mut dx[self.context_rows * width..], gradient);
         for (layer, trace) in model.layers.iter().zip(&self.traces).rev() {
-            let mut dy = layer.mlp_down.backward(weights, &trace.activations, &dx, gradient);
+            // In the last layer, the context's rows end at their keys and values.
+            let d_output = &mut dx[self.rows() * width - trace.attention.output.len()..];
+            let mut dy = layer.mlp_down.backward(weights, &trace.activations, d_output, gradient);
             for (dy, derivative) in dy.iter_mut().zip(&trace.activation_derivatives) {
                 *dy *= derivative;
             }
             let dy = layer.mlp_up.backward(weights, &trace.mlp_norm.output, &dy, gradient);
-            layer.mlp_norm.backward(weights, &trace.mlp_norm, dy, &mut dx, gradient);
+            layer.mlp_norm.backward(weights, &trace.mlp_norm, dy, d_output, gradient);
 
-            let dy = layer.attention_output.backward(weights, &trace.attention.output, &dx, gradient);
-            let dy = trace.attention.backward(&self.forest, width, heads, &dy);
+            let dy = layer.attention_output.backward(weights, &trace.attention.output, d_output, gradient);
+            let dy = trace.attention.backward(&self.forest, &dy);
             let dy = layer.qkv.backward(weights, &trace.attention_norm.output, &dy, gradient);
             layer.attention_norm.backward(weights, &trace.attention_norm, dy, &mut dx, gradient);
         }

@@ -60,11 +60,16 @@ pub struct Policy {
     pub weights: Vec<f32>,
 }
 
-/// A forward pass over some instances, with equally many answers to each.
+/// A forward pass over some instances, with equally many answers to each. Answers that begin alike share those rows.
 pub struct AnswerBatch<'a> {
     tape: Tape<'a>,
-    /// For all rows of the tape.
+    /// The tape's rows for the instances' lines. They have no logits, and the rows below are counted after them.
+    line_rows: usize,
     logits: Vec<f32>,
+    /// For each row and each token, the row that continues it with that token.
+    continuations: Vec<[Option<usize>; VOCABULARY]>,
+    /// The last rows, which are not on the tape yet.
+    pending: Vec<Token<'static>>,
     pub answers: Vec<Tokens>,
     /// For each token of each answer, the row that predicts it.
     rows: Vec<Vec<usize>>,
@@ -92,37 +97,41 @@ impl Policy {
         Self { model, weights }
     }
 
-    /// Reads each instance's lines and a start token, which all its answers share.
+    /// Reads each instance's lines, which all its answers share. Its start token is left pending.
     fn prefill(&self, instances: &[&Solved], answers_per_instance: usize) -> AnswerBatch<'_> {
-        let mut tokens = vec![];
+        let mut lines = vec![];
+        let mut starts = vec![];
         let mut rows = vec![];
         for Solved { instance, features, .. } in instances {
             let mut parent = None;
             for (id, features) in (instance.problem.first_label()..).zip(features) {
-                tokens.push(Token { id, features, parent });
-                parent = Some(tokens.len() - 1);
+                lines.push(Token { id, features, parent });
+                parent = Some(lines.len() - 1);
             }
-            tokens.push(Token { id: START, features: &[], parent });
-            rows.extend(vec![vec![tokens.len() - 1]; answers_per_instance]);
+            rows.extend(vec![vec![starts.len()]; answers_per_instance]);
+            starts.push(Token { id: START, features: &[], parent });
         }
 
-        let mut tape = self.model.tape(&self.weights);
-        let logits = tape.extend(&tokens);
-        AnswerBatch { tape, logits, answers: vec![vec![]; rows.len()], rows }
+        AnswerBatch {
+            tape: self.model.tape_after(&self.weights, &lines),
+            line_rows: lines.len(),
+            logits: vec![],
+            continuations: vec![[None; VOCABULARY]; starts.len()],
+            pending: starts,
+            answers: vec![vec![]; rows.len()],
+            rows,
+        }
     }
 
     /// The forward pass over given `answers`, with teacher forcing.
     pub fn forward(&self, instances: &[&Solved], answers: &[Tokens]) -> AnswerBatch<'_> {
         let mut batch = self.prefill(instances, answers.len() / instances.len());
-        let mut tokens = vec![];
-        for (answer, rows) in answers.iter().zip(&mut batch.rows) {
+        for (index, answer) in answers.iter().enumerate() {
             for &id in &answer[..answer.len() - 1] {
-                let parent = rows.last().copied();
-                rows.push(batch.tape.rows() + tokens.len());
-                tokens.push(Token { id, features: &[], parent });
+                batch.continue_answer(index, id);
             }
         }
-        batch.logits.extend(batch.tape.extend(&tokens));
+        batch.compute_pending();
         AnswerBatch { answers: answers.to_vec(), ..batch }
     }
 
@@ -139,7 +148,7 @@ impl Policy {
         let mut unfinished: Vec<usize> = (0..batch.answers.len()).collect();
         let mut streams = Vec::from_iter(unfinished.iter().map(|index| streams(index / samples, index % samples)));
         while !unfinished.is_empty() {
-            let mut tokens = vec![];
+            batch.compute_pending();
             for index in std::mem::take(&mut unfinished) {
                 let row = batch.rows[index][batch.answers[index].len()];
                 let logits = Vec::from_iter(batch.logits_of(row).map(|logit| logit / temperature));
@@ -147,20 +156,37 @@ impl Policy {
                 batch.answers[index].push(id);
 
                 if id != END && batch.answers[index].len() < MAX_TOKENS {
-                    batch.rows[index].push(batch.tape.rows() + tokens.len());
-                    tokens.push(Token { id, features: &[], parent: Some(row) });
+                    batch.continue_answer(index, id);
                     unfinished.push(index);
                 }
             }
-            batch.logits.extend(batch.tape.extend(&tokens));
         }
         batch
     }
 }
 
 impl AnswerBatch<'_> {
-    pub(super) fn computed_rows(&self) -> usize {
-        self.tape.rows()
+    /// Gives the answer at `index` a row for its next token, unless another answer has made that row already.
+    fn continue_answer(&mut self, index: usize, id: usize) {
+        let rows = &mut self.rows[index];
+        let parent = rows[rows.len() - 1];
+        let fresh = self.continuations.len();
+        let row = *self.continuations[parent][id].get_or_insert(fresh);
+        if row == fresh {
+            self.continuations.push([None; VOCABULARY]);
+            self.pending.push(Token { id, features: &[], parent: Some(self.line_rows + parent) });
+        }
+        rows.push(row);
+    }
+
+    fn compute_pending(&mut self) {
+        self.logits.extend(self.tape.extend(&self.pending));
+        self.pending.clear();
+    }
+
+    /// The tokens that the model reads: each instance's lines and start token once, and each answer but its end.
+    pub(super) fn tokens_read(&self, instances: usize) -> usize {
+        self.line_rows + instances + self.answers.iter().map(|answer| answer.len() - 1).sum::<usize>()
     }
 
     fn logits_of(&self, row: usize) -> impl Iterator<Item = f64> {

@@ -34,7 +34,7 @@ pub(crate) struct TrainingConfig {
 
 pub(crate) struct TrainedPolicy {
     pub policy: Policy,
-    /// The rows of all its passes, with a backward pass counted twice.
+    /// The tokens of all its passes, with a backward pass counted twice.
     pub work: usize,
     pub has_diverged: bool,
 }
@@ -55,7 +55,7 @@ fn supervised_gradient(policy: &Policy, instances: &[&Solved]) -> BatchGradient 
     let batch = policy.forward(instances, &answers);
     let mut gradient = vec![0.0; policy.weights.len()];
     batch.add_gradient(&mut gradient, |logp| vec![-1.0 / logp.len() as f64; logp.len()]);
-    BatchGradient { gradient, work: 3 * batch.computed_rows() }
+    BatchGradient { gradient, work: 3 * batch.tokens_read(instances.len()) }
 }
 
 fn grpo_gradient(
@@ -77,7 +77,7 @@ fn grpo_gradient(
     let lengths = Vec::from_iter(batch.answers.iter().map(Vec::len));
     let mut gradient = vec![0.0; policy.weights.len()];
     batch.add_gradient(&mut gradient, |logp| grpo::gradient([logp, &ref_logp], &lengths, &advantages, beta));
-    BatchGradient { gradient, work: 4 * batch.computed_rows() }
+    BatchGradient { gradient, work: 4 * batch.tokens_read(instances.len()) }
 }
 
 impl TrainingConfig {

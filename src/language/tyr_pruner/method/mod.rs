@@ -1,5 +1,6 @@
 //! Týr-the-Pruner (Li et al., 2025): which heads and neurons to remove, and how many from each sublayer.
 
+mod fitness;
 mod local;
 mod search;
 mod supernet;

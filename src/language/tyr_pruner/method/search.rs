@@ -1,5 +1,6 @@
 //! The evolutionary search through a supernet, from coarse to fine.
 
+use super::fitness::{Candidate, Example, kl_divergences};
 use super::{Accumulation, Allocation, Criterion, HEADS, NEURONS, Supernet, SupernetConfig};
 use super::{sublayers_of_kind, uniform_allocation, unit_counts};
 use crate::model::Model;
@@ -64,12 +65,6 @@ pub struct SearchOutcome {
     pub winner: Allocation,
 }
 
-/// A window, with the dense model's last residual stream on it.
-struct Example<'a> {
-    window: &'a [usize],
-    dense_residual: Vec<f32>,
-}
-
 /// Lowers one sublayer by a level and raises another of its kind, if both have such a level.
 fn mutate(allocation: &mut [usize], levels: &[Vec<usize>], stream: &mut Stream) {
     let blocks = allocation.len() / 2;
@@ -101,39 +96,6 @@ pub fn offspring(parent: &[usize], levels: &[Vec<usize>], count: usize, stream: 
     children
 }
 
-/// Each candidate's mean KL(dense ‖ candidate) per token.
-async fn kl_divergences(
-    executor: &dyn Executor,
-    dense: &Model,
-    candidates: &[Model],
-    batch: &[&Example<'_>],
-) -> Result<Vec<f64>> {
-    let mut means = vec![0.0; candidates.len()];
-    for Example { window, dense_residual } in batch {
-        let targets = dense.predictions(dense_residual);
-        // The residual stream before each sublayer, and after the last.
-        let mut residuals = vec![dense.embed(window, 0)];
-        for (index, Model { sublayers, .. }) in candidates.iter().enumerate() {
-            executor.checkpoint().await?;
-
-            // The first sublayers that it shares with the previous candidate are not computed again.
-            let previous = &candidates[index.saturating_sub(1)].sublayers;
-            let shared = previous.iter().zip(sublayers).take_while(|(a, b)| Arc::ptr_eq(a, b)).count();
-            residuals.truncate(1 + shared);
-            for sublayer in &sublayers[residuals.len() - 1..] {
-                let mut x = residuals[residuals.len() - 1].clone();
-                sublayer.apply(&mut x);
-                residuals.push(x);
-            }
-
-            let predictions = dense.predictions(&residuals[sublayers.len()]);
-            let total: f64 = targets.iter().zip(&predictions).map(|(p, q)| p.kl_divergence(q)).sum();
-            means[index] += total / (window.len() * batch.len()) as f64;
-        }
-    }
-    Ok(means)
-}
-
 /// The heads and the neurons between two levels. Both halve with each iteration.
 fn level_steps(dense: &Model, iteration: usize) -> [usize; 2] {
     let units = unit_counts(dense);
@@ -151,11 +113,13 @@ impl SearchConfig {
         executor: &dyn Executor,
         supernet: &Supernet,
         examples: &[Example<'_>],
-        parent: &Allocation,
+        parent: &Candidate,
         stream: &mut Stream,
-    ) -> Result<(Allocation, Fitness)> {
+    ) -> Result<(Candidate, Fitness)> {
         let dense = supernet.dense();
-        let mut candidates = offspring(parent, &supernet.removal_counts(), self.offspring, stream);
+        let children = offspring(&parent.allocation, &supernet.removal_counts(), self.offspring, stream);
+        let mut candidates =
+            Vec::from_iter(children.into_iter().map(|child| Candidate::new(supernet, child, examples.len())));
         let mut fitness = Fitness::UNMEASURED;
         let survivor_counts = [self.offspring.isqrt().max(2), 2, 1];
         for (tokens, survivors) in self.tokens.into_iter().zip(survivor_counts) {
@@ -164,17 +128,15 @@ impl SearchConfig {
             } else if candidates.len() <= survivors {
                 continue;
             }
-            candidates.sort();
+            candidates.sort_unstable_by(|a, b| a.allocation.cmp(&b.allocation));
 
-            let order = stream.shuffled(examples.len());
-            let batch_size = tokens.div_ceil(dense.window());
-            let batch = Vec::from_iter(order.into_iter().take(batch_size).map(|index| &examples[index]));
-            let models = Vec::from_iter(candidates.iter().map(|candidate| supernet.model(candidate)));
-            let divergences = kl_divergences(executor, dense, &models, &batch).await?;
+            let mut batch = stream.shuffled(examples.len());
+            batch.truncate(tokens.div_ceil(dense.window()));
+            let divergences = kl_divergences(executor, dense, &mut candidates, examples, &batch).await?;
 
             let ranked = ranking(&divergences);
             fitness.winner = divergences[ranked[0]];
-            if let Some(index) = candidates.iter().position(|candidate| candidate == parent) {
+            if let Some(index) = candidates.iter().position(|candidate| candidate.allocation == parent.allocation) {
                 fitness.parent = divergences[index];
             }
             candidates = ranked.into_iter().take(survivors).map(|index| candidates[index].clone()).collect();
@@ -194,15 +156,15 @@ impl SearchConfig {
         let mut examples = vec![];
         for window in task.windows {
             executor.checkpoint().await?;
-            examples.push(Example { window, dense_residual: dense.forward(window) });
+            examples.push(Example::new(dense, window));
         }
 
-        let mut parent = uniform_allocation(dense, task.sparsity);
+        let mut centres = uniform_allocation(dense, task.sparsity);
         let mut history = vec![];
         let mut iteration = 0;
         loop {
             let config = SupernetConfig {
-                centres: &parent,
+                centres: &centres,
                 steps: level_steps(dense, iteration),
                 criterion: self.criterion,
                 accumulation: self.accumulation,
@@ -216,20 +178,22 @@ impl SearchConfig {
                 fitness,
             };
             if iteration == 0 {
-                history.push(record(&parent, Fitness::UNMEASURED));
+                history.push(record(&centres, Fitness::UNMEASURED));
             }
 
+            let mut parent = Candidate::new(&supernet, centres, examples.len());
             for generation in 0..self.generations {
                 observe(&history);
                 let stream = &mut Stream::new(seed, "generation", &[iteration, generation]);
                 let (winner, fitness) = self.next_generation(executor, &supernet, &examples, &parent, stream).await?;
-                history.push(record(&winner, fitness));
+                history.push(record(&winner.allocation, fitness));
                 parent = winner;
             }
 
+            centres = parent.allocation;
             iteration += 1;
             if iteration == self.iterations {
-                return Ok(SearchOutcome { history, supernet, winner: parent });
+                return Ok(SearchOutcome { history, supernet, winner: centres });
             }
         }
     }

@@ -1,8 +1,8 @@
 //! The supernet: every sublayer, pruned at several levels.
 
-use super::{Criterion, Projection, Pruned};
-use crate::model::{KvCache, Model, Sublayer, Unit};
-use crate::transformer::ops::view;
+use super::{Criterion, HEADS, NEURONS, Projection, Pruned};
+use crate::model::{Model, Sublayer, Unit};
+use crate::simd::{Matrix, lower_gram};
 use nalgebra::DMatrix;
 use serde::Serialize;
 use std::sync::Arc;
@@ -79,26 +79,41 @@ fn level_counts(centre: usize, step: usize, units: usize) -> Vec<usize> {
     counts
 }
 
+/// Adds XᵀX to the upper triangle of `gram`, where X has the `activations` in its rows.
+fn add_gram(gram: &mut DMatrix<f64>, activations: &[f32]) {
+    let width = gram.nrows().max(1);
+    let products = lower_gram(Matrix::new(activations, gram.nrows()));
+    for (index, (sums, products)) in gram.as_mut_slice().chunks_mut(width).zip(products.chunks(width)).enumerate() {
+        for (sum, &product) in sums.iter_mut().zip(&products[..=index]) {
+            *sum += f64::from(product);
+        }
+    }
+}
+
+/// What a pass over the calibration windows finds in one block.
+struct Calibration {
+    /// For its attention and its MLP.
+    projections: Vec<Projection>,
+    /// The attention's activations on each window. They do not depend on its down-projection.
+    attended: Vec<Vec<f32>>,
+}
+
 /// Calibrates both sublayers of a block in one pass, before either is changed.
-async fn calibrate(
-    executor: &dyn Executor,
-    block: &[Arc<Sublayer>],
-    residuals: &[Vec<f32>],
-) -> Result<Vec<Projection>> {
+async fn calibrate(executor: &dyn Executor, block: &[Arc<Sublayer>], residuals: &[Vec<f32>]) -> Result<Calibration> {
     let widths = block.iter().map(|sublayer| sublayer.inner_width());
     let mut grams = Vec::from_iter(widths.map(|width| DMatrix::<f64>::zeros(width, width)));
+    let mut attended = vec![];
     for residual in residuals {
         executor.checkpoint().await?;
         let mut x = residual.clone();
-        for (sublayer, gram) in block.iter().zip(&mut grams) {
-            let activations = sublayer.activations(&x, &mut [KvCache::default()]);
-            sublayer.add_output(&mut x, &activations);
-
-            let inputs = view(&activations, sublayer.inner_width().max(1));
-            for (sum, &product) in gram.iter_mut().zip(&inputs.t().dot(&inputs)) {
-                *sum += f64::from(product);
-            }
-        }
+        let activations = block[HEADS].activations(&x);
+        add_gram(&mut grams[HEADS], &activations);
+        block[HEADS].add_output(&mut x, &activations);
+        attended.push(activations);
+        add_gram(&mut grams[NEURONS], &block[NEURONS].activations(&x));
+    }
+    for gram in &mut grams {
+        gram.fill_lower_triangle_with_upper_triangle();
     }
 
     let projection = |(sublayer, gram): (&Arc<Sublayer>, _)| {
@@ -108,7 +123,8 @@ async fn calibrate(
         Projection::new(gram, dense, sublayer.unit.rows(), rounds)
             .ok_or_else(|| Error::input("The model's activations overflow, so it cannot be calibrated."))
     };
-    block.iter().zip(grams).map(projection).collect()
+    let projections = block.iter().zip(grams).map(projection).collect::<Result<_>>()?;
+    Ok(Calibration { projections, attended })
 }
 
 impl Supernet {
@@ -122,7 +138,8 @@ impl Supernet {
         let mut projections = vec![];
         let mut levels = vec![];
         for (block, centres) in dense.sublayers.chunks(2).zip(config.centres.chunks(2)) {
-            let block_projections = calibrate(executor, block, &residuals).await?;
+            let Calibration { projections: block_projections, attended } =
+                calibrate(executor, block, &residuals).await?;
 
             let mut accumulated_block = vec![];
             for (kind, sublayer) in block.iter().enumerate() {
@@ -146,11 +163,10 @@ impl Supernet {
 
             let is_last_block = projections.len() == dense.sublayers.len();
             if !is_last_block {
-                for residual in &mut residuals {
+                for (residual, activations) in residuals.iter_mut().zip(&attended) {
                     executor.checkpoint().await?;
-                    for sublayer in &accumulated_block {
-                        sublayer.apply(residual);
-                    }
+                    accumulated_block[HEADS].add_output(residual, activations);
+                    accumulated_block[NEURONS].apply(residual);
                 }
             }
         }

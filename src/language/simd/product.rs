@@ -1,0 +1,190 @@
+//! Matrix products. The right factor is copied into panels of 16 columns, and the left one is read where it lies.
+//!
+//! The libraries copy both factors, which costs much at the sizes here, and their tiles overflow the registers that a
+//! browser has for wasm. An entry's terms are added in order, so it does not depend on the other rows of the product.
+
+use super::{LANES, Lanes, add_scaled, load, padded, store};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use std::ops::Range;
+
+/// The most rows of a panel, with which it stays in the first cache.
+const DEPTH: usize = 128;
+/// Up to so many rows on the left, making panels takes longer than it saves.
+pub const FEW_ROWS: usize = 4;
+
+/// A part of a row-major matrix, or its transpose.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    /// Whole stored rows, each of `stride` values.
+    values: &'a [f32],
+    stride: usize,
+    /// Where the part starts in a stored row.
+    offset: usize,
+    rows: usize,
+    columns: usize,
+    is_transposed: bool,
+}
+
+impl<'a> Matrix<'a> {
+    pub fn new(values: &'a [f32], columns: usize) -> Self {
+        let stride = columns.max(1);
+        Self { values, stride, offset: 0, rows: values.len() / stride, columns, is_transposed: false }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self { rows: self.columns, columns: self.rows, is_transposed: !self.is_transposed, ..self }
+    }
+
+    pub fn part(self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let (stored, within) = if self.is_transposed { (&columns, &rows) } else { (&rows, &columns) };
+        Self {
+            values: &self.values[stored.start * self.stride..stored.end * self.stride],
+            offset: self.offset + within.start,
+            rows: rows.len(),
+            columns: columns.len(),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    fn stored_rows(self) -> impl Iterator<Item = &'a [f32]> {
+        let length = if self.is_transposed { self.rows } else { self.columns };
+        self.values.chunks_exact(self.stride).map(move |row| &row[self.offset..][..length])
+    }
+
+    /// Copies a matrix of at most 16 columns into `panel`, padded with zeros.
+    pub fn pack(self, panel: &mut Vec<Lanes>) {
+        panel.clear();
+        if !self.is_transposed {
+            panel.extend(self.stored_rows().map(|row| row.first_chunk().copied().unwrap_or_else(|| padded(row, 0.0))));
+            return;
+        }
+        panel.resize(self.rows, [0.0; LANES]);
+        for (lane, column) in (0..LANES).zip(self.stored_rows()) {
+            for (row, &value) in panel.iter_mut().zip(column) {
+                row[lane] = value;
+            }
+        }
+    }
+}
+
+/// The columns of a sum that a panel adds to.
+struct Strip<'a> {
+    values: &'a mut [f32],
+    stride: usize,
+    width: usize,
+}
+
+impl Strip<'_> {
+    #[inline(always)]
+    fn row(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[row * self.stride..][..self.width]
+    }
+
+    /// Adds the rows of a·panel from `first` on, in tiles of `ROWS` that stay in registers. Returns the first row left.
+    #[inline(always)]
+    fn add_tiles<S: Simd, const ROWS: usize>(&mut self, simd: S, a: Matrix, panel: &[Lanes], first: usize) -> usize {
+        let mut top = first;
+        while top + ROWS <= a.rows {
+            let mut sums = [f32x16::splat(simd, 0.0); ROWS];
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum = load(simd, self.row(top + index), 0.0);
+            }
+
+            if a.is_transposed {
+                for (stored, lanes) in a.values.chunks_exact(a.stride).zip(panel) {
+                    let lanes = f32x16::load_array_ref(simd, lanes);
+                    for (sum, &factor) in sums.iter_mut().zip(&stored[a.offset + top..][..ROWS]) {
+                        *sum = lanes.mul_add(factor, *sum);
+                    }
+                }
+            } else {
+                let mut rows: [&[f32]; ROWS] = [&[]; ROWS];
+                for (index, row) in rows.iter_mut().enumerate() {
+                    *row = &a.values[(top + index) * a.stride + a.offset..][..panel.len()];
+                }
+                for (step, lanes) in panel.iter().enumerate() {
+                    let lanes = f32x16::load_array_ref(simd, lanes);
+                    for (sum, row) in sums.iter_mut().zip(rows) {
+                        *sum = lanes.mul_add(row[step], *sum);
+                    }
+                }
+            }
+
+            for (index, sum) in sums.into_iter().enumerate() {
+                store(sum, self.row(top + index));
+            }
+            top += ROWS;
+        }
+        top
+    }
+
+    /// Eight registers of sums keep the adders busy. With more, a browser spills them and takes half as long again.
+    #[inline(always)]
+    fn add_all_tiles<S: Simd>(&mut self, simd: S, a: Matrix, panel: &[Lanes]) {
+        let rest = match S::f32s::LEN {
+            16 => self.add_tiles::<S, 8>(simd, a, panel, 0),
+            4 if !cfg!(target_arch = "aarch64") => self.add_tiles::<S, 2>(simd, a, panel, 0),
+            _ => self.add_tiles::<S, 4>(simd, a, panel, 0),
+        };
+        self.add_tiles::<S, 1>(simd, a, panel, rest);
+    }
+
+    #[inline(never)]
+    fn add_product(mut self, a: Matrix, panel: &[Lanes]) {
+        dispatch!(Level::new(), simd => self.add_all_tiles(simd, a, panel));
+    }
+}
+
+/// sum ← sum + a·panel.
+pub fn add_panel_product(sum: &mut [Lanes], a: Matrix, panel: &[Lanes]) {
+    Strip { values: sum.as_flattened_mut(), stride: LANES, width: LANES }.add_product(a, panel);
+}
+
+/// `0..length` in ranges of `size`.
+fn ranges(length: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..length).step_by(size).map(move |start| start..length.min(start + size))
+}
+
+/// sum ← sum + a·b. If `is_lower`, it leaves out most of what lies above the diagonal.
+fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix, is_lower: bool) {
+    let mut panel = Vec::with_capacity(b.rows.min(DEPTH));
+    for terms in ranges(b.rows, DEPTH) {
+        for columns in ranges(b.columns, LANES) {
+            let top = if is_lower { columns.start } else { 0 };
+            let values = &mut sum[top * b.columns + columns.start..];
+            let strip = Strip { values, stride: b.columns, width: columns.len() };
+            b.part(terms.clone(), columns).pack(&mut panel);
+            strip.add_product(a.part(top..a.rows, terms.clone()), &panel);
+        }
+    }
+}
+
+/// sum ← sum + a·b.
+pub fn add_product(sum: &mut [f32], a: Matrix, b: Matrix) {
+    if sum.is_empty() {
+        return;
+    }
+    if a.rows > FEW_ROWS || a.is_transposed || b.is_transposed {
+        return add_by_panels(sum, a, b, false);
+    }
+    for (step, term) in b.stored_rows().enumerate() {
+        for (sum, factors) in sum.chunks_mut(b.columns).zip(a.stored_rows()) {
+            add_scaled(sum, factors[step], term);
+        }
+    }
+}
+
+/// x·W + b, where W has a row for each input.
+pub fn affine(x: Matrix, matrix: &[f32], bias: &[f32]) -> Vec<f32> {
+    let mut y = bias.repeat(x.rows);
+    add_product(&mut y, x, Matrix::new(matrix, bias.len()));
+    y
+}
+
+/// XᵀX, row by row. Only the diagonal and what lies below it are valid.
+pub fn lower_gram(x: Matrix) -> Vec<f32> {
+    let mut gram = vec![0.0; x.columns * x.columns];
+    add_by_panels(&mut gram, x.transposed(), x, true);
+    gram
+}
