@@ -128,6 +128,26 @@ fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
 }
 
 #[test]
+fn answers_that_begin_alike_have_the_probabilities_and_gradients_that_they_have_alone() {
+    let instances = generate(Problem::Cvrp, 1);
+    let policy = Policy::untrained(&instances[0], 0);
+    let answers = [vec![0, 1, 2, 12], vec![0, 1, 3, 4, 12], vec![0, 1, 2, 12], vec![12]];
+    let measure = |group_size: usize| {
+        let mut log_probabilities = vec![];
+        let mut gradient = vec![0.0; policy.weights.len()];
+        for group in answers.chunks(group_size) {
+            let batch = policy.forward(&[&instances[0]], group);
+            log_probabilities.extend(batch.log_probabilities());
+            batch.add_gradient(&mut gradient, |logp| vec![1.0; logp.len()]);
+        }
+        (log_probabilities, crate::language::to_f64(&gradient))
+    };
+    let [together, alone] = [4, 1].map(measure);
+    assert_eq!(together.0, alone.0);
+    assert_near(&together.1, &alone.1, 1e-4);
+}
+
+#[test]
 fn nothing_is_masked_and_more_samples_never_do_worse() {
     let tours = generate(Problem::Tsp, 20);
     assert!(best_gaps(&Policy::untrained(&tours[0], 0), &tours, 0, Sampling::SINGLE, 0).iter().all(Option::is_none));

@@ -7,9 +7,11 @@ use crate::number;
 use crate::reference;
 use crate::support::numbers;
 use talweg_core::executor::OnCpu;
+use talweg_core::random::Stream;
 use talweg_language::checkpoint::{self, SHIPPED};
 use talweg_language::model::training::{loss_and_gradient, ngram_losses};
 use talweg_language::model::{Architecture, Checkpoint, Model, Sequences, Tokenizer, pieces};
+use talweg_language::simd::{Matrix, add_product, gelu, log_softmax, lower_gram};
 use talweg_language::transformer::{Shape, Token, Transformer};
 
 pub fn shipped() -> Checkpoint {
@@ -52,7 +54,7 @@ fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
         parent: row.checked_sub(1),
     }));
     for size in [1, 3, 7] {
-        let mut tape = transformer.tape(&weights);
+        let mut tape = transformer.tape(&weights, 0);
         let mut sequences = Sequences::new(&model, &[[5], [ids[0]]]);
         assert_near(
             &to_f64(&Vec::from_iter(tokens.chunks(size).flat_map(|chunk| tape.extend(chunk)))),
@@ -64,6 +66,73 @@ fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
             .flat_map(|chunk| model.logits(&sequences.extend(&[&vec![2; chunk.len()][..], chunk])[1]));
         assert_near(&to_f64(&Vec::from_iter(cached)), &expected[16..], 1e-4);
     }
+}
+
+#[test]
+fn the_three_kinds_of_attention_agree_on_a_long_text() {
+    let Checkpoint { model, sample, .. } = shipped();
+    let ids = &sample.expect("a sample").validation[0][..101];
+    let expected = to_f64(&model.logits(&model.forward(ids)));
+    let cached = Sequences::new(&model, &[&ids[..1]]).extend(&[&ids[1..]]);
+    assert_near(&to_f64(&model.logits(&cached[0])), &expected[512..], 1e-4);
+
+    let shape = Shape { layers: 4, width: 64, heads: 8, vocabulary: 512, positions: 128, features: 0 };
+    let transformer = Transformer::new(shape);
+    let weights = model.tensors().concat();
+    let token = |(row, &id): (usize, &usize)| Token { id, features: &[], parent: row.checked_sub(1) };
+    let tokens = Vec::from_iter(ids.iter().enumerate().map(token));
+    let logits = transformer.tape_after(&weights, 0, &tokens[..40]).extend(&tokens[40..]);
+    assert_near(&to_f64(&logits), &expected[40 * 512..], 1e-4);
+}
+
+#[test]
+fn products_of_any_shape_are_right_and_no_row_depends_on_the_others() {
+    let stream = &mut Stream::new(0, "test", &[]);
+    let mut random = |count: usize| Vec::from_iter((0..count).map(|_| stream.normal() as f32));
+    let transpose = |values: &[f32], columns: usize| {
+        Vec::from_iter((0..columns).flat_map(|column| values.iter().skip(column).step_by(columns).copied()))
+    };
+    for [rows, depth, columns] in [[1, 1, 1], [3, 7, 37], [19, 130, 13], [37, 261, 50], [5, 0, 20]] {
+        let a = random(rows * depth);
+        let b = random(depth * columns);
+        let entry = |row: usize, column: usize| -> f64 {
+            (0..depth).map(|k| f64::from(a[row * depth + k]) * f64::from(b[k * columns + column])).sum()
+        };
+        let expected = Vec::from_iter((0..rows * columns).map(|index| 1.0 + entry(index / columns, index % columns)));
+        let product = |rows: usize, a, b| {
+            let mut sum = vec![1.0; rows * columns];
+            add_product(&mut sum, a, b);
+            sum
+        };
+        let a_transposed = transpose(&a, depth);
+        let b_transposed = transpose(&b, columns);
+        let first_row = product(1, Matrix::new(&a[..depth], depth), Matrix::new(&b, columns));
+        for a in [Matrix::new(&a, depth), Matrix::new(&a_transposed, rows).transposed()] {
+            for b in [Matrix::new(&b, columns), Matrix::new(&b_transposed, depth).transposed()] {
+                let sum = product(rows, a, b);
+                assert_near(&to_f64(&sum), &expected, 1e-4);
+                assert_eq!(sum[..columns], first_row);
+            }
+        }
+
+        let b = Matrix::new(&b, columns);
+        let mut gram = vec![0.0; columns * columns];
+        add_product(&mut gram, b.transposed(), b);
+        for (row, (lower, whole)) in lower_gram(b).chunks(columns).zip(gram.chunks(columns)).enumerate() {
+            assert_eq!(lower[..=row], whole[..=row]);
+        }
+    }
+}
+
+#[test]
+fn gelu_and_softmax_are_accurate_far_from_zero_too() {
+    let inputs = Vec::from_iter((-301..=301).map(|tenths| tenths as f32 / 10.0));
+    let mut outputs = inputs.clone();
+    gelu(&mut outputs);
+    let exact = |u: f64| u / 2.0 * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (u + 0.044715 * u.powi(3))).tanh());
+    assert_near(&to_f64(&outputs), &Vec::from_iter(to_f64(&inputs).into_iter().map(exact)), 2e-6);
+    let probabilities = log_softmax(&mut inputs.clone());
+    assert_near(&to_f64(&probabilities), &talweg_core::vectors::softmax(&to_f64(&inputs)), 1e-7);
 }
 
 #[test]

@@ -30,7 +30,8 @@ fn dense_matrix(value: &Value) -> DMatrix<f64> {
 fn projection(case: &Value) -> Projection {
     let x = dense_matrix(&case["X"]);
     let [size, rounds] = ["rows_per_unit", "max_rounds"].map(|key| number(&case[key]) as usize);
-    Projection::new(x.transpose() * x, dense_matrix(&case["W"]), size, rounds).expect("a projection")
+    Projection::new((x.transpose() * x).as_slice().to_vec(), matrix(&case["W"]).concat(), size, rounds)
+        .expect("a projection")
 }
 
 fn windows() -> Vec<Vec<usize>> {
@@ -58,14 +59,10 @@ fn local_pruning_is_the_authors() {
             };
             assert_eq!(removed(Criterion::Both), indices(&level["removed"]));
             assert_eq!(removed(Criterion::SecondOrder), indices(&level["prototype_second_order_only_removed"]));
-            assert_near(prune(Criterion::Both).weights.as_slice(), dense_matrix(&level["weights"]).as_slice(), 1e-6);
+            assert_near(&prune(Criterion::Both).weights, &matrix(&level["weights"]).concat(), 1e-6);
             candidates.push(prune(Criterion::Both));
         }
-        assert_near(
-            expected_weights(&candidates).as_slice(),
-            dense_matrix(&case["prototype_expected_weights"]).as_slice(),
-            1e-6,
-        );
+        assert_near(&expected_weights(&candidates), &matrix(&case["prototype_expected_weights"]).concat(), 1e-6);
     }
 }
 
@@ -79,8 +76,10 @@ fn the_downdates_reach_the_refit_and_the_second_order_term_is_the_error() {
             1e-9,
         );
         let error = |count, criterion| {
-            let change = projection.prune(count, criterion).weights - &projection.dense;
-            change.dot(&(&projection.h * &change)) / 2.0
+            let inputs = projection.h.len().isqrt();
+            let of = |entries: &[f64]| DMatrix::from_row_slice(inputs, entries.len() / inputs, entries);
+            let change = of(&projection.prune(count, criterion).weights) - of(&projection.dense);
+            change.dot(&(of(&projection.h) * &change)) / 2.0
         };
         let least = projection.scores(Criterion::SecondOrder).into_iter().fold(f64::MAX, f64::min);
         assert_near(&[error(1, Criterion::SecondOrder), error(0, Criterion::Both)], &[least, 0.0], 1e-9);
@@ -161,6 +160,33 @@ fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
     let gains = Vec::from_iter(fitnesses(0.5).iter().map(|fitness| fitness.parent - fitness.winner));
     assert!(gains.iter().all(|&gain| gain >= 0.0) && gains.iter().any(|&gain| gain > 0.0), "{gains:?}");
     assert!(fitnesses(0.0).iter().all(|&fitness| fitness == Fitness { winner: 0.0, parent: 0.0 }));
+}
+
+#[test]
+fn the_fitness_is_the_kl_divergence_of_the_winner() {
+    let dense = &tiny();
+    let windows = &windows();
+    // The last batch has all windows, so it meets those of the earlier ones again.
+    let search = SearchConfig {
+        criterion: Criterion::Both,
+        accumulation: Accumulation::Expectation,
+        iterations: 2,
+        generations: 2,
+        offspring: 8,
+        tokens: [16, 32, 96],
+    };
+    let task = PruningTask { dense, sparsity: 0.5, windows, calibration: windows };
+    let outcome = OnCpu::finish(search.run(&OnCpu, &task, 0, &|_| ())).expect("a search");
+    let pruned = &outcome.pruner.model(dense, &outcome.winner);
+
+    let mut total = 0.0;
+    for window in windows {
+        let [targets, predictions] = [dense, pruned].map(|model| model.predictions(&model.forward(window)));
+        for (p, q) in targets.iter().zip(&predictions) {
+            total += (0..16).map(|id| f64::from(p.probabilities[id]) * (q.loss(id) - p.loss(id))).sum::<f64>();
+        }
+    }
+    assert_near(&[outcome.history[4].fitness.winner], &[total / 96.0], 1e-5);
 }
 
 #[test]

@@ -15,6 +15,13 @@ pub struct MethodRuns<M, T> {
     pub trials: Vec<Arc<T>>,
 }
 
+/// The trials are shared, so they need not be `Clone`.
+impl<M: Clone, T> Clone for MethodRuns<M, T> {
+    fn clone(&self) -> Self {
+        Self { trials: self.trials.clone(), ..Self::new(&self.id, &self.title, self.colour, self.method.clone()) }
+    }
+}
+
 impl<M, T> MethodRuns<M, T> {
     pub fn new(id: impl Into<String>, title: impl Into<String>, colour: usize, method: M) -> Self {
         Self { id: id.into(), title: title.into(), colour, method, trials: vec![] }
@@ -26,13 +33,6 @@ impl<M, T> MethodRuns<M, T> {
 
     pub fn values(&self, measure: impl Fn(&T) -> f64) -> Vec<f64> {
         self.trials.iter().map(|trial| measure(trial)).collect()
-    }
-
-    fn duplicate(&self) -> Self
-    where
-        M: Clone,
-    {
-        Self { trials: self.trials.clone(), ..Self::new(&self.id, &self.title, self.colour, self.method.clone()) }
     }
 
     /// The warning for a method of which a run diverged.
@@ -109,7 +109,7 @@ impl Runner<'_> {
         }
 
         let with_trials = |outputs: &[Staged<S::Output>]| {
-            let mut methods: Vec<_> = methods.iter().map(MethodRuns::duplicate).collect();
+            let mut methods = methods.clone();
             for (&index, output) in method_of_stage.iter().zip(outputs) {
                 methods[index].trials.push(output.shared());
             }

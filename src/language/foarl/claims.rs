@@ -27,8 +27,8 @@ impl Foarl {
 
     fn main_tests(&self, foarl: &Runs) -> Vec<Test> {
         let subject = format!("FOARL's best of {}", self.best_of);
-        let feasible = foarl.values(|trial| trial.best_of_n.feasible);
-        let gaps = foarl.values(|trial| trial.best_of_n.gap);
+        let feasible = foarl.values(|trial| trial.test.best_of_n.feasible);
+        let gaps = foarl.values(|trial| trial.test.best_of_n.gap);
 
         let claim = format!("{subject} is feasible on at least 94% of the instances, the paper's lowest rate.");
         let is_feasible = feasibility().reaches(claim, "", &feasible, PAPER_FEASIBLE).labelled(FEASIBILITY_LABEL);
@@ -37,7 +37,7 @@ impl Foarl {
         let is_near_optimum = gap().reaches(claim, "", &gaps, PAPER_GAP).labelled(GAP_LABEL);
 
         let heuristic = self.problem.heuristic_name();
-        let heuristic_gaps = foarl.values(|trial| trial.matched_heuristic_gap);
+        let heuristic_gaps = foarl.values(|trial| trial.test.matched_heuristic_gap);
         let claim = format!("Where it is feasible, {subject} has a smaller gap than the {heuristic} heuristic.");
         let beats_heuristic = gap().compare(claim, "the heuristic", [&gaps, &heuristic_gaps]);
 
@@ -49,9 +49,9 @@ impl Foarl {
     fn ablations(&self, methods: &[Runs]) -> Vec<Test> {
         let sft = &methods[0];
         let foarl = &methods[1];
-        let one_feasible = |runs: &Runs| runs.values(|trial| trial.one_sample.feasible);
-        let one_gap = |runs: &Runs| runs.values(|trial| trial.one_sample.gap);
-        let best_gap = |runs: &Runs| runs.values(|trial| trial.best_of_n.gap);
+        let one_feasible = |runs: &Runs| runs.values(|trial| trial.test.one_sample.feasible);
+        let one_gap = |runs: &Runs| runs.values(|trial| trial.test.one_sample.gap);
+        let best_gap = |runs: &Runs| runs.values(|trial| trial.test.best_of_n.gap);
         let mut tests = vec![];
 
         let claim = "One sample of FOARL is feasible more often than one of SFT alone.";
@@ -65,7 +65,7 @@ impl Foarl {
         tests.push(gap().compare(claim, &baseline, [&best_gap(foarl), &best_gap(sft)]));
 
         if let Some(more_sft) = methods.get(2) {
-            let claim = "One sample of FOARL is feasible more often than one of SFT continued for as much arithmetic.";
+            let claim = "One sample of FOARL is feasible more often than one of SFT continued for as many tokens.";
             let values = [&one_feasible(foarl)[..], &one_feasible(more_sft)];
             tests.push(feasibility().compare(claim, "more SFT, one sample", values));
         }

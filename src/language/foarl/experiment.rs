@@ -1,11 +1,11 @@
-//! The order of the stages on each seed: SFT, and then from its policy both FOARL and more SFT.
+//! The order of the stages: SFT, and then from its policy both FOARL and more SFT. Each runs on all seeds side by side.
 
 use super::method::Solved;
-use super::method::policy::Policy;
 use super::method::training::{Objective, TrainingConfig};
 use super::report::ModelSnapshot;
-use super::stages::{CurvePoint, Evaluate, GenerateInstances, Train, Training, Trial};
+use super::stages::{Evaluate, GenerateInstances, OnCurvePoint, Train, Training, Trial};
 use super::{FOARL, Foarl, MODELS, MORE_SFT, SFT};
+use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::report::{Entry, Report};
 use talweg_lab::claims::add_tests;
@@ -13,36 +13,45 @@ use talweg_lab::{MethodRuns, Runner, Staged};
 
 pub(super) type Runs = MethodRuns<(), Trial>;
 
-/// What the models of one seed share.
-struct Repeat {
-    index: usize,
-    seed: u64,
-    test_set: Staged<Vec<Solved>>,
+/// How one model is trained on one seed.
+#[derive(Clone, Copy)]
+struct Plan<'a> {
+    config: &'a TrainingConfig,
+    /// The training that it continues.
+    start: Option<&'a Staged<Training>>,
+}
+
+impl<'a> Plan<'a> {
+    fn after(start: &'a Trial, config: &'a TrainingConfig) -> Self {
+        Self { config, start: Some(&start.training) }
+    }
 }
 
 impl Foarl {
     pub(super) async fn run_experiment(&self, runner: &Runner<'_>) -> Result<Report> {
         let entries = if self.has_more_sft { &MODELS[..] } else { &[SFT, FOARL] };
         let mut methods: Vec<Runs> = entries.iter().map(|entry| MethodRuns::listed(entry, ())).collect();
-        runner.expect_runs(methods.len() * self.seeds.len());
+        // The trainings, and the tests after the first seed's.
+        runner.expect_runs(methods.len() * (2 * self.seeds.len() - 1));
 
+        let mut test_sets = vec![];
         for (index, &seed) in self.seeds.iter().enumerate() {
             let stage = GenerateInstances { problem: self.problem, count: self.test_instances, purpose: "tests", seed };
-            let test_set = runner.stage(&format!("test set {index}"), stage).await?;
-            let repeat = Repeat { index, seed, test_set };
+            test_sets.push(runner.stage(&format!("test set {index}"), stage).await?);
+        }
 
-            let sft = self.trial(runner, &methods, &repeat, SFT, &self.sft, None).await?;
-            methods[0].trials.push(sft.shared());
+        let plans = vec![Plan { config: &self.sft, start: None }; self.seeds.len()];
+        let sft = self.trials(runner, &methods, &test_sets, SFT, &plans).await?;
+        methods[0].trials.clone_from(&sft);
 
-            let start = Some(&sft.training);
-            let foarl = self.trial(runner, &methods, &repeat, FOARL, &self.foarl, start).await?;
-            methods[1].trials.push(foarl.shared());
+        let plans = Vec::from_iter(sft.iter().map(|sft| Plan::after(sft, &self.foarl)));
+        methods[1].trials = self.trials(runner, &methods, &test_sets, FOARL, &plans).await?;
 
-            if self.has_more_sft {
-                let config = self.more_sft(&sft.training, &foarl.training);
-                let more_sft = self.trial(runner, &methods, &repeat, MORE_SFT, &config, start).await?;
-                methods[2].trials.push(more_sft.shared());
-            }
+        if self.has_more_sft {
+            let pairs = sft.iter().zip(&methods[1].trials);
+            let configs = Vec::from_iter(pairs.map(|(sft, foarl)| self.more_sft(&sft.training, &foarl.training)));
+            let plans = Vec::from_iter(sft.iter().zip(&configs).map(|(sft, config)| Plan::after(sft, config)));
+            methods[2].trials = self.trials(runner, &methods, &test_sets, MORE_SFT, &plans).await?;
         }
 
         let mut report = self.report(runner, &methods, None);
@@ -57,30 +66,46 @@ impl Foarl {
         TrainingConfig { name: MORE_SFT.id, objective: Objective::Supervised, steps, lr: self.foarl.lr }
     }
 
-    /// Trains a model and tests it. The previews also show the `methods` so far.
-    async fn trial(
+    /// Trains a model on each seed, and tests it. The previews follow the first seed, and show the `methods` so far.
+    async fn trials(
         &self,
         runner: &Runner<'_>,
         methods: &[Runs],
-        repeat: &Repeat,
+        test_sets: &[Staged<Vec<Solved>>],
         entry: Entry<()>,
-        config: &TrainingConfig,
-        start: Option<&Staged<Training>>,
-    ) -> Result<Staged<Trial>> {
-        let &Repeat { index, seed, ref test_set } = repeat;
-        let on_curve_point = |policy: &Policy, curve: &[CurvePoint]| {
-            let in_training = ModelSnapshot { entry, policy, curve, steps: config.steps };
-            runner.preview(&|| self.report(runner, methods, Some(in_training)));
+        plans: &[Plan<'_>],
+    ) -> Result<Vec<Arc<Trial>>> {
+        let steps = plans[0].config.steps;
+        let on_curve_point: OnCurvePoint = &|runner, policy, curve| {
+            runner.preview(&|| self.report(runner, methods, Some(ModelSnapshot { entry, policy, curve, steps })));
         };
-        let training_set =
-            GenerateInstances { problem: self.problem, count: self.training_instances, purpose: "lessons", seed };
-        let records_curve = index == 0;
-        let stage =
-            Train { config, start, training_set, test_set, seed, records_curve, on_curve_point: &on_curve_point };
-        let preview = || self.report(runner, methods, None);
-        let training = runner.run_with_preview(&format!("{} {index}", entry.id), stage, &preview).await?;
+        let train = |index: usize| {
+            let Plan { config, start } = plans[index];
+            let seed = self.seeds[index];
+            let training_set =
+                GenerateInstances { problem: self.problem, count: self.training_instances, purpose: "lessons", seed };
+            let test_set = &test_sets[index];
+            let stage =
+                Train { config, start, training_set, test_set, seed, records_curve: index == 0, on_curve_point };
+            (format!("{} {index}", entry.id), stage)
+        };
+        let stages = Vec::from_iter((0..plans.len()).map(train));
+        let (name, first) = &stages[0];
+        if !runner.is_cached(name, first)? {
+            runner.preview(&|| self.report(runner, methods, None));
+        }
+        let trainings = runner.run_all(stages).await?;
 
-        let stage = Evaluate { training: &training, test_set, best_of: self.best_of, seed };
-        runner.stage(&format!("test of {} {index}", entry.id), stage).await
+        let evaluate = |index: usize| {
+            let seed = self.seeds[index];
+            let stage =
+                Evaluate { training: &trainings[index], test_set: &test_sets[index], best_of: self.best_of, seed };
+            (format!("test of {} {index}", entry.id), stage)
+        };
+        // A test is short, so with one seed it has no share of the progress.
+        let (name, first) = evaluate(0);
+        let mut tests = vec![runner.stage(&name, first).await?];
+        tests.extend(runner.run_all((1..plans.len()).map(evaluate).collect()).await?);
+        Ok(trainings.into_iter().zip(tests).map(|(training, test)| Arc::new(Trial { training, test })).collect())
     }
 }

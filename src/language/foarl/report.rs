@@ -69,11 +69,11 @@ fn without_controls(figure: Figure, model: &str) -> Figure {
 fn method_result(runs: &Runs) -> FoarlMethodResult {
     FoarlMethodResult {
         method: runs.id.clone(),
-        feasible: runs.values(|trial| trial.one_sample.feasible),
-        gap: runs.values(|trial| trial.one_sample.gap),
-        best_feasible: runs.values(|trial| trial.best_of_n.feasible),
-        best_gap: runs.values(|trial| trial.best_of_n.gap),
-        matched_heuristic_gap: runs.values(|trial| trial.matched_heuristic_gap),
+        feasible: runs.values(|trial| trial.test.one_sample.feasible),
+        gap: runs.values(|trial| trial.test.one_sample.gap),
+        best_feasible: runs.values(|trial| trial.test.best_of_n.feasible),
+        best_gap: runs.values(|trial| trial.test.best_of_n.gap),
+        matched_heuristic_gap: runs.values(|trial| trial.test.matched_heuristic_gap),
     }
 }
 
@@ -119,7 +119,7 @@ impl Foarl {
         report.set_result(&FoarlResult {
             methods: methods.iter().map(method_result).collect(),
             heuristic: self.problem.heuristic_name().into(),
-            heuristic_gap: methods.first().map(|runs| runs.values(|trial| trial.heuristic.gap)),
+            heuristic_gap: methods.first().map(|runs| runs.values(|trial| trial.test.heuristic.gap)),
             answers: answers.result,
         });
         let cause = "No answer was feasible.";
@@ -168,12 +168,12 @@ impl Foarl {
     fn results_table(&self, methods: &[Runs]) -> Figure {
         let mut rows = vec![];
         for runs in methods {
-            let [feasible, gap] = metric_cells(runs, |trial| trial.one_sample);
-            let [best_feasible, best_gap] = metric_cells(runs, |trial| trial.best_of_n);
+            let [feasible, gap] = metric_cells(runs, |trial| trial.test.one_sample);
+            let [best_feasible, best_gap] = metric_cells(runs, |trial| trial.test.best_of_n);
             rows.push(row(Some(runs.colour), vec![runs.title.clone(), feasible, gap, best_feasible, best_gap]));
         }
         // The heuristic is deterministic, so its best of N is its one answer.
-        let [feasible, gap] = metric_cells(&methods[0], |trial| trial.heuristic);
+        let [feasible, gap] = metric_cells(&methods[0], |trial| trial.test.heuristic);
         rows.push(row(None, vec!["heuristic".into(), feasible.clone(), gap.clone(), feasible, gap]));
 
         let mut caption = format!(
@@ -186,7 +186,7 @@ impl Foarl {
         if let Some(more_sft) = methods.get(2) {
             let steps = more_sft.trials[0].training.steps;
             caption +=
-                &format!(" “More SFT” continues SFT for {steps} steps, which is as much arithmetic as FOARL takes.");
+                &format!(" “More SFT” continues SFT for {steps} steps, which read as many tokens as FOARL's passes.");
         }
         let best_of = format!("Best of {}: feasible", self.best_of);
         let best_gap = format!("Best of {}: gap", self.best_of);

@@ -3,7 +3,7 @@
 use super::method::policy::Policy;
 use super::method::training::{BEST_OF_TEMPERATURE, Sampling, TrainedPolicy, TrainingConfig, best_gaps};
 use super::method::{Problem, Solved};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_lab::claims::mean;
@@ -17,7 +17,7 @@ const MAX_ANSWERS_PER_TAPE: usize = 64;
 const INSTANCES_PER_CHECKPOINT: usize = 200;
 
 /// How good the answers to some instances are.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Metrics {
     /// The share of the answers that are feasible.
     pub feasible: f64,
@@ -59,16 +59,21 @@ impl Stage for GenerateInstances {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct CurvePoint {
     pub step: usize,
     pub metrics: Metrics,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Training {
     pub trained: TrainedPolicy,
     pub steps: usize,
     pub curve: Vec<CurvePoint>,
 }
+
+/// Is given the runner that computes the training, the policy, and the curve so far.
+pub(super) type OnCurvePoint<'a> = &'a (dyn Fn(&Runner<'_>, &Policy, &[CurvePoint]) + Sync);
 
 #[derive(Serialize)]
 pub(super) struct Train<'a> {
@@ -81,7 +86,7 @@ pub(super) struct Train<'a> {
     pub seed: u64,
     pub records_curve: bool,
     #[serde(skip)]
-    pub on_curve_point: &'a dyn Fn(&Policy, &[CurvePoint]),
+    pub on_curve_point: OnCurvePoint<'a>,
 }
 
 impl Train<'_> {
@@ -111,7 +116,7 @@ impl Stage for Train<'_> {
             let is_due = step.is_multiple_of(steps.div_ceil(CURVE_POINTS)) || step == steps;
             if self.records_curve && is_due {
                 curve.push(CurvePoint { step, metrics: self.curve_metrics(policy) });
-                (self.on_curve_point)(policy, &curve);
+                (self.on_curve_point)(runner, policy, &curve);
             }
         };
         observe(0, start);
@@ -124,9 +129,14 @@ impl Stage for Train<'_> {
     }
 }
 
-/// One model on one seed, with its metrics on the test set.
+/// One model on one seed.
 pub(super) struct Trial {
     pub training: Staged<Training>,
+    pub test: Staged<TestMetrics>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TestMetrics {
     pub one_sample: Metrics,
     pub best_of_n: Metrics,
     pub heuristic: Metrics,
@@ -154,9 +164,9 @@ impl Evaluate<'_> {
 }
 
 impl Stage for Evaluate<'_> {
-    type Output = Trial;
+    type Output = TestMetrics;
 
-    async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
+    async fn compute(&self, runner: &Runner<'_>) -> Result<TestMetrics> {
         let one_sample = self.gaps(runner, Sampling::SINGLE).await?;
         let sampling = Sampling { samples: self.best_of, temperature: BEST_OF_TEMPERATURE };
         let best_of_n = self.gaps(runner, sampling).await?;
@@ -164,8 +174,7 @@ impl Stage for Evaluate<'_> {
         let heuristic_gap = |test: &Solved| test.instance.judge(Some(&test.instance.heuristic())).gap(test.optimum);
         let heuristic = Vec::from_iter(self.test_set.iter().map(heuristic_gap));
         let matched = Vec::from_iter(best_of_n.iter().zip(&heuristic).map(|(own, &heuristic)| own.and(heuristic)));
-        Ok(Trial {
-            training: self.training.clone(),
+        Ok(TestMetrics {
             one_sample: Metrics::of(&one_sample),
             best_of_n: Metrics::of(&best_of_n),
             heuristic: Metrics::of(&heuristic),

@@ -1,9 +1,9 @@
 //! Every method at every strength, on held-out prompts and on real passages.
 
 use super::experiment::Results;
-use super::method::Z_THRESHOLD;
 use super::method::training::TrainedSelector;
-use super::stages::{GenerateTexts, ReadRealPassages, ScorePassages, TextMetrics};
+use super::method::{Passage, Z_THRESHOLD};
+use super::stages::{GenerationConfig, MeasureTexts, Models, ReadRealPassages, TextMetrics, Texts};
 use super::{KGW, Method, Watermark};
 use std::sync::Arc;
 use talweg_core::error::Result;
@@ -19,8 +19,8 @@ pub(super) struct Trial {
     pub unmarked: Staged<TextMetrics>,
     /// For each strength.
     pub marked: Vec<Staged<TextMetrics>>,
-    /// For each real passage.
-    pub real_z_scores: Staged<Vec<f64>>,
+    /// The real passages.
+    pub real: Staged<TextMetrics>,
 }
 
 pub(super) type Runs = MethodRuns<Method, Trial>;
@@ -37,12 +37,12 @@ impl Trial {
 
     /// [`flagged`](Self::flagged), with the threshold that 2% of the real passages exceed.
     pub fn detected_at_two_percent(&self, strength: usize) -> f64 {
-        let threshold = quantile(&self.real_z_scores, 1.0 - FALSE_POSITIVE_RATE);
+        let threshold = quantile(&self.real.z_scores, 1.0 - FALSE_POSITIVE_RATE);
         share_above(&self.marked[strength].z_scores, threshold)
     }
 
     pub fn false_positives(&self) -> f64 {
-        share_above(&self.real_z_scores, Z_THRESHOLD)
+        share_above(&self.real.z_scores, Z_THRESHOLD)
     }
 
     /// The interpolated perplexity at a mean z-score, if the curve reaches it. Unmarked text counts as z = 0.
@@ -55,13 +55,18 @@ impl Trial {
 }
 
 impl Watermark {
-    /// The real passages, the selectors after the first, and each seed's unmarked and marked texts.
+    /// The real passages, the selectors after the first, and each seed's texts.
     pub(super) fn comparison_runs(&self) -> usize {
         if self.prompts == 0 {
             return 0;
         }
         let seeds = self.seeds.len();
-        1 + (seeds - 1) + seeds * (1 + self.compared.len() * self.deltas.len())
+        ReadRealPassages::parts(self.passages) + (seeds - 1) + seeds * self.stages_per_seed()
+    }
+
+    /// The unmarked texts, and for each method its texts at each strength and the real passages.
+    fn stages_per_seed(&self) -> usize {
+        1 + self.compared.len() * (self.deltas.len() + 1)
     }
 
     /// The strength that the slider sets has one name for all its values, so that dragging does not fill the cache.
@@ -73,6 +78,44 @@ impl Watermark {
         }
     }
 
+    /// The stages of one seed, in the order of [`stages_per_seed`](Self::stages_per_seed).
+    fn text_stages<'a>(
+        &self,
+        models: &'a Models,
+        passages: &'a [Staged<Vec<Passage>>],
+        trained: &'a Staged<TrainedSelector>,
+        repeat: usize,
+    ) -> Vec<(String, MeasureTexts<'a>)> {
+        let stage = |method, texts| MeasureTexts { scheme: self.scheme(models, method, trained, repeat), texts };
+        let seed = self.seeds[repeat];
+        let generated =
+            |delta| Texts::Generated(GenerationConfig { prompts: self.prompts, tokens: self.tokens, delta, seed });
+
+        let mut stages = vec![(format!("unmarked {repeat}"), stage(KGW.method, generated(0.0)))];
+        for entry in &self.compared {
+            for &delta in &self.deltas {
+                stages.push((self.stage_name(entry.id, delta, repeat), stage(entry.method, generated(delta))));
+            }
+            stages.push((format!("real z of {} {repeat}", entry.id), stage(entry.method, Texts::Real(passages))));
+        }
+        stages
+    }
+
+    /// The methods that have a whole trial among the first `outputs` of the seeds' stages.
+    fn methods_of(&self, outputs: &[Staged<TextMetrics>]) -> Vec<Runs> {
+        let mut methods = Vec::from_iter(self.compared.iter().map(|entry| MethodRuns::listed(entry, entry.method)));
+        let strengths = self.deltas.len();
+        for of_seed in outputs.chunks(self.stages_per_seed()) {
+            for (runs, own) in methods.iter_mut().zip(of_seed[1..].chunks_exact(strengths + 1)) {
+                let unmarked = of_seed[0].clone();
+                let trial = Trial { unmarked, marked: own[..strengths].to_vec(), real: own[strengths].clone() };
+                runs.trials.push(Arc::new(trial));
+            }
+        }
+        methods.retain(|runs| !runs.trials.is_empty());
+        methods
+    }
+
     /// The previews add the methods so far to `results`.
     pub(super) async fn compare(
         &self,
@@ -80,46 +123,29 @@ impl Watermark {
         results: Results<'_>,
         first_selector: &Staged<TrainedSelector>,
     ) -> Result<Vec<Runs>> {
-        let mut methods: Vec<Runs> = vec![];
         if self.prompts == 0 {
-            return Ok(methods);
+            return Ok(vec![]);
         }
         let models = results.models;
-        let report = |methods: &[Runs]| self.report(runner, Results { methods, ..results });
+        let preview = |outputs: &[Staged<TextMetrics>]| {
+            runner.preview(&|| self.report(runner, Results { methods: &self.methods_of(outputs), ..results }));
+        };
 
-        let stage = ReadRealPassages { loaded: &models.loaded, count: self.passages, max_tokens: self.tokens };
-        let passages = runner.run_with_preview("real passages", stage, &|| report(&[])).await?;
+        let read =
+            |part| ReadRealPassages { loaded: &models.loaded, count: self.passages, part, max_tokens: self.tokens };
+        let parts =
+            (0..ReadRealPassages::parts(self.passages)).map(|part| (format!("real passages {part}"), read(part)));
+        let passages = runner.run_all_with_preview(parts.collect(), |_| preview(&[])).await?;
 
-        for (repeat, &seed) in self.seeds.iter().enumerate() {
-            let trained = if repeat == 0 {
-                first_selector.clone()
-            } else {
-                let stage = self.training_stage(models, repeat, async |_: &TrainedSelector| Ok(()));
-                runner.run_with_preview(&format!("selector {repeat}"), stage, &|| report(&methods)).await?
-            };
-            let texts_stage =
-                |scheme, delta| GenerateTexts { scheme, prompts: self.prompts, tokens: self.tokens, delta, seed };
+        let train = |repeat| self.training_stage(models, repeat, async |_: &TrainedSelector| Ok(()));
+        let trainings = (1..self.seeds.len()).map(|repeat| (format!("selector {repeat}"), train(repeat)));
+        let mut selectors = runner.run_all_with_preview(trainings.collect(), |_| preview(&[])).await?;
+        selectors.insert(0, first_selector.clone());
 
-            let stage = texts_stage(self.scheme(models, KGW.method, &trained, repeat), 0.0);
-            let unmarked = runner.run_with_preview(&format!("unmarked {repeat}"), stage, &|| report(&methods)).await?;
-
-            for (index, entry) in self.compared.iter().enumerate() {
-                let scheme = self.scheme(models, entry.method, &trained, repeat);
-                let mut marked = vec![];
-                for &delta in &self.deltas {
-                    let name = self.stage_name(entry.id, delta, repeat);
-                    marked
-                        .push(runner.run_with_preview(&name, texts_stage(scheme, delta), &|| report(&methods)).await?);
-                }
-                let name = format!("real z of {} {repeat}", entry.id);
-                let real_z_scores = runner.stage(&name, ScorePassages { scheme, passages: &passages }).await?;
-
-                if repeat == 0 {
-                    methods.push(MethodRuns::listed(entry, entry.method));
-                }
-                methods[index].trials.push(Arc::new(Trial { unmarked: unmarked.clone(), marked, real_z_scores }));
-            }
-        }
-        Ok(methods)
+        let stages = selectors
+            .iter()
+            .enumerate()
+            .flat_map(|(repeat, trained)| self.text_stages(models, &passages, trained, repeat));
+        Ok(self.methods_of(&runner.run_all_with_preview(stages.collect(), preview).await?))
     }
 }

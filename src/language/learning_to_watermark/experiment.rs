@@ -42,7 +42,7 @@ impl Watermark {
         let prompt = &models.loaded.encode_prompt(&self.prompt);
 
         let on_step = async |trained: &TrainedSelector| self.preview_training(runner, models, prompt, trained).await;
-        let trained = runner.run("selector 0", self.training_stage(models, 0, on_step)).await?;
+        let trained = runner.run_shared("selector 0", self.training_stage(models, 0, on_step)).await?;
         let mut results = Results::new(models, prompt, &trained);
         let scheme = self.scheme(models, self.shown.method, &trained, 0);
 

@@ -149,7 +149,7 @@ impl Watermark {
         let mut real: Vec<f64> = vec![];
         let mut marked: Vec<f64> = vec![];
         for trial in &runs.trials {
-            real.extend(trial.real_z_scores.iter());
+            real.extend(trial.real.z_scores.iter());
             marked.extend(&trial.marked[self.delta_index()].z_scores);
         }
 

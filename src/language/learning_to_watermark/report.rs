@@ -96,7 +96,7 @@ impl Watermark {
             "Means over {} and {}. A text is flagged if z > {Z_THRESHOLD}. False alarms are counted on {} of {source}.",
             counted(ltw.trials[0].marked[strength].z_scores.len(), "prompt"),
             counted(ltw.trials.len(), "key"),
-            counted(ltw.trials[0].real_z_scores.len(), "passage"),
+            counted(ltw.trials[0].real.z_scores.len(), "passage"),
         );
         let columns = ["Method", "Perplexity", "z", "Tokens marked", "Texts flagged", "False alarms"];
         table("summary", &title, caption, &columns, rows)
@@ -122,7 +122,7 @@ impl Watermark {
             flagged: runs.values(|trial| trial.flagged(strength)),
             detected_at_two_percent: runs.values(|trial| trial.detected_at_two_percent(strength)),
             false_positives: runs.values(|trial| trial.false_positives()),
-            real_z: runs.values(|trial| mean(&trial.real_z_scores)),
+            real_z: runs.values(|trial| trial.real.mean_z()),
             curve: (0..self.deltas.len()).map(|strength| self.curve_point(runs, strength)).collect(),
         }
     }

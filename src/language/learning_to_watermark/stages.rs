@@ -4,7 +4,7 @@ use super::method::training::{TrainedSelector, TrainingConfig, TrainingTask};
 use super::method::{Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, mean_embedding};
 use crate::loading::{LoadedModel, draw_windows};
 use crate::model::{Model, Sequences, evenly_spaced};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
 use talweg_lab::claims::mean;
@@ -186,7 +186,8 @@ fn split_prompt(window: &[usize]) -> (&[usize], &[usize]) {
     window.split_at(window.len() / 4)
 }
 
-/// The texts that one method generated at one strength, with one key.
+/// Some texts, as one method scores them with one key.
+#[derive(Serialize, Deserialize)]
 pub(super) struct TextMetrics {
     /// For each text.
     pub z_scores: Vec<f64>,
@@ -201,31 +202,58 @@ impl TextMetrics {
     }
 }
 
-/// Continues held-out prompts.
+/// Held-out prompts, and how to continue them.
 #[derive(Serialize)]
-pub(super) struct GenerateTexts<'a> {
-    pub scheme: SchemeConfig<'a>,
+pub(super) struct GenerationConfig {
     pub prompts: usize,
     pub tokens: usize,
     pub delta: f64,
     pub seed: u64,
 }
 
-impl Stage for GenerateTexts<'_> {
-    type Output = TextMetrics;
-
-    async fn compute(&self, runner: &Runner<'_>) -> Result<TextMetrics> {
-        let scheme = self.scheme.build();
-        let windows = draw_windows(&self.scheme.models.loaded.sample.validation, self.prompts, "prompts", self.seed);
+impl GenerationConfig {
+    async fn generate(&self, runner: &Runner<'_>, scheme: &SchemeConfig<'_>) -> Result<Vec<MarkedText>> {
+        let windows = draw_windows(&scheme.models.loaded.sample.validation, self.prompts, "prompts", self.seed);
         let prompts = Vec::from_iter(windows.iter().map(|window| split_prompt(window).0));
         let stream = |index| Stream::new(self.seed, "continuation", &[index]);
         let mut streams = Vec::from_iter((0..prompts.len()).map(stream));
 
+        let scheme = scheme.build();
         let bytes_per_text = Sequences::cache_bytes(scheme.model, prompts[0].len() + self.tokens);
         let batch = (MAX_BATCH_BYTES / bytes_per_text).clamp(1, MAX_BATCH);
         let mut texts = vec![];
         for (prompts, streams) in prompts.chunks(batch).zip(streams.chunks_mut(batch)) {
             texts.extend(scheme.generate(runner, prompts, streams, self.tokens, self.delta, &|_| ()).await?);
+        }
+        Ok(texts)
+    }
+}
+
+#[derive(Serialize)]
+pub(super) enum Texts<'a> {
+    Generated(GenerationConfig),
+    /// The outputs of all parts of [`ReadRealPassages`].
+    Real(&'a [Staged<Vec<Passage>>]),
+}
+
+#[derive(Serialize)]
+pub(super) struct MeasureTexts<'a> {
+    pub scheme: SchemeConfig<'a>,
+    pub texts: Texts<'a>,
+}
+
+impl Stage for MeasureTexts<'_> {
+    type Output = TextMetrics;
+
+    async fn compute(&self, runner: &Runner<'_>) -> Result<TextMetrics> {
+        let mut texts = vec![];
+        match &self.texts {
+            Texts::Generated(config) => texts = config.generate(runner, &self.scheme).await?,
+            Texts::Real(parts) => {
+                for passage in parts.iter().flat_map(|part| part.iter()) {
+                    texts.push(self.scheme.build().detect(runner, passage).await?);
+                }
+            }
         }
 
         let each = |measure: fn(&MarkedText) -> f64| Vec::from_iter(texts.iter().map(measure));
@@ -237,7 +265,10 @@ impl Stage for GenerateTexts<'_> {
     }
 
     fn checkpoints(&self) -> usize {
-        self.prompts.div_ceil(MAX_BATCH) * self.tokens
+        match &self.texts {
+            Texts::Generated(config) => config.prompts.div_ceil(MAX_BATCH) * config.tokens,
+            Texts::Real(parts) => parts.iter().map(|part| 2 * part.len()).sum(),
+        }
     }
 }
 
@@ -245,17 +276,30 @@ impl Stage for GenerateTexts<'_> {
 #[derive(Serialize)]
 pub(super) struct ReadRealPassages<'a> {
     pub loaded: &'a Staged<LoadedModel>,
+    /// In all parts together.
     pub count: usize,
+    /// Below [`parts`](Self::parts).
+    pub part: usize,
     pub max_tokens: usize,
+}
+
+impl ReadRealPassages<'_> {
+    const PER_PART: usize = 80;
+
+    /// The stages among which so many passages are divided.
+    pub fn parts(count: usize) -> usize {
+        count.div_ceil(Self::PER_PART)
+    }
 }
 
 impl Stage for ReadRealPassages<'_> {
     type Output = Vec<Passage>;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Vec<Passage>> {
+        let windows = evenly_spaced(&self.loaded.sample.validation, self.count);
         let mut passages = vec![];
-        for window in evenly_spaced(&self.loaded.sample.validation, self.count) {
-            let (prompt, text) = split_prompt(&window);
+        for window in windows.iter().skip(self.part * Self::PER_PART).take(Self::PER_PART) {
+            let (prompt, text) = split_prompt(window);
             let text = &text[..text.len().min(self.max_tokens)];
             passages.push(Passage::read(runner, self.loaded.model(), prompt, text).await?);
         }
@@ -263,26 +307,6 @@ impl Stage for ReadRealPassages<'_> {
     }
 
     fn checkpoints(&self) -> usize {
-        2 * self.count
-    }
-}
-
-/// The z-score of each passage.
-#[derive(Serialize)]
-pub(super) struct ScorePassages<'a> {
-    pub scheme: SchemeConfig<'a>,
-    pub passages: &'a Staged<Vec<Passage>>,
-}
-
-impl Stage for ScorePassages<'_> {
-    type Output = Vec<f64>;
-
-    async fn compute(&self, runner: &Runner<'_>) -> Result<Vec<f64>> {
-        let scheme = self.scheme.build();
-        let mut z_scores = vec![];
-        for passage in self.passages.iter() {
-            z_scores.push(scheme.detect(runner, passage).await?.z());
-        }
-        Ok(z_scores)
+        2 * self.count.min(Self::PER_PART)
     }
 }

@@ -3,18 +3,21 @@
 //! A row of `qkv` has all queries, then all keys, then all values.
 
 use super::WINDOW;
-use crate::simd::{LANES, Lanes, Matrix, add_panel_product, exp, greater};
+use crate::simd::{Exp, LANES, Lanes, Matrix, add_panel_product, greater};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 /// The score of a key that lies after its query.
 const MASKED: f32 = f32::NEG_INFINITY;
+/// A window that starts k before the middle masks the first k lanes.
+const MASKS: [Lanes; 2] = [[MASKED; LANES], [0.0; LANES]];
 
 /// Replaces the `scores` by e^(scale·(score − max)), and returns their sum in each lane.
 #[inline(always)]
 fn exponentiate<S: Simd>(simd: S, scores: &mut [Lanes], max: f32x16<S>, scale: f32) -> f32x16<S> {
     let mut totals = f32x16::splat(simd, 0.0);
+    let exp = Exp::new(simd);
     for score in scores {
-        let power = exp(simd, (f32x16::load_array_ref(simd, score) - max) * scale);
+        let power = exp.of((f32x16::load_array_ref(simd, score) - max) * scale);
         totals += power;
         power.store_array(score);
     }
@@ -48,10 +51,11 @@ pub(super) fn attend_to_text(qkv: &[f32], inner: usize, size: usize) -> Vec<f32>
             scores.clear();
             scores.resize(end, [0.0; LANES]);
             add_panel_product(&mut scores, qkv.part(0..end, columns(1)), &queries);
-            for (key, scores) in scores[first..].iter_mut().enumerate() {
-                scores[..key].fill(MASKED);
-            }
             let totals = dispatch!(Level::new(), simd => {
+                for (key, scores) in scores[first..].iter_mut().enumerate() {
+                    let mask = f32x16::from_slice(simd, &MASKS.as_flattened()[LANES - key..][..LANES]);
+                    (f32x16::load_array_ref(simd, scores) + mask).store_array(scores);
+                }
                 let max = maxima(simd, &scores);
                 exponentiate(simd, &mut scores, max, scale).to_array()
             });

@@ -1,10 +1,11 @@
 //! Half of a GPT-2 block: a layer norm, an up-projection, attention or GELU, and a down-projection.
 
 use super::attention::{KvCache, attend_to_text};
-use crate::simd::{Matrix, add_product, add_scaled, affine, gelu, standardize};
+use crate::simd::{Matrix, add_product, add_to_rows, affine, gelu, scale_and_shift, standardize};
+use serde::{Deserialize, Serialize};
 
 /// What pruning removes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     /// An attention head of this size.
     Head(usize),
@@ -24,7 +25,7 @@ impl Unit {
 }
 
 /// Both matrices have a row for each input.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sublayer {
     pub unit: Unit,
     pub gain: Vec<f32>,
@@ -39,10 +40,8 @@ pub(super) fn layer_norm(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
     let mut y = x.to_vec();
     for row in y.chunks_mut(gain.len()) {
         standardize(row);
-        for ((value, gain), shift) in row.iter_mut().zip(gain).zip(shift) {
-            *value = *value * gain + shift;
-        }
     }
+    scale_and_shift(&mut y, gain, shift);
     y
 }
 
@@ -95,9 +94,7 @@ impl Sublayer {
     /// Adds its output for these `activations` to `x`. Without units, that is just its bias.
     pub fn add_output(&self, x: &mut [f32], activations: &[f32]) {
         let width = self.gain.len();
-        for row in x.chunks_mut(width) {
-            add_scaled(row, 1.0, &self.down_bias);
-        }
+        add_to_rows(x, &self.down_bias);
         add_product(x, Matrix::new(activations, self.inner_width()), Matrix::new(&self.down, width));
     }
 

@@ -74,8 +74,8 @@ pub fn ngram_losses(training: &[usize], validation: &[usize], vocabulary: usize)
 /// The mean loss of a window's tokens after the first, and its gradient.
 pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize]) -> (f64, Vec<f32>) {
     let token = |(row, &id): (usize, &usize)| Token { id, features: &[], parent: row.checked_sub(1) };
-    let mut tape = model.tape(weights);
     let count = window.len() - 1;
+    let mut tape = model.tape(weights, count);
     let logits = tape.extend(&Vec::from_iter(window[..count].iter().enumerate().map(token)));
 
     let mut loss = 0.0;

@@ -1,69 +1,66 @@
-//! The transformers' arithmetic in single precision, on the widest SIMD that the processor has.
+//! The transformers' arithmetic, on the widest SIMD that the processor has.
 //!
 //! A function that is generic over `Simd` must be inlined into `dispatch!`, which is what enables the instructions.
+//! Nothing is left to the compiler's vectorizer, which does not run on a wasm module that is linked for size.
 
+pub mod double;
+mod exp;
 mod product;
 mod rows;
 
+pub use exp::Exp;
 pub use product::{FEW_ROWS, Matrix, add_panel_product, add_product, affine, lower_gram};
-pub use rows::{add_scaled, dot, gelu, gelu_with_derivatives, log_softmax, log_sum_exp, standardize, total};
+pub use rows::{
+    add_rows, add_scaled, add_to_rows, dot, gelu, gelu_with_derivatives, log_softmax, log_sum_exp, multiply,
+    scale_and_shift, scale_backward, standardize, standardize_backward,
+};
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
-use std::f32::consts::LOG2_E;
+use fearless_simd::{f32x4, f32x16, prelude::*};
 
-/// One register with AVX-512, two with AVX2, and four in wasm. The order of every sum is the same in all.
+/// One register with AVX-512, two with AVX2, and four in wasm.
 pub const LANES: usize = 16;
 pub type Lanes = [f32; LANES];
 
+/// At most 16 values, and then zeros.
 #[inline(never)]
-fn padded(values: &[f32], padding: f32) -> Lanes {
-    let mut lanes = [padding; LANES];
+fn padded(values: &[f32]) -> Lanes {
+    let mut lanes = [0.0; LANES];
     lanes[..values.len()].copy_from_slice(values);
     lanes
 }
 
-/// The first values, with `padding` after them if they are too few.
+/// The greater in each lane. Wasm's `max` takes eight instructions, for the sake of NaN and −0, and `pmax` takes one.
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f32], padding: f32) -> f32x16<S> {
-    match values.first_chunk() {
-        Some(lanes) => f32x16::load_array_ref(simd, lanes),
-        None => f32x16::load_array(simd, padded(values, padding)),
-    }
+pub fn greater_of_four<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    return std::arch::wasm32::f32x4_pmax(a.into(), b.into()).simd_into(a.simd);
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+    a.max(b)
 }
 
-/// Stores as many lanes as there is room for.
+/// The greater in each lane.
 #[inline(always)]
-fn store<S: Simd>(vector: f32x16<S>, values: &mut [f32]) {
-    match values.first_chunk_mut() {
-        Some(lanes) => vector.store_array(lanes),
-        None => values.copy_from_slice(&vector.to_array()[..values.len()]),
+pub fn greater<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
+    if !cfg!(target_arch = "wasm32") {
+        return a.max(b);
     }
+    let mut lanes = a.to_array();
+    for (own, other) in lanes.as_chunks_mut().0.iter_mut().zip(b.as_slice().as_chunks().0) {
+        greater_of_four(f32x4::load_array_ref(a.simd, own), f32x4::load_array_ref(a.simd, other)).store_array(own);
+    }
+    f32x16::load_array(a.simd, lanes)
 }
 
-/// The greater in each lane. It is one instruction, where wasm's own `max` takes eight to handle NaN and −0.
+/// The columns of a 4 × 4 matrix.
 #[inline(always)]
-pub fn greater<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    a.simd_lt(b).select(b, a)
-}
-
-/// Exponents are limited to ± this, which keeps products of results away from the slow subnormal numbers.
-const MAX_EXPONENT: f32 = 40.0;
-
-/// eˣ for x up to [`MAX_EXPONENT`], as 2ⁿ·2ᶠ with a whole n and |f| ≤ ½.
-#[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
-    /// Adding 1.5·2²³ rounds to a whole number, and leaves it in the last bits. 127 is the bias of an exponent.
-    const ROUNDER: f32 = 12_582_912.0 + 127.0;
-    /// The minimax polynomial of 2ᶠ, highest power first. Its relative error is 10⁻⁷.
-    #[expect(clippy::approx_constant, reason = "a fitted coefficient, near ln 2 but not equal")]
-    const COEFFICIENTS: [f32; 6] = [0.001_326_475_1, 0.009_671_512, 0.055_507_337, 0.240_222_42, 0.693_147, 1.0];
-
-    let power = greater(x, f32x16::splat(simd, -MAX_EXPONENT)) * LOG2_E;
-    let rounded = power + ROUNDER;
-    let fraction = power - (rounded - ROUNDER);
-    let mut polynomial = f32x16::splat(simd, COEFFICIENTS[0]);
-    for &coefficient in &COEFFICIENTS[1..] {
-        polynomial = polynomial.mul_add(fraction, coefficient);
-    }
-    polynomial * (rounded.bitcast::<u32x16<S>>() << 23).bitcast::<f32x16<S>>()
+pub fn transposed<S: Simd>(simd: S, rows: [&[f32; 4]; 4]) -> [[f32; 4]; 4] {
+    let a = f32x4::load_array_ref(simd, rows[0]);
+    let b = f32x4::load_array_ref(simd, rows[1]);
+    let c = f32x4::load_array_ref(simd, rows[2]);
+    let d = f32x4::load_array_ref(simd, rows[3]);
+    let (ac_low, ac_high) = a.interleave(c);
+    let (bd_low, bd_high) = b.interleave(d);
+    let (first, second) = ac_low.interleave(bd_low);
+    let (third, fourth) = ac_high.interleave(bd_high);
+    [first.to_array(), second.to_array(), third.to_array(), fourth.to_array()]
 }

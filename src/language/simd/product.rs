@@ -3,7 +3,7 @@
 //! The libraries copy both factors, which costs much at the sizes here, and their tiles overflow the registers that a
 //! browser has for wasm. An entry's terms are added in order, so it does not depend on the other rows of the product.
 
-use super::{LANES, Lanes, add_scaled, load, padded, store};
+use super::{LANES, Lanes, add_scaled, padded, transposed};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use std::ops::Range;
 
@@ -56,29 +56,51 @@ impl<'a> Matrix<'a> {
     pub fn pack(self, panel: &mut Vec<Lanes>) {
         panel.clear();
         if !self.is_transposed {
-            panel.extend(self.stored_rows().map(|row| row.first_chunk().copied().unwrap_or_else(|| padded(row, 0.0))));
+            panel.extend(self.stored_rows().map(|row| row.first_chunk().copied().unwrap_or_else(|| padded(row))));
             return;
         }
         panel.resize(self.rows, [0.0; LANES]);
-        for (lane, column) in (0..LANES).zip(self.stored_rows()) {
-            for (row, &value) in panel.iter_mut().zip(column) {
-                row[lane] = value;
+        let mut copied = 0;
+        if self.columns == LANES {
+            copied = self.rows / 4 * 4;
+            dispatch!(Level::new(), simd => self.pack_squares(simd, panel.as_chunks_mut().0));
+        }
+        if copied < self.rows {
+            for (lane, column) in (0..LANES).zip(self.stored_rows()) {
+                for (row, &value) in panel[copied..].iter_mut().zip(&column[copied..]) {
+                    row[lane] = value;
+                }
+            }
+        }
+    }
+
+    /// Fills a `panel` from a transposed matrix, in squares of 4 × 4.
+    #[inline(always)]
+    fn pack_squares<S: Simd>(self, simd: S, panel: &mut [[Lanes; 4]]) {
+        for lane in (0..LANES).step_by(4) {
+            let column = |index: usize| {
+                &self.values[(lane + index) * self.stride + self.offset..].as_chunks().0[..self.rows / 4]
+            };
+            let columns = column(0).iter().zip(column(1)).zip(column(2)).zip(column(3));
+            for (rows, (((a, b), c), d)) in panel.iter_mut().zip(columns) {
+                for (row, four) in rows.iter_mut().zip(transposed(simd, [a, b, c, d])) {
+                    row[lane..lane + 4].copy_from_slice(&four);
+                }
             }
         }
     }
 }
 
-/// The columns of a sum that a panel adds to.
+/// The 16 columns of a sum that a panel adds to.
 struct Strip<'a> {
     values: &'a mut [f32],
     stride: usize,
-    width: usize,
 }
 
 impl Strip<'_> {
     #[inline(always)]
     fn row(&mut self, row: usize) -> &mut [f32] {
-        &mut self.values[row * self.stride..][..self.width]
+        &mut self.values[row * self.stride..][..LANES]
     }
 
     /// Adds the rows of a·panel from `first` on, in tiles of `ROWS` that stay in registers. Returns the first row left.
@@ -88,7 +110,7 @@ impl Strip<'_> {
         while top + ROWS <= a.rows {
             let mut sums = [f32x16::splat(simd, 0.0); ROWS];
             for (index, sum) in sums.iter_mut().enumerate() {
-                *sum = load(simd, self.row(top + index), 0.0);
+                *sum = f32x16::from_slice(simd, self.row(top + index));
             }
 
             if a.is_transposed {
@@ -112,7 +134,7 @@ impl Strip<'_> {
             }
 
             for (index, sum) in sums.into_iter().enumerate() {
-                store(sum, self.row(top + index));
+                sum.store_slice(self.row(top + index));
             }
             top += ROWS;
         }
@@ -138,7 +160,7 @@ impl Strip<'_> {
 
 /// sum ← sum + a·panel.
 pub fn add_panel_product(sum: &mut [Lanes], a: Matrix, panel: &[Lanes]) {
-    Strip { values: sum.as_flattened_mut(), stride: LANES, width: LANES }.add_product(a, panel);
+    Strip { values: sum.as_flattened_mut(), stride: LANES }.add_product(a, panel);
 }
 
 /// `0..length` in ranges of `size`.
@@ -153,9 +175,19 @@ fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix, is_lower: bool) {
         for columns in ranges(b.columns, LANES) {
             let top = if is_lower { columns.start } else { 0 };
             let values = &mut sum[top * b.columns + columns.start..];
-            let strip = Strip { values, stride: b.columns, width: columns.len() };
+            let width = columns.len();
+            let a = a.part(top..a.rows, terms.clone());
             b.part(terms.clone(), columns).pack(&mut panel);
-            strip.add_product(a.part(top..a.rows, terms.clone()), &panel);
+            if width == LANES {
+                Strip { values, stride: b.columns }.add_product(a, &panel);
+                continue;
+            }
+
+            let mut narrow = Vec::from_iter(values.chunks(b.columns).map(|row| padded(&row[..width])));
+            add_panel_product(&mut narrow, a, &panel);
+            for (row, lanes) in values.chunks_mut(b.columns).zip(&narrow) {
+                row[..width].copy_from_slice(&lanes[..width]);
+            }
         }
     }
 }

@@ -1,7 +1,39 @@
-//! Operations on one row of numbers.
+//! Operations on one row of numbers. The rows of one call are equally long.
 
-use super::{LANES, MAX_EXPONENT, exp, greater, load, store};
+use super::{Exp, LANES, greater, padded};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+
+/// Replaces `values`, 16 at a time, by a function of them and of the `others`. The last are padded with zeros.
+#[inline(always)]
+fn update<S: Simd, const N: usize>(
+    simd: S,
+    values: &mut [f32],
+    others: [&[f32]; N],
+    mut function: impl FnMut(f32x16<S>, [f32x16<S>; N]) -> f32x16<S>,
+) {
+    let (chunks, rest) = values.as_chunks_mut::<LANES>();
+    let mut arguments = [f32x16::splat(simd, 0.0); N];
+    for (index, chunk) in chunks.iter_mut().enumerate() {
+        for (argument, other) in arguments.iter_mut().zip(others) {
+            *argument = f32x16::load_array_ref(simd, &other.as_chunks().0[index]);
+        }
+        function(f32x16::load_array_ref(simd, chunk), arguments).store_array(chunk);
+    }
+    if !rest.is_empty() {
+        for (argument, other) in arguments.iter_mut().zip(others) {
+            *argument = f32x16::load_array(simd, padded(&other[chunks.len() * LANES..]));
+        }
+        let lanes = function(f32x16::load_array(simd, padded(rest)), arguments).to_array();
+        rest.copy_from_slice(&lanes[..rest.len()]);
+    }
+}
+
+/// [`update`] with a formula, whose closure is inlined as SIMD needs.
+macro_rules! update {
+    ($simd:ident, $values:ident $(, $other:ident)* => $formula:expr) => {
+        update($simd, $values, [$($other),*], #[inline(always)] |$values, [$($other),*]| $formula)
+    };
+}
 
 #[inline(always)]
 fn dot_with<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
@@ -19,7 +51,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 #[inline(always)]
-fn total_with<S: Simd>(simd: S, values: &[f32]) -> f32 {
+fn total<S: Simd>(simd: S, values: &[f32]) -> f32 {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut sums = f32x16::splat(simd, 0.0);
     for chunk in chunks {
@@ -28,56 +60,92 @@ fn total_with<S: Simd>(simd: S, values: &[f32]) -> f32 {
     sums.reduce_sum() + rest.iter().sum::<f32>()
 }
 
-pub fn total(values: &[f32]) -> f32 {
-    dispatch!(Level::new(), simd => total_with(simd, values))
-}
-
 /// sum ← sum + factor·term, rounded like a term of a matrix product.
 pub fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
-    let (sums, sum_rest) = sum.as_chunks_mut::<LANES>();
-    let (terms, term_rest) = term.as_chunks::<LANES>();
+    dispatch!(Level::new(), simd => update!(simd, sum, term => term.mul_add(factor, sum)));
+}
+
+/// Adds `term` to each of the `rows`.
+pub fn add_to_rows(rows: &mut [f32], term: &[f32]) {
     dispatch!(Level::new(), simd => {
-        for (sum, term) in sums.iter_mut().zip(terms) {
-            f32x16::load_array_ref(simd, term).mul_add(factor, f32x16::load_array_ref(simd, sum)).store_array(sum);
-        }
-        if !sum_rest.is_empty() {
-            store(load(simd, term_rest, 0.0).mul_add(factor, load(simd, sum_rest, 0.0)), sum_rest);
+        for row in rows.chunks_exact_mut(term.len()) {
+            update!(simd, row, term => row + term);
         }
     });
 }
 
+/// Adds each of the `rows` to `sum`.
+pub fn add_rows(sum: &mut [f32], rows: &[f32]) {
+    dispatch!(Level::new(), simd => {
+        for row in rows.chunks_exact(sum.len()) {
+            update!(simd, sum, row => sum + row);
+        }
+    });
+}
+
+/// Entry by entry.
+pub fn multiply(values: &mut [f32], factors: &[f32]) {
+    dispatch!(Level::new(), simd => update!(simd, values, factors => values * factors));
+}
+
 /// Gives a row mean 0 and variance 1, and returns the factor that did so.
 pub fn standardize(row: &mut [f32]) -> f32 {
-    let length = row.len() as f32;
+    let share = 1.0 / row.len() as f32;
     dispatch!(Level::new(), simd => {
-        let mean = total_with(simd, row) / length;
-        for value in row.iter_mut() {
-            *value -= mean;
-        }
-        let scale = 1.0 / (dot_with(simd, row, row) / length + 1e-5).sqrt();
-        for value in row {
-            *value *= scale;
-        }
+        let mean = total(simd, row) * share;
+        update!(simd, row => row - mean);
+        let scale = 1.0 / (dot_with(simd, row, row) * share + 1e-5).sqrt();
+        update!(simd, row => row * scale);
         scale
     })
+}
+
+/// Adds the gradient in the input of [`standardize`] to `dx`, given its output `y`, its `scale`, and the gradient in `y`.
+pub fn standardize_backward(dx: &mut [f32], y: &[f32], scale: f32, dy: &[f32]) {
+    let share = 1.0 / dx.len() as f32;
+    dispatch!(Level::new(), simd => {
+        let mean = total(simd, dy) * share;
+        let projection = dot_with(simd, dy, y) * share;
+        update!(simd, dx, dy, y => y.mul_add(-projection, dy - mean).mul_add(scale, dx));
+    });
+}
+
+/// row ← row·gain + shift, for each of the `rows`.
+pub fn scale_and_shift(rows: &mut [f32], gain: &[f32], shift: &[f32]) {
+    dispatch!(Level::new(), simd => {
+        for row in rows.chunks_exact_mut(gain.len()) {
+            update!(simd, row, gain, shift => row.mul_add(gain, shift));
+        }
+    });
+}
+
+/// Takes the gradient `dy` back through [`scale_and_shift`] of the rows `x`, and adds to the gradient in the gain.
+pub fn scale_backward(dy: &mut [f32], x: &[f32], gain: &[f32], d_gain: &mut [f32]) {
+    dispatch!(Level::new(), simd => {
+        for (dy, x) in dy.chunks_exact_mut(gain.len()).zip(x.chunks_exact(gain.len())) {
+            update!(simd, d_gain, dy, x => dy.mul_add(x, d_gain));
+            update!(simd, dy, gain => dy * gain);
+        }
+    });
+}
+
+#[inline(always)]
+fn maximum<S: Simd>(simd: S, values: &[f32]) -> f32 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut maxima = f32x16::splat(simd, f32::MIN);
+    for chunk in chunks {
+        maxima = greater(maxima, f32x16::load_array_ref(simd, chunk));
+    }
+    rest.iter().copied().fold(maxima.reduce_max(), f32::max)
 }
 
 /// Replaces each score by e^(score − max). Returns the maximum and the sum of those.
 fn exponentiate(scores: &mut [f32]) -> (f32, f32) {
     dispatch!(Level::new(), simd => {
-        let mut maxima = f32x16::splat(simd, f32::MIN);
-        for chunk in scores.chunks(LANES) {
-            maxima = greater(maxima, load(simd, chunk, f32::MIN));
-        }
-        let max = maxima.reduce_max();
-
-        let mut sums = f32x16::splat(simd, 0.0);
-        for chunk in scores.chunks_mut(LANES) {
-            let powers = exp(simd, load(simd, chunk, f32::MIN) - max);
-            sums += powers;
-            store(powers, chunk);
-        }
-        (max, sums.reduce_sum())
+        let max = maximum(simd, scores);
+        let exp = Exp::new(simd);
+        update!(simd, scores => exp.of(scores - max));
+        (max, total(simd, scores))
     })
 }
 
@@ -90,13 +158,14 @@ pub fn log_sum_exp(scores: &mut [f32]) -> f32 {
 /// Turns logits into log-probabilities, and returns the probabilities.
 pub fn log_softmax(logits: &mut [f32]) -> Vec<f32> {
     let mut probabilities = logits.to_vec();
-    let (max, total) = exponentiate(&mut probabilities);
+    let powers = &mut probabilities[..];
+    let (max, total) = exponentiate(powers);
     let shift = max + libm::logf(total);
     let scale = 1.0 / total;
-    for (logit, probability) in logits.iter_mut().zip(&mut probabilities) {
-        *logit -= shift;
-        *probability *= scale;
-    }
+    dispatch!(Level::new(), simd => {
+        update!(simd, logits => logits - shift);
+        update!(simd, powers => powers * scale);
+    });
     probabilities
 }
 
@@ -106,33 +175,34 @@ const CUBIC: f32 = LINEAR * 0.044715;
 
 /// The reciprocal of GELU's σ.
 #[inline(always)]
-fn inverse_gate<S: Simd>(simd: S, u: f32x16<S>) -> f32x16<S> {
-    let exponent = (u * u).mul_add(-CUBIC, -LINEAR) * u;
-    let limit = f32x16::splat(simd, MAX_EXPONENT);
-    exp(simd, limit.simd_lt(exponent).select(limit, exponent)) + 1.0
+fn inverse_gate<S: Simd>(exp: &Exp<S>, u: f32x16<S>) -> f32x16<S> {
+    let argument = (u * u).mul_add(CUBIC, LINEAR) * u;
+    exp.of(-exp.floored(argument)) + 1.0
 }
 
-pub fn gelu(values: &mut [f32]) {
+pub fn gelu(u: &mut [f32]) {
     dispatch!(Level::new(), simd => {
-        for chunk in values.chunks_mut(LANES) {
-            let u = load(simd, chunk, 0.0);
-            store(u / inverse_gate(simd, u), chunk);
-        }
+        let exp = Exp::new(simd);
+        update!(simd, u => u / inverse_gate(&exp, u));
     });
 }
 
 /// [`gelu`], which also appends its derivatives to `derivatives`.
-pub fn gelu_with_derivatives(values: &mut [f32], derivatives: &mut Vec<f32>) {
+pub fn gelu_with_derivatives(u: &mut [f32], derivatives: &mut Vec<f32>) {
     let first = derivatives.len();
-    derivatives.resize(first + values.len(), 0.0);
+    derivatives.resize(first + u.len().next_multiple_of(LANES), 0.0);
+    let mut chunks = derivatives[first..].as_chunks_mut().0.iter_mut();
     dispatch!(Level::new(), simd => {
+        let exp = Exp::new(simd);
         let one = f32x16::splat(simd, 1.0);
-        for (chunk, derivatives) in values.chunks_mut(LANES).zip(derivatives[first..].chunks_mut(LANES)) {
-            let u = load(simd, chunk, 0.0);
-            let gate = one / inverse_gate(simd, u);
+        update!(simd, u => {
+            let gate = one / inverse_gate(&exp, u);
             let output = u * gate;
-            store(output, chunk);
-            store((output * (one - gate)).mul_add((u * u).mul_add(3.0 * CUBIC, LINEAR), gate), derivatives);
-        }
+            if let Some(chunk) = chunks.next() {
+                (output * (one - gate)).mul_add((u * u).mul_add(3.0 * CUBIC, LINEAR), gate).store_array(chunk);
+            }
+            output
+        });
     });
+    derivatives.truncate(first + u.len());
 }

@@ -2,7 +2,7 @@
 //!
 //! Heads are narrow and paths are short, so each lane holds a head, and no sum runs across the lanes.
 
-use crate::simd::{LANES, exp, greater};
+use crate::simd::{Exp, LANES, greater_of_four, transposed};
 use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 use std::ops::Range;
 
@@ -46,8 +46,23 @@ impl Heads {
         self.count.div_ceil(4)
     }
 
+    /// Whether the heads split into squares of four heads and four coordinates, which SIMD can transpose.
+    fn are_squares(self) -> bool {
+        self.count.is_multiple_of(4) && self.size.is_multiple_of(4)
+    }
+
     /// Appends the quads of `vectors`, each of which has all heads one after another.
     fn interleave(self, vectors: &[f32], quads: &mut Vec<Quad>) {
+        if self.are_squares() {
+            let squares = self.size / 4;
+            return dispatch!(Level::new(), simd => {
+                for group in vectors.as_chunks().0.chunks_exact(self.size) {
+                    for square in 0..squares {
+                        quads.extend(transposed(simd, std::array::from_fn(|head| &group[head * squares + square])));
+                    }
+                }
+            });
+        }
         for group in vectors.chunks_exact(self.count * self.size).flat_map(|vector| vector.chunks(4 * self.size)) {
             let entry = |lane: usize, coordinate: usize| group.get(lane * self.size + coordinate).copied();
             let quad = |coordinate| std::array::from_fn(|lane| entry(lane, coordinate).unwrap_or(0.0));
@@ -57,6 +72,20 @@ impl Heads {
 
     /// The inverse of [`interleave`](Self::interleave).
     fn separate(self, quads: &[Quad], vectors: &mut Vec<f32>) {
+        if self.are_squares() {
+            let first = vectors.len();
+            vectors.resize(first + 4 * quads.len(), 0.0);
+            let groups = vectors[first..].as_chunks_mut().0.chunks_exact_mut(self.size);
+            return dispatch!(Level::new(), simd => {
+                for (group, quads) in groups.zip(quads.chunks_exact(self.size)) {
+                    for (square, quads) in quads.as_chunks().0.iter().enumerate() {
+                        for (head, four) in transposed(simd, quads.each_ref()).into_iter().enumerate() {
+                            group[head * (self.size / 4) + square] = four;
+                        }
+                    }
+                }
+            });
+        }
         for vector in quads.chunks_exact(self.groups() * self.size) {
             for head in 0..self.count {
                 vectors.extend(vector[head / 4 * self.size..][..self.size].iter().map(|quad| quad[head % 4]));
@@ -104,8 +133,10 @@ pub struct Attention {
 }
 
 impl Attention {
-    pub fn new(width: usize, heads: usize) -> Self {
-        Self { heads: Heads { count: heads, size: width / heads }, qkv: vec![], probabilities: vec![], output: vec![] }
+    pub fn with_capacity(rows: usize, width: usize, heads: usize) -> Self {
+        let heads = Heads { count: heads, size: width / heads };
+        let qkv = Vec::with_capacity(3 * rows * heads.groups() * heads.size);
+        Self { heads, qkv, probabilities: vec![], output: Vec::with_capacity(rows * width) }
     }
 
     fn scale(&self) -> f32 {
@@ -148,11 +179,12 @@ impl Attention {
         let mut max = f32x4::splat(simd, f32::MIN);
         for (score, &other) in scores.iter_mut().zip(path) {
             let product = dot(simd, query, &self.qkv[heads.range(other, KEY, group)]) * scale;
-            max = greater(max, product);
+            max = greater_of_four(max, product);
             product.store_array(score);
         }
+        let exp = Exp::new(simd);
         for scores in scores.as_flattened_mut().as_chunks_mut().0 {
-            exp(simd, f32x16::load_array_ref(simd, scores) - f32x16::block_splat(max)).store_array(scores);
+            exp.of(f32x16::load_array_ref(simd, scores) - f32x16::block_splat(max)).store_array(scores);
         }
 
         let mut total = f32x4::splat(simd, 0.0);
@@ -172,7 +204,7 @@ impl Attention {
         let heads = self.heads;
         let scale = self.scale();
         let rows = d_output.len() / (heads.count * heads.size);
-        let mut dy = vec![];
+        let mut dy = Vec::with_capacity(rows * heads.groups() * heads.size);
         heads.interleave(d_output, &mut dy);
 
         let mut d_qkv = vec![[0.0; 4]; self.qkv.len()];

@@ -1,6 +1,9 @@
 //! The layers of a GPT-2 block that have weights, each with its backward pass. Matrices are flat and row-major.
 
-use crate::simd::{Matrix, add_product, add_scaled, affine, dot, standardize, total};
+use crate::simd::{
+    Matrix, add_product, add_rows, add_to_rows, affine, scale_and_shift, scale_backward, standardize,
+    standardize_backward,
+};
 use talweg_core::vectors::Block;
 
 fn matrix(weights: &[f32], block: Block) -> Matrix<'_> {
@@ -21,18 +24,14 @@ impl Linear {
 
     /// Adds its output to `sum`.
     pub fn add_output(&self, weights: &[f32], x: &[f32], sum: &mut [f32]) {
-        for row in sum.chunks_mut(self.matrix.columns) {
-            add_scaled(row, 1.0, &weights[self.bias.range()]);
-        }
+        add_to_rows(sum, &weights[self.bias.range()]);
         add_product(sum, Matrix::new(x, self.matrix.rows), matrix(weights, self.matrix));
     }
 
     /// Adds to the `gradient`, and returns the gradient in `x`.
     pub fn backward(&self, weights: &[f32], x: &[f32], dy: &[f32], gradient: &mut [f32]) -> Vec<f32> {
         let Block { rows: inputs, columns: outputs, .. } = self.matrix;
-        for row in dy.chunks(outputs) {
-            add_scaled(&mut gradient[self.bias.range()], 1.0, row);
-        }
+        add_rows(&mut gradient[self.bias.range()], dy);
         let dy = Matrix::new(dy, outputs);
         add_product(&mut gradient[self.matrix.range()], Matrix::new(x, inputs).transposed(), dy);
         let mut dx = vec![0.0; x.len()];
@@ -65,11 +64,20 @@ pub struct LayerNorm {
 }
 
 /// A [`LayerNorm`]'s forward pass over all rows so far.
-#[derive(Default)]
 pub struct NormTrace {
     standardized: Vec<f32>,
     inverse_deviations: Vec<f32>,
     pub output: Vec<f32>,
+}
+
+impl NormTrace {
+    pub fn with_capacity(rows: usize, width: usize) -> Self {
+        Self {
+            standardized: Vec::with_capacity(rows * width),
+            inverse_deviations: Vec::with_capacity(rows),
+            output: Vec::with_capacity(rows * width),
+        }
+    }
 }
 
 impl LayerNorm {
@@ -79,11 +87,11 @@ impl LayerNorm {
         let bias = &weights[self.bias.range()];
         let first = trace.output.len();
         trace.standardized.extend_from_slice(x);
-        trace.output.reserve(x.len());
         for row in trace.standardized[first..].chunks_mut(gain.len()) {
             trace.inverse_deviations.push(standardize(row));
-            trace.output.extend(row.iter().zip(gain).zip(bias).map(|((value, gain), bias)| value * gain + bias));
         }
+        trace.output.extend_from_slice(&trace.standardized[first..]);
+        scale_and_shift(&mut trace.output[first..], gain, bias);
         &trace.output[first..]
     }
 
@@ -91,21 +99,11 @@ impl LayerNorm {
     pub fn backward(&self, weights: &[f32], trace: &NormTrace, mut dy: Vec<f32>, dx: &mut [f32], gradient: &mut [f32]) {
         let gain = &weights[self.gain.range()];
         let width = self.gain.columns;
-        let rows = dy.chunks_mut(width).zip(dx.chunks_mut(width)).zip(trace.standardized.chunks(width));
-        for (((dy, dx), x_hat), scale) in rows.zip(&trace.inverse_deviations) {
-            add_scaled(&mut gradient[self.bias.range()], 1.0, dy);
-            for ((d_gain, dy), x_hat) in gradient[self.gain.range()].iter_mut().zip(&*dy).zip(x_hat) {
-                *d_gain += dy * x_hat;
-            }
-
-            for (dy, gain) in dy.iter_mut().zip(gain) {
-                *dy *= gain;
-            }
-            let mean = total(dy) / width as f32;
-            let projection = dot(dy, x_hat) / width as f32;
-            for ((dx, dy), x_hat) in dx.iter_mut().zip(&*dy).zip(x_hat) {
-                *dx += scale * (dy - mean - projection * x_hat);
-            }
+        add_rows(&mut gradient[self.bias.range()], &dy);
+        scale_backward(&mut dy, &trace.standardized, gain, &mut gradient[self.gain.range()]);
+        let rows = dx.chunks_mut(width).zip(trace.standardized.chunks(width)).zip(dy.chunks(width));
+        for (((dx, y), dy), &scale) in rows.zip(&trace.inverse_deviations) {
+            standardize_backward(dx, y, scale, dy);
         }
     }
 }

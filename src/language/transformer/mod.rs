@@ -6,12 +6,13 @@
 mod attention;
 mod layers;
 
-use crate::simd::{add_scaled, gelu_with_derivatives};
+use crate::simd::{add_scaled, gelu_with_derivatives, multiply};
 use attention::{Attention, Forest};
 use layers::{LayerNorm, Linear, NormTrace};
+use serde::{Deserialize, Serialize};
 use talweg_core::vectors::Block;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shape {
     pub layers: usize,
     /// A multiple of `heads`.
@@ -45,7 +46,8 @@ struct Layer {
     mlp_down: Linear,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Shape", into = "Shape")]
 pub struct Transformer {
     pub shape: Shape,
     /// In the order of a GPT-2 checkpoint, and then the map of the features.
@@ -55,6 +57,18 @@ pub struct Transformer {
     layers: Vec<Layer>,
     final_norm: LayerNorm,
     features: Block,
+}
+
+impl From<Shape> for Transformer {
+    fn from(shape: Shape) -> Self {
+        Self::new(shape)
+    }
+}
+
+impl From<Transformer> for Shape {
+    fn from(model: Transformer) -> Self {
+        model.shape
+    }
 }
 
 #[derive(Default)]
@@ -100,13 +114,15 @@ impl Transformer {
         self.features.range().end
     }
 
-    pub fn tape<'a>(&'a self, weights: &'a [f32]) -> Tape<'a> {
+    /// An empty tape, with room for so many `rows`. It can grow beyond them.
+    pub fn tape<'a>(&'a self, weights: &'a [f32], rows: usize) -> Tape<'a> {
+        let Shape { width, heads, .. } = self.shape;
         let trace = |_| LayerTrace {
-            attention_norm: NormTrace::default(),
-            attention: Attention::new(self.shape.width, self.shape.heads),
-            mlp_norm: NormTrace::default(),
-            activations: vec![],
-            activation_derivatives: vec![],
+            attention_norm: NormTrace::with_capacity(rows, width),
+            attention: Attention::with_capacity(rows, width, heads),
+            mlp_norm: NormTrace::with_capacity(rows, width),
+            activations: Vec::with_capacity(4 * rows * width),
+            activation_derivatives: Vec::with_capacity(4 * rows * width),
         };
         Tape {
             model: self,
@@ -115,13 +131,13 @@ impl Transformer {
             context_rows: 0,
             embedding_terms: vec![],
             traces: self.layers.iter().map(trace).collect(),
-            final_trace: NormTrace::default(),
+            final_trace: NormTrace::with_capacity(rows, width),
         }
     }
 
     /// A tape that starts with rows for the `context`. They get no logits, which spares them most of the last layer.
-    pub fn tape_after<'a>(&'a self, weights: &'a [f32], context: &[Token]) -> Tape<'a> {
-        let mut tape = Tape { context_rows: context.len(), ..self.tape(weights) };
+    pub fn tape_after<'a>(&'a self, weights: &'a [f32], rows: usize, context: &[Token]) -> Tape<'a> {
+        let mut tape = Tape { context_rows: context.len(), ..self.tape(weights, rows) };
         let mut x = tape.embed(context);
         for (index, (layer, trace)) in self.layers.iter().zip(&mut tape.traces).enumerate() {
             if index + 1 < self.layers.len() {
@@ -245,9 +261,7 @@ impl Tape<'_> {
             // In the last layer, the context's rows end at their keys and values.
             let d_output = &mut dx[self.rows() * width - trace.attention.output.len()..];
             let mut dy = layer.mlp_down.backward(weights, &trace.activations, d_output, gradient);
-            for (dy, derivative) in dy.iter_mut().zip(&trace.activation_derivatives) {
-                *dy *= derivative;
-            }
+            multiply(&mut dy, &trace.activation_derivatives);
             let dy = layer.mlp_up.backward(weights, &trace.mlp_norm.output, &dy, gradient);
             layer.mlp_norm.backward(weights, &trace.mlp_norm, dy, d_output, gradient);
 

@@ -1,8 +1,9 @@
 //! The order of the stages: each method on the first seed, then the further seeds and the other sparsities.
 
-use super::method::{self, Accumulation, Allocation, Generation, SearchConfig, SearchOutcome};
+use super::method::{self, Accumulation, Allocation, SearchConfig, SearchOutcome};
 use super::stages::{
-    CheckpointFiles, ContinuePrompt, Export, MeasureDense, Prune, PruneToAllocation, Strategy, Tokenize, Trial,
+    CheckpointFiles, ContinuePrompt, Export, MeasureDense, OnGeneration, Prune, PruneToAllocation, Strategy, Tokenize,
+    Trial,
 };
 use super::{Method, TYR, Tyr, YOURS};
 use crate::loading::LoadedModel;
@@ -19,18 +20,21 @@ const MAX_PROJECTION_INPUTS: usize = 2048;
 const MIN_TOKENS_PER_INPUT: usize = 4;
 
 /// A model that the page shows, with its continuation of the prompt.
+#[derive(Clone)]
 pub(super) struct ShownModel {
     pub trial: Staged<Trial>,
     pub continuation: Staged<String>,
 }
 
 /// The user's allocation, and its model once that is measured.
+#[derive(Clone)]
 pub(super) struct UserModel {
     pub allocation: Allocation,
     pub measured: Option<ShownModel>,
 }
 
 /// The results so far. The lists by method have Týr first.
+#[derive(Clone)]
 pub(super) struct Results {
     pub loaded: Staged<LoadedModel>,
     text: Staged<Option<Vec<usize>>>,
@@ -103,30 +107,36 @@ impl Tyr {
         let later_rounds: Vec<Round> = further_seeds.chain(other_sparsities).collect();
         runner.expect_runs(entries.len() * (1 + later_rounds.len()));
 
-        let mut results = self.load(runner, &entries).await?;
-        for (index, entry) in entries.iter().enumerate() {
-            let trial = self.prune(runner, &mut results, index, Round::FIRST).await?;
+        let before = self.load(runner, &entries).await?;
+        let first_round = self.first_round(runner, &before, &entries).await?;
+        let mut results = self.with_trials(&before, &[Round::FIRST], &first_round);
+        for (entry, trial) in entries.iter().zip(first_round) {
             if entry.id == TYR.id && !self.exports_yours {
                 results.files = Some(runner.stage("export", Export { loaded: &results.loaded, trial: &trial }).await?);
             }
-            let shown = self.continue_prompt(runner, &results.loaded, entry.id, trial).await?;
-            results.shown.push(shown);
+            results.shown.push(self.continue_prompt(runner, &before.loaded, entry.id, trial).await?);
         }
 
-        // The user's model does not wait for a run that must be computed. Cached runs go first, so that the preview
-        // during a drag shows them.
-        for round in later_rounds {
-            for (index, entry) in entries.iter().enumerate() {
-                let stage = self.prune_stage(&results, entry.method, round, &|_| ());
-                if results.yours.is_none() && !runner.is_cached(&round.stage_name(entry.id), &stage)? {
-                    self.prune_yours(runner, &mut results).await?;
-                }
-                self.prune(runner, &mut results, index, round).await?;
+        let stages_of = |&round: &Round| self.prune_stages(&before, &entries, round);
+        let stages = || later_rounds.iter().flat_map(stages_of);
+        // The user's model does not wait for a run that must be computed, and the preview during a drag shows the others.
+        let mut cached = vec![];
+        for (name, stage) in stages() {
+            if !runner.is_cached(&name, &stage)? {
+                break;
             }
+            cached.push(runner.stage(&name, stage).await?);
         }
-        if results.yours.is_none() {
-            self.prune_yours(runner, &mut results).await?;
-        }
+        let mut with_cached = self.with_trials(&results, &later_rounds, &cached);
+        self.prune_yours(runner, &mut with_cached).await?;
+        results.yours = with_cached.yours;
+        results.files = with_cached.files;
+
+        let preview = |trials: &[Staged<Trial>]| {
+            runner.preview(&|| self.report(runner, &self.with_trials(&results, &later_rounds, trials), &[]));
+        };
+        let trials = runner.run_all_with_preview(stages().collect(), preview).await?;
+        let results = self.with_trials(&results, &later_rounds, &trials);
 
         let mut report = self.report(runner, &results, &[]);
         add_tests(&mut report, self.tests(&results.methods, &results.dense.trial));
@@ -167,58 +177,72 @@ impl Tyr {
         Ok((tokens < MIN_TOKENS_PER_INPUT * inputs).then_some(warning))
     }
 
-    fn prune_stage<'a>(
-        &self,
-        results: &'a Results,
-        method: Method,
-        round: Round,
-        on_generation: &'a dyn Fn(&[Generation]),
-    ) -> Prune<'a> {
-        let strategy = match method {
-            Method::Search => Strategy::Search(self.search),
-            Method::SearchWithoutAccumulation => {
-                Strategy::Search(SearchConfig { accumulation: Accumulation::None, ..self.search })
-            }
-            Method::Uniform(criterion) => Strategy::Uniform(criterion),
-        };
-        let (sparsity, seed) = match round {
+    fn sparsity_and_seed(&self, round: Round) -> (f64, u64) {
+        match round {
             Round::Seed(index) => (self.sparsity, self.seeds[index]),
             Round::Sparsity(index) => (self.other_sparsities[index], self.seeds[0]),
-        };
-        Prune {
-            loaded: &results.loaded,
-            text: &results.text,
-            windows: self.windows,
-            strategy,
-            sparsity,
-            seed,
-            keeps_model: round == Round::FIRST,
-            on_generation,
         }
     }
 
-    /// Runs the method at `index`, and adds its trial to the results.
-    async fn prune(
+    /// A named stage for each method.
+    fn prune_stages<'a>(
+        &self,
+        results: &'a Results,
+        entries: &[Entry<Method>],
+        round: Round,
+    ) -> Vec<(String, Prune<'a>)> {
+        let (sparsity, seed) = self.sparsity_and_seed(round);
+        let stage = |method: Method| Prune {
+            loaded: &results.loaded,
+            text: &results.text,
+            windows: self.windows,
+            strategy: match method {
+                Method::Search => Strategy::Search(self.search),
+                Method::SearchWithoutAccumulation => {
+                    Strategy::Search(SearchConfig { accumulation: Accumulation::None, ..self.search })
+                }
+                Method::Uniform(criterion) => Strategy::Uniform(criterion),
+            },
+            sparsity,
+            seed,
+            keeps_model: round == Round::FIRST,
+            on_generation: &|_, _| (),
+        };
+        entries.iter().map(|entry| (round.stage_name(entry.id), stage(entry.method))).collect()
+    }
+
+    /// Every method on the first seed. The previews follow Týr's search.
+    async fn first_round(
         &self,
         runner: &Runner<'_>,
-        results: &mut Results,
-        index: usize,
-        round: Round,
-    ) -> Result<Staged<Trial>> {
-        let runs = &results.methods[index];
-        let on_generation = |history: &[Generation]| runner.preview(&|| self.report(runner, results, history));
-        let stage = self.prune_stage(results, runs.method, round, &on_generation);
-        let sparsity = stage.sparsity;
-        let preview = || self.report(runner, results, &[]);
-        let trial = runner.run_with_preview(&round.stage_name(&runs.id), stage, &preview).await?;
+        results: &Results,
+        entries: &[Entry<Method>],
+    ) -> Result<Vec<Staged<Trial>>> {
+        let preview: OnGeneration = &|runner, history| runner.preview(&|| self.report(runner, results, history));
+        let mut stages = self.prune_stages(results, entries, Round::FIRST);
+        let (name, search) = &mut stages[0];
+        search.on_generation = preview;
+        if !runner.is_cached(name, search)? {
+            preview(runner, &[]);
+        }
+        runner.run_all(stages).await
+    }
 
-        if matches!(round, Round::FIRST | Round::Sparsity(_)) {
-            results.curves[index].push([sparsity, trial.perplexity]);
+    /// The `results` with more `trials`, which go through the methods in each of the `rounds`.
+    fn with_trials(&self, results: &Results, rounds: &[Round], trials: &[Staged<Trial>]) -> Results {
+        let mut results = results.clone();
+        for (&round, trials) in rounds.iter().zip(trials.chunks(results.methods.len())) {
+            let (sparsity, _) = self.sparsity_and_seed(round);
+            for (index, trial) in trials.iter().enumerate() {
+                if matches!(round, Round::FIRST | Round::Sparsity(_)) {
+                    results.curves[index].push([sparsity, trial.perplexity]);
+                }
+                if matches!(round, Round::Seed(_)) {
+                    results.methods[index].trials.push(trial.shared());
+                }
+            }
         }
-        if matches!(round, Round::Seed(_)) {
-            results.methods[index].trials.push(trial.shared());
-        }
-        Ok(trial)
+        results
     }
 
     async fn continue_prompt(

@@ -7,8 +7,9 @@ use super::method::{
 use crate::checkpoint;
 use crate::loading::{LoadedModel, draw_windows};
 use crate::model::sampling::sample;
-use crate::model::{Evaluation, Model, Sequences, evenly_spaced};
-use serde::Serialize;
+use crate::model::{Evaluation, Model, Sequences, Sublayer, evenly_spaced};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::random::Stream;
 use talweg_lab::{Runner, Stage, Staged};
@@ -17,10 +18,11 @@ use talweg_lab::{Runner, Stage, Staged};
 const CONTINUATION_TOKENS: usize = 48;
 
 /// A model, measured on the validation windows.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Trial {
     /// Kept only for the models that the page shows.
-    model: Option<Model>,
-    /// Kept only with the model.
+    sublayers: Option<Vec<Arc<Sublayer>>>,
+    /// Kept only with the sublayers.
     pub search: Option<SearchOutcome>,
     pub perplexity: f64,
     /// The share of the next tokens that it predicts.
@@ -34,11 +36,12 @@ impl Trial {
         let Evaluation { loss, accuracy } = model.evaluate(runner, &validation).await?;
         let perplexity = libm::exp(loss);
         let weights = model.architecture().weights();
-        Ok(Self { model: Some(model), search: None, perplexity, accuracy, weights })
+        Ok(Self { sublayers: Some(model.sublayers), search: None, perplexity, accuracy, weights })
     }
 
-    fn kept_model(&self) -> Result<&Model> {
-        self.model.as_ref().ok_or_else(|| Error::Internal("A pruned model was not kept.".into()))
+    fn kept_model(&self, loaded: &LoadedModel) -> Result<Model> {
+        let sublayers = self.sublayers.clone().ok_or_else(|| Error::Internal("A pruned model was not kept.".into()))?;
+        Ok(loaded.model().with_sublayers(sublayers))
     }
 }
 
@@ -78,6 +81,9 @@ pub(super) enum Strategy {
     Uniform(Criterion),
 }
 
+/// Is given the runner that computes the search, and its history so far.
+pub(super) type OnGeneration<'a> = &'a (dyn Fn(&Runner<'_>, &[Generation]) + Sync);
+
 /// One method at one sparsity, on one seed.
 #[derive(Serialize)]
 pub(super) struct Prune<'a> {
@@ -90,7 +96,7 @@ pub(super) struct Prune<'a> {
     pub seed: u64,
     pub keeps_model: bool,
     #[serde(skip)]
-    pub on_generation: &'a dyn Fn(&[Generation]),
+    pub on_generation: OnGeneration<'a>,
 }
 
 impl Prune<'_> {
@@ -121,8 +127,9 @@ impl Stage for Prune<'_> {
         let (model, search) = match self.strategy {
             Strategy::Search(config) => {
                 let task = PruningTask { dense, sparsity: self.sparsity, windows: &windows, calibration };
-                let search = config.run(runner, &task, self.seed, self.on_generation).await?;
-                (search.supernet.model(&search.winner), Some(search))
+                let search =
+                    config.run(runner, &task, self.seed, &|history| (self.on_generation)(runner, history)).await?;
+                (search.pruner.model(dense, &search.winner), Some(search))
             }
             Strategy::Uniform(criterion) => {
                 let centres = &method::uniform_allocation(dense, self.sparsity);
@@ -136,7 +143,7 @@ impl Stage for Prune<'_> {
         if self.keeps_model {
             trial.search = search;
         } else {
-            trial.model = None;
+            trial.sublayers = None;
         }
         Ok(trial)
     }
@@ -175,7 +182,7 @@ impl Stage for PruneToAllocation<'_> {
         (self.on_start)();
         runner.checkpoint().await?;
         let search = self.searched.search.as_ref().ok_or_else(|| Error::Internal("A supernet was not kept.".into()))?;
-        let model = search.supernet.model(self.allocation);
+        let model = search.pruner.model(self.loaded.model(), self.allocation);
         Trial::measure(runner, self.loaded, self.validation_windows, model).await
     }
 }
@@ -193,7 +200,7 @@ impl Stage for ContinuePrompt<'_> {
     type Output = String;
 
     async fn compute(&self, _: &Runner<'_>) -> Result<String> {
-        let model = self.trial.kept_model()?;
+        let model = &self.trial.kept_model(self.loaded)?;
         let prompt = self.loaded.encode_prompt(self.prompt);
         let prompt = &prompt[prompt.len().saturating_sub(model.window())..];
 
@@ -220,6 +227,6 @@ impl Stage for Export<'_> {
     type Output = CheckpointFiles;
 
     async fn compute(&self, _: &Runner<'_>) -> Result<CheckpointFiles> {
-        Ok(checkpoint::write(&self.loaded.checkpoint, self.trial.kept_model()?))
+        Ok(checkpoint::write(&self.loaded.checkpoint, &self.trial.kept_model(self.loaded)?))
     }
 }

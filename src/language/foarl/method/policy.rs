@@ -2,6 +2,7 @@
 
 use super::{Answer, Judgement, MAX_LINES, Problem, Solved};
 use crate::transformer::{Role, Shape, Tape, Token, Transformer};
+use serde::{Deserialize, Serialize};
 use talweg_core::random::Stream;
 use talweg_core::vectors::{cross_entropies, softmax};
 
@@ -12,6 +13,8 @@ const END: usize = MAX_LINES + 2;
 const VOCABULARY: usize = MAX_LINES + 3;
 /// An answer is cut off here. Six routes of one customer each have as many tokens.
 const MAX_TOKENS: usize = 24;
+/// A tape starts with room for so many in each answer.
+const USUAL_TOKENS: usize = 16;
 
 pub type Tokens = Vec<usize>;
 
@@ -54,7 +57,7 @@ impl Solved {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Policy {
     pub model: Transformer,
     pub weights: Vec<f32>,
@@ -113,7 +116,7 @@ impl Policy {
         }
 
         AnswerBatch {
-            tape: self.model.tape_after(&self.weights, &lines),
+            tape: self.model.tape_after(&self.weights, lines.len() + rows.len() * USUAL_TOKENS, &lines),
             line_rows: lines.len(),
             logits: vec![],
             continuations: vec![[None; VOCABULARY]; starts.len()],

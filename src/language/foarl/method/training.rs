@@ -2,7 +2,7 @@
 
 use super::policy::{Policy, Tokens};
 use super::{RewardWeights, Solved};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -32,6 +32,7 @@ pub(crate) struct TrainingConfig {
     pub steps: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct TrainedPolicy {
     pub policy: Policy,
     /// The tokens of all its passes, with a backward pass counted twice.

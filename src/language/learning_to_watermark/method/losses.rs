@@ -2,10 +2,11 @@
 
 use super::Encoder;
 use crate::model::Prediction;
+use crate::simd::double::dot;
 use serde::Serialize;
 use talweg_core::logistic::{sigmoid, softplus};
 use talweg_core::scalar::{arg_max, plus_scaled};
-use talweg_core::vectors::{add_scaled, inner, softmax};
+use talweg_core::vectors::{add_scaled, softmax};
 
 /// The entropy, in nats, above which the quality loss wants a token marked.
 const ENTROPY_THRESHOLD: f64 = 3.0;
@@ -72,7 +73,7 @@ pub fn soft_steps(encoder: &Encoder, delta: f64, inputs: &[StepInput]) -> Vec<So
 
         let mut q = Vec::from_iter(p.iter().map(|p| p / 2.0));
         q[token] += 0.5;
-        let p_green = inner(&p, &g);
+        let p_green = dot(&p, &g);
         let dq = Vec::from_iter(p.iter().zip(&g).map(|(p, g)| delta / 2.0 * p * (g - p_green)));
 
         steps.push(SoftStep {
@@ -80,8 +81,8 @@ pub fn soft_steps(encoder: &Encoder, delta: f64, inputs: &[StepInput]) -> Vec<So
             logit,
             m,
             entropy: prediction.entropy(),
-            green_mass: inner(&q, &g),
-            d_green_mass: inner(&dq, &g),
+            green_mass: dot(&q, &g),
+            d_green_mass: dot(&dq, &g),
             embedding: vec![],
             d_embedding: vec![],
         });
@@ -127,13 +128,13 @@ fn z_score(green: f64, selected: f64, gamma: f64) -> f64 {
 fn quality_loss(weights: &LossWeights, rollout: &[SoftStep], unmarked: &[f64]) -> RolloutLoss {
     let count = rollout.len() as f64;
     let marked = sentence_embedding(rollout);
-    let marked_norm = inner(&marked, &marked).sqrt().max(1e-12);
-    let unmarked_norm = inner(unmarked, unmarked).sqrt().max(1e-12);
-    let cosine = inner(&marked, unmarked) / (marked_norm * unmarked_norm);
+    let marked_norm = dot(&marked, &marked).sqrt().max(1e-12);
+    let unmarked_norm = dot(unmarked, unmarked).sqrt().max(1e-12);
+    let cosine = dot(&marked, unmarked) / (marked_norm * unmarked_norm);
 
     let d_m = |SoftStep { d_embedding, .. }: &SoftStep| {
-        let towards_unmarked = inner(d_embedding, unmarked) / unmarked_norm;
-        let lengthening = cosine * inner(d_embedding, &marked) / marked_norm;
+        let towards_unmarked = dot(d_embedding, unmarked) / unmarked_norm;
+        let lengthening = cosine * dot(d_embedding, &marked) / marked_norm;
         -weights.similarity / count * (towards_unmarked - lengthening) / marked_norm
     };
     let m_gradient = Vec::from_iter(rollout.iter().map(d_m));
@@ -193,7 +194,7 @@ pub fn losses(weights: &LossWeights, gamma: f64, rollouts: &[Vec<SoftStep>], unm
 /// MGDA for two objectives: the α of the shortest α∇D + (1 − α)∇Q, and that vector.
 pub fn mgda(quality: &[f64], detection: &[f64]) -> (f64, Vec<f64>) {
     let difference = plus_scaled(quality, -1.0, detection);
-    let squared_norm = inner(&difference, &difference);
-    let alpha = if squared_norm > 0.0 { (inner(&difference, quality) / squared_norm).clamp(0.001, 1.0) } else { 1.0 };
+    let squared_norm = dot(&difference, &difference);
+    let alpha = if squared_norm > 0.0 { (dot(&difference, quality) / squared_norm).clamp(0.001, 1.0) } else { 1.0 };
     (alpha, plus_scaled(quality, -alpha, &difference))
 }

@@ -3,6 +3,7 @@
 use super::{Encoder, GreenLists, Selector, Tally, Z_THRESHOLD};
 use crate::model::sampling::sample;
 use crate::model::{Model, PREFILL_CHUNK, Sequences};
+use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
@@ -102,12 +103,14 @@ impl MarkedText {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct TokenStatistics {
     entropy: f64,
     loss: f64,
 }
 
 /// A prompt and a text, with what the detector needs of the model's predictions.
+#[derive(Serialize, Deserialize)]
 pub struct Passage {
     tokens: Vec<usize>,
     /// For each token after the prompt.

@@ -1,15 +1,17 @@
 //! The network that decides which tokens to mark. It is called token by token, on too little for a tensor library.
 
+use crate::simd::double::{add_combination, dot};
+use serde::{Deserialize, Serialize};
 use talweg_core::logistic::sigmoid;
 use talweg_core::random::Stream;
-use talweg_core::vectors::{Block, add_scaled, inner};
+use talweg_core::vectors::Block;
 
 /// The slope of the leaky ReLU below 0.
 const LEAK: f64 = 0.01;
 /// The layer that also gets the entropy and the ratio.
 const JOINING_LAYER: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Selector {
     /// Each has a row for each output, which ends in its bias.
     pub layers: [Block; 4],
@@ -63,7 +65,7 @@ impl Selector {
             }
             x.push(1.0);
 
-            let y = self.weights[layer.range()].chunks(layer.columns).map(|row| inner(row, &x)).collect();
+            let y = self.weights[layer.range()].chunks(layer.columns).map(|row| dot(row, &x)).collect();
             inputs.push(x);
             x = y;
         }
@@ -81,11 +83,9 @@ impl Selector {
         for (index, (layer, x)) in self.layers.iter().zip(&pass.inputs).enumerate().rev() {
             let inputs = x.len() - 1;
             let mut dx = vec![0.0; inputs];
-            let rows = self.weights[layer.range()].chunks(layer.columns);
-            let row_gradients = gradient[layer.range()].chunks_mut(layer.columns);
-            for ((row, row_gradient), &dy) in rows.zip(row_gradients).zip(&dy) {
-                add_scaled(row_gradient, dy, x);
-                add_scaled(&mut dx, dy, &row[..inputs]);
+            add_combination(&mut dx, &dy, &self.weights[layer.range()], layer.columns);
+            for (row_gradient, &dy) in gradient[layer.range()].chunks_mut(layer.columns).zip(&dy) {
+                add_combination(row_gradient, &[dy], x, 0);
             }
 
             if index == JOINING_LAYER {

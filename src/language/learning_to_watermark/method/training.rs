@@ -5,7 +5,7 @@ use super::losses::{self, LossWeights, SoftStep, StepInput};
 use super::selector::ForwardPass;
 use super::{Encoder, GreenLists, Selector};
 use crate::model::{Model, Sequences};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
@@ -36,7 +36,7 @@ pub struct TrainingTask<'a> {
     pub lists: GreenLists,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct StepMetrics {
     pub quality_loss: f64,
     pub detection_loss: f64,
@@ -47,6 +47,7 @@ pub(crate) struct StepMetrics {
     pub alpha: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct TrainedSelector {
     pub selector: Selector,
     pub history: Vec<StepMetrics>,

@@ -1,5 +1,6 @@
 //! Týr-the-Pruner (Li et al., 2025): which heads and neurons to remove, and how many from each sublayer.
 
+mod cholesky;
 mod fitness;
 mod local;
 mod search;
@@ -7,7 +8,7 @@ mod supernet;
 
 pub use local::{Criterion, Projection, Pruned};
 pub use search::{Fitness, Generation, PruningTask, SearchConfig, SearchOutcome, offspring};
-pub use supernet::{Accumulation, Level, Supernet, SupernetConfig, expected_weights};
+pub use supernet::{Accumulation, Level, Pruner, Supernet, SupernetConfig, expected_weights};
 
 use crate::model::Model;
 

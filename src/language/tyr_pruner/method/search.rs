@@ -1,10 +1,10 @@
 //! The evolutionary search through a supernet, from coarse to fine.
 
 use super::fitness::{Candidate, Example, kl_divergences};
-use super::{Accumulation, Allocation, Criterion, HEADS, NEURONS, Supernet, SupernetConfig};
+use super::{Accumulation, Allocation, Criterion, HEADS, NEURONS, Pruner, Supernet, SupernetConfig};
 use super::{sublayers_of_kind, uniform_allocation, unit_counts};
 use crate::model::Model;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -35,7 +35,7 @@ pub struct PruningTask<'a> {
 }
 
 /// KL divergences from the dense model, on a generation's last batch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fitness {
     pub winner: f64,
     pub parent: f64,
@@ -46,7 +46,7 @@ impl Fitness {
 }
 
 /// The winner of one generation.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Generation {
     pub iteration: usize,
     /// For each sublayer, the numbers of units that its levels remove.
@@ -57,11 +57,12 @@ pub struct Generation {
     pub fitness: Fitness,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct SearchOutcome {
     /// The first entry is the uniform start.
     pub history: Vec<Generation>,
     /// That of the last iteration.
-    pub supernet: Supernet,
+    pub pruner: Pruner,
     pub winner: Allocation,
 }
 
@@ -174,7 +175,7 @@ impl SearchConfig {
                 iteration,
                 levels: supernet.removal_counts(),
                 allocation: allocation.clone(),
-                kept: supernet.path(allocation).into_iter().map(|level| level.kept).collect(),
+                kept: supernet.path(allocation).map(|level| Arc::clone(&level.kept)).collect(),
                 fitness,
             };
             if iteration == 0 {
@@ -193,7 +194,7 @@ impl SearchConfig {
             centres = parent.allocation;
             iteration += 1;
             if iteration == self.iterations {
-                return Ok(SearchOutcome { history, supernet, winner: centres });
+                return Ok(SearchOutcome { history, pruner: supernet.pruner, winner: centres });
             }
         }
     }

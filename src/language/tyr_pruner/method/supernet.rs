@@ -2,9 +2,9 @@
 
 use super::{Criterion, HEADS, NEURONS, Projection, Pruned};
 use crate::model::{Model, Sublayer, Unit};
+use crate::simd::double::add_combination;
 use crate::simd::{Matrix, lower_gram};
-use nalgebra::DMatrix;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
@@ -43,31 +43,46 @@ pub struct Level {
 
 impl Level {
     fn new(dense: &Sublayer, Pruned { kept, weights }: &Pruned) -> Self {
-        let sublayer = Arc::new(dense.keep_units(kept, &row_major(weights)));
+        let sublayer = Arc::new(dense.keep_units(kept, &to_f32(weights)));
         Self { removed: dense.units() - kept.len(), kept: kept[..].into(), sublayer }
+    }
+}
+
+/// A supernet's calibration, from which any level can be pruned.
+#[derive(Serialize, Deserialize)]
+pub struct Pruner {
+    criterion: Criterion,
+    projections: Vec<Projection>,
+}
+
+impl Pruner {
+    pub fn model(&self, dense: &Model, allocation: &[usize]) -> Model {
+        let sublayers = dense.sublayers.iter().zip(&self.projections).zip(allocation);
+        let levels =
+            sublayers.map(|((dense, projection), &count)| Level::new(dense, &projection.prune(count, self.criterion)));
+        dense.with_sublayers(levels.map(|level| level.sublayer).collect())
     }
 }
 
 pub struct Supernet {
     dense: Model,
-    criterion: Criterion,
-    projections: Vec<Projection>,
+    pub pruner: Pruner,
     /// For each sublayer, from the fewest units removed to the most.
     pub levels: Vec<Vec<Level>>,
 }
 
 /// W̄ = Σ (1 − s)·W / Σ (1 − s), in which 1 − s is in proportion to the units kept.
-pub fn expected_weights(candidates: &[Pruned]) -> DMatrix<f64> {
+pub fn expected_weights(candidates: &[Pruned]) -> Vec<f64> {
     let total_kept: usize = candidates.iter().map(|candidate| candidate.kept.len()).sum();
-    let mut mean = &candidates[0].weights * 0.0;
+    let mut mean = vec![0.0; candidates[0].weights.len()];
     for Pruned { kept, weights } in candidates {
-        mean += weights * (kept.len() as f64 / total_kept.max(1) as f64);
+        add_combination(&mut mean, &[kept.len() as f64 / total_kept.max(1) as f64], weights, 0);
     }
     mean
 }
 
-fn row_major(matrix: &DMatrix<f64>) -> Vec<f32> {
-    matrix.transpose().iter().map(|&weight| weight as f32).collect()
+fn to_f32(weights: &[f64]) -> Vec<f32> {
+    weights.iter().map(|&weight| weight as f32).collect()
 }
 
 /// The numbers of units that a sublayer's levels remove, ascending.
@@ -79,14 +94,37 @@ fn level_counts(centre: usize, step: usize, units: usize) -> Vec<usize> {
     counts
 }
 
-/// Adds XᵀX to the upper triangle of `gram`, where X has the `activations` in its rows.
-fn add_gram(gram: &mut DMatrix<f64>, activations: &[f32]) {
-    let width = gram.nrows().max(1);
-    let products = lower_gram(Matrix::new(activations, gram.nrows()));
-    for (index, (sums, products)) in gram.as_mut_slice().chunks_mut(width).zip(products.chunks(width)).enumerate() {
-        for (sum, &product) in sums.iter_mut().zip(&products[..=index]) {
-            *sum += f64::from(product);
+/// XᵀX, summed in double precision over the windows.
+struct Gram {
+    width: usize,
+    /// Up to the diagonal.
+    sums: Vec<f64>,
+}
+
+impl Gram {
+    fn new(width: usize) -> Self {
+        Self { width, sums: vec![0.0; width * width] }
+    }
+
+    /// The `activations` are more rows of X.
+    fn add(&mut self, activations: &[f32]) {
+        let products = lower_gram(Matrix::new(activations, self.width));
+        for row in 0..self.width {
+            let lower = row * self.width..row * self.width + row + 1;
+            for (sum, &product) in self.sums[lower.clone()].iter_mut().zip(&products[lower]) {
+                *sum += f64::from(product);
+            }
         }
+    }
+
+    fn into_matrix(self) -> Vec<f64> {
+        let Self { width, mut sums } = self;
+        for row in 0..width {
+            for column in 0..row {
+                sums[column * width + row] = sums[row * width + column];
+            }
+        }
+        sums
     }
 }
 
@@ -100,27 +138,22 @@ struct Calibration {
 
 /// Calibrates both sublayers of a block in one pass, before either is changed.
 async fn calibrate(executor: &dyn Executor, block: &[Arc<Sublayer>], residuals: &[Vec<f32>]) -> Result<Calibration> {
-    let widths = block.iter().map(|sublayer| sublayer.inner_width());
-    let mut grams = Vec::from_iter(widths.map(|width| DMatrix::<f64>::zeros(width, width)));
+    let mut grams = Vec::from_iter(block.iter().map(|sublayer| Gram::new(sublayer.inner_width())));
     let mut attended = vec![];
     for residual in residuals {
         executor.checkpoint().await?;
         let mut x = residual.clone();
         let activations = block[HEADS].activations(&x);
-        add_gram(&mut grams[HEADS], &activations);
+        grams[HEADS].add(&activations);
         block[HEADS].add_output(&mut x, &activations);
         attended.push(activations);
-        add_gram(&mut grams[NEURONS], &block[NEURONS].activations(&x));
-    }
-    for gram in &mut grams {
-        gram.fill_lower_triangle_with_upper_triangle();
+        grams[NEURONS].add(&block[NEURONS].activations(&x));
     }
 
-    let projection = |(sublayer, gram): (&Arc<Sublayer>, _)| {
-        let weights = sublayer.down.iter().map(|&weight| f64::from(weight));
-        let dense = DMatrix::from_row_iterator(sublayer.inner_width(), sublayer.gain.len(), weights);
+    let projection = |(sublayer, gram): (&Arc<Sublayer>, Gram)| {
+        let dense = sublayer.down.iter().copied().map(f64::from).collect();
         let rounds = if sublayer.unit == Unit::Neuron { NEURON_ROUNDS } else { 1 };
-        Projection::new(gram, dense, sublayer.unit.rows(), rounds)
+        Projection::new(gram.into_matrix(), dense, sublayer.unit.rows(), rounds)
             .ok_or_else(|| Error::input("The model's activations overflow, so it cannot be calibrated."))
     };
     let projections = block.iter().zip(grams).map(projection).collect::<Result<_>>()?;
@@ -153,8 +186,8 @@ impl Supernet {
 
                 let centre = counts.partition_point(|&count| count < centres[kind]);
                 let down = match config.accumulation {
-                    Accumulation::Expectation => row_major(&expected_weights(&candidates)),
-                    Accumulation::Centre => row_major(&candidates[centre].weights),
+                    Accumulation::Expectation => to_f32(&expected_weights(&candidates)),
+                    Accumulation::Centre => to_f32(&candidates[centre].weights),
                     Accumulation::None => sublayer.down.clone(),
                 };
                 accumulated_block.push(Sublayer { down, ..Sublayer::clone(sublayer) });
@@ -170,7 +203,7 @@ impl Supernet {
                 }
             }
         }
-        Ok(Self { dense: dense.clone(), criterion: config.criterion, projections, levels })
+        Ok(Self { dense: dense.clone(), pruner: Pruner { criterion: config.criterion, projections }, levels })
     }
 
     pub(super) fn dense(&self) -> &Model {
@@ -182,21 +215,15 @@ impl Supernet {
         self.levels.iter().map(|levels| levels.iter().map(|level| level.removed).collect()).collect()
     }
 
-    /// A level that the supernet lacks is pruned on demand, with the same calibration.
-    fn level(&self, sublayer: usize, removed: usize) -> Level {
-        if let Some(level) = self.levels[sublayer].iter().find(|level| level.removed == removed) {
-            return level.clone();
-        }
-        let pruned = self.projections[sublayer].prune(removed, self.criterion);
-        Level::new(&self.dense.sublayers[sublayer], &pruned)
-    }
-
-    /// An allocation's level in each sublayer.
-    pub(super) fn path(&self, allocation: &[usize]) -> Vec<Level> {
-        allocation.iter().enumerate().map(|(sublayer, &removed)| self.level(sublayer, removed)).collect()
+    /// An allocation's level in each sublayer, which the supernet must have.
+    pub(super) fn path<'a>(&'a self, allocation: &'a [usize]) -> impl Iterator<Item = &'a Level> {
+        let level = |(levels, &removed): (&'a Vec<Level>, &usize)| {
+            &levels[levels.partition_point(|level| level.removed < removed)]
+        };
+        self.levels.iter().zip(allocation).map(level)
     }
 
     pub fn model(&self, allocation: &[usize]) -> Model {
-        self.dense.with_sublayers(self.path(allocation).into_iter().map(|level| level.sublayer).collect())
+        self.dense.with_sublayers(self.path(allocation).map(|level| Arc::clone(&level.sublayer)).collect())
     }
 }
