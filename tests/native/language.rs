@@ -92,7 +92,7 @@ fn products_of_any_shape_are_right_and_no_row_depends_on_the_others() {
     let transpose = |values: &[f32], columns: usize| {
         Vec::from_iter((0..columns).flat_map(|column| values.iter().skip(column).step_by(columns).copied()))
     };
-    for [rows, depth, columns] in [[1, 1, 1], [3, 7, 37], [19, 130, 13], [37, 261, 50], [5, 0, 20]] {
+    for [rows, depth, columns] in [[1, 1, 1], [3, 7, 37], [19, 130, 13], [37, 261, 50], [5, 0, 20], [5, 520, 530]] {
         let a = random(rows * depth);
         let b = random(depth * columns);
         let entry = |row: usize, column: usize| -> f64 {

@@ -9,6 +9,10 @@ use std::ops::Range;
 
 /// The most rows of a panel, with which it stays in the first cache.
 const DEPTH: usize = 128;
+/// The columns of the right factor that are taken together.
+const BLOCK_WIDTH: usize = 16 * LANES;
+/// A right factor with more entries is seldom in a cache.
+const LARGE: usize = 1 << 18;
 /// Up to so many rows on the left, making panels takes longer than it saves.
 pub const FEW_ROWS: usize = 4;
 
@@ -168,25 +172,44 @@ fn ranges(length: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     (0..length).step_by(size).map(move |start| start..length.min(start + size))
 }
 
+/// Adds a·b to the first columns of a `sum` with that `stride`, for a b of at most 16 columns. `panel` is room for b.
+fn add_strip(sum: &mut [f32], stride: usize, a: Matrix, b: Matrix, panel: &mut Vec<Lanes>) {
+    b.pack(panel);
+    if b.columns == LANES {
+        return Strip { values: sum, stride }.add_product(a, panel);
+    }
+    let mut narrow = Vec::from_iter(sum.chunks(stride).map(|row| padded(&row[..b.columns])));
+    add_panel_product(&mut narrow, a, panel);
+    for (row, lanes) in sum.chunks_mut(stride).zip(&narrow) {
+        row[..b.columns].copy_from_slice(&lanes[..b.columns]);
+    }
+}
+
 /// sum ← sum + a·b. If `is_lower`, it leaves out most of what lies above the diagonal.
 fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix, is_lower: bool) {
     let mut panel = Vec::with_capacity(b.rows.min(DEPTH));
-    for terms in ranges(b.rows, DEPTH) {
-        for columns in ranges(b.columns, LANES) {
-            let top = if is_lower { columns.start } else { 0 };
-            let values = &mut sum[top * b.columns + columns.start..];
-            let width = columns.len();
-            let a = a.part(top..a.rows, terms.clone());
-            b.part(terms.clone(), columns).pack(&mut panel);
-            if width == LANES {
-                Strip { values, stride: b.columns }.add_product(a, &panel);
-                continue;
+    let mut copy = vec![];
+    for block_columns in ranges(b.columns, BLOCK_WIDTH) {
+        for terms in ranges(b.rows, DEPTH) {
+            let mut block = b.part(terms.clone(), block_columns.clone());
+            // Memory delivers a block's rows much faster than its panels.
+            if b.values.len() > LARGE && !b.is_transposed {
+                copy.clear();
+                block.stored_rows().for_each(|row| copy.extend_from_slice(row));
+                block = Matrix::new(&copy, block.columns);
             }
 
-            let mut narrow = Vec::from_iter(values.chunks(b.columns).map(|row| padded(&row[..width])));
-            add_panel_product(&mut narrow, a, &panel);
-            for (row, lanes) in values.chunks_mut(b.columns).zip(&narrow) {
-                row[..width].copy_from_slice(&lanes[..width]);
+            for columns in ranges(block.columns, LANES) {
+                let left = block_columns.start + columns.start;
+                let top = if is_lower { left } else { 0 };
+                let a = a.part(top..a.rows, terms.clone());
+                add_strip(
+                    &mut sum[top * b.columns + left..],
+                    b.columns,
+                    a,
+                    block.part(0..block.rows, columns),
+                    &mut panel,
+                );
             }
         }
     }

@@ -83,7 +83,7 @@ impl Selector {
         for (index, (layer, x)) in self.layers.iter().zip(&pass.inputs).enumerate().rev() {
             let inputs = x.len() - 1;
             let mut dx = vec![0.0; inputs];
-            add_combination(&mut dx, &dy, &self.weights[layer.range()], layer.columns);
+            add_combination(&mut dx, &dy[..layer.rows], &self.weights[layer.range()], layer.columns);
             for (row_gradient, &dy) in gradient[layer.range()].chunks_mut(layer.columns).zip(&dy) {
                 add_combination(row_gradient, &[dy], x, 0);
             }
