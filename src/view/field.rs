@@ -2,9 +2,10 @@
 
 use crate::Drawing;
 use crate::contour::rings;
-use crate::geometry::{Rect, simplified};
+use crate::geometry::Rect;
 use crate::pen::{Ink, Pen, translucent};
-use talweg_core::report::{Field, Point};
+use crate::thinning::simplified;
+use talweg_core::report::{Axis, Field, Point};
 
 /// The number of contour bands.
 pub const BANDS: usize = 18;
@@ -31,17 +32,27 @@ struct Ray {
     steps: u32,
 }
 
-impl Drawing<'_> {
-    /// The field's nearest sample.
-    pub(super) fn field_at(&self, field: &Field, point: Point) -> f64 {
-        let size = self.arrays.size(&field.values).map(|count| count.max(1));
-        let nearest_index = |axis: usize| {
-            let last = size[axis] - 1;
-            let fraction = field.axis(&self.plot.axes, axis).share(point[axis]);
-            ((fraction * last as f64).round() as usize).min(last)
+/// A field's samples, for looking up many points.
+pub(super) struct Samples<'a> {
+    values: &'a [f64],
+    size: [usize; 2],
+    axes: [Axis; 2],
+}
+
+impl Samples<'_> {
+    pub fn nearest(&self, point: Point) -> f64 {
+        let index = |axis: usize| {
+            let last = self.size[axis].saturating_sub(1);
+            ((self.axes[axis].share(point[axis]) * last as f64).round() as usize).min(last)
         };
-        let index = nearest_index(1) * size[0] + nearest_index(0);
-        self.arrays.get(&field.values).get(index).copied().unwrap_or(f64::NAN)
+        self.values.get(index(1) * self.size[0] + index(0)).copied().unwrap_or(f64::NAN)
+    }
+}
+
+impl Drawing<'_> {
+    pub(super) fn samples(&self, field: &Field) -> Samples<'_> {
+        let axes = [field.axis(&self.plot.axes, 0), field.axis(&self.plot.axes, 1)];
+        Samples { values: self.arrays.get(&field.values), size: self.arrays.size(&field.values), axes }
     }
 
     /// Strokes the parts of `ray` that lie inside the axes and in `mask`.
@@ -132,7 +143,8 @@ impl Drawing<'_> {
         }
 
         if has_nan {
-            let is_undefined = |pixel| self.field_at(field, self.point(pixel)).is_nan();
+            let samples = self.samples(field);
+            let is_undefined = |pixel| samples.nearest(self.point(pixel)).is_nan();
             self.erase(pen, &is_undefined);
             self.hatch(pen, &is_undefined);
         }

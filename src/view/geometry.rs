@@ -18,6 +18,11 @@ pub fn distance(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 
+/// False if either point is a gap.
+pub fn is_within(a: Point, b: Point, radius: f64) -> bool {
+    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2) < radius * radius
+}
+
 pub fn offset(point: Point, [dx, dy]: Point) -> Point {
     [point[0] + dx, point[1] + dy]
 }
@@ -46,7 +51,7 @@ impl Rect {
     }
 
     pub fn contains(&self, [x, y]: Point) -> bool {
-        (self.left - 1e-6..=self.right + 1e-6).contains(&x) && (self.top - 1e-6..=self.bottom + 1e-6).contains(&y)
+        x >= self.left - 1e-6 && x <= self.right + 1e-6 && y >= self.top - 1e-6 && y <= self.bottom + 1e-6
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -111,58 +116,12 @@ impl Rect {
         let mut pieces: Vec<Vec<Point>> = Vec::new();
         for [from, to] in line.windows(2).filter_map(|pair| self.clip_segment(pair[0], pair[1])) {
             match pieces.last_mut() {
-                Some(piece) if distance(piece[piece.len() - 1], from) < 1e-6 => piece.push(to),
+                Some(piece) if is_within(piece[piece.len() - 1], from, 1e-6) => piece.push(to),
                 _ => pieces.push(vec![from, to]),
             }
         }
         pieces
     }
-}
-
-/// The line without points that lie within `spacing` of the one kept before.
-pub fn simplified(line: &[Point], spacing: f64) -> Vec<Point> {
-    let mut kept = line.to_vec();
-    kept.dedup_by(|next, last| distance(*next, *last) < spacing);
-    kept
-}
-
-/// A curve with only the first, the lowest, the highest and the last point of each run within one column of pixels.
-pub fn min_max_per_column(curve: &[Point]) -> Vec<Point> {
-    let mut kept = Vec::new();
-    for run in curve.chunk_by(|a, b| a[0].floor() == b[0].floor() && (a[1] + b[1]).is_finite()) {
-        let mut low = 0;
-        let mut high = 0;
-        for (index, point) in run.iter().enumerate() {
-            if point[1] < run[low][1] {
-                low = index;
-            }
-            if point[1] > run[high][1] {
-                high = index;
-            }
-        }
-        kept.extend([0, low.min(high), low.max(high), run.len() - 1].map(|index| run[index]));
-    }
-    kept
-}
-
-/// The first of `points` in each cell of a grid over `area`. An oscillating path would draw the same dots many times.
-pub fn one_per_cell(points: &[Point], area: &Rect, cell_size: f64) -> Vec<Point> {
-    let columns = (area.width() / cell_size) as usize + 1;
-    let cell_of = |[x, y]: Point| {
-        let column = ((x - area.left) / cell_size) as usize;
-        let row = ((y - area.top) / cell_size) as usize;
-        row * columns + column
-    };
-
-    let mut is_free = vec![true; cell_of([area.right, area.bottom]) + 1];
-    let mut kept = Vec::new();
-    for &point in points {
-        if area.contains(point) && is_free.get(cell_of(point)) == Some(&true) {
-            is_free[cell_of(point)] = false;
-            kept.push(point);
-        }
-    }
-    kept
 }
 
 pub fn length(line: &[Point]) -> f64 {
@@ -208,18 +167,6 @@ mod tests {
         let rect = Rect::around([5.0, 5.0], 10.0, 10.0);
         let pieces = rect.clip(&[[5.0, 5.0], [15.0, 5.0], [5.0, 9.0], [f64::NAN, 0.0], [1.0, 1.0]]);
         assert_eq!(pieces, [[[5.0, 5.0], [10.0, 5.0]], [[10.0, 7.0], [5.0, 9.0]]]);
-    }
-
-    #[test]
-    fn thinning_keeps_a_columns_extremes_its_gaps_and_a_dot_in_each_square() {
-        let curve =
-            [[0.1, 5.0], [0.2, 9.0], [0.3, 6.0], [0.4, 1.0], [0.5, 4.0], [0.6, 3.0], [0.7, f64::NAN], [2.0, 2.0]];
-        let heights: Vec<String> =
-            simplified(&min_max_per_column(&curve), 0.01).iter().map(|point| point[1].to_string()).collect();
-        assert_eq!(heights.join(" ").replace("NaN ", ""), "5 9 1 3 2");
-        assert!(heights.contains(&"NaN".into()));
-        let dots = [[1.0, 1.0], [9.0, 1.0], [1.5, 1.5], [1.0, 9.0], [20.0, 1.0]];
-        assert_eq!(one_per_cell(&dots, &Rect::around([5.0, 5.0], 10.0, 10.0), 2.0), [dots[0], dots[1], dots[3]]);
     }
 
     #[test]

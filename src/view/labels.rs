@@ -1,11 +1,13 @@
 //! Places each line's label beside it, clear of the other lines and labels.
 
-use crate::geometry::{Rect, length, lerp, offset};
+use crate::geometry::{Rect, distance, lerp, offset};
 use talweg_core::report::Point;
 
 const HEIGHT: f64 = 15.0;
 const MAX_SAMPLES: f64 = 150.0;
 const MAX_CANDIDATES: usize = 30;
+/// So many samples in a row are passed over together if they are far from a label.
+const GROUP_SIZE: usize = 8;
 
 pub(super) struct Placement {
     /// The point of the line that the label belongs to.
@@ -15,53 +17,105 @@ pub(super) struct Placement {
     pub rect: Rect,
 }
 
-/// Evenly spaced points of the line inside `area`, each with its time.
-fn samples(line: &[Point], area: &Rect) -> Vec<(Point, f64)> {
-    let mut visible = Vec::new();
+/// Evenly spaced points of the part of a line that is in view.
+#[derive(Default)]
+struct Samples {
+    points: Vec<Point>,
+    times: Vec<f64>,
+    /// Around each group of points.
+    bounds: Vec<Rect>,
+}
+
+fn bounds(points: &[Point]) -> Rect {
+    let mut bounds = Rect::around(points[0], 0.0, 0.0);
+    for &[x, y] in points {
+        bounds.left = bounds.left.min(x);
+        bounds.top = bounds.top.min(y);
+        bounds.right = bounds.right.max(x);
+        bounds.bottom = bounds.bottom.max(y);
+    }
+    bounds
+}
+
+fn samples(line: &[Point], area: &Rect) -> Samples {
+    let mut visible = Vec::with_capacity(line.len());
     let mut total_length = 0.0;
-    for (index, pair) in line.windows(2).enumerate() {
-        if let Some(segment) = area.clip_segment(pair[0], pair[1]) {
-            total_length += length(&segment);
-            visible.push((index, segment));
+    for index in 1..line.len() {
+        if let Some([from, to]) = area.clip_segment(line[index - 1], line[index]) {
+            let length = distance(from, to);
+            total_length += length;
+            visible.push((index - 1, from, to, length));
         }
     }
     let spacing = (total_length / MAX_SAMPLES).max(7.0);
 
-    let mut samples = Vec::new();
+    let mut samples = Samples::default();
     // The distance of the next sample from the start of the segment.
     let mut next = 0.0;
-    for (index, segment) in visible {
-        let segment_length = length(&segment);
-        while next <= segment_length {
-            let t = if segment_length > 0.0 { next / segment_length } else { 0.0 };
-            samples.push((lerp(segment[0], segment[1], t), index as f64 + t));
+    for &(index, from, to, length) in &visible {
+        while next <= length {
+            let t = if length > 0.0 { next / length } else { 0.0 };
+            samples.points.push(lerp(from, to, t));
+            samples.times.push(index as f64 + t);
             next += spacing;
         }
-        next -= segment_length;
+        next -= length;
+    }
+    for group in samples.points.chunks(GROUP_SIZE) {
+        samples.bounds.push(bounds(group));
     }
     samples
 }
 
-/// How far the nearest of `points` is from `rect`, up to `max_distance`.
-fn clearance(rect: &Rect, points: &[Point], max_distance: f64) -> f64 {
-    let outside = |value: f64, low: f64, high: f64| {
-        if value < low {
-            low - value
-        } else if value > high {
-            value - high
-        } else {
-            0.0
-        }
-    };
-    let mut min_squared = max_distance * max_distance;
-    for &[x, y] in points {
-        let dx = outside(x, rect.left, rect.right);
-        let dy = outside(y, rect.top, rect.bottom);
-        if dx * dx + dy * dy < min_squared {
-            min_squared = dx * dx + dy * dy;
-        }
+/// The gap between two intervals. It is the inner loop, which even a module that is built for size must not call.
+#[inline(always)]
+fn gap([low, high]: [f64; 2], [other_low, other_high]: [f64; 2]) -> f64 {
+    if other_high < low {
+        low - other_high
+    } else if other_low > high {
+        other_low - high
+    } else {
+        0.0
     }
-    min_squared.sqrt()
+}
+
+#[inline(always)]
+fn squared_distance(rect: &Rect, xs: [f64; 2], ys: [f64; 2]) -> f64 {
+    gap([rect.left, rect.right], xs).powi(2) + gap([rect.top, rect.bottom], ys).powi(2)
+}
+
+/// The room that is wanted around something, in pixels, and the penalty for each pixel that it lacks.
+struct Clearance {
+    wanted: f64,
+    weight: f64,
+}
+
+const FROM_OWN_LINE: Clearance = Clearance { wanted: 4.0, weight: 8.0 };
+const FROM_OTHER_LINES: Clearance = Clearance { wanted: 16.0, weight: 2.0 };
+/// Far from the other lines, it is clear which one the label names.
+const FROM_ANCHOR: Clearance = Clearance { wanted: 40.0, weight: 0.5 };
+/// For a label that leaves the axes or covers another.
+const MISFIT_PENALTY: f64 = 1000.0;
+
+impl Clearance {
+    fn penalty(&self, rect: &Rect, lines: &[&Samples]) -> f64 {
+        let mut min_squared = self.wanted * self.wanted;
+        for line in lines {
+            let mut start = 0;
+            for bounds in &line.bounds {
+                if squared_distance(rect, [bounds.left, bounds.right], [bounds.top, bounds.bottom]) < min_squared {
+                    for &[x, y] in &line.points[start..line.points.len().min(start + GROUP_SIZE)] {
+                        let squared = squared_distance(rect, [x, x], [y, y]);
+                        if squared < min_squared {
+                            min_squared = squared;
+                        }
+                    }
+                }
+                start += GROUP_SIZE;
+            }
+        }
+        self.weight * (self.wanted - min_squared.sqrt())
+    }
 }
 
 /// The offsets from an anchor at which a label's centre is tried.
@@ -72,38 +126,32 @@ fn candidate_offsets(width: f64) -> [Point; 8] {
     [[0.0, -dy], [dx, 0.0], [0.0, dy], [-dx, 0.0], [diagonal, -dy], [-diagonal, dy], [diagonal, dy], [-diagonal, -dy]]
 }
 
-/// The best place for the label of line `index`, given the samples of all lines.
-fn place_one(lines: &[Vec<(Point, f64)>], index: usize, width: f64, area: &Rect, taken: &[Rect]) -> Option<Placement> {
+/// The best place for the label of the line with the samples `own`. `others` are those of all other lines.
+fn place_one(own: &Samples, others: &[&Samples], width: f64, area: &Rect, taken: &[Rect]) -> Option<Placement> {
     let mut best = None;
-    let mut best_score = 0.0;
-    let stride = lines[index].len() / MAX_CANDIDATES + 1;
-    for &(anchor, time) in lines[index].iter().step_by(stride) {
-        // Only points around the anchor can change a score.
-        let neighbourhood = Rect::around(anchor, 2.0 * (width + 40.0), 80.0);
-        let mut own_points = Vec::new();
-        let mut other_points = Vec::new();
-        for (line, samples) in lines.iter().enumerate() {
-            let points = if line == index { &mut own_points } else { &mut other_points };
-            for &(point, _) in samples {
-                if neighbourhood.contains(point) {
-                    points.push(point);
-                }
-            }
+    let mut least_penalty = f64::INFINITY;
+    let stride = own.points.len() / MAX_CANDIDATES + 1;
+    for index in (0..own.points.len()).step_by(stride) {
+        let anchor = own.points[index];
+        let anchor_penalty = FROM_ANCHOR.penalty(&Rect::around(anchor, 0.0, 0.0), others);
+        if anchor_penalty >= least_penalty {
+            continue;
         }
-
-        // Far from the other lines, it is clear which one the label names.
-        let anchor_clearance = clearance(&Rect::around(anchor, 0.0, 0.0), &other_points, 40.0);
         for shift in candidate_offsets(width) {
             let rect = Rect::around(offset(anchor, shift), width, HEIGHT);
-            let is_inside = rect.outline().iter().all(|&corner| area.contains(corner));
+            let is_inside = area.contains([rect.left, rect.top]) && area.contains([rect.right, rect.bottom]);
             let fits = is_inside && !rect.overlaps_any(taken);
-            let score = 2.0 * clearance(&rect, &other_points, 16.0)
-                + 8.0 * clearance(&rect, &own_points, 4.0)
-                + 0.5 * anchor_clearance
-                + if fits { 1000.0 } else { 0.0 };
-            if best.is_none() || score > best_score {
-                best = Some(Placement { anchor, time, rect });
-                best_score = score;
+            // Most places are ruled out before the costly terms.
+            let mut penalty = if fits { anchor_penalty } else { anchor_penalty + MISFIT_PENALTY };
+            if penalty < least_penalty {
+                penalty += FROM_OWN_LINE.penalty(&rect, &[own]);
+            }
+            if penalty < least_penalty {
+                penalty += FROM_OTHER_LINES.penalty(&rect, others);
+            }
+            if penalty < least_penalty {
+                best = Some(Placement { anchor, time: own.times[index], rect });
+                least_penalty = penalty;
             }
         }
     }
@@ -116,7 +164,13 @@ pub(super) fn place(lines: &[Vec<Point>], widths: &[f64], area: &Rect, mut taken
 
     let mut placements = Vec::new();
     for (index, &width) in widths.iter().enumerate() {
-        let placement = place_one(&sampled, index, width, area, &taken);
+        let mut others = Vec::new();
+        for (line, samples) in sampled.iter().enumerate() {
+            if line != index {
+                others.push(samples);
+            }
+        }
+        let placement = place_one(&sampled[index], &others, width, area, &taken);
         if let Some(placement) = &placement {
             taken.push(placement.rect);
         }

@@ -4,6 +4,7 @@ mod axes;
 mod contour;
 pub mod export;
 mod field;
+mod fingerprint;
 mod geometry;
 mod heatmap;
 mod labels;
@@ -16,9 +17,10 @@ mod shapes;
 mod space;
 pub mod surface;
 mod theme;
+mod thinning;
 
 pub use geometry::Rect;
-pub use pen::{BackendPen, Pen, SUBPIXELS};
+pub use pen::{BackendPen, Ink, Pen, SUBPIXELS, TextStyle};
 pub use theme::{DASHES, Theme};
 
 use geometry::offset;
@@ -141,7 +143,12 @@ impl<'a> Drawing<'a> {
     /// From the axes' units to pixels.
     fn pixel(&self, [x, y]: Point) -> Point {
         let [x_axis, y_axis] = &self.axes;
-        [self.area.left + x_axis.share(x) * self.area.width(), self.area.bottom - y_axis.share(y) * self.area.height()]
+        self.pixel_at_shares([x_axis.share(x), y_axis.share(y)])
+    }
+
+    /// From 0…1 along each axis to pixels.
+    fn pixel_at_shares(&self, [x, y]: Point) -> Point {
+        [self.area.left + x * self.area.width(), self.area.bottom - y * self.area.height()]
     }
 
     fn pixels(&self, points: &[Point]) -> Vec<Point> {
@@ -195,30 +202,6 @@ impl<'a> Drawing<'a> {
         if self.area.top > 0.0 {
             self.draw_axes(pen, !self.has_spatial_axes());
         }
-    }
-
-    /// Changes whenever the bitmap or the backdrop would, given the same [`Look`].
-    pub fn backdrop_fingerprint(&self) -> u32 {
-        // FxHash.
-        let mut hash = 0_u64;
-        let mut add = |word: u64| hash = (hash.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95);
-
-        for layer in &self.plot.layers {
-            let names: &[&String] = match layer {
-                Layer::Field(field) => &[&field.values],
-                Layer::Heatmap(heatmap) => &[&heatmap.values, &heatmap.classes],
-                _ => &[],
-            };
-            for name in names {
-                for value in self.arrays.get(name) {
-                    add(value.to_bits());
-                }
-            }
-        }
-        for byte in serde_json::json!([self.axes, self.plot.aspect]).to_string().bytes() {
-            add(byte.into());
-        }
-        (hash >> 32) as u32
     }
 
     /// Where the lines' labels go. It depends on whole lines and not on the time, so a caller may keep it.

@@ -1,15 +1,19 @@
 //! Series: paths and curves, with their labels.
 
 use crate::Drawing;
-use crate::geometry::{dashed, length, lerp, min_max_per_column, offset, one_per_cell, simplified};
+use crate::geometry::{dashed, length, lerp, offset};
 use crate::marks::draw_cross;
 use crate::pen::{Align, Pen, TextStyle, text_width, translucent};
 use crate::theme::{DASHES, Rgb};
-use talweg_core::report::{Layer, Plot, Point, Series};
+use crate::thinning::{corners, min_max_per_column, one_per_cell, simplified, without_cycles};
+use talweg_core::report::{Axis, Layer, Plot, Point, Series};
 
 pub(super) const LABEL_SIZE: f64 = 11.5;
 /// In pixels. On a longer line the dashes overlap, and would only cost time.
 const MAX_DASHED_LENGTH: f64 = 20_000.0;
+/// In pixels. Points that are closer together count as one, and a stroke may stray this far from its points.
+const RESOLUTION: f64 = 0.4;
+const TOLERANCE: f64 = 0.1;
 
 pub(super) fn all_series(plot: &Plot) -> impl Iterator<Item = &Series> {
     plot.layers.iter().filter_map(|layer| if let Layer::Series(series) = layer { Some(series) } else { None })
@@ -28,22 +32,45 @@ pub(super) fn truncated(line: &[Point], time: f64) -> Vec<Point> {
     points
 }
 
+fn paired(x: &[f64], y: &[f64]) -> Vec<Point> {
+    let mut points = vec![[0.0; 2]; x.len().min(y.len())];
+    for index in 0..points.len() {
+        points[index] = [x[index], y[index]];
+    }
+    points
+}
+
 impl Drawing<'_> {
-    pub(super) fn series_points(&self, series: &Series) -> Vec<Point> {
-        let y = self.arrays.get(&series.y).iter();
+    /// The series' x and y.
+    fn series_coordinates(&self, series: &Series) -> (Vec<f64>, &[f64]) {
+        let y = self.arrays.get(&series.y);
         match &series.x {
-            Some(x) => self.arrays.get(x).iter().zip(y).map(|(&x, &y)| [x, y]).collect(),
-            None => y.enumerate().map(|(index, &y)| [index as f64, y]).collect(),
+            Some(x) => (self.arrays.get(x).to_vec(), y),
+            None => ((0..y.len()).map(|index| index as f64).collect(), y),
         }
+    }
+
+    pub(super) fn series_points(&self, series: &Series) -> Vec<Point> {
+        let (x, y) = self.series_coordinates(series);
+        paired(&x, y)
+    }
+
+    /// From 0 to 1 along each of `axes`.
+    pub(super) fn series_shares(&self, series: &Series, [x_axis, y_axis]: &[Axis; 2]) -> Vec<Point> {
+        let (x, y) = self.series_coordinates(series);
+        paired(&x_axis.shares(&x), &y_axis.shares(y))
     }
 
     pub(super) fn series_pixels(&self, series: &Series) -> Vec<Point> {
         let rests_on_axis = !series.is_path && series.swatch.is_some();
-        let place = |point: Point| match self.pixel(point) {
-            [x, y] if rests_on_axis && y > self.area.bottom => [x, self.area.bottom],
-            pixel => pixel,
-        };
-        self.series_points(series).into_iter().map(place).collect()
+        let mut pixels = self.series_shares(series, &self.axes);
+        for pixel in &mut pixels {
+            if rests_on_axis && pixel[1] < 0.0 {
+                pixel[1] = 0.0;
+            }
+            *pixel = self.pixel_at_shares(*pixel);
+        }
+        pixels
     }
 
     pub(super) fn draw_line(&self, pen: &mut dyn Pen, series: &Series, line: &[Point], opacity: f64) {
@@ -51,13 +78,17 @@ impl Drawing<'_> {
         let width = if series.is_path { 1.4 } else { 1.7 };
         let pattern = DASHES[series.swatch.map_or(0, |swatch| swatch.dash % DASHES.len())];
 
-        let mut points =
-            if series.is_path { simplified(line, 0.4) } else { simplified(&min_max_per_column(line), 0.4) };
+        let mut points = if series.is_path {
+            without_cycles(line, RESOLUTION)
+        } else {
+            simplified(&min_max_per_column(line), RESOLUTION)
+        };
         if let Some(&last) = line.last() {
             points.push(last);
         }
 
         for piece in self.area.clip(&points) {
+            let piece = corners(&piece, TOLERANCE);
             if pattern.is_empty() || length(&piece) > MAX_DASHED_LENGTH {
                 pen.stroke(&piece, ink, width);
             } else {

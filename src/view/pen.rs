@@ -12,7 +12,7 @@ use talweg_core::report::Point;
 pub const SUBPIXELS: f64 = 10.0;
 
 /// A colour with its opacity.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Ink {
     pub colour: Rgb,
     pub opacity: f64,

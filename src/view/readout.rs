@@ -93,7 +93,7 @@ impl Drawing<'_> {
     fn read_field(&self, field: &Field, pixel: Point) -> Vec<Reading> {
         let point = self.point(pixel);
         let mut readings = self.coordinates(point);
-        readings.push(reading(&format!("{} ≈", field.label), self.field_at(field, point)));
+        readings.push(reading(&format!("{} ≈", field.label), self.samples(field).nearest(point)));
         readings
     }
 

@@ -31,6 +31,17 @@ impl Axis {
         (self.transformed(value) - low) / (high - low)
     }
 
+    /// The [`share`](Self::share) of each value.
+    #[doc(hidden)]
+    pub fn shares(&self, values: &[f64]) -> Vec<f64> {
+        let [low, high] = self.range.map(|end| self.transformed(end));
+        let mut shares = values.to_vec();
+        for share in &mut shares {
+            *share = (self.transformed(*share) - low) / (high - low);
+        }
+        shares
+    }
+
     /// The inverse of [`share`](Self::share), exact at both ends.
     pub fn value(&self, share: f64) -> f64 {
         if share == 0.0 || share == 1.0 {

@@ -5,7 +5,8 @@ mod raster;
 
 use crate::Drawing;
 pub use crate::field::BANDS;
-use crate::geometry::{distance, lerp};
+use crate::field::Samples;
+use crate::geometry::{is_within, lerp};
 use crate::lines::truncated;
 use crate::pen::{Align, Pen, TextStyle};
 use crate::theme::Rgb;
@@ -47,8 +48,9 @@ fn is_over_floor(x: f64, y: f64) -> bool {
     (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y)
 }
 
-fn project(projection: &[[f64; 4]; 3], [x, y, z]: [f64; 3]) -> [f64; 3] {
-    projection.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
+fn project([right, up, depth]: &[[f64; 4]; 3], [x, y, z]: [f64; 3]) -> [f64; 3] {
+    let apply = |row: &[f64; 4]| row[0] * x + row[1] * y + row[2] * z + row[3];
+    [apply(right), apply(up), apply(depth)]
 }
 
 impl Drawing<'_> {
@@ -103,23 +105,28 @@ impl Drawing<'_> {
         })
     }
 
-    /// Whether the surface hides a point, found by marching a ray from it to the viewer.
-    fn is_hidden(&self, field: &Field, camera: Camera, point: [f64; 3]) -> bool {
-        let [x_axis, y_axis] = &self.plot.axes;
+    /// One step of a ray from the surface to the viewer, in x, y and the level.
+    fn ray_step(&self, camera: Camera) -> [f64; 3] {
+        const LENGTH: f64 = 0.02;
+
         let [width, length] = self.floor_size();
         let (sin_turn, cos_turn) = libm::sincos(camera.turn);
+        [-LENGTH * sin_turn / width, -LENGTH * cos_turn / length, LENGTH * libm::tan(camera.tilt) / HEIGHT_SCALE]
+    }
 
-        for step in 1..=24 {
-            let distance = 0.02 * f64::from(step);
-            let x = point[0] - distance * sin_turn / width;
-            let y = point[1] - distance * cos_turn / length;
-            let z = point[2] + 0.03 + distance * libm::tan(camera.tilt) / HEIGHT_SCALE;
+    /// Whether the surface hides a point, found by marching a ray from it to the viewer.
+    fn is_hidden(&self, field: &Field, samples: &Samples, [mut x, mut y, level]: [f64; 3], step: [f64; 3]) -> bool {
+        let [x_axis, y_axis] = &self.plot.axes;
+        let mut z = level + 0.03;
+        for _ in 0..24 {
+            x += step[0];
+            y += step[1];
+            z += step[2];
             let is_in_box = z < 1.0 && is_over_floor(x, y);
             if !is_in_box {
                 return false;
             }
-            let value = self.field_at(field, [x_axis.value(x), y_axis.value(y)]);
-            if field.tone.level(value) > z {
+            if field.tone.level(samples.nearest([x_axis.value(x), y_axis.value(y)])) > z {
                 return true;
             }
         }
@@ -141,7 +148,7 @@ impl Drawing<'_> {
         for (index, axis) in self.plot.axes.iter().enumerate() {
             let near = f64::from(projection[2][1 - index] < 0.0);
             let [x, y] = if index == 0 { [0.5, near] } else { [near, 0.5] };
-            let value = self.field_at(field, [x_axis.value(x), y_axis.value(y)]);
+            let value = self.samples(field).nearest([x_axis.value(x), y_axis.value(y)]);
             let level = field.tone.level(value).max(0.0);
 
             let centre = self.surface_pixel(&projection, [0.5, 0.5, level]);
@@ -153,15 +160,16 @@ impl Drawing<'_> {
     fn draw_surface_series(&self, pen: &mut dyn Pen, field: &Field, camera: Camera, series: &Series, time: f64) {
         const GAP: Point = [f64::NAN; 2];
 
-        let [x_axis, y_axis] = &self.plot.axes;
         let projection = self.projection(camera);
+        let samples = self.samples(field);
+        let ray_step = self.ray_step(camera);
         let losses = series.z.as_ref().map_or(&[][..], |z| self.arrays.get(z));
         let time = series.reached(time);
 
         let mut points = Vec::new();
         let mut pixels = Vec::new();
-        for ([x, y], &loss) in self.series_points(series).into_iter().zip(losses) {
-            let point = [x_axis.share(x), y_axis.share(y), field.tone.level(loss)];
+        for ([x, y], &loss) in self.series_shares(series, &self.plot.axes).into_iter().zip(losses) {
+            let point = [x, y, field.tone.level(loss)];
             points.push(point);
             pixels.push(if is_over_floor(point[0], point[1]) { self.surface_pixel(&projection, point) } else { GAP });
         }
@@ -173,10 +181,9 @@ impl Drawing<'_> {
         let mut last_tested = GAP;
         let mut is_hidden = false;
         for (&pixel, &point) in line.iter().zip(&points) {
-            let is_close = distance(pixel, last_tested) < 3.0;
-            if !is_close {
+            if !is_within(pixel, last_tested, 3.0) {
                 last_tested = pixel;
-                is_hidden = self.is_hidden(field, camera, point);
+                is_hidden = self.is_hidden(field, &samples, point, ray_step);
             }
             visible.push(if is_hidden { GAP } else { pixel });
         }

@@ -7,6 +7,7 @@ use crate::report::pack;
 use crate::{JsHost, Result, json};
 use js_sys::Promise;
 use serde_json::json;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use talweg_core::device::DeviceProvider;
@@ -22,11 +23,14 @@ pub struct Labs {
     compiler: Option<Compiler>,
     find_pool: PoolFinder,
     paper_keys: PaperKeys,
+    /// The latest spec that was prepared, which each patch of a drag starts from.
+    latest: Cell<Option<Prepared>>,
 }
 
 impl Labs {
     pub fn new(catalogue: Catalogue, devices: Arc<dyn DeviceProvider>) -> Self {
-        Self { catalogue, devices, compiler: None, find_pool: |_| None, paper_keys: PaperKeys::NONE }
+        let latest = Cell::new(None);
+        Self { catalogue, devices, compiler: None, find_pool: |_| None, paper_keys: PaperKeys::NONE, latest }
     }
 
     /// Papers have seeds and baselines, which a pool shares.
@@ -43,12 +47,17 @@ impl Labs {
 impl Labs {
     /// The checked spec and its controls, after `patch` if there is one.
     pub fn prepare(&self, spec: &str, patch: Option<String>) -> Result<String> {
-        let mut prepared = Prepared::new(self.catalogue, &json::parse(spec)?)?;
+        let spec = json::parse(spec)?;
+        let mut prepared = match self.latest.take() {
+            Some(latest) if patch.is_some() && latest.spec == spec => latest,
+            _ => Prepared::new(self.catalogue, &spec)?,
+        };
         if let Some(patch) = patch {
             prepared = prepared.patched(&json::parse(&patch)?)?;
         }
         let mut json = json!(prepared);
         (self.paper_keys.add_to_prepared)(&prepared, &mut json);
+        self.latest.set(Some(prepared));
         Ok(json.to_string())
     }
 

@@ -1,10 +1,47 @@
 //! Pens and bitmaps on the page's canvases.
 
 use plotters_canvas::CanvasBackend;
-use talweg_view::{BackendPen, Bitmap, Drawing, Pen, SUBPIXELS};
+use std::f64::consts::TAU;
+use talweg_core::report::Point;
+use talweg_view::{BackendPen, Bitmap, Drawing, Ink, Pen, SUBPIXELS, TextStyle};
 use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+
+/// plotters writes out the colour of every shape for the canvas to parse, which costs more than drawing a dot. So this
+/// pen draws a dot itself if the canvas has that colour already.
+struct CanvasPen<'a> {
+    plotters: BackendPen<'a, CanvasBackend>,
+    context: CanvasRenderingContext2d,
+    fill_ink: Option<Ink>,
+}
+
+impl Pen for CanvasPen<'_> {
+    fn stroke(&mut self, points: &[Point], ink: Ink, width: f64) {
+        self.plotters.stroke(points, ink, width);
+    }
+
+    fn fill(&mut self, points: &[Point], ink: Ink) {
+        self.fill_ink = None;
+        self.plotters.fill(points, ink);
+    }
+
+    fn disc(&mut self, [x, y]: Point, radius: f64, ink: Ink) {
+        // plotters skips a transparent shape, and so does not set its colour.
+        if self.fill_ink.replace(ink) == Some(ink) && ink.opacity > 0.0 {
+            self.context.begin_path();
+            self.context.arc(x * SUBPIXELS, y * SUBPIXELS, radius * SUBPIXELS, 0.0, TAU).ok();
+            self.context.fill();
+        } else {
+            self.plotters.disc([x, y], radius, ink);
+        }
+    }
+
+    fn text(&mut self, text: &str, at: Point, style: TextStyle) {
+        self.fill_ink = None;
+        self.plotters.text(text, at, style);
+    }
+}
 
 pub fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
     Some(canvas.get_context("2d").ok()??.unchecked_into())
@@ -48,6 +85,7 @@ pub fn paint(
     context.scale(1.0 / SUBPIXELS, 1.0 / SUBPIXELS).ok()?;
     context.set_line_join("round");
     context.set_line_cap("round");
-    draw(&mut BackendPen { backend: CanvasBackend::with_canvas_object(canvas.clone())?, font, font_scale: 1.0 });
+    let plotters = BackendPen { backend: CanvasBackend::with_canvas_object(canvas.clone())?, font, font_scale: 1.0 };
+    draw(&mut CanvasPen { plotters, context, fill_ink: None });
     Some(())
 }

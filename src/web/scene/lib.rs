@@ -64,16 +64,17 @@ impl Scene {
         self.arrays.0.insert(name, Array { shape, data });
     }
 
-    /// The figure's size, its axes and the area inside them, whether it is a map, and a number that changes when its backdrop does.
+    /// The figure's size, its axes and the area inside them, whether it is a map, and the fingerprints of its backdrop and foreground.
     pub fn layout(&self, id: &str, look: &str) -> Result<String> {
         let look = read_look(look)?;
         let drawing = self.drawing(id, &look)?;
+        let encoded_body = postcard::to_allocvec(self.body(id)?).unwrap_or_default();
         let layout = json!({
             "size": drawing.size,
             "axes": drawing.axes,
             "area": drawing.area,
             "is_map": drawing.has_spatial_axes(),
-            "fingerprint": drawing.backdrop_fingerprint(),
+            "fingerprints": drawing.fingerprints(&encoded_body),
         });
         Ok(layout.to_string())
     }

@@ -1,4 +1,4 @@
-/** The stacked canvases of one figure. The backdrop is redrawn only when it has changed. */
+/** The stacked canvases of one figure. Each is redrawn only when it has changed. */
 
 import { gpuObstacle } from "../runtime/gpu.js";
 import { once } from "../runtime/loading.js";
@@ -15,7 +15,8 @@ export interface Layout {
   area: Area;
   /** Whether it shows a plane, rather than curves. */
   is_map: boolean;
-  fingerprint: number;
+  /** Each changes when its canvas would. */
+  fingerprints: [backdrop: number, foreground: number];
 }
 
 type Painter = (canvas: HTMLCanvasElement, scenes: Scenes, id: string, look: string) => boolean;
@@ -34,7 +35,7 @@ export class Canvases {
   readonly front = document.createElement("canvas");
   #painter: Painter | undefined;
   #backdrop = "";
-  #foreground: [Scenes, string] | undefined;
+  #foreground = "";
 
   constructor() {
     this.gpu.hidden = true;
@@ -47,8 +48,8 @@ export class Canvases {
     if (this.#painter) this.#backdrop = "";
   }
 
-  draw(scenes: Scenes, id: string, look: string, { size, fingerprint }: Layout, time: number): void {
-    const backdrop = [look, size, fingerprint, devicePixelRatio].join();
+  draw(scenes: Scenes, id: string, look: string, { size, fingerprints }: Layout, time: number): void {
+    const backdrop = [look, size, fingerprints[0], devicePixelRatio].join();
     if (backdrop !== this.#backdrop) {
       const onGpu = this.#painter?.(sizedCanvas(size, devicePixelRatio, this.gpu), scenes, id, look) ?? false;
       this.gpu.hidden = !onGpu;
@@ -56,10 +57,10 @@ export class Canvases {
       if (!onGpu) scenes.main.drawBackdrop(id, look, sizedCanvas(size, devicePixelRatio, this.back));
       this.#backdrop = backdrop;
     }
-    const foreground = backdrop + id + time;
-    if (scenes !== this.#foreground?.[0] || foreground !== this.#foreground[1]) {
+    const foreground = [backdrop, fingerprints[1], time].join();
+    if (foreground !== this.#foreground) {
       scenes.main.drawForeground(id, look, sizedCanvas(size, devicePixelRatio, this.front), time);
-      this.#foreground = [scenes, foreground];
+      this.#foreground = foreground;
     }
   }
 
