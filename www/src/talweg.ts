@@ -1,6 +1,7 @@
 /** The package: `run`, the steppers and the planner anywhere, and `<talweg-lab>` where there is a page. */
 
 import * as race from "#wasm/race";
+import "./element/lab.js";
 import { guarded, toJson } from "./error.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
@@ -59,6 +60,3 @@ export async function decodeLink(link: string): Promise<Spec> {
   await load.race();
   return JSON.parse(guarded(() => race.decodeLink(String(link))));
 }
-
-// The element's code is in the same file, but it must not run where there is no DOM.
-if (globalThis.customElements) void import("./element/lab.js");

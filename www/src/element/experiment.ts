@@ -103,7 +103,8 @@ export class Experiment {
         signal: running.signal,
         progress: (fraction) => {
           this.progress = fraction;
-          this.#observer.progress();
+          // Only a long run has a progress bar.
+          if (prepared.lab.long) this.#observer.progress();
         },
         preview: (packed) => {
           this.#observer.report(unpack(packed), false);

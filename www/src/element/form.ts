@@ -1,6 +1,7 @@
 /** Controls, built from what a lab declares. Nothing here knows any particular lab. */
 
 import { html, nothing, type TemplateResult } from "lit-html";
+import { guard } from "lit-html/directives/guard.js";
 import { live } from "lit-html/directives/live.js";
 import * as race from "#wasm/race";
 import { guarded, TalwegError } from "../error.js";
@@ -66,6 +67,8 @@ export class Form {
   #base: { path: string; spec: Spec } | undefined;
   /** The path whose own box or slider is making the change under way. */
   #applying: string | undefined;
+  /** The latest change that a control tried to make, and the number of such changes. */
+  #attempted = { path: "", count: 0 };
   #typing: ReturnType<typeof setTimeout> | undefined;
   #sheet: SheetEditor | undefined;
   readonly #choices = new ChoiceMemory();
@@ -111,6 +114,7 @@ export class Form {
   /** False if the change is refused. The reason is then shown at `path`. */
   #attempt(path: string, makePatch: () => Patch | undefined, base?: Spec): boolean {
     this.#applying = path;
+    this.#attempted = { path, count: this.#attempted.count + 1 };
     try {
       const patch = makePatch();
       if (patch) this.#host.edit(patch, base);
@@ -297,13 +301,21 @@ export class Form {
     </div>`;
   }
 
+  /** A list's items are most of the controls, so each is rendered only when something that it shows has changed. */
+  #item(item: ControlOf<"group">): unknown {
+    // A refused change may leave all else as it was, and the control must still go back to its value.
+    const attempted = this.#attempted.path.startsWith(item.path) && this.#attempted.count;
+    const shown = JSON.stringify([item, attempted, [...this.#drafts], [...this.#problems.keys()], this.#host.theme()]);
+    return guard([shown], () => this.#group(item, true));
+  }
+
   #list(control: ControlOf<"list">): TemplateResult {
     const add = (): boolean =>
       this.#apply(control.path, { [`${control.path}.${control.controls.length}`]: control.new_item });
     return html`<div class="heading">
         ${control.label}<button class="quiet" ?disabled=${control.controls.length >= control.most} @click=${add}>${icon("plus")}Add</button>
       </div>
-      ${control.controls.map((item) => (item.type === "group" ? this.#group(item, true) : nothing))}${this.#problem(control)}`;
+      ${control.controls.map((item) => (item.type === "group" ? this.#item(item) : nothing))}${this.#problem(control)}`;
   }
 
   #control(control: Control, label = control.label, sample: Markup = nothing): unknown {

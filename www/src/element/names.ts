@@ -46,6 +46,7 @@ export class NameChecker {
 
   /** A sentence for each attribute that has unknown names, or nothing that is there now. */
   slips({ lab, controls, paper }: Prepared, report: FullReport): string[] {
+    if (!this.#element.matches("[figures], [controls]")) return [];
     const all = flatten(controls);
     const present = {
       figures: [...report.figures.map(({ id }) => id), ...(paper ? ["claims", "about"] : [])],

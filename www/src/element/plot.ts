@@ -17,11 +17,16 @@ const CLICK_SLACK = 5;
 /** A figure shrinks to leave the style sheet's `--reserved-height` of the window to other things, but no further. */
 const MIN_FITTED_HEIGHT = 330;
 
+/** A figure that is out of sight during a drag looks again after this many milliseconds. */
+const RECHECK = 150;
+
 export interface PlotHost {
   theme(): Theme;
   time(): number;
   isAtEnd(): boolean;
   isBare(): boolean;
+  /** Whether a pointer is down on the lab. */
+  isPressed(): boolean;
   /** A gesture's patch. One that is refused, such as a zoom too deep, does nothing. */
   gesture(patch: Patch): void;
   open(spec: Spec): void;
@@ -43,6 +48,11 @@ function position([x, y]: Point): string {
   return `left: ${x}px; top: ${y}px`;
 }
 
+/** Unlike a new position, it needs no new layout. */
+function translation([x, y]: Point): string {
+  return `translate: ${x}px ${y}px`;
+}
+
 /** How wasm is to draw a figure. One that is not on the page has no width, and gets the usual one. */
 export function lookOf(host: PlotHost, width = 0, camera = HOME_CAMERA, window = WHOLE, maxHeight = 0): string {
   const size = { width: width || 720, height: maxHeight || 1e4 };
@@ -55,13 +65,14 @@ export class PlotView {
   readonly #canvases = new Canvases();
   readonly #resizes = new ResizeObserver(() => this.#redraw());
   #shown: { scene: Scenes; figure: Figure } | undefined;
-  #layout: { scene: Scenes; key: string; value: Layout } | undefined;
+  #layout: { scene: Scenes; id: string; look: string; value: Layout } | undefined;
   #camera = HOME_CAMERA;
   #window = WHOLE;
   #cursor: Point | undefined;
   #held: { handle: string; at: Point } | undefined;
   #panned = false;
   #request: number | undefined;
+  #recheck: ReturnType<typeof setTimeout> | undefined;
   /** Zooms that have not been drawn yet build on this view. */
   #pendingZoom: { frame: Frame; zoom: number } | undefined;
 
@@ -123,15 +134,25 @@ export class PlotView {
     });
   }
 
+  get #isInSight(): boolean {
+    const { top, bottom } = this.element.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+  }
+
   /** `isUrgent` is for the figure that the reader is working in. */
   draw(isUrgent = true): void {
     const body = this.#shown?.figure.body;
     const plot = body?.plot ?? body?.surface ?? body?.space;
     if (!this.#shown || !plot || this.element.clientWidth === 0) return;
+    clearTimeout(this.#recheck);
+    if (this.#layout && this.#host.isPressed() && !this.#isInSight) {
+      this.#recheck = setTimeout(() => this.draw(false), RECHECK);
+      return;
+    }
     const { scene, figure } = this.#shown;
     const { id, look } = this;
-    if (this.#layout?.scene !== scene || this.#layout.key !== id + look) {
-      this.#layout = { scene, key: id + look, value: JSON.parse(guarded(() => scene.main.layout(id, look))) };
+    if (this.#layout?.scene !== scene || this.#layout.id !== id || this.#layout.look !== look) {
+      this.#layout = { scene, id, look, value: JSON.parse(guarded(() => scene.main.layout(id, look))) };
       this.#pendingZoom = undefined;
     }
     const layout = this.#layout.value;
@@ -145,10 +166,9 @@ export class PlotView {
 
   /** By its turn, the scene that was laid out may have been replaced and freed. The next `draw` then asks again. */
   readonly #paint = (): void => {
-    const { id, look } = this;
     const layout = this.#layout;
-    if (layout && layout.scene === this.#shown?.scene && layout.key === id + look)
-      this.#canvases.draw(layout.scene, id, look, layout.value, this.#host.time());
+    if (layout && layout.scene === this.#shown?.scene && layout.id === this.id)
+      this.#canvases.draw(layout.scene, layout.id, layout.look, layout.value, this.#host.time());
   };
 
   #local(event: MouseEvent): Point {
@@ -251,7 +271,7 @@ export class PlotView {
         ),
       );
     };
-    return html`<button class="handle ${/\d$/.test(label) ? "numbered" : ""} ${frame.contains(frame.pixel(at)) ? "" : "away"}" .style=${position(pixel)}
+    return html`<button class="handle ${/\d$/.test(label) ? "numbered" : ""} ${frame.contains(frame.pixel(at)) ? "" : "away"}" .style=${translation(pixel)}
       aria-label="${label}: drag it, or use the arrow keys" @keydown=${keydown}
       @pointerdown=${(event: PointerEvent) => drag(event, move, drop)}><span>${label}</span></button>`;
   }

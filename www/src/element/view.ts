@@ -22,9 +22,16 @@ import { ownRows } from "./rows.js";
 import { readTheme } from "./theme.js";
 import type { Timeline } from "./timeline.js";
 
-const sheet = new CSSStyleSheet();
-const labSheet = new CSSStyleSheet();
-sheet.replaceSync(styles);
+let sheets: [own: CSSStyleSheet, ofLabs: CSSStyleSheet] | undefined;
+
+/** All elements share them. The second is empty until a module brings its styles. */
+function styleSheets(): [CSSStyleSheet, CSSStyleSheet] {
+  if (!sheets) {
+    sheets = [new CSSStyleSheet(), new CSSStyleSheet()];
+    sheets[0].replaceSync(styles);
+  }
+  return sheets;
+}
 
 export interface Parts {
   experiment: Experiment;
@@ -61,6 +68,9 @@ export interface State {
   isVisible: boolean;
 }
 
+/** Figures fade once they have been out of date for this many milliseconds. */
+const PATIENCE = 500;
+
 const UNKEPT =
   "This browser will not keep the table, because its storage is full or forbidden. Export it before you leave.";
 
@@ -77,6 +87,8 @@ export class View {
   #theme: Theme | undefined;
   #frame: number | undefined;
   #isDirty = false;
+  /** The report that is being replaced, and the timer that will fade its figures. */
+  #outdated: { report: unknown; timer: ReturnType<typeof setTimeout> } | undefined;
 
   constructor(element: HTMLElement, parts: Parts, actions: Actions) {
     this.#element = element;
@@ -85,7 +97,7 @@ export class View {
     this.#names = new NameChecker(element, () => this.refresh());
     const shadow = element.attachShadow({ mode: "open" });
     const frame = document.createElement("div");
-    shadow.adoptedStyleSheets = [sheet, labSheet];
+    shadow.adoptedStyleSheets = styleSheets();
     frame.className = "frame";
     this.#probe.className = "probe";
     this.#transport.className = "slot";
@@ -164,6 +176,15 @@ export class View {
     return html`<div class="notices">${problem}${warnings}</div>`;
   }
 
+  /** A delayed transition would do, but it costs the browser a layer for each figure in every frame of a drag. */
+  #fadeIfOutdated(report: unknown, isOutdated: boolean): void {
+    if (isOutdated && this.#outdated && this.#outdated.report === report) return;
+    const fade = (isFaded: boolean): boolean => this.#root.toggleAttribute("data-busy", isFaded);
+    clearTimeout(this.#outdated?.timer);
+    fade(false);
+    this.#outdated = isOutdated ? { report, timer: setTimeout(fade, PATIENCE, true) } : undefined;
+  }
+
   /** What changes with the time. */
   #renderMoving({ report }: State): void {
     const { experiment, timeline, figures } = this.#parts;
@@ -172,12 +193,13 @@ export class View {
     const isDone = experiment.progress === undefined && !experiment.stopped;
     const progress = isLong && !(hasTimeline && isDone) ? progressBar(experiment, this.#actions.stop) : nothing;
     render(html`${hasTimeline ? timelineBar(timeline) : nothing}${progress}`, this.#transport);
-    this.#root.classList.toggle("busy", !isLong && experiment.progress !== undefined);
+    this.#fadeIfOutdated(report, !isLong && experiment.progress !== undefined);
     figures.draw();
   }
 
   #render(state: State): void {
     const parts = labParts();
+    const [, labSheet] = styleSheets();
     if (parts && labSheet.cssRules.length === 0) labSheet.replaceSync(parts.styles);
     this.#explanation ??= parts && new parts.Explanation({ apply: this.#actions.apply, refresh: () => this.refresh() });
     const { experiment, figures, form, history, loader } = this.#parts;
