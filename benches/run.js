@@ -12,6 +12,7 @@ import { cpus } from "node:os";
 import { chromium } from "@playwright/test";
 import { build } from "esbuild";
 import { executablePath, QUIET, WEBGPU } from "../tests/browser/chromium.js";
+import { pointerDrags } from "./drag.js";
 
 const PORT = 8472;
 const SITE = `http://localhost:${PORT}/dist/`;
@@ -110,13 +111,17 @@ async function tasks(page) {
   ];
 }
 
+async function drag(page, name) {
+  return [...(await onPage(page, name)), await pointerDrags(page, SITE)];
+}
+
 async function suggestions(page) {
   const [table] = await onPage(page, "suggestions");
   table.rows.push(JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", ["benches/optuna_gp.py"])));
   return [table];
 }
 
-const CASES = { sweeps, huge: onPage, memory, drag: onPage, tasks, formula: onPage, kernels: onPage, suggestions };
+const CASES = { sweeps, huge: onPage, memory, drag, tasks, formula: onPage, kernels: onPage, suggestions };
 const server = spawn("node", ["scripts/serve.js", ".", PORT]);
 await new Promise((resolve) => server.stdout.once("data", resolve));
 const isReal = process.env.TALWEG_GPU === "real";

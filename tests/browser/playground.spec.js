@@ -59,6 +59,32 @@ test("whole paths follow the start and a slider, by mouse and by keyboard", asyn
   await expect(lab.getByRole("textbox", { name: "Rate" }).first()).toHaveValue(String(spec.runs[0].lr));
 });
 
+test("a drag redraws just the canvases that change, and one out of sight once it ends @once", async ({ page, lab }) => {
+  await page.setViewportSize({ width: 1440, height: 700 });
+  for (const id of ["map", "convergence", "rate", "surface"]) await expectDrawn(lab, id);
+  await expect(figure(lab, "surface").locator(".plot")).not.toBeInViewport();
+  await page.evaluate(() => {
+    const { clearRect } = CanvasRenderingContext2D.prototype;
+    window.redrawn = new Set();
+    CanvasRenderingContext2D.prototype.clearRect = function (...rect) {
+      const layer = this.canvas.nextElementSibling ? "backdrop" : "foreground";
+      window.redrawn.add(`${this.canvas.closest("figure").dataset.figure} ${layer}`);
+      clearRect.apply(this, rect);
+    };
+  });
+  const redrawn = () => page.evaluate(() => [...window.redrawn].sort());
+  const inSight = ["convergence backdrop", "convergence foreground", "map foreground"];
+
+  const { x, y } = await lab.getByRole("button", { name: /^start/ }).boundingBox();
+  await page.mouse.move(x + 20, y + 20);
+  await page.mouse.down();
+  await page.mouse.move(x + 120, y + 120, { steps: 4 });
+  await settled(lab);
+  await expect.poll(redrawn).toEqual(inSight);
+  await page.mouse.up();
+  await expect.poll(redrawn).toEqual([...inSight, "surface foreground"]);
+});
+
 test("pan and zoom recompute the field, and a bare wheel scrolls the page @once", async ({ page, lab }) => {
   const map = figure(lab, "map").getByRole("img");
   const corner = () => lab.evaluate(async (element) => (await element.settled()).arrays.get("field").data[0]);
