@@ -33,11 +33,7 @@ pub(super) fn truncated(line: &[Point], time: f64) -> Vec<Point> {
 }
 
 fn paired(x: &[f64], y: &[f64]) -> Vec<Point> {
-    let mut points = vec![[0.0; 2]; x.len().min(y.len())];
-    for index in 0..points.len() {
-        points[index] = [x[index], y[index]];
-    }
-    points
+    x.iter().zip(y).map(|(&x, &y)| [x, y]).collect()
 }
 
 impl Drawing<'_> {

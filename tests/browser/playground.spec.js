@@ -83,6 +83,8 @@ test("a drag redraws just the canvases that change, and one out of sight once it
   await expect.poll(redrawn).toEqual(inSight);
   await page.mouse.up();
   await expect.poll(redrawn).toEqual([...inSight, "surface foreground"]);
+  const linked = () => page.evaluate(async () => (await import("./talweg.js")).decodeLink(location.hash));
+  await expect.poll(linked).toEqual(await specOf(lab));
 });
 
 test("pan and zoom recompute the field, and a bare wheel scrolls the page @once", async ({ page, lab }) => {

@@ -8,7 +8,7 @@ const INTERVAL = 350;
 const LONGEST_SPEC = 740_000;
 
 export function fitsInAddress(spec: Spec): boolean {
-  return new Blob([JSON.stringify(spec)]).size <= LONGEST_SPEC;
+  return new TextEncoder().encode(JSON.stringify(spec)).length <= LONGEST_SPEC;
 }
 
 export class Address {
@@ -40,9 +40,17 @@ export class Address {
   async flush(): Promise<void> {
     const spec = this.#unwritten;
     clearTimeout(this.#timer);
-    this.#timer = spec && setTimeout(() => void this.flush(), INTERVAL);
+    this.#timer = spec && this.#flushLater();
     this.#unwritten = undefined;
     if (spec) await this.#write("replaceState", spec);
+  }
+
+  /** Each new address makes the browser load the page's icon again, so a drag writes only its start and its end. */
+  #flushLater(): ReturnType<typeof setTimeout> {
+    return setTimeout(() => {
+      if (document.querySelector("talweg-lab:active")) this.#timer = this.#flushLater();
+      else void this.flush();
+    }, INTERVAL);
   }
 
   async #write(how: "pushState" | "replaceState", spec: Spec): Promise<void> {
