@@ -38,11 +38,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         // {restore}
     }
     while ANY_RUNS {
+        // An invocation that leaves this loop waits for its neighbours, so all leave it now and then.
+        let pause = min(last_step, (t / 128u + 1u) * 128u);
         // A lane that has stopped keeps computing, and is ignored.
         loop {
             // {pass}
             // {record}
-            if (t >= last_step) | ANY_STOPS {
+            if (t >= pause) | ANY_STOPS {
                 break;
             }
             // {advance}

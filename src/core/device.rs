@@ -11,10 +11,8 @@ pub const MAX_BINDING: usize = 1 << 24;
 pub const MAX_INSTRUCTIONS: usize = 4000;
 /// In one invocation. Lavapipe silently ends its loops after 65,535 passes in all.
 pub const MAX_LOOP_PASSES: usize = 60_000;
-/// The cells that one invocation of a traced kernel runs.
-pub const MAX_LANES: usize = 8;
-/// In one dispatch of a traced kernel. Its loop starts again whenever one of the lanes stops.
-pub const MAX_DISPATCH_STEPS: usize = MAX_LOOP_PASSES / (MAX_LANES + 1);
+/// In one dispatch of a traced kernel, which keeps it well within that.
+pub const MAX_DISPATCH_STEPS: usize = 1 << 14;
 /// In one dispatch.
 pub const MAX_WORKGROUPS: usize = 65_535;
 /// In one submission.

@@ -4,7 +4,7 @@ use crate::submit::ErrorScopes;
 use crate::{Gpu, OwnedBuffer, to_finite_f32};
 use std::ops::Range;
 use std::sync::Arc;
-use talweg_core::device::{Device, GpuResult, LoadedKernel, MAX_BINDING, MAX_LANES};
+use talweg_core::device::{Device, GpuResult, LoadedKernel, MAX_BINDING};
 use talweg_core::executor::Task;
 use talweg_core::kernel::{Program, Tables};
 use wgpu::BufferUsages;
@@ -15,6 +15,7 @@ const WORKGROUP_SIZE: usize = 64;
 const MIN_WORK_FOR_LANES: usize = 1 << 20;
 const MAX_LINES_FOR_LANES: usize = 800;
 const MIN_CELLS_FOR_LANES: usize = 1 << 12;
+const MAX_LANES: usize = 8;
 
 /// The number of cells that one invocation runs in lockstep: a power of two.
 fn lane_count(gpu: &Gpu, program: &Program, cells: usize, steps: usize) -> usize {
