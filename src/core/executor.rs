@@ -33,6 +33,18 @@ pub trait Executor {
         work: f64,
         job: &'a dyn Fn() -> Job,
     ) -> Task<'a, Result<Option<Vec<f64>>>>;
+
+    /// [`offload`](Self::offload) for a job whose CPU version would pass so many `checkpoints`. Progress advances by as
+    /// many while the GPU works.
+    fn offload_with_progress<'a>(
+        &'a self,
+        task: &'static str,
+        work: f64,
+        _checkpoints: usize,
+        job: &'a dyn Fn() -> Job,
+    ) -> Task<'a, Result<Option<Vec<f64>>>> {
+        self.offload(task, work, job)
+    }
 }
 
 /// The executor that never waits.

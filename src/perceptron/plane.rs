@@ -130,7 +130,7 @@ impl Plane {
     ) -> Result<Vec<f64>> {
         let work = network.size as f64 * examples.count as f64 * points.len() as f64;
         let job = || self.job(network, examples, points);
-        if let Some(sums) = executor.offload("loss landscape", work, &job).await? {
+        if let Some(sums) = executor.offload_with_progress("loss landscape", work, points.len(), &job).await? {
             let groups = examples.count.div_ceil(WORKGROUP_SIZE);
             return Ok(sums.chunks(groups).map(|sums| sums.iter().sum::<f64>() / examples.count as f64).collect());
         }

@@ -236,7 +236,7 @@ impl Stage for JobShape {
             loop_passes: kernels.iter().map(|&(_, passes)| passes).max().unwrap_or(0),
         };
         let passes: usize = kernels.iter().map(|&(workgroups, passes)| 64 * workgroups * passes * rounds).sum();
-        let state = runner.offload("job", 2.0 * passes as f64, &job).await?;
+        let state = runner.offload_with_progress("job", 2.0 * passes as f64, rounds, &job).await?;
         assert!(state.is_none_or(|state| state == [1.0]));
         Ok(())
     }

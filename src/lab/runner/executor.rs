@@ -13,7 +13,7 @@ const SOFTWARE_IS_SLOWER: &str = "a software adapter is no faster at this";
 
 impl Runner<'_> {
     /// The job's final state. The run may pause or end between any two submissions.
-    async fn run_job(&self, gpu: &dyn Device, job: &Job, work: f64) -> Result<GpuResult<Vec<f64>>> {
+    async fn run_job(&self, gpu: &dyn Device, job: &Job, work: f64, checkpoints: usize) -> Result<GpuResult<Vec<f64>>> {
         let mut loaded = match gpu.load_job(job).await {
             Ok(loaded) => loaded,
             Err(failure) => return Ok(Err(failure)),
@@ -32,7 +32,7 @@ impl Runner<'_> {
             submissions.learn(&dispatches, self.host.now() - started);
 
             // Progress goes by the job's share, as the number of submissions depends on the device.
-            let due = (share * job.rounds as f64) as usize;
+            let due = (share * checkpoints as f64) as usize;
             if let Some(fraction) = (passed..due).filter_map(|_| self.progress.pass_checkpoint()).last() {
                 self.host.progress(fraction);
             }
@@ -45,7 +45,13 @@ impl Runner<'_> {
     }
 
     /// Where the job ran, and its final state if that was on the GPU.
-    async fn try_gpu(&self, task: &'static str, work: f64, job: &dyn Fn() -> Job) -> Result<(Usage, Option<Vec<f64>>)> {
+    async fn try_gpu(
+        &self,
+        task: &'static str,
+        work: f64,
+        checkpoints: usize,
+        job: &dyn Fn() -> Job,
+    ) -> Result<(Usage, Option<Vec<f64>>)> {
         let is_auto = self.preference() == Preference::Auto;
         let declined = |reason: &str| Ok((on_cpu(self, task, reason), None));
         if self.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
@@ -63,7 +69,7 @@ impl Runner<'_> {
         if !fits_on_device(&job) {
             return declined("the work is too large for a shader");
         }
-        match self.run_job(&*gpu, &job, work).await? {
+        match self.run_job(&*gpu, &job, work, checkpoints).await? {
             Ok(state) => {
                 let usage = Usage { task, backend: Backend::Gpu, detail: gpu.name(), surprising: false };
                 Ok((usage, Some(state)))
@@ -88,9 +94,19 @@ impl Executor for Runner<'_> {
         work: f64,
         job: &'a dyn Fn() -> Job,
     ) -> Task<'a, Result<Option<Vec<f64>>>> {
+        self.offload_with_progress(task, work, 0, job)
+    }
+
+    fn offload_with_progress<'a>(
+        &'a self,
+        task: &'static str,
+        work: f64,
+        checkpoints: usize,
+        job: &'a dyn Fn() -> Job,
+    ) -> Task<'a, Result<Option<Vec<f64>>>> {
         Box::pin(async move {
             self.checkpoint().await?;
-            let (usage, state) = self.try_gpu(task, work, job).await?;
+            let (usage, state) = self.try_gpu(task, work, checkpoints, job).await?;
             self.note(usage);
             Ok(state)
         })
