@@ -3,7 +3,7 @@
 use serde_json::Value;
 use talweg_core::executor::Task;
 use talweg_core::files::Files;
-use talweg_core::kernel::{Program, Tables};
+use talweg_core::kernel::{Precision, Program, Tables};
 use talweg_core::report::Report;
 
 /// What a run needs from the program around it: a clock, cancellation, and a place for progress and previews.
@@ -59,9 +59,9 @@ pub trait Host {
         None
     }
 
-    /// A faster way to do what [`Program::run_on_cpu`] does, if this host has one.
+    /// In wasm, a faster way to do what [`Program::run_on_cpu`] does, if this host has one.
     #[doc(hidden)]
-    fn compile(&self, _program: &Program, _tables: &Tables) -> Option<Box<dyn Compiled>> {
+    fn compile(&self, _program: &Program, _tables: &Tables, _precision: Precision) -> Option<Box<dyn Compiled>> {
         None
     }
 }
@@ -69,6 +69,11 @@ pub trait Host {
 #[doc(hidden)]
 pub trait Compiled {
     fn run<'a>(&'a self, cells: &'a [u32]) -> Task<'a, Vec<f64>>;
+
+    /// The cells that run together. Fewer take as long.
+    fn lanes(&self) -> usize {
+        1
+    }
 }
 
 /// Workers that run the same spec, and share no memory. The leader is number 0, and talks to each helper.

@@ -1,7 +1,7 @@
 //! The CPU version of the generated shader: the same instructions in `f64`, on many cells at a time.
 //!
-//! Each instruction is one tight loop over the lanes, which the compiler turns into SIMD, so the cost of
-//! interpreting it is shared by all of them.
+//! Each instruction is one tight loop over the lanes, so the cost of interpreting it is shared by all of them. It is
+//! small enough for the page's first module, and the faster engines are tested against it.
 
 use super::program::{Instruction, Program, Table};
 use super::tables::Tables;

@@ -6,13 +6,20 @@
 
 mod cpu;
 mod flags;
+mod lowered;
+mod precision;
 mod program;
-mod series;
+#[cfg(not(target_arch = "wasm32"))]
+mod simd;
+mod simplify;
 mod tables;
 mod tracer;
 pub mod wasm;
 mod wgsl;
 
+pub use precision::Precision;
 pub use program::Program;
+#[cfg(not(target_arch = "wasm32"))]
+pub use simd::SimdKernel;
 pub use tables::{Grid, Tables};
 pub use tracer::{Carried, Input, Tracer};

@@ -8,7 +8,7 @@ const COLUMN: u8 = 1;
 const ROW: u8 = 2;
 const STEP: u8 = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Table {
     Fixed,
     Column,
@@ -111,6 +111,11 @@ fn reachable(nodes: &[Node], table_of: &[Option<Table>], carries: &[Carry], root
         }
     }
     needed
+}
+
+/// For each node, whether a table can hold it.
+pub(super) fn tabulated(nodes: &[Node], inputs: &[Input], carries: &[Carry]) -> Vec<bool> {
+    dependences(nodes, inputs, carries).into_iter().map(|bits| Table::of(bits).is_some()).collect()
 }
 
 impl Program {

@@ -1,6 +1,8 @@
 //! Records the body of a kernel's loop.
 
 use super::Program;
+use super::program::tabulated;
+use super::simplify::simplify;
 use crate::graph::{Graph, Id, Traced};
 use crate::random::Distribution;
 use std::cell::RefCell;
@@ -76,12 +78,40 @@ impl Tracer {
     /// The loop ends where `stop` is not zero or the steps are used up; `outputs` are those of that pass.
     pub fn finish(&self, carried: &[Carried], stop: Traced, outputs: &[Traced]) -> Program {
         let id = |value: Traced| self.graph.id(value);
+        let carries = self.carries(carried);
+        let stop = id(stop);
+        let outputs: Vec<Id> = outputs.iter().map(|&output| id(output)).collect();
+        Program::lay_out(self.graph.nodes(), self.inputs.borrow().clone(), carries, stop, &outputs)
+    }
+
+    /// [`finish`](Self::finish), with fewer operations for the same numbers. `stop` may test that `loss` is finite.
+    pub fn finish_simplified(&self, carried: &[Carried], loss: Traced, stop: Traced, outputs: &[Traced]) -> Program {
+        let carries = self.carries(carried);
+        // A constant has no node until it is asked for one.
+        let loss = self.graph.id(loss);
+        let stop = self.graph.id(stop);
+        let outputs: Vec<Id> = outputs.iter().map(|&output| self.graph.id(output)).collect();
+        let nodes = self.graph.nodes();
+
+        let simpler = Self { graph: Graph::default(), inputs: self.inputs.clone() };
+        let values = simplify(&nodes, &tabulated(&nodes, &self.inputs.borrow(), &carries), loss, &simpler.graph);
+        let copy = |&Carry { current, initial, next, per_cell }: &Carry| Carried {
+            current: values[current],
+            initial: values[initial],
+            next: values[next],
+            per_cell,
+        };
+        let carried: Vec<Carried> = carries.iter().map(copy).collect();
+        let outputs: Vec<Traced> = outputs.iter().map(|&output| values[output]).collect();
+        simpler.finish(&carried, values[stop], &outputs)
+    }
+
+    fn carries(&self, carried: &[Carried]) -> Vec<Carry> {
+        let id = |value: Traced| self.graph.id(value);
         let mut carries = Vec::new();
         for &Carried { current, initial, next, per_cell } in carried {
             carries.push(Carry { current: id(current), initial: id(initial), next: id(next), per_cell });
         }
-        let stop = id(stop);
-        let outputs: Vec<Id> = outputs.iter().map(|&output| id(output)).collect();
-        Program::lay_out(self.graph.nodes(), self.inputs.borrow().clone(), carries, stop, &outputs)
+        carries
     }
 }

@@ -121,7 +121,9 @@ impl Ensemble<'_> {
     pub fn program(&self) -> Option<Program> {
         let tracer = Tracer::default();
         let Pass { mut carried, x, first_loss, loss, gradient, stop, .. } = self.trace(&tracer)?;
-        let Some(tolerance) = self.tolerance else { return Some(tracer.finish(&carried, stop, &[loss, stop])) };
+        let Some(tolerance) = self.tolerance else {
+            return Some(tracer.finish_simplified(&carried, loss, stop, &[loss, stop]));
+        };
 
         let t = tracer.input(Input::Step);
         let mut last_large = tracer.carry(Traced::of(-1.0));
@@ -136,7 +138,8 @@ impl Ensemble<'_> {
         lowest_step.next = is_lower.select(t, lowest_step.current);
         carried.extend([lowest_loss, lowest_step]);
         let lowest = rise_limit(first_loss).less(loss).select(Traced::of(-1.0), lowest_step.next);
-        Some(tracer.finish(&carried, stop, &[vec![loss, stop, t, last_large.next.plus(1.0), lowest], x].concat()))
+        let outputs = [vec![loss, stop, t, last_large.next.plus(1.0), lowest], x].concat();
+        Some(tracer.finish_simplified(&carried, loss, stop, &outputs))
     }
 
     /// What the number at `path`, which is `value` in the spec, is in one cell.

@@ -1,7 +1,7 @@
 //! The cells of a grid on the GPU, in batches. A batch of long runs takes several submissions, each of some steps.
 
+use super::Store;
 use super::pace::{FIRST_DEPTH_ON_GPU, FIRST_WORK_ON_GPU, GpuPace};
-use super::{Store, store_batch};
 use crate::Runner;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -89,7 +89,7 @@ impl GpuKernel {
         while !cells.is_empty() {
             let (batch, rest) = cells.split_at(self.batch_size().min(cells.len()));
             match self.run_batch(runner, batch).await? {
-                Ok(outputs) => store_batch(batch, &outputs, store),
+                Ok(outputs) => store(batch, &outputs),
                 Err(failure) => return Ok(Some((failure, cells.to_vec()))),
             }
             cells = rest;

@@ -1,34 +1,28 @@
 //! The cells of a grid on the GPU where that pays, and on the CPU otherwise.
 
+use super::cpu::{CpuKernel, Source};
 use super::gpu::GpuKernel;
 use super::pace::Pace;
-use super::{CpuKernel, Preference, Store, TOO_SMALL, after_failure, on_cpu, store_in};
+use super::precision::{Objection, PrecisionUsed, is_beyond_single_precision};
+use super::{ASKED, Preference, Store, TOO_SMALL, after_failure, on_cpu, place_outputs};
 use crate::Runner;
 use std::borrow::Cow;
 use std::sync::Arc;
 use talweg_core::device::{Device, fits_in_shader};
 use talweg_core::error::Result;
-use talweg_core::kernel::{Grid, Program, Tables};
-use talweg_core::optim::{Ensemble, Reason, output};
+use talweg_core::kernel::{Grid, Precision, Program, Tables};
+use talweg_core::optim::Ensemble;
 use talweg_core::report::{Backend, Usage};
 
 /// The instructions from which `auto` takes a GPU: about 50 ms on the CPU, in which a shader can compile and answer.
 const WORK_FOR_GPU: usize = 1 << 29;
 /// A GPU's lane is about a hundred times slower than a CPU, so it needs many cells to win.
 const CELLS_FOR_GPU: usize = 512;
-/// Neighbouring cells closer than this, relative to their size, blur together in single precision.
-const FINEST_SINGLE_SPACING: f64 = 2e-6;
 
 /// A field has no steps: the CPU has it before a shader would have compiled.
 fn repays_gpu(program: &Program, grid: &Grid) -> bool {
     let work = grid.cells().saturating_mul(grid.steps).saturating_mul(program.size());
     grid.cells() >= CELLS_FOR_GPU && work >= WORK_FOR_GPU
-}
-
-fn is_too_fine(axis: &[f64]) -> bool {
-    let spacing = (axis[axis.len() - 1] - axis[0]).abs() / axis.len() as f64;
-    let size = axis[0].abs().max(axis[axis.len() - 1].abs());
-    spacing > 0.0 && (spacing < FINEST_SINGLE_SPACING * size || !(1e-15..1e15).contains(&size))
 }
 
 /// The GPU to use, or the reason for the CPU. This goes by size and kind of adapter, never by a timing.
@@ -37,16 +31,15 @@ async fn choose_gpu(
     program: &Program,
     tables: &Tables,
     grid: &Grid,
-    compares_losses: bool,
+    objection: Option<Objection>,
 ) -> Result<Arc<dyn Device>, String> {
     let is_auto = runner.preference() == Preference::Auto;
     if !fits_in_shader(program, tables) {
         return Err("the formula or the run is too large for a shader".into());
-    } else if is_auto && (is_too_fine(&grid.columns) || is_too_fine(&grid.rows)) {
-        return Err("this view needs double precision".into());
+    } else if let Some(objection) = objection.filter(|_| is_auto) {
+        return Err(objection.reason().into());
     }
-    let gpu = runner.device().await?;
-    if is_auto && compares_losses { Err("comparing losses needs double precision".into()) } else { Ok(gpu) }
+    runner.device().await
 }
 
 /// Where the work will run, and its kernel if that is on the GPU.
@@ -56,13 +49,13 @@ async fn load_on_gpu(
     program: &Program,
     tables: &Tables,
     grid: &Grid,
-    compares_losses: bool,
+    objection: Option<Objection>,
 ) -> Result<(Usage, Option<GpuKernel>)> {
     let is_small = runner.preference() == Preference::Auto && !repays_gpu(program, grid);
     if runner.preference() == Preference::Cpu || is_small {
         return Ok((on_cpu(runner, task, TOO_SMALL), None));
     }
-    let gpu = match choose_gpu(runner, program, tables, grid, compares_losses).await {
+    let gpu = match choose_gpu(runner, program, tables, grid, objection).await {
         Ok(gpu) => gpu,
         Err(reason) => return Ok((on_cpu(runner, task, &reason), None)),
     };
@@ -73,75 +66,135 @@ async fn load_on_gpu(
     }
 }
 
-/// Whether a run may have overflowed, or underflowed into a logarithm or a divisor, where `f64` would not have.
-fn is_beyond_single_precision(cell: &[f64]) -> bool {
-    let reason = Reason::from_code(cell[output::STOP]);
-    let loss = cell[output::LOSS];
-    reason == Reason::Undefined || !loss.is_finite() || (reason == Reason::Budget && loss.abs() > 1e15)
+fn no_kernel(ensemble: &Ensemble) -> String {
+    format!("this run of {} has no kernel", ensemble.optimizer.method.title)
+}
+
+/// Hands `store` the cells that do not need double precision, and adds the others to `imprecise`.
+fn sift(cells: &[u32], outputs: &[f64], is_imprecise: fn(&[f64]) -> bool, store: &mut Store, imprecise: &mut Vec<u32>) {
+    let width = outputs.len() / cells.len().max(1);
+    let mut start = 0;
+    while start < cells.len() {
+        let rest = &outputs[start * width..];
+        let count = rest.chunks_exact(width).position(is_imprecise).unwrap_or(cells.len() - start);
+        if count > 0 {
+            store(&cells[start..][..count], &rest[..count * width]);
+        }
+        imprecise.extend(cells.get(start + count));
+        start += count + 1;
+    }
 }
 
 /// Computes the cells of one grid.
 pub struct GridKernel<'a> {
     runner: &'a Runner<'a>,
     grid: &'a Grid,
-    cpu: CpuKernel<'a>,
     gpu: Option<GpuKernel>,
-    /// Tells from a cell's outputs on the GPU whether the CPU must compute it again.
+    /// It takes the GPU's place, if there is one.
+    single: Option<CpuKernel<'a>>,
+    double: CpuKernel<'a>,
+    /// Tells from a cell's outputs in single precision whether it must be computed again.
     pub(crate) needs_double_precision: fn(&[f64]) -> bool,
     /// Where the cells run. It changes if the GPU fails.
     pub usage: Usage,
 }
 
 impl<'a> GridKernel<'a> {
+    /// In single precision on the GPU, or in double on the CPU.
     pub async fn new(runner: &'a Runner<'a>, task: &'static str, program: Program, grid: &'a Grid) -> Result<Self> {
-        Self::for_kernel(runner, task, program, grid, false).await
+        Self::for_source(runner, task, Source::new(program, grid), grid, Objection::of_grid(grid)).await
     }
 
-    async fn for_kernel(
+    fn in_double(runner: &'a Runner<'a>, grid: &'a Grid, double: CpuKernel<'a>, usage: Usage) -> Self {
+        Self { runner, grid, gpu: None, single: None, double, needs_double_precision: |_| false, usage }
+    }
+
+    async fn for_source(
         runner: &'a Runner<'a>,
         task: &'static str,
-        program: Program,
+        source: Source,
         grid: &'a Grid,
-        compares_losses: bool,
+        objection: Option<Objection>,
     ) -> Result<Self> {
-        let tables = program.tables(grid);
-        let (usage, gpu) = load_on_gpu(runner, task, &program, &tables, grid, compares_losses).await?;
-        let mut cpu = CpuKernel::new(runner, program, tables);
+        let (usage, gpu) = load_on_gpu(runner, task, &source.program, &source.tables, grid, objection).await?;
+        let mut double = CpuKernel::double(runner, source);
         if gpu.is_some() {
-            cpu.pace = Pace::from_one();
+            double.pace = Pace::from_one();
         }
-        Ok(Self { runner, grid, cpu, gpu, needs_double_precision: |_| false, usage })
+        Ok(Self { gpu, ..Self::in_double(runner, grid, double, usage) })
     }
 
+    fn without_kernel(runner: &'a Runner<'a>, task: &'static str, ensemble: &'a Ensemble<'a>, grid: &'a Grid) -> Self {
+        let usage = on_cpu(runner, task, &no_kernel(ensemble));
+        Self::in_double(runner, grid, CpuKernel::without_kernel(runner, ensemble, grid), usage)
+    }
+
+    fn repeating_overflows(mut self) -> Self {
+        if self.runner.preference() != Preference::Gpu {
+            self.needs_double_precision = is_beyond_single_precision;
+        }
+        self
+    }
+
+    /// In single precision on the GPU, or in double on the CPU.
     pub async fn for_ensemble(
         runner: &'a Runner<'a>,
         task: &'static str,
         ensemble: &'a Ensemble<'a>,
         grid: &'a Grid,
     ) -> Result<Self> {
+        let Some(program) = ensemble.program() else { return Ok(Self::without_kernel(runner, task, ensemble, grid)) };
+        let objection = Objection::of_ensemble(ensemble, grid);
+        Ok(Self::for_source(runner, task, Source::new(program, grid), grid, objection).await?.repeating_overflows())
+    }
+
+    /// In the `wanted` precision, or else in the one that suits the work. The CPU has both.
+    pub async fn with_precision(
+        runner: &'a Runner<'a>,
+        task: &'static str,
+        ensemble: &'a Ensemble<'a>,
+        grid: &'a Grid,
+        wanted: Option<Precision>,
+    ) -> Result<(Self, PrecisionUsed)> {
         let Some(program) = ensemble.program() else {
-            let usage = on_cpu(runner, task, &format!("this run of {} has no kernel", ensemble.optimizer.method.title));
-            let cpu = CpuKernel::from_function(runner, |cell| ensemble.run_cell(grid.values_at(cell as usize)));
-            return Ok(Self { runner, grid, cpu, gpu: None, needs_double_precision: |_| false, usage });
+            let used = PrecisionUsed::denied(wanted, &no_kernel(ensemble));
+            return Ok((Self::without_kernel(runner, task, ensemble, grid), used));
         };
-        let mut kernel = Self::for_kernel(runner, task, program, grid, ensemble.optimizer.compares_losses()).await?;
-        if runner.preference() == Preference::Auto {
-            kernel.needs_double_precision = is_beyond_single_precision;
+        let source = Source::new(program, grid);
+        if wanted == Some(Precision::Double) {
+            let usage = on_cpu(runner, task, "the spec asks for double precision");
+            let kernel = Self::in_double(runner, grid, CpuKernel::double(runner, source), usage);
+            return Ok((kernel, PrecisionUsed::new(Precision::Double, ASKED)));
         }
-        Ok(kernel)
+
+        let objection = Objection::of_ensemble(ensemble, grid);
+        let heeded = objection.filter(|_| wanted.is_none());
+        let mut kernel = Self::for_source(runner, task, source.clone(), grid, heeded).await?.repeating_overflows();
+        let mut used = PrecisionUsed::choose(wanted, runner.preference(), kernel.usage.backend, objection, grid);
+        if used.precision == Precision::Single && kernel.gpu.is_none() {
+            kernel.single = CpuKernel::single(runner, &source);
+            if kernel.single.is_some() {
+                kernel.usage.detail += &format!(". It used single precision, because {}", used.reason);
+            } else {
+                used = PrecisionUsed::denied(wanted, "its kernel cannot be compiled");
+            }
+        }
+        Ok((kernel, used))
     }
 
     /// Hands the outputs of `cells` to `store`, each once, in no particular order.
     pub async fn run(&mut self, cells: &[u32], store: &mut Store<'_>) -> Result<()> {
-        let needs_double_precision = self.needs_double_precision;
+        let is_imprecise = self.needs_double_precision;
         let mut imprecise = Vec::new();
-        let mut store_if_precise = |cell, outputs: &[f64]| {
-            if needs_double_precision(outputs) { imprecise.push(cell) } else { store(cell, outputs) }
-        };
-        let left_over = self.run_on_gpu(cells, &mut store_if_precise).await?;
-
-        self.cpu.run(&left_over, store).await?;
-        self.cpu.run(&imprecise, store).await
+        let mut store_if_precise =
+            |cells: &[u32], outputs: &[f64]| sift(cells, outputs, is_imprecise, store, &mut imprecise);
+        if let Some(single) = &mut self.single {
+            single.run(cells, &mut store_if_precise).await?;
+        } else {
+            let left_over = self.run_on_gpu(cells, &mut store_if_precise).await?;
+            self.double.run(&left_over, store).await?;
+        }
+        self.double.run(&imprecise, store).await
     }
 
     /// Returns the cells that are left for the CPU, because there is no GPU or it failed.
@@ -157,7 +210,11 @@ impl<'a> GridKernel<'a> {
     pub async fn run_all(&mut self) -> Result<Vec<f64>> {
         let cells = Vec::from_iter(0..self.grid.cells() as u32);
         let mut all = Vec::new();
-        self.run(&cells, &mut store_in(&mut all, cells.len())).await?;
+        let mut store = |some: &[u32], outputs: &[f64]| {
+            all.resize(outputs.len() / some.len() * cells.len(), 0.0);
+            place_outputs(&mut all, some, outputs);
+        };
+        self.run(&cells, &mut store).await?;
         Ok(all)
     }
 }

@@ -5,10 +5,14 @@ mod gpu;
 mod grid;
 mod job;
 mod pace;
+mod precision;
+#[cfg(not(target_arch = "wasm32"))]
+mod threads;
 
-pub(crate) use cpu::CpuKernel;
+pub(crate) use cpu::interpret_grid;
 pub use grid::GridKernel;
 pub(crate) use job::Submissions;
+pub use precision::PrecisionUsed;
 
 use crate::Runner;
 use talweg_core::error::{Error, Result};
@@ -16,6 +20,7 @@ use talweg_core::report::{Backend, Usage};
 use talweg_core::spec::{Choice, Param, Reader};
 
 pub const TOO_SMALL: &str = "the work is too small to repay a GPU";
+const ASKED: &str = "the spec asks for it";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preference {
@@ -48,7 +53,7 @@ impl Preference {
 
 /// Work that ran on the CPU for `reason`.
 pub fn on_cpu(runner: &Runner, task: &'static str, reason: &str) -> Usage {
-    let detail = if runner.preference() == Preference::Cpu { "the spec asks for it" } else { reason };
+    let detail = if runner.preference() == Preference::Cpu { ASKED } else { reason };
     Usage { task, backend: Backend::Cpu, detail: detail.into(), surprising: runner.preference() == Preference::Gpu }
 }
 
@@ -62,20 +67,15 @@ pub fn after_failure(runner: &Runner, task: &'static str, failure: &str) -> Resu
     Ok(Usage { surprising: true, ..on_cpu(runner, task, failure) })
 }
 
-/// Takes a cell's number and its outputs.
-type Store<'a> = dyn FnMut(u32, &[f64]) + 'a;
+/// Takes some cells' numbers, and their outputs one cell after another.
+type Store<'a> = dyn FnMut(&[u32], &[f64]) + 'a;
 
-/// Hands the outputs of a batch to `store`, cell by cell.
-fn store_batch(cells: &[u32], outputs: &[f64], store: &mut Store) {
-    for (&cell, outputs) in cells.iter().zip(outputs.chunks(outputs.len() / cells.len())) {
-        store(cell, outputs);
-    }
-}
-
-/// A [`Store`] that lays the outputs of `count` cells out in `all`, in the order of the cells.
-fn store_in(all: &mut Vec<f64>, count: usize) -> impl FnMut(u32, &[f64]) {
-    move |cell, outputs| {
-        all.resize(count * outputs.len(), 0.0);
-        all[cell as usize * outputs.len()..][..outputs.len()].copy_from_slice(outputs);
+/// Copies the `outputs` of `cells` to their places in `all`, which has those of every cell in order.
+pub fn place_outputs(all: &mut [f64], cells: &[u32], mut outputs: &[f64]) {
+    let width = outputs.len() / cells.len().max(1);
+    for neighbours in cells.chunk_by(|cell, next| cell + 1 == *next) {
+        let (own, rest) = outputs.split_at(neighbours.len() * width);
+        all[neighbours[0] as usize * width..][..own.len()].copy_from_slice(own);
+        outputs = rest;
     }
 }

@@ -1,6 +1,6 @@
 //! The loss over a plane, sampled by a kernel.
 
-use crate::backend::{CpuKernel, GridKernel, TOO_SMALL, on_cpu};
+use crate::backend::{GridKernel, TOO_SMALL, interpret_grid, on_cpu};
 use crate::{Runner, Stage, Staged};
 use serde::Serialize;
 use talweg_core::error::Result;
@@ -76,7 +76,7 @@ pub const PREFERRED_BACKEND: FieldBackend = |runner, program, grid| {
 
 /// What [`PREFERRED_BACKEND`] does unless the spec insists on the GPU. It links no code for one.
 pub const CPU_BACKEND: FieldBackend = |runner, program, grid| {
-    Box::pin(async move { Ok((CpuKernel::run_grid(runner, program, grid).await?, on_cpu(runner, TASK, TOO_SMALL))) })
+    Box::pin(async move { Ok((interpret_grid(runner, program, grid).await?, on_cpu(runner, TASK, TOO_SMALL))) })
 };
 
 #[derive(Serialize)]

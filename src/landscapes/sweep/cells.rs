@@ -5,8 +5,11 @@ use super::result::SweepResult;
 use super::stages::Cells;
 use super::tracks::Tracks;
 use super::{Output, Sweep};
+use std::borrow::Cow;
+use std::slice::ChunksExact;
 use talweg_core::optim::{Reason, output};
 use talweg_core::report::{ArrayRef, Report};
+use talweg_lab::backend::PrecisionUsed;
 use talweg_lab::landscape::minima::Minimum;
 
 /// A run has stalled if it finds no lower loss in the last of this many parts of its steps.
@@ -20,7 +23,9 @@ pub(super) struct CellView<'a> {
     stride: usize,
     pub columns: usize,
     /// Each cell's outputs, row by row.
-    pub cells: Vec<&'a [f64]>,
+    outputs: Cow<'a, [f64]>,
+    width: usize,
+    precision: &'a PrecisionUsed,
     pub minima: &'a [Minimum],
     /// Where the minima move, if constants are swept and the basins are wanted.
     pub tracks: Option<&'a Tracks>,
@@ -75,19 +80,25 @@ impl<'a> CellView<'a> {
         let width = cells.width;
         let columns = sweep.axes[0].values.len();
         let rows = cells.outputs.chunks(columns * width).step_by(stride);
-        let cells = rows.flat_map(|row| row.chunks(width).step_by(stride)).collect();
-        Self { sweep, stride, columns: columns.div_ceil(stride), cells, minima, tracks }
+        let sampled = rows.flat_map(|row| row.chunks(width).step_by(stride)).flatten().copied();
+        let outputs = if stride == 1 { Cow::from(&cells.outputs) } else { sampled.collect() };
+        let precision = &cells.precision;
+        Self { sweep, stride, columns: columns.div_ceil(stride), outputs, width, precision, minima, tracks }
+    }
+
+    pub fn cells(&self) -> ChunksExact<'_, f64> {
+        self.outputs.chunks_exact(self.width)
     }
 
     pub fn map(&self, value: impl Fn(&[f64]) -> f64) -> Vec<f64> {
-        self.cells.iter().map(|cell| value(cell)).collect()
+        self.cells().map(value).collect()
     }
 
     /// The index of the minimum that each run reached, or NaN.
     pub fn basins(&self) -> Vec<f64> {
         let mut basins = Basins::new(self.sweep, self.minima);
         let [columns, rows] = [0, 1].map(|axis| self.centres(axis));
-        let basin = |(index, cell): (usize, &&[f64])| {
+        let basin = |(index, cell): (usize, &[f64])| {
             let end = &cell[output::END..];
             let reached = match (Outcome::of(cell), self.tracks) {
                 (Outcome::Diverged | Outcome::Undefined, _) => None,
@@ -99,7 +110,7 @@ impl<'a> CellView<'a> {
             };
             reached.map_or(f64::NAN, |index| index as f64)
         };
-        self.cells.iter().enumerate().map(basin).collect()
+        self.cells().enumerate().map(basin).collect()
     }
 
     fn centres(&self, axis: usize) -> Vec<f64> {
@@ -107,11 +118,11 @@ impl<'a> CellView<'a> {
     }
 
     fn ends(&self) -> Vec<f64> {
-        self.cells.iter().flat_map(|cell| &cell[output::END..]).copied().collect()
+        self.cells().flat_map(|cell| &cell[output::END..]).copied().collect()
     }
 
     fn count(&self, wanted: Reason) -> usize {
-        self.cells.iter().filter(|cell| reason(cell) == wanted).count()
+        self.cells().filter(|cell| cell[output::STOP] == wanted.code()).count()
     }
 
     pub fn add_result(&self, report: &mut Report) {
@@ -134,9 +145,12 @@ impl<'a> CellView<'a> {
             minima: self.sweep.needs(Output::Basin).then(|| self.minima.to_vec()),
             diverged: self.count(Reason::Diverged),
             undefined: self.count(Reason::Undefined),
+            precision: self.precision.precision,
+            precision_reason: self.precision.reason.clone(),
             complete: self.stride == 1,
             null_means: NULL_MEANS,
         };
         report.set_result(&result);
+        report.warnings.extend(self.precision.warning.clone());
     }
 }

@@ -57,7 +57,7 @@ impl CellView<'_> {
     /// The keys, and each run's index among them. Minima come first, then the runs that stall near them.
     pub fn classes(&self, colouring: Colouring) -> (Vec<Key>, Vec<f64>) {
         let mut keys = Vec::new();
-        let mut basins = vec![f64::NAN; self.cells.len()];
+        let mut basins = vec![f64::NAN; self.cells().len()];
         if colouring == Colouring::Basin {
             let digits = digits_for(self.minima);
             for verb in ["reaches", "oscillates or stalls near"] {
@@ -71,14 +71,14 @@ impl CellView<'_> {
         let first_outcome = keys.len();
         keys.extend(OUTCOMES.map(|outcome| outcome_key(outcome, colouring)));
 
-        let class = |(cell, basin): (&&[f64], f64)| match (Outcome::of(cell), basin.is_nan()) {
+        let class = |(cell, basin): (&[f64], f64)| match (Outcome::of(cell), basin.is_nan()) {
             (Outcome::Converged | Outcome::Unconverged, false) => basin,
             (Outcome::Stalled, false) => basin + self.minima.len() as f64,
             // The two have one label here.
             (Outcome::Unconverged, true) if colouring == Colouring::Basin => first_outcome as f64,
             (outcome, _) => (first_outcome + outcome as usize) as f64,
         };
-        (keys, self.cells.iter().zip(basins).map(class).collect())
+        (keys, self.cells().zip(basins).map(class).collect())
     }
 }
 

@@ -32,7 +32,7 @@ impl CellView<'_> {
             colouring
         } else if self.sweeps_starts() && self.minima.len() > 1 {
             Colouring::Basin
-        } else if self.sweeps_starts() && self.cells.iter().any(|cell| steps_to_converge(cell) > 0.0) {
+        } else if self.sweeps_starts() && self.cells().any(|cell| steps_to_converge(cell) > 0.0) {
             Colouring::Steps
         } else {
             Colouring::Loss
@@ -134,7 +134,7 @@ impl CellView<'_> {
         let caption = format!(
             "{} × {} runs of {}, {} steps each. A run's colour is {meaning}. Click one to open it.",
             self.columns,
-            self.cells.len() / self.columns,
+            self.cells().len() / self.columns,
             self.sweep.optimizer.method.title,
             self.sweep.landscape.problem.steps
         );

@@ -6,6 +6,7 @@ mod cells;
 mod classes;
 mod figures;
 mod listing;
+mod precision;
 pub mod result;
 mod shortcuts;
 mod stages;
@@ -21,6 +22,7 @@ use serde_json::{Value, json};
 use stages::{Cells, CheckRates, RunGrid, ScoutEnds, SweepGrid, changes_rates};
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
+use talweg_core::kernel::Precision;
 use talweg_core::optim::{Ensemble, LBFGS, METHODS, Optimizer};
 use talweg_core::report::Report;
 use talweg_core::schedule::ScheduleConfig;
@@ -84,6 +86,8 @@ struct Sweep {
     /// The range of rates that the buttons and a reset of the view give.
     rates: [f64; 2],
     tolerance: f64,
+    /// `None` to choose by the backend and the work.
+    precision: Option<Precision>,
     /// `None` to choose by what the runs do.
     colouring: Option<Colouring>,
     outputs: Vec<Output>,
@@ -181,17 +185,18 @@ impl Sweep {
         let param =
             Param::new("tolerance", "Tolerance", "A run has converged once its gradient norm stays at most this.");
         let tolerance = reader.number(param.number(0.01, Range::POSITIVE.log_slider(1e-5, 1.0)))?;
+        let precision = precision::read(reader)?;
         let param = Param::new("colour", "Colour", "What a pixel shows.").with_prominence(Prominence::Figure);
         let colouring = choice::read(reader, param, COLOURINGS)?;
         let outputs = read_outputs(reader)?;
         let help = "Without them a sweep computes only its outputs, and looks for minima only if basin is among them.";
         let pictures = reader.flag(Param::new("pictures", "Pictures", help).hidden(), true)?;
 
-        reader.resets_later_keys("preset", &["resolution", "run"]);
+        reader.resets_later_keys("preset", &["resolution", "run", "precision"]);
         reader.resets("preset", &["run.lr"]);
         let rates = shortcuts::rates(&optimizer, landscape.preset.rates);
         reader.shortcuts = shortcuts::shortcuts(&optimizer, &offered, rates);
-        Ok(Self { landscape, optimizer, axes, rates, tolerance, colouring, outputs, pictures })
+        Ok(Self { landscape, optimizer, axes, rates, tolerance, precision, colouring, outputs, pictures })
     }
 
     /// Whether the pictures or the result need this output.
@@ -257,7 +262,7 @@ impl Sweep {
     }
 
     async fn report_without_minima(&self, runner: &Runner<'_>) -> Result<Report> {
-        let cells = runner.stage("sweep", RunGrid { grid: self.grid(), preview: None }).await?;
+        let cells = runner.stage("sweep", RunGrid { grid: self.grid(), precision: self.precision, preview: None }).await?;
         runner.note(cells.usage.clone());
         let mut report = runner.report();
         CellView::new(self, &cells, &[], None).add_result(&mut report);
@@ -295,7 +300,8 @@ impl Sweep {
         };
         let preview = |cells: &Cells| fill(runner.partial_report(&[cells.usage.clone(), samples.usage.clone()]), cells);
         let has_previews = self.pictures && runner.host.wants_previews();
-        let stage = RunGrid { grid: self.grid(), preview: if has_previews { Some(&preview) } else { None } };
+        let preview: Option<&dyn Fn(&Cells) -> Report> = if has_previews { Some(&preview) } else { None };
+        let stage = RunGrid { grid: self.grid(), precision: self.precision, preview };
         let cells = runner.stage("sweep", stage).await?;
 
         runner.note(cells.usage.clone());

@@ -1,6 +1,7 @@
 //! The `result` of the `sweep` lab's report.
 
 use serde::Serialize;
+use talweg_core::kernel::Precision;
 use talweg_core::optim::Reason;
 use talweg_core::report::{ArrayRef, Measured};
 use talweg_lab::landscape::minima::Minimum;
@@ -33,6 +34,10 @@ pub struct SweepResult {
     pub minima: Option<Vec<Minimum>>,
     pub diverged: usize,
     pub undefined: usize,
+    /// In single precision, the runs that may have overflowed are repeated in double, unless `backend` is `gpu`.
+    pub precision: Precision,
+    /// Why that precision ran.
+    pub precision_reason: String,
     /// False for a coarse preview.
     pub complete: bool,
     /// What a `null` in a grid stands for.

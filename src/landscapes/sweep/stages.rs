@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use talweg_core::error::Result;
-use talweg_core::kernel::Grid;
+use talweg_core::kernel::{Grid, Precision};
 use talweg_core::optim::{Ensemble, Problem, Reason, output};
 use talweg_core::report::{Report, Usage};
 use talweg_core::text::format_significant;
-use talweg_lab::backend::{GridKernel, Preference, on_cpu};
+use talweg_lab::backend::{GridKernel, PrecisionUsed, Preference, on_cpu, place_outputs};
 use talweg_lab::{Runner, Stage};
 
 /// The first picture is about this many cells across.
@@ -96,24 +96,18 @@ pub(super) struct Cells {
     pub width: usize,
     pub stride: usize,
     pub usage: Usage,
-}
-
-impl Cells {
-    fn set(&mut self, cell: u32, outputs: &[f64]) {
-        self.outputs[cell as usize * self.width..][..self.width].copy_from_slice(outputs);
-    }
+    pub precision: PrecisionUsed,
 }
 
 /// The cells on multiples of `stride`. If `is_refining`, those on multiples of twice that are left out.
 fn lattice(grid: &Grid, stride: usize, is_refining: bool) -> Vec<u32> {
-    let mut cells = Vec::new();
+    let columns = grid.columns.len() as u32;
+    let mut cells = Vec::with_capacity(grid.columns.len().div_ceil(stride) * grid.rows.len().div_ceil(stride));
     for row in (0..grid.rows.len()).step_by(stride) {
-        for column in (0..grid.columns.len()).step_by(stride) {
-            let is_coarser = row.is_multiple_of(2 * stride) && column.is_multiple_of(2 * stride);
-            if !(is_refining && is_coarser) {
-                cells.push((row * grid.columns.len() + column) as u32);
-            }
-        }
+        let has_coarser = is_refining && row.is_multiple_of(2 * stride);
+        let (skipped, step) = if has_coarser { (stride as u32, 2 * stride) } else { (0, stride) };
+        let first = row as u32 * columns;
+        cells.extend((first + skipped..first + columns).step_by(step));
     }
     cells
 }
@@ -126,9 +120,9 @@ struct CellProgress {
 }
 
 impl CellProgress {
-    fn advance(&mut self, runner: &Runner) {
-        self.done += 1;
-        if self.done == self.next_report {
+    fn advance(&mut self, runner: &Runner, cells: usize) {
+        self.done += cells;
+        if self.done >= self.next_report {
             self.next_report = (self.done + self.total.div_ceil(100)).min(self.total);
             runner.host.progress(self.done as f64 / self.total as f64);
         }
@@ -138,6 +132,7 @@ impl CellProgress {
 #[derive(Serialize)]
 pub(super) struct RunGrid<'a> {
     pub grid: SweepGrid<'a>,
+    pub precision: Option<Precision>,
     /// It changes only the order in which the cells run.
     #[serde(skip)]
     pub preview: Option<&'a dyn Fn(&Cells) -> Report>,
@@ -158,9 +153,7 @@ impl RunGrid<'_> {
             return false;
         }
         let outputs = program.run_on_cpu(&program.tables(grid), &coarsest);
-        for (&cell, outputs) in coarsest.iter().zip(outputs.chunks(cells.width)) {
-            cells.set(cell, outputs);
-        }
+        place_outputs(&mut cells.outputs, &coarsest, &outputs);
         true
     }
 }
@@ -179,20 +172,23 @@ impl Stage for RunGrid<'_> {
         let reason = "it has a first picture before a shader has compiled";
         let usage = Usage { surprising: false, ..on_cpu(runner, "sweep", reason) };
         let width = ensemble.width();
-        let mut cells = Cells { outputs: vec![0.0; grid.cells() * width], width, stride: coarsest, usage };
-        let is_sketched = coarsest > 1 && runner.preference() != Preference::Cpu && self.sketch(&grid, &mut cells);
+        let precision = PrecisionUsed::new(Precision::Double, "a first picture is small");
+        let mut cells = Cells { outputs: vec![0.0; grid.cells() * width], width, stride: coarsest, usage, precision };
+        let may_use_gpu = runner.preference() != Preference::Cpu && self.precision != Some(Precision::Double);
+        let is_sketched = coarsest > 1 && may_use_gpu && self.sketch(&grid, &mut cells);
         if is_sketched {
             self.show(runner, &cells);
         }
 
-        let mut kernel = GridKernel::for_ensemble(runner, "sweep", &ensemble, &grid).await?;
+        let (mut kernel, precision) = GridKernel::with_precision(runner, "sweep", &ensemble, &grid, self.precision).await?;
+        cells.precision = precision;
         let mut progress = CellProgress { total: grid.cells(), done: 0, next_report: 1 };
         loop {
             let is_refining = cells.stride < coarsest;
             let pending = lattice(&grid, cells.stride, is_refining);
-            let mut store = |cell: u32, outputs: &[f64]| {
-                cells.set(cell, outputs);
-                progress.advance(runner);
+            let mut store = |finished: &[u32], outputs: &[f64]| {
+                place_outputs(&mut cells.outputs, finished, outputs);
+                progress.advance(runner, finished.len());
             };
             kernel.run(&pending, &mut store).await?;
             cells.usage = kernel.usage.clone();

@@ -8,7 +8,7 @@ use js_sys::{Float64Array, Promise};
 use serde_json::Value;
 use talweg_core::executor::Task;
 use talweg_core::files::Files;
-use talweg_core::kernel::{Program, Tables};
+use talweg_core::kernel::{Precision, Program, Tables};
 use talweg_core::report::Report;
 use talweg_lab::{Compiled, Host, Pool};
 use wasm_bindgen::prelude::*;
@@ -83,7 +83,7 @@ impl Compiled for JsKernel {
 }
 
 /// Turns a kernel into wasm that the host runs.
-pub type Compiler = fn(&JsHost, &Program, &Tables) -> Option<Box<dyn Compiled>>;
+pub type Compiler = fn(&JsHost, &Program, &Tables, Precision) -> Option<Box<dyn Compiled>>;
 
 /// Asks the host for its pool. Only a module that names [`pool_of`] holds the code for that.
 pub type PoolFinder = fn(&JsHost) -> Option<Box<dyn Pool>>;
@@ -149,7 +149,7 @@ impl Host for BrowserHost {
         self.pool.as_deref()
     }
 
-    fn compile(&self, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {
-        self.compiler?(&self.js, program, tables)
+    fn compile(&self, program: &Program, tables: &Tables, precision: Precision) -> Option<Box<dyn Compiled>> {
+        self.compiler?(&self.js, program, tables, precision)
     }
 }

@@ -1,22 +1,16 @@
-//! Sweeps compiled to wasm: their code, and the functions that it imports.
+//! Sweeps compiled to wasm: their code, and the function that it imports.
 
-use talweg_core::kernel::wasm::{LANES, LIBRARY_BINARY, LIBRARY_UNARY};
-use talweg_core::kernel::{Program, Tables};
+use talweg_core::kernel::{Precision, Program, Tables, wasm};
 use talweg_lab::Compiled;
 use talweg_web::JsHost;
 use wasm_bindgen::prelude::*;
 
-pub fn compile(host: &JsHost, program: &Program, tables: &Tables) -> Option<Box<dyn Compiled>> {
-    let kernel = host.js_compile(&program.wasm()?, &tables.image(), LANES, program.width(0))?;
-    Some(Box::new(kernel))
+pub fn compile(host: &JsHost, program: &Program, tables: &Tables, precision: Precision) -> Option<Box<dyn Compiled>> {
+    let code = program.wasm(precision)?;
+    Some(Box::new(host.js_compile(&code, &tables.image(), wasm::lanes(precision), program.width(0))?))
 }
 
 #[wasm_bindgen]
-pub fn unary(op: usize, a: f64) -> f64 {
-    LIBRARY_UNARY.get(op).map_or(f64::NAN, |op| op.apply(a))
-}
-
-#[wasm_bindgen]
-pub fn binary(op: usize, a: f64, b: f64) -> f64 {
-    LIBRARY_BINARY.get(op).map_or(f64::NAN, |op| op.apply(a, b))
+pub fn library(function: usize, a: f64, b: f64) -> f64 {
+    wasm::library(function, a, b)
 }

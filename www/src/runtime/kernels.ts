@@ -25,12 +25,12 @@ export interface Tile {
 
 type Run = (cells: Uint32Array) => Float64Array;
 
-function instantiate({ module, image, lanes, outputs }: Source, { unary, binary }: InitOutput): Run {
+function instantiate({ module, image, lanes, outputs }: Source, { library }: InitOutput): Run {
   // Some cells and their results lie behind the image.
   const cellsAt = image.length;
   const resultsAt = image.length + 4 * CELLS_IN_MEMORY;
   const memory = new WebAssembly.Memory({ initial: Math.ceil((resultsAt + 8 * CELLS_IN_MEMORY * outputs) / PAGE) });
-  const { exports } = new WebAssembly.Instance(module, { host: { memory, unary, binary } });
+  const { exports } = new WebAssembly.Instance(module, { host: { memory, library } });
   const run = exports.run as (cells: number, results: number) => void;
   new Uint8Array(memory.buffer).set(image);
   const asked = new Uint32Array(memory.buffer, cellsAt, CELLS_IN_MEMORY);
