@@ -93,7 +93,7 @@ lint-web: dist
 	npx biome ci --error-on-warnings
 	npx tsc
 
-# PyTorch and Optuna are not installed for this, so their own types are unknown.
+# JAX, PyTorch and Optuna are not installed for this, so their own types are unknown.
 lint-python:
 	ruff format --check
 	ruff check

@@ -115,13 +115,17 @@ async function drag(page, name) {
   return [...(await onPage(page, name)), await pointerDrags(page, SITE)];
 }
 
+const python = (script) => JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", [`benches/${script}`]));
+
+const jax = () => [python("jax_sweep.py")];
+
 async function suggestions(page) {
   const [table] = await onPage(page, "suggestions");
-  table.rows.push(JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", ["benches/optuna_gp.py"])));
+  table.rows.push(python("optuna_gp.py"));
   return [table];
 }
 
-const CASES = { sweeps, huge: onPage, memory, drag, tasks, formula: onPage, kernels: onPage, suggestions };
+const CASES = { sweeps, jax, huge: onPage, memory, drag, tasks, formula: onPage, kernels: onPage, suggestions };
 const server = spawn("node", ["scripts/serve.js", ".", PORT]);
 await new Promise((resolve) => server.stdout.once("data", resolve));
 const isReal = process.env.TALWEG_GPU === "real";

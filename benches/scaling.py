@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -55,6 +56,9 @@ def measure(spec: dict[str, object]) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss / (1e6 if os.uname().sysname == "Darwin" else 1e3)
 
 
+# A larger size would otherwise make better use of the threads, and seem to scale better than it does.
+if sys.platform == "linux":
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 print("| Size | Seconds | Ratio | Peak MB | Ratio |\n| --- | --- | --- | --- | --- |")
 for name, size, spec_of in CASES:
     (time_1, memory_1), (time_10, memory_10) = measure(spec_of(size)), measure(spec_of(10 * size))

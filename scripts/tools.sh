@@ -135,9 +135,9 @@ need_test_tools() {
 need_peers() {
   need_test_tools
   [ benches/node_modules/.package-lock.json -nt benches/package-lock.json ] || npm ci --prefix benches --no-audit --no-fund >&2
-  "$cache/optuna/bin/python" -c 'import optuna, scipy, torch' 2>/dev/null && return
-  say "installing Optuna and PyTorch"
-  { python3 -m venv "$cache/optuna" && "$cache/optuna/bin/pip" install --quiet optuna scipy torch greenlet; } ||
+  "$cache/optuna/bin/python" -c 'import jax, optuna, scipy, torch' 2>/dev/null && return
+  say "installing JAX, Optuna and PyTorch"
+  { python3 -m venv "$cache/optuna" && "$cache/optuna/bin/pip" install --quiet jax optuna scipy torch greenlet; } ||
     give_up "Python 3 with venv"
 }
 

@@ -1,6 +1,7 @@
 //! The program that runs a lab.
 
 use serde_json::Value;
+use std::sync::LazyLock;
 use talweg_core::executor::Task;
 use talweg_core::files::Files;
 use talweg_core::kernel::{Precision, Program, Tables};
@@ -106,6 +107,8 @@ impl Host for Blocking {
     }
 
     fn threads(&self) -> usize {
-        std::thread::available_parallelism().map_or(1, usize::from)
+        // Asking reads several files, and a sweep asks for every batch.
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        *CORES
     }
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "./support.js";
 
 const FORMULAS = [
@@ -17,7 +18,9 @@ const RUNS = [
 ];
 
 test("a compiled kernel gives the interpreter's bits, on any number of threads @once", async ({ page, lab }) => {
-  const specs = FORMULAS.flatMap((formula) => RUNS.map((run) => ({ formula, run })));
+  const specs = FORMULAS.flatMap((formula) =>
+    RUNS.flatMap((run) => ["double", "single"].map((precision) => ({ formula, run, precision }))),
+  );
   const workers = [];
   page.on("worker", (worker) => workers.push(worker));
   const found = await lab.evaluate(async (_, specs) => {
@@ -40,7 +43,8 @@ test("a compiled kernel gives the interpreter's bits, on any number of threads @
       );
     const found = [];
     for (const spec of specs) {
-      // Every sixteenth cell of the large grid is one of the small grid, which is too little work to compile.
+      // Every sixteenth cell of the large grid is one of the small grid, which in double precision is too little
+      // work to compile.
       const small = await sweep(spec, 9, 1);
       const large = await sweep(spec, 129, 1);
       const shared = await sweep(spec, 129, 3);
@@ -63,6 +67,20 @@ test("a compiled kernel gives the interpreter's bits, on any number of threads @
   );
   // The sweeps' own worker, and the two helpers that only a compiled kernel starts.
   expect(workers.length).toBeGreaterThanOrEqual(3);
+});
+
+test("single precision has the bits that it has natively @once", async ({ lab }) => {
+  const { shared, cases } = JSON.parse(readFileSync("tests/reference/single-precision.json", "utf8"));
+  const found = await lab.evaluate(
+    async (_, specs) => {
+      const { run } = await import("./talweg.js");
+      const found = [];
+      for (const spec of specs) found.push((await run(spec)).result.loss.flat());
+      return found;
+    },
+    cases.map(({ spec }) => ({ ...shared, ...spec })),
+  );
+  expect(found).toEqual(cases.map(({ loss }) => loss));
 });
 
 test("the benchmark page measures and shows a case @once", async ({ page }) => {

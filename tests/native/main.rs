@@ -34,6 +34,7 @@ mod parallel;
 mod parsers;
 mod pasting;
 mod policies;
+mod precision;
 mod properties;
 mod pruning;
 mod races;

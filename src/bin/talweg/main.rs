@@ -45,7 +45,11 @@ enum Command {
     /// Trains a small GPT-2 and its tokenizer on a text, and saves them as a checkpoint
     Train(train::Arguments),
     /// Times the kernels on this machine's GPU and CPU
-    Bench,
+    Bench {
+        /// Times the spec on each line of standard input instead, and prints its milliseconds
+        #[arg(long, hide = true)]
+        specs: bool,
+    },
     /// Prints a PyTorch script that reproduces a spec's runs
     Python {
         /// A JSON file, - for standard input, or a link from the page
@@ -85,7 +89,8 @@ fn output(command: Command) -> Result<String> {
             json!(Formula::evaluate_text(&formula, &at, &constants)?).to_string()
         }
         Command::Train(arguments) => format!("{:#}", train::run(arguments)?),
-        Command::Bench => bench::run()?,
+        Command::Bench { specs: false } => bench::run()?,
+        Command::Bench { specs: true } => bench::time_specs()?,
         Command::Labs => format!("{:#}", talweg::labs::catalogue()?),
         Command::Claims(arguments) => claims::run(&arguments)?,
         Command::Python { spec } => python(&spec)?,

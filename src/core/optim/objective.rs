@@ -59,17 +59,22 @@ pub enum Reason {
 impl Reason {
     pub const NAMES: [&str; 4] = ["budget", "diverged", "undefined", "converged"];
 
+    #[inline]
     pub fn code(self) -> f64 {
         f64::from(self as u8)
     }
 
+    #[inline]
     pub fn from_code(code: f64) -> Self {
-        [Self::Diverged, Self::Undefined, Self::Converged]
-            .into_iter()
-            .find(|reason| reason.code() == code)
-            .unwrap_or(Self::Budget)
+        match code {
+            1.0 => Self::Diverged,
+            2.0 => Self::Undefined,
+            3.0 => Self::Converged,
+            _ => Self::Budget,
+        }
     }
 
+    #[inline]
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Diverged | Self::Undefined)
     }

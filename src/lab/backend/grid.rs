@@ -30,7 +30,6 @@ async fn choose_gpu(
     runner: &Runner<'_>,
     program: &Program,
     tables: &Tables,
-    grid: &Grid,
     objection: Option<Objection>,
 ) -> Result<Arc<dyn Device>, String> {
     let is_auto = runner.preference() == Preference::Auto;
@@ -55,7 +54,7 @@ async fn load_on_gpu(
     if runner.preference() == Preference::Cpu || is_small {
         return Ok((on_cpu(runner, task, TOO_SMALL), None));
     }
-    let gpu = match choose_gpu(runner, program, tables, grid, objection).await {
+    let gpu = match choose_gpu(runner, program, tables, objection).await {
         Ok(gpu) => gpu,
         Err(reason) => return Ok((on_cpu(runner, task, &reason), None)),
     };

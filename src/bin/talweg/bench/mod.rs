@@ -5,6 +5,8 @@ mod covering;
 mod sweeps;
 mod timing;
 
+pub use sweeps::time_specs;
+
 use talweg::{Error, Result};
 use talweg_core::device::Device;
 use talweg_gpu::Gpu;

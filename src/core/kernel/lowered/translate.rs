@@ -62,6 +62,8 @@ fn binary<'b>(op: Binary, a: Value<'b>, b: Value<'b>) -> Register<'b> {
         Binary::Less => return Register::of_mask(a.less(b)),
         Binary::AtMost => return Register::of_mask(a.at_most(b)),
         Binary::Equal => return Register::of_mask(a.equals(b)),
+        // As a product, a sum can take it in without a store.
+        Binary::Add if a.id == b.id => a * 2.0,
         Binary::Add => a + b,
         Binary::Sub => a - b,
         Binary::Mul => a * b,

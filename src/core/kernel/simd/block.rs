@@ -103,6 +103,11 @@ impl<'a, S: Simd, V: SimdFloat<S, Element: Lane>> Block<'a, S, V> {
         let columns = self.tables.columns as u32;
         let mut row = 0;
         for (target, cells) in self.memory.slots[slot].iter().zip(cells.chunks(V::LEN)) {
+            let is_in_row = cells.iter().fold(true, |all, cell| all & (cell.wrapping_sub(row * columns) < columns));
+            if is_in_row && table == Table::Row {
+                target.set(V::splat(self.simd, Lane::rounded(values[row as usize * stride])));
+                continue;
+            }
             let mut vector = target.get();
             for (lane, &cell) in vector.as_mut_slice().iter_mut().zip(cells) {
                 // Most cells are in the row of the one before, and a division takes longer than a step.

@@ -32,7 +32,6 @@ pub(super) enum Opcode {
     AddUniform,
     AddProduct,
     AddScaled,
-    Double,
     Sub,
     SubFrom,
     SubUniform,
@@ -85,7 +84,6 @@ impl Instruction {
             Some(Operand::Uniform(uniform)) => (Source::Uniform, 0, uniform),
         };
         let opcode = match (operator, source, is_swapped) {
-            (Operator::Add, Source::Accumulator, _) => Opcode::Double,
             (Operator::Add, Source::Slot, _) => Opcode::Add,
             (Operator::Add, Source::Uniform, _) => Opcode::AddUniform,
             (Operator::Sub, Source::Slot, false) => Opcode::Sub,

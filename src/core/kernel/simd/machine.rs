@@ -123,7 +123,6 @@ pub(super) fn execute<S: Simd, V: SimdFloat<S, Element: Lane>>(
             Opcode::AddUniform => each!(|a| a + uniform!()),
             Opcode::AddProduct => each!(|a, b, c| a + b * c),
             Opcode::AddScaled => each!(|a, b| a + b * uniform!()),
-            Opcode::Double => each!(|a| a + a),
             Opcode::Sub => each!(|a, b| a - b),
             Opcode::SubFrom => each!(|a, b| b - a),
             Opcode::SubUniform => each!(|a| a - uniform!()),
@@ -178,7 +177,7 @@ pub(super) fn execute<S: Simd, V: SimdFloat<S, Element: Lane>>(
 
 #[inline(always)]
 pub(super) fn update<S: Simd, V: SimdFloat<S>>(simd: S, part: &UpdatePart<V, V::Element>) {
-    // All is read before anything is written, which might overwrite it for all that the compiler knows.
+    // The factors are read once, because for all the compiler knows, a store might overwrite them.
     macro_rules! operands {
         ($average:expr) => {{
             let Average { current, next, decay, weight, unbias } = $average;

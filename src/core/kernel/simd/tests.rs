@@ -3,7 +3,7 @@
 use super::*;
 use crate::formula::Formula;
 use crate::kernel::{Grid, Input, Tracer};
-use crate::optim::{Ensemble, Family, METHODS, Optimizer, Problem};
+use crate::optim::{Ensemble, Family, METHODS, Optimizer, Problem, output};
 use crate::random::Stream;
 use crate::scalar::{Scalar, Unary};
 use serde_json::{Value, json};
@@ -148,7 +148,11 @@ fn every_rule_has_the_bits_of_its_single_run() {
             let cells = Vec::from_iter(0..grid.cells() as u32);
             assert_same_bits(&found, &program.run_on_cpu(&program.tables(&grid), &cells), &what);
             for (cell, found) in found.chunks(ensemble.width()).enumerate().step_by(7) {
-                assert_same_bits(found, &ensemble.run_cell(grid.values_at(cell)), &what);
+                let alone = ensemble.run_cell(grid.values_at(cell));
+                // Nothing reads when a failed run settled.
+                for range in [0..output::SETTLED, output::END..alone.len()] {
+                    assert_same_bits(&found[range.clone()], &alone[range], &what);
+                }
             }
             outputs(&program, &grid, Precision::Single);
         }

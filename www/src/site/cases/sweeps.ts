@@ -68,11 +68,11 @@ export function coordinate(index: number): number {
 }
 
 /** Without `pictures` it does the work of the others. With them it also maps the landscape and finds the basins. */
-function talweg(name: string, backend: Backend, pictures: boolean, threads = 1): Rival {
-  const prepare =
-    async (loss: Loss): Promise<Sweep> =>
-    async () =>
-      (await run({ ...sweepSpec(loss, backend), pictures }, { threads })).arrays.get("loss")?.data ?? [];
+function talweg(name: string, backend: Backend, settings: Partial<SweepSpec> = {}, threads = 1): Rival {
+  const prepare = async (loss: Loss): Promise<Sweep> => {
+    const spec: SweepSpec = { ...sweepSpec(loss, backend), precision: "single", pictures: false, ...settings };
+    return async () => (await run(spec, { threads })).arrays.get("loss")?.data ?? [];
+  };
   return { name, backend, prepare };
 }
 
@@ -196,12 +196,14 @@ async function race(loss: Loss, rivals: Rival[], exact: ArrayLike<number>): Prom
 export function sweeps(peers: Rival[]): Promise<Table[]> {
   return withLab({ lab: "sweep", preset: "quick", backend: "cpu" }, async () => {
     const ours = [
-      talweg("Talweg", "gpu", false),
-      talweg("Talweg, with its pictures", "gpu", true),
+      talweg("Talweg", "gpu"),
+      talweg("Talweg, with its pictures", "gpu", { pictures: true }),
       FUSED,
-      talweg("Talweg, one thread", "cpu", false),
-      talweg("Talweg, one thread, with its pictures", "cpu", true),
-      talweg("Talweg, all cores", "cpu", false, navigator.hardwareConcurrency),
+      talweg("Talweg, one thread", "cpu"),
+      talweg("Talweg, one thread, with its pictures", "cpu", { pictures: true }),
+      talweg("Talweg, all cores", "cpu", {}, navigator.hardwareConcurrency),
+      talweg("Talweg in double precision, one thread", "cpu", { precision: "double" }),
+      talweg("Talweg in double precision, all cores", "cpu", { precision: "double" }, navigator.hardwareConcurrency),
       PLAIN,
     ];
     const tables = [];
