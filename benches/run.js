@@ -120,9 +120,9 @@ const python = (script) => JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "p
 const jax = () => [python("jax_sweep.py")];
 
 async function suggestions(page) {
-  const [table] = await onPage(page, "suggestions");
+  const [table, ...others] = await onPage(page, "suggestions");
   table.rows.push(python("optuna_gp.py"));
-  return [table];
+  return [table, ...others];
 }
 
 const CASES = { sweeps, jax, huge: onPage, memory, drag, tasks, formula: onPage, kernels: onPage, suggestions };

@@ -45,6 +45,11 @@ pub trait Executor {
     ) -> Task<'a, Result<Option<Vec<f64>>>> {
         self.offload(task, work, job)
     }
+
+    /// Whether jobs go to a software adapter, on which another shape of kernel may be faster.
+    fn offloads_to_software(&self) -> Task<'_, bool> {
+        Box::pin(async { false })
+    }
 }
 
 /// The executor that never waits.

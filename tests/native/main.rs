@@ -20,6 +20,7 @@ mod files;
 mod foarl;
 mod formulas;
 mod fsnet;
+mod gp_updates;
 mod labs;
 mod language;
 mod limits;

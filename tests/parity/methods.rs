@@ -8,7 +8,7 @@ use talweg_core::device::fits_on_device;
 use talweg_core::executor::Job;
 use talweg_core::random::Stream;
 use talweg_gpu::Gpu;
-use talweg_methods::bayes::method::{Acquisition, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
+use talweg_methods::bayes::method::{Acquisition, Adapter, Gp, Hyperparameters, Kernel, Prediction, SamplePath};
 use talweg_methods::equivariance::method::{Block, Family, Group, Subspace, Teacher};
 use talweg_methods::mobo_osd::method::NonDominatedRegion;
 
@@ -23,20 +23,48 @@ fn assert_within(gpu: &[f64], cpu: &[f64], tolerance: f64, what: &str) {
     assert!(difference(gpu, cpu) <= tolerance, "{what} differ by {}", difference(gpu, cpu));
 }
 
+/// A model with 70 candidates, which fill no whole invocation.
+fn model(kernel: Kernel, dimension: usize, count: usize, stream: &mut Stream) -> (Gp, Vec<Vec<f64>>) {
+    let mut points = |count| (0..count).map(|_| stream.point(dimension)).collect::<Vec<_>>();
+    let x = points(count);
+    let candidates = points(70);
+    let y: Vec<f64> = x.iter().map(|x| (5.0 * x[0]).sin() + x[dimension - 1]).collect();
+    let length_scales = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
+    let hyperparameters =
+        Hyperparameters { kernel, length_scales, signal_variance: 1.4, noise_variance: 0.01, mean: 0.3 };
+    (Gp::new(hyperparameters, &x, &y), candidates)
+}
+
 /// Models of every shape, each with some candidates.
 fn models() -> Vec<(Gp, Vec<Vec<f64>>)> {
     let mut stream = Stream::new(0, "test", &[]);
-    let model = |(kernel, dimension, count): (Kernel, usize, usize)| {
-        let mut points = |count| (0..count).map(|_| stream.point(dimension)).collect::<Vec<_>>();
-        let x = points(count);
-        let candidates = points(70);
-        let y: Vec<f64> = x.iter().map(|x| (5.0 * x[0]).sin() + x[dimension - 1]).collect();
-        let length_scales = (0..dimension).map(|axis| 0.3 + 0.1 * axis as f64).collect();
-        let hyperparameters =
-            Hyperparameters { kernel, length_scales, signal_variance: 1.4, noise_variance: 0.01, mean: 0.3 };
-        (Gp::new(hyperparameters, &x, &y), candidates)
-    };
-    [(Kernel::Matern, 1, 0), (Kernel::Matern, 2, 50), (Kernel::Rbf, 3, 33), (Kernel::Matern, 20, 500)].map(model).into()
+    let shapes = [(Kernel::Matern, 1, 0), (Kernel::Matern, 2, 50), (Kernel::Rbf, 3, 33), (Kernel::Matern, 20, 500)];
+    shapes.map(|(kernel, dimension, count)| model(kernel, dimension, count, &mut stream)).into()
+}
+
+/// Either shape of a kernel must be right on any adapter.
+const ADAPTERS: [Adapter; 2] = [Adapter::Hardware, Adapter::Software];
+
+async fn assert_scores_agree(gpu: &Gpu, gp: &Gp, acquisition: Acquisition, candidates: &[Vec<f64>]) {
+    let expected: Vec<f64> = gp.predictions(candidates).iter().flat_map(|exact| [exact.mean, exact.sd]).collect();
+    for adapter in ADAPTERS {
+        let mut found = vec![];
+        let mut scores = vec![];
+        for result in on_gpu(gpu, gp.job(acquisition, candidates, adapter)).await.chunks(3) {
+            found.extend(&result[..2]);
+            // Far in the tail a score magnifies its deviation's rounding, so it is judged by the shader's own.
+            let score = acquisition.score(Prediction { mean: result[0], sd: result[1] });
+            scores.push((result[2] - score) / score.abs().max(1.0));
+        }
+        assert_within(&found, &expected, 1e-4, "means and deviations");
+        assert_within(&scores, &vec![0.0; candidates.len()], 1e-4, "scores");
+    }
+}
+
+async fn assert_paths_agree(gpu: &Gpu, path: &SamplePath, candidates: &[Vec<f64>]) {
+    for adapter in ADAPTERS {
+        assert_within(&on_gpu(gpu, path.job(candidates, adapter)).await, &path.values(candidates), 1e-4, "paths");
+    }
 }
 
 #[gpu_test]
@@ -44,19 +72,7 @@ async fn predictions_and_scores_agree() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (gp, candidates) in models() {
         for acquisition in [Acquisition::Ucb(2.0), Acquisition::LogEi(0.5), Acquisition::LogEi(40.0)] {
-            let results = on_gpu(&gpu, gp.job(acquisition, &candidates)).await;
-            let mut found = vec![];
-            let mut expected = vec![];
-            let mut scores = vec![];
-            for (result, x) in results.chunks(3).zip(&candidates) {
-                found.extend(&result[..2]);
-                expected.extend([gp.predict(x).mean, gp.predict(x).sd]);
-                // Far in the tail a score magnifies its deviation's rounding, so it is judged by the shader's own.
-                let score = acquisition.score(Prediction { mean: result[0], sd: result[1] });
-                scores.push((result[2] - score) / score.abs().max(1.0));
-            }
-            assert_within(&found, &expected, 1e-4, "means and deviations");
-            assert_within(&scores, &[0.0; 70], 1e-4, "scores");
+            assert_scores_agree(&gpu, &gp, acquisition, &candidates).await;
         }
     }
 }
@@ -66,8 +82,41 @@ async fn sample_paths_agree() {
     let gpu = Gpu::request().await.expect("an adapter");
     for (gp, candidates) in models() {
         let path = SamplePath::draw(&gp, &mut Stream::new(2, "test", &[]));
-        let twin: Vec<f64> = candidates.iter().map(|x| path.value(x)).collect();
-        assert_within(&on_gpu(&gpu, path.job(&candidates)).await, &twin, 1e-4, "paths");
+        assert_paths_agree(&gpu, &path, &candidates).await;
+    }
+}
+
+#[gpu_test]
+async fn the_largest_models_still_run_on_the_gpu() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let mut stream = Stream::new(0, "test", &[]);
+    // 2,000 results and 400 pending points, and the four surfaces of the weighted ∞-GP.
+    let (gp, candidates) = model(Kernel::Matern, 20, 2400, &mut stream);
+    assert_scores_agree(&gpu, &gp, Acquisition::LogEi(0.5), &candidates).await;
+
+    let mut sum = SamplePath::zero(&gp.hyperparameters);
+    for _ in 0..4 {
+        let (surface, _) = model(Kernel::Matern, 20, 500, &mut stream);
+        sum.add(0.25, &SamplePath::draw(&surface, &mut stream));
+    }
+    assert_paths_agree(&gpu, &sum, &candidates).await;
+}
+
+#[gpu_test]
+async fn gains_agree_on_fronts_with_many_levels_or_many_boxes() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let mut stream = Stream::new(0, "test", &[]);
+    for (objectives, points, count) in [(2, 2400, 500), (6, 150, 20)] {
+        // No point of a simplex dominates another.
+        let front: Vec<Vec<f64>> = (0..points).map(|_| stream.shares(objectives)).collect();
+        let region = NonDominatedRegion::new(&vec![1.1; objectives], &front).expect("boxes");
+        let mut prediction = |_| Prediction { mean: stream.uniform() / objectives as f64, sd: 0.05 * stream.uniform() };
+        let candidates: Vec<Vec<_>> = (0..count).map(|_| (0..objectives).map(&mut prediction).collect()).collect();
+
+        let job = region.job(&candidates);
+        assert!(objectives > 2 || job.rounds > 1);
+        let expected: Vec<f64> = candidates.iter().map(|candidate| region.improvement(candidate)).collect();
+        assert_within(&on_gpu(&gpu, job).await, &expected, 2e-6, "gains");
     }
 }
 

@@ -61,6 +61,8 @@ pub struct Descent<'a> {
 }
 
 pub type LossAndGradient<'a> = dyn FnMut(&[f64]) -> (f64, Vec<f64>) + 'a;
+/// It is also given the line search's test of a loss. Where that fails, the gradient is not needed and may be empty.
+pub type LossAndLazyGradient<'a> = dyn FnMut(&[f64], &dyn Fn(f64) -> bool) -> (f64, Vec<f64>) + 'a;
 
 impl Descent<'_> {
     fn clamped(&self, x: &[f64]) -> Vec<f64> {
@@ -75,9 +77,14 @@ impl Descent<'_> {
 
     /// The point reached and its loss, which is never above the start's.
     pub fn minimize(&self, start: &[f64], function: &mut LossAndGradient) -> (Vec<f64>, f64) {
+        self.minimize_lazily(start, &mut |x, _| function(x))
+    }
+
+    /// The same, for a function whose gradient costs much more than its value.
+    pub fn minimize_lazily(&self, start: &[f64], function: &mut LossAndLazyGradient) -> (Vec<f64>, f64) {
         let mut x = self.clamped(start);
         let mut curvature = CurvaturePairs::new(HISTORY);
-        let (mut loss, mut g) = function(&x);
+        let (mut loss, mut g) = function(&x, &|_| true);
 
         for _ in 0..self.steps {
             let free_g = self.free_part(&g, &x, &g);
@@ -89,9 +96,10 @@ impl Descent<'_> {
 
             let armijo_step = |attempt: i32| {
                 let next = self.clamped(&plus_scaled(&x, BACKTRACKING.powi(attempt), &direction));
-                let (next_loss, next_g) = function(&next);
                 let expected = dot(&g, &plus_scaled(&next, -1.0, &x)).min(0.0);
-                (next_loss < loss + 1e-4 * expected).then_some((next, next_loss, next_g))
+                let is_accepted = |next_loss: f64| next_loss < loss + 1e-4 * expected;
+                let (next_loss, next_g) = function(&next, &is_accepted);
+                is_accepted(next_loss).then_some((next, next_loss, next_g))
             };
             let Some((next, next_loss, next_g)) = (0..MAX_TRIALS).find_map(armijo_step) else { break };
 

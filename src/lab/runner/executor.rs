@@ -88,6 +88,13 @@ impl Executor for Runner<'_> {
         Box::pin(Runner::checkpoint(self))
     }
 
+    fn offloads_to_software(&self) -> Task<'_, bool> {
+        // `auto` gives a software adapter no job.
+        Box::pin(async {
+            self.preference() == Preference::Gpu && self.device().await.is_ok_and(|gpu| gpu.is_software())
+        })
+    }
+
     fn offload<'a>(
         &'a self,
         task: &'static str,

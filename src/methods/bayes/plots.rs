@@ -1,6 +1,6 @@
 //! The plots of one snapshot: the posterior and the acquisition, on a line or on a map.
 
-use super::method::{Acquisition, FittedModel, Scorer};
+use super::method::{Acquisition, FittedModel, Prediction, Scorer};
 use super::objective::Objective;
 use super::slicer::{MapStyle, ModelSlicer, Profile, input_axis};
 use super::stages::{Evaluation, Snapshot};
@@ -131,21 +131,21 @@ impl<'a> SnapshotPlots<'a> {
         layers
     }
 
-    /// The acquisition at `points` in the formula's units, with its name and whether higher is better.
-    async fn acquisition(&self, points: &[Vec<f64>]) -> Result<(Vec<f64>, MapStyle<'static>)> {
+    /// The acquisition's `scores` in the formula's units, with its name and whether higher is better.
+    fn restore_scores(&self, scores: Vec<f64>) -> (Vec<f64>, MapStyle<'static>) {
         let scorer = &self.snapshot.scorer;
-        let scores = scorer.scores(self.slicer.executor, points).await?.into_iter();
+        let scores = scores.into_iter();
         let standardizer = self.slicer.standardizer;
         let log_scale = libm::log(standardizer.scale.abs());
         let style = |label, rising| MapStyle { label, tint: NEXT, rising };
 
         if !matches!(scorer, Scorer::Analytic(_, Acquisition::LogEi(_))) {
-            Ok((scores.map(|score| standardizer.restore(score)).collect(), style("value", standardizer.scale > 0.0)))
+            (scores.map(|score| standardizer.restore(score)).collect(), style("value", standardizer.scale > 0.0))
         } else if self.slicer.space.dimension() == 1 {
-            Ok((scores.map(|score| libm::exp(score + log_scale)).collect(), style("improvement", true)))
+            (scores.map(|score| libm::exp(score + log_scale)).collect(), style("improvement", true))
         } else {
             // Over most of a map the improvement is too small for any but a logarithmic scale.
-            Ok((scores.map(|score| -score - log_scale).collect(), style("−LogEI", false)))
+            (scores.map(|score| -score - log_scale).collect(), style("−LogEI", false))
         }
     }
 
@@ -177,7 +177,7 @@ impl<'a> SnapshotPlots<'a> {
         let input = &self.slicer.space.inputs[0];
         let points = self.slicer.line(0, LINE_POINTS);
         let x: Vec<f64> = points.iter().map(|point| input.interpolate(point[0])).collect();
-        let (scores, style) = self.acquisition(&points).await?;
+        let (scores, style) = self.restore_scores(self.snapshot.scorer.scores(self.slicer.executor, &points).await?);
 
         let y_axis = axis_around(style.label, scores.iter().copied(), 0.08);
         let worst = if style.rising { y_axis.range[0] } else { y_axis.range[1] };
@@ -196,12 +196,25 @@ impl<'a> SnapshotPlots<'a> {
         Ok(plot([input_axis(input), y_axis], 4.2, layers))
     }
 
+    /// The main surface's predictions in the formula's units, and the acquisition's scores.
+    async fn predict_and_score(&self, points: &[Vec<f64>]) -> Result<(Vec<Prediction>, Vec<f64>)> {
+        let Snapshot { model, scorer, .. } = self.snapshot;
+        let Scorer::Analytic(gp, acquisition) = scorer else {
+            let predictions = self.slicer.predict(model.main_surface(), points).await?;
+            return Ok((predictions, scorer.scores(self.slicer.executor, points).await?));
+        };
+        // No point is pending in a lab's search, so this GP is the main surface.
+        let scored = gp.predict_and_score(self.slicer.executor, "posterior fields", *acquisition, points).await?;
+        let restore = |(prediction, score)| (self.slicer.standardizer.restore_prediction(prediction), score);
+        Ok(scored.into_iter().map(restore).unzip())
+    }
+
     async fn maps(&self, arrays: &mut Arrays, size: usize) -> Result<Vec<Plot>> {
         let slicer = &self.slicer;
         let grid = slicer.grid(size);
-        let predictions = slicer.predict(self.snapshot.model.main_surface(), &grid).await?;
+        let (predictions, scores) = self.predict_and_score(&grid).await?;
         let (means, sds) = predictions.iter().map(|prediction| (prediction.mean, prediction.sd)).unzip();
-        let (scores, acquisition_style) = self.acquisition(&grid).await?;
+        let (scores, acquisition_style) = self.restore_scores(scores);
 
         let mean_style = MapStyle { label: "mean", tint: Tint::Terrain, rising: slicer.standardizer.scale > 0.0 };
         let sd_style = MapStyle { label: "standard deviation", tint: Tint::Colour(6), rising: true };

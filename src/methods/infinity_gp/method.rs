@@ -1,7 +1,8 @@
 //! The ∞-GP, as reconstructed: each observation belongs to one of L surfaces, whose weights come from a stick-breaking
 //! prior. A Gibbs sampler infers the labels, with the surfaces' values integrated out. L = 1 is the ordinary GP.
 
-use crate::bayes::method::cholesky::{factorize, precision_matrix};
+use crate::bayes::method::cholesky::Factor;
+use crate::bayes::method::lanes::Lanes;
 use crate::bayes::method::{Gp, Hyperparameters, Prior};
 use nalgebra::{DMatrix, DVector};
 use talweg_core::normal;
@@ -20,8 +21,17 @@ pub struct SurfacePrecision {
 
 impl SurfacePrecision {
     pub fn new(covariance: &DMatrix<f64>, members: Vec<usize>) -> Self {
-        let factor = factorize(covariance.select_rows(&members).select_columns(&members));
-        Self { members, p: precision_matrix(&factor) }
+        let mut factor = Factor::new(covariance.get(0).copied().unwrap_or(1.0));
+        factor.extend(members.len(), &|columns| {
+            let mut rows = vec![Lanes::from(0.0); columns.end];
+            for (row, &i) in rows.iter_mut().zip(&members) {
+                for (lane, &j) in members[columns.clone()].iter().enumerate() {
+                    row[lane] = covariance[(i, j)];
+                }
+            }
+            rows
+        });
+        Self { members, p: factor.precision_matrix() }
     }
 
     /// The row of P that belongs to observation `i`, if that is a member.

@@ -4,7 +4,6 @@ use super::{Gp, Prediction, PredictionWithGradients, SamplePath};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::normal;
-use talweg_core::scalar::plus_scaled;
 
 /// The acquisition function.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +20,10 @@ impl Acquisition {
             Self::LogEi(best) => libm::log(sd) + normal::log_unit_improvement((mean - best) / sd).0,
             Self::Ucb(deviations) => mean + deviations * sd,
         }
+    }
+
+    pub fn scores(self, predictions: &[Prediction]) -> Vec<f64> {
+        predictions.iter().map(|&prediction| self.score(prediction)).collect()
     }
 
     /// The score's derivatives with respect to the mean and the standard deviation.
@@ -46,18 +49,19 @@ impl Acquisition {
 pub(crate) enum Scorer {
     /// An acquisition function of a GP's posterior.
     Analytic(Box<Gp>, Acquisition),
-    /// A weighted sum of sample paths.
-    Paths(Vec<(f64, SamplePath)>),
+    /// A Thompson sample.
+    Path(Box<SamplePath>),
     /// For random search.
     Constant,
 }
 
 impl Scorer {
-    pub fn score(&self, x: &[f64]) -> f64 {
+    /// In double precision.
+    pub fn exact_scores(&self, points: &[Vec<f64>]) -> Vec<f64> {
         match self {
-            Self::Analytic(gp, acquisition) => acquisition.score(gp.predict(x)),
-            Self::Paths(paths) => paths.iter().map(|(weight, path)| weight * path.value(x)).sum(),
-            Self::Constant => 0.0,
+            Self::Analytic(gp, acquisition) => acquisition.scores(&gp.predictions(points)),
+            Self::Path(path) => path.values(points),
+            Self::Constant => vec![0.0; points.len()],
         }
     }
 
@@ -68,15 +72,16 @@ impl Scorer {
                 let scored = gp.predict_and_score(executor, "candidate scores", *acquisition, candidates).await?;
                 Ok(scored.into_iter().map(|(_, score)| score).collect())
             }
-            Self::Paths(paths) => {
-                let mut scores = vec![0.0; candidates.len()];
-                for (weight, path) in paths {
-                    let values = path.values(executor, candidates).await?;
-                    scores = plus_scaled(&scores, *weight, &values);
-                }
-                Ok(scores)
-            }
+            Self::Path(path) => path.evaluate(executor, candidates).await,
             Self::Constant => Ok(vec![0.0; candidates.len()]),
+        }
+    }
+
+    /// The [`scores`](Self::scores), or upper bounds on them where those are cheaper.
+    pub async fn rough_scores(&self, executor: &dyn Executor, candidates: &[Vec<f64>]) -> Result<Vec<f64>> {
+        match self {
+            Self::Analytic(gp, acquisition) => gp.rough_scores(executor, *acquisition, candidates).await,
+            _ => self.scores(executor, candidates).await,
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Exact Gaussian process regression, in `f64`.
 
 use super::Hyperparameters;
-use super::cholesky::{factorize, precision_matrix};
+use super::cholesky::Factor;
 use super::kernel::Correlation;
+use super::lanes::{LANES, Lanes, block_of, dot};
 use nalgebra::{DMatrix, DVector};
 use std::slice::Chunks;
+use std::sync::Arc;
 use talweg_core::normal;
+use talweg_core::vectors::add_scaled;
 
 /// The least variance of a prediction, as a fraction of the signal variance.
-const MIN_VARIANCE: f64 = 1e-14;
+pub(super) const MIN_VARIANCE: f64 = 1e-14;
 /// The noise variance of a fantasy. With the real noise, its point would stay attractive for the rest of a batch.
 const FANTASY_NOISE: f64 = 1e-6;
 
@@ -25,6 +28,15 @@ pub struct PredictionWithGradients {
     pub sd_gradient: Vec<f64>,
 }
 
+/// A prediction, with what it leaves for its gradients.
+pub(super) struct PartialPrediction {
+    pub prediction: Prediction,
+    scaled: Vec<f64>,
+    correlations: Vec<Correlation>,
+    /// L⁻¹k(x).
+    v: Vec<f64>,
+}
+
 /// The two sums from which the constant mean m is inferred.
 pub(crate) struct MeanStatistics {
     /// 1ᵀP(y − m).
@@ -39,22 +51,45 @@ pub struct Gp {
     pub hyperparameters: Hyperparameters,
     /// The observed points, divided by the length scales and concatenated.
     pub(super) scaled_points: Vec<f64>,
+    /// The same points in blocks of eight.
+    blocks: Vec<Lanes>,
     /// L, with LLᵀ = K + τ²I.
-    pub(super) factor: DMatrix<f64>,
+    pub(super) factor: Arc<Factor>,
     /// L⁻¹r, with r = y − m.
-    pub(super) whitened: DVector<f64>,
+    pub(super) whitened: Vec<f64>,
     /// Pr, with P = (K + τ²I)⁻¹.
-    pub(super) weights: DVector<f64>,
+    pub(super) weights: Vec<f64>,
 }
 
 impl Gp {
     pub fn new(hyperparameters: Hyperparameters, x: &[Vec<f64>], y: &[f64]) -> Self {
-        let scaled_points = hyperparameters.scale_all(x);
-        let factor = factorize(hyperparameters.covariance_matrix(&scaled_points));
-        let residuals = DVector::from_column_slice(y).add_scalar(-hyperparameters.mean);
-        let whitened = factor.solve_lower_triangular_unchecked(&residuals);
-        let weights = factor.tr_solve_lower_triangular_unchecked(&whitened);
-        Self { hyperparameters, scaled_points, factor, whitened, weights }
+        let factor = Arc::new(Factor::new(hyperparameters.signal_variance + hyperparameters.noise_variance));
+        let mut gp =
+            Self { hyperparameters, scaled_points: vec![], blocks: vec![], factor, whitened: vec![], weights: vec![] };
+        gp.update(x, y);
+        gp
+    }
+
+    /// Becomes the GP of these observations, in O(n²) for each new one. `x` begins with the points that it has.
+    pub fn update(&mut self, x: &[Vec<f64>], y: &[f64]) {
+        self.add_points(&x[self.count()..]);
+        let Self { hyperparameters, scaled_points, factor, .. } = self;
+        let d = hyperparameters.dimension();
+        Arc::make_mut(factor).extend(x.len(), &|columns| {
+            let points = &scaled_points[..columns.end * d];
+            hyperparameters.covariances(points, &block_of(&points[columns.start * d..], d))
+        });
+        self.whitened = self.factor.solve(y.iter().map(|y| y - self.hyperparameters.mean).collect());
+        self.weights = self.factor.solve_transposed(self.whitened.clone());
+    }
+
+    fn add_points(&mut self, x: &[Vec<f64>]) {
+        let d = self.hyperparameters.dimension();
+        self.scaled_points.extend(self.hyperparameters.scale_all(x));
+        self.blocks.clear();
+        for points in self.scaled_points.chunks(LANES * d) {
+            self.blocks.extend(block_of(points, d));
+        }
     }
 
     /// The number of observations.
@@ -68,81 +103,93 @@ impl Gp {
     }
 
     /// L⁻¹1.
-    fn whitened_ones(&self) -> DVector<f64> {
-        self.factor.solve_lower_triangular_unchecked(&DVector::repeat(self.count(), 1.0))
+    fn whitened_ones(&self) -> Vec<f64> {
+        self.factor.solve(vec![1.0; self.count()])
     }
 
     pub(crate) fn mean_statistics(&self) -> MeanStatistics {
-        MeanStatistics { weighted_residual: self.weights.sum(), precision: self.whitened_ones().norm_squared() }
+        let ones = self.whitened_ones();
+        MeanStatistics { weighted_residual: self.weights.iter().sum(), precision: dot(&ones, &ones) }
     }
 
     /// Changes the constant mean, without factorizing again.
     pub(crate) fn set_mean(&mut self, mean: f64) {
-        self.whitened -= self.whitened_ones() * (mean - self.hyperparameters.mean);
-        self.weights = self.factor.tr_solve_lower_triangular_unchecked(&self.whitened);
+        let ones = self.whitened_ones();
+        add_scaled(&mut self.whitened, self.hyperparameters.mean - mean, &ones);
+        self.weights = self.factor.solve_transposed(self.whitened.clone());
         self.hyperparameters.mean = mean;
     }
 
-    /// k(x), the prior covariances with the observed points.
-    fn cross_covariances(&self, x: &[f64]) -> DVector<f64> {
-        let scaled = self.hyperparameters.scale(x);
-        let covariances = self.points().map(|point| self.hyperparameters.covariance(&scaled, point));
-        DVector::from_iterator(self.count(), covariances)
+    /// Between a scaled point and each block of observed points.
+    fn correlations(&self, scaled: &[f64]) -> Vec<Correlation> {
+        self.hyperparameters.kernel.correlations(scaled, &self.blocks)
     }
 
-    /// v = L⁻¹k(x).
-    fn projection(&self, x: &[f64]) -> DVector<f64> {
-        let mut v = self.cross_covariances(x);
-        self.factor.solve_lower_triangular_unchecked_mut(&mut v);
-        v
+    /// k(x), the prior covariances with the observed points, from their `correlations` with x.
+    fn cross_covariances(&self, correlations: &[Correlation]) -> Vec<f64> {
+        let mut k = Vec::with_capacity(LANES * correlations.len());
+        for correlation in correlations {
+            k.extend((correlation.value * self.hyperparameters.signal_variance).to_array());
+        }
+        k.truncate(self.count());
+        k
     }
 
-    fn predict_from_projection(&self, v: &DVector<f64>) -> Prediction {
+    /// From what the observations add to the prior's mean, and what they take from its variance.
+    pub(super) fn prediction(&self, offset: f64, explained_variance: f64) -> Prediction {
         let signal_variance = self.hyperparameters.signal_variance;
-        let variance = (signal_variance - v.dot(v)).max(MIN_VARIANCE * signal_variance);
-        Prediction { mean: self.hyperparameters.mean + v.dot(&self.whitened), sd: variance.sqrt() }
+        let variance = (signal_variance - explained_variance).max(MIN_VARIANCE * signal_variance);
+        Prediction { mean: self.hyperparameters.mean + offset, sd: variance.sqrt() }
     }
 
     pub fn predict(&self, x: &[f64]) -> Prediction {
-        self.predict_from_projection(&self.projection(x))
+        self.predict_partially(x).prediction
     }
 
     /// The posterior mean alone, which needs no triangular solve.
     pub fn mean(&self, x: &[f64]) -> f64 {
-        self.hyperparameters.mean + self.cross_covariances(x).dot(&self.weights)
+        let k = self.cross_covariances(&self.correlations(&self.hyperparameters.scale(x)));
+        self.hyperparameters.mean + dot(&k, &self.weights)
     }
 
     /// The posterior covariance of the function at two points.
     pub fn covariance(&self, a: &[f64], b: &[f64]) -> f64 {
         let hyperparameters = &self.hyperparameters;
-        let prior = hyperparameters.covariance(&hyperparameters.scale(a), &hyperparameters.scale(b));
-        prior - self.projection(a).dot(&self.projection(b))
+        let prior = hyperparameters.covariances(&hyperparameters.scale(a), &hyperparameters.scale_block(&[b.to_vec()]));
+        prior[0][0] - dot(&self.predict_partially(a).v, &self.predict_partially(b).v)
+    }
+
+    pub fn predict_with_gradients(&self, x: &[f64]) -> PredictionWithGradients {
+        self.add_gradients(self.predict_partially(x))
+    }
+
+    pub(super) fn predict_partially(&self, x: &[f64]) -> PartialPrediction {
+        let scaled = self.hyperparameters.scale(x);
+        let correlations = self.correlations(&scaled);
+        let v = self.factor.solve(self.cross_covariances(&correlations));
+        let prediction = self.prediction(dot(&v, &self.whitened), dot(&v, &v));
+        PartialPrediction { prediction, scaled, correlations, v }
     }
 
     /// ∇μ = (∇k)ᵀPr and ∇σ = −(∇k)ᵀPk/σ.
-    pub fn predict_with_gradients(&self, x: &[f64]) -> PredictionWithGradients {
-        let Hyperparameters { kernel, signal_variance, length_scales, .. } = &self.hyperparameters;
-        let scaled = self.hyperparameters.scale(x);
-        let correlations: Vec<Correlation> = self.points().map(|point| kernel.correlation(&scaled, point)).collect();
+    pub(super) fn add_gradients(&self, partial: PartialPrediction) -> PredictionWithGradients {
+        let Hyperparameters { signal_variance, length_scales, .. } = &self.hyperparameters;
+        let PartialPrediction { prediction, scaled, correlations, v } = partial;
+        let pk = self.factor.solve_transposed(v);
 
-        let covariances = correlations.iter().map(|correlation| signal_variance * correlation.value);
-        let mut v = DVector::from_iterator(self.count(), covariances);
-        self.factor.solve_lower_triangular_unchecked_mut(&mut v);
-        let prediction = self.predict_from_projection(&v);
-        let mut pk = v;
-        self.factor.tr_solve_lower_triangular_unchecked_mut(&mut pk);
-
-        let mut mean_gradient = vec![0.0; x.len()];
-        let mut sd_gradient = vec![0.0; x.len()];
+        let mut mean_gradient = vec![0.0; scaled.len()];
+        let mut sd_gradient = vec![0.0; scaled.len()];
         for (i, point) in self.points().enumerate() {
-            let mean_factor = self.weights[i] * correlations[i].gradient_factor;
-            let sd_factor = pk[i] * correlations[i].gradient_factor;
-            for j in 0..x.len() {
-                mean_gradient[j] += mean_factor * (point[j] - scaled[j]);
-                sd_gradient[j] += sd_factor * (scaled[j] - point[j]);
+            let gradient_factor = correlations[i / LANES].gradient_factor[i % LANES];
+            let mean_factor = self.weights[i] * gradient_factor;
+            let sd_factor = pk[i] * gradient_factor;
+            let gaps = point.iter().zip(&scaled).map(|(point, scaled)| point - scaled);
+            for ((mean_entry, sd_entry), gap) in mean_gradient.iter_mut().zip(&mut sd_gradient).zip(gaps) {
+                *mean_entry += mean_factor * gap;
+                *sd_entry -= sd_factor * gap;
             }
         }
-        for j in 0..x.len() {
+        for j in 0..scaled.len() {
             mean_gradient[j] *= signal_variance / length_scales[j];
             sd_gradient[j] *= signal_variance / length_scales[j] / prediction.sd;
         }
@@ -150,11 +197,13 @@ impl Gp {
     }
 
     pub fn mean_hessian(&self, x: &[f64]) -> DMatrix<f64> {
-        let Hyperparameters { kernel, signal_variance, length_scales, .. } = &self.hyperparameters;
+        let Hyperparameters { signal_variance, length_scales, .. } = &self.hyperparameters;
         let scaled = self.hyperparameters.scale(x);
         let mut hessian = DMatrix::zeros(x.len(), x.len());
-        for (point, weight) in self.points().zip(&self.weights) {
-            let Correlation { gradient_factor, hessian_factor, .. } = kernel.correlation(&scaled, point);
+        let correlations = self.correlations(&scaled);
+        for (i, (point, weight)) in self.points().zip(&self.weights).enumerate() {
+            let gradient_factor = correlations[i / LANES].gradient_factor[i % LANES];
+            let hessian_factor = correlations[i / LANES].hessian_factor[i % LANES];
             let u = DVector::from_fn(x.len(), |j, _| (scaled[j] - point[j]) / length_scales[j]);
             hessian.ger(weight * signal_variance * hessian_factor, &u, &u, 1.0);
             for j in 0..x.len() {
@@ -166,45 +215,56 @@ impl Gp {
 
     /// Conditions on the posterior mean at `x` as if it were observed (Kriging Believer). Only the variances change.
     pub fn add_fantasy(&mut self, x: &[f64]) {
-        let n = self.count();
-        let v = self.projection(x);
-        let variance = self.predict_from_projection(&v).sd.powi(2);
+        let PartialPrediction { prediction, v: mut row, .. } = self.predict_partially(x);
+        row.push((prediction.sd.powi(2) + FANTASY_NOISE).sqrt());
 
-        self.factor.resize_mut(n + 1, n + 1, 0.0);
-        self.factor.view_mut((n, 0), (1, n)).tr_copy_from(&v);
-        self.factor[(n, n)] = (variance + FANTASY_NOISE).sqrt();
-        self.whitened.resize_vertically_mut(n + 1, 0.0);
-        self.weights.resize_vertically_mut(n + 1, 0.0);
-        self.scaled_points.extend(self.hyperparameters.scale(x));
+        Arc::make_mut(&mut self.factor).push_row(&row);
+        self.whitened.push(0.0);
+        self.weights.push(0.0);
+        self.add_points(&[x.to_vec()]);
     }
 
     /// The log marginal likelihood.
     pub fn log_likelihood(&self) -> f64 {
-        (0..self.count()).map(|i| normal::log_density(self.whitened[i]) - libm::log(self.factor[(i, i)])).sum()
+        (0..self.count()).map(|i| normal::log_density(self.whitened[i]) - libm::log(self.factor.pivot(i))).sum()
     }
 
     /// Its gradient with respect to ln σ², each ln ℓ, and ln τ²: tr((Prrᵀ P − P) ∂K)/2.
     pub fn log_likelihood_gradient(&self) -> Vec<f64> {
         let Hyperparameters { kernel, signal_variance, noise_variance, .. } = self.hyperparameters;
-        let p = precision_matrix(&self.factor);
+        let p = self.factor.precision_matrix();
+        let n = self.count();
         let d = self.hyperparameters.dimension();
-        let points: Vec<&[f64]> = self.points().collect();
 
         let mut gradient = vec![0.0; d + 2];
-        for (j, a) in points.iter().enumerate() {
-            let diagonal = (self.weights[j].powi(2) - p[(j, j)]) / 2.0;
+        for (j, (point, p)) in self.points().zip(p.as_slice().chunks(n.max(1))).enumerate() {
+            let diagonal = (self.weights[j].powi(2) - p[j]) / 2.0;
             gradient[0] += diagonal * signal_variance;
             gradient[d + 1] += diagonal * noise_variance;
 
-            for (i, b) in points.iter().enumerate().skip(j + 1) {
-                let pair = (self.weights[i] * self.weights[j] - p[(i, j)]) * signal_variance;
-                let correlation = kernel.correlation(a, b);
-                gradient[0] += pair * correlation.value;
-                for ((entry, a), b) in gradient[1..].iter_mut().zip(*a).zip(*b) {
-                    *entry += pair * correlation.gradient_factor * (a - b) * (a - b);
+            // Each pair counts once, so the lanes up to j stay 0.
+            let first_block = j / LANES;
+            let mut pairs = vec![0.0; n];
+            for i in j + 1..n {
+                pairs[i] = (self.weights[i] * self.weights[j] - p[i]) * signal_variance;
+            }
+            let pairs = pairs.chunks(LANES).skip(first_block).map(Lanes::load);
+            let blocks = &self.blocks[first_block * d..];
+            for ((pair, block), correlation) in pairs.zip(blocks.chunks(d)).zip(kernel.correlations(point, blocks)) {
+                add_lanes(&mut gradient[0], pair * correlation.value);
+                for ((entry, &others), &coordinate) in gradient[1..].iter_mut().zip(block).zip(point) {
+                    let gap = others - coordinate;
+                    add_lanes(entry, pair * correlation.gradient_factor * gap * gap);
                 }
             }
         }
         gradient
+    }
+}
+
+#[inline(always)]
+fn add_lanes(total: &mut f64, terms: Lanes) {
+    for term in terms.to_array() {
+        *total += term;
     }
 }

@@ -1,23 +1,27 @@
-//! Maximizes a score by random search: many candidates, perhaps scored in `f32`, and then a few refined in `f64`.
+//! Maximizes a score by random search: many candidates are scored roughly, and a few are refined in `f64`.
 
 use super::Space;
+use talweg_core::error::Result;
+use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{distance, ranking, sorted_by};
 
 /// The points that survive each round.
 const ELITES: usize = 4;
-/// Single precision may misjudge the order, so this many of the best candidates are scored again.
+/// Rough scores may misjudge the order, so the best candidates are scored again, this many at a time.
 const RESCORED: usize = 16;
 const PERTURBATIONS_PER_ELITE: usize = 24;
 /// Points closer than this are the same experiment.
 const SAME_POINT: f64 = 1e-6;
 
 pub fn is_among(x: &[f64], points: &[Vec<f64>]) -> bool {
-    points.iter().any(|point| distance(point, x) < SAME_POINT)
+    // Most points already differ in their first coordinate.
+    let is_near = |point: &[f64]| point.iter().zip(x).all(|(a, b)| (a - b).abs() < SAME_POINT);
+    points.iter().any(|point| is_near(point) && distance(point, x) < SAME_POINT)
 }
 
 #[derive(Clone)]
-pub(crate) struct ScoredPoint {
+pub struct ScoredPoint {
     pub x: Vec<f64>,
     pub score: f64,
 }
@@ -27,7 +31,10 @@ fn descending(score: f64) -> f64 {
     -score.max(f64::MIN)
 }
 
-pub(crate) struct Maximizer<'a> {
+/// The score of each point, in double precision.
+type ExactScores<'a> = dyn Fn(&[Vec<f64>]) -> Vec<f64> + 'a;
+
+pub struct Maximizer<'a> {
     pub space: &'a Space,
     /// The standard deviation of each round's perturbations.
     pub perturbation_sds: &'a [f64],
@@ -36,10 +43,11 @@ pub(crate) struct Maximizer<'a> {
 }
 
 impl Maximizer<'_> {
-    /// `count` uniform points, and then the `extra` ones.
+    /// `count` uniform points, and then those of the `extra` ones that are not excluded.
     pub fn candidates(&self, count: usize, extra: &[Vec<f64>], stream: &mut Stream) -> Vec<Vec<f64>> {
-        let uniform = (0..count).map(|_| stream.point(self.space.dimension()));
-        uniform.chain(extra.iter().cloned()).map(|x| self.space.snap(&x)).collect()
+        let uniform = (0..count).map(|_| self.space.snap(&stream.point(self.space.dimension())));
+        let extra = extra.iter().map(|x| self.space.snap(x)).filter(|x| !is_among(x, self.excluded));
+        uniform.chain(extra).collect()
     }
 
     /// The best few distinct points, best first. Excluded ones come last.
@@ -62,32 +70,56 @@ impl Maximizer<'_> {
         allowed.into_iter().chain(excluded).take(ELITES).collect()
     }
 
-    /// Searches around the `candidates` with the best `rough_scores`, and returns the [`elites`](Self::elites).
-    pub fn refine(
+    /// The [`elites`](Self::elites) of the earlier `elites` and the new `points`.
+    fn admit(&self, mut elites: Vec<ScoredPoint>, points: Vec<Vec<f64>>, exact: &ExactScores) -> Vec<ScoredPoint> {
+        let scores = exact(&points);
+        elites.extend(points.into_iter().zip(scores).map(|(x, score)| ScoredPoint { x, score }));
+        self.elites(&elites)
+    }
+
+    /// Scores the candidates exactly in the order of their rough scores, until the next one's is below every elite's.
+    /// Where the rough scores are upper bounds, the elites are those that scoring all candidates would give.
+    async fn elites_among(
         &self,
+        executor: &dyn Executor,
         candidates: &[Vec<f64>],
         rough_scores: &[f64],
-        exact_score: &dyn Fn(&[f64]) -> f64,
-        stream: &mut Stream,
-    ) -> Vec<ScoredPoint> {
-        let scored = |x: Vec<f64>| ScoredPoint { score: exact_score(&x), x };
-
+        exact: &ExactScores<'_>,
+    ) -> Result<Vec<ScoredPoint>> {
         let keys: Vec<f64> = rough_scores.iter().copied().map(descending).collect();
         let order = ranking(&keys);
-        let allowed = order.iter().filter(|&&index| !is_among(&candidates[index], self.excluded));
-        // The very best is added in case all are excluded.
-        let rescored = allowed.take(RESCORED).chain(&order[..1]);
-        let mut points: Vec<ScoredPoint> = rescored.map(|&index| scored(candidates[index].clone())).collect();
+        let mut allowed = order.iter().filter(|&&index| !is_among(&candidates[index], self.excluded)).peekable();
 
-        for sd in self.perturbation_sds {
-            let elites = self.elites(&points);
-            points = elites.clone();
-            for elite in &elites {
-                for _ in 0..PERTURBATIONS_PER_ELITE {
-                    points.push(scored(self.space.perturb(&elite.x, *sd, stream)));
-                }
+        let mut elites: Vec<ScoredPoint> = Vec::new();
+        while let Some(&&next) = allowed.peek() {
+            if elites.get(ELITES - 1).is_some_and(|last| descending(last.score) <= keys[next]) {
+                return Ok(elites);
             }
+            executor.checkpoint().await?;
+            let points = allowed.by_ref().take(RESCORED).map(|&index| candidates[index].clone());
+            elites = self.admit(elites, points.collect(), exact);
         }
-        self.elites(&points)
+        // The very best is added in case all are excluded.
+        Ok(self.admit(elites, vec![candidates[order[0]].clone()], exact))
+    }
+
+    /// Searches around the best of the `candidates`, and returns the [`elites`](Self::elites).
+    pub async fn refine(
+        &self,
+        executor: &dyn Executor,
+        candidates: &[Vec<f64>],
+        rough_scores: &[f64],
+        exact: &ExactScores<'_>,
+        stream: &mut Stream,
+    ) -> Result<Vec<ScoredPoint>> {
+        let mut elites = self.elites_among(executor, candidates, rough_scores, exact).await?;
+        for &sd in self.perturbation_sds {
+            let mut points = Vec::new();
+            for elite in &elites {
+                points.extend((0..PERTURBATIONS_PER_ELITE).map(|_| self.space.perturb(&elite.x, sd, stream)));
+            }
+            elites = self.admit(elites, points, exact);
+        }
+        Ok(elites)
     }
 }

@@ -1,7 +1,7 @@
 //! The optimizer of one reward: it is told observations, fits a model, and proposes the next point.
 
 use super::maximizer::ScoredPoint;
-use super::{Acquisition, Gp, Kernel, Maximizer, Prior, SamplePath, Scorer, Space, Standardizer};
+use super::{Acquisition, Gp, Kernel, Maximizer, Prior, Refitter, SamplePath, Scorer, Space, Standardizer};
 use crate::infinity_gp::method::Mixture;
 use serde::Serialize;
 use talweg_core::error::Result;
@@ -9,6 +9,7 @@ use talweg_core::executor::Executor;
 use talweg_core::optim::bounded::Descent;
 use talweg_core::random::Stream;
 use talweg_core::scalar::arg_max;
+use talweg_core::vectors::add_scaled;
 
 /// L, where the ∞-GP's stick-breaking prior is truncated.
 const SURFACES: usize = 4;
@@ -16,7 +17,6 @@ const BURN_IN_SWEEPS: usize = 60;
 const SWEEPS_PER_UPDATE: usize = 5;
 /// A recommendation averages over at most this many sweeps.
 const AVERAGED_SWEEPS: usize = 10;
-const FIT_STEPS: usize = 25;
 const UCB_DEVIATIONS: f64 = 2.0;
 
 const CANDIDATES_IF_FITTED: usize = 1024;
@@ -132,7 +132,7 @@ impl FittedModel {
 /// What one update of the model hands to the next.
 #[derive(Clone, Debug)]
 enum InferenceState {
-    Fitted { theta: Vec<f64> },
+    Fitted(Refitter),
     Sampled(Mixture),
 }
 
@@ -150,31 +150,28 @@ pub(crate) struct BayesOptimizer {
 fn polish(gp: &Gp, acquisition: Acquisition, elites: &[ScoredPoint], maximizer: &Maximizer) -> Vec<ScoredPoint> {
     let bounds = vec![[0.0, 1.0]; maximizer.space.dimension()];
     let descent = Descent { bounds: &bounds, steps: 30, tolerance: 1e-5 };
-    let mut loss = |x: &[f64]| {
-        let posterior = gp.predict_with_gradients(x);
-        let gradient = acquisition.gradient(&posterior).iter().map(|entry| -entry).collect();
-        (-acquisition.score(posterior.prediction), gradient)
+    let mut loss = |x: &[f64], is_accepted: &dyn Fn(f64) -> bool| {
+        let partial = gp.predict_partially(x);
+        let loss = -acquisition.score(partial.prediction);
+        if !is_accepted(loss) {
+            return (loss, vec![]);
+        }
+        (loss, acquisition.gradient(&gp.add_gradients(partial)).iter().map(|entry| -entry).collect())
     };
 
     let mut points = elites.to_vec();
     for elite in elites {
-        let (optimum, _) = descent.minimize(&elite.x, &mut loss);
+        let (optimum, _) = descent.minimize_lazily(&elite.x, &mut loss);
         let x = maximizer.space.snap(&optimum);
         points.push(ScoredPoint { score: acquisition.score(gp.predict(&x)), x });
     }
     maximizer.elites(&points)
 }
 
-fn add_means(totals: &mut [f64], gp: &Gp, points: &[Vec<f64>]) {
-    for (total, x) in totals.iter_mut().zip(points) {
-        *total += gp.mean(x);
-    }
-}
-
 impl BayesOptimizer {
     pub fn new(config: BayesConfig, space: Space, seed: u64) -> Self {
         let state = if config.is_fitted() {
-            InferenceState::Fitted { theta: config.prior().mean(space.dimension()) }
+            InferenceState::Fitted(Refitter::new(&config.prior(), space.dimension()))
         } else {
             let surfaces = if config.strategy.is_mixture() { SURFACES } else { 1 };
             InferenceState::Sampled(Mixture::new(config.prior(), space.dimension(), surfaces))
@@ -190,6 +187,11 @@ impl BayesOptimizer {
 
     /// Makes later models allow for noise in the rewards.
     pub fn expect_noise(&mut self) {
+        if self.config.is_noiseless
+            && let InferenceState::Fitted(refitter) = &mut self.state
+        {
+            refitter.forget();
+        }
         self.config.is_noiseless = false;
     }
 
@@ -200,6 +202,11 @@ impl BayesOptimizer {
         let y = standardizer.standardize_all(&self.rewards);
 
         let mut summed_means = vec![0.0; y.len()];
+        let mut add_means = |gp: &Gp| {
+            if !self.config.is_noiseless {
+                add_scaled(&mut summed_means, 1.0, &gp.means(&self.x));
+            }
+        };
         let mut model = FittedModel {
             standardizer,
             surfaces: vec![],
@@ -209,9 +216,9 @@ impl BayesOptimizer {
             recommended: 0,
         };
         match &mut self.state {
-            InferenceState::Fitted { theta } => {
-                model.surfaces = vec![self.config.prior().fit_from(theta, &self.x, &y, FIT_STEPS)];
-                add_means(&mut summed_means, model.main_surface(), &self.x);
+            InferenceState::Fitted(refitter) => {
+                model.surfaces = vec![refitter.model(&self.config.prior(), &self.x, &y)];
+                add_means(model.main_surface());
             }
             InferenceState::Sampled(mixture) => {
                 let mut sweeps = if mixture.labels.is_empty() { BURN_IN_SWEEPS } else { SWEEPS_PER_UPDATE };
@@ -222,7 +229,7 @@ impl BayesOptimizer {
                     executor.checkpoint().await?;
                     model.surfaces = mixture.sweep(&self.x, &y, &mut self.stream);
                     if remaining < AVERAGED_SWEEPS {
-                        add_means(&mut summed_means, model.main_surface(), &self.x);
+                        add_means(model.main_surface());
                     }
                 }
                 model.labels = mixture.labels.clone();
@@ -239,15 +246,18 @@ impl BayesOptimizer {
         let main = model.main_surface();
         match self.config.strategy {
             Strategy::LogEi => {
-                let best = self.x.iter().chain(pending).map(|x| main.mean(x)).fold(f64::MIN, f64::max);
+                let best = main.means(&self.x).into_iter().chain(main.means(pending)).fold(f64::MIN, f64::max);
                 Scorer::Analytic(model.with_fantasies(pending), Acquisition::LogEi(best))
             }
             Strategy::Ucb => Scorer::Analytic(model.with_fantasies(pending), Acquisition::Ucb(UCB_DEVIATIONS)),
-            Strategy::Thompson => Scorer::Paths(vec![(1.0, SamplePath::draw(main, stream))]),
-            Strategy::InfinityGp => Scorer::Paths(vec![(1.0, model.draw_from_mixture(stream))]),
+            Strategy::Thompson => Scorer::Path(Box::new(SamplePath::draw(main, stream))),
+            Strategy::InfinityGp => Scorer::Path(Box::new(model.draw_from_mixture(stream))),
             Strategy::WeightedInfinityGp => {
-                let paths = model.surfaces.iter().map(|surface| SamplePath::draw(surface, stream));
-                Scorer::Paths(model.weights.iter().copied().zip(paths).collect())
+                let mut sum = SamplePath::zero(&main.hyperparameters);
+                for (surface, &weight) in model.surfaces.iter().zip(&model.weights) {
+                    sum.add(weight, &SamplePath::draw(surface, stream));
+                }
+                Scorer::Path(Box::new(sum))
             }
             Strategy::Random => Scorer::Constant,
         }
@@ -279,8 +289,9 @@ impl BayesOptimizer {
             }
         }
 
-        let rough_scores = scorer.scores(executor, &candidates).await?;
-        let mut elites = maximizer.refine(&candidates, &rough_scores, &|x| scorer.score(x), &mut self.stream);
+        let rough_scores = scorer.rough_scores(executor, &candidates).await?;
+        let exact = |points: &[Vec<f64>]| scorer.exact_scores(points);
+        let mut elites = maximizer.refine(executor, &candidates, &rough_scores, &exact, &mut self.stream).await?;
         if is_fitted && let Scorer::Analytic(gp, acquisition) = &scorer {
             elites = polish(gp, *acquisition, &elites, &maximizer);
         }

@@ -1,48 +1,94 @@
 //! A GP's predictions and acquisition scores at many points, on the GPU or the CPU.
 
-use super::cholesky::invert_factor;
-use super::{Acquisition, CANDIDATES_PER_CHECKPOINT, Gp, Prediction};
+use super::gp::MIN_VARIANCE;
+use super::lanes::{LANES, Lanes, dots, vectorized};
+use super::{Acquisition, Adapter, CANDIDATES_PER_CHECKPOINT, Gp, Prediction, in_chunks};
 use talweg_core::error::Result;
-use talweg_core::executor::{Executor, Job};
+use talweg_core::executor::Executor;
 
-const SHADER: &str = concat!(
-    include_str!("../../../../shaders/bayes/covariance.wgsl"),
-    include_str!("../../../../shaders/bayes/normal.wgsl"),
-    include_str!("../../../../shaders/bayes/posterior.wgsl"),
-);
+/// A bound on the variance conditions on this share of the observations, at a sixteenth of the cost.
+const BOUND_DIVISOR: usize = 4;
+/// Up to this many observations, the covariances cost more than the solve that a bound would save.
+const MIN_BOUND_ROWS: usize = 64;
 
 impl Gp {
-    /// The mean, standard deviation and score of each candidate, for `posterior.wgsl`.
-    pub fn job(&self, acquisition: Acquisition, candidates: &[Vec<f64>]) -> Job {
-        let hyperparameters = &self.hyperparameters;
-        let n = self.count();
-        let d = hyperparameters.dimension();
-        let (acquisition_code, acquisition_parameter) = match acquisition {
-            Acquisition::LogEi(best) => (0, best),
-            Acquisition::Ucb(deviations) => (1, deviations),
-        };
-        let inverse = invert_factor(&self.factor);
-        let mut lower_triangle = Vec::new();
-        for i in 0..n {
-            lower_triangle.extend((0..=i).map(|j| inverse[(i, j)]));
-        }
+    /// k(x) for up to eight points, one in each lane.
+    fn block_covariances(&self, points: &[Vec<f64>]) -> Vec<Lanes> {
+        self.hyperparameters.covariances(&self.scaled_points, &self.hyperparameters.scale_block(points))
+    }
 
-        let mut header = vec![n, d, hyperparameters.kernel as usize, acquisition_code];
-        let mut inputs = vec![hyperparameters.signal_variance, hyperparameters.mean, acquisition_parameter];
-        inputs.extend(&self.scaled_points);
-        for section in [self.whitened.as_slice(), &lower_triangle, &hyperparameters.scale_all(candidates)] {
-            header.push(inputs.len());
-            inputs.extend(section);
+    /// [`mean`](Self::mean) at each of `points`, with the same bits.
+    pub fn means(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let mut means = Vec::with_capacity(points.len());
+        for block in points.chunks(LANES) {
+            let offsets = weighted_sums(&self.block_covariances(block), &self.weights);
+            means.extend((0..block.len()).map(|lane| self.hyperparameters.mean + offsets[lane]));
         }
-        Job {
-            kernels: vec![(SHADER.into(), candidates.len())],
-            rounds: 1,
-            header,
-            inputs,
-            state: vec![0.0; 3 * candidates.len()],
-            scratch: 0,
-            loop_passes: (n / 32 + 1) * (n + d + 4) + 100,
+        means
+    }
+
+    /// [`predict`](Self::predict) at each of `points`, with the same bits.
+    pub fn predictions(&self, points: &[Vec<f64>]) -> Vec<Prediction> {
+        let mut predictions = Vec::with_capacity(points.len());
+        for block in points.chunks(LANES) {
+            let mut v = self.block_covariances(block);
+            self.factor.solve_block(0, &mut v);
+            let offsets = weighted_sums(&v, &self.whitened);
+            let explained = squared_norms(&v);
+            predictions.extend((0..block.len()).map(|lane| self.prediction(offsets[lane], explained[lane])));
         }
+        predictions
+    }
+
+    fn bound_rows(&self) -> usize {
+        (self.count() / BOUND_DIVISOR).max(MIN_BOUND_ROWS).min(self.count())
+    }
+
+    /// Upper bounds on the [`predictions`](Self::predictions), and so on the scores, which rise with both of their
+    /// numbers. The mean needs no solve, and leaving out observations can only raise the variance.
+    pub fn prediction_bounds(&self, points: &[Vec<f64>]) -> Vec<Prediction> {
+        let rows = self.bound_rows();
+        if rows == self.count() {
+            return self.predictions(points);
+        }
+        // Both are raised by more than their rounding.
+        let signal_variance = self.hyperparameters.signal_variance;
+        let total_weight: f64 = self.weights.iter().map(|weight| weight.abs()).sum();
+        let mean_slack = self.count() as f64 * f64::EPSILON * signal_variance * total_weight;
+        let variance_slack = 10.0 * MIN_VARIANCE * signal_variance;
+
+        let mut bounds = Vec::with_capacity(points.len());
+        for block in points.chunks(LANES) {
+            let mut k = self.block_covariances(block);
+            let offsets = weighted_sums(&k, &self.weights) + mean_slack;
+            self.factor.solve_block(0, &mut k[..rows]);
+            let explained = squared_norms(&k[..rows]) - variance_slack;
+            bounds.extend((0..block.len()).map(|lane| self.prediction(offsets[lane], explained[lane])));
+        }
+        bounds
+    }
+
+    /// The multiplications for so many candidates, with a solve of so many `rows` for each.
+    fn work(&self, candidates: usize, rows: usize) -> f64 {
+        let per_candidate = rows * rows / 2 + self.count() * (self.hyperparameters.dimension() + 20);
+        candidates as f64 * per_candidate as f64
+    }
+
+    /// The prediction and the score of each candidate, if the executor takes the GPU for so much `work`.
+    async fn score_on_gpu(
+        &self,
+        executor: &dyn Executor,
+        task: &'static str,
+        work: f64,
+        acquisition: Acquisition,
+        candidates: &[Vec<f64>],
+    ) -> Result<Option<Vec<(Prediction, f64)>>> {
+        let adapter = Adapter::of(executor).await;
+        let checkpoints = candidates.len() / CANDIDATES_PER_CHECKPOINT;
+        let job = || self.job(acquisition, candidates, adapter);
+        let state = executor.offload_with_progress(task, work, checkpoints, &job).await?;
+        let scored = |&[mean, sd, score]: &[f64; 3]| (Prediction { mean, sd }, score);
+        Ok(state.map(|state| state.as_chunks().0.iter().map(scored).collect()))
     }
 
     /// The prediction and the score of each candidate. `task` names the work in the report.
@@ -53,23 +99,27 @@ impl Gp {
         acquisition: Acquisition,
         candidates: &[Vec<f64>],
     ) -> Result<Vec<(Prediction, f64)>> {
-        let n = self.count();
-        let work_per_candidate = n * (n / 2 + self.hyperparameters.dimension() + 20);
-        let work = candidates.len() as f64 * work_per_candidate as f64;
-        if let Some(state) = executor.offload(task, work, &|| self.job(acquisition, candidates)).await? {
-            let (triples, _) = state.as_chunks();
-            return Ok(triples.iter().map(|&[mean, sd, score]| (Prediction { mean, sd }, score)).collect());
+        let work = self.work(candidates.len(), self.count());
+        if let Some(scored) = self.score_on_gpu(executor, task, work, acquisition, candidates).await? {
+            return Ok(scored);
         }
+        let predictions = in_chunks(executor, candidates, &|chunk| self.predictions(chunk)).await?;
+        Ok(predictions.into_iter().map(|prediction| (prediction, acquisition.score(prediction))).collect())
+    }
 
-        let mut results = Vec::new();
-        for chunk in candidates.chunks(CANDIDATES_PER_CHECKPOINT) {
-            executor.checkpoint().await?;
-            for x in chunk {
-                let prediction = self.predict(x);
-                results.push((prediction, acquisition.score(prediction)));
-            }
+    /// Each candidate's score in single precision from the GPU, or an upper bound on it from the CPU.
+    pub(super) async fn rough_scores(
+        &self,
+        executor: &dyn Executor,
+        acquisition: Acquisition,
+        candidates: &[Vec<f64>],
+    ) -> Result<Vec<f64>> {
+        // The GPU has to beat the bounds, which take the CPU down to a twelfth of the work of the scores.
+        let work = self.work(candidates.len(), self.bound_rows());
+        if let Some(scored) = self.score_on_gpu(executor, "candidate scores", work, acquisition, candidates).await? {
+            return Ok(scored.into_iter().map(|(_, score)| score).collect());
         }
-        Ok(results)
+        in_chunks(executor, candidates, &|chunk| acquisition.scores(&self.prediction_bounds(chunk))).await
     }
 
     pub(crate) async fn predict_all(
@@ -81,4 +131,21 @@ impl Gp {
         let scored = self.predict_and_score(executor, task, Acquisition::Ucb(0.0), points).await?;
         Ok(scored.into_iter().map(|(prediction, _)| prediction).collect())
     }
+}
+
+// Inlined copies would only add to the download.
+#[inline(never)]
+pub(super) fn weighted_sums(vectors: &[Lanes], weights: &[f64]) -> Lanes {
+    vectorized(
+        #[inline(always)]
+        || dots(vectors, weights),
+    )
+}
+
+#[inline(never)]
+fn squared_norms(vectors: &[Lanes]) -> Lanes {
+    vectorized(
+        #[inline(always)]
+        || dots(vectors, vectors),
+    )
 }

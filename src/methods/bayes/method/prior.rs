@@ -8,6 +8,8 @@ const SMALL_SUBSET: usize = 160;
 /// It ends on at most this many, which settle a few length scales as well as more would.
 const LARGE_SUBSET: usize = 500;
 const STEPS_ON_LARGE_SUBSET: usize = 4;
+/// A warm start is already better than the small subset's optimum, so it takes all of its steps on the large one.
+const WARM_STEPS_ON_LARGE_SUBSET: usize = 8;
 
 /// Independent normal priors on θ = (ln σ², ln ℓ₁, …, ln τ²).
 #[derive(Clone, Copy, Debug)]
@@ -74,21 +76,31 @@ impl Prior {
         }
     }
 
-    /// The GP for θ, with the most probable constant mean.
-    fn model(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64]) -> Gp {
-        let mut gp = Gp::new(self.hyperparameters(theta, 0.0), x, y);
+    /// [Updates](Gp::update) `gp` to the observations, and gives it the most probable constant mean.
+    pub(super) fn condition(&self, gp: &mut Gp, x: &[Vec<f64>], y: &[f64]) {
+        gp.hyperparameters.mean = 0.0;
+        gp.update(x, y);
         if self.infers_mean {
             let statistics = gp.mean_statistics();
             gp.set_mean(statistics.weighted_residual / (1.0 + statistics.precision));
         }
+    }
+
+    /// The GP for θ.
+    fn model(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64]) -> Gp {
+        let mut gp = Gp::new(self.hyperparameters(theta, 0.0), &[], &[]);
+        self.condition(&mut gp, x, y);
         gp
     }
 
     /// Minus the log posterior, and its gradient. The mean is optimal for each θ, so it adds nothing to the gradient.
-    fn loss(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64]) -> (f64, Vec<f64>) {
+    fn loss(&self, theta: &[f64], x: &[Vec<f64>], y: &[f64], is_accepted: &dyn Fn(f64) -> bool) -> (f64, Vec<f64>) {
         let d = dimension_of(theta);
         let gp = self.model(theta, x, y);
         let loss = gp.hyperparameters.mean.powi(2) / 2.0 - gp.log_likelihood() - self.log_density(theta);
+        if !is_accepted(loss) {
+            return (loss, vec![]);
+        }
 
         let mut likelihood_gradient = gp.log_likelihood_gradient();
         // The jitter's part of the noise does not depend on θ.
@@ -109,20 +121,26 @@ impl Prior {
 
         let bounds = per_entry([-10.0, 12.0], [-6.0, 6.0], [-25.0, 3.0], dimension_of(theta));
         let descent = Descent { bounds: &bounds, steps, tolerance: 1e-3 };
-        descent.minimize(theta, &mut |theta| self.loss(theta, &x, &y)).0
+        descent.minimize_lazily(theta, &mut |theta, is_accepted| self.loss(theta, &x, &y, is_accepted)).0
     }
 
     /// The most probable GP that `steps` of L-BFGS reach from `theta`, which is updated for the next fit.
-    pub(super) fn fit_from(&self, theta: &mut Vec<f64>, x: &[Vec<f64>], y: &[f64], steps: usize) -> Gp {
-        *theta = self.minimize_on_subset(theta, x, y, SMALL_SUBSET, steps);
-        if x.len() > SMALL_SUBSET {
-            *theta = self.minimize_on_subset(theta, x, y, LARGE_SUBSET, STEPS_ON_LARGE_SUBSET);
+    /// The start `is_warm` if it was fitted to most of these observations.
+    pub(super) fn fit_from(&self, theta: &mut Vec<f64>, is_warm: bool, x: &[Vec<f64>], y: &[f64], steps: usize) -> Gp {
+        let is_small = x.len() <= SMALL_SUBSET;
+        if is_small || !is_warm {
+            *theta = self.minimize_on_subset(theta, x, y, SMALL_SUBSET, steps);
+        }
+        if !is_small {
+            let steps = if is_warm { WARM_STEPS_ON_LARGE_SUBSET } else { STEPS_ON_LARGE_SUBSET };
+            *theta = self.minimize_on_subset(theta, x, y, LARGE_SUBSET, steps);
         }
         self.model(theta, x, y)
     }
 
     /// The most probable GP that `steps` of L-BFGS reach from the prior mean.
     pub fn fit(&self, dimension: usize, x: &[Vec<f64>], y: &[f64], steps: usize) -> Gp {
-        self.fit_from(&mut self.mean(dimension), x, y, steps)
+        let is_warm = false;
+        self.fit_from(&mut self.mean(dimension), is_warm, x, y, steps)
     }
 }

@@ -1,28 +1,28 @@
 //! One function drawn from a GP's posterior: random features for the prior, corrected at the data (Matheron's rule).
 
-use super::{CANDIDATES_PER_CHECKPOINT, Gp, Hyperparameters, Kernel};
-use nalgebra::DVector;
+use super::elementary::cos;
+use super::lanes::{LANES, Lanes, block_of, vectorized};
+use super::posterior::weighted_sums;
+use super::{Adapter, CANDIDATES_PER_CHECKPOINT, Gp, Hyperparameters, Kernel, in_chunks};
 use std::f64::consts::TAU;
 use talweg_core::error::Result;
-use talweg_core::executor::{Executor, Job};
+use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
-use talweg_core::scalar::dot;
+use talweg_core::scalar::plus_scaled;
 
-const SHADER: &str = concat!(
-    include_str!("../../../../shaders/math.wgsl"),
-    include_str!("../../../../shaders/bayes/covariance.wgsl"),
-    include_str!("../../../../shaders/bayes/path.wgsl"),
-);
-const WORKGROUP_SIZE: usize = 64;
 /// F, the number of random Fourier features.
 const FEATURES: usize = 256;
 
+/// m + g(x) + Σᵢ wᵢ k(x, xᵢ), where g is a sample of the prior.
 #[derive(Clone, Debug)]
 pub struct SamplePath {
-    /// The GP whose weights are P(r − g(X) − e), where g is the prior sample and e a sample of the noise.
-    correction: Gp,
-    /// For each feature: the amplitude √(2σ²/F)·a, the phase b, and the frequencies ω for scaled points.
-    features: Vec<f64>,
+    pub(super) hyperparameters: Hyperparameters,
+    /// For each feature of g: the amplitude √(2σ²/F)·a, the phase b, and the frequencies ω for scaled points.
+    pub(super) features: Vec<f64>,
+    /// The xᵢ, divided by the length scales and concatenated.
+    pub(super) scaled_points: Vec<f64>,
+    /// w = P(r − g(X) − e), where e is a sample of the noise.
+    pub(super) weights: Vec<f64>,
 }
 
 fn draw_features(hyperparameters: &Hyperparameters, stream: &mut Stream) -> Vec<f64> {
@@ -43,67 +43,87 @@ fn draw_features(hyperparameters: &Hyperparameters, stream: &mut Stream) -> Vec<
     features
 }
 
-/// g(x) = √(2σ²/F) Σₖ aₖ cos(ωₖ·x + bₖ).
-fn prior_sample(features: &[f64], scaled: &[f64]) -> f64 {
-    let term = |feature: &[f64]| feature[0] * libm::cos(dot(&feature[2..], scaled) + feature[1]);
-    features.chunks(scaled.len() + 2).map(term).sum()
+/// g(x) = √(2σ²/F) Σₖ aₖ cos(ωₖ·x + bₖ), for a block of scaled points.
+#[inline(never)]
+fn prior_sample(features: &[f64], block: &[Lanes]) -> Lanes {
+    vectorized(
+        #[inline(always)]
+        || {
+            let mut sum = Lanes::from(0.0);
+            for feature in features.chunks_exact(block.len() + 2) {
+                let mut phase = Lanes::from(feature[1]);
+                for (&coordinates, &frequency) in block.iter().zip(&feature[2..]) {
+                    phase = phase + coordinates * frequency;
+                }
+                sum = sum + cos(phase) * feature[0];
+            }
+            sum
+        },
+    )
 }
 
 impl SamplePath {
     pub fn draw(gp: &Gp, stream: &mut Stream) -> Self {
-        let features = draw_features(&gp.hyperparameters, stream);
-
-        let noise_sd = gp.hyperparameters.noise_variance.sqrt();
-        let at_data = gp.points().map(|point| prior_sample(&features, point) + noise_sd * stream.normal());
-        let at_data = DVector::from_iterator(gp.count(), at_data);
-
-        let whitened = gp.factor.solve_lower_triangular_unchecked(&at_data);
-        let mut correction = gp.clone();
-        correction.weights -= gp.factor.tr_solve_lower_triangular_unchecked(&whitened);
-        Self { correction, features }
-    }
-
-    pub fn value(&self, x: &[f64]) -> f64 {
-        prior_sample(&self.features, &self.correction.hyperparameters.scale(x)) + self.correction.mean(x)
-    }
-
-    /// [`value`](Self::value) at each candidate, for `path.wgsl`.
-    pub fn job(&self, candidates: &[Vec<f64>]) -> Job {
-        let gp = &self.correction;
-        let hyperparameters = &gp.hyperparameters;
+        let hyperparameters = gp.hyperparameters.clone();
         let d = hyperparameters.dimension();
+        let features = draw_features(&hyperparameters, stream);
 
-        let mut header = vec![gp.count(), d, hyperparameters.kernel as usize, FEATURES, candidates.len()];
-        let mut inputs = vec![hyperparameters.signal_variance, hyperparameters.mean];
-        inputs.extend(&gp.scaled_points);
-        for section in [gp.weights.as_slice(), &self.features, &hyperparameters.scale_all(candidates)] {
-            header.push(inputs.len());
-            inputs.extend(section);
+        let noise_sd = hyperparameters.noise_variance.sqrt();
+        let mut at_data = Vec::new();
+        for points in gp.scaled_points.chunks(LANES * d) {
+            let samples = prior_sample(&features, &block_of(points, d));
+            at_data.extend((0..points.len() / d).map(|lane| samples[lane] + noise_sd * stream.normal()));
         }
-        Job {
-            kernels: vec![(SHADER.into(), candidates.len().div_ceil(WORKGROUP_SIZE))],
-            rounds: 1,
-            header,
-            inputs,
-            state: vec![0.0; candidates.len()],
-            scratch: 0,
-            loop_passes: (FEATURES + gp.count()) * (d + 2),
-        }
+
+        let weights = plus_scaled(&gp.weights, -1.0, &gp.factor.solve_transposed(gp.factor.solve(at_data)));
+        Self { hyperparameters, features, scaled_points: gp.scaled_points.clone(), weights }
     }
 
-    pub(super) async fn values(&self, executor: &dyn Executor, candidates: &[Vec<f64>]) -> Result<Vec<f64>> {
-        let gp = &self.correction;
-        let work_per_candidate = (FEATURES + gp.count()) * (gp.hyperparameters.dimension() + 20);
-        let work = candidates.len() as f64 * work_per_candidate as f64;
-        if let Some(values) = executor.offload("sample paths", work, &|| self.job(candidates)).await? {
-            return Ok(values);
-        }
+    /// The path that is 0 everywhere.
+    pub fn zero(hyperparameters: &Hyperparameters) -> Self {
+        let hyperparameters = Hyperparameters { mean: 0.0, ..hyperparameters.clone() };
+        Self { hyperparameters, features: vec![], scaled_points: vec![], weights: vec![] }
+    }
 
-        let mut values = Vec::new();
-        for chunk in candidates.chunks(CANDIDATES_PER_CHECKPOINT) {
-            executor.checkpoint().await?;
-            values.extend(chunk.iter().map(|x| self.value(x)));
+    /// Adds `factor` times a path with the same covariance function, so that one job evaluates the sum.
+    pub fn add(&mut self, factor: f64, other: &Self) {
+        self.hyperparameters.mean += factor * other.hyperparameters.mean;
+        for feature in other.features.chunks(self.hyperparameters.dimension() + 2) {
+            self.features.push(factor * feature[0]);
+            self.features.extend(&feature[1..]);
         }
-        Ok(values)
+        self.scaled_points.extend(&other.scaled_points);
+        self.weights.extend(other.weights.iter().map(|weight| factor * weight));
+    }
+
+    pub(super) fn feature_count(&self) -> usize {
+        self.features.len() / (self.hyperparameters.dimension() + 2)
+    }
+
+    pub fn values(&self, points: &[Vec<f64>]) -> Vec<f64> {
+        let hyperparameters = &self.hyperparameters;
+        let mut values = Vec::with_capacity(points.len());
+        for points in points.chunks(LANES) {
+            let block = hyperparameters.scale_block(points);
+            let correction = weighted_sums(&hyperparameters.covariances(&self.scaled_points, &block), &self.weights);
+            let sums = prior_sample(&self.features, &block) + (correction + hyperparameters.mean);
+            values.extend(&sums.to_array()[..points.len()]);
+        }
+        values
+    }
+
+    /// The [`values`](Self::values), in single precision if the executor takes the GPU.
+    pub(super) async fn evaluate(&self, executor: &dyn Executor, candidates: &[Vec<f64>]) -> Result<Vec<f64>> {
+        let work_per_candidate = (self.feature_count() + self.weights.len()) * (self.hyperparameters.dimension() + 20);
+        let work = candidates.len() as f64 * work_per_candidate as f64;
+        let adapter = Adapter::of(executor).await;
+        let checkpoints = candidates.len() / CANDIDATES_PER_CHECKPOINT;
+        match executor
+            .offload_with_progress("sample paths", work, checkpoints, &|| self.job(candidates, adapter))
+            .await?
+        {
+            Some(values) => Ok(values),
+            None => in_chunks(executor, candidates, &|chunk| self.values(chunk)).await,
+        }
     }
 }

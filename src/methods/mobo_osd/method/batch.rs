@@ -58,14 +58,12 @@ impl BatchBuilder<'_> {
         let mut best = shortlist[arg_max(shortlist.iter().map(|&index| self.region.improvement(&means[index])))];
         if self.region.improvement(&means[best]) <= 0.0 {
             // Nothing is predicted to improve the front, so it explores.
-            best = arg_max(eligible.iter().map(|candidate| self.summed_sds(&candidate.x)));
+            let points: Vec<Vec<f64>> = eligible.iter().map(|candidate| candidate.x.clone()).collect();
+            let summed_sds = |of_point: &Vec<Prediction>| of_point.iter().map(|prediction| prediction.sd).sum();
+            best = arg_max(self.models.predictions(&points).iter().map(summed_sds));
         }
         used_directions.push(eligible[best].direction);
         Ok(eligible[best].x.clone())
-    }
-
-    fn summed_sds(&self, x: &[f64]) -> f64 {
-        self.models.predict(x).iter().map(|prediction| prediction.sd).sum()
     }
 
     /// The point with the largest expected hypervolume improvement.
@@ -73,14 +71,17 @@ impl BatchBuilder<'_> {
         let candidates = self.random_candidates(stream);
         let predictions = self.models.predict_all(self.executor, &candidates).await?;
         let rough_scores = self.region.improvements(self.executor, &predictions).await?;
-        let exact_score = |x: &[f64]| self.region.improvement(&self.models.predict(x));
-        Ok(self.maximizer().refine(&candidates, &rough_scores, &exact_score, stream).swap_remove(0).x)
+        let exact = |points: &[Vec<f64>]| {
+            self.models.predictions(points).iter().map(|of_point| self.region.improvement(of_point)).collect()
+        };
+        Ok(self.maximizer().refine(self.executor, &candidates, &rough_scores, &exact, stream).await?.swap_remove(0).x)
     }
 
     pub async fn maximize(&self, scorer: &Scorer, stream: &mut Stream) -> Result<Vec<f64>> {
         let candidates = self.random_candidates(stream);
-        let rough_scores = scorer.scores(self.executor, &candidates).await?;
-        Ok(self.maximizer().refine(&candidates, &rough_scores, &|x| scorer.score(x), stream).swap_remove(0).x)
+        let rough_scores = scorer.rough_scores(self.executor, &candidates).await?;
+        let exact = |points: &[Vec<f64>]| scorer.exact_scores(points);
+        Ok(self.maximizer().refine(self.executor, &candidates, &rough_scores, &exact, stream).await?.swap_remove(0).x)
     }
 
     fn maximizer(&self) -> Maximizer<'_> {

@@ -7,10 +7,20 @@ use talweg_core::executor::{Executor, Job};
 use talweg_core::normal;
 use talweg_core::scalar::sorted_by;
 
-const SHADER: &str =
-    concat!(include_str!("../../../../shaders/bayes/normal.wgsl"), include_str!("../../../../shaders/bayes/gain.wgsl"));
-/// The levels of all objectives that `gain.wgsl` has room for.
-const MAX_SHADER_LEVELS: usize = 3072;
+const FRONT_SHADER: &str = include_str!("../../../../shaders/bayes/gain/front.wgsl");
+const PSI_SHADER: &str = concat!(
+    include_str!("../../../../shaders/bayes/normal.wgsl"),
+    include_str!("../../../../shaders/bayes/gain/psi.wgsl"),
+);
+const BOXES_SHADER: &str = include_str!("../../../../shaders/bayes/gain/boxes.wgsl");
+const TOTAL_SHADER: &str = include_str!("../../../../shaders/bayes/gain/total.wgsl");
+const WORKGROUP_SIZE: usize = 64;
+/// The boxes that one invocation sums.
+const SLICE_SIZE: usize = 128;
+/// The numbers in the table that the shaders share, which limits the candidates of one round.
+const MAX_TABLE_SIZE: usize = 1 << 21;
+/// The loop passes of `log_h`, with some to spare.
+const PSI_PASSES: usize = 32;
 const MAX_BOXES: usize = 400_000;
 /// Stands for minus infinity, in single precision too.
 const FAR_BELOW: f64 = -1e30;
@@ -113,27 +123,36 @@ impl NonDominatedRegion {
         self.sides.chunks(predictions.len()).map(volume).sum()
     }
 
-    /// [`improvement`](Self::improvement) for each candidate, for `gain.wgsl`.
+    /// [`improvement`](Self::improvement) for each candidate, for `gain/front.wgsl`.
     pub fn job(&self, candidates: &[Vec<Prediction>]) -> Job {
         let objectives = self.levels.len();
-        let mut header = vec![objectives, self.sides.len() / objectives, self.levels[0].len()];
+        let levels = self.levels[0].len();
+        let boxes = self.sides.len() / objectives;
+        let slices = boxes.div_ceil(SLICE_SIZE);
+        let table_rows = objectives * levels + slices;
+        let batch_size = candidates.len().min(MAX_TABLE_SIZE / table_rows).max(1);
+
+        let mut header = vec![objectives, levels, boxes, SLICE_SIZE, slices, candidates.len(), batch_size];
         let mut inputs = self.levels.concat();
-        let level_count = inputs.len();
         header.push(inputs.len());
         inputs.extend(self.sides.iter().flat_map(|side| [f64::from(side.low), f64::from(side.high)]));
         header.push(inputs.len());
         inputs.extend(candidates.iter().flatten().flat_map(|prediction| [prediction.mean, prediction.sd]));
 
-        // No device takes `usize::MAX` workgroups, so a front that the shader has no room for stays on the CPU.
-        let workgroups = if level_count <= MAX_SHADER_LEVELS { candidates.len() } else { usize::MAX };
+        let kernel =
+            |shader, rows: usize| ([FRONT_SHADER, shader].concat(), (rows * batch_size).div_ceil(WORKGROUP_SIZE));
         Job {
-            kernels: vec![(SHADER.into(), workgroups)],
-            rounds: 1,
+            kernels: vec![
+                kernel(PSI_SHADER, objectives * levels),
+                kernel(BOXES_SHADER, slices),
+                kernel(TOTAL_SHADER, 1),
+            ],
+            rounds: candidates.len().div_ceil(batch_size),
             header,
             inputs,
             state: vec![0.0; candidates.len()],
-            scratch: 0,
-            loop_passes: self.sides.len() / 16 + level_count + 100,
+            scratch: table_rows * batch_size,
+            loop_passes: PSI_PASSES + (SLICE_SIZE.min(boxes) * (objectives + 2)).max(slices),
         }
     }
 
@@ -143,7 +162,10 @@ impl NonDominatedRegion {
         candidates: &[Vec<Prediction>],
     ) -> Result<Vec<f64>> {
         let work = candidates.len() as f64 * self.sides.len() as f64;
-        if let Some(improvements) = executor.offload("hypervolume gains", work, &|| self.job(candidates)).await? {
+        let checkpoints = candidates.len() / CANDIDATES_PER_CHECKPOINT;
+        let job = || self.job(candidates);
+        if let Some(improvements) = executor.offload_with_progress("hypervolume gains", work, checkpoints, &job).await?
+        {
             return Ok(improvements);
         }
 

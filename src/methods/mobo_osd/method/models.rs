@@ -42,10 +42,6 @@ impl Rescaling {
 pub(super) struct Models(pub Vec<Surrogate>);
 
 impl Models {
-    pub fn predict(&self, x: &[f64]) -> Vec<Prediction> {
-        self.0.iter().map(|model| model.predict(x)).collect()
-    }
-
     pub fn means(&self, x: &[f64]) -> Vec<f64> {
         self.0.iter().map(|model| model.mean(x)).collect()
     }
@@ -61,14 +57,27 @@ impl Models {
     }
 
     /// For each of `points`, the prediction of each objective.
+    pub fn predictions(&self, points: &[Vec<f64>]) -> Vec<Vec<Prediction>> {
+        let mut by_point = vec![Vec::new(); points.len()];
+        for model in &self.0 {
+            append_restored(&mut by_point, model, model.gp.predictions(points));
+        }
+        by_point
+    }
+
+    /// The same, in single precision if the executor takes the GPU.
     pub async fn predict_all(&self, executor: &dyn Executor, points: &[Vec<f64>]) -> Result<Vec<Vec<Prediction>>> {
         let mut by_point = vec![Vec::new(); points.len()];
         for model in &self.0 {
-            let predictions = model.gp.predict_all(executor, "candidate scores", points).await?;
-            for (of_point, prediction) in by_point.iter_mut().zip(predictions) {
-                of_point.push(model.standardizer.restore_prediction(prediction));
-            }
+            append_restored(&mut by_point, model, model.gp.predict_all(executor, "candidate scores", points).await?);
         }
         Ok(by_point)
+    }
+}
+
+/// Adds the `predictions` of a model's GP to those of each point, in the model's units.
+fn append_restored(by_point: &mut [Vec<Prediction>], model: &Surrogate, predictions: Vec<Prediction>) {
+    for (of_point, prediction) in by_point.iter_mut().zip(predictions) {
+        of_point.push(model.standardizer.restore_prediction(prediction));
     }
 }

@@ -219,7 +219,7 @@ impl MoboOptimizer {
         for x in fantasies {
             gp.add_fantasy(x);
         }
-        let best = self.x.iter().chain(fantasies).map(|x| gp.mean(x)).fold(f64::MIN, f64::max);
+        let best = gp.means(&self.x).into_iter().chain(gp.means(fantasies)).fold(f64::MIN, f64::max);
         Scorer::Analytic(Box::new(gp), Acquisition::LogEi(best))
     }
 }

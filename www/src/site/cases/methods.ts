@@ -51,6 +51,22 @@ function step(campaign: Planner): void {
   for (const { x } of campaign.ask()) campaign.tell(x, hartmann(x));
 }
 
+/** One long search on one thread, with its figures. */
+async function longSearch(): Promise<Table> {
+  const rows = [] as string[][];
+  for (const [preset, name] of [
+    ["hartmann6", "Hartmann-6"],
+    ["branin", "Branin"],
+  ] as const) {
+    const started = performance.now();
+    const report = await run({ lab: "bayes", preset, evaluations: 400, baselines: [], seeds: 1, backend: "cpu" });
+    const time = performance.now() - started;
+    const { methods } = report.result;
+    rows.push([name, ms(time), digits(methods?.[0]?.median_regret ?? Number.NaN)]);
+  }
+  return { title: "LogEI for 400 evaluations, on the CPU", columns: ["Function", "Time", "Regret"], rows };
+}
+
 export async function suggestions(): Promise<Table[]> {
   const bounds = Array.from({ length: 6 }, () => [0, 1]);
   const times = [] as number[];
@@ -78,5 +94,6 @@ export async function suggestions(): Promise<Table[]> {
       columns,
       rows: [["Talweg, in the browser", ms(mean), ms(median(slow)), digits(median(regrets))]],
     },
+    await withLab({ lab: "bayes", preset: "quick" }, longSearch),
   ];
 }
