@@ -45,6 +45,8 @@ struct Side {
     // From the centre to the neighbours whose sides come before and after. They are 0 at an open end.
     previous: vec2f,
     next: vec2f,
+    // Whether the whole bisector is nearer to a third centre.
+    is_hidden: bool,
 }
 
 fn perturbed(ball: u32) -> vec2f {
@@ -101,9 +103,17 @@ fn nearest_neighbour() -> vec2f {
 
 // Shortens the side towards `neighbour` to the points that are no nearer to `other`. Both are offsets from the centre.
 fn clip(side: ptr<function, Side>, neighbour: vec2f, other: vec2f) {
-    let slope = dot(other, (*side).along);
-    let t = 0.5 * dot(other, other - neighbour) / slope;
+    // The point at t is allowed while t·slope ≤ gap.
+    let gap = 0.5 * dot(other, other - neighbour);
+    var slope = dot(other, (*side).along);
     let least_slope = 2.0 * PARALLEL * (*side).height;
+
+    // Good covers have centres in a row. One between the two hides the side, and one opposite closes the cell far away.
+    let is_parallel = abs(slope) <= least_slope;
+    (*side).is_hidden |= is_parallel & (gap < -least_slope);
+    slope = select(slope, 2.0 * least_slope, is_parallel & (dot(other, neighbour) < 0.0));
+
+    let t = gap / slope;
     if (slope > least_slope) & (t < (*side).high) {
         (*side).high = t;
         (*side).next = other;
@@ -118,7 +128,8 @@ fn side_towards(neighbour: vec2f) -> Side {
     let spacing = length(neighbour);
     let across = neighbour / spacing;
     let along = vec2f(-across.y, across.x);
-    var side = Side(centre + 0.5 * neighbour, across, along, 0.5 * spacing, -FAR, FAR, vec2f(), vec2f());
+    let middle = centre + 0.5 * neighbour;
+    var side = Side(middle, across, along, 0.5 * spacing, -FAR, FAR, vec2f(), vec2f(), false);
     for (var ball = 0u; ball < HELD; ball++) {
         clip(&side, neighbour, offsets[ball]);
     }
@@ -185,7 +196,7 @@ fn measure_side(side: Side) {
     var farthest = max(range.x * range.x, range.y * range.y);
     // Of a side's two cells the left one is enough, unless a walk may be cut short. Both take a side that is nearly level.
     let is_own = HAS_MORE_BALLS | (side.across.x > -1e-3);
-    if is_own & (range.x <= range.y) & (squared_height + farthest > worst) {
+    if is_own & !side.is_hidden & (range.x <= range.y) & (squared_height + farthest > worst) {
         if SHAPE == POLYGON {
             farthest = farthest_in_polygon(side, range);
         }

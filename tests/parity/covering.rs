@@ -79,7 +79,7 @@ async fn the_first_and_the_last_steps_agree_on_every_kind_of_body() {
         (Body::Flat(overlapping), 9, true),
         // Too many balls for the registers, and too many edges for one invocation.
         (Body::Flat(flower(300)), 41, false),
-        (Body::Flat(flower(20_000)), 11, true),
+        (Body::Flat(flower(20_000)), 11, false),
         (Body::Solid(Solid::Torus), 40, false),
         (Body::Solid(Solid::Torus), 6, true),
         (Body::Solid(Solid::Ball), 5, true),
@@ -107,6 +107,20 @@ async fn steps_agree_from_degenerate_centres() {
     ];
     for region in [square(), frame(), Region::Disk] {
         assert_steps_agree(&gpu, &CoverProblem::new(Body::Flat(region), 9, false), &starts, 70).await;
+    }
+}
+
+/// Among so many perturbations, some leave three centres in a row to within rounding.
+#[gpu_test]
+async fn steps_agree_where_bisectors_are_parallel() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let strip = polygon(vec![rectangle(0.0, 0.0, 1.0, 0.1)]);
+    let row = [0.1, 0.25, 0.55, 0.7, 0.9].map(|x| [x, 0.05]).concat();
+    let grid =
+        (0..12).flat_map(|ball| [(f64::from(ball % 4) + 0.5) / 4.0, (f64::from(ball / 4) + 0.5) / 3.0]).collect();
+    for (region, start) in [(strip, row), (square(), grid)] {
+        let problem = CoverProblem::new(Body::Flat(region), start.len() / 2, false);
+        assert_steps_agree(&gpu, &problem, &vec![start; 500], 95).await;
     }
 }
 
