@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -19,7 +19,6 @@ import jax.numpy as jnp
 import numpy as np
 
 SIDE = 256
-STEPS = 100
 RATE = 0.02
 ROUNDS = 15
 LEAST_AGREEMENT = 0.99
@@ -36,6 +35,7 @@ class Loss:
     formula: str
     value: Callable[[Array, Array], Array]
     gradient: Callable[[Array, Array], tuple[Array, Array]]
+    steps: int = 100
 
 
 def rosenbrock_gradient(x: Array, y: Array) -> tuple[Array, Array]:
@@ -62,10 +62,11 @@ LOSSES = [
         ripples_gradient,
     ),
 ]
+LOSSES.append(replace(LOSSES[0], steps=1000))
 
 
 def adam(loss: Loss, unroll: int = 1, scans: bool = True) -> Sweep:
-    t = np.arange(1, STEPS + 1)
+    t = np.arange(1, loss.steps + 1)
     corrections = np.stack([RATE / (1 - 0.9**t), 1 / (1 - 0.999**t)], axis=1)
 
     def step(state: tuple[Array, ...], factors: Array) -> tuple[Array, ...]:
@@ -83,7 +84,7 @@ def adam(loss: Loss, unroll: int = 1, scans: bool = True) -> Sweep:
         if scans:
             state, _ = jax.lax.scan(lambda state, factors: (step(state, factors), None), state, table, unroll=unroll)
         else:
-            state = jax.lax.fori_loop(0, STEPS, lambda t, state: step(state, table[t]), state)
+            state = jax.lax.fori_loop(0, loss.steps, lambda t, state: step(state, table[t]), state)
         return loss.value(state[0], state[1])
 
     return sweep
@@ -130,7 +131,7 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def best_time(work: Callable[[], object]) -> float:
-    return min(milliseconds(work) for _ in range(4))
+    return min(milliseconds(work) for _ in range(3))
 
 
 def compare(loss: Loss, precision: str) -> list[str]:
@@ -139,7 +140,7 @@ def compare(loss: Loss, precision: str) -> list[str]:
         "formula": loss.formula,
         "bounds": [[-2, 2], [-2, 2]],
         "resolution": SIDE,
-        "steps": STEPS,
+        "steps": loss.steps,
         "run": {"optimizer": "adam", "lr": RATE},
         "backend": "cpu",
         "precision": precision,
@@ -176,7 +177,9 @@ def rows(cores: int) -> list[list[str]]:
     jax.config.update("jax_enable_x64", True)
     # A power of two, so that the shards are equal and hold whole chunks.
     jax.config.update("jax_num_cpu_devices", min(16, 1 << (cores.bit_length() - 1)))
-    return [[loss.name, kind, str(cores), *compare(loss, kind)] for loss in LOSSES for kind in PRECISIONS]
+    return [
+        [loss.name, f"{loss.steps:,}", kind, str(cores), *compare(loss, kind)] for loss in LOSSES for kind in PRECISIONS
+    ]
 
 
 def main() -> None:
@@ -186,8 +189,18 @@ def main() -> None:
     # JAX counts the cores once, so each count has a process of its own. Only Linux can pin one.
     counts = sorted({1, len(os.sched_getaffinity(0))}) if sys.platform == "linux" else [os.cpu_count() or 2]
     parts = [json.loads(subprocess.check_output([sys.executable, __file__, str(count)])) for count in counts]
-    title = f"Adam from 65,536 starts for 100 steps, natively, beside JAX {jax.__version__}"
-    columns = ["Formula", "Precision", "Cores", "Talweg", "JAX", "Over Talweg's", "JAX's best", "Answers that agree"]
+    title = f"Adam from 65,536 starts, natively, beside JAX {jax.__version__}"
+    columns = [
+        "Formula",
+        "Steps",
+        "Precision",
+        "Cores",
+        "Talweg",
+        "JAX",
+        "Over Talweg's",
+        "JAX's best",
+        "Answers that agree",
+    ]
     print(json.dumps({"title": title, "columns": columns, "rows": [row for part in parts for row in part]}))
 
 

@@ -97,7 +97,10 @@ impl Objection {
 
 /// Whether a run may have overflowed, or underflowed into a logarithm or a divisor, where `f64` would not have.
 pub(super) fn is_beyond_single_precision(cell: &[f64]) -> bool {
-    let stop = cell[output::STOP];
-    let loss = cell[output::LOSS];
-    stop == Reason::Undefined.code() || !loss.is_finite() || (stop == Reason::Budget.code() && loss.abs() > 1e15)
+    let size = cell[output::LOSS].abs();
+    match Reason::from_code(cell[output::STOP]) {
+        Reason::Undefined => true,
+        Reason::Budget => size.is_nan() || size > 1e15,
+        _ => !size.is_finite(),
+    }
 }

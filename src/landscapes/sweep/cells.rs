@@ -121,8 +121,16 @@ impl<'a> CellView<'a> {
         self.cells().flat_map(|cell| &cell[output::END..]).copied().collect()
     }
 
-    fn count(&self, wanted: Reason) -> usize {
-        self.cells().filter(|cell| cell[output::STOP] == wanted.code()).count()
+    /// Each run's loss, and how many failed for each [`Reason`].
+    fn losses(&self) -> (Vec<f64>, [usize; Reason::NAMES.len()]) {
+        let mut counts = [0; Reason::NAMES.len()];
+        let counted = |cell: &[f64]| {
+            if reason(cell).is_failure() {
+                counts[reason(cell) as usize] += 1;
+            }
+            loss(cell)
+        };
+        (self.cells().map(counted).collect(), counts)
     }
 
     pub fn add_result(&self, report: &mut Report) {
@@ -131,11 +139,12 @@ impl<'a> CellView<'a> {
         let row = [self.columns];
         let row_of_points = [self.columns, self.sweep.landscape.dimension()];
         let stop_codes = || self.map(|cell| cell[output::STOP]);
+        let (losses, failures) = self.losses();
 
         let result = SweepResult {
             x: ArrayRef::new(arrays.add("x", &[], self.centres(0))),
             y: ArrayRef::new(arrays.add("y", &[], self.centres(1))),
-            loss: ArrayRef::new(arrays.add("loss", &row, self.map(loss))),
+            loss: ArrayRef::new(arrays.add("loss", &row, losses)),
             end: is_wanted(Output::End).then(|| ArrayRef::new(arrays.add("end", &row_of_points, self.ends()))),
             steps: is_wanted(Output::Steps)
                 .then(|| ArrayRef::new(arrays.add("steps", &row, self.map(steps_to_converge)))),
@@ -143,8 +152,8 @@ impl<'a> CellView<'a> {
                 .then(|| ArrayRef::of_codes(arrays.add("stop", &row, stop_codes()), &Reason::NAMES)),
             basin: is_wanted(Output::Basin).then(|| ArrayRef::new(arrays.add("basin", &row, self.basins()))),
             minima: self.sweep.needs(Output::Basin).then(|| self.minima.to_vec()),
-            diverged: self.count(Reason::Diverged),
-            undefined: self.count(Reason::Undefined),
+            diverged: failures[Reason::Diverged as usize],
+            undefined: failures[Reason::Undefined as usize],
             precision: self.precision.precision,
             precision_reason: self.precision.reason.clone(),
             complete: self.stride == 1,

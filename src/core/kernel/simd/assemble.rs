@@ -214,9 +214,22 @@ impl Assembler<'_> {
 
         let outputs = lowered.outputs.iter().copied().zip(FIRST_OUTPUT..);
         let outputs = Vec::from_iter(outputs.chain([(lowered.goes_on, GOES_ON)]));
-        let instructions = self.segment(&targets, Some(lowered.goes_on));
+        let instructions = fuse_watch(self.segment(&targets, Some(lowered.goes_on)));
         Step { instructions, updates, outputs: self.segment(&outputs, None) }
     }
+}
+
+/// Replaces the test for divergence by one instruction, if nothing else reads what it computes on the way.
+fn fuse_watch(mut instructions: Vec<Instruction>) -> Vec<Instruction> {
+    if let [.., size, comparison, watch] = instructions[..]
+        && let Instruction { opcode: Opcode::AndUniform, store: None, .. } = size
+        && let Instruction { opcode: Opcode::AtMost, load: None, store: None, slots, .. } = comparison
+        && let Instruction { opcode: Opcode::Watch, load: None, .. } = watch
+    {
+        instructions.truncate(instructions.len() - 3);
+        instructions.push(Instruction { opcode: Opcode::WatchSize, slots, ..size });
+    }
+    instructions
 }
 
 /// The computed values that the loop reads, and that are the same at every step.

@@ -54,6 +54,8 @@ pub(super) enum Opcode {
     Library(Function),
     /// Notes whether a running lane is outside the mask a.
     Watch,
+    /// `AndUniform`, `AtMost` and `Watch`, which are the test for divergence. It leaves a as it is.
+    WatchSize,
 }
 
 /// Its operands are indices, until they are [linked](Self::link) to a thread's memory.

@@ -165,6 +165,16 @@ pub(super) fn execute<S: Simd, V: SimdFloat<S, Element: Lane>>(
                 }
             }
             Opcode::Watch => is_alarmed |= any_outside(simd, running, accumulator),
+            Opcode::WatchSize => {
+                let mut is_outside = V::Mask::splat(simd, false);
+                for index in 0..VECTORS {
+                    let size = accumulator[index].to_bits() & uniform!().to_bits();
+                    // A lane that has stopped counts as 0. Should its bound be NaN, a false alarm costs only time.
+                    let size = V::from_bits(size & running[index].get().to_bits());
+                    is_outside |= !size.simd_le(instruction.slots[0][index].get());
+                }
+                is_alarmed |= is_outside.any_true();
+            }
         }
         if let Some(slot) = instruction.store {
             for index in 0..VECTORS {
@@ -202,20 +212,20 @@ pub(super) fn update<S: Simd, V: SimdFloat<S>>(simd: S, part: &UpdatePart<V, V::
             Operand::Uniform(rate) => V::splat(simd, rate.get()),
         };
     }
-    macro_rules! each {
-        (|$index:ident, $gradient:ident| $direction:expr) => {
-            for $index in 0..VECTORS_IN_PART {
-                let $gradient = part.gradient[$index].get();
-                let root = advance!(mean_square[$index], $gradient * $gradient).sqrt();
-                let ratio = $direction / (root + eps);
-                part.next[$index].set(part.x[$index].get() - rates[$index] * ratio);
-            }
-        };
+    // All roots come first, so that the divider never waits for one.
+    let mut directions = [eps; VECTORS_IN_PART];
+    let mut roots = directions;
+    for index in 0..VECTORS_IN_PART {
+        directions[index] = part.gradient[index].get();
+        roots[index] = advance!(mean_square[index], directions[index] * directions[index]).sqrt();
     }
     if let Some(mean) = part.mean {
         let mean = operands!(mean);
-        each!(|index, gradient| advance!(mean[index], gradient));
-    } else {
-        each!(|index, gradient| gradient);
+        for index in 0..VECTORS_IN_PART {
+            directions[index] = advance!(mean[index], directions[index]);
+        }
+    }
+    for index in 0..VECTORS_IN_PART {
+        part.next[index].set(part.x[index].get() - rates[index] * (directions[index] / (roots[index] + eps)));
     }
 }
