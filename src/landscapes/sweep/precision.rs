@@ -14,7 +14,7 @@ const PRECISIONS: &[Variant<Option<Precision>>] = &[
 
 /// `None` leaves the choice to the backend.
 pub(super) fn read(reader: &mut Reader) -> Result<Option<Precision>> {
-    let help = "Single keeps 7 digits and is two to four times as fast. Double keeps 16, and needs the CPU. \
+    let help = "Single keeps 7 digits and is about twice as fast. Double keeps 16, and needs the CPU. \
         Automatic is single for a large map that 7 digits can resolve, unless the backend is cpu.";
     let precision = choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)?;
     if precision == Some(Precision::Double) && Preference::of(reader) == Preference::Gpu {
