@@ -90,8 +90,17 @@ impl Layout {
     }
 }
 
+/// glibc hands a freed tape back to the system, and the next step's page faults then take as long as its arithmetic.
+/// It keeps up to twice the largest block that was ever freed, so this frees a large one, which is never touched.
+fn keep_freed_memory() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    }
+}
+
 impl Transformer {
     pub fn new(shape: Shape) -> Self {
+        keep_freed_memory();
         let mut layout = Layout::default();
         let width = shape.width;
         let [tokens, positions] =
