@@ -51,7 +51,7 @@ mod register {
     /// Runs `work` with the processor's widest vectors. That reaches only the code that is inlined into it.
     #[inline(always)]
     pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-        pulp::Arch::new().dispatch(work)
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => work())
     }
 }
 
