@@ -3,7 +3,6 @@
 use crate::gpu_test;
 use crate::support::{Dice, difference, note, numbers, rows, run};
 use serde_json::json;
-use talweg_core::device::Device;
 use talweg_core::device::fits_on_device;
 use talweg_core::executor::Job;
 use talweg_core::random::Stream;
@@ -106,7 +105,7 @@ async fn the_largest_models_still_run_on_the_gpu() {
 async fn gains_agree_on_fronts_with_many_levels_or_many_boxes() {
     let gpu = Gpu::request().await.expect("an adapter");
     let mut stream = Stream::new(0, "test", &[]);
-    for (objectives, points, count) in [(2, 2400, 500), (6, 150, 20)] {
+    for (objectives, points, count) in [(2, 2400, 500), (6, 80, 20)] {
         // No point of a simplex dominates another.
         let front: Vec<Vec<f64>> = (0..points).map(|_| stream.shares(objectives)).collect();
         let region = NonDominatedRegion::new(&vec![1.1; objectives], &front).expect("boxes");

@@ -43,15 +43,6 @@ fn blocks(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     range.clone().step_by(LANES).map(move |first| first..range.end.min(first + LANES))
 }
 
-/// The `rows` of those `columns` of the identity matrix.
-fn unit_vectors(rows: Range<usize>, columns: Range<usize>) -> Vec<Lanes> {
-    let mut vectors = vec![Lanes::from(0.0); rows.len()];
-    for (lane, column) in columns.enumerate() {
-        vectors[column - rows.start][lane] = 1.0;
-    }
-    vectors
-}
-
 impl Factor {
     /// The factor of a matrix that has no rows yet.
     pub fn new(diagonal: f64) -> Self {
@@ -189,13 +180,13 @@ impl Factor {
         )
     }
 
-    /// L⁻ᵀb.
+    /// L⁻ᵀb, with as many rows of L as `b` has.
     pub fn solve_transposed(&self, mut b: Vec<f64>) -> Vec<f64> {
         vectorized(
             #[inline(always)]
             || {
-                for i in (0..self.size).rev() {
-                    b[i] = (b[i] - dot(&self.line(i)[i + 1..self.size], &b[i + 1..])) / self.pivot(i);
+                for i in (0..b.len()).rev() {
+                    b[i] = (b[i] - dot(&self.line(i)[i + 1..b.len()], &b[i + 1..])) / self.pivot(i);
                 }
                 b
             },
@@ -262,7 +253,10 @@ impl Factor {
         let mut entries = vec![0.0; n * n];
         for columns in blocks(0..n) {
             let first = columns.start;
-            let mut solved = unit_vectors(first..n, columns.clone());
+            let mut solved = vec![Lanes::from(0.0); n - first];
+            for (lane, row) in solved[..columns.len()].iter_mut().enumerate() {
+                row[lane] = 1.0;
+            }
             self.solve_block(first, &mut solved);
             self.solve_block_transposed(first, &mut solved);
             for (i, row) in (first..).zip(&solved) {
@@ -287,12 +281,10 @@ impl Factor {
     fn extend_inverse(&self, inverse: &mut Vec<f64>, size: usize) {
         // This undoes `triangle`.
         let known_rows = (2 * inverse.len()).isqrt();
-        for rows in blocks(known_rows..size) {
-            let mut solved = unit_vectors(0..rows.end, rows.clone());
-            self.solve_block_transposed(0, &mut solved);
-            for (lane, row) in rows.enumerate() {
-                inverse.extend(solved[..=row].iter().map(|entry| entry[lane]));
-            }
+        for row in known_rows..size {
+            let mut unit_vector = vec![0.0; row + 1];
+            unit_vector[row] = 1.0;
+            inverse.extend(self.solve_transposed(unit_vector));
         }
     }
 }
