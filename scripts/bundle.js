@@ -79,6 +79,7 @@ async function moduleScript(module, glueFolder) {
     entryPoints: [module === "race" ? "www/src/talweg.ts" : `www/src/modules/${module}.ts`],
     format: "esm",
     // lit-html's build for Node works on a page too, and can be imported where there is none.
+    platform: "neutral",
     conditions: ["node"],
     define: { WORKER_SOURCE: JSON.stringify(worker) },
     plugins: [styleSheetsAsText, lazyModules, glueStandIn(glue)],
