@@ -1,7 +1,7 @@
 /** The package: `run`, the steppers and the planner anywhere, and `<talweg-lab>` where there is a page. */
 
 import * as race from "#wasm/race";
-import "./element/lab.js";
+import { defineElement } from "./element/lab.js";
 import { guarded, toJson } from "./error.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
@@ -60,3 +60,5 @@ export async function decodeLink(link: string): Promise<Spec> {
   await load.race();
   return JSON.parse(guarded(() => race.decodeLink(String(link))));
 }
+
+if (globalThis.customElements) defineElement();

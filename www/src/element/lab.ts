@@ -350,5 +350,6 @@ class TalwegLabElement extends Base implements TalwegLab {
   }
 }
 
-if (globalThis.customElements && !customElements.get("talweg-lab"))
-  customElements.define("talweg-lab", TalwegLabElement);
+export function defineElement(): void {
+  if (!customElements.get("talweg-lab")) customElements.define("talweg-lab", TalwegLabElement);
+}
