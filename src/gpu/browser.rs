@@ -20,11 +20,15 @@ fn member(object: &JsValue, name: &str) -> JsValue {
 }
 
 /// Makes an empty submission every few milliseconds, until it is dropped. Without them, Firefox looks for finished
-/// work only every 100 ms.
+/// work only every 100 ms. Other browsers get none, as each costs Chromium about 0.3 ms.
 pub(crate) struct Nudges(JsValue);
 
 impl Nudges {
     pub fn start(queue: &wgpu::Queue) -> Option<Self> {
+        let agent = member(&member(&js_sys::global(), "navigator"), "userAgent").as_string()?;
+        if !agent.contains("Firefox") {
+            return None;
+        }
         let queue: &JsValue = queue.as_webgpu()?.as_ref();
         let submit: Function = member(queue, "submit").unchecked_into();
         Some(Self(set_interval(&submit.bind0(queue), NUDGE_PERIOD, &Array::new())))

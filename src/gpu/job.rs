@@ -72,7 +72,7 @@ impl<'a> JobOnGpu<'a> {
         let layout = gpu.job_layout.get_or_init(|| layout(gpu));
         let mut pipelines = Vec::new();
         for (source, _) in &job.kernels {
-            pipelines.push(gpu.pipeline([PRELUDE, source].concat(), Some(layout)).await?);
+            pipelines.push(gpu.pipeline(source, &|| [PRELUDE, source].concat(), Some(layout)).await?);
         }
         Ok(Self { gpu, job, layout, pipelines, buffers: None })
     }

@@ -60,8 +60,10 @@ impl Launcher {
         resumes: bool,
     ) -> GpuResult<Self> {
         let lanes = lane_count(&gpu, program, cells, tables.steps);
+        // Writing all the lanes would take longer than the rest of a run's preparation.
+        let key = format!("{lanes} lanes of {}", program.wgsl(1, resumes));
         Ok(Self {
-            pipeline: gpu.pipeline(program.wgsl(lanes, resumes), None).await?,
+            pipeline: gpu.pipeline(&key, &|| program.wgsl(lanes, resumes), None).await?,
             gpu,
             table_values: to_finite_f32(&tables.values),
             tables: None,

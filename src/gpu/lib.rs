@@ -67,17 +67,18 @@ impl Gpu {
         self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Without `bindings`, the layout follows from the shader.
+    /// `key` must determine `source`. Without `bindings`, the layout follows from the shader.
     async fn pipeline(
         &self,
-        source: String,
+        key: &str,
+        source: &dyn Fn() -> String,
         bindings: Option<&wgpu::BindGroupLayout>,
     ) -> GpuResult<wgpu::ComputePipeline> {
-        if let Some((_, pipeline)) = self.pipelines().iter().find(|(known, _)| *known == source) {
+        if let Some((_, pipeline)) = self.pipelines().iter().find(|(known, _)| known == key) {
             return Ok(pipeline.clone());
         }
         let scopes = ErrorScopes::open(self)?;
-        let module = self.shader(&source);
+        let module = self.shader(&source());
         let layout = bindings.map(|bindings| {
             let descriptor =
                 wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(bindings)], ..Default::default() };
@@ -95,7 +96,7 @@ impl Gpu {
 
         let mut cache = self.pipelines();
         cache.truncate(CACHED_PIPELINES - 1);
-        cache.push_front((source, pipeline.clone()));
+        cache.push_front((key.into(), pipeline.clone()));
         Ok(pipeline)
     }
 

@@ -88,10 +88,11 @@ test("a browser that knows fewer limits, as Firefox 141 to 150, gives a device @
   expect(await page.evaluate(() => GPUAdapter.prototype.requestDevice === globalThis.requestDevice)).toBe(true);
 });
 
-test("empty submissions go on while a result is awaited, and no longer @gpu", async ({ page, article }) => {
+test("Firefox gets empty submissions while a result is awaited, and no longer @gpu", async ({ page, article }) => {
   await page.addInitScript(() => {
     globalThis.Worker = undefined;
     globalThis.nudges = 0;
+    Object.defineProperty(navigator, "userAgent", { value: "Gecko/20100101 Firefox/150.0" });
     const { submit } = GPUQueue.prototype;
     const { mapAsync } = GPUBuffer.prototype;
     let wake;

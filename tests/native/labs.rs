@@ -1,5 +1,6 @@
 use crate::assert_near;
 use crate::assert_says;
+use crate::real_gpu::Watched;
 use crate::report;
 use crate::support::numbers;
 use crate::walk;
@@ -7,8 +8,9 @@ use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use talweg::labs::Devices;
-use talweg::{Error, Host, Report, Session};
+use talweg::{Error, Host, Report};
 use talweg_lab::landscape::presets::PRESETS;
+use talweg_lab::{Blocking, Catalogue, Session};
 
 fn message(run: &Value) -> &str {
     run["stop"]["message"].as_str().expect("text")
@@ -174,7 +176,7 @@ fn watch(session: &Session, spec: &Value, interfere: &dyn Fn(&Watcher)) -> (talw
 
 #[test]
 fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
-    let session = Session::default();
+    let session = Watched::default().session();
     let mut spec = json!({"lab": "sweep", "steps": 10, "resolution": 130, "backend": "cpu"});
     let (outcome, widths, progress) = watch(&session, &spec, &|watcher| watcher.cancelled.set(true));
     assert!(matches!(outcome, Err(Error::Cancelled)) && widths == [33] && progress < 0.1);
@@ -188,26 +190,26 @@ fn a_sweep_refines_can_be_cancelled_and_is_not_rerun_for_a_new_colour() {
 
 #[test]
 fn without_an_adapter_auto_uses_the_cpu_and_gpu_is_an_error() {
-    let session = Session::new(Devices::without_gpu("there is none"));
-    let report = watch(&session, &json!({"lab": "sweep"}), &|_| ()).0.expect("a report");
-    assert_eq!((&report["backend"], &report["compute"][0]["detail"]), (&json!("cpu"), &json!("there is none")));
+    let session = Session::new(Catalogue(&[talweg_landscapes::LABS]), Arc::new(Devices::without_gpu("there is none")));
+    let report = watch(&session, &json!({"lab": "sweep", "steps": 2000}), &|_| ()).0.expect("a report");
+    assert_eq!(report["backend"], "cpu");
+    assert_says(&report["compute"][0]["detail"].to_string(), "there is none");
     assert!(matches!(watch(&session, &json!({"backend": "gpu"}), &|_| ()).0, Err(Error::Gpu(_))));
 }
 
 #[test]
 fn a_sweep_finishes_on_the_cpu_when_the_device_is_lost_and_the_next_recovers() {
-    let devices = Devices::default();
-    let session = Session::new(devices.clone());
-    let gpu = pollster::block_on(devices.gpu()).expect("an adapter");
-    let mut spec = json!({"lab": "sweep", "steps": 1000, "resolution": 128});
-    // The first picture is the CPU's sketch, before any work on the device.
+    let watched = Watched::default();
+    let session = watched.session();
+    let gpu = pollster::block_on(watched.devices.gpu()).expect("an adapter");
+    let mut spec = json!({"lab": "sweep", "steps": 6000, "resolution": 128});
     let lose = |watcher: &Watcher| _ = (watcher.progress.get() > 0.0).then(|| gpu.device.destroy());
     let (finished, widths, _) = watch(&session, &spec, &lose);
     let finished = finished.expect("a report");
     assert_eq!(widths, [32, 64]);
     assert_says(&finished["warnings"].to_string(), "The CPU computed the sweep");
     assert_near(&numbers(&finished["result"]["loss"]), &numbers(&report(spec.clone())["result"]["loss"]), 0.5);
-    spec["steps"] = json!(1001);
+    spec["steps"] = json!(6001);
     assert_eq!(watch(&session, &spec, &|_| ()).0.expect("a report")["compute"][0]["backend"], "gpu");
 }
 
@@ -269,7 +271,9 @@ fn auto_does_not_report_single_precisions_overflows_as_failures() {
         ("cosh(2x) + cosh(4y) - 2", json!({"optimizer": "clipped-scion", "lr": 0.1, "rho": 2})),
     ] {
         let [auto, cpu] = ["auto", "cpu"].map(|backend| {
-            report(json!({"lab": "sweep", "formula": formula, "run": run, "bounds": [[-12, 12], [-12, 12]], "resolution": 24, "steps": 20_000, "backend": backend}))
+            let mut spec = json!({"lab": "sweep", "formula": formula, "run": run, "bounds": [[-12, 12], [-12, 12]], "resolution": 72, "steps": 20_000, "backend": backend});
+            spec["precision"] = json!(if backend == "cpu" { "double" } else { "auto" });
+            pollster::block_on(Watched::default().session().run(&spec, &Blocking)).expect("a report").to_json()
         });
         assert_eq!(auto["compute"][0]["backend"], "gpu");
         assert_near(&numbers(&auto["result"]["loss"]), &numbers(&cpu["result"]["loss"]), 1e-3);

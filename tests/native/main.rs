@@ -39,6 +39,7 @@ mod precision;
 mod properties;
 mod pruning;
 mod races;
+mod real_gpu;
 mod recognition;
 mod references;
 mod removal;

@@ -1,66 +1,11 @@
 //! What other platforms' compilers refuse, and a software adapter accepts.
 
+use crate::real_gpu::Watched;
 use serde_json::json;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
-use talweg_core::device::{Device, DeviceProvider, GpuResult, LoadedJob, LoadedKernel};
-use talweg_core::executor::{Job, Task};
-use talweg_core::kernel::{Program, Tables};
-use talweg_gpu::Gpu;
-use talweg_lab::{Blocking, Catalogue, Session};
+use talweg_lab::Blocking;
 use wgpu::naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
 use wgpu::naga::{Block, Expression, Function, Module, Statement, TypeInner};
-
-/// Notes every shader that a device is given.
-#[derive(Clone)]
-struct Recorder {
-    gpu: Arc<Gpu>,
-    sources: Arc<Mutex<Vec<String>>>,
-}
-
-impl Recorder {
-    fn record(&self, source: String) {
-        let mut sources = self.sources.lock().expect("no panic");
-        if !sources.contains(&source) {
-            sources.push(source);
-        }
-    }
-}
-
-impl DeviceProvider for Recorder {
-    fn device(&self) -> Task<'_, GpuResult<Arc<dyn Device>>> {
-        Box::pin(async { Ok(Arc::new(self.clone()) as _) })
-    }
-}
-
-impl Device for Recorder {
-    fn name(&self) -> String {
-        self.gpu.name()
-    }
-
-    fn is_software(&self) -> bool {
-        self.gpu.is_software()
-    }
-
-    fn load_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Box<dyn LoadedJob + 'a>>> {
-        for (source, _) in &job.kernels {
-            self.record([include_str!("../../shaders/job.wgsl"), source].concat());
-        }
-        self.gpu.load_job(job)
-    }
-
-    fn load<'a>(
-        self: Arc<Self>,
-        program: &'a Program,
-        tables: &'a Tables,
-        cells: usize,
-        resumes: bool,
-    ) -> Task<'a, GpuResult<Box<dyn LoadedKernel>>> {
-        self.record(program.wgsl(1, false));
-        self.record(program.wgsl(2, true));
-        Arc::clone(&self.gpu).load(program, tables, cells, resumes)
-    }
-}
 
 /// The pointers that a block assigns through.
 fn assigned(block: &Block) -> Vec<wgpu::naga::Handle<Expression>> {
@@ -112,17 +57,29 @@ fn no_shader_assigns_to_a_component_by_a_run_time_index() {
         fn b(i: u32) { var m = mat2x2f(); loop { if i > 0u { m[0][i] += 1.0; } break; } }";
     assert_eq!(refused_by_fxc(example), ["b"]);
 
-    let gpu = Arc::new(pollster::block_on(Gpu::request()).expect("an adapter"));
-    let recorder = Recorder { gpu, sources: Arc::default() };
-    recorder.record(include_str!("../../shaders/surface.wgsl").into());
-    let catalogue = Catalogue(&[talweg_landscapes::LABS, talweg_methods::LABS, talweg_networks::LABS]);
-    for lab in ["landscape", "sweep", "training", "covering", "equivariance", "bayes", "infinity-gp", "mobo-osd"] {
-        let spec = json!({"lab": lab, "preset": "quick", "backend": "gpu"});
-        let session = Session::new(catalogue, Arc::new(recorder.clone()));
-        pollster::block_on(session.run(&spec, &Blocking)).unwrap_or_else(|error| panic!("{spec}: {error}"));
+    let mut gpu = Watched::default();
+    gpu.record(include_str!("../../shaders/surface.wgsl").into());
+    // Some shaders are shaped for the kind of adapter.
+    for is_software in [false, true] {
+        gpu.is_software = is_software;
+        for mut spec in [
+            json!({"lab": "landscape"}),
+            json!({"lab": "sweep"}),
+            json!({"lab": "training"}),
+            json!({"lab": "equivariance", "resolution": 8}),
+            json!({"lab": "covering", "steps": 10, "baselines": []}),
+            json!({"lab": "covering", "steps": 10, "baselines": [], "shape": "cube"}),
+            json!({"lab": "bayes", "baselines": []}),
+            json!({"lab": "infinity-gp", "baselines": []}),
+            json!({"lab": "mobo-osd", "baselines": []}),
+        ] {
+            spec["preset"] = json!("quick");
+            spec["backend"] = json!("gpu");
+            pollster::block_on(gpu.session().run(&spec, &Blocking)).unwrap_or_else(|error| panic!("{spec}: {error}"));
+        }
     }
 
-    let sources = recorder.sources.lock().expect("no panic");
+    let sources = gpu.sources.lock().expect("no panic");
     assert_all_seen(&Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders"), &sources);
     assert_eq!(Vec::from_iter(sources.iter().flat_map(|source| refused_by_fxc(source))), [""; 0]);
 }

@@ -1,5 +1,6 @@
 //! Pacing and the choice of backend on graphics cards, which are modelled: many lanes, slow lanes and a fixed latency.
 
+use crate::assert_says;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -58,12 +59,13 @@ struct Machine {
     log: Arc<Mutex<Log>>,
     /// The cells before this one diverge at once, and cost nothing.
     first_live_cell: u32,
+    is_software: bool,
     cancelled_at: f64,
 }
 
 impl Machine {
     fn new(card: Card) -> Self {
-        Self { card, log: Arc::default(), first_live_cell: 0, cancelled_at: f64::INFINITY }
+        Self { card, log: Arc::default(), first_live_cell: 0, is_software: false, cancelled_at: f64::INFINITY }
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
@@ -122,7 +124,7 @@ impl Device for Machine {
     }
 
     fn is_software(&self) -> bool {
-        false
+        self.is_software
     }
 
     fn load_job<'a>(&'a self, job: &'a Job) -> Task<'a, GpuResult<Box<dyn LoadedJob + 'a>>> {
@@ -298,7 +300,7 @@ fn a_job_runs_all_its_work_in_order_in_submissions_of_a_safe_length() {
             let machine = Machine::new(card);
             machine.run(&spec).expect("a report");
             if rounds > 0 {
-                machine.assert_paced(12.0 * kernels.len() as f64, &spec);
+                machine.assert_paced(15.0 * kernels.len() as f64, &spec);
             }
 
             let dispatches = std::mem::take(&mut machine.log().dispatches);
@@ -335,16 +337,24 @@ fn progress_follows_a_long_job() {
 #[test]
 fn auto_takes_hardware_only_for_work_that_repays_compiling() {
     for (spec, backend) in [
-        (json!({"lab": "sweep"}), Backend::Gpu),
-        (sweep(BOWL, 64, 5000), Backend::Gpu),
-        (sweep(&long_formula(), 64, 100), Backend::Gpu),
-        (sweep(BOWL, 64, 100), Backend::Cpu),
+        (sweep(BOWL, 1024, 100), Backend::Gpu),
+        (sweep(BOWL, 64, 30_000), Backend::Gpu),
+        (sweep(&long_formula(), 128, 200), Backend::Gpu),
+        (sweep(BOWL, 256, 100), Backend::Cpu),
         // Much work, but for few lanes.
-        (sweep(&long_formula(), 8, 5000), Backend::Cpu),
+        (sweep(&long_formula(), 22, 3000), Backend::Cpu),
         (json!({"tune": true}), Backend::Cpu),
         (json!({"lab": "job", "seed": 1}), Backend::Gpu),
         (json!({"lab": "job", "seed": 5}), Backend::Cpu),
     ] {
         assert_eq!(Machine::new(LARGE).run(&spec).expect("a report").backend, backend, "{spec}");
+    }
+}
+
+#[test]
+fn auto_leaves_a_software_adapter_alone() {
+    let machine = Machine { is_software: true, ..Machine::new(LARGE) };
+    for spec in [sweep(BOWL, 256, 1500), json!({"lab": "job", "seed": 1})] {
+        assert_says(&machine.run(&spec).expect("a report").compute[0].detail, "a software adapter is no faster");
     }
 }

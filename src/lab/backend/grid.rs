@@ -4,7 +4,7 @@ use super::cpu::{CpuKernel, Source};
 use super::gpu::GpuKernel;
 use super::pace::Pace;
 use super::precision::{Objection, PrecisionUsed, is_beyond_single_precision};
-use super::{ASKED, Preference, Store, TOO_SMALL, after_failure, on_cpu, place_outputs};
+use super::{ASKED, Preference, SOFTWARE_IS_SLOWER, Store, TOO_SMALL, after_failure, on_cpu, place_outputs};
 use crate::Runner;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -14,14 +14,16 @@ use talweg_core::kernel::{Grid, Precision, Program, Tables};
 use talweg_core::optim::Ensemble;
 use talweg_core::report::{Backend, Usage};
 
+const IS_WASM: bool = cfg!(target_arch = "wasm32");
 /// The instructions from which `auto` takes a GPU: about 50 ms on the CPU, in which a shader can compile and answer.
-const WORK_FOR_GPU: usize = 1 << 29;
+/// Outside wasm, the CPU has wider vectors.
+const WORK_FOR_GPU: u64 = if IS_WASM { 1 << 29 } else { 1 << 32 };
 /// A GPU's lane is about a hundred times slower than a CPU, so it needs many cells to win.
 const CELLS_FOR_GPU: usize = 512;
 
 /// A field has no steps: the CPU has it before a shader would have compiled.
 fn repays_gpu(program: &Program, grid: &Grid) -> bool {
-    let work = grid.cells().saturating_mul(grid.steps).saturating_mul(program.size());
+    let work = (grid.cells() as u64 * grid.steps as u64).saturating_mul(program.size() as u64);
     grid.cells() >= CELLS_FOR_GPU && work >= WORK_FOR_GPU
 }
 
@@ -38,7 +40,9 @@ async fn choose_gpu(
     } else if let Some(objection) = objection.filter(|_| is_auto) {
         return Err(objection.reason().into());
     }
-    runner.device().await
+    let gpu = runner.device().await?;
+    // A software adapter keeps up with wasm, but not with native code.
+    if is_auto && gpu.is_software() && !IS_WASM { Err(SOFTWARE_IS_SLOWER.into()) } else { Ok(gpu) }
 }
 
 /// Where the work will run, and its kernel if that is on the GPU.

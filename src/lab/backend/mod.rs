@@ -20,6 +20,7 @@ use talweg_core::report::{Backend, Usage};
 use talweg_core::spec::{Choice, Param, Reader};
 
 pub const TOO_SMALL: &str = "the work is too small to repay a GPU";
+pub(crate) const SOFTWARE_IS_SLOWER: &str = "a software adapter is no faster at this";
 const ASKED: &str = "the spec asks for it";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,15 +1,14 @@
 //! Chooses between GPU and CPU for the hand-written kernels, and notes the choice.
 
 use super::Runner;
-use crate::backend::{Preference, Submissions, TOO_SMALL, after_failure, on_cpu};
+use crate::backend::{Preference, SOFTWARE_IS_SLOWER, Submissions, TOO_SMALL, after_failure, on_cpu};
 use talweg_core::device::{Device, GpuResult, fits_on_device};
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job, Task};
 use talweg_core::report::{Backend, Usage};
 
-/// The multiplications from which `auto` takes a GPU: about 50 ms on the CPU, in which a shader can compile and answer.
+/// The multiplications from which `auto` takes a GPU: tens of milliseconds on the CPU, in which a shader can compile and answer.
 const WORK_FOR_HARDWARE: f64 = (1 << 27) as f64;
-const SOFTWARE_IS_SLOWER: &str = "a software adapter is no faster at this";
 
 impl Runner<'_> {
     /// The job's final state. The run may pause or end between any two submissions.
