@@ -161,9 +161,10 @@ fn assert_same_everywhere(spec: &Value) {
 #[test]
 fn every_paper_gives_the_same_report_on_one_thread_on_several_and_on_a_pool() {
     for listing in listings().into_iter().filter(|listing| !listing.studies.is_empty()) {
-        let started = std::time::Instant::now();
-        assert_same_everywhere(&json!({"lab": listing.lab.id, "preset": "quick", "seeds": 4}));
-        println!("{} {:?}", listing.lab.id, started.elapsed());
+        // These train a policy or a model for each seed, and have several methods to share.
+        let is_slow = ["redit", "repo", "robust-alignment", "foarl", "tyr-pruner", "learning-to-watermark"];
+        let seeds = if is_slow.contains(&listing.lab.id) { 2 } else { 4 };
+        assert_same_everywhere(&json!({"lab": listing.lab.id, "preset": "quick", "seeds": seeds}));
     }
 }
 
@@ -174,7 +175,7 @@ fn so_do_the_experiments_that_no_quick_preset_has() {
     for mut spec in [
         json!({"lab": "clipped-scion", "preset": "descent", "norm": "euclidean", "steps": 10}),
         json!({"lab": "clipped-scion", "preset": "rate", "norm": "euclidean", "budget": 4096}),
-        json!({"lab": "clipped-scion", "preset": "box", "steps": 20}),
+        json!({"lab": "clipped-scion", "preset": "walls", "steps": 20}),
         json!({"lab": "equality-constraints", "preset": "interpolation", "steps": 5}),
         json!({"lab": "equality-constraints", "preset": "convection", "steps": 5}),
         json!({"lab": "rhgd", "preset": "ball"}),
