@@ -67,11 +67,13 @@ const FOR_SIZE = [
   "--skip-pass=local-cse",
 ];
 
-/** Makes the first module as small as it gets. For the others, that would take long and gain little. */
-async function shrink(wasm, glue) {
+/** These make the first module as small as it gets. For the others, they would take long and gain little. */
+const THOROUGH = ["--flatten", "--rereloop", "-Os", "-Os"];
+
+async function shrink(wasm, glue, passes) {
   const stdout = await wasmOpt(wasm, [
     ...FOR_SIZE,
-    ...["--flatten", "--rereloop", "-Os", "-Os"],
+    ...passes,
     ...REORDER,
     // Most of these names end in a hash. This prints `old => new` for each, and calls the imported module "a".
     "--minify-imports-and-exports-and-modules",
@@ -95,8 +97,11 @@ async function bindgen(module, isRelease) {
   const options = ["--target=web", "--omit-default-module-path", `--out-name=${module}`];
   if (isRelease) options.push("--remove-producers-section");
   await execute("wasm-bindgen", [...options, `--out-dir=${glueFolder(isRelease)}`, input]);
-  if (isRelease && module === "race") await shrink(output, join(glueFolder(isRelease), `${module}.js`));
-  else if (isRelease) await wasmOpt(output, [...FOR_SIZE, "-Os", ...REORDER]);
+  if (!isRelease) return;
+  const glue = join(glueFolder(isRelease), `${module}.js`);
+  // Compiled kernels import the full module's exports by name.
+  if (module === "full") await wasmOpt(output, [...FOR_SIZE, "-Os", ...REORDER]);
+  else await shrink(output, glue, module === "race" ? THOROUGH : ["-Os"]);
 }
 
 export async function compile(modules, isRelease) {

@@ -2,18 +2,30 @@
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use wide::f64x4;
 
-/// The dot product, as four partial sums. The compiler may not reorder a single sum, and so could not vectorize it.
+/// The dot product, as four partial sums. These loops name their vectors, since wasm is built for size, and the
+/// compiler then vectorizes nothing.
 pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     let (a, a_rest) = a.as_chunks::<4>();
     let (b, b_rest) = b.as_chunks::<4>();
-    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    let mut sums = f64x4::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        sums += f64x4::new(a) * f64x4::new(b);
+    }
+    let sums = sums.to_array();
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// sum ← sum + factor·term.
 pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    for (sum, term) in sum.iter_mut().zip(term) {
+    let length = sum.len().min(term.len());
+    let (sums, sum_rest) = sum[..length].as_chunks_mut::<4>();
+    let (terms, term_rest) = term[..length].as_chunks::<4>();
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum = (f64x4::new(*sum) + f64x4::splat(factor) * f64x4::new(term)).to_array();
+    }
+    for (sum, term) in sum_rest.iter_mut().zip(term_rest) {
         *sum += factor * term;
     }
 }

@@ -21,6 +21,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use talweg_core::error::Result;
+use talweg_core::executor::Task;
 
 /// An output that one worker can send to another.
 pub trait Portable: Serialize + DeserializeOwned {}
@@ -81,8 +82,13 @@ impl<'a> Batch<'a> {
         Ok(result)
     }
 
-    /// Every stage's result, in order.
-    async fn finish(&self) -> Result<Vec<StageResult>> {
+    /// Every stage's result, in order. Unboxed, this future would be compiled again in each crate of labs.
+    #[inline(never)]
+    fn finish(&self) -> Task<'_, Result<Vec<StageResult>>> {
+        Box::pin(self.collect())
+    }
+
+    async fn collect(&self) -> Result<Vec<StageResult>> {
         let pool = self.runner.host.pool().filter(|_| self.runner.may_share());
         match pool {
             Some(pool) if pool.is_helper() => helper::help(self, pool).await?,
