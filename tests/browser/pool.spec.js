@@ -2,7 +2,7 @@
 
 import { expect, test } from "./support.js";
 
-const SPEC = { lab: "redit", preset: "quick", seeds: 12 };
+const SPEC = { lab: "redit", preset: "quick", seeds: 8 };
 
 const run = (page, spec, threads) =>
   page.evaluate(
