@@ -33,7 +33,10 @@ for (const [reason, code] of Object.entries(SABOTAGE)) {
     await sabotage(page, code);
     const lab = await article(`${SCRIPT}<talweg-lab lab="sweep"></talweg-lab>`);
     const { result } = await settled(lab);
-    expect(result.loss.flat().every((loss) => loss > 0 && loss < 0.1)).toBe(true);
+    const losses = result.loss.flat();
+    expect(losses.every((loss) => loss >= 0 && loss < 0.1)).toBe(true);
+    // A lost batch would leave many zeros. In single precision, one run ends exactly on a minimum.
+    expect(losses.filter((loss) => loss === 0).length).toBeLessThanOrEqual(1);
     await expect(lab.locator(".compute")).toContainText(`Sweep: CPU, because ${reason}`);
   });
 }
