@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use wide::f64x4;
+use wide::{f64x2, f64x4};
 
 /// The dot product, as four partial sums. These loops name their vectors, since wasm is built for size, and the
 /// compiler then vectorizes nothing.
@@ -11,7 +11,7 @@ pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     let (b, b_rest) = b.as_chunks::<4>();
     let mut sums = f64x4::ZERO;
     for (&a, &b) in a.iter().zip(b) {
-        sums += f64x4::new(a) * f64x4::new(b);
+        sums += f64x4::from_array(a) * f64x4::from_array(b);
     }
     let sums = sums.to_array();
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
@@ -20,10 +20,11 @@ pub fn inner(a: &[f64], b: &[f64]) -> f64 {
 /// sum ← sum + factor·term.
 pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
     let length = sum.len().min(term.len());
-    let (sums, sum_rest) = sum[..length].as_chunks_mut::<4>();
-    let (terms, term_rest) = term[..length].as_chunks::<4>();
+    // Pairs, because wasm would copy four numbers through memory.
+    let (sums, sum_rest) = sum[..length].as_chunks_mut::<2>();
+    let (terms, term_rest) = term[..length].as_chunks::<2>();
     for (sum, &term) in sums.iter_mut().zip(terms) {
-        *sum = (f64x4::new(*sum) + f64x4::splat(factor) * f64x4::new(term)).to_array();
+        *sum = (f64x2::from_array(*sum) + f64x2::splat(factor) * f64x2::from_array(term)).to_array();
     }
     for (sum, term) in sum_rest.iter_mut().zip(term_rest) {
         *sum += factor * term;

@@ -161,7 +161,10 @@ fn sample_paths_have_the_posteriors_mean_and_variance() {
         let paths: Vec<SamplePath> = (0..1500).map(|_| SamplePath::draw(&gp, &mut stream)).collect();
         for x in &tests {
             let prediction = gp.predict(x);
-            let z: Vec<f64> = paths.iter().map(|path| (path.values(std::slice::from_ref(x))[0] - prediction.mean) / prediction.sd).collect();
+            let z: Vec<f64> = paths
+                .iter()
+                .map(|path| (path.values(std::slice::from_ref(x))[0] - prediction.mean) / prediction.sd)
+                .collect();
             let z_squared: Vec<f64> = z.iter().map(|z| z * z).collect();
             assert_near(&[mean(&z), mean(&z_squared)], &[0.0, 1.0], 0.15);
         }

@@ -262,7 +262,8 @@ impl Sweep {
     }
 
     async fn report_without_minima(&self, runner: &Runner<'_>) -> Result<Report> {
-        let cells = runner.stage("sweep", RunGrid { grid: self.grid(), precision: self.precision, preview: None }).await?;
+        let cells =
+            runner.stage("sweep", RunGrid { grid: self.grid(), precision: self.precision, preview: None }).await?;
         runner.note(cells.usage.clone());
         let mut report = runner.report();
         CellView::new(self, &cells, &[], None).add_result(&mut report);

@@ -180,7 +180,8 @@ impl Stage for RunGrid<'_> {
             self.show(runner, &cells);
         }
 
-        let (mut kernel, precision) = GridKernel::with_precision(runner, "sweep", &ensemble, &grid, self.precision).await?;
+        let (mut kernel, precision) =
+            GridKernel::with_precision(runner, "sweep", &ensemble, &grid, self.precision).await?;
         cells.precision = precision;
         let mut progress = CellProgress { total: grid.cells(), done: 0, next_report: 1 };
         loop {

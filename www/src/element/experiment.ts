@@ -102,9 +102,10 @@ export class Experiment {
       .run(toJson(prepared.spec), prepared, {
         signal: running.signal,
         progress: (fraction) => {
+          // Only a long run has a progress bar. Each repaint takes time from the workers, so it moves by whole percents.
+          const hasMoved = Math.floor(100 * fraction) !== Math.floor(100 * (this.progress ?? 0));
           this.progress = fraction;
-          // Only a long run has a progress bar.
-          if (prepared.lab.long) this.#observer.progress();
+          if (prepared.lab.long && hasMoved) this.#observer.progress();
         },
         preview: (packed) => {
           this.#observer.report(unpack(packed), false);
