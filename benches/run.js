@@ -87,28 +87,30 @@ async function memory(page) {
   return [{ title: "The memory for showing 1024 × 1024 starts", columns: ["Backend", "Peak"], rows }];
 }
 
-/** The page's longest task while each lab computes its default experiment and plays it. */
+/** The time of each lab's default experiment, and the page's longest task while it computes and plays. */
 async function tasks(page) {
   const rows = [];
   for (const { id } of JSON.parse(execFileSync("target/release/talweg", ["labs"]))) {
     await page.goto("about:blank");
     await page.goto(`${SITE}benchmark.html`);
-    const longest = await page.evaluate(async (id) => {
+    const { seconds, durations } = await page.evaluate(async (id) => {
       await customElements.whenDefined("talweg-lab");
       const lab = document.querySelector("#stage").appendChild(document.createElement("talweg-lab"));
       const durations = [];
       new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({
         type: "longtask",
       });
+      const began = performance.now();
       await Object.assign(lab, { spec: { lab: id } }).settled();
+      const seconds = (performance.now() - began) / 1000;
       await new Promise((resolve) => setTimeout(resolve, 1500));
-      return durations;
+      return { seconds, durations };
     }, id);
-    rows.push([id, longest.length, longest.length > 0 ? `${Math.max(...longest)} ms` : "–"]);
+    const longest = durations.length > 0 ? `${Math.max(...durations)} ms` : "–";
+    rows.push([id, `${seconds.toFixed(1)} s`, durations.length, longest]);
   }
-  return [
-    { title: "Tasks over 50 ms on the page's thread, from an empty page", columns: ["Lab", "Count", "Longest"], rows },
-  ];
+  const columns = ["Lab", "Time", "Tasks over 50 ms on the page's thread", "The longest"];
+  return [{ title: "Each lab's default run, from an empty page", columns, rows }];
 }
 
 async function drag(page, name) {

@@ -340,6 +340,8 @@ export type PolicyAnswer = {
   right: number;
 };
 
+export type Precision = "single" | "double";
+
 /** A number for each seed. */
 export type ReditMethodResult = {
   method: string;
@@ -559,6 +561,10 @@ export type SweepResult = {
   minima?: Array<Minimum>;
   diverged: number;
   undefined: number;
+  /** In single precision, the runs that may have overflowed are repeated in double, unless `backend` is `gpu`. */
+  precision: Precision;
+  /** Why that precision ran. */
+  precision_reason: string;
   /** False for a coarse preview. */
   complete: boolean;
   /** What a `null` in a grid stands for. */

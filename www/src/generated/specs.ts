@@ -265,6 +265,8 @@ export interface SweepSpec {
   };
   /** A run has converged once its gradient norm stays at most this. */
   tolerance?: number;
+  /** Single keeps 7 digits and is about twice as fast. Double keeps 16, and needs the CPU. Automatic is single for a large map that 7 digits can resolve, unless the backend is cpu. */
+  precision?: "auto" | "single" | "double";
   /** What a pixel shows. */
   colour?: "auto" | "basin" | "loss" | "steps";
   /** The arrays in the result; loss is always there. */
