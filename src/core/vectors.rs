@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use wide::{f64x2, f64x4};
+use wide::f64x4;
 
-/// The dot product, as four partial sums. These loops name their vectors, since wasm is built for size, and the
-/// compiler then vectorizes nothing.
+/// The dot product, as four partial sums. It names its vectors, since wasm is built for size, and the compiler then
+/// vectorizes nothing.
 pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     let (a, a_rest) = a.as_chunks::<4>();
     let (b, b_rest) = b.as_chunks::<4>();
@@ -17,16 +17,9 @@ pub fn inner(a: &[f64], b: &[f64]) -> f64 {
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
-/// sum ← sum + factor·term.
+/// sum ← sum + factor·term. With `wide`'s vectors, this loop is several times slower in wasm.
 pub fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    let length = sum.len().min(term.len());
-    // Pairs, because wasm would copy four numbers through memory.
-    let (sums, sum_rest) = sum[..length].as_chunks_mut::<2>();
-    let (terms, term_rest) = term[..length].as_chunks::<2>();
-    for (sum, &term) in sums.iter_mut().zip(terms) {
-        *sum = (f64x2::from_array(*sum) + f64x2::splat(factor) * f64x2::from_array(term)).to_array();
-    }
-    for (sum, term) in sum_rest.iter_mut().zip(term_rest) {
+    for (sum, term) in sum.iter_mut().zip(term) {
         *sum += factor * term;
     }
 }

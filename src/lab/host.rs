@@ -90,8 +90,8 @@ pub trait Pool {
     /// The oldest unread message with its sender, if there is one. A worker whose run has ended sends `None`.
     fn receive(&self) -> Option<(usize, Option<Vec<u8>>)>;
 
-    /// Waits until there is an unread message, or the run is cancelled.
-    fn wait(&self) -> Task<'_, ()>;
+    /// Waits for an unread message, but no more than a moment. `false` once the run has been abandoned.
+    fn wait(&self) -> Task<'_, bool>;
 }
 
 /// The host of a program that only waits for the result.

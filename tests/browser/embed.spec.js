@@ -26,7 +26,7 @@ test("an embed works on another origin under the documented policy", async ({ pa
   await expectDrawn(lab);
   await expect(lab.getByRole("slider", { name: /Rate/ })).toHaveCount(3);
   await expect(lab.getByRole("textbox", { name: "Formula" })).toHaveCount(0);
-  expect((await settled(lab, { lab: "sweep", resolution: 64 })).backend).toBe(backend);
+  expect((await settled(lab, { lab: "sweep" })).backend).toBe(backend);
   await expectDrawn(lab);
   // One for each module. A sweep that is slow on the CPU adds helpers.
   expect(page.workers().length).toBeGreaterThanOrEqual(2);

@@ -80,7 +80,7 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
 test("run works inside a worker", async ({ page, backend }) => {
   await page.goto("embed.html");
   const answer = await page.evaluate((site) => {
-    const source = `import { run } from "${site}talweg.js"; postMessage((await run({ lab: "sweep", resolution: 40 })).backend);`;
+    const source = `import { run } from "${site}talweg.js"; postMessage((await run({ lab: "sweep" })).backend);`;
     const worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })), { type: "module" });
     return new Promise((resolve) => {
       worker.onmessage = ({ data }) => resolve(data);

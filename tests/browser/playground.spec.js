@@ -150,6 +150,8 @@ test("divergence is a result with a reason @once", async ({ lab }) => {
 });
 
 test("tuning fairly shows what it chose, and the controls take it", async ({ lab, backend }) => {
+  // Tuning is too little work for `auto` to take a GPU.
+  await lab.evaluate((element, backend) => element.patch({ backend }), backend);
   const before = await settled(lab);
   await lab.getByRole("button", { name: "Tune fairly" }).click();
   const { spec, result, compute } = await settled(lab);

@@ -73,3 +73,21 @@ test("stopping a lab stops its helpers, and it can go on afterwards @once", asyn
   await lab.evaluate((element) => element.patch({ seeds: 29 }));
   await expect.poll(pausesInAWhile).toBeGreaterThan(0);
 });
+
+test("helpers start while the leader waits for a stage of the run before @once", async ({ page }) => {
+  const sgd = (lr) => ({ optimizer: "sgd", lr });
+  await page.evaluate(
+    async (runs) => {
+      await customElements.whenDefined("talweg-lab");
+      const lab = document.querySelector("#stage").appendChild(document.createElement("talweg-lab"));
+      lab.spec = { lab: "training", data: "digits", hidden: [128, 128], steps: 10_000, runs };
+    },
+    [sgd(0.01)],
+  );
+  const lab = page.locator("talweg-lab");
+  await expect.poll(() => lab.getByRole("progressbar").evaluate(({ value }) => value)).toBeGreaterThan(0);
+  const watching = watchedHelper(page);
+  await lab.evaluate((element, runs) => element.patch({ runs }), [sgd(0.01), sgd(0.02)]);
+  const { sent } = await watching;
+  await expect.poll(async () => (await sent()).pauses).toBeGreaterThan(5);
+});

@@ -96,3 +96,13 @@ test("insisting on the GPU works, or is an error", async ({ lab, backend }) => {
   const outcome = await settled(lab, { backend: "gpu" }).then((report) => report.backend, String);
   expect(outcome).toMatch(backend === "gpu" ? /^gpu$/ : /asks for the GPU, but no WebGPU adapter was found/);
 });
+
+test("a refused choice says why, until the next change @once", async ({ lab }) => {
+  await settled(lab, { lab: "sweep", preset: "quick", precision: "double" });
+  await lab.getByText("More settings").click();
+  await lab.getByRole("combobox", { name: "Compute on" }).selectOption("gpu");
+  await expect(lab.getByText("A GPU has no double precision")).toBeVisible();
+  await lab.getByRole("combobox", { name: "Precision" }).selectOption("single");
+  await expect(lab.getByText("A GPU has no double precision")).toHaveCount(0);
+  expect((await settled(lab)).result.precision).toBe("single");
+});

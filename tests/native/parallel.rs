@@ -47,9 +47,9 @@ impl Pool for Link {
         })
     }
 
-    fn wait(&self) -> Task<'_, ()> {
+    fn wait(&self) -> Task<'_, bool> {
         assert!(self.expects_answer.get(), "no message can come");
-        Box::pin(async {})
+        Box::pin(async { true })
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Option<Precision>> {
         Automatic is single for a large map that 7 digits can resolve, unless the backend is cpu.";
     let precision = choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)?;
     if precision == Some(Precision::Double) && Preference::of(reader) == Preference::Gpu {
-        let message = "A GPU has no double precision. Set backend to auto or cpu, or precision to auto or single.";
+        let message = "A GPU has no double precision. Choose single precision, or compute on the CPU.";
         return Err(reader.error("precision", message));
     }
     Ok(precision)

@@ -99,7 +99,7 @@ pub struct BrowserHost {
     pub paper_keys: PaperKeys,
 }
 
-pub fn wait_for(promise: Promise) -> Task<'static, ()> {
+fn wait_for(promise: Promise) -> Task<'static, ()> {
     Box::pin(async { drop(JsFuture::from(promise).await) })
 }
 

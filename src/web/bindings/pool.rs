@@ -1,10 +1,10 @@
 //! The pool of workers that JavaScript hands to a run.
 
-use crate::host::wait_for;
 use js_sys::Promise;
 use talweg_core::executor::Task;
 use talweg_lab::Pool;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -14,7 +14,7 @@ export interface Pool {
   hire(count: number): void;
   send(worker: number, message: Uint8Array): void;
   receive(): Letter | undefined;
-  wait(): Promise<void>;
+  wait(): Promise<boolean>;
 }
 export interface Letter {
   sender: number;
@@ -59,7 +59,7 @@ impl Pool for JsPool {
         self.js_receive().map(|letter| (letter.sender(), letter.message()))
     }
 
-    fn wait(&self) -> Task<'_, ()> {
-        wait_for(self.js_wait())
+    fn wait(&self) -> Task<'_, bool> {
+        Box::pin(async { JsFuture::from(self.js_wait()).await.is_ok_and(|is_wanted| is_wanted.is_truthy()) })
     }
 }

@@ -103,8 +103,9 @@ export class Experiment {
         signal: running.signal,
         progress: (fraction) => {
           // Only a long run has a progress bar. Each repaint takes time from the workers, so it moves by whole percents.
-          const hasMoved = Math.floor(100 * fraction) !== Math.floor(100 * (this.progress ?? 0));
-          this.progress = fraction;
+          const hasMoved = Math.floor(100 * fraction) > Math.floor(100 * (this.progress ?? 0));
+          // An earlier run that finishes a stage for this one reports shares of its own work, which may be larger.
+          this.progress = Math.max(fraction, this.progress ?? 0);
           if (prepared.lab.long && hasMoved) this.#observer.progress();
         },
         preview: (packed) => {

@@ -83,12 +83,16 @@ export class Form {
     if (editedPath !== this.#base?.path) this.#base = undefined;
     if (editedPath !== SHEET && !isByLab) this.#sheet?.forget();
     if (editedPath && before) this.#choices.remember(editedPath, before, after);
+    const controlAt = (prepared: Prepared | undefined, path: string): Control | undefined =>
+      flatten(prepared?.controls ?? []).find((control) => control.path === path);
     const stored = (prepared: Prepared | undefined, path: string): string | undefined =>
-      JSON.stringify(flatten(prepared?.controls ?? []).find((control) => control.path === path)?.value);
+      JSON.stringify(controlAt(prepared, path)?.value);
     for (const path of [...this.#drafts.keys(), ...this.#problems.keys()]) {
       // A panel or a button has no value of its own, so any change that succeeds ends its problem.
       const hasValue = (stored(after, path) ?? "null") !== "null";
-      if (path !== editedPath && (!hasValue || stored(before, path) !== stored(after, path))) {
+      // A menu has sprung back from a refused choice, so that is no longer at fault either.
+      const hasSprungBack = !isByLab && controlAt(after, path)?.type === "choice";
+      if (path !== editedPath && (!hasValue || hasSprungBack || stored(before, path) !== stored(after, path))) {
         this.#drafts.delete(path);
         this.#problems.delete(path);
       }

@@ -10,6 +10,8 @@ import type { Reply, Request } from "./engine.js";
 const MAX_HELPERS = 7;
 /** Each also loads a checkpoint again, so together their copies of its files stay within this many bytes. */
 const MAX_COPIED_BYTES = 2 ** 28;
+/** In milliseconds. A leader that only waits must still get to hire its helpers. */
+const LONGEST_WAIT = 100;
 const LEADER = 0;
 
 type RunRequest = Request & { type: "run" };
@@ -122,11 +124,14 @@ class RunPool implements Pool {
     return this.#unread.shift();
   }
 
-  wait(): Promise<void> {
-    if (this.#isOver || this.#unread.length > 0) return Promise.resolve();
-    return new Promise((resolve) => {
-      this.#wake = resolve;
-    });
+  async wait(): Promise<boolean> {
+    if (!this.#isOver && this.#unread.length === 0) {
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+        setTimeout(resolve, LONGEST_WAIT);
+      });
+    }
+    return !this.#isOver;
   }
 
   /** A helper in the middle of a stage is suspended there, like any abandoned run. */

@@ -14,7 +14,7 @@ async fn next_message(batch: &Batch<'_>, pool: &dyn Pool) -> Result<ToHelper> {
         match pool.receive() {
             Some((_, Some(bytes))) => return decode(&bytes),
             Some((_, None)) => return Err(Error::Cancelled),
-            None => pool.wait().await,
+            None => _ = pool.wait().await,
         }
     }
 }

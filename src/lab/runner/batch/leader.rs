@@ -11,7 +11,7 @@ use crate::session::StageResult;
 use std::cell::RefCell;
 use std::future::poll_fn;
 use std::pin::pin;
-use std::task::Poll;
+use std::task::{Poll, ready};
 use talweg_core::error::{Error, Result};
 
 /// A run that has spent so many milliseconds is worth starting helpers for.
@@ -99,15 +99,25 @@ impl Dispatcher<'_> {
     }
 }
 
-/// Computes a stage, and dispatches before it and after each of its pauses. `false` if the stage failed.
+/// Computes a stage, and dispatches whenever that pauses or waits. `false` if the stage failed.
 async fn compute_and_dispatch(batch: &Batch<'_>, index: usize, dispatcher: &RefCell<Dispatcher<'_>>) -> Result<bool> {
+    let pool = dispatcher.borrow().pool;
     let mut computing = pin!(batch.compute(index));
+    // A stage that an earlier run is finishing does not pause, so the pool must wake this too.
+    let mut waiting = None;
+    let mut is_wanted = true;
     poll_fn(|context| {
-        dispatcher.borrow_mut().dispatch()?;
-        Poll::Ready(match std::task::ready!(computing.as_mut().poll(context)) {
-            Err(Error::Cancelled) => Err(Error::Cancelled),
-            outcome => Ok(outcome.is_ok()),
-        })
+        loop {
+            dispatcher.borrow_mut().dispatch()?;
+            match computing.as_mut().poll(context) {
+                Poll::Ready(Err(Error::Cancelled)) => return Poll::Ready(Err(Error::Cancelled)),
+                Poll::Ready(outcome) => return Poll::Ready(Ok(outcome.is_ok())),
+                Poll::Pending if !is_wanted => return Poll::Pending,
+                Poll::Pending => {}
+            }
+            is_wanted = ready!(waiting.get_or_insert_with(|| pool.wait()).as_mut().poll(context));
+            waiting = None;
+        }
     })
     .await
 }
