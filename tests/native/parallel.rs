@@ -222,5 +222,6 @@ fn the_command_takes_a_number_of_threads() {
     let printed = |threads| crate::cli::talweg(&["run", "-", "--threads", threads], &spec);
     assert!(printed("1").status.success());
     assert_eq!(printed("1").stdout, printed("3").stdout);
-    assert_says(&String::from_utf8_lossy(&printed("0").stderr), "--threads");
+    let refused = crate::cli::talweg(&["run", "-", "--threads", "0"], "");
+    assert_says(&String::from_utf8_lossy(&refused.stderr), "--threads");
 }
