@@ -1,8 +1,10 @@
 //! What labs share. A lab reads its parameters from a spec, runs its methods through a [`Runner`], and returns a report.
 
+pub mod axes;
 pub mod backend;
 mod catalogue;
 pub mod charts;
+pub mod choice;
 pub mod claims;
 pub mod comparison_charts;
 pub mod dataset;
@@ -14,6 +16,7 @@ mod prepared;
 pub mod roster;
 mod runner;
 mod session;
+pub mod sharpness;
 pub mod studies;
 pub mod tries;
 

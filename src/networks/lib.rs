@@ -4,6 +4,7 @@ pub mod policy;
 
 talweg_lab::labs! {
     training,
+    training_map,
     fsnet,
     equality_constraints,
     data_removal,

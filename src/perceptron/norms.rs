@@ -1,7 +1,7 @@
 //! Norms of a layer, and the direction u(d) that each gives: the point of its unit ball best aligned with d.
 
+use crate::simd::{Matrix, Real, in_precision};
 use crate::{Network, Precision};
-use burn::tensor::Device;
 use talweg_core::optim::Orthogonalizer;
 use talweg_core::optim::linear::Spectrum;
 use talweg_core::scalar::{Scalar, dot, max_abs, norm};
@@ -23,25 +23,29 @@ pub enum Norm {
 #[derive(Clone)]
 pub struct NewtonSchulz {
     pub precision: Precision,
-    pub device: Device,
+}
+
+fn newton_schulz<T: Real>(d: &[f64], [m, n]: [usize; 2]) -> Vec<f64> {
+    let [a, b, c] = QUINTIC;
+    let mut x = Matrix::<T>::default();
+    x.assign(d, n, 1.0 / (norm(d) + 1e-7));
+    let mut x = if m > n { x.transposed() } else { x };
+    for _ in 0..ITERATIONS {
+        let gram = x.times(&x.transposed());
+        let mut polynomial = gram.times(&gram);
+        polynomial.combine(c, b, &gram);
+        x.combine(a, 1.0, &polynomial.times(&x));
+    }
+    if m > n { x.transposed().values() } else { x.values() }
 }
 
 impl NewtonSchulz {
     pub fn like(network: &Network) -> Self {
-        Self { precision: network.precision, device: network.device().clone() }
+        Self { precision: network.precision }
     }
 
-    pub fn orthogonalize(&self, d: &[f64], [m, n]: [usize; 2]) -> Vec<f64> {
-        let [a, b, c] = QUINTIC;
-        let size = norm(d) + 1e-7;
-        let x = self.precision.matrix(&d.iter().map(|d| d / size).collect::<Vec<_>>(), [m, n], &self.device);
-        let mut x = if m > n { x.transpose() } else { x };
-        for _ in 0..ITERATIONS {
-            let gram = x.clone().matmul(x.clone().transpose());
-            let polynomial = gram.clone().mul_scalar(b) + gram.clone().matmul(gram).mul_scalar(c);
-            x = x.clone().mul_scalar(a) + polynomial.matmul(x);
-        }
-        self.precision.values(if m > n { x.transpose() } else { x })
+    pub fn orthogonalize(&self, d: &[f64], shape: [usize; 2]) -> Vec<f64> {
+        in_precision!(self.precision, newton_schulz(d, shape))
     }
 }
 

@@ -1,14 +1,11 @@
 //! Planes through a network's weights, and its loss on them (Li, Xu, Taylor, Studer and Goldstein, 2018).
 
-use crate::{Examples, Network};
+use crate::{Examples, Network, gpu};
 use talweg_core::error::Result;
-use talweg_core::executor::{Executor, Job};
+use talweg_core::executor::Executor;
 use talweg_core::optim::linear::Spectrum;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{dot, norm, plus_scaled, ranking, zeros};
-
-const LOSSES: &str = include_str!("../../shaders/learning/losses.wgsl");
-const WORKGROUP_SIZE: usize = 64;
 
 pub struct Plane {
     pub centre: Vec<f64>,
@@ -79,6 +76,15 @@ impl Plane {
         Some((Self { centre: centre.clone(), directions: [u, v] }, explained))
     }
 
+    /// The orthonormal plane through three points. The first is its centre, and the second lies on its first axis.
+    pub fn through([a, b, c]: [&[f64]; 3]) -> Option<Self> {
+        let unit = |v: Vec<f64>| (norm(&v) > 1e-9 * norm(a)).then(|| plus_scaled(&zeros(v.len()), 1.0 / norm(&v), &v));
+        let u = unit(plus_scaled(b, -1.0, a))?;
+        let v = plus_scaled(c, -1.0, a);
+        let v = unit(plus_scaled(&v, -dot(&u, &v), &u))?;
+        Some(Self { centre: a.to_vec(), directions: [u, v] })
+    }
+
     pub fn point(&self, [a, b]: [f64; 2]) -> Vec<f64> {
         plus_scaled(&plus_scaled(&self.centre, a, &self.directions[0]), b, &self.directions[1])
     }
@@ -86,38 +92,6 @@ impl Plane {
     /// The coordinates of `weights`, if the directions are orthonormal.
     pub fn project(&self, weights: &[f64]) -> [f64; 2] {
         self.directions.each_ref().map(|direction| dot(&plus_scaled(weights, -1.0, &self.centre), direction))
-    }
-
-    /// The GPU job of [`losses`](Self::losses). Its state has, for each of `points`,
-    /// the summed loss of each workgroup's examples.
-    pub fn job(&self, network: &Network, examples: &Examples, points: &[[f64; 2]]) -> Job {
-        let groups = examples.count.div_ceil(WORKGROUP_SIZE);
-        let layer = |layer: &crate::Layer| {
-            let bias = layer.bias.map_or(0, |bias| bias.first);
-            [layer.weights.columns, layer.weights.rows, layer.weights.first, bias].map(|count| count as f64)
-        };
-        let mut inputs: Vec<f64> = network.layers.iter().flat_map(layer).collect();
-        let mut header =
-            vec![network.layers.len(), examples.count, groups, network.activation as usize, network.classifies.into()];
-        let [u, v] = &self.directions;
-        let weights: Vec<f64> = (0..network.size).flat_map(|index| [self.centre[index], u[index], v[index]]).collect();
-        for part in [&weights, &examples.inputs, &examples.targets, points.as_flattened()] {
-            header.push(inputs.len());
-            inputs.extend(part);
-        }
-        let workgroups = groups * points.len();
-        // A neuron takes four inputs to a pass. Its other passes begin and end that loop, and go over the outputs.
-        let passes = |layer: &crate::Layer| 2 + layer.weights.rows * (layer.weights.columns.div_ceil(4) + 4);
-        let loop_passes = network.layers.iter().map(passes).sum::<usize>() + WORKGROUP_SIZE + 4;
-        Job {
-            kernels: vec![(LOSSES.into(), workgroups)],
-            rounds: 1,
-            header,
-            inputs,
-            state: vec![0.0; workgroups],
-            scratch: 0,
-            loop_passes,
-        }
     }
 
     /// The loss at each of `points`.
@@ -128,18 +102,16 @@ impl Plane {
         examples: &Examples,
         points: &[[f64; 2]],
     ) -> Result<Vec<f64>> {
-        let work = network.size as f64 * examples.count as f64 * points.len() as f64;
-        let job = || self.job(network, examples, points);
-        if let Some(sums) = executor.offload_with_progress("loss landscape", work, points.len(), &job).await? {
-            let groups = examples.count.div_ceil(WORKGROUP_SIZE);
-            return Ok(sums.chunks(groups).map(|sums| sums.iter().sum::<f64>() / examples.count as f64).collect());
+        let weights_at = |index: usize| self.point(points[index]);
+        if let Some(losses) = gpu::losses(executor, network, examples, points.len(), &weights_at).await? {
+            return Ok(losses);
         }
 
-        let loss = network.loss_on(examples);
+        let mut objective = network.on(examples);
         let mut losses = Vec::new();
         for &point in points {
             executor.checkpoint().await?;
-            losses.push(loss(&self.point(point)));
+            losses.push(objective.loss(&self.point(point)));
         }
         Ok(losses)
     }

@@ -1,17 +1,11 @@
 //! Training a network on examples, and scoring it as it goes.
 
-use crate::{Activation, Examples, Initial, Network, Precision, Score, driver};
+use crate::{Examples, Initial, Network, Run, Score, TrainingShare};
 use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::input::Dataset;
-use talweg_core::optim::{DIVERGENCE_FACTOR, Family, FullOracle, Optimizer, Oracle, Reason, Trainer};
-use talweg_core::random::{Distribution, Stream};
-
-/// Every fifth row is kept for the test.
-pub fn is_training_row(row: usize) -> bool {
-    row % 5 != 4
-}
+use talweg_core::optim::{DIVERGENCE_FACTOR, Optimizer, Reason};
 
 /// A network with its training and test examples.
 pub struct TrainingTask {
@@ -28,9 +22,16 @@ pub struct Plan {
     pub initial: Initial,
     /// The run is scored at the ends of so many intervals of about equal length. With 0, only its last weights are.
     pub score_intervals: usize,
+    /// Whether an adaptive optimizer's preconditioner is kept with each score.
+    pub keeps_preconditioners: bool,
 }
 
 impl Plan {
+    /// It scores only the last weights.
+    pub fn new(steps: usize, batch: usize, initial: Initial) -> Self {
+        Self { steps, batch, initial, score_intervals: 0, keeps_preconditioners: false }
+    }
+
     /// The steps from one score to the next.
     pub fn stride(&self) -> f64 {
         self.steps.max(1) as f64 / self.score_intervals.clamp(1, self.steps.max(1)) as f64
@@ -44,6 +45,8 @@ pub struct History {
     pub train: Vec<Score>,
     pub test: Vec<Score>,
     pub weights: Vec<Vec<f64>>,
+    /// If the plan asks for them and the optimizer has them, likewise. Before the first step it is not a number.
+    pub preconditioners: Vec<Vec<f64>>,
     /// For each update, its rate and Scion's S.
     pub rates: Vec<f64>,
     pub gaps: Vec<f64>,
@@ -59,11 +62,17 @@ impl History {
             train: vec![],
             test: vec![],
             weights: vec![],
+            preconditioners: vec![],
             rates: vec![],
             gaps: vec![],
             averaged_gradient: vec![],
             reason: Reason::Budget,
         }
+    }
+
+    /// The last weights, unless the run diverged.
+    pub fn trained_weights(&self) -> Option<&[f64]> {
+        self.weights.last().filter(|_| !self.reason.is_failure()).map(Vec::as_slice)
     }
 
     /// The final training loss and test accuracy.
@@ -77,48 +86,10 @@ impl History {
     }
 }
 
-/// The loss on one step's examples.
-struct Batch<'a> {
-    network: &'a Network,
-    examples: &'a Examples,
-    stream: Stream,
-    /// At the last point whose gradient was asked for.
-    loss: f64,
-}
-
-/// A search compares losses, which NaN would defeat.
-fn infinite_if_nan(loss: f64) -> f64 {
-    if loss.is_nan() { f64::INFINITY } else { loss }
-}
-
-impl Oracle<f64> for Batch<'_> {
-    fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
-        let (loss, gradient) = self.network.loss_and_gradient(x, self.examples);
-        self.loss = loss;
-        gradient
-    }
-
-    fn loss(&mut self, x: &[f64]) -> f64 {
-        infinite_if_nan(self.network.loss_on(self.examples)(x))
-    }
-
-    fn draw(&mut self, distribution: Distribution) -> f64 {
-        self.stream.draw(distribution)
-    }
-}
-
-impl FullOracle for Batch<'_> {
-    fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
-        let (loss, gradient) = self.network.loss_and_gradient(x, self.examples);
-        (infinite_if_nan(loss), gradient)
-    }
-}
-
 impl TrainingTask {
-    pub fn new(data: &Dataset, hidden: &[usize], has_biases: bool, activation: Activation) -> Self {
-        let network = Network::for_data(data.features.len(), data.classes.len(), hidden, has_biases, activation);
+    pub fn new(data: &Dataset, network: Network, share: TrainingShare) -> Self {
         let all = Examples::of(data);
-        let (train, test): (Vec<usize>, Vec<usize>) = (0..all.count).partition(|&row| is_training_row(row));
+        let (train, test): (Vec<usize>, Vec<usize>) = (0..all.count).partition(|&row| share.includes(row));
         Self { network, train: all.subset(&train), test: all.subset(&test) }
     }
 
@@ -130,46 +101,42 @@ impl TrainingTask {
         plan: Plan,
         seed: u64,
     ) -> Result<History> {
-        // Line searches and differences of gradients need one exact function.
-        let is_search = optimizer.method.family == Family::Search;
-        let precision = if is_search { Precision::Double } else { self.network.precision };
-        let network = &self.network.with_precision(precision);
-        let start = network.initial_weights(plan.initial, seed);
-        let mut trainer = Trainer::with_driver(optimizer, driver(optimizer, network, &start), start, plan.steps);
+        let mut run = Run::new(&self.network, &self.train, optimizer, plan, seed, &|_, value| value);
+        let [mut train, mut test] = [&self.train, &self.test].map(|examples| run.network.on(examples));
+        let mut record = |history: &mut History, run: &Run| {
+            let weights = &run.trainer.weights;
+            history.steps.push(run.trainer.t);
+            history.train.push(train.score(weights));
+            history.test.push(test.score(weights));
+            history.weights.push(weights.clone());
+            if plan.keeps_preconditioners {
+                history.preconditioners.extend(run.preconditioner());
+            }
+        };
 
         let mut history = History::empty();
-        let record = |history: &mut History, step: usize, x: &[f64]| {
-            history.steps.push(step);
-            history.train.push(network.score(x, &self.train));
-            history.test.push(network.score(x, &self.test));
-            history.weights.push(x.to_vec());
-        };
-        let update = &mut |trainer: &mut Trainer| {
-            let t = trainer.t;
+        while run.stop.is_none() {
+            executor.checkpoint().await?;
             let next_scored_step = (history.steps.len() as f64 * plan.stride()).round() as usize;
-            if plan.score_intervals > 0 && t == next_scored_step {
-                record(&mut history, t, &trainer.weights);
+            if plan.score_intervals > 0 && run.trainer.t == next_scored_step {
+                record(&mut history, &run);
             }
-            let minibatch = (plan.batch > 0 && !is_search).then(|| self.train.sample_batch(plan.batch, seed, t));
-            let examples = minibatch.as_ref().unwrap_or(&self.train);
-            let stream = Stream::new(seed, "rule", &[t]);
-            let mut batch = Batch { network, examples, stream, loss: 0.0 };
-            history.rates.push(trainer.step(&mut batch)?);
-            history.gaps.extend(trainer.driver.gap());
-            Some(batch.loss)
-        };
-        history.reason = trainer.run(executor, update).await?;
+            if let Some(step) = run.step() {
+                history.rates.push(step.rate);
+                history.gaps.extend(run.trainer.driver.gap());
+            }
+        }
+        history.reason = run.stop.unwrap_or(Reason::Budget);
         if history.reason.is_failure() {
             return Ok(history);
         }
 
-        let last = history.rates.len();
-        if history.steps.last() != Some(&last) {
-            record(&mut history, last, &trainer.weights);
+        if history.steps.last() != Some(&run.trainer.t) {
+            record(&mut history, &run);
         }
         if !(..=DIVERGENCE_FACTOR).contains(&history.outcome().loss) {
             history.reason = Reason::Diverged;
         }
-        Ok(History { averaged_gradient: trainer.driver.state("d"), ..history })
+        Ok(History { averaged_gradient: run.trainer.driver.state("d"), ..history })
     }
 }

@@ -87,11 +87,13 @@ impl Drawing<'_> {
         let left = self.area.right - width - 10.0;
         let y = self.area.bottom + 44.0;
 
-        let has_ramp = heatmap.keys.iter().any(|key| key.paint == Paint::Ramp);
+        let has = |paint| heatmap.keys.iter().any(|key| key.paint == paint);
         let slices = f64::from(COLOUR_BAR_SLICES);
         for slice in 0..COLOUR_BAR_SLICES {
             let level = (f64::from(slice) + 0.5) / slices;
-            let colour = if has_ramp { self.theme.paint(Paint::Ramp, level) } else { faded([90, 104, 120], level) };
+            let side = if level < 0.5 { Paint::BELOW_BREAK } else { Paint::ABOVE_BREAK };
+            let paint = if has(side) { side } else { Paint::Ramp };
+            let colour = if has(paint) { self.theme.paint(paint, level) } else { faded([90, 104, 120], level) };
             let rect = Rect::around([left + level * width, y], width / slices + 0.6, 8.0);
             pen.fill(&rect.outline(), colour.into());
         }

@@ -162,8 +162,10 @@ impl Drawing<'_> {
         let Some((_, centre)) = self.cell(heatmap, pixel) else { return Ok(None) };
 
         let mut spec = parse::json(&opens.spec).ok_or_else(|| Error::Internal("A map opens no spec.".into()))?;
-        for (path, value) in opens.paths.iter().zip(centre) {
-            set_path(&mut spec, path, number_value(value))?;
+        for (paths, value) in opens.paths.iter().zip(centre) {
+            for path in paths.split(' ') {
+                set_path(&mut spec, path, number_value(value))?;
+            }
         }
         Ok(Some(spec))
     }

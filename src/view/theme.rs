@@ -16,6 +16,9 @@ const DARK_LINES: [u32; 9] = [0x6db4f7, 0xff8f4f, 0x3fd3a2, 0xe68ad6, 0xf2c14e, 
 const BASINS: [u32; 8] = [0x2a6fb0, 0xe08a1e, 0x1d9a7c, 0xb8508f, 0x62b6e0, 0xcdb92f, 0x6a4fb3, 0xcf5238];
 /// From good to bad, with lightness rising throughout.
 const RAMP: [u32; 6] = [0x1d2a66, 0x22569b, 0x2b8cae, 0x62bba8, 0xbfdfa5, 0xfbf3c4];
+/// From the break outwards. One side is darkest there and the other brightest, so that the finest filament shows.
+const BELOW_BREAK: [u32; 6] = [0x0b0a2e, 0x1b2a78, 0x1f5fa8, 0x2a9bb8, 0x7fd3c0, 0xe6f7e4];
+const ABOVE_BREAK: [u32; 6] = [0xfff6c2, 0xfdc04e, 0xf2792b, 0xcf3a45, 0x82205a, 0x35103f];
 /// Lengths of ink and gap in pixels; the first is a solid line.
 pub const DASHES: [&[f64]; 4] = [&[], &[6.0, 4.0], &[1.0, 3.5], &[8.0, 3.5, 1.0, 3.5]];
 
@@ -43,6 +46,13 @@ impl Default for Theme {
 
 pub fn mix(from: Rgb, to: Rgb, t: f64) -> Rgb {
     [0, 1, 2].map(|i| (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * t + 0.5) as u8)
+}
+
+/// The colour at a `level` from 0 to 1 of a scale.
+fn on_scale(scale: &[u32; 6], level: f64) -> Rgb {
+    let position = level.min(1.0) * (scale.len() - 1) as f64;
+    let below = (position as usize).min(scale.len() - 2);
+    mix(rgb(scale[below]), rgb(scale[below + 1]), position - below as f64)
 }
 
 /// A basin's colour, paler towards level 1.
@@ -93,11 +103,9 @@ impl Theme {
     pub fn paint(&self, paint: Paint, level: f64) -> Rgb {
         let level = if level.is_nan() { 1.15 } else { level };
         match paint {
-            Paint::Ramp => {
-                let position = level.min(1.0) * (RAMP.len() - 1) as f64;
-                let below = (position as usize).min(RAMP.len() - 2);
-                mix(rgb(RAMP[below]), rgb(RAMP[below + 1]), position - below as f64)
-            }
+            Paint::Ramp => on_scale(&RAMP, level),
+            Paint::BELOW_BREAK => on_scale(&BELOW_BREAK, (2.0 * level - 1.0).abs()),
+            Paint::ABOVE_BREAK => on_scale(&ABOVE_BREAK, (2.0 * level - 1.0).abs()),
             Paint::Hue(index) => faded(rgb(BASINS[index % BASINS.len()]), level),
             Paint::Neutral => self.grey(0.16),
             Paint::Failed => rgb(if self.is_dark() { 0x5c434e } else { 0x8d757e }),

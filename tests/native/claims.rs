@@ -185,7 +185,7 @@ fn departures(study: &Study, record: &Record, mut spec: Value) -> Vec<String> {
     let recorded = record.means.as_ref().filter(|means| !means.is_empty()).expect("some numbers");
     for (path, &then) in recorded {
         let now = fresh.means.as_ref().and_then(|means| means.get(path)).copied().unwrap_or(f64::NAN);
-        // Networks are in single precision, and their matrix products round differently on other processors.
+        // Transformers are in single precision, and their matrix products round differently on other processors.
         let is_near = (now - then).abs() <= 1e-3 * then.abs() + 1e-6;
         if !is_near {
             found.push(format!("{path} was {then}, and is {now}"));

@@ -11,6 +11,7 @@ mod compatibility;
 mod covering;
 mod declarations;
 mod docs;
+mod dynamics;
 mod equality;
 mod experiments;
 mod false_alarms;
@@ -54,12 +55,14 @@ mod support;
 mod symmetry;
 mod tables;
 mod tradeoff;
+mod training_maps;
 mod tries;
 mod typed_rules;
 mod uba;
 mod watermark;
 
 use serde_json::{Value, json};
+use support::with;
 
 /// The report of a spec, from the CPU unless it says otherwise.
 fn report(mut spec: Value) -> Value {

@@ -9,14 +9,17 @@ use crate::report;
 use crate::support::{Dice, numbers, rows};
 use serde_json::{Value, json};
 use talweg::labs::prepare;
-use talweg_core::input::samples;
+use talweg_core::input::{Dataset, samples};
 use talweg_core::scalar::{dot, norm, plus_scaled};
-use talweg_perceptron::{Activation, Initial, Plane, Precision, TrainingTask, norms};
+use talweg_perceptron::{Activation, Architecture, Initial, Matrix, Network, Plane, Precision, TrainingShare, TrainingTask, norms};
 
 fn quick(more: Value) -> Value {
-    let mut spec = json!({"lab": "training", "preset": "quick"});
-    spec.as_object_mut().expect("an object").extend(more.as_object().expect("an object").clone());
-    spec
+    crate::with(json!({"lab": "training", "preset": "quick"}), more)
+}
+
+fn task(data: Dataset, hidden: &[usize], has_biases: bool, activation: Activation) -> TrainingTask {
+    let network = Architecture::plain(hidden, has_biases, activation).network(data.features.len(), data.classes.len());
+    TrainingTask::new(&data, network, TrainingShare::USUAL)
 }
 
 fn last(values: &Value) -> f64 {
@@ -24,30 +27,61 @@ fn last(values: &Value) -> f64 {
 }
 
 #[test]
-fn gradients_are_those_of_the_loss_and_digits_split_as_documented() {
+fn gradients_and_hessian_products_are_those_of_the_loss_and_digits_split_as_documented() {
     let mut dice = Dice::new(0);
-    for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh] {
-        let TrainingTask { network, train, test } = TrainingTask::new(&samples::digits(), &[9, 7], true, activation);
+    for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh, Activation::Square, Activation::Silu] {
+        let TrainingTask { network, train, test } = task(samples::digits(), &[9, 7], true, activation);
         assert_eq!((train.count, test.count), (1438, 359));
         let exact = network.with_precision(Precision::Double);
         let x = network.initial_weights(Initial::Uniform, 1);
         let direction: Vec<f64> = x.iter().map(|_| dice.between(-1.0, 1.0)).collect();
         let x = plus_scaled(&x, 0.1, &direction);
-        let loss = exact.loss_on(&test);
+        let loss = |x: &[f64]| exact.on(&test).loss(x);
         let gradient = exact.loss_and_gradient(&x, &test).1;
         assert_near(
             &[(loss(&plus_scaled(&x, 1e-8, &direction)) - loss(&plus_scaled(&x, -1e-8, &direction))) / 2e-8],
             &[dot(&gradient, &direction)],
             1e-6,
         );
+        let [ahead, behind] = [1e-8, -1e-8].map(|by| exact.loss_and_gradient(&plus_scaled(&x, by, &direction), &test).1);
+        let change = Vec::from_iter(ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / 2e-8));
+        assert_near(&exact.on(&test).hessian_product(&x, &direction), &change, 1e-6);
         assert_near(&network.loss_and_gradient(&x, &test).1, &gradient, 1e-6);
         assert_near(&[loss(&vec![0.0; x.len()])], &[10_f64.ln()], 1e-12);
     }
 }
 
 #[test]
+fn tanh_and_silu_are_within_a_few_units_in_the_last_place() {
+    let sizes = (0..4000).map(|step| f64::from(1.012_f32.powi(step - 3670)));
+    let inputs = Vec::from_iter(sizes.flat_map(|size| [size, -size]).chain([0.0, 1e30]));
+    let functions: [(_, fn(f64) -> f64); 2] = [(Activation::Tanh, f64::tanh), (Activation::Silu, |z| z / (1.0 + (-z).exp()))];
+    for (precision, unit) in [(Precision::Single, f64::from(f32::EPSILON)), (Precision::Double, f64::EPSILON)] {
+        for (activation, exact) in functions {
+            let network = Network::new(&[1, 1, 1], 0, activation, false).with_precision(precision);
+            for (found, &z) in network.features(&[1.0, 1.0], &inputs).into_iter().zip(&inputs) {
+                assert!((found - exact(z)).abs() <= 4.0 * unit * exact(z).abs(), "{activation:?} of {z} is {found}");
+            }
+        }
+    }
+}
+
+#[test]
+fn products_add_their_terms_in_order_at_every_shape() {
+    let mut dice = Dice::new(0);
+    for [m, k, n] in [[1, 1, 1], [3, 5, 17], [4, 16, 32], [9, 40, 33], [18, 2, 7]] {
+        let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|_| dice.between(-1.0, 1.0))));
+        let entry = |index: usize| (0..k).map(|term| a[index / n * k + term] as f32 * b[term * n + index % n] as f32).sum::<f32>();
+        let expected = Vec::from_iter((0..m * n).map(entry).map(f64::from));
+        let [a, b] = [Matrix::<f32>::new(&a, k), Matrix::new(&b, n)];
+        assert_eq!(a.times(&b).values(), expected);
+        assert_eq!(b.transposed().times(&a.transposed()).transposed().values(), expected);
+    }
+}
+
+#[test]
 fn orthogonal_layers_have_a_spectral_norm_of_one() {
-    let network = TrainingTask::new(&samples::moons(), &[6, 3], false, Activation::Relu).network;
+    let network = task(samples::moons(), &[6, 3], false, Activation::Relu).network;
     let x = network.initial_weights(Initial::Orthogonal, 0);
     let grams: Vec<f64> =
         network.blocks().take(2).flat_map(|block| norms::gram(&x[block.range()], block.shape()).concat()).collect();
@@ -111,14 +145,14 @@ fn principal_components_find_a_paths_own_plane() {
 
 #[test]
 fn a_filter_normalised_slice_ignores_how_layers_share_their_scale() {
-    let TrainingTask { network, train, .. } = TrainingTask::new(&samples::spirals(), &[5], false, Activation::Relu);
+    let TrainingTask { network, train, .. } = task(samples::spirals(), &[5], false, Activation::Relu);
     let x = network.initial_weights(Initial::Uniform, 0);
     let rescaled: Vec<f64> =
         x.iter().enumerate().map(|(index, x)| if index < 10 { 30.0 * x } else { x / 30.0 }).collect();
     let [plain, other] =
-        [&x, &rescaled].map(|x| network.loss_on(&train)(&Plane::filter_normalised(&network, x, 0).point([0.7, -0.4])));
+        [&x, &rescaled].map(|x| network.on(&train).loss(&Plane::filter_normalised(&network, x, 0).point([0.7, -0.4])));
     assert_near(&[plain], &[other], 1e-6);
-    assert!((plain - network.loss_on(&train)(&x)).abs() > 1e-3);
+    assert!((plain - network.on(&train).loss(&x)).abs() > 1e-3);
 }
 
 /// Forty plants, whose kind follows from their height and soil.
@@ -171,7 +205,7 @@ fn a_table_that_cannot_be_learned_says_why() {
         (json!({"data": same, "target": "c"}), "There is no “c”"),
         (json!({"data": same, "inputs": []}), "At least one column"),
         (json!({"data": "digit"}), "Did you mean “digits”?"),
-        (json!({"hidden": [129]}), "at most 128"),
+        (json!({"hidden": [513]}), "at most 512"),
     ] {
         assert_says(&refusal(quick(more)), expected);
     }

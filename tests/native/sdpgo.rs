@@ -14,33 +14,20 @@ use serde_json::{Value, json};
 use talweg_core::executor::OnCpu;
 use talweg_core::input::samples;
 use talweg_networks::sdpgo::method::{
-    Distiller, EpochEnd, PreviousStep, StepDiagnostics, TrainingConfig, proximal_weights,
+    Distiller, EpochEnd, LastLayer, StepDiagnostics, TrainingConfig, proximal_weights,
 };
-use talweg_perceptron::{Examples, Precision};
+use talweg_perceptron::Examples;
 
 /// The loss, its gradient in h, W and b, and what the step found.
 fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, StepDiagnostics) {
-    let previous = PreviousStep {
-        features: numbers(&case["prev_h"]),
-        head: transposed(&case["prev_W"]),
-        bias: numbers(&case["prev_b"]),
+    let layer = |[h, head, bias]: [&str; 3]| LastLayer {
+        features: numbers(&case[h]),
+        head: transposed(&case[head]),
+        bias: numbers(&case[bias]),
     };
-    let h = numbers(&case["h"]);
-    let head = transposed(&case["W"]);
-    let bias = numbers(&case["b"]);
-    let mut diagnostics = StepDiagnostics::default();
-    let (loss, gradient) =
-        Precision::Double.differentiate(&[(&h, [6, 6]), (&head, [4, 6]), (&bias, [1, 4])], |tensors| {
-            let loss;
-            (loss, diagnostics) = distiller.loss(
-                Precision::Double,
-                [0, 1, 2].map(|index| tensors[index].clone()),
-                &indices(&case["labels"]),
-                Some(&previous),
-            );
-            loss
-        });
-    (loss, gradient, diagnostics)
+    let previous = layer(["prev_h", "prev_W", "prev_b"]);
+    let (loss, gradient, diagnostics) = distiller.loss(&layer(["h", "W", "b"]), &indices(&case["labels"]), Some(&previous));
+    (loss, [gradient.features, gradient.head, gradient.bias].concat(), diagnostics)
 }
 
 #[test]

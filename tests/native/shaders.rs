@@ -66,6 +66,7 @@ fn no_shader_assigns_to_a_component_by_a_run_time_index() {
             json!({"lab": "landscape"}),
             json!({"lab": "sweep"}),
             json!({"lab": "training"}),
+            json!({"lab": "training-map", "steps": 2}),
             json!({"lab": "equivariance", "resolution": 8}),
             json!({"lab": "covering", "steps": 10, "baselines": []}),
             json!({"lab": "covering", "steps": 10, "baselines": [], "shape": "cube"}),

@@ -4,6 +4,8 @@
 
 mod covering;
 mod methods;
+#[cfg(feature = "learning")]
+mod networks;
 #[path = "../support/mod.rs"]
 mod support;
 

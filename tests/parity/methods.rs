@@ -195,44 +195,6 @@ async fn a_long_equivariant_descent_resumes_in_each_round() {
 
 #[cfg(feature = "learning")]
 #[gpu_test]
-async fn a_networks_losses_agree_with_burn_for_every_kind_of_layer() {
-    use talweg_core::input::{Dataset, samples};
-    use talweg_perceptron::{Activation, Initial, Plane, Precision, TrainingTask};
-    let gpu = Gpu::request().await.expect("an adapter");
-    for (data, hidden, has_biases, activation) in [
-        (samples::digits(), &[32][..], true, Activation::Relu),
-        (samples::spirals(), &[128, 3, 128], false, Activation::ScaledRelu),
-        (Dataset { classes: vec![], ..samples::moons() }, &[7, 5], true, Activation::Tanh),
-        (samples::rings(), &[], true, Activation::Relu),
-        // The largest network.
-        (samples::digits(), &[128; 6], true, Activation::Tanh),
-    ] {
-        let TrainingTask { network, test, .. } = TrainingTask::new(&data, hidden, has_biases, activation);
-        let [centre, u, v] = [0, 1, 2].map(|seed| {
-            let mut dice = Dice::new(seed);
-            network
-                .initial_weights(Initial::Uniform, seed)
-                .iter()
-                .map(|weight| weight + dice.between(-0.1, 0.1))
-                .collect()
-        });
-        let plane = Plane { centre, directions: [u, v] };
-        let exact = network.with_precision(Precision::Double);
-        for place in [[0.0, 0.0], [0.7, -1.3], [-30.0, 20.0]] {
-            let sums = on_gpu(&gpu, plane.job(&network, &test, &[[1.0, 1.0], place])).await;
-            let twin = exact.loss_on(&test)(&plane.point(place));
-            assert_within(
-                &[sums[sums.len() / 2..].iter().sum::<f64>() / test.count as f64 / twin],
-                &[1.0],
-                1e-4,
-                "losses",
-            );
-        }
-    }
-}
-
-#[cfg(feature = "learning")]
-#[gpu_test]
 async fn the_map_of_the_game_agrees() {
     let mut maps = Vec::new();
     for backend in ["gpu", "cpu"] {

@@ -23,6 +23,12 @@ pub async fn run(spec: &Value) -> Value {
     session.run(spec, &Timeless).await.unwrap_or_else(|error| panic!("{spec}: {error}")).to_json()
 }
 
+/// `spec` with the keys of `more`.
+pub fn with(mut spec: Value, more: Value) -> Value {
+    spec.as_object_mut().expect("an object").extend(more.as_object().expect("an object").clone());
+    spec
+}
+
 /// Prints a measured figure, for `--nocapture`.
 pub fn note(text: &str) {
     #[cfg(target_arch = "wasm32")]

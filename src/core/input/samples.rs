@@ -108,6 +108,40 @@ fn toy(noise: f64, curve: fn(f64, f64) -> [f64; 2]) -> Dataset {
     }
 }
 
+/// Chebyshev's polynomial of degree 5. All but every fifth row are 20 even points from −1 to 1.
+pub fn chebyshev() -> Dataset {
+    let x = |row: usize| {
+        let place = if row % 5 == 4 { (row - row / 5) as f64 - 2.5 } else { (row - row / 5) as f64 };
+        2.0 * place / 19.0 - 1.0
+    };
+    let polynomial = |x: f64| 16.0 * x.powi(5) - 20.0 * x.powi(3) + 5.0 * x;
+    let (rows, targets) = (0..25).map(x).map(|x| (vec![x], polynomial(x))).unzip();
+    Dataset { features: vec!["x".into()], rows, targets, ..Dataset::default() }
+}
+
+/// Standard normal inputs and targets. Four fifths of the rows are as many as an n-n-1 network has weights.
+pub fn noise(n: usize) -> Dataset {
+    let mut stream = Stream::new(0, "noise data", &[]);
+    let example = |_| (Vec::from_iter((0..n).map(|_| stream.normal())), stream.normal());
+    let (rows, targets) = (0..n * (n + 1) * 5 / 4).map(example).unzip();
+    let features = (1..=n).map(|index| format!("x{index}")).collect();
+    Dataset { features, rows, targets, ..Dataset::default() }
+}
+
+/// a + b modulo 23, for all pairs in a random order. Both terms are one-hot.
+pub fn modular_addition() -> Dataset {
+    const P: usize = 23;
+    let example = |pair: usize| {
+        let [a, b] = [pair / P, pair % P];
+        let row = Vec::from_iter((0..2 * P).map(|feature| f64::from(feature == a || feature == P + b)));
+        (row, ((a + b) % P) as f64)
+    };
+    let (rows, targets) = Stream::new(0, "pairs", &[]).shuffled(P * P).into_iter().map(example).unzip();
+    let features = ["a", "b"].iter().flat_map(|term| (0..P).map(move |value| format!("{term} = {value}"))).collect();
+    let classes = (0..P).map(|sum| sum.to_string()).collect();
+    Dataset { features, rows, classes, targets, ..Dataset::default() }
+}
+
 fn polar(radius: f64, angle: f64) -> [f64; 2] {
     [radius * libm::cos(angle), radius * libm::sin(angle)]
 }

@@ -23,3 +23,4 @@ pub use program::Program;
 pub use simd::SimdKernel;
 pub use tables::{Grid, Tables};
 pub use tracer::{Carried, Input, Tracer};
+pub use wgsl::{MATH, Splice};

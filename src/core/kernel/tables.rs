@@ -3,9 +3,10 @@
 use super::program::{Program, Table};
 use super::tracer::Input;
 use crate::random::draw;
+use serde::Serialize;
 
 /// The cells to run, numbered row by row.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Grid {
     pub columns: Vec<f64>,
     pub rows: Vec<f64>,
@@ -15,6 +16,11 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The columns and the rows.
+    pub fn size(&self) -> [usize; 2] {
+        [self.columns.len(), self.rows.len()]
+    }
+
     pub fn cells(&self) -> usize {
         self.columns.len() * self.rows.len()
     }

@@ -69,6 +69,16 @@ impl Tracer {
         known.map_or_else(|| self.new_input(input), |index| self.graph.input(index))
     }
 
+    /// The lift that makes inputs of a spec's numbers. Those at the `swept` paths vary by column and by row.
+    pub fn lift<'g>(&'g self, swept: [&'g str; 2]) -> impl Fn(&str, f64) -> Traced<'g> {
+        move |path, value| match swept.iter().position(|swept| *swept == path) {
+            Some(axis) => self.input([Input::Column, Input::Row][axis]),
+            // The default decay of 0 then costs nothing, at the price of a second shader for all other values.
+            None if path == "run.weight_decay" && value == 0.0 => Traced::Constant(0.0),
+            None => self.fixed(value),
+        }
+    }
+
     /// `initial` must not depend on the step. Set the result's `next` before finishing.
     pub fn carry<'g>(&'g self, initial: Traced<'g>) -> Carried<'g> {
         let current = self.new_input(Input::Carried);

@@ -5,13 +5,14 @@
 
 use super::flags::flags;
 use super::program::{Instruction, Program, Table};
-use super::tracer::Input;
+use super::tracer::{Carry, Input};
 use crate::graph::{Id, Node};
 use crate::scalar::{Binary, Unary};
 use std::ops::Range;
 
-const TEMPLATE: &str =
-    concat!(include_str!("../../../shaders/math.wgsl"), include_str!("../../../shaders/kernel.wgsl"));
+/// The functions that instructions call.
+pub const MATH: &str = include_str!("../../../shaders/math.wgsl");
+const TEMPLATE: &str = include_str!("../../../shaders/kernel.wgsl");
 
 fn function(op: Unary) -> &'static str {
     match op {
@@ -180,7 +181,37 @@ impl Writer<'_> {
     }
 }
 
+/// One pass of a program as WGSL, for a shader that keeps the carried values itself.
+///
+/// The statements need [`MATH`], and read `tables`, `launch`, `t`, `t_table` and `cell_0` as in `shaders/kernel.wgsl`.
+pub struct Splice {
+    pub statements: String,
+    /// For each carried value: the variable that the statements read, and its first and its next value.
+    pub carried: Vec<[String; 3]>,
+    pub outputs: Vec<String>,
+}
+
 impl Program {
+    /// The node of each instruction that computes one.
+    fn computed_nodes(&self) -> Vec<Node> {
+        let node = |instruction: &Instruction| match *instruction {
+            Instruction::Compute(node) => node,
+            _ => Node::Input(0),
+        };
+        self.code.iter().map(node).collect()
+    }
+
+    pub fn splice(&self) -> Splice {
+        let writer = Writer { program: self, is_flag: &flags(&self.computed_nodes()), lane: 0 };
+        let names =
+            |carry: &Carry| [writer.expression(carry.current), writer.number(carry.initial), writer.number(carry.next)];
+        Splice {
+            statements: writer.statements(0..self.code.len()),
+            carried: self.carries.iter().map(names).collect(),
+            outputs: self.outputs.iter().map(|&output| writer.number(output)).collect(),
+        }
+    }
+
     /// The numbers that a cell keeps between dispatches, in a shader that resumes.
     pub fn saved_width(&self) -> usize {
         1 + self.carries.len()
@@ -188,11 +219,7 @@ impl Program {
 
     /// The shader in which an invocation has `lanes` cells. If it `resumes`, a run may take several dispatches.
     pub fn wgsl(&self, lanes: usize, resumes: bool) -> String {
-        let node = |instruction: &Instruction| match *instruction {
-            Instruction::Compute(node) => node,
-            _ => Node::Input(0),
-        };
-        let nodes: Vec<Node> = self.code.iter().map(node).collect();
+        let nodes = self.computed_nodes();
         let is_flag = flags(&nodes);
         let writers: Vec<Writer> = (0..lanes).map(|lane| Writer { program: self, is_flag: &is_flag, lane }).collect();
         let all = |part: &dyn Fn(&Writer) -> String| writers.iter().map(part).collect::<String>();
@@ -221,6 +248,6 @@ impl Program {
             ("// {save}", all_if(resumes, &|lane| lane.save())),
             ("// {pass}", pass),
         ];
-        parts.iter().fold(TEMPLATE.into(), |source: String, (mark, part)| source.replace(mark, part))
+        parts.iter().fold([MATH, TEMPLATE].concat(), |source, (mark, part)| source.replace(mark, part))
     }
 }

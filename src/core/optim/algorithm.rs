@@ -80,6 +80,11 @@ pub trait RuleConfig: Clone + Send + Sync + 'static {
         None
     }
 
+    /// For a rule with a [preconditioner](super::Rule::preconditioner): the largest stable rate × preconditioned sharpness.
+    fn preconditioned_bound(&self) -> Option<f64> {
+        None
+    }
+
     fn pytorch(&self) -> Option<TorchOptimizer> {
         None
     }
@@ -100,6 +105,7 @@ pub struct Algorithm {
     pub(super) kernel: Option<Box<StartKernel>>,
     pub equations: Option<String>,
     pub stability_limit: Option<StabilityLimit>,
+    pub(super) preconditioned_bound: Option<f64>,
     pub pytorch: Option<TorchOptimizer>,
     pub constraint: Option<VectorBall<f64>>,
 }
@@ -108,7 +114,15 @@ impl Algorithm {
     /// A method that only the CPU runs, and that has no equations.
     pub fn new(driver: impl Fn(&RunSetup<f64>) -> Driver + Send + Sync + 'static) -> Self {
         let driver = Box::new(driver);
-        Self { driver, kernel: None, equations: None, stability_limit: None, pytorch: None, constraint: None }
+        Self {
+            driver,
+            kernel: None,
+            equations: None,
+            stability_limit: None,
+            preconditioned_bound: None,
+            pytorch: None,
+            constraint: None,
+        }
     }
 
     pub(super) fn search<T: Search + 'static>(search: impl Fn(&RunSetup<f64>) -> T + Send + Sync + 'static) -> Self {
@@ -126,6 +140,7 @@ impl Algorithm {
             kernel: None,
             equations: Some(config.equations()),
             stability_limit: config.stability_limit(),
+            preconditioned_bound: config.preconditioned_bound(),
             pytorch: config.pytorch(),
             constraint: config.constraint(),
             driver: Box::new(move |setup| Driver::Rule(config.rule(setup))),

@@ -67,16 +67,11 @@ impl Ensemble<'_> {
         nodes <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
     }
 
-    fn trace<'g>(&self, tracer: &'g Tracer) -> Option<Pass<'g>> {
+    fn trace<'g>(&'g self, tracer: &'g Tracer) -> Option<Pass<'g>> {
         if !self.is_traceable() {
             return None;
         }
-        let lift = |path: &str, value| match self.swept.iter().position(|swept| *swept == path) {
-            Some(axis) => tracer.input([Input::Column, Input::Row][axis]),
-            // The default decay of 0 then costs nothing, at the price of a second shader for all other values.
-            None if path == "run.weight_decay" && value == 0.0 => Traced::of(0.0),
-            None => tracer.fixed(value),
-        };
+        let lift = tracer.lift(self.swept);
         let start = self.problem.lifted_start(&lift);
         let mut rule = self.optimizer.traced_rule(&start, &lift)?;
         let source = Box::new(|distribution, index| tracer.input(Input::Draw(distribution, index)));

@@ -16,6 +16,11 @@ pub fn symmetric_eigen(rows: &[Vec<f64>]) -> Option<Eigen> {
     rows.iter().all(|row| row.len() == n).then(|| eigen_of(DMatrix::from_fn(n, n, |i, j| rows[i][j])))?
 }
 
+/// The largest eigenvalue of a symmetric matrix, or NaN if it has an entry that is not finite.
+pub fn largest_eigenvalue(rows: &[Vec<f64>]) -> f64 {
+    symmetric_eigen(rows).map_or(f64::NAN, |eigen| eigen.eigenvalues.max())
+}
+
 /// Vᵀx, the coordinates of `x` along the eigenvectors.
 pub fn in_eigenbasis(eigen: &Eigen, x: &[f64]) -> DVector<f64> {
     eigen.eigenvectors.tr_mul(&DVector::from_column_slice(x))

@@ -4,6 +4,7 @@
 
 mod algorithm;
 pub mod bounded;
+mod elementwise;
 mod ensemble;
 mod inspect;
 mod layout;
@@ -14,11 +15,13 @@ mod optimizer;
 mod rules;
 mod run;
 mod searches;
+mod stability;
 mod stepper;
 pub mod trainer;
 mod typed;
 
 pub use algorithm::{Algorithm, RuleConfig, RunSetup, StabilityLimit, TorchOptimizer, read_number};
+pub use elementwise::ElementwiseRule;
 pub use ensemble::{Ensemble, output};
 pub use inspect::Inspection;
 pub use layout::{LayerBlocks, Layout, Orthogonalizer};
@@ -32,6 +35,7 @@ pub use searches::lbfgs::LBFGS;
 pub use searches::nelder_mead::NELDER_MEAD;
 pub use searches::newton::NEWTON;
 pub use searches::{FullOracle, tradeoff};
+pub use stability::Threshold;
 pub use stepper::Stepper;
 pub use trainer::Trainer;
 pub use typed::TypedRule;

@@ -33,6 +33,11 @@ impl Driver {
         rule.state().into_iter().find(|(known, _)| *known == name).map_or(vec![], |(_, values)| values.to_vec())
     }
 
+    /// What an adaptive rule's last step divided each coordinate by.
+    pub fn preconditioner(&self) -> Option<Vec<f64>> {
+        if let Self::Rule(rule) = self { rule.preconditioner() } else { None }
+    }
+
     /// Scion's S in the last step.
     pub fn gap(&self) -> Option<f64> {
         if let Self::Rule(rule) = self { rule.gap() } else { None }

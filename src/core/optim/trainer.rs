@@ -4,6 +4,7 @@ use super::{DIVERGENCE_FACTOR, Driver, FullOracle, Optimizer, Oracle, Reason, St
 use crate::error::Result;
 use crate::executor::Executor;
 use crate::random::Distribution;
+use crate::spec::Lift;
 use serde_json::Value;
 
 /// A gradient that has been computed already.
@@ -45,8 +46,13 @@ impl Trainer {
     }
 
     pub fn with_driver(optimizer: &Optimizer, driver: Driver, weights: Vec<f64>, steps: usize) -> Self {
-        let rate = optimizer.schedule.rate(steps, &|_, value: f64| value);
-        let peak = optimizer.peak_lr();
+        Self::lifted(optimizer, driver, weights, steps, &|_, value| value)
+    }
+
+    /// A trainer in whose rate and schedule `lift` may replace numbers of the spec.
+    pub fn lifted(optimizer: &Optimizer, driver: Driver, weights: Vec<f64>, steps: usize, lift: Lift<f64>) -> Self {
+        let rate = optimizer.schedule.rate(steps, lift);
+        let peak = optimizer.lifted_lr(lift);
         Self { weights, t: 0, driver, rate: Box::new(move |t| rate(peak, t as f64)), steps }
     }
 
@@ -75,6 +81,12 @@ impl Trainer {
         norm
     }
 
+    /// Whether the step that met this loss has left the run beyond hope.
+    pub fn has_diverged(&self, loss: f64) -> bool {
+        // The first loss is of order 1, because the data are standardised.
+        loss.is_nan() || loss > DIVERGENCE_FACTOR || self.weights.iter().any(|weight| !weight.is_finite())
+    }
+
     /// Until the budget is used up, lets `update` make a step. It returns the loss that it met, if it could step.
     pub async fn run(
         &mut self,
@@ -84,8 +96,7 @@ impl Trainer {
         while self.t < self.steps {
             executor.checkpoint().await?;
             let Some(loss) = update(self) else { return Ok(Reason::Converged) };
-            // The first loss is of order 1, because the data are standardised.
-            if loss.is_nan() || loss > DIVERGENCE_FACTOR || self.weights.iter().any(|weight| !weight.is_finite()) {
+            if self.has_diverged(loss) {
                 return Ok(Reason::Diverged);
             }
         }

@@ -122,6 +122,7 @@ pub struct Handle {
 pub struct Opens {
     /// As JSON text.
     pub spec: String,
+    /// Each may be several paths, with spaces between them.
     pub paths: [String; 2],
 }
 

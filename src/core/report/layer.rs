@@ -69,6 +69,13 @@ pub enum Paint {
     Hatched,
 }
 
+/// The two halves of a scale that has a break in the middle, for a map of a boundary. No basin has these numbers.
+#[doc(hidden)]
+impl Paint {
+    pub const BELOW_BREAK: Self = Self::Hue(1 << 20);
+    pub const ABOVE_BREAK: Self = Self::Hue((1 << 20) + 1);
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Series {
     /// Without it, x is the index.

@@ -12,7 +12,7 @@ mod threads;
 pub(crate) use cpu::interpret_grid;
 pub use grid::GridKernel;
 pub(crate) use job::Submissions;
-pub use precision::PrecisionUsed;
+pub use precision::{PrecisionUsed, read_precision};
 
 use crate::Runner;
 use talweg_core::error::{Error, Result};

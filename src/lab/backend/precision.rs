@@ -1,14 +1,33 @@
 //! Where single precision is good enough, and what a report says about the precision that ran.
 
 use super::{ASKED, Preference};
+use crate::choice::{self, Variant};
+use talweg_core::error::Result;
 use talweg_core::kernel::{Grid, Precision};
 use talweg_core::optim::{Ensemble, Reason, output};
 use talweg_core::report::Backend;
+use talweg_core::spec::{Param, Reader};
 
 /// Neighbouring cells closer than this, relative to their size, blur together in single precision.
 const FINEST_SINGLE_SPACING: f64 = 2e-6;
 /// The cells times steps from which `auto` takes single precision on the CPU. Below, double takes milliseconds.
 const WORK_FOR_SINGLE: usize = 1 << 20;
+
+const PRECISIONS: &[Variant<Option<Precision>>] = &[
+    (None, "auto", "Automatic"),
+    (Some(Precision::Single), "single", "Single"),
+    (Some(Precision::Double), "double", "Double"),
+];
+
+/// A map's key `precision`. `None` leaves the choice to the lab.
+pub fn read_precision(reader: &mut Reader, help: &str) -> Result<Option<Precision>> {
+    let precision = choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)?;
+    if precision == Some(Precision::Double) && Preference::of(reader) == Preference::Gpu {
+        let message = "A GPU has no double precision. Choose single precision, or compute on the CPU.";
+        return Err(reader.error("precision", message));
+    }
+    Ok(precision)
+}
 
 /// The precision of a grid's cells.
 #[derive(Clone, Debug)]

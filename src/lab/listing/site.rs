@@ -17,6 +17,8 @@ pub enum Menu {
 pub enum Topic {
     Races,
     Maps,
+    #[serde(rename = "The dynamics of training")]
+    Dynamics,
     #[serde(rename = "Optimizers and schedules")]
     Optimizers,
     #[serde(rename = "Networks and constraints")]

@@ -2,6 +2,7 @@
 
 use super::Runner;
 use crate::backend::{Preference, SOFTWARE_IS_SLOWER, Submissions, TOO_SMALL, after_failure, on_cpu};
+use std::sync::Arc;
 use talweg_core::device::{Device, GpuResult, fits_on_device};
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job, Task};
@@ -43,6 +44,19 @@ impl Runner<'_> {
         }
     }
 
+    /// The GPU that would take the jobs of a task of so many multiplications, or the reason for the CPU.
+    pub async fn gpu_for(&self, work: f64) -> GpuResult<Arc<dyn Device>> {
+        let is_auto = self.preference() == Preference::Auto;
+        if self.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
+            return Err(TOO_SMALL.into());
+        }
+        if let Some(failure) = self.gpu_failure.borrow().clone() {
+            return Err(failure);
+        }
+        let gpu = self.device().await?;
+        if is_auto && gpu.is_software() { Err(SOFTWARE_IS_SLOWER.into()) } else { Ok(gpu) }
+    }
+
     /// Where the job ran, and its final state if that was on the GPU.
     async fn try_gpu(
         &self,
@@ -51,16 +65,8 @@ impl Runner<'_> {
         checkpoints: usize,
         job: &dyn Fn() -> Job,
     ) -> Result<(Usage, Option<Vec<f64>>)> {
-        let is_auto = self.preference() == Preference::Auto;
         let declined = |reason: &str| Ok((on_cpu(self, task, reason), None));
-        if self.preference() == Preference::Cpu || (is_auto && work < WORK_FOR_HARDWARE) {
-            return declined(TOO_SMALL);
-        }
-        if let Some(failure) = self.gpu_failure.borrow().as_ref() {
-            return declined(failure);
-        }
-        let gpu = match self.device().await {
-            Ok(gpu) if is_auto && gpu.is_software() => return declined(SOFTWARE_IS_SLOWER),
+        let gpu = match self.gpu_for(work).await {
             Ok(gpu) => gpu,
             Err(reason) => return declined(&reason),
         };

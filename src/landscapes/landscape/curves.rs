@@ -3,10 +3,10 @@
 use super::overflow::overflow_layers;
 use super::result::RunResult;
 use super::run::Run;
-use crate::choice::{self, Variant};
 use talweg_core::error::Result;
 use talweg_core::report::{ArrayRef, Arrays, Axis, Body, Figure, Layer, Plot, Series};
 use talweg_core::spec::{Choice, Param, Prominence, Reader};
+use talweg_lab::choice::{self, Variant};
 use talweg_lab::landscape::field::Plane;
 use talweg_lab::landscape::minima::{Minimum, shown_loss};
 
@@ -18,19 +18,21 @@ enum Measure {
     Gap,
     Loss,
     GradientNorm,
+    Sharpness,
 }
 
 const MEASURES: &[Variant<Measure>] = &[
     (Measure::Gap, "gap", "gap"),
     (Measure::Loss, "loss", "loss"),
     (Measure::GradientNorm, "gradient", "gradient norm"),
+    (Measure::Sharpness, "sharpness", "sharpness"),
 ];
 
 pub(super) struct CurveOptions {
     measure: Measure,
-    by_evaluations: bool,
+    pub by_evaluations: bool,
     log_x: bool,
-    log_y: bool,
+    pub log_y: bool,
 }
 
 /// The loss that gaps are measured from: that of the lowest minimum, unless a run went lower still.
@@ -90,15 +92,21 @@ impl CurveOptions {
         Ok(Self { measure, by_evaluations: against == "evaluations", log_x, log_y })
     }
 
-    /// One curve per run, from its array of the name `y`.
-    fn plot(&self, arrays: &mut Arrays, runs: &[&Run], y_axis: Axis, aspect: f64, y: &str) -> Plot {
+    pub fn shows_sharpness(&self) -> bool {
+        self.measure == Measure::Sharpness
+    }
+
+    pub fn time_axis(&self, runs: &[&Run]) -> Axis {
         let end = |run: &&Run| {
             if self.by_evaluations { run.trace().evaluations[run.trace().steps()] } else { run.trace().steps() as f64 }
         };
         let range = [f64::from(self.log_x), runs.iter().map(end).fold(2.0, f64::max)];
-        let x_axis = Axis::new(if self.by_evaluations { "evaluations" } else { "step" }, range, self.log_x);
-        let axes = [x_axis, y_axis];
+        Axis::new(if self.by_evaluations { "evaluations" } else { "step" }, range, self.log_x)
+    }
 
+    /// One curve per run, from its array of the name `y`.
+    fn plot(&self, arrays: &mut Arrays, runs: &[&Run], y_axis: Axis, aspect: f64, y: &str) -> Plot {
+        let axes = [self.time_axis(runs), y_axis];
         let mut layers = Vec::new();
         for run in runs {
             let x = self.by_evaluations.then(|| run.array("evaluations"));
@@ -121,7 +129,7 @@ impl CurveOptions {
             (Measure::Gap, None) => {
                 ("loss", "loss", "The loss itself, because no lowest point was found to measure a gap from.".into())
             }
-            (Measure::Loss, _) => ("loss", "loss", "The loss at each step.".into()),
+            (Measure::Loss | Measure::Sharpness, _) => ("loss", "loss", "The loss at each step.".into()),
             (Measure::GradientNorm, _) => {
                 ("gradient_norm", "gradient norm", "The norm of the gradient, without noise.".into())
             }
@@ -164,8 +172,6 @@ impl CurveOptions {
             caption += " A cross marks where a run failed.";
         }
         Figure::new("convergence", "Convergence", caption, Body::Plot(plot))
-            .aside()
-            .with_toolbar(&["measure", "against", "log_x", "log_y"])
     }
 
     pub fn rates(&self, arrays: &mut Arrays, runs: &[Run]) -> Figure {

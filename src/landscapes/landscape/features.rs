@@ -2,24 +2,33 @@
 //!
 //! The lab reaches them only through [`Features`], so the linker drops those that a module's table leaves out.
 
+use super::curves::CurveOptions;
 use super::inspection::{self, PausedStep};
 use super::map::Scene;
 use super::result::RunResult;
 use super::run::Run;
 use super::tuning::{self, RateSweep};
-use super::{Landscape, python, recording};
+use super::{Landscape, python, recording, sharpness};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, LBFGS, METHODS, Method, Optimizer, Problem, Trace};
-use talweg_core::report::{Figure, Report};
+use talweg_core::report::{Arrays, Figure, Report};
 use talweg_lab::landscape::field::{self, FieldBackend};
+use talweg_lab::sharpness::SharpnessCurves;
 use talweg_lab::{Runner, Staged};
 
 pub(super) type Record = for<'a> fn(&'a Runner<'a>, &'a Problem, &'a Optimizer) -> Task<'a, Result<Option<Trace>>>;
 pub(super) type Inspect = for<'a> fn(&'a Runner<'a>, &'a Scene<'a>, &'a Run<'a>, usize) -> Task<'a, Result<PausedStep>>;
 type Tune =
     for<'a> fn(&'a Runner<'a>, usize, &'a Problem, &'a mut Optimizer) -> Task<'a, Result<Option<Staged<RateSweep>>>>;
+type Measure = for<'a> fn(&'a Runner<'a>, &'a Problem, &'a Run<'a>) -> Task<'a, Result<Staged<SharpnessCurves>>>;
 type ReportTuning = fn(&mut Report, &mut [RunResult], &[Run], Option<f64>) -> Option<Figure>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Sharpness {
+    pub measure: Measure,
+    pub figure: fn(&mut Arrays, &mut [RunResult], &[Run], &CurveOptions) -> Figure,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Tuner {
@@ -40,6 +49,7 @@ pub(super) struct Features {
     pub field_backend: FieldBackend,
     /// Runs on the GPU, for a spec that insists on it.
     pub record: Option<Record>,
+    pub sharpness: Option<Sharpness>,
     pub tuner: Option<Tuner>,
     pub inspect: Option<Inspect>,
     pub python: Option<PythonExport>,
@@ -50,6 +60,10 @@ pub(super) const ALL: Features = Features {
     lbfgs: Some(&LBFGS),
     field_backend: field::PREFERRED_BACKEND,
     record: Some(|runner, problem, optimizer| Box::pin(recording::record(runner, problem, optimizer))),
+    sharpness: Some(Sharpness {
+        measure: |runner, problem, run| Box::pin(sharpness::measure(runner, problem, run)),
+        figure: sharpness::figure,
+    }),
     tuner: Some(Tuner {
         tune: |runner, index, problem, optimizer| Box::pin(tuning::tune(runner, index, problem, optimizer)),
         report: tuning::report,
@@ -63,6 +77,7 @@ pub(super) const BASIC: Features = Features {
     lbfgs: None,
     field_backend: field::CPU_BACKEND,
     record: None,
+    sharpness: None,
     tuner: None,
     inspect: None,
     python: None,

@@ -12,6 +12,7 @@ mod race;
 mod recording;
 pub mod result;
 mod run;
+mod sharpness;
 mod tables;
 mod tuning;
 
@@ -53,7 +54,8 @@ struct Landscape {
     names: Vec<String>,
     slice: Slice,
     curves: CurveOptions,
-    /// `None` unless the spec asks for it, as is `pause`.
+    /// `None` unless the spec asks for it, as are `tuner` and `pause`.
+    sharpness: Option<features::Sharpness>,
     tuner: Option<features::Tuner>,
     /// The run whose update rule is shown.
     focus: usize,
@@ -157,6 +159,8 @@ impl Landscape {
         let tuner = read_tuner(reader, features)?;
         let slice = Slice::read(reader, landscape.dimension())?;
         let curves = CurveOptions::read(reader)?;
+        let sharpness =
+            if curves.shows_sharpness() { Some(features.sharpness.ok_or(Error::Unavailable)?) } else { None };
         let focus = roster::read_focus(reader, &names, "The run whose update is shown, from 0.")?;
         let pause = read_pause(reader, features)?;
 
@@ -165,7 +169,7 @@ impl Landscape {
             reader.resets(key, &["tune"]);
         }
         reader.resets_later_keys("preset", &["runs"]);
-        Ok(Self { features, landscape, optimizers, swatches, names, slice, curves, tuner, focus, pause })
+        Ok(Self { features, landscape, optimizers, swatches, names, slice, curves, sharpness, tuner, focus, pause })
     }
 }
 

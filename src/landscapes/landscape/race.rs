@@ -41,7 +41,7 @@ impl Landscape {
 
     async fn runs(&self, runner: &Runner<'_>) -> Result<Vec<Run<'_>>> {
         let problem = &self.landscape.problem;
-        runner.expect_runs(self.optimizers.len());
+        runner.expect_runs(self.optimizers.len() * (1 + usize::from(self.sharpness.is_some())));
 
         let mut runs = Vec::new();
         for (index, optimizer) in self.optimizers.iter().enumerate() {
@@ -52,7 +52,12 @@ impl Landscape {
             };
             let stage = TraceRun { problem, optimizer: &optimizer, record: self.features.record };
             let traced = runner.run(&format!("run {index}"), stage).await?;
-            runs.push(Run { index, optimizer, name: &self.names[index], swatch: self.swatches[index], traced, tuning });
+            let name = &self.names[index];
+            let mut run = Run { index, optimizer, name, swatch: self.swatches[index], traced, tuning, sharpness: None };
+            if let Some(sharpness) = self.sharpness {
+                run.sharpness = Some((sharpness.measure)(runner, problem, &run).await?);
+            }
+            runs.push(run);
         }
         Ok(runs)
     }
@@ -90,7 +95,11 @@ impl Landscape {
         let (map, surface) = scene.figures(&mut report.arrays, annotations);
         let floor = curves::floor(runs, scene.minima);
 
-        let mut figures = vec![map, self.curves.convergence(&mut report.arrays, runs, floor)];
+        let curves = match self.sharpness {
+            Some(sharpness) => (sharpness.figure)(&mut report.arrays, &mut results, runs, &self.curves),
+            None => self.curves.convergence(&mut report.arrays, runs, floor),
+        };
+        let mut figures = vec![map, curves.aside().with_toolbar(&["measure", "against", "log_x", "log_y"])];
         if let Some(tuner) = self.tuner {
             figures.extend((tuner.report)(report, &mut results, runs, floor));
         }

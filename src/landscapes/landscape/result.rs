@@ -30,6 +30,18 @@ pub struct RunResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional, as = "Option<Vec<Measured>>")]
     pub distance: Option<ArrayRef>,
+    /// With `measure` at `sharpness`: the Hessian's largest eigenvalue at each point of `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub sharpness: Option<ArrayRef>,
+    /// For an adaptive optimizer, that of P⁻¹H, where P is what its last step divided by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub preconditioned_sharpness: Option<ArrayRef>,
+    /// The largest sharpness that the optimizer can bear at each point's rate; the preconditioned one, if it has that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub threshold: Option<ArrayRef>,
     /// The rate that each update applied.
     #[ts(as = "Vec<Measured>")]
     pub lr: ArrayRef,

@@ -10,6 +10,7 @@ use talweg_core::optim::{Optimizer, OptimizerRun, Problem, Trace};
 use talweg_core::report::{ArrayRef, Arrays};
 use talweg_core::spec::Swatch;
 use talweg_lab::backend::{Preference, on_cpu};
+use talweg_lab::sharpness::SharpnessCurves;
 use talweg_lab::{Runner, Stage, Staged};
 
 pub(super) const STEPS_PER_CHECKPOINT: usize = 64;
@@ -71,6 +72,7 @@ pub(super) struct Run<'a> {
     pub swatch: Swatch,
     pub traced: Staged<TracedRun>,
     pub tuning: Option<Staged<RateSweep>>,
+    pub sharpness: Option<Staged<SharpnessCurves>>,
 }
 
 impl Run<'_> {
@@ -105,6 +107,9 @@ impl Run<'_> {
             gradient_norm: store("gradient_norm", &[], &trace.gradient_norm),
             evaluations: store("evaluations", &[], &trace.evaluations),
             distance: None,
+            sharpness: None,
+            preconditioned_sharpness: None,
+            threshold: None,
             lr: store("lr", &[], rates),
             end: store("end", &[], trace.end()),
             steps: self.steps_taken(),

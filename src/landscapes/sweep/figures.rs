@@ -2,11 +2,11 @@
 
 use super::Colouring;
 use super::cells::{CellView, loss, steps_to_converge};
-use super::classes::legend;
 use serde_json::{Value, json};
 use talweg_core::report::{
     Arrays, Axis, Body, Figure, Handle, Heatmap, Layer, Opens, Paint, Plot, Report, Tone, equal_aspect,
 };
+use talweg_lab::axes::legend;
 use talweg_lab::landscape::PROBLEM_KEYS;
 use talweg_lab::landscape::field::{Plane, Samples};
 use talweg_lab::landscape::minima;

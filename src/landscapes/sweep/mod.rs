@@ -6,17 +6,13 @@ mod cells;
 mod classes;
 mod figures;
 mod listing;
-mod precision;
 pub mod result;
 mod shortcuts;
 mod stages;
 mod tracks;
-mod view;
 
 pub(crate) use listing::listing;
 
-use crate::choice::{self, Variant};
-use axes::{MAX_CELLS_ACROSS, Sweepable, SweptAxis};
 use cells::CellView;
 use serde_json::{Value, json};
 use stages::{Cells, CheckRates, RunGrid, ScoutEnds, SweepGrid, changes_rates};
@@ -28,6 +24,9 @@ use talweg_core::report::Report;
 use talweg_core::schedule::ScheduleConfig;
 use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
 use talweg_core::text::format_significant;
+use talweg_lab::axes::{MAX_CELLS_ACROSS, Offer, Sweepable, SweptAxis};
+use talweg_lab::backend::read_precision;
+use talweg_lab::choice::{self, Variant};
 use talweg_lab::landscape::declarations::is_outdated;
 use talweg_lab::landscape::field::{self, Plane};
 use talweg_lab::landscape::minima::{self, Minimum};
@@ -121,7 +120,7 @@ fn read_axis(
         if let Some(replaced) = &landscape.replaced {
             replaced.forget_range(reader);
         }
-        SweptAxis::read(reader, name, offered, default, resolution)
+        SweptAxis::read(reader, name, Offer { numbers: offered, help: axes::HELP }, default, resolution)
     })
 }
 
@@ -185,7 +184,9 @@ impl Sweep {
         let param =
             Param::new("tolerance", "Tolerance", "A run has converged once its gradient norm stays at most this.");
         let tolerance = reader.number(param.number(0.01, Range::POSITIVE.log_slider(1e-5, 1.0)))?;
-        let precision = precision::read(reader)?;
+        let help = "Single keeps 7 digits and is about twice as fast. Double keeps 16, and needs the CPU. \
+            Automatic is single for a large map that 7 digits can resolve, unless the backend is cpu.";
+        let precision = read_precision(reader, help)?;
         let param = Param::new("colour", "Colour", "What a pixel shows.").with_prominence(Prominence::Figure);
         let colouring = choice::read(reader, param, COLOURINGS)?;
         let outputs = read_outputs(reader)?;

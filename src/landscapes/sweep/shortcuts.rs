@@ -1,11 +1,11 @@
 //! The buttons for the common maps. They keep the optimizer, and whatever the user has typed.
 
-use super::axes::Sweepable;
 use serde_json::{Value, json};
 use talweg_core::optim::{Family, Optimizer, TypedRule, TypicalRates};
 use talweg_core::schedule::ScheduleConfig;
 use talweg_core::spec::Shortcut;
 use talweg_core::text::round_to;
+use talweg_lab::axes::Sweepable;
 
 /// Any other number can still be chosen from an axis's menu.
 const MAX_OWN_NUMBERS: usize = 8;

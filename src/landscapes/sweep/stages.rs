@@ -6,6 +6,7 @@ use talweg_core::kernel::{Grid, Precision};
 use talweg_core::optim::{Ensemble, Problem, Reason, output};
 use talweg_core::report::{Report, Usage};
 use talweg_core::text::format_significant;
+use talweg_lab::axes::lattice;
 use talweg_lab::backend::{GridKernel, PrecisionUsed, Preference, on_cpu, place_outputs};
 use talweg_lab::{Runner, Stage};
 
@@ -99,19 +100,6 @@ pub(super) struct Cells {
     pub precision: PrecisionUsed,
 }
 
-/// The cells on multiples of `stride`. If `is_refining`, those on multiples of twice that are left out.
-fn lattice(grid: &Grid, stride: usize, is_refining: bool) -> Vec<u32> {
-    let columns = grid.columns.len() as u32;
-    let mut cells = Vec::with_capacity(grid.columns.len().div_ceil(stride) * grid.rows.len().div_ceil(stride));
-    for row in (0..grid.rows.len()).step_by(stride) {
-        let has_coarser = is_refining && row.is_multiple_of(2 * stride);
-        let (skipped, step) = if has_coarser { (stride as u32, 2 * stride) } else { (0, stride) };
-        let first = row as u32 * columns;
-        cells.extend((first + skipped..first + columns).step_by(step));
-    }
-    cells
-}
-
 /// Reports the share of finished cells, about a hundred times. A batch's checkpoint would not tell its size.
 struct CellProgress {
     total: usize,
@@ -148,7 +136,7 @@ impl RunGrid<'_> {
     /// Fills the coarsest cells on the CPU if that is quick, and says whether it did.
     fn sketch(&self, grid: &Grid, cells: &mut Cells) -> bool {
         let Some(program) = self.grid.ensemble.program() else { return false };
-        let coarsest = lattice(grid, cells.stride, false);
+        let coarsest = lattice(grid.size(), cells.stride, false);
         if coarsest.len().saturating_mul(program.size()).saturating_mul(grid.steps) > WORK_FOR_SKETCH {
             return false;
         }
@@ -186,7 +174,7 @@ impl Stage for RunGrid<'_> {
         let mut progress = CellProgress { total: grid.cells(), done: 0, next_report: 1 };
         loop {
             let is_refining = cells.stride < coarsest;
-            let pending = lattice(&grid, cells.stride, is_refining);
+            let pending = lattice(grid.size(), cells.stride, is_refining);
             let mut store = |finished: &[u32], outputs: &[f64]| {
                 place_outputs(&mut cells.outputs, finished, outputs);
                 progress.advance(runner, finished.len());

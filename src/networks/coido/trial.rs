@@ -72,7 +72,7 @@ impl TrialStage<'_> {
     ) -> Result<Selection> {
         let adam = json!({"optimizer": "adam", "lr": 0.01, "schedule": {"kind": "linear"}});
         let optimizer = talweg_perceptron::optimizer(&adam, self.steps)?;
-        let plan = Plan { steps: self.steps, batch: 32, initial: Initial::He, score_intervals: 0 };
+        let plan = Plan::new(self.steps, 32, Initial::He);
         let task =
             TrainingTask { network: target_model(pool), train: pool.examples.subset(&rows), test: pool.test.clone() };
         let history = task.train(runner, &optimizer, plan, self.pool.seed).await?;

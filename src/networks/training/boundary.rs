@@ -2,11 +2,10 @@
 
 use super::Run;
 use super::grid::{Bounds, grid_points, with_aspect};
-use talweg_core::input::Dataset;
 use talweg_core::report::{Arrays, Axis, Field, Figure, Form, Heatmap, Key, Layer, Paint, Point, Tint, Tone};
 use talweg_core::scalar::{arg_max, extent};
 use talweg_lab::charts::{animated, axis_around, plot};
-use talweg_perceptron::is_training_row;
+use talweg_perceptron::Network;
 use talweg_perceptron::setup::LoadedTask;
 
 const GRID_SIZE: [usize; 2] = [73, 55];
@@ -16,14 +15,14 @@ const MAX_DOTS: usize = 1500;
 const MAX_NAMED_CLASSES: usize = 9;
 
 /// For each class, dots for its training rows and circles for its test rows. A quantity counts as one class.
-fn example_layers(arrays: &mut Arrays, data: &Dataset, bounds: Bounds) -> Vec<Layer> {
+fn example_layers(arrays: &mut Arrays, LoadedTask { data, share, .. }: &LoadedTask, bounds: Bounds) -> Vec<Layer> {
     let classes = data.classes.len();
     let circle_radius = 0.006 * (bounds[0][1] - bounds[0][0]);
     let mut layers = Vec::new();
     for class in 0..classes.max(1) {
         let points = |is_training: bool| -> Vec<Point> {
             (0..data.rows.len().min(MAX_DOTS))
-                .filter(|&row| is_training_row(row) == is_training)
+                .filter(|&row| share.includes(row) == is_training)
                 .filter(|&row| classes == 0 || data.targets[row] == class as f64)
                 .map(|row| [data.rows[row][0], data.rows[row][1]])
                 .collect()
@@ -38,10 +37,6 @@ fn example_layers(arrays: &mut Arrays, data: &Dataset, bounds: Bounds) -> Vec<La
     layers
 }
 
-pub(super) fn probability(logits: &[f64], class: usize) -> f64 {
-    logits.iter().map(|other| libm::exp(other - logits[class])).sum::<f64>().recip()
-}
-
 fn linear_tone([low, high]: [f64; 2]) -> Tone {
     Tone { low, high, softness: 1e3 * (high - low) }
 }
@@ -52,12 +47,12 @@ fn shading(arrays: &mut Arrays, label: String, values: Vec<f64>, range: [f64; 2]
 }
 
 /// Each point in the colour of its likeliest class, and paler where that is less likely.
-fn class_map(arrays: &mut Arrays, names: &[String], logits: &[f64], bounds: Bounds) -> Layer {
+fn class_map(arrays: &mut Arrays, network: &Network, names: &[String], logits: &[f64], bounds: Bounds) -> Layer {
     let mut doubts = Vec::new();
     let mut classes = Vec::new();
     for logits in logits.chunks(names.len()) {
         let class = arg_max(logits.iter().copied());
-        doubts.push(1.0 - probability(logits, class));
+        doubts.push(1.0 - network.chance(logits, class));
         classes.push(class as f64);
     }
     let key = |(class, name): (usize, &String)| Key { label: name.clone(), paint: Paint::Hue(class) };
@@ -72,7 +67,12 @@ fn class_map(arrays: &mut Arrays, names: &[String], logits: &[f64], bounds: Boun
 }
 
 /// The network's `outputs` over the grid.
-fn prediction_layer(arrays: &mut Arrays, data: &Dataset, bounds: Bounds, outputs: Vec<f64>) -> Layer {
+fn prediction_layer(
+    arrays: &mut Arrays,
+    LoadedTask { data, task, .. }: &LoadedTask,
+    bounds: Bounds,
+    outputs: Vec<f64>,
+) -> Layer {
     match &data.classes[..] {
         [] => {
             let in_own_units = |value: f64| data.target_scaling.invert(value);
@@ -80,10 +80,10 @@ fn prediction_layer(arrays: &mut Arrays, data: &Dataset, bounds: Bounds, outputs
             shading(arrays, "prediction".into(), outputs.into_iter().map(in_own_units).collect(), range, bounds)
         }
         [first, _] => {
-            let probabilities = outputs.chunks(2).map(|logits| probability(logits, 0)).collect();
+            let probabilities = outputs.chunks(2).map(|logits| task.network.chance(logits, 0)).collect();
             shading(arrays, format!("chance of {first}"), probabilities, [0.0, 1.0], bounds)
         }
-        names => class_map(arrays, names, &outputs, bounds),
+        names => class_map(arrays, &task.network, names, &outputs, bounds),
     }
 }
 
@@ -95,7 +95,7 @@ pub(super) fn figure(
     steps: usize,
     is_standardised: bool,
 ) -> Option<Figure> {
-    let LoadedTask { data, task } = loaded;
+    let LoadedTask { data, task, .. } = loaded;
     if data.features.len() != 2 {
         return None;
     }
@@ -104,7 +104,7 @@ pub(super) fn figure(
     let suffix = if is_standardised { ", standardised" } else { "" };
     let axes = [0, 1].map(|axis| Axis::new(format!("{}{suffix}", data.features[axis]), bounds[axis], false));
     let inputs = grid_points(bounds, GRID_SIZE);
-    let examples = example_layers(arrays, data, bounds);
+    let examples = example_layers(arrays, loaded, bounds);
 
     // Frames between two scored steps share one layer.
     let history = &run.history;
@@ -114,7 +114,7 @@ pub(super) fn figure(
         latest.take_if(|(drawn_index, _)| *drawn_index != index);
         let (_, prediction) = latest.get_or_insert_with(|| {
             let outputs = task.network.predict(&history.weights[index], inputs.as_flattened());
-            (index, prediction_layer(arrays, data, bounds, outputs))
+            (index, prediction_layer(arrays, loaded, bounds, outputs))
         });
         let layers = [prediction.clone()].into_iter().chain(examples.iter().cloned()).collect();
         let title = format!("What {} has learned by step {}", run.name, history.steps[index]);

@@ -8,25 +8,17 @@ use talweg_core::spec::Swatch;
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{axis_around, falling_axis, log_axis_around, plot, steps_axis, table, timed};
 use talweg_lab::claims::{figure, mean};
-use talweg_perceptron::{Examples, History, Network, Score, TrainingTask};
+use talweg_lab::dataset::Source;
+use talweg_perceptron::setup::LoadedTask;
+use talweg_perceptron::{History, Loss, Network, Score, TrainingShare, TrainingTask};
 
 const DOTTED: usize = 2;
 
-/// A line with one of `values` for each scored step.
-fn series(arrays: &mut Arrays, run: &Run, values: impl Iterator<Item = f64>) -> Series {
-    Series {
-        x: Some(arrays.put(&[], run.history.steps.iter().map(|&step| step as f64).collect())),
-        y: arrays.put(&[], values.collect()),
-        label: run.name.into(),
-        swatch: Some(run.swatch),
-        timed: true,
-        stride: Some(run.stride),
-        failed: run.history.reason.is_failure(),
-        ..Series::default()
-    }
+pub(super) fn percent(score: &Score) -> f64 {
+    100.0 * score.accuracy
 }
 
-pub(super) fn loss(arrays: &mut Arrays, runs: &[Run], steps: usize, classifies: bool) -> Figure {
+pub(super) fn loss(arrays: &mut Arrays, runs: &[Run], steps: usize, network: &Network, source: &Source) -> Figure {
     let losses =
         || runs.iter().flat_map(|run| run.history.train.iter().chain(&run.history.test)).map(|score| score.loss);
     let first_loss = losses().next().unwrap_or(1.0);
@@ -34,31 +26,34 @@ pub(super) fn loss(arrays: &mut Arrays, runs: &[Run], steps: usize, classifies: 
 
     let mut layers = Vec::new();
     for run in runs {
-        layers.push(Layer::Series(series(arrays, run, run.history.train.iter().map(|score| score.loss))));
+        layers.push(Layer::Series(run.series(arrays, run.history.train.iter().map(|score| score.loss))));
     }
     for run in runs {
         layers.push(Layer::Series(Series {
             label: format!("{}, test", run.name),
             swatch: Some(Swatch { dash: DOTTED, ..run.swatch }),
-            ..series(arrays, run, run.history.test.iter().map(|score| score.loss))
+            ..run.series(arrays, run.history.test.iter().map(|score| score.loss))
         }));
     }
 
-    let name =
-        if classifies { "Cross-entropy" } else { "Half the squared error, in standard deviations of the target," };
-    let caption = format!("{name} on all training rows, and dotted on the test rows.");
+    let name = match network.loss {
+        Loss::CrossEntropy => "Cross-entropy",
+        Loss::HalfSquared => "Half the squared error",
+        Loss::MeanSquared => "The mean squared error",
+    };
+    let unit = if source.is_own() && !network.classifies { ", in standard deviations of the target," } else { "" };
+    let caption = format!("{name}{unit} on all training rows, and dotted on the test rows.");
     Figure::new("loss", "Loss", caption, Body::Plot(plot([steps_axis("step", steps), y_axis], 1.45, layers))).aside()
 }
 
 pub(super) fn accuracy(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {
-    let percent = |score: &Score| 100.0 * score.accuracy;
     // The axis zooms in on the final errors.
     let [worst_final, _] = extent(runs.iter().filter_map(|run| run.history.test.last()).map(percent));
     let worst_error = 100.0 - worst_final.min(98.0);
     let bottom = (100.0 - 3.0 * worst_error).max(0.0);
     let axes = [steps_axis("step", steps), Axis::new("accuracy, %", [bottom, 100.0 + 0.1 * worst_error], false)];
 
-    let line = |run: &Run| Layer::Series(series(arrays, run, run.history.test.iter().map(percent)));
+    let line = |run: &Run| Layer::Series(run.series(arrays, run.history.test.iter().map(percent)));
     let layers = runs.iter().map(line).collect();
     let caption = if bottom > 0.0 { "Values below the axis rest on it." } else { "" };
     Figure::new("accuracy", "Test accuracy", caption, Body::Plot(plot(axes, 1.9, layers))).aside()
@@ -98,12 +93,12 @@ fn outcome_text(history: &History) -> String {
 
 /// R²: the share of the variance of the `test` rows' own targets that a network with this loss on them explains.
 /// `None` if they do not vary.
-fn variance_explained(test: &Examples, loss: f64) -> Option<f64> {
+fn variance_explained(TrainingTask { network, test, .. }: &TrainingTask, loss: f64) -> Option<f64> {
     let mean = mean(&test.targets);
     let variance = test.targets.iter().map(|target| (target - mean).powi(2)).sum::<f64>() / test.count as f64;
     let varies = test.targets.iter().any(|&target| target != test.targets[0]);
-    // The loss is half the mean squared error.
-    varies.then(|| 1.0 - 2.0 * loss / variance)
+    let squared_error = if network.loss == Loss::HalfSquared { 2.0 * loss } else { loss };
+    varies.then(|| 1.0 - squared_error / variance)
 }
 
 fn summary_row(run: &Run, task: &TrainingTask) -> Row {
@@ -111,7 +106,7 @@ fn summary_row(run: &Run, task: &TrainingTask) -> Row {
     let scores = match (history.train.last(), history.test.last()) {
         (Some(train), Some(test)) if !history.reason.is_failure() => {
             let quality =
-                if task.network.classifies { Some(test.accuracy) } else { variance_explained(&task.test, test.loss) };
+                if task.network.classifies { Some(test.accuracy) } else { variance_explained(task, test.loss) };
             let quality = quality.filter(|share| share.is_finite());
             let quality = quality.map_or("–".into(), |share| format!("{:.1}%", 100.0 * share).replace('-', "−"));
             [format_significant(train.loss, 3), format_significant(test.loss, 3), quality]
@@ -125,14 +120,18 @@ fn summary_row(run: &Run, task: &TrainingTask) -> Row {
 }
 
 /// Such as “64-32-10”.
-fn format_widths(network: &Network) -> String {
+pub(crate) fn format_widths(network: &Network) -> String {
     network.widths().iter().map(usize::to_string).collect::<Vec<_>>().join("-")
 }
 
-pub(super) fn summary_table(runs: &[Run], task: &TrainingTask, credit: &str) -> Figure {
+pub(super) fn summary_table(runs: &[Run], LoadedTask { task, share, .. }: &LoadedTask, credit: &str) -> Figure {
+    let kept = match *share {
+        TrainingShare::USUAL => "Every fifth row is".into(),
+        _ => format!("The other {} are", figure(task.test.count as f64)),
+    };
     let classifies = task.network.classifies;
     let caption = format!(
-        "A {} network with {} weights, on {} training rows. Every fifth row is kept for the test.{credit}",
+        "A {} network with {} weights, on {} training rows. {kept} kept for the test.{credit}",
         format_widths(&task.network),
         figure(task.network.size as f64),
         figure(task.train.count as f64)

@@ -5,10 +5,11 @@ use safetensors::tensor::{Dtype, TensorView};
 use serde_json::{Value, json};
 use talweg_core::input::{Dataset, InputColumn};
 use talweg_core::report::Figure;
+use talweg_core::vectors::Block;
 use talweg_lab::charts::{row, table};
 use talweg_lab::dataset::Source;
 use talweg_perceptron::setup::LoadedTask;
-use talweg_perceptron::{Activation, Network};
+use talweg_perceptron::{Activation, Loss, Network};
 
 type File = (&'static str, Vec<u8>);
 
@@ -35,15 +36,17 @@ const WEIGHT_FILES: [&str; 16] = [
     "run-15.safetensors",
 ];
 
-/// With the names and shapes of a PyTorch module whose `layers` are a list of `Linear`.
+/// With the names and shapes of a PyTorch module whose `layers` are a list of `Linear`. A layer's multiplier goes into its matrix.
 fn write_weights(network: &Network, weights: &[f64]) -> Vec<u8> {
-    let bytes = |values: &[f64]| -> Vec<u8> { values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect() };
+    let bytes = |block: Block, multiplier: f64| -> Vec<u8> {
+        weights[block.range()].iter().flat_map(|&weight| ((multiplier * weight) as f32).to_le_bytes()).collect()
+    };
     let mut tensors = Vec::new();
     for (index, layer) in network.layers.iter().enumerate() {
         let matrix = layer.weights;
-        tensors.push((format!("layers.{index}.weight"), matrix.shape().to_vec(), bytes(&weights[matrix.range()])));
+        tensors.push((format!("layers.{index}.weight"), matrix.shape().to_vec(), bytes(matrix, layer.multiplier)));
         if let Some(bias) = layer.bias {
-            tensors.push((format!("layers.{index}.bias"), vec![bias.columns], bytes(&weights[bias.range()])));
+            tensors.push((format!("layers.{index}.bias"), vec![bias.columns], bytes(bias, 1.0)));
         }
     }
     let views = tensors
@@ -61,11 +64,12 @@ fn input_columns(data: &Dataset) -> Vec<InputColumn> {
 }
 
 /// All that a prediction needs besides the weights.
-fn description(LoadedTask { data, task }: &LoadedTask, source: &Source) -> Value {
+fn description(LoadedTask { data, task, .. }: &LoadedTask, source: &Source) -> Value {
     let activation = match task.network.activation {
         Activation::Relu => "relu",
         Activation::ScaledRelu => "scaled-relu",
         Activation::Tanh => "tanh",
+        Activation::Square => "square",
         Activation::Silu => "silu",
     };
     let scalings = (0..data.features.len()).map(|feature| data.scaling(feature));
@@ -74,6 +78,7 @@ fn description(LoadedTask { data, task }: &LoadedTask, source: &Source) -> Value
         "version": 1,
         "widths": task.network.widths(),
         "activation": activation,
+        "outputs_are_logits": task.network.loss == Loss::CrossEntropy,
         "delimiter": table.map_or(',', |table| table.delimiter),
         "has_header": table.is_none_or(|table| table.has_header),
         "inputs": input_columns(data),
@@ -96,7 +101,7 @@ pub(super) fn networks(loaded: &LoadedTask, source: &Source, runs: &[Run], focus
     let mut listed = Vec::new();
     let mut caption = String::new();
     for (run, name) in runs.iter().zip(WEIGHT_FILES) {
-        let Some(weights) = run.trained_weights() else {
+        let Some(weights) = run.history.trained_weights() else {
             caption += &format!("{} diverged, and has no file. ", run.name);
             continue;
         };
@@ -107,7 +112,7 @@ pub(super) fn networks(loaded: &LoadedTask, source: &Source, runs: &[Run], focus
     }
 
     if let Some(&(first, _)) = files.first() {
-        let is_focus_trained = runs.get(focus).is_some_and(|run| run.trained_weights().is_some());
+        let is_focus_trained = runs.get(focus).is_some_and(|run| run.history.trained_weights().is_some());
         let default = if is_focus_trained { WEIGHT_FILES[focus] } else { first };
         let mut description = description(loaded, source);
         description["runs"] = listed.into();

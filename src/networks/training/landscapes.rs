@@ -4,12 +4,13 @@ use super::Run;
 use super::result::{LossGrid, TrainingPlane};
 use super::stages::{LossSurface, PathPlane};
 use talweg_core::report::{ArrayRef, Arrays, Axis, Body, Field, Figure, Layer, Marks, Series, Symbol, Tone};
+use talweg_core::text::format_significant;
 use talweg_lab::charts::plot;
 use talweg_lab::claims::figure;
 
 impl LossSurface {
     /// As a layer and as a part of the result, which share one array.
-    fn field(&self, arrays: &mut Arrays) -> (Layer, LossGrid) {
+    pub fn field(&self, arrays: &mut Arrays) -> (Layer, LossGrid) {
         let values = arrays.put(&[self.columns], self.losses.clone());
         let grid = LossGrid { bounds: self.bounds, loss: ArrayRef::new(&values) };
         (Layer::Field(Field::new(values, self.bounds, Tone::fit(&self.losses, 0.62))), grid)
@@ -19,7 +20,7 @@ impl LossSurface {
         [0, 1].map(|axis| Axis::new(labels[axis], self.bounds[axis], false))
     }
 
-    fn contour_body(&self, labels: [&str; 2], layers: Vec<Layer>) -> Body {
+    pub fn contour_body(&self, labels: [&str; 2], layers: Vec<Layer>) -> Body {
         let [width, height] = self.bounds.map(|[low, high]| high - low);
         Body::Plot(plot(self.axes(labels), width / height, layers))
     }
@@ -29,7 +30,7 @@ impl LossSurface {
     }
 
     /// `text`, and what the loss is taken on if that is not all training rows.
-    fn caption(&self, text: &str) -> String {
+    pub fn caption(&self, text: &str) -> String {
         match self.sampled_rows {
             Some(count) => format!("{text} The loss is that of a random {} training rows.", figure(count as f64)),
             None => text.into(),
@@ -74,14 +75,33 @@ pub(super) fn path_plane(arrays: &mut Arrays, plane: &PathPlane, run: &Run) -> (
     ([contours, surface], TrainingPlane { grid, path: plane.path.clone(), explained_variance: explained })
 }
 
+fn centre_mark(run: &Run) -> Layer {
+    Layer::Marks(Marks { points: vec![[0.0, 0.0]], symbol: Symbol::Ring, swatch: Some(run.swatch) })
+}
+
+/// `eigenvalues` begin with those of the plane's two directions.
+pub(super) fn sharp_plane(
+    arrays: &mut Arrays,
+    surface: &LossSurface,
+    eigenvalues: &[f64],
+    run: &Run,
+) -> (Figure, LossGrid) {
+    let (field, grid) = surface.field(arrays);
+    let [first, second] = [0, 1]
+        .map(|axis| format!("eigenvector {} (eigenvalue {})", axis + 1, format_significant(eigenvalues[axis], 3)));
+    let title = format!("The two sharpest directions where {} ends", run.name);
+    let caption = "The training loss along the Hessian's first two eigenvectors, in units of the weights.";
+    let body = surface.contour_body([&first, &second], vec![field, centre_mark(run)]);
+    (Figure::new("sharp-plane", title, surface.caption(caption), body), grid)
+}
+
 pub(super) fn random_slice(arrays: &mut Arrays, slice: &LossSurface, run: &Run) -> ([Figure; 2], LossGrid) {
     let (field, grid) = slice.field(arrays);
-    let centre = Layer::Marks(Marks { points: vec![[0.0, 0.0]], symbol: Symbol::Ring, swatch: Some(run.swatch) });
 
     let title = format!("A random slice where {} ends", run.name);
     let caption = "Two random directions from the last weights. Each neuron's part of them is as long as its own \
                    weights, so that the widths of different runs' minima can be compared.";
-    let body = slice.contour_body(["first direction", "second direction"], vec![field.clone(), centre]);
+    let body = slice.contour_body(["first direction", "second direction"], vec![field.clone(), centre_mark(run)]);
     let contours = Figure::new("slice", title, slice.caption(caption), body).with_toolbar(&["reach"]);
 
     let caption = slice.caption("Drag to turn it.");

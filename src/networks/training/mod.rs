@@ -1,30 +1,39 @@
 //! The `training` lab: optimizers race on a network, whose landscape is then drawn around one of their paths.
 
 mod boundary;
+mod curvature;
 mod curves;
 mod export;
 mod grid;
 mod landscapes;
+mod lessons;
 mod listing;
+pub(crate) mod presets;
+mod report;
 pub mod result;
 mod stages;
-mod tables;
+pub(crate) mod tables;
+mod twin;
 
+pub(crate) use curves::format_widths;
 pub(crate) use listing::listing;
 
-use result::{Scores, TrainingResult, TrainingRows, TrainingRunResult, TrainingStop};
-use serde_json::{Value, json};
-use stages::{LossSurface, PathPlane, PathPlaneStage, RandomSliceStage};
+use curvature::{PARTS, SharpPlaneStage, SharpnessStage, SpectrumStage};
+use report::Surroundings;
+use result::{Scores, TrainingRunResult, TrainingStop};
+use stages::{PathPlaneStage, RandomSliceStage};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, Optimizer, TypicalRates};
-use talweg_core::report::Report;
+use talweg_core::report::{Arrays, Report, Series};
 use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
-use talweg_lab::dataset::Source;
-use talweg_lab::paper::{Preset, read_preset};
+use talweg_lab::choice::{self, Variant};
+use talweg_lab::paper::read_preset;
+use talweg_lab::sharpness::SharpnessCurves;
 use talweg_lab::{Experiment, Lab, Runner, Staged, roster};
 use talweg_perceptron::setup::{LoadedTask, Setup, TrainingRun};
-use talweg_perceptron::{History, Plan, Score};
+use talweg_perceptron::{History, Plan, Precision, Score};
+use twin::TwinStage;
 
 pub const LAB: Lab = Lab {
     id: "training",
@@ -34,7 +43,7 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| Ok(Box::new(Training::read(reader, seed)?)),
 };
 
-const RATES: TypicalRates = TypicalRates { gradient: 0.1, length: 0.01 };
+pub(crate) const RATES: TypicalRates = TypicalRates { gradient: 0.1, length: 0.01 };
 /// For the methods that keep a matrix or a simplex of the weights.
 const MAX_WEIGHTS_FOR_SEARCHES: usize = 300;
 /// The weights that one run keeps over all its scored steps.
@@ -42,47 +51,21 @@ const MAX_STORED_WEIGHTS: usize = 2_000_000;
 /// A coarser landscape is not worth a preview.
 const MIN_PREVIEW_RESOLUTION: usize = 9;
 
-fn presets() -> Vec<Preset> {
-    let cosine = |optimizer: &str, lr: f64| json!({"optimizer": optimizer, "lr": lr, "schedule": {"kind": "cosine"}});
-    vec![
-        (
-            "digits",
-            "Handwritten digits",
-            json!({"runs": [cosine("adamw", 0.03), cosine("momentum", 0.2), cosine("muon", 0.06)]}),
-        ),
-        (
-            "spirals",
-            "Two spirals",
-            json!({"data": "spirals", "hidden": [24, 24], "activation": "tanh", "steps": 1000, "batch": 64, "runs": [cosine("adam", 0.02), cosine("momentum", 0.2)]}),
-        ),
-        (
-            "norms",
-            "Matrix norms: Muon and Scion",
-            json!({
-                "hidden": [32, 32], "activation": "scaled-relu", "biases": false, "initial": "orthogonal", "batch": 64,
-                "runs": [{"optimizer": "clipped-scion", "lr": 0.0625, "rho": 2}, {"optimizer": "scion", "lr": 0.011}, {"optimizer": "muon", "lr": 0.0078, "adam_lr": 0.016}],
-            }),
-        ),
-        (
-            "overfitting",
-            "Overfitting, with L-BFGS",
-            json!({"data": "moons", "hidden": [16, 16], "activation": "tanh", "batch": 0, "runs": [{"optimizer": "lbfgs"}, {"optimizer": "adam"}]}),
-        ),
-        (
-            "quick",
-            "Quick",
-            json!({"data": "moons", "hidden": [8], "steps": 60, "resolution": 15, "runs": [cosine("adam", 0.1)]}),
-        ),
-    ]
-}
+const PRECISIONS: &[Variant<Precision>] =
+    &[(Precision::Single, "single", "Single"), (Precision::Double, "double", "Double")];
+/// Whether the curvature is measured.
+const MEASURES: &[Variant<bool>] = &[(false, "loss", "Loss"), (true, "sharpness", "Loss and sharpness")];
 
 struct Training {
+    preset: String,
     setup: Setup,
     optimizers: Vec<Optimizer>,
     swatches: Vec<Swatch>,
     names: Vec<String>,
     /// The index of the run whose landscape is drawn.
     focus: usize,
+    measures_sharpness: bool,
+    has_twin: bool,
     resolution: usize,
     reach: f64,
     seed: u64,
@@ -96,18 +79,22 @@ struct Run<'a> {
     history: Staged<History>,
     /// The steps from one score to the next.
     stride: f64,
-}
-
-/// The loss around the run in focus, at one resolution. A run that never moved has no plane.
-struct Landscapes {
-    plane: Staged<Option<PathPlane>>,
-    slice: Staged<Option<LossSurface>>,
+    sharpness: Option<SharpnessCurves>,
 }
 
 impl Run<'_> {
-    /// The last weights, unless the run diverged.
-    fn trained_weights(&self) -> Option<&[f64]> {
-        self.history.weights.last().filter(|_| !self.history.reason.is_failure()).map(Vec::as_slice)
+    /// A line with one of `values` for each scored step.
+    fn series(&self, arrays: &mut Arrays, values: impl IntoIterator<Item = f64>) -> Series {
+        Series {
+            x: Some(arrays.put(&[], self.history.steps.iter().map(|&step| step as f64).collect())),
+            y: arrays.put(&[], values.into_iter().collect()),
+            label: self.name.into(),
+            swatch: Some(self.swatch),
+            timed: true,
+            stride: Some(self.stride),
+            failed: self.history.reason.is_failure(),
+            ..Series::default()
+        }
     }
 
     fn result(&self) -> TrainingRunResult {
@@ -116,6 +103,7 @@ impl Run<'_> {
             loss: scores.iter().map(|score| score.loss).collect(),
             accuracy: scores.iter().map(|score| score.accuracy).collect(),
         };
+        let curves = self.sharpness.clone();
         TrainingRunResult {
             label: self.name.into(),
             optimizer: self.optimizer.method.id,
@@ -123,6 +111,9 @@ impl Run<'_> {
             train: scores(&history.train),
             test: scores(&history.test),
             lr: if self.optimizer.lr().is_some() { history.rates.clone() } else { vec![] },
+            preconditioned_sharpness: curves.as_ref().and_then(|curves| curves.preconditioned.clone()),
+            threshold: curves.as_ref().and_then(|curves| curves.threshold.clone()),
+            sharpness: curves.map(|curves| curves.sharpness),
             stop: TrainingStop { reason: history.reason, step: history.rates.len() },
         }
     }
@@ -133,7 +124,7 @@ fn check_network_size(reader: &mut Reader, setup: &Setup, optimizers: &[Optimize
     let is_limited =
         |optimizer: &Optimizer| optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
     let Some(index) = optimizers.iter().position(is_limited) else { return Ok(()) };
-    let size = setup.network_size();
+    let size = setup.network().size;
     if size <= MAX_WEIGHTS_FOR_SEARCHES {
         return Ok(());
     }
@@ -145,22 +136,25 @@ fn check_network_size(reader: &mut Reader, setup: &Setup, optimizers: &[Optimize
     Err(reader.error(&format!("runs.{index}.optimizer"), message))
 }
 
-/// With a table of the user's, the preset in use gives only the settings, so the menu must not name its data.
-fn named_for_data(mut presets: Vec<Preset>, reader: &Reader) -> Vec<Preset> {
-    let is_table = |data: &Value| data.as_str().is_none_or(|text| text.contains('\n'));
-    let in_use = reader.peek("preset").and_then(Value::as_str).unwrap_or("digits");
-    if reader.peek("data").is_some_and(is_table)
-        && let Some((_, title, _)) = presets.iter_mut().find(|(id, ..)| *id == in_use)
-    {
-        *title = "Your own table";
+fn read_measure(reader: &mut Reader, setup: &Setup) -> Result<bool> {
+    let help = "Sharpness is the Hessian's largest eigenvalue. It comes with the spectrum at the end of the run in focus, \
+                and the landscape along its two sharpest directions.";
+    let measures_sharpness = choice::read(reader, Param::new("measure", "Measure", help).main(), MEASURES)?;
+    let size = setup.network().size;
+    let most = talweg_perceptron::curvature::MAX_WEIGHTS;
+    if measures_sharpness && size > most {
+        let message = format!("Sharpness is measured for at most {most} weights, but this network has {size}.");
+        return Err(reader.error("measure", message));
     }
-    presets
+    Ok(measures_sharpness)
 }
 
 impl Training {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        read_preset(reader, named_for_data(presets(), reader), "digits")?;
-        let setup = Setup::read(reader, Param::main)?;
+        let preset = read_preset(reader, presets::named_for_data(presets::presets(), reader), "digits")?;
+        let mut setup = Setup::read_in_full(reader)?;
+        let help = "Of the forward and backward passes. The weights and the optimizer always have double precision.";
+        setup.architecture.precision = choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)?;
 
         let methods = talweg_perceptron::methods();
         let default_runs = reader.preset["runs"].clone();
@@ -168,8 +162,18 @@ impl Training {
         let read_run = |reader: &mut Reader| Optimizer::read_among(reader, setup.plan.steps, RATES, &methods);
         let (optimizers, swatches) = roster::read(reader, &default_runs, &newcomers, &read_run)?;
         check_network_size(reader, &setup, &optimizers)?;
+        let is_search = |optimizer: &Optimizer| optimizer.method.family == Family::Search;
+        if optimizers.iter().any(is_search) && setup.architecture.layer_rates.iter().any(|&rate| rate != 1.0) {
+            reader
+                .warnings
+                .push("A second-order or gradient-free method chooses its own steps, and ignores layer_rates.".into());
+        }
         let names = roster::names(&optimizers);
         let focus = roster::read_focus(reader, &names, "The run whose landscape is drawn, from 0.")?;
+        let measures_sharpness = read_measure(reader, &setup)?;
+        let help = "Trains the run in focus again from the next seed, and shows the loss on the straight path between \
+                    the two, before and after their hidden units are matched.";
+        let has_twin = reader.flag(Param::new("twin", "Path to a twin", help), false)?;
 
         let param = Param::new("resolution", "Resolution", "The losses across each landscape; 0 for no landscapes.");
         let resolution = reader.count(param.number(41.0, Range::whole(0, 301).slider(9.0, 121.0)))?;
@@ -179,67 +183,24 @@ impl Training {
         let reach = reader.number(param.number(1.0, Range::closed(1e-4, 100.0).log_slider(0.1, 4.0)))?;
 
         reader.resets_later_keys("preset", &[]);
-        Ok(Self { setup, optimizers, swatches, names, focus, resolution, reach, seed })
-    }
-
-    /// The report on the runs that are finished.
-    fn summary(&self, runner: &Runner, loaded: &LoadedTask, runs: &[Run], landscapes: Option<&Landscapes>) -> Report {
-        let LoadedTask { data, task } = loaded;
-        let steps = self.setup.plan.steps;
-        let source = self.setup.source();
-        let focus = runs.get(self.focus);
-        let mut result = TrainingResult {
-            weights: task.network.size,
-            features: data.features.clone(),
-            classes: data.classes.clone(),
-            rows: TrainingRows { train: task.train.count, test: task.test.count },
-            runs: runs.iter().map(Run::result).collect(),
-            plane: None,
-            slice: None,
-        };
-
-        let mut report = runner.report();
-        let Report { arrays, figures, .. } = &mut report;
-        figures.push(curves::loss(arrays, runs, steps, task.network.classifies));
-        if let Some(run) = focus {
-            figures.extend(boundary::figure(arrays, loaded, run, steps, source.is_own()));
-        }
-        if task.network.classifies {
-            figures.push(curves::accuracy(arrays, runs, steps));
-        }
-        if let Some((run, Landscapes { plane, slice })) = focus.zip(landscapes) {
-            if let Some(plane) = plane.as_ref() {
-                let ([contours, surface], plane) = landscapes::path_plane(arrays, plane, run);
-                figures.insert(0, contours);
-                figures.push(surface);
-                result.plane = Some(plane);
-            }
-            if let Some(slice) = slice.as_ref() {
-                let (slice_figures, slice) = landscapes::random_slice(arrays, slice, run);
-                figures.extend(slice_figures);
-                result.slice = Some(slice);
-            }
-        }
-        figures.push(curves::rates(arrays, runs, steps));
-        figures.push(curves::summary_table(runs, task, source.credit()));
-        if let Source::Own(own) = source {
-            figures.push(tables::columns(own));
-        }
-        figures.extend(focus.and_then(|run| tables::predictions(loaded, source, run)));
-        let (files, export) = export::networks(loaded, source, runs, self.focus);
-        figures.push(export);
-        // Until there is a landscape, the loss curves take its place.
-        figures[0].aside = false;
-
-        report.files = files;
-        report.set_result(&result);
-        report.timeline = Some(steps);
-        report
+        Ok(Self {
+            preset,
+            setup,
+            optimizers,
+            swatches,
+            names,
+            focus,
+            measures_sharpness,
+            has_twin,
+            resolution,
+            reach,
+            seed,
+        })
     }
 
     async fn train_all(&self, runner: &Runner<'_>, loaded: &Staged<LoadedTask>) -> Result<Vec<Run<'_>>> {
         let score_intervals = (MAX_STORED_WEIGHTS / loaded.task.network.size).clamp(10, 75);
-        let plan = Plan { score_intervals, ..self.setup.plan };
+        let plan = Plan { score_intervals, keeps_preconditioners: self.measures_sharpness, ..self.setup.plan };
         let named_stage =
             |(index, optimizer)| (format!("run {index}"), TrainingRun { loaded, optimizer, plan, seed: self.seed });
         let runs_of = |histories: &[Staged<History>]| -> Vec<Run<'_>> {
@@ -249,13 +210,14 @@ impl Training {
                 optimizer: &self.optimizers[index],
                 history: history.clone(),
                 stride: plan.stride(),
+                sharpness: None,
             };
             histories.iter().enumerate().map(run).collect()
         };
 
         let preview = |histories: &[Staged<History>]| {
             if !histories.is_empty() {
-                runner.preview(&|| self.summary(runner, loaded, &runs_of(histories), None));
+                runner.preview(&|| self.summary(runner, loaded, &runs_of(histories), &Surroundings::default()));
             }
         };
         let stages = self.optimizers.iter().enumerate().map(named_stage).collect();
@@ -264,41 +226,95 @@ impl Training {
         Ok(runs_of(&histories))
     }
 
-    /// `quality` tells the cached stages of one resolution from those of the other.
-    async fn landscapes(
+    async fn measure_sharpness(
         &self,
         runner: &Runner<'_>,
-        quality: &str,
         loaded: &Staged<LoadedTask>,
-        history: &Staged<History>,
-        resolution: usize,
-    ) -> Result<Landscapes> {
-        let plane = PathPlaneStage { loaded, history, resolution };
-        let slice = RandomSliceStage { loaded, history, resolution, reach: self.reach, seed: self.seed };
-        Ok(Landscapes {
-            plane: runner.run(&format!("{quality} plane"), plane).await?,
-            slice: runner.run(&format!("{quality} slice"), slice).await?,
-        })
+        runs: &mut [Run<'_>],
+    ) -> Result<()> {
+        let mut stages = Vec::new();
+        for (index, Run { history, .. }) in runs.iter().enumerate() {
+            stages.extend(
+                (0..PARTS).map(|part| (format!("sharpness {index}.{part}"), SharpnessStage { loaded, history, part })),
+            );
+        }
+        let parts = runner.run_all(stages).await?;
+        for (run, parts) in runs.iter_mut().zip(parts.chunks(PARTS)) {
+            run.sharpness = Some(curvature::sharpness_curves(run, parts));
+        }
+        Ok(())
+    }
+
+    /// The resolutions of the landscapes, each with the name that tells its cached stages from the other's.
+    fn passes(&self) -> Vec<(&'static str, usize)> {
+        let coarse =
+            Some(("coarse", self.resolution / 3)).filter(|&(_, resolution)| resolution >= MIN_PREVIEW_RESOLUTION);
+        coarse.into_iter().chain([("fine", self.resolution)]).collect()
+    }
+
+    /// The stages that count towards the progress.
+    fn stage_count(&self) -> usize {
+        let [sharpness, twin] = [self.measures_sharpness, self.has_twin].map(usize::from);
+        let landscapes = if self.resolution > 1 { 2 + sharpness } else { 0 };
+        self.optimizers.len() * (1 + PARTS * sharpness) + sharpness + twin + self.passes().len() * (landscapes + twin)
+    }
+
+    /// Studies the end of the run in focus, and calls `show` whenever there is more to see.
+    async fn surroundings(
+        &self,
+        runner: &Runner<'_>,
+        loaded: &Staged<LoadedTask>,
+        run: &Run<'_>,
+        show: &dyn Fn(&Surroundings),
+    ) -> Result<Surroundings> {
+        let history = &run.history;
+        let mut found = Surroundings::default();
+        if self.measures_sharpness {
+            show(&found);
+            found.spectrum = Some(runner.run("spectrum", SpectrumStage { loaded, history }).await?);
+        }
+        let twin_run = TrainingRun { loaded, optimizer: run.optimizer, plan: self.setup.plan, seed: self.seed + 1 };
+        let twin = if self.has_twin { Some(runner.run("twin", twin_run).await?) } else { None };
+
+        for (index, (pass, resolution)) in self.passes().into_iter().enumerate() {
+            if index > 0 {
+                show(&found);
+            }
+            if let Some(twin) = &twin {
+                let stage = TwinStage { loaded, own: history, twin, resolution };
+                found.twin = Some(runner.run(&format!("{pass} twin"), stage).await?);
+            }
+            if resolution <= 1 {
+                continue;
+            }
+            if let Some(spectrum) = &found.spectrum {
+                let stage = SharpPlaneStage { loaded, history, spectrum, resolution };
+                found.sharp_plane = Some(runner.run(&format!("{pass} sharp plane"), stage).await?);
+            }
+            found.plane =
+                Some(runner.run(&format!("{pass} plane"), PathPlaneStage { loaded, history, resolution }).await?);
+            let stage = RandomSliceStage { loaded, history, resolution, reach: self.reach, seed: self.seed };
+            found.slice = Some(runner.run(&format!("{pass} slice"), stage).await?);
+        }
+        Ok(found)
     }
 
     async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        let coarse_resolution = self.resolution / 3;
-        let has_landscapes = self.resolution > 1;
-        let has_coarse_pass = coarse_resolution >= MIN_PREVIEW_RESOLUTION;
-        runner.expect_runs(self.optimizers.len() + 2 * (usize::from(has_landscapes) + usize::from(has_coarse_pass)));
+        runner.expect_runs(self.stage_count());
         runner.defer_previews();
-
         let loaded = &self.setup.task(runner).await?;
-        let runs = self.train_all(runner, loaded).await?;
-        let Some(Run { history, .. }) = runs.get(self.focus).filter(|_| has_landscapes) else {
-            return Ok(self.summary(runner, loaded, &runs, None));
-        };
-        if has_coarse_pass {
-            let coarse = self.landscapes(runner, "coarse", loaded, history, coarse_resolution).await?;
-            runner.preview_now(&|| self.summary(runner, loaded, &runs, Some(&coarse)));
+        let mut runs = self.train_all(runner, loaded).await?;
+        if self.measures_sharpness {
+            self.measure_sharpness(runner, loaded, &mut runs).await?;
         }
-        let fine = self.landscapes(runner, "fine", loaded, history, self.resolution).await?;
-        Ok(self.summary(runner, loaded, &runs, Some(&fine)))
+
+        let show =
+            |surroundings: &Surroundings| runner.preview_now(&|| self.summary(runner, loaded, &runs, surroundings));
+        let surroundings = match runs.get(self.focus) {
+            Some(run) => self.surroundings(runner, loaded, run, &show).await?,
+            None => Surroundings::default(),
+        };
+        Ok(self.summary(runner, loaded, &runs, &surroundings))
     }
 }
 

@@ -19,7 +19,12 @@ from safetensors.torch import load_file
 
 FOLDER = Path(__file__).parent
 NETWORK = json.loads((FOLDER / "network.json").read_text(encoding="utf-8"))
-ACTIVATIONS = {"relu": torch.relu, "scaled-relu": lambda x: math.sqrt(2) * torch.relu(x), "tanh": torch.tanh}
+ACTIVATIONS = {
+    "relu": torch.relu,
+    "scaled-relu": lambda x: math.sqrt(2) * torch.relu(x),
+    "tanh": torch.tanh,
+    "square": torch.square,
+}
 
 
 def predict(weights: dict[str, torch.Tensor], features: list[list[float]]) -> torch.Tensor:
@@ -116,7 +121,8 @@ def main(table: str, weights: str = str(FOLDER / NETWORK["default"])) -> None:
             name = target["classes"][output.argmax()]
             # A spreadsheet would run such text as a formula.
             is_formula = name.startswith(("=", "+", "-", "@")) and math.isnan(number(name, None))
-            writer.writerow([row, "'" + name if is_formula else name, output.softmax(0).max().item()])
+            chances = output.softmax(0) if NETWORK.get("outputs_are_logits", True) else output.clamp(0, 1)
+            writer.writerow([row, "'" + name if is_formula else name, chances.max().item()])
         else:
             writer.writerow([row, target["mean"] + target["scale"] * output.item()])
 

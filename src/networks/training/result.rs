@@ -5,7 +5,7 @@ use talweg_core::optim::Reason;
 use talweg_core::report::{ArrayRef, Measured};
 use ts_rs::TS;
 
-#[derive(Serialize, TS)]
+#[derive(Default, Serialize, TS)]
 pub struct TrainingResult {
     pub weights: usize,
     pub features: Vec<String>,
@@ -21,9 +21,20 @@ pub struct TrainingResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub slice: Option<LossGrid>,
+    /// With `measure` at `sharpness`, for the end of the run in `focus`: its Hessian's eigenvalues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub spectrum: Option<TrainingSpectrum>,
+    /// And the loss along the eigenvectors of the first two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sharp_plane: Option<LossGrid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub twin: Option<TwinResult>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Default, Serialize, TS)]
 pub struct TrainingRows {
     pub train: usize,
     pub test: usize,
@@ -38,6 +49,18 @@ pub struct TrainingRunResult {
     pub test: Scores,
     #[ts(as = "Vec<Measured>")]
     pub lr: Vec<f64>,
+    /// With `measure` at `sharpness`: the Hessian's largest eigenvalue at each of `steps`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub sharpness: Option<Vec<f64>>,
+    /// For an adaptive optimizer or layers with their own rates: that of P⁻¹H, where P is what the steps are divided by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub preconditioned_sharpness: Option<Vec<f64>>,
+    /// The largest sharpness that the optimizer can bear at each step's rate; the preconditioned one, if it has that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub threshold: Option<Vec<f64>>,
     pub stop: TrainingStop,
 }
 
@@ -71,4 +94,31 @@ pub struct TrainingPlane {
     pub grid: LossGrid,
     pub path: Vec<[f64; 2]>,
     pub explained_variance: [f64; 2],
+}
+
+#[derive(Serialize, TS)]
+pub struct TrainingSpectrum {
+    /// The first `exact` are the largest eigenvalues, from the top down. The others are the nodes of a quadrature.
+    pub values: Vec<f64>,
+    /// How many eigenvalues each stands for. They add up to the number of weights.
+    pub counts: Vec<f64>,
+    pub exact: usize,
+}
+
+/// The straight paths from the end of the run in `focus` to that of its twin.
+#[derive(Serialize, TS)]
+pub struct TwinResult {
+    /// Of the way, from 0 to 1.
+    pub share: Vec<f64>,
+    pub as_trained: TwinPath,
+    /// With the twin's hidden units in the order that best matches the run's.
+    pub matched: TwinPath,
+}
+
+#[derive(Serialize, TS)]
+pub struct TwinPath {
+    #[ts(as = "Vec<Measured>")]
+    pub loss: Vec<f64>,
+    /// The most by which the loss exceeds the straight line between its two ends.
+    pub barrier: f64,
 }

@@ -7,13 +7,13 @@ use talweg_core::report::Point;
 use talweg_core::scalar::extent;
 use talweg_lab::{Runner, Stage, Staged};
 use talweg_perceptron::setup::LoadedTask;
-use talweg_perceptron::{Examples, History, Plane};
+use talweg_perceptron::{Examples, History, Plane, TrainingTask};
 
 /// A landscape evaluates the network thousands of times, so it takes no more of the training rows than this.
 const MAX_LANDSCAPE_ROWS: usize = 16_000;
 
 /// The training rows of a landscape. A table is shuffled, so its first rows are a random sample.
-fn landscape_examples(train: &Examples) -> Examples {
+pub(super) fn landscape_examples(train: &Examples) -> Examples {
     train.subset(&Vec::from_iter(0..train.count.min(MAX_LANDSCAPE_ROWS)))
 }
 
@@ -27,9 +27,29 @@ pub(super) struct LossSurface {
 }
 
 impl LossSurface {
-    fn new(train: &Examples, bounds: Bounds, columns: usize, losses: Vec<f64>) -> Self {
+    pub fn new(train: &Examples, bounds: Bounds, columns: usize, losses: Vec<f64>) -> Self {
         let sampled_rows = (train.count > MAX_LANDSCAPE_ROWS).then_some(MAX_LANDSCAPE_ROWS);
         Self { sampled_rows, bounds, columns, losses }
+    }
+
+    /// Odd counts put a sample on the centre.
+    pub fn centred_size(resolution: usize) -> [usize; 2] {
+        [resolution | 1, (2 * resolution / 3).max(2) | 1]
+    }
+
+    /// As far as `reach` along the plane's second direction, and half as far again along its first.
+    pub async fn around_centre(
+        runner: &Runner<'_>,
+        task: &TrainingTask,
+        plane: &Plane,
+        reach: f64,
+        resolution: usize,
+    ) -> Result<Self> {
+        let bounds = [[-1.5 * reach, 1.5 * reach], [-reach, reach]];
+        let size = Self::centred_size(resolution);
+        let losses =
+            plane.losses(runner, &task.network, &landscape_examples(&task.train), &grid_points(bounds, size)).await?;
+        Ok(Self::new(&task.train, bounds, size[0], losses))
     }
 }
 
@@ -92,13 +112,6 @@ pub(super) struct RandomSliceStage<'a> {
     pub seed: u64,
 }
 
-impl RandomSliceStage<'_> {
-    /// Odd counts put a sample on the centre.
-    fn grid_size(&self) -> [usize; 2] {
-        [self.resolution | 1, (2 * self.resolution / 3).max(2) | 1]
-    }
-}
-
 impl Stage for RandomSliceStage<'_> {
     type Output = Option<LossSurface>;
 
@@ -106,14 +119,10 @@ impl Stage for RandomSliceStage<'_> {
         let Some(last_weights) = self.history.weights.last() else { return Ok(None) };
         let task = &self.loaded.task;
         let plane = Plane::filter_normalised(&task.network, last_weights, self.seed);
-        let bounds = [[-1.5 * self.reach, 1.5 * self.reach], [-self.reach, self.reach]];
-        let size = self.grid_size();
-        let examples = landscape_examples(&task.train);
-        let losses = plane.losses(runner, &task.network, &examples, &grid_points(bounds, size)).await?;
-        Ok(Some(LossSurface::new(&task.train, bounds, size[0], losses)))
+        LossSurface::around_centre(runner, task, &plane, self.reach, self.resolution).await.map(Some)
     }
 
     fn checkpoints(&self) -> usize {
-        self.grid_size().iter().product()
+        LossSurface::centred_size(self.resolution).iter().product()
     }
 }

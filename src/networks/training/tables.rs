@@ -1,13 +1,11 @@
 //! The tables about the data: how each column was read, and the predictions for the test rows.
 
 use super::Run;
-use super::boundary::probability;
 use talweg_core::report::Figure;
 use talweg_core::scalar::{arg_max, sorted_by};
 use talweg_core::text::format_rounded;
 use talweg_lab::comparison_charts::export;
 use talweg_lab::dataset::{OwnData, Source};
-use talweg_perceptron::is_training_row;
 use talweg_perceptron::setup::LoadedTask;
 
 /// The page lists this many columns. The CSV file has all.
@@ -17,7 +15,7 @@ const DIGITS: usize = 12;
 /// Those of single precision.
 const CHANCE_DIGITS: usize = 7;
 
-pub(super) fn columns(own: &OwnData) -> Figure {
+pub(crate) fn columns(own: &OwnData) -> Figure {
     let rows: Vec<Vec<String>> = own.selection.column_summaries(own.frame()).into_iter().map(Vec::from).collect();
     let excerpt = (rows.len() > MAX_LISTED_COLUMNS).then_some(MAX_LISTED_COLUMNS);
     let caption = "How each column of your table was read.";
@@ -25,9 +23,9 @@ pub(super) fn columns(own: &OwnData) -> Figure {
 }
 
 /// `None` for a run that diverged.
-pub(super) fn predictions(LoadedTask { data, task }: &LoadedTask, source: &Source, run: &Run) -> Option<Figure> {
-    let outputs = task.network.predict(run.trained_weights()?, &task.test.inputs);
-    let test_rows = (0..data.rows.len()).filter(|&row| !is_training_row(row));
+pub(super) fn predictions(LoadedTask { data, task, share }: &LoadedTask, source: &Source, run: &Run) -> Option<Figure> {
+    let outputs = task.network.predict(run.history.trained_weights()?, &task.test.inputs);
+    let test_rows = (0..data.rows.len()).filter(|&row| !share.includes(row));
     let predicted: Vec<(usize, &[f64])> = test_rows.zip(outputs.chunks(task.network.outputs())).collect();
 
     let cells = |(row, outputs): (usize, &[f64])| {
@@ -41,7 +39,7 @@ pub(super) fn predictions(LoadedTask { data, task }: &LoadedTask, source: &Sourc
             let class = arg_max(outputs.iter().copied());
             cells.push(data.classes[data.targets[row] as usize].clone());
             cells.push(data.classes[class].clone());
-            cells.push(format_rounded(probability(outputs, class), CHANCE_DIGITS));
+            cells.push(format_rounded(task.network.chance(outputs, class), CHANCE_DIGITS));
         }
         cells
     };

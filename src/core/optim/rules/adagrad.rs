@@ -1,6 +1,8 @@
 //! Adagrad (Duchi, Hazan and Singer, 2011), as PyTorch has it.
 
-use super::{BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use super::{
+    BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, root_plus_eps, with_decay,
+};
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
 use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
@@ -43,6 +45,10 @@ impl RuleConfig for AdagradConfig {
         with_decay(&self.weight_decay, "v = v + g^2\nx = x - lr*(g/(sqrt(v) + eps))")
     }
 
+    fn preconditioned_bound(&self) -> Option<f64> {
+        Some(2.0)
+    }
+
     fn pytorch(&self) -> Option<TorchOptimizer> {
         Some(TorchOptimizer::new("Adagrad", vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)]))
     }
@@ -62,6 +68,10 @@ impl<S: Scalar> Rule<S> for Adagrad<S> {
             *x = *x - lr * (g / (v.sqrt() + self.eps));
         }
         lr
+    }
+
+    fn preconditioner(&self) -> Option<Vec<S>> {
+        Some(root_plus_eps(&self.v, S::of(1.0), self.eps))
     }
 
     fn state(&mut self) -> State<'_, S> {

@@ -1,6 +1,8 @@
 //! Adam (Kingma and Ba, 2015) and AdamW (Loshchilov and Hutter, 2019), as PyTorch has them.
 
-use super::{BETA1, BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use super::{
+    BETA1, BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, root_plus_eps, with_decay,
+};
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
 use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
@@ -79,6 +81,10 @@ impl RuleConfig for AdamConfig {
         }
     }
 
+    fn preconditioned_bound(&self) -> Option<f64> {
+        Some(2.0 * (1.0 + self.beta1.value) / (1.0 - self.beta1.value))
+    }
+
     fn pytorch(&self) -> Option<TorchOptimizer> {
         let class = if self.decoupled { "AdamW" } else { "Adam" };
         let numbers = vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
@@ -119,6 +125,10 @@ impl<S: Scalar> Rule<S> for Adam<S> {
             *x = shrink * *x - lr * (m_hat / (v_hat.sqrt() + eps));
         }
         lr
+    }
+
+    fn preconditioner(&self) -> Option<Vec<S>> {
+        Some(root_plus_eps(&self.v, self.beta2_power.complement(), self.eps))
     }
 
     fn state(&mut self) -> State<'_, S> {

@@ -44,6 +44,11 @@ pub trait Rule<S> {
     fn step(&mut self, x: &mut [S], input: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S;
     fn state(&mut self) -> State<'_, S>;
 
+    /// For an adaptive rule: what the last step divided each coordinate by.
+    fn preconditioner(&self) -> Option<Vec<S>> {
+        None
+    }
+
     /// The quantity that the last step compared with its clipping threshold.
     fn gap(&self) -> Option<S> {
         None
@@ -60,6 +65,11 @@ const BETA1: Number = Param::new("beta1", "β₁", "How long the average gradien
 fn decayed_gradient<S: Scalar>(x: &[S], weight_decay: S, oracle: &mut dyn Oracle<S>) -> Vec<S> {
     let g = oracle.gradient(x);
     if weight_decay.is_surely_zero() { g } else { plus_scaled(&g, weight_decay, x) }
+}
+
+/// √(v/divisor) + ε for each coordinate.
+fn root_plus_eps<S: Scalar>(v: &[S], divisor: S, eps: S) -> Vec<S> {
+    v.iter().map(|&v| (v / divisor).sqrt() + eps).collect()
 }
 
 /// `equations`, after the line for coupled weight decay if that is in use.

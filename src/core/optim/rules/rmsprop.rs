@@ -1,6 +1,8 @@
 //! RMSprop (Tieleman and Hinton, 2012), as PyTorch has it: ε outside the root, and no bias correction.
 
-use super::{BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
+use super::{
+    BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, root_plus_eps, with_decay,
+};
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
 use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
@@ -49,6 +51,10 @@ impl RuleConfig for RmsPropConfig {
         with_decay(&self.weight_decay, "v = alpha*v + (1 - alpha)*g^2\nx = x - lr*(g/(sqrt(v) + eps))")
     }
 
+    fn preconditioned_bound(&self) -> Option<f64> {
+        Some(2.0)
+    }
+
     fn pytorch(&self) -> Option<TorchOptimizer> {
         let numbers =
             vec![("alpha", self.alpha.value), ("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
@@ -71,6 +77,10 @@ impl<S: Scalar> Rule<S> for RmsProp<S> {
             *x = *x - lr * (g / (v.sqrt() + self.eps));
         }
         lr
+    }
+
+    fn preconditioner(&self) -> Option<Vec<S>> {
+        Some(root_plus_eps(&self.v, S::of(1.0), self.eps))
     }
 
     fn state(&mut self) -> State<'_, S> {

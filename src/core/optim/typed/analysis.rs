@@ -24,6 +24,13 @@ fn calls_oracle(expr: &Expr) -> bool {
         || expr.children().into_iter().any(calls_oracle)
 }
 
+/// Whether it calls a function that combines the coordinates into one number.
+fn combines_coordinates(expr: &Expr) -> bool {
+    use Function::{Dot, Loss, MaxAbs, Mean, Norm, Sum};
+    matches!(expr, Expr::Call(Loss | Norm | MaxAbs | Sum | Mean | Dot, _))
+        || expr.children().into_iter().any(combines_coordinates)
+}
+
 fn is_vector(expr: &Expr, vectors: &[String]) -> bool {
     match expr {
         Expr::Name(name, _) => vectors.contains(name),
@@ -133,6 +140,10 @@ impl TypedRule {
 
     pub fn reads(&self, name: &str) -> bool {
         self.lines.iter().any(|line| line.value.names().iter().any(|(used, _)| *used == name))
+    }
+
+    pub fn is_elementwise(&self) -> bool {
+        !self.lines.iter().any(|line| combines_coordinates(&line.value))
     }
 
     pub fn reads_g(&self) -> bool {

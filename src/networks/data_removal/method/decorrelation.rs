@@ -1,6 +1,5 @@
 //! Weights for the rows, under which random Fourier features of different columns do not covary.
 
-use burn::tensor::Tensor;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::f64::consts::{SQRT_2, TAU};
@@ -9,16 +8,17 @@ use talweg_core::executor::Executor;
 use talweg_core::optim::Trainer;
 use talweg_core::random::Stream;
 use talweg_core::vectors::{add_scaled, inner, softmax};
-use talweg_perceptron::Precision;
+use talweg_perceptron::Matrix;
 
 /// The random Fourier features of each column.
 const WAVES: usize = 5;
 const LR: f64 = 0.05;
 
 pub struct Dependence {
-    /// U, row by row, and as a tensor.
+    /// U, row by row, and as a matrix with its transpose.
     features: Vec<f64>,
-    tensor: Tensor<2>,
+    matrix: Matrix<f64>,
+    transposed: Matrix<f64>,
     rows: usize,
     columns: usize,
 }
@@ -50,8 +50,8 @@ impl Dependence {
                 }
             }
         }
-        let tensor = Precision::Double.constant(&features, rows.len());
-        Self { features, tensor, rows: rows.len(), columns: waves.len() }
+        let matrix = Matrix::new(&features, features.len() / rows.len());
+        Self { features, transposed: matrix.transposed(), matrix, rows: rows.len(), columns: waves.len() }
     }
 
     pub fn random(rows: &[Vec<f64>], seed: u64) -> Self {
@@ -65,15 +65,15 @@ impl Dependence {
         let n = self.rows as f64;
         let width = self.features.len() / self.rows;
         let waves = width / self.columns;
-        let double = Precision::Double;
         let mut mean = vec![0.0; width];
+        let mut weighted = Vec::with_capacity(self.features.len());
         for (row, weight) in self.features.chunks(width).zip(weights) {
+            weighted.extend(row.iter().map(|feature| weight * feature));
             add_scaled(&mut mean, weight / n, row);
         }
 
         // The weighted covariance C, without the blocks within one column.
-        let weighted = self.tensor.clone() * double.constant(weights, self.rows);
-        let mut covariance = double.values(self.tensor.clone().transpose().matmul(weighted));
+        let mut covariance = self.transposed.times(&Matrix::new(&weighted, width)).values();
         let mut grid = vec![0.0; self.columns * self.columns];
         for (index, entry) in covariance.iter_mut().enumerate() {
             let a = index / width;
@@ -82,7 +82,7 @@ impl Dependence {
             grid[a / waves * self.columns + b / waves] += *entry * *entry;
         }
 
-        let products = double.values(self.tensor.clone().matmul(double.constant(&covariance, width)));
+        let products = self.matrix.times(&Matrix::new(&covariance, width)).values();
         let derivative = |(cu, u): (&[f64], &[f64])| (inner(cu, u) - 2.0 * inner(cu, &mean)) / n;
         let gradient = products.chunks(width).zip(self.features.chunks(width)).map(derivative).collect();
         (grid, gradient)

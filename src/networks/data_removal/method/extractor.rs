@@ -6,7 +6,7 @@ use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::logistic::sigmoid;
 use talweg_core::optim::Trainer;
-use talweg_perceptron::{Activation, Initial, Network, Pass};
+use talweg_perceptron::{Activation, Initial, Network};
 
 const STEPS: usize = 300;
 
@@ -46,8 +46,7 @@ impl Extractor {
     }
 
     pub fn features(&self, rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let pass = Pass::inference(&self.network, &self.weights);
-        let features = pass.values(pass.features(pass.inputs(&rows.concat())));
+        let features = self.network.features(&self.weights, &rows.concat());
         features.chunks(features.len() / rows.len()).map(<[f64]>::to_vec).collect()
     }
 }

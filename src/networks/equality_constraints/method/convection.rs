@@ -1,8 +1,9 @@
 //! The convection equation u_t + βu_x = 0 on [0, 2π] × [0, 1], with u(x, 0) = sin x and periodic ends.
 
 use super::{Constrained, Factors};
-use burn::tensor::Tensor;
 use std::f64::consts::TAU;
+use talweg_core::scalar::plus_scaled;
+use talweg_core::vectors::inner;
 use talweg_perceptron::Network;
 
 pub struct Convection<'a> {
@@ -31,17 +32,27 @@ impl Constrained for Convection<'_> {
         let initial_condition: Vec<f64> = points.iter().map(|&[x, _]| libm::sin(x)).collect();
 
         let mut c = vec![];
-        let (_, gradient) = self.network.differentiate(theta, |pass| {
-            let on_edges = pass.outputs(pass.inputs(&edges));
-            let [initial, left, right] = [0, 1, 2].map(|edge| on_edges.clone().narrow(0, edge * count, count));
-            // βu_x + u_t is the derivative along (β, 1).
-            let equation = pass.tangent(pass.inputs(points.as_flattened()), pass.inputs(&[self.beta, 1.0]));
-            let residuals =
-                Tensor::cat(vec![initial - pass.matrix(&initial_condition, count), left - right, equation], 1);
-            let constraints = residuals.square().mean_dim(0);
-            c = pass.values(constraints.clone());
-            (constraints * pass.matrix(&factors(&c), 1)).sum()
+        let mut factor = vec![];
+        let mut equation_gradient = vec![];
+        // Of factor·mean(residual²), in each residual.
+        let derivatives =
+            |residuals: &[f64], factor: f64| Vec::from_iter(residuals.iter().map(|r| 2.0 * factor * r / count as f64));
+        let edge_gradient = self.network.backpropagate(theta, &edges, |u| {
+            let initial = plus_scaled(&u[..count], -1.0, &initial_condition);
+            let boundary = plus_scaled(&u[count..2 * count], -1.0, &u[2 * count..]);
+            // βu_x + u_t is the slope along (β, 1).
+            let directions = [self.beta, 1.0].repeat(count);
+            equation_gradient =
+                self.network.backpropagate_slopes(theta, points.as_flattened(), &directions, |equation| {
+                    c = [&initial, &boundary, equation]
+                        .map(|residuals| inner(residuals, residuals) / count as f64)
+                        .to_vec();
+                    factor = factors(&c);
+                    derivatives(equation, factor[2])
+                });
+            [derivatives(&initial, factor[0]), derivatives(&boundary, factor[1]), derivatives(&boundary, -factor[1])]
+                .concat()
         });
-        (c, gradient)
+        (c, plus_scaled(&edge_gradient, 1.0, &equation_gradient))
     }
 }

@@ -208,7 +208,7 @@ impl NetworkExperiment {
         figures.push(self.run_figure(arrays, history, has_methods));
         figures.extend(figures::singular_values(arrays, network, history));
         if has_methods {
-            figures.push(summary_table(comparison, methods, self.setup.source().credit()));
+            figures.push(summary_table(comparison, methods, self.setup.source.credit()));
         }
         if !map.is_empty() {
             figures.push(self.map_figure(arrays, map));

@@ -119,7 +119,7 @@ fn read_metric(reader: &mut Reader, setup: &Setup) -> Result<Metric> {
     if reader.choice(Param::new("metric", "Score", help).main(), options, "loss")? == "loss" {
         return Ok(Metric::Loss);
     }
-    if setup.source().size().classes == 0 {
+    if setup.source.size().classes == 0 {
         reader.warnings.push("Only a classifier has an accuracy, so the schedules are compared by their loss.".into());
         return Ok(Metric::Loss);
     }
@@ -247,7 +247,7 @@ impl Budget {
             report.figures.push(figures::loss_against_phi(arrays, &shapes, baselines));
         }
         let credit = match &self.source {
-            ProblemSource::Network(setup) => setup.source().credit(),
+            ProblemSource::Network(setup) => setup.source.credit(),
             ProblemSource::Landscape(_) => "",
         };
         report.figures.push(summary_table(comparison, compared, credit));

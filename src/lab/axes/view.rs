@@ -3,7 +3,7 @@
 //! A figure's axis reaches half a cell beyond the spec's `range` at each end. A gesture therefore writes the figure's new
 //! ends to `x.frame` or `y.frame`, which is translated to a `range` that the swept number can take.
 
-use super::axes::SweptAxis;
+use super::SweptAxis;
 use serde_json::Value;
 use talweg_core::report::Axis;
 use talweg_core::spec::{check_interval, number_value, numbers_of};
@@ -50,6 +50,12 @@ impl SweptAxis {
             (true, false, false) => self.axis.range,
             _ => [low, high],
         }
+    }
+
+    /// The centres of `count` equal cells that fill the same frame.
+    pub fn coarser_values(&self, count: usize) -> Vec<f64> {
+        let frame = self.with_range(self.frame_around(self.axis.range));
+        (0..count).map(|cell| self.number.rounded(frame.value((cell as f64 + 0.5) / count as f64))).collect()
     }
 
     /// The figure's axis.

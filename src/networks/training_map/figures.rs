@@ -1,0 +1,297 @@
+//! The map's figures and its result.
+
+use super::picture::{Picture, lowest};
+use super::result::{StandardMap, TrainingMapResult};
+use super::{TrainingMap, axes, boundary, presets, transfer};
+use crate::training::{format_widths, tables};
+use serde_json::{Value, json};
+use talweg_core::report::{
+    ArrayRef, Arrays, Axis, Backend, Body, Figure, Form, Heatmap, Key, Layer, Opens, Paint, Plot, Report, Tint, Tone,
+};
+use talweg_core::spec::Shortcut;
+use talweg_core::text::format_significant;
+use talweg_lab::axes::{MAX_CELLS_ACROSS, SweptAxis, legend};
+use talweg_lab::charts::counted;
+use talweg_lab::choice::Variant;
+use talweg_lab::dataset::Source;
+use talweg_perceptron::sweep::Outcome;
+use talweg_perceptron::{Precision, TrainingTask};
+
+const NULL_MEANS: &str = "The run diverged; in steps, also that its loss never reached target_loss.";
+/// An axis of at most so many whole numbers has a tick at each.
+const MAX_TICKS: usize = 9;
+
+/// What a pixel shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Colouring {
+    Loss,
+    Test,
+    Steps,
+    Trainability,
+}
+
+pub(super) const COLOURINGS: &[Variant<Colouring>] = &[
+    (Colouring::Loss, "loss", "training loss"),
+    (Colouring::Test, "test", "test score"),
+    (Colouring::Steps, "steps", "steps to converge"),
+    (Colouring::Trainability, "trainability", "trains or diverges"),
+];
+
+struct Painter<'a> {
+    map: &'a TrainingMap,
+    task: &'a TrainingTask,
+    picture: &'a Picture,
+}
+
+fn figure_axis(swept: &SweptAxis) -> Axis {
+    let mut axis = swept.framed(swept.number.range.slider);
+    let mut values = swept.values.clone();
+    values.dedup();
+    if swept.number.range.whole && values.len() <= MAX_TICKS {
+        axis.ticks = Some(values.into_iter().map(|value| (value, value.to_string())).collect());
+    }
+    axis
+}
+
+impl Painter<'_> {
+    /// Each cell's value, and what that is.
+    fn values(&self) -> (Vec<f64>, &'static str) {
+        let picture = self.picture;
+        match self.map.colouring {
+            Colouring::Loss => (picture.map(|run| run.loss), "training loss"),
+            Colouring::Test if self.task.network.classifies => {
+                (picture.map(|run| 100.0 * (1.0 - run.test.accuracy)), "test errors, %")
+            }
+            Colouring::Test => (picture.map(|run| run.test.loss), "test loss"),
+            Colouring::Steps => (picture.map(|run| run.steps), "steps to converge"),
+            Colouring::Trainability => {
+                (boundary::signed_ranks(&picture.map(|run| run.trainability)), "rank on its side")
+            }
+        }
+    }
+
+    /// The keys: for the runs that are shaded, for the others that end, for those that diverge and for those to come.
+    fn keys(&self) -> Vec<Key> {
+        let target = format_significant(self.map.target, 3);
+        let keys = match self.map.colouring {
+            Colouring::Steps => [
+                (format!("reaches a loss of {target}"), Paint::Ramp),
+                ("does not reach it".into(), Paint::Neutral),
+                ("diverges".into(), Paint::Failed),
+            ],
+            Colouring::Trainability => [
+                ("ends below its first loss".into(), Paint::BELOW_BREAK),
+                ("ends above it".into(), Paint::ABOVE_BREAK),
+                ("diverges".into(), Paint::ABOVE_BREAK),
+            ],
+            _ => [
+                ("ends below its first loss".into(), Paint::Ramp),
+                ("ends above it".into(), Paint::Ramp),
+                ("diverges".into(), Paint::Failed),
+            ],
+        };
+        keys.into_iter()
+            .chain([("is still to run".into(), Paint::Hatched)])
+            .map(|(label, paint)| Key { label, paint })
+            .collect()
+    }
+
+    fn class(&self, cell: &Option<Outcome>) -> f64 {
+        match cell {
+            None => 3.0,
+            Some(run) if run.loss.is_nan() => 2.0,
+            Some(run) if self.map.colouring == Colouring::Steps => f64::from(run.steps.is_nan()),
+            Some(run) => f64::from(run.trainability <= 0.0),
+        }
+    }
+
+    fn heatmap(&self, arrays: &mut Arrays, values: Vec<f64>, label: &str) -> Heatmap {
+        let classes = Vec::from_iter(self.picture.cells.iter().map(|cell| self.class(cell)));
+        // A run that rose does not set the scale.
+        let shaded =
+            Vec::from_iter(values.iter().zip(&classes).filter(|(_, class)| **class == 0.0).map(|(value, _)| *value));
+        let tone = match self.map.colouring {
+            Colouring::Trainability => Tone { low: -1.0, high: 1.0, softness: 1e18 },
+            _ => Tone::fit(if shaded.is_empty() { &values } else { &shaded }, 0.5),
+        };
+        let row = [self.picture.columns()];
+        let centres = ["x".into(), "y".into()];
+        let keys = self.keys();
+        Heatmap {
+            values: arrays.add("shade", &row, values),
+            classes: arrays.add("class", &row, classes),
+            centres,
+            label: label.into(),
+            tone,
+            keys,
+        }
+    }
+
+    /// The `training` spec of one pixel's run.
+    fn opens(&self, spec: &Value) -> Opens {
+        let architecture = &self.map.setup.architecture;
+        let mut opened =
+            json!({"lab": "training", "preset": "custom", "runs": [spec["run"]], "precision": architecture.precision});
+        for key in &self.map.training_keys {
+            opened[key] = spec[key].clone();
+        }
+        Opens {
+            spec: opened.to_string(),
+            paths: self.map.axes.each_ref().map(|axis| axes::training_paths(axis, architecture.hidden.len())),
+        }
+    }
+
+    /// What the runs are.
+    fn description(&self) -> String {
+        let TrainingMap { setup, optimizer, axes, .. } = self.map;
+        let has_one_shape = !axes.iter().any(|axis| axes::Setting::of(&axis.number.path).is_width());
+        let network =
+            if has_one_shape { format!("a {} network", format_widths(&self.task.network)) } else { "a network".into() };
+        let precision = if setup.architecture.precision == Precision::Double { ", in double precision" } else { "" };
+        format!(
+            "Each of the {} × {} pixels trains {network} with {} for {}{precision}.",
+            self.picture.columns(),
+            self.picture.centres[1].len(),
+            optimizer.method.title,
+            counted(setup.plan.steps, "step")
+        )
+    }
+
+    /// What the colours mean, and what they show. `best` is the cell with the lowest of `values`.
+    fn finding(&self, values: &[f64], label: &str, best: Option<usize>, dimension: Option<f64>) -> String {
+        if self.map.colouring == Colouring::Trainability {
+            let dimension = dimension.map(|dimension| {
+                format!(" Counting boxes of 1 to 16 pixels gives the boundary a dimension of {dimension:.2}.")
+            });
+            return "Blue runs train, darker if slowly. Red ones do not, brighter if they hold out longer.".to_string()
+                + &dimension.unwrap_or_default();
+        }
+        let Some(best) = best else { return String::new() };
+        let place = self.map.axes.iter().zip(self.picture.centre(best));
+        let place = Vec::from_iter(
+            place.map(|(axis, value)| format!("{} = {}", axis.number.names[0], format_significant(value, 3))),
+        );
+        format!(
+            "The ring marks the lowest “{label}”: {}, at {}.",
+            format_significant(values[best], 3),
+            place.join(" and ")
+        )
+    }
+
+    fn shortcuts(&self) -> Vec<Shortcut> {
+        let mut shortcuts = presets::zoom_buttons(&self.map.preset);
+        let asked = self.map.axes.each_ref().map(|axis| axis.values.len());
+        if !self.picture.is_complete {
+            return shortcuts;
+        }
+        if self.picture.cells.len() < asked[0] * asked[1] {
+            shortcuts.push(Shortcut::new(format!("Compute all {} × {}", asked[0], asked[1]), json!({"time_limit": 0})));
+        } else if asked[0] == asked[1] && asked[0] < MAX_CELLS_ACROSS {
+            let finer = (2 * asked[0]).min(MAX_CELLS_ACROSS);
+            shortcuts.push(Shortcut::new(format!("Sharpen to {finer} × {finer}"), json!({"resolution": finer})));
+        }
+        shortcuts
+    }
+
+    /// The map and its legend.
+    fn figures(&self, report: &mut Report, dimension: Option<f64>) -> [Figure; 2] {
+        let map = self.map;
+        let (values, label) = self.values();
+        let best = lowest(&values).filter(|_| map.colouring != Colouring::Trainability);
+        let mut sentences = Vec::from_iter(presets::idea(&map.preset).map(String::from));
+        sentences.extend([
+            self.description(),
+            self.finding(&values, label, best, dimension),
+            "Click a pixel to open its run.".into(),
+        ]);
+        if report.backend == Backend::Gpu {
+            sentences
+                .push("That runs on the CPU, which rounds differently: a chaotic run may then end elsewhere.".into());
+        }
+        sentences.retain(|sentence| !sentence.is_empty());
+        let caption = sentences.join(" ") + map.setup.source.credit();
+
+        let arrays = &mut report.arrays;
+        let axes = map.axes.each_ref().map(figure_axis);
+        let heatmap = self.heatmap(arrays, values, label);
+        let legend = legend(&heatmap, arrays);
+        let mut layers = vec![Layer::Heatmap(heatmap)];
+        if let Some(best) = best {
+            // In the middle of its cell, which a rounded or a coarse value need not be.
+            let size = self.picture.centres.each_ref().map(Vec::len);
+            let shares = [best % size[0], best / size[0]];
+            let place = [0, 1].map(|axis| axes[axis].value((shares[axis] as f64 + 0.5) / size[axis] as f64));
+            layers.push(arrays.shapes(&[place], Form::Rings(5.0), Tint::Alarm).into());
+        }
+        layers.extend(
+            presets::next_zoom_frame(&map.preset, &map.axes)
+                .map(|corners| arrays.shapes(&corners, Form::Lines(1.5), Tint::Paper).into()),
+        );
+
+        let aspect = if map.colouring == Colouring::Trainability { 1.15 } else { 4.0 / 3.0 };
+        let plot = Plot { axes, aspect, layers, opens: Some(self.opens(&report.spec)), ..Plot::default() };
+        let figure = Figure::new("map", "One network per pixel", caption, Body::Plot(plot)).with_toolbar(&["colour"]);
+        [Figure { shortcuts: self.shortcuts(), ..figure }, legend]
+    }
+}
+
+fn transfer_figures(
+    arrays: &mut Arrays,
+    map: &TrainingMap,
+    picture: &Picture,
+    baseline: Option<&Picture>,
+) -> Vec<Figure> {
+    let axes = [map.axes[0].axis.clone(), transfer::loss_axis(&Vec::from_iter([picture].into_iter().chain(baseline)))];
+    let title = if map.has_baseline() { "With μP" } else { "Each width's loss" };
+    let mut figures = vec![transfer::figure(arrays, "transfer", title, picture, axes.clone())];
+    figures.extend(baseline.map(|baseline| transfer::figure(arrays, "standard", "Without μP", baseline, axes)));
+    figures
+}
+
+/// `baseline` is the same map in the standard parametrization.
+pub(super) fn fill(
+    report: &mut Report,
+    map: &TrainingMap,
+    task: &TrainingTask,
+    picture: &Picture,
+    baseline: Option<&Picture>,
+) {
+    let trainability = picture.map(|run| run.trainability);
+    let dimension = boundary::box_counting_dimension(&trainability, picture.columns()).filter(|_| picture.is_complete);
+    let [heatmap, legend] = Painter { map, task, picture }.figures(report, dimension);
+    report.figures.push(heatmap);
+    let has_curves = transfer::has_curves(&map.axes);
+    if has_curves {
+        report.figures.extend(transfer_figures(&mut report.arrays, map, picture, baseline));
+    }
+    report.figures.push(legend);
+    if let Source::Own(own) = &map.setup.source {
+        report.figures.push(tables::columns(own));
+    }
+
+    let arrays = &mut report.arrays;
+    let [x, y] =
+        [("x", 0), ("y", 1)].map(|(name, axis)| ArrayRef::new(arrays.add(name, &[], picture.centres[axis].clone())));
+    let mut grid = |name: &str, picture: &Picture, value: fn(&Outcome) -> f64| {
+        ArrayRef::new(arrays.add(name, &[picture.columns()], picture.map(value)))
+    };
+    let best_x = |picture| transfer::best_of_rows(picture).into_iter().map(|[value, _]| value).collect();
+    let result = TrainingMapResult {
+        x,
+        y,
+        loss: grid("loss", picture, |run| run.loss),
+        test_loss: grid("test_loss", picture, |run| run.test.loss),
+        test_accuracy: task.network.classifies.then(|| grid("test_accuracy", picture, |run| run.test.accuracy)),
+        steps: grid("steps", picture, |run| run.steps),
+        trainability: grid("trainability", picture, |run| run.trainability),
+        best_x: best_x(picture),
+        standard: baseline
+            .map(|other| StandardMap { loss: grid("standard.loss", other, |run| run.loss), best_x: best_x(other) }),
+        dimension,
+        diverged: picture.cells.iter().flatten().filter(|run| run.loss.is_nan()).count(),
+        precision: map.setup.architecture.precision,
+        complete: picture.is_complete && baseline.map_or(!map.has_baseline(), |baseline| baseline.is_complete),
+        null_means: NULL_MEANS,
+    };
+    report.set_result(&result);
+}

@@ -1,0 +1,99 @@
+//! The presets of `training-map`, and what its lessons say.
+
+use crate::training;
+use serde_json::{Value, json};
+use talweg_core::report::Point;
+use talweg_core::spec::Shortcut;
+use talweg_lab::axes::SweptAxis;
+use talweg_lab::paper::Preset;
+
+pub(super) const MUP: &str = "mup";
+
+const FRACTAL_IDEA: &str = "Training repeats one function, the step, much as the Mandelbrot set repeats z² + c. So the \
+    boundary between the rates that train and those that diverge is a fractal too, and a tiny change of a rate can \
+    decide (Sohl-Dickstein, 2024). The preset is his smaller network, which fits noise.";
+
+const MUP_IDEA: &str = "A wider network usually needs a lower rate, so each width must be tuned again. μP scales each \
+    layer's rate and output with the width, so that the best rate found on a narrow network also suits a wide one \
+    (Yang et al., 2021).";
+
+/// A window on the fractal.
+pub(super) struct Zoom {
+    pub id: &'static str,
+    title: &'static str,
+    button: &'static str,
+    /// The rates of the hidden layer, and of the output layer.
+    ranges: [[f64; 2]; 2],
+    resolution: usize,
+}
+
+/// Each lies within the one before.
+pub(super) const ZOOMS: [Zoom; 1] = [Zoom {
+    id: "fractal",
+    title: "Lesson: the fractal boundary of trainability",
+    button: "The whole fractal",
+    ranges: [[1e-3, 1e6], [1e-3, 1e6]],
+    resolution: 384,
+}];
+
+impl Zoom {
+    fn preset(&self) -> Preset {
+        let [x, y] = [0, 1].map(|layer| json!({"param": format!("layer_rates.{layer}"), "range": self.ranges[layer]}));
+        let settings = json!({
+            "data": "noise-8", "hidden": [8], "activation": "tanh", "biases": false, "loss": "mse", "initial": "normal",
+            "parametrization": "mean-field", "batch": 0, "steps": 100, "run": {"optimizer": "sgd", "lr": 1},
+            "x": x, "y": y, "resolution": self.resolution, "colour": "trainability", "target_loss": 0.5,
+        });
+        (self.id, self.title, settings)
+    }
+}
+
+/// A preset of `training`, as a map of its first run's rate against the scale of the first weights.
+fn of_training((id, title, mut settings): Preset) -> Option<Preset> {
+    let resolution = match id {
+        "digits" => 48,
+        "spirals" => 32,
+        "quick" => 8,
+        _ => return None,
+    };
+    settings["run"] = settings["runs"][0].take();
+    settings["x"] = json!({"param": "lr"});
+    settings["y"] = json!({"param": "initial_scale"});
+    settings["resolution"] = resolution.into();
+    Some((id, title, settings))
+}
+
+pub(super) fn presets() -> Vec<Preset> {
+    let mup: Value = json!({
+        "hidden": [32, 32], "parametrization": "mup", "layer_scales": [1, 1, 0], "batch": 64, "steps": 30,
+        "run": {"optimizer": "adam", "lr": 0.016}, "resolution": 11, "target_loss": 0.5,
+        "x": {"param": "lr", "range": [0.000244140625, 0.25]},
+        "y": {"param": "width", "range": [32, 512], "n": 5},
+    });
+    let mut presets = Vec::from_iter(training::presets::presets().into_iter().filter_map(of_training));
+    presets.extend(ZOOMS.iter().map(Zoom::preset));
+    presets.push((MUP, "Lesson: μP carries the rate across widths", mup));
+    presets
+}
+
+fn is_fractal(preset: &str) -> bool {
+    ZOOMS.iter().any(|zoom| zoom.id == preset)
+}
+
+/// What a lesson is about.
+pub(super) fn idea(preset: &str) -> Option<&'static str> {
+    if is_fractal(preset) { Some(FRACTAL_IDEA) } else { (preset == MUP).then_some(MUP_IDEA) }
+}
+
+/// For the fractal, buttons to its other windows.
+pub(super) fn zoom_buttons(preset: &str) -> Vec<Shortcut> {
+    let others = ZOOMS.iter().filter(|zoom| is_fractal(preset) && zoom.id != preset);
+    others.map(|zoom| Shortcut::new(zoom.button, json!({"preset": zoom.id}))).collect()
+}
+
+/// For the fractal on its own axes, the outline of the next window.
+pub(super) fn next_zoom_frame(preset: &str, axes: &[SweptAxis; 2]) -> Option<[Point; 5]> {
+    let [[left, right], [bottom, top]] = ZOOMS.iter().skip_while(|zoom| zoom.id != preset).nth(1)?.ranges;
+    let has_own_axes = axes.iter().zip(["layer_rates.0", "layer_rates.1"]).all(|(axis, path)| axis.number.path == path);
+    has_own_axes.then_some([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
+}
