@@ -1,31 +1,17 @@
-"""The sweep of www/src/site/cases/sweeps.ts in JAX and in the command, taking turns. Prints a table as JSON.
+"""The sweep of www/src/site/cases/sweeps.ts in JAX and in the command. JAX is written in several ways."""
 
-JAX is written in several ways, and the fastest is shown. Its time is that of a compiled call whose inputs are already
-arrays. Talweg's is that of a whole run, from the spec to the report.
-"""
-
-import json
-import os
-import statistics
-import subprocess
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from beside_jax import PRECISIONS, Array, Call, compare, compiled, main, sharded
 
 SIDE = 256
 RATE = 0.02
 ROUNDS = 15
-LEAST_AGREEMENT = 0.99
-COMMAND = os.environ.get("TALWEG", "target/release/talweg")
-PRECISIONS = {"single": np.float32, "double": np.float64}
 
-Array = Any
 Sweep = Callable[[Array, Array], Array]
 
 
@@ -104,37 +90,15 @@ def variants(loss: Loss) -> dict[str, Sweep]:
     }
 
 
-def candidates(loss: Loss, starts: list[Array]) -> dict[str, Callable[[], Array]]:
-    """Each variant on XLA's own threads, and with a device for each core."""
-
-    def call(sweep: Sweep, inputs: list[Array]) -> Callable[[], Array]:
-        # XLA keeps to 256 bits unless it is told otherwise, which is slower on some processors and faster on others.
-        widths = [jax.jit(sweep, compiler_options={"xla_cpu_prefer_vector_width": bits}) for bits in (256, 512)]
-        fastest = min(widths, key=lambda jitted: best_time(lambda: jitted(*inputs).block_until_ready()))
-        return lambda: fastest(*inputs).block_until_ready()
-
-    found = {name: call(sweep, [jnp.asarray(start) for start in starts]) for name, sweep in variants(loss).items()}
+def candidates(loss: Loss, starts: list[Array]) -> dict[str, Call]:
+    ways = variants(loss)
+    found = {name: compiled(sweep, [jnp.asarray(start) for start in starts]) for name, sweep in ways.items()}
     if jax.device_count() > 1:
-        mesh = jax.sharding.Mesh(jax.devices(), "cores")
-        split = jax.sharding.PartitionSpec("cores")
-        shards = [jax.device_put(start, jax.sharding.NamedSharding(mesh, split)) for start in starts]
-        for name in ["scan", "scan in chunks"]:
-            sharded = jax.shard_map(variants(loss)[name], mesh=mesh, in_specs=split, out_specs=split, check_vma=False)
-            found[f"{name}, sharded"] = call(sharded, shards)
+        found |= {f"{name}, sharded": sharded(ways[name], starts) for name in ["scan", "scan in chunks"]}
     return found
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return 1e3 * (time.perf_counter() - began)
-
-
-def best_time(work: Callable[[], object]) -> float:
-    return min(milliseconds(work) for _ in range(3))
-
-
-def compare(loss: Loss, precision: str) -> list[str]:
+def timings(loss: Loss, precision: str) -> list[str]:
     spec = {
         "lab": "sweep",
         "formula": loss.formula,
@@ -148,61 +112,14 @@ def compare(loss: Loss, precision: str) -> list[str]:
     }
     axis = np.linspace(-2, 2, SIDE, dtype=PRECISIONS[precision])
     ways = candidates(loss, [start.ravel() for start in np.meshgrid(axis, axis)])
-    name = min(ways, key=lambda name: best_time(ways[name]))
-
-    report = json.loads(subprocess.check_output([COMMAND, "run", "-"], input=json.dumps(spec), text=True))
-    losses = np.array(report["result"]["loss"], dtype=float).ravel()
-    agreement = np.mean(np.abs(ways[name]() - losses) <= 0.01 * (0.01 + np.abs(losses)))
-    if agreement < LEAST_AGREEMENT:
-        raise SystemExit(f"JAX agrees on only {agreement:.2%} of {loss.name} in {precision} precision.")
-
-    ours, theirs = [], []
-    with subprocess.Popen(
-        [COMMAND, "bench", "--specs"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as own:
-        assert own.stdin and own.stdout
-        for seed in range(ROUNDS):
-            # A new seed keeps the session from answering out of its cache.
-            print(json.dumps({**spec, "seed": seed}), file=own.stdin, flush=True)
-            ours.append(float(own.stdout.readline()))
-            theirs.append(milliseconds(ways[name]))
-    own_time, their_time = statistics.median(ours), statistics.median(theirs)
-    return [f"{own_time:.1f} ms", f"{their_time:.1f} ms", f"{their_time / own_time:.2f}×", name, f"{agreement:.2%}"]
+    return compare(spec, ways, 0.01, ROUNDS)
 
 
 def rows(cores: int) -> list[list[str]]:
-    if cores == 1:
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    jax.config.update("jax_platforms", "cpu")
-    jax.config.update("jax_enable_x64", True)
-    # A power of two, so that the shards are equal and hold whole chunks.
-    jax.config.update("jax_num_cpu_devices", min(16, 1 << (cores.bit_length() - 1)))
     return [
-        [loss.name, f"{loss.steps:,}", kind, str(cores), *compare(loss, kind)] for loss in LOSSES for kind in PRECISIONS
+        [loss.name, f"{loss.steps:,}", kind, str(cores), *timings(loss, kind)] for loss in LOSSES for kind in PRECISIONS
     ]
-
-
-def main() -> None:
-    if len(sys.argv) > 1:
-        print(json.dumps(rows(int(sys.argv[1]))))
-        return
-    # JAX counts the cores once, so each count has a process of its own. Only Linux can pin one.
-    counts = sorted({1, len(os.sched_getaffinity(0))}) if sys.platform == "linux" else [os.cpu_count() or 2]
-    parts = [json.loads(subprocess.check_output([sys.executable, __file__, str(count)])) for count in counts]
-    title = f"Adam from 65,536 starts, natively, beside JAX {jax.__version__}"
-    columns = [
-        "Formula",
-        "Steps",
-        "Precision",
-        "Cores",
-        "Talweg",
-        "JAX",
-        "Over Talweg's",
-        "JAX's best",
-        "Answers that agree",
-    ]
-    print(json.dumps({"title": title, "columns": columns, "rows": [row for part in parts for row in part]}))
 
 
 if __name__ == "__main__":
-    main()
+    main("Adam from 65,536 starts", ["Formula", "Steps", "Precision", "Cores"], rows)

@@ -40,17 +40,18 @@ async function onPage(page, name) {
   return tables;
 }
 
-async function sweeps(page) {
+/** Runs a case of the page together with the peers in `file`. */
+async function withPeers(page, file, input) {
   const site = {
     name: "site",
     setup: (bundler) =>
       bundler.onResolve({ filter: /\/talweg\.js$/ }, () => ({ path: `${SITE}talweg.js`, external: true })),
   };
-  const options = { entryPoints: ["benches/peers.js"], bundle: true, format: "esm", write: false, logLevel: "error" };
+  const options = { entryPoints: [`benches/${file}`], bundle: true, format: "esm", write: false, logLevel: "error" };
   const [{ text }] = (await build({ ...options, plugins: [site] })).outputFiles;
   await page.route("**/peers.js", (route) => route.fulfill({ body: text, contentType: "text/javascript" }));
   await page.goto(`${SITE}benchmark.html`);
-  return page.evaluate(async () => (await import("./peers.js")).withPeers());
+  return page.evaluate(async (input) => (await import("./peers.js")).withPeers(input), input);
 }
 
 /** The most that the browser's processes hold during a huge sweep, beyond what they hold with a small one. Linux only. */
@@ -117,9 +118,7 @@ async function drag(page, name) {
   return [...(await onPage(page, name)), await pointerDrags(page, SITE)];
 }
 
-const python = (script) => JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", [`benches/${script}`]));
-
-const jax = () => [python("jax_sweep.py")];
+const python = (script) => JSON.parse(execFileSync(process.env.PEER_PYTHON ?? "python3", ["-B", `benches/${script}`]));
 
 async function suggestions(page) {
   const [table, ...others] = await onPage(page, "suggestions");
@@ -127,7 +126,20 @@ async function suggestions(page) {
   return [table, ...others];
 }
 
-const CASES = { sweeps, jax, huge: onPage, memory, drag, tasks, formula: onPage, kernels: onPage, suggestions };
+const CASES = {
+  sweeps: (page) => withPeers(page, "sweep-peers.js"),
+  jax: () => [python("jax_sweep.py")],
+  networks: (page) => withPeers(page, "network-peers.js", python("networks.py")),
+  "jax-networks": () => [python("jax_networks.py")],
+  presets: onPage,
+  huge: onPage,
+  memory,
+  drag,
+  tasks,
+  formula: onPage,
+  kernels: onPage,
+  suggestions,
+};
 const server = spawn("node", ["scripts/serve.js", ".", PORT]);
 await new Promise((resolve) => server.stdout.once("data", resolve));
 const isReal = process.env.TALWEG_GPU === "real";

@@ -23,6 +23,8 @@ def gear(corners: int) -> list[list[float]]:
 
 COVER = {"lab": "covering", "baselines": [], "restarts": 2}
 ALONE = {"lab": "bayes", "baselines": [], "seeds": 1}
+NETWORKS = {"lab": "training-map", "preset": "fractal"}
+SHARPNESS = {"lab": "training", "measure": "sharpness", "runs": [{"optimizer": "momentum"}]}
 MARK = {"lab": "learning-to-watermark", "prompts": 0, "steps": 1}
 CASES: list[tuple[str, int, Callable[[int], dict[str, object]]]] = [
     ("terms of a formula", 20, lambda n: {"formula": "+".join(f"sin({k}x)cos(y+{k})" for k in range(n))}),
@@ -39,6 +41,8 @@ CASES: list[tuple[str, int, Callable[[int], dict[str, object]]]] = [
     ),
     ("rows of experiments", 100, lambda n: {"lab": "bayes", "data": table(n, 4)}),
     ("rows of examples", 1800, lambda n: {"lab": "training", "data": table(n, 20)}),
+    ("pixels of a map of training", 1024, lambda n: {**NETWORKS, "resolution": math.isqrt(n)}),
+    ("weights whose sharpness is measured", 750, lambda n: {**SHARPNESS, "hidden": [n // 75]}),
     ("characters for the detector", 2000, lambda n: {**MARK, "text": ("Call me Ishmael. " * n)[:n]}),
 ]
 

@@ -21,11 +21,11 @@ fn at(slot: u32, index: u32) -> u32 {
     return (slot * SIZE + index) * launch.runs + run;
 }
 
-// Before a chunk, if the registers do not hold the point and the gradient so far.
-fn fetch(gradient_slot: u32) {
+// Takes the point into the registers. The end of a round never cuts a gradient of this team, so each begins at 0.
+fn fetch(gradient_slot: u32, is_new_sum: bool) {
     for (var index = 0u; index < SIZE; index++) {
         weights[index] = scratch[at(POINT, index)];
-        gradient[index] = scratch[at(gradient_slot, index)];
+        gradient[index] = 0.0;
     }
 }
 

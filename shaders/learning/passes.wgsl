@@ -9,10 +9,12 @@ fn activated(z: vec4f) -> vec4f {
         case 0u: { return max(z, vec4f()); }
         case 1u: { return 1.41421356 * max(z, vec4f()); }
         case 2u: {
-            // The built-in overflows on some GPUs, and near 0 it loses its digits.
-            let s = z * z;
-            let series = z + z * s * (-1.0 / 3.0 + s * (2.0 / 15.0 - s * (17.0 / 315.0)));
-            return select(1.0 - 2.0 / (exp(2.0 * min(z, vec4f(20.0))) + 1.0), series, s < vec4f(0.03));
+            // The built-in overflows on some GPUs, and loses its digits near 0. This is sinh z/√(1 + sinh²z), with a
+            // polynomial for sinh that is fitted to leave tanh within 6e-8 of its size.
+            let s = min(z * z, vec4f(81.0));
+            let high = 1.99115123e-4 + s * (2.62401739e-6 + s * 3.38719236e-8);
+            let sinh = z * (1.0 + s * (1.66667248e-1 + s * (8.33205309e-3 + s * high)));
+            return sinh * inverseSqrt(1.0 + sinh * sinh);
         }
         default: { return z * z; }
     }
@@ -98,11 +100,11 @@ fn backward() {
     // For each layer, from the last
     {
         for (var entry = member; entry < UNITS * INPUTS; entry += TEAM) {
-            var sum = 0.0;
+            var sum = GRADIENT[MATRIX + entry];
             for (var tile = 0u; tile < TILES; tile++) {
                 sum += dot(signals[tile * ROWS + DELTAS + entry / INPUTS], signals[tile * ROWS + BELOW + entry % INPUTS]);
             }
-            GRADIENT[MATRIX + entry] += sum;
+            GRADIENT[MATRIX + entry] = sum;
         }
         for (var unit = member; unit < BIASES; unit += TEAM) {
             var sum = vec4f();

@@ -26,9 +26,14 @@ fn at(slot: u32, index: u32) -> u32 {
     return (run * SLOTS + slot) * SIZE + index;
 }
 
-fn fetch(gradient_slot: u32) {
+fn fetch(gradient_slot: u32, is_new_sum: bool) {
     first_weight = at(POINT, 0u);
     first_gradient = at(gradient_slot, 0u);
+    if is_new_sum {
+        for (var index = member; index < SIZE; index += TEAM) {
+            scratch[first_gradient + index] = 0.0;
+        }
+    }
 }
 
 fn put_back(gradient_slot: u32) {}

@@ -1,9 +1,9 @@
 // Trains one network for each run, and scores it. src/perceptron/gpu/job.rs lays out the buffers, and the CPU's version
 // is src/perceptron/sweep.rs.
 //
-// A run is a sequence of chunks of examples: those of each gradient of each step, then all training rows, then all test
-// rows. A round of the job takes some chunks. In between, `scratch` keeps SLOTS numbers for each weight: the weight, its
-// gradients, the rule's state, and the POINT at which the passes are made.
+// A run is a sequence of sums over examples: each gradient of each step, then the score on all training rows, then that
+// on all test rows. A sum goes by chunks, and a round of the job takes some chunks. In between, `scratch` keeps SLOTS
+// numbers for each weight: the weight, its gradients, the rule's state, and the POINT at which the passes are made.
 
 struct Launch {
     runs: u32,
@@ -35,7 +35,7 @@ struct Tally {
     reciprocals: f32,
     tail: f32,
     has_diverged: f32,
-    // Of the chunks so far: the loss and the hits.
+    // Of the sum so far.
     loss: f32,
     hits: f32,
     training_loss: f32,
@@ -75,13 +75,14 @@ fn block_of(number: u32) -> Block {
     return Block(u32(tables[ends]), u32(tables[ends + 1u]), recorded(factors), recorded(factors + 1u), recorded(factors + 2u));
 }
 
-struct Chunk {
+struct Sum {
     // The step, or the budget once the run is being scored.
     t: u32,
-    // Which of the step's gradients it belongs to. When scoring, 1 stands for the test.
+    // Which of the step's gradients it is. When scoring, 1 stands for the test.
     call: u32,
-    // Its first example, and the most that any run has, counted within the batch or the rows that are scored.
+    // The number of its first chunk.
     first: u32,
+    // The most that any run has.
     examples: u32,
 }
 
@@ -97,51 +98,57 @@ fn training_chunks() -> u32 {
     return launch.steps * GRADIENTS * chunks_in(step_examples());
 }
 
-fn chunk_of(number: u32) -> Chunk {
-    if number < training_chunks() {
+// The sum that a chunk belongs to.
+fn sum_of(chunk: u32) -> Sum {
+    if chunk < training_chunks() {
         let chunks = chunks_in(step_examples());
-        return Chunk(number / chunks / GRADIENTS, number / chunks % GRADIENTS, number % chunks * CHUNK, step_examples());
+        let number = chunk / chunks;
+        return Sum(number / GRADIENTS, number % GRADIENTS, number * chunks, step_examples());
     }
-    let scored = number - training_chunks();
-    if scored < chunks_in(launch.training_rows) {
-        return Chunk(launch.steps, 0u, scored * CHUNK, launch.training_rows);
+    let first_of_test = training_chunks() + chunks_in(launch.training_rows);
+    if chunk < first_of_test {
+        return Sum(launch.steps, 0u, training_chunks(), launch.training_rows);
     }
-    return Chunk(launch.steps, 1u, (scored - chunks_in(launch.training_rows)) * CHUNK, launch.test_rows);
+    return Sum(launch.steps, 1u, first_of_test, launch.test_rows);
 }
 
 fn initialise() {
     let t = 0u;
     // For each weight
     {
-        scratch[at(0u, index)] = block.scale * tables[u32(recorded(START)) + index];
+        let x = block.scale * tables[u32(recorded(START)) + index];
+        scratch[at(0u, index)] = x;
         // {rule}
         // {first state}
     }
 }
 
-// Finds the point of the passes, and clears the gradient there.
-fn begin(chunk: Chunk, gradient_slot: u32) {
-    let t = chunk.t;
+// Finds the point of a sum's passes.
+fn begin(sum: Sum) {
+    let t = sum.t;
     // For each weight
     {
+        let x = scratch[at(0u, index)];
         // {rule}
-        var point = scratch[at(0u, index)];
+        var point = x;
         // {point}
         scratch[at(POINT, index)] = block.multiplier * point;
-        scratch[at(gradient_slot, index)] = 0.0;
     }
 }
 
 fn update(t: u32) {
+    var are_finite = true;
     // For each weight
     {
+        let x = scratch[at(0u, index)];
         // {rule}
         // {next state}
-        let moved = scratch[at(0u, index)] + block.rate * RULE_STEP;
+        let moved = x + block.rate * RULE_STEP;
         scratch[at(0u, index)] = moved;
-        if !is_finite(moved) {
-            tallies[run].has_diverged = 1.0;
-        }
+        are_finite &= is_finite(moved);
+    }
+    if !are_finite {
+        tallies[run].has_diverged = 1.0;
     }
 }
 
@@ -171,77 +178,86 @@ fn tally(t: u32) {
     }
 }
 
-// Takes a chunk through the network, and adds its loss and its hits to the run's.
-fn evaluate(chunk: Chunk) {
-    let is_drawn = chunk.t < launch.steps && launch.batch > 0u;
-    var count = chunk.examples;
-    let examples = chunk.first + 4u * (own_tile / ROWS) + vec4u(0u, 1u, 2u, 3u);
-    var rows = min(examples, vec4u(count - 1u));
-    if is_drawn {
-        let drawn = u32(recorded(BATCHES)) + chunk.t * launch.batch + rows;
-        rows = vec4u(vec4f(tables[drawn.x], tables[drawn.y], tables[drawn.z], tables[drawn.w]));
-        count = u32(recorded(BATCH));
-    } else if chunk.t == launch.steps {
-        rows += chunk.call * launch.training_rows;
-    }
-    let places = launch.examples + rows * (FEATURES + OUTPUTS);
-
-    load_inputs(places);
-    forward();
+// Takes the chunks of a sum from `first` to `end` through the network, and adds their loss and hits to the run's.
+fn evaluate(sum: Sum, first: u32, end: u32) {
+    let trains = TRAINS && sum.t < launch.steps;
+    let is_drawn = trains && launch.batch > 0u;
+    let count = select(sum.examples, u32(recorded(BATCH)), is_drawn);
     let weight = LOSS_FACTOR / f32(count);
+    let first_drawn = u32(recorded(BATCHES)) + sum.t * launch.batch;
+    let first_row = select(sum.call * launch.training_rows, 0u, trains);
+    let within_chunk = 4u * (own_tile / ROWS) + vec4u(0u, 1u, 2u, 3u);
+
+    var totals = vec2f();
+    for (var chunk = first; chunk < end; chunk++) {
+        let examples = (chunk - sum.first) * CHUNK + within_chunk;
+        var rows = min(examples, vec4u(sum.examples - 1u));
+        if HAS_MINIBATCHES && is_drawn {
+            let at = first_drawn + rows;
+            rows = vec4u(vec4f(tables[at.x], tables[at.y], tables[at.z], tables[at.w]));
+        }
+        let places = launch.examples + (first_row + rows) * (FEATURES + OUTPUTS);
+        load_inputs(places);
+        forward();
+        if first_unit == 0u {
+            totals += loss_of_tile(places, examples < vec4u(count), weight);
+        }
+        synchronize();
+        // A gradient that nobody reads costs one invocation less than a branch around it does.
+        if TRAINS && (TEAM == 1u || trains) {
+            backward();
+        }
+    }
+
     if first_unit == 0u {
-        signals[own_tile + SUMS_ROW] = vec4f(loss_of_tile(places, examples < vec4u(count), weight), 0.0, 0.0);
+        signals[own_tile + TOTALS_ROW] = vec4f(totals, 0.0, 0.0);
     }
     synchronize();
     if member == 0u {
-        var sums = vec4f();
+        var all_tiles = vec4f();
         for (var tile = 0u; tile < TILES; tile++) {
-            sums += signals[tile * ROWS + SUMS_ROW];
+            all_tiles += signals[tile * ROWS + TOTALS_ROW];
         }
-        let is_first = chunk.first == 0u;
-        tallies[run].loss = select(tallies[run].loss, 0.0, is_first) + weight * sums.x;
-        tallies[run].hits = select(tallies[run].hits, 0.0, is_first) + sums.y;
+        tallies[run].loss = select(tallies[run].loss, 0.0, first == sum.first) + weight * all_tiles.x;
+        tallies[run].hits = select(tallies[run].hits, 0.0, first == sum.first) + all_tiles.y;
     }
 }
 
+// A software adapter goes through both sides of every branch. So what happens once in a sum is outside its loop.
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     run = join(64u * (dispatch.first_workgroup + group.x) + lane);
-    let first = dispatch.round * launch.chunks_per_round;
-    let total = training_chunks() + chunks_in(launch.training_rows) + chunks_in(launch.test_rows);
-    let end = min(first + launch.chunks_per_round, total);
+    let all_chunks = training_chunks() + chunks_in(launch.training_rows) + chunks_in(launch.test_rows);
+    var chunk = dispatch.round * launch.chunks_per_round;
+    let end_of_round = min(chunk + launch.chunks_per_round, all_chunks);
 
-    for (var number = first; number < end; number++) {
+    while chunk < end_of_round {
         if may_leave() {
             break;
         }
-        if number == 0u {
+        if chunk == 0u {
             initialise();
         }
-        let chunk = chunk_of(number);
-        let trains = TRAINS && chunk.t < launch.steps;
-        let gradient_slot = select(1u, 1u + chunk.call, trains);
-        let is_last = chunk.first + CHUNK >= chunk.examples;
-        if chunk.first == 0u {
-            begin(chunk, gradient_slot);
-        }
-        if chunk.first == 0u || number == first {
-            fetch(gradient_slot);
+        let sum = sum_of(chunk);
+        let trains = TRAINS && sum.t < launch.steps;
+        let gradient_slot = select(1u, 1u + sum.call, trains);
+        let end_of_sum = sum.first + chunks_in(sum.examples);
+        if chunk == sum.first {
+            begin(sum);
         }
 
-        evaluate(chunk);
-        if trains {
-            backward();
-            if is_last || number + 1u == end {
-                put_back(gradient_slot);
+        fetch(gradient_slot, chunk == sum.first);
+        evaluate(sum, chunk, min(end_of_sum, end_of_round));
+        put_back(gradient_slot);
+        chunk = end_of_sum;
+
+        if trains && end_of_sum <= end_of_round && sum.call + 1u == GRADIENTS {
+            update(sum.t);
+            if member == 0u {
+                tally(sum.t);
             }
-            if is_last && chunk.call + 1u == GRADIENTS {
-                update(chunk.t);
-                if member == 0u {
-                    tally(chunk.t);
-                }
-            }
-        } else if member == 0u && chunk.call == 0u {
+        }
+        if member == 0u && !trains && sum.call == 0u {
             tallies[run].training_loss = tallies[run].loss;
         }
         synchronize();

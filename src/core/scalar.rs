@@ -132,16 +132,21 @@ pub trait Scalar:
     }
 }
 
+/// Inlined, so that a rule's loop over a network's weights can be vectorized.
 impl Scalar for f64 {
+    #[inline]
     fn of(value: f64) -> Self {
         value
     }
+    #[inline]
     fn unary(self, op: Unary) -> Self {
         op.apply(self)
     }
+    #[inline]
     fn binary(self, op: Binary, other: Self) -> Self {
         op.apply(self, other)
     }
+    #[inline]
     fn select(self, then: Self, otherwise: Self) -> Self {
         if self == 0.0 { otherwise } else { then }
     }

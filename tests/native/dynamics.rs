@@ -80,21 +80,31 @@ fn a_networks_curvature_holds_to_pytorchs_dense_eigenvalues() {
             let exact = number(&result["spectrum"]["exact"]) as usize;
             assert_eq!(exact, if dense.len() <= 400 { dense.len() } else { 10 });
 
-            let mut misses = vec![number(&run["sharpness"][0]) / number(&case["first_sharpness"]), last(&run["sharpness"]) / dense[0]];
-            misses.extend(case.get("preconditioned_sharpness").map(|own| last(&run["preconditioned_sharpness"]) / number(own)));
-            misses.extend(values[..exact].iter().zip(&dense).map(|(found, expected)| 1.0 + (found - expected) / dense[0]));
+            let mut misses = vec![
+                number(&run["sharpness"][0]) / number(&case["first_sharpness"]),
+                last(&run["sharpness"]) / dense[0],
+            ];
+            misses.extend(
+                case.get("preconditioned_sharpness").map(|own| last(&run["preconditioned_sharpness"]) / number(own)),
+            );
+            misses.extend(
+                values[..exact].iter().zip(&dense).map(|(found, expected)| 1.0 + (found - expected) / dense[0]),
+            );
             assert_near(&misses, &vec![1.0; misses.len()], tolerance);
             worst = worst.max(support::difference(&misses, &vec![1.0; misses.len()]));
 
             // The quadrature is random, so it has the share of eigenvalues above a value only roughly.
             assert_near(&[counts.iter().sum::<f64>()], &[dense.len() as f64], 1e-6);
             for level in [-0.03, -0.01, 0.01, 0.03, 0.1].map(|share| share * dense[0]) {
-                let above: f64 = values.iter().zip(&counts).filter(|(value, _)| **value > level).map(|(_, count)| count).sum();
+                let above: f64 =
+                    values.iter().zip(&counts).filter(|(value, _)| **value > level).map(|(_, count)| count).sum();
                 let expected = dense.iter().filter(|&&value| value > level).count() as f64;
                 assert_near(&[above / dense.len() as f64], &[expected / dense.len() as f64], 0.06);
             }
         }
-        support::note(&format!("worst miss of a dense eigenvalue in {precision} precision, over the largest: {worst:e}"));
+        support::note(&format!(
+            "worst miss of a dense eigenvalue in {precision} precision, over the largest: {worst:e}"
+        ));
     }
 }
 
@@ -106,7 +116,8 @@ fn the_sharp_plane_curves_by_its_two_eigenvalues() {
     let loss = matrix(&result["sharp_plane"]["loss"]);
     let [x, y] = [0, 1].map(|axis| number(&result["sharp_plane"]["bounds"][axis][1]));
     let centre = loss[1][2];
-    let curvatures = [(loss[1][0] + loss[1][4] - 2.0 * centre) / (x * x), (loss[0][2] + loss[2][2] - 2.0 * centre) / (y * y)];
+    let curvatures =
+        [(loss[1][0] + loss[1][4] - 2.0 * centre) / (x * x), (loss[0][2] + loss[2][2] - 2.0 * centre) / (y * y)];
     assert_near(&curvatures, &numbers(&result["spectrum"]["values"])[..2], 1e-10);
     assert_near(&[centre], &[last(&result["runs"][0]["train"]["loss"])], 1e-12);
 }
@@ -120,7 +131,8 @@ fn a_layers_rate_scales_the_sharpness_that_counts() {
 
 #[test]
 fn a_diverged_run_has_no_spectrum_or_twin_and_a_large_network_is_refused() {
-    let spec = json!({"lab": "training", "preset": "quick", "measure": "sharpness", "twin": true, "runs": [{"lr": 1e9}]});
+    let spec =
+        json!({"lab": "training", "preset": "quick", "measure": "sharpness", "twin": true, "runs": [{"lr": 1e9}]});
     let found = report(spec.clone());
     assert!(found["result"].get("spectrum").is_none() && found["result"].get("twin").is_none());
     assert_says(&found["warnings"].to_string(), "no path to a twin");
@@ -145,7 +157,8 @@ fn the_sharpness_of_a_network_rises_to_its_threshold_and_stays() {
 fn a_network_groks_long_after_it_has_memorised() {
     let run = lesson("grokking", json!({}))["result"]["runs"][0].take();
     let [train, test] = ["train", "test"].map(|part| numbers(&run[part]["accuracy"]));
-    let [memorised, grokked] = [&train, &test].map(|scores| scores.iter().position(|&score| score >= 0.99).expect("a step"));
+    let [memorised, grokked] =
+        [&train, &test].map(|scores| scores.iter().position(|&score| score >= 0.99).expect("a step"));
     assert!(test[memorised] < 0.1 && grokked > 2 * memorised, "{memorised}, {grokked}: {test:?}");
 }
 
@@ -154,18 +167,29 @@ fn matching_the_units_lowers_the_barrier_and_keeps_the_loss() {
     let result = lesson("mode-connectivity", json!({}))["result"].take();
     let [before, after] = ["as_trained", "matched"].map(|path| &result["twin"][path]);
     assert!(number(&after["barrier"]) < 0.2 * number(&before["barrier"]), "{}", result["twin"]);
-    assert_near(&[last(&after["loss"]), number(&after["loss"][0])], &[last(&before["loss"]), last(&result["runs"][0]["train"]["loss"])], 1e-6);
+    assert_near(
+        &[last(&after["loss"]), number(&after["loss"][0])],
+        &[last(&before["loss"]), last(&result["runs"][0]["train"]["loss"])],
+        1e-6,
+    );
 }
 
 #[test]
 fn matching_undoes_a_shuffle_of_the_hidden_units() {
     let network = Network::new(&[6, 9, 7, 3], 3, Activation::Tanh, true).with_precision(Precision::Double);
     let own = network.initial_weights(Initial::UniformWithBiases, 0);
-    let orders = [(0..6).collect(), Stream::new(0, "", &[]).shuffled(9), Stream::new(1, "", &[]).shuffled(7), (0..3).collect::<Vec<_>>()];
+    let orders = [
+        (0..6).collect(),
+        Stream::new(0, "", &[]).shuffled(9),
+        Stream::new(1, "", &[]).shuffled(7),
+        (0..3).collect::<Vec<_>>(),
+    ];
     let mut shuffled = Vec::new();
     for (layer, pair) in network.layers.iter().zip(orders.windows(2)) {
         let matrix = &own[layer.weights.range()];
-        shuffled.extend(pair[1].iter().flat_map(|row| pair[0].iter().map(move |column| matrix[row * pair[0].len() + column])));
+        shuffled.extend(
+            pair[1].iter().flat_map(|row| pair[0].iter().map(move |column| matrix[row * pair[0].len() + column])),
+        );
         shuffled.extend(pair[1].iter().map(|row| own[layer.bias.expect("a bias").first + row]));
     }
     assert_near(&network.predict(&shuffled, &[0.3; 6]), &network.predict(&own, &[0.3; 6]), 1e-15);
@@ -177,10 +201,19 @@ fn matching_undoes_a_shuffle_of_the_hidden_units() {
 fn the_lessons_data_are_what_they_say() {
     let polynomial = samples::chebyshev();
     let training_rows = (0..25).filter(|row| row % 5 != 4).map(|row| polynomial.rows[row][0]);
-    assert_near(&Vec::from_iter(training_rows), &Vec::from_iter((0..20).map(|point| f64::from(point) / 9.5 - 1.0)), 1e-15);
-    assert_near(&polynomial.targets, &Vec::from_iter(polynomial.rows.iter().map(|row| (5.0 * row[0].acos()).cos())), 1e-13);
+    assert_near(
+        &Vec::from_iter(training_rows),
+        &Vec::from_iter((0..20).map(|point| f64::from(point) / 9.5 - 1.0)),
+        1e-15,
+    );
+    assert_near(
+        &polynomial.targets,
+        &Vec::from_iter(polynomial.rows.iter().map(|row| (5.0 * row[0].acos()).cos())),
+        1e-13,
+    );
 
-    let rows = |more| report(with(json!({"lab": "training", "steps": 1, "resolution": 0}), more))["result"]["rows"].take();
+    let rows =
+        |more| report(with(json!({"lab": "training", "steps": 1, "resolution": 0}), more))["result"]["rows"].take();
     assert_eq!(rows(json!({"data": "noise-16"})), json!({"train": 272, "test": 68}));
     assert_near(&[number(&rows(json!({"preset": "grokking"}))["train"])], &[0.7 * 529.0], 1.5);
 }

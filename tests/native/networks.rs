@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use talweg::labs::prepare;
 use talweg_core::input::{Dataset, samples};
 use talweg_core::scalar::{dot, norm, plus_scaled};
-use talweg_perceptron::{Activation, Architecture, Initial, Matrix, Network, Plane, Precision, TrainingShare, TrainingTask, norms};
+use talweg_perceptron::{
+    Activation, Architecture, Initial, Matrix, Network, Plane, Precision, TrainingShare, TrainingTask, norms,
+};
 
 fn quick(more: Value) -> Value {
     crate::with(json!({"lab": "training", "preset": "quick"}), more)
@@ -29,7 +31,8 @@ fn last(values: &Value) -> f64 {
 #[test]
 fn gradients_and_hessian_products_are_those_of_the_loss_and_digits_split_as_documented() {
     let mut dice = Dice::new(0);
-    for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh, Activation::Square, Activation::Silu] {
+    for activation in [Activation::Relu, Activation::ScaledRelu, Activation::Tanh, Activation::Square, Activation::Silu]
+    {
         let TrainingTask { network, train, test } = task(samples::digits(), &[9, 7], true, activation);
         assert_eq!((train.count, test.count), (1438, 359));
         let exact = network.with_precision(Precision::Double);
@@ -43,7 +46,8 @@ fn gradients_and_hessian_products_are_those_of_the_loss_and_digits_split_as_docu
             &[dot(&gradient, &direction)],
             1e-6,
         );
-        let [ahead, behind] = [1e-8, -1e-8].map(|by| exact.loss_and_gradient(&plus_scaled(&x, by, &direction), &test).1);
+        let [ahead, behind] =
+            [1e-8, -1e-8].map(|by| exact.loss_and_gradient(&plus_scaled(&x, by, &direction), &test).1);
         let change = Vec::from_iter(ahead.iter().zip(behind).map(|(ahead, behind)| (ahead - behind) / 2e-8));
         assert_near(&exact.on(&test).hessian_product(&x, &direction), &change, 1e-6);
         assert_near(&network.loss_and_gradient(&x, &test).1, &gradient, 1e-6);
@@ -55,7 +59,8 @@ fn gradients_and_hessian_products_are_those_of_the_loss_and_digits_split_as_docu
 fn tanh_and_silu_are_within_a_few_units_in_the_last_place() {
     let sizes = (0..4000).map(|step| f64::from(1.012_f32.powi(step - 3670)));
     let inputs = Vec::from_iter(sizes.flat_map(|size| [size, -size]).chain([0.0, 1e30]));
-    let functions: [(_, fn(f64) -> f64); 2] = [(Activation::Tanh, f64::tanh), (Activation::Silu, |z| z / (1.0 + (-z).exp()))];
+    let functions: [(_, fn(f64) -> f64); 2] =
+        [(Activation::Tanh, f64::tanh), (Activation::Silu, |z| z / (1.0 + (-z).exp()))];
     for (precision, unit) in [(Precision::Single, f64::from(f32::EPSILON)), (Precision::Double, f64::EPSILON)] {
         for (activation, exact) in functions {
             let network = Network::new(&[1, 1, 1], 0, activation, false).with_precision(precision);
@@ -71,7 +76,9 @@ fn products_add_their_terms_in_order_at_every_shape() {
     let mut dice = Dice::new(0);
     for [m, k, n] in [[1, 1, 1], [3, 5, 17], [4, 16, 32], [9, 40, 33], [18, 2, 7]] {
         let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|_| dice.between(-1.0, 1.0))));
-        let entry = |index: usize| (0..k).map(|term| a[index / n * k + term] as f32 * b[term * n + index % n] as f32).sum::<f32>();
+        let entry = |index: usize| {
+            (0..k).map(|term| a[index / n * k + term] as f32 * b[term * n + index % n] as f32).sum::<f32>()
+        };
         let expected = Vec::from_iter((0..m * n).map(entry).map(f64::from));
         let [a, b] = [Matrix::<f32>::new(&a, k), Matrix::new(&b, n)];
         assert_eq!(a.times(&b).values(), expected);

@@ -26,7 +26,8 @@ fn step(case: &Value, distiller: Distiller) -> (f64, Vec<f64>, StepDiagnostics) 
         bias: numbers(&case[bias]),
     };
     let previous = layer(["prev_h", "prev_W", "prev_b"]);
-    let (loss, gradient, diagnostics) = distiller.loss(&layer(["h", "W", "b"]), &indices(&case["labels"]), Some(&previous));
+    let (loss, gradient, diagnostics) =
+        distiller.loss(&layer(["h", "W", "b"]), &indices(&case["labels"]), Some(&previous));
     (loss, [gradient.features, gradient.head, gradient.bias].concat(), diagnostics)
 }
 

@@ -39,7 +39,8 @@ fn opened(report: &Report, [x, y]: [f64; 2]) -> Value {
 
 #[test]
 fn a_click_opens_a_run_with_the_same_bits_whatever_the_axes() {
-    let table = "a,b,y\n".to_string() + &String::from_iter((0..40).map(|row| format!("{}.5,{},{}.25\n", row % 7, row % 3, row * row % 11)));
+    let table = "a,b,y\n".to_string()
+        + &String::from_iter((0..40).map(|row| format!("{}.5,{},{}.25\n", row % 7, row % 3, row * row % 11)));
     let typed = json!({"optimizer": "custom", "rule": "x = x - lr*g/norm(g) + width*randn()", "width": 0.01});
     for (more, [x, y]) in [
         (json!({}), ["lr", "initial_scale"]),
@@ -57,7 +58,13 @@ fn a_click_opens_a_run_with_the_same_bits_whatever_the_axes() {
         for (row, column) in [(0, 0), (1, 2), (2, 1)] {
             let pixel = opened(&map, [column, row].map(|cell| (cell as f64 + 0.5) / 3.0));
             let run = report(with(pixel, json!({"resolution": 0})))["result"]["runs"][0].take();
-            let last = |scores: &Value| if run["stop"]["reason"] == "diverged" { Value::Null } else { items(scores).last().cloned().expect("a score") };
+            let last = |scores: &Value| {
+                if run["stop"]["reason"] == "diverged" {
+                    Value::Null
+                } else {
+                    items(scores).last().cloned().expect("a score")
+                }
+            };
             assert_eq!(grids["loss"][row][column], last(&run["train"]["loss"]), "{spec}");
             assert_eq!(grids["test_loss"][row][column], last(&run["test"]["loss"]), "{spec}");
             assert_eq!(grids["test_accuracy"][row][column], last(&run["test"]["accuracy"]), "{spec}");
@@ -71,7 +78,8 @@ fn steps_and_trainability_follow_from_the_losses_of_the_run() {
     let run = json!({"optimizer": "sgd", "lr": 0.5});
     let training = report(with(shared.clone(), json!({"lab": "training", "runs": [run], "resolution": 0})));
     let losses = numbers(&training["result"]["runs"][0]["train"]["loss"]);
-    let axes = json!({"x": {"param": "lr", "range": [0.5, 1e9], "n": 2}, "y": {"param": "seed", "range": [0, 0], "n": 1}});
+    let axes =
+        json!({"x": {"param": "lr", "range": [0.5, 1e9], "n": 2}, "y": {"param": "seed", "range": [0, 0], "n": 1}});
     let map = report(with(with(quick(shared), axes), json!({"run": run, "target_loss": 0.4, "colour": "steps"})));
 
     let reached = losses.iter().position(|&loss| loss <= 0.4).expect("a step");
@@ -130,7 +138,10 @@ fn a_map_that_would_take_too_long_has_fewer_pixels_in_the_same_frame() {
     assert!((2..500).contains(&x.len()), "{} columns", x.len());
     assert_near(&[x[0] - (x[1] - x[0]) / 2.0, x[0] + x[x.len() - 1]], &[-0.0005, 1.0], 1e-12);
     assert_eq!(found["result"]["y"], json!([0, 1]));
-    assert_says(&found["warnings"].to_string(), &format!("has {} × 2 pixels, because 1001 × 2 would take about", x.len()));
+    assert_says(
+        &found["warnings"].to_string(),
+        &format!("has {} × 2 pixels, because 1001 × 2 would take about", x.len()),
+    );
     assert_eq!(found["figures"][0]["shortcuts"][0]["patch"], json!({"time_limit": 0}));
 }
 
@@ -145,10 +156,16 @@ fn an_axis_of_whole_numbers_repeats_its_runs() {
 fn a_deep_zoom_takes_double_precision_and_keeps_off_the_gpu() {
     let deep = quick(json!({"x": {"param": "lr", "range": [0.1, 0.100_000_1]}}));
     let found = report(with(deep.clone(), json!({"backend": "auto"})));
-    assert_eq!(json!([found["result"]["precision"], found["compute"][0]["detail"]]), json!(["double", "this view needs double precision"]));
+    assert_eq!(
+        json!([found["result"]["precision"], found["compute"][0]["detail"]]),
+        json!(["double", "this view needs double precision"])
+    );
     let losses = &matrix(&found["result"]["loss"])[1];
     assert_near(&[(losses[2] - losses[1]) / (losses[1] - losses[0])], &[1.0], 1e-4);
-    assert_says(&report(with(deep, json!({"precision": "single"})))["warnings"].to_string(), "cannot resolve these axes");
+    assert_says(
+        &report(with(deep, json!({"precision": "single"})))["warnings"].to_string(),
+        "cannot resolve these axes",
+    );
 }
 
 #[test]
@@ -181,7 +198,9 @@ fn the_best_rate_stays_with_mup_and_falls_without() {
 
 #[test]
 fn every_window_of_the_fractal_has_a_rough_boundary_and_a_convex_problem_has_a_smooth_one() {
-    let dimension = |spec: Value| number(&report(with(spec, json!({"lab": "training-map", "resolution": 64})))["result"]["dimension"]);
+    let dimension = |spec: Value| {
+        number(&report(with(spec, json!({"lab": "training-map", "resolution": 64})))["result"]["dimension"])
+    };
     for preset in ["fractal-zoom", "fractal-deep"] {
         assert!(dimension(json!({"preset": preset})) > 1.3, "{preset}");
     }

@@ -58,7 +58,7 @@ async fn rules_and_schedules_are_spliced_in_whole() {
 
 #[gpu_test]
 async fn long_runs_resume_and_diverged_ones_stop() {
-    // All rows take more chunks than a round has, so a round ends in the middle of a gradient.
+    // These take several rounds, and in the last map a round ends in the middle of a gradient.
     let more = json!({
         "loss": "mse", "batch": 0, "steps": 40, "target_loss": 0.2, "run": {"optimizer": "momentum", "momentum": 0.5},
         "x": {"param": "lr", "range": [0.001, 100], "n": 6, "log": true}, "y": axis("batch", [0.0, 90.0]),
@@ -67,6 +67,8 @@ async fn long_runs_resume_and_diverged_ones_stop() {
         let cpu = assert_agree(spec, 2e-3).await;
         assert!(cpu["loss"][0][5].is_null() && cpu["steps"][0][2].is_number(), "{cpu}");
     }
+    let many_rows = json!({"lab": "training-map", "hidden": [140], "batch": 0, "steps": 3, "resolution": 1});
+    assert_agree(many_rows, 1e-4).await;
 }
 
 #[gpu_test]
@@ -78,7 +80,11 @@ async fn what_no_shader_takes_runs_on_the_cpu_and_says_why() {
         (json!({"hidden": [498]}), "at most 1000"),
     ] {
         let report = run(&with(quick.clone(), more)).await;
-        assert!(report["backend"] == "cpu" && report["warnings"].to_string().contains(reason), "{}", report["warnings"]);
+        assert!(
+            report["backend"] == "cpu" && report["warnings"].to_string().contains(reason),
+            "{}",
+            report["warnings"]
+        );
     }
     // The largest that one does take.
     assert_agree(with(quick.clone(), json!({"hidden": [497]})), 1e-4).await;

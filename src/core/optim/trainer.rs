@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::executor::Executor;
 use crate::random::Distribution;
 use crate::spec::Lift;
+use crate::vectors::inner;
 use serde_json::Value;
 
 /// A gradient that has been computed already.
@@ -71,7 +72,7 @@ impl Trainer {
 
     /// The same after clipping the gradient's norm to 1. Returns the norm that it had.
     pub fn apply_clipped_gradient(&mut self, mut gradient: Vec<f64>) -> f64 {
-        let norm = crate::vectors::inner(&gradient, &gradient).sqrt();
+        let norm = inner(&gradient, &gradient).sqrt();
         if norm > 1.0 {
             for entry in &mut gradient {
                 *entry *= 1.0 / norm;
@@ -84,7 +85,7 @@ impl Trainer {
     /// Whether the step that met this loss has left the run beyond hope.
     pub fn has_diverged(&self, loss: f64) -> bool {
         // The first loss is of order 1, because the data are standardised.
-        loss.is_nan() || loss > DIVERGENCE_FACTOR || self.weights.iter().any(|weight| !weight.is_finite())
+        loss.is_nan() || loss > DIVERGENCE_FACTOR || !inner(&self.weights, &self.weights).is_finite()
     }
 
     /// Until the budget is used up, lets `update` make a step. It returns the loss that it met, if it could step.

@@ -58,10 +58,10 @@ impl Work {
         let precision = if self.precision == Precision::Double { 2.0 } else { 1.0 };
         // For a multiplication, an update and a step.
         let nanoseconds = match adapter {
-            Adapter::Cpu if IS_WASM => [0.04 * precision, 2.0 * rule, 300.0],
-            Adapter::Cpu => [0.014 * precision, 1.0 * rule, 250.0],
-            Adapter::Software(1) => [0.1, 20.0, 0.0],
-            Adapter::Software(_) => [1.0, 40.0, 20_000.0],
+            Adapter::Cpu if IS_WASM => [0.033 * precision, 1.6 * rule, 300.0],
+            Adapter::Cpu => [0.013 * precision, 0.8 * rule, 200.0],
+            Adapter::Software(1) => [0.13, 25.0, 0.0],
+            Adapter::Software(_) => [if IS_WASM { 5.0 } else { 1.0 }, 40.0, 20_000.0],
             Adapter::Hardware(1) => [0.002, 0.1, 0.0],
             Adapter::Hardware(_) => [0.005, 0.1, 20.0],
         };

@@ -70,46 +70,41 @@ impl Painter<'_> {
         }
     }
 
-    /// The keys: for the runs that are shaded, for the others that end, for those that diverge and for those to come.
+    /// For the runs that end well, for the others that end, for those that diverge and for those to come.
     fn keys(&self) -> Vec<Key> {
-        let target = format_significant(self.map.target, 3);
-        let keys = match self.map.colouring {
-            Colouring::Steps => [
-                (format!("reaches a loss of {target}"), Paint::Ramp),
-                ("does not reach it".into(), Paint::Neutral),
-                ("diverges".into(), Paint::Failed),
-            ],
-            Colouring::Trainability => [
-                ("ends below its first loss".into(), Paint::BELOW_BREAK),
-                ("ends above it".into(), Paint::ABOVE_BREAK),
-                ("diverges".into(), Paint::ABOVE_BREAK),
-            ],
-            _ => [
-                ("ends below its first loss".into(), Paint::Ramp),
-                ("ends above it".into(), Paint::Ramp),
-                ("diverges".into(), Paint::Failed),
-            ],
+        let reaches = format!("reaches a loss of {}", format_significant(self.map.target, 3));
+        let (labels, paints) = match self.map.colouring {
+            Colouring::Steps => ([reaches.as_str(), "does not reach it"], [Paint::Ramp, Paint::Neutral, Paint::Failed]),
+            Colouring::Trainability => (
+                ["ends below its first loss", "ends above it"],
+                [Paint::BELOW_BREAK, Paint::ABOVE_BREAK, Paint::ABOVE_BREAK],
+            ),
+            Colouring::Loss | Colouring::Test => (["uses its budget"; 2], [Paint::Ramp, Paint::Ramp, Paint::Failed]),
         };
-        keys.into_iter()
-            .chain([("is still to run".into(), Paint::Hatched)])
-            .map(|(label, paint)| Key { label, paint })
+        let labels = labels.into_iter().chain(["diverges", "is still to run"]);
+        labels
+            .zip(paints.into_iter().chain([Paint::Hatched]))
+            .map(|(label, paint)| Key { label: label.into(), paint })
             .collect()
     }
 
     fn class(&self, cell: &Option<Outcome>) -> f64 {
-        match cell {
-            None => 3.0,
-            Some(run) if run.loss.is_nan() => 2.0,
-            Some(run) if self.map.colouring == Colouring::Steps => f64::from(run.steps.is_nan()),
-            Some(run) => f64::from(run.trainability <= 0.0),
+        match (cell, self.map.colouring) {
+            (None, _) => 3.0,
+            (Some(run), _) if run.loss.is_nan() => 2.0,
+            (Some(run), Colouring::Steps) => f64::from(run.steps.is_nan()),
+            (Some(run), Colouring::Trainability) => f64::from(run.trainability <= 0.0),
+            _ => 0.0,
         }
     }
 
     fn heatmap(&self, arrays: &mut Arrays, values: Vec<f64>, label: &str) -> Heatmap {
         let classes = Vec::from_iter(self.picture.cells.iter().map(|cell| self.class(cell)));
         // A run that rose does not set the scale.
-        let shaded =
-            Vec::from_iter(values.iter().zip(&classes).filter(|(_, class)| **class == 0.0).map(|(value, _)| *value));
+        let trains = |cell: &Option<Outcome>| cell.is_some_and(|run| run.trainability > 0.0);
+        let shaded = Vec::from_iter(
+            values.iter().zip(&self.picture.cells).filter(|(_, cell)| trains(cell)).map(|(value, _)| *value),
+        );
         let tone = match self.map.colouring {
             Colouring::Trainability => Tone { low: -1.0, high: 1.0, softness: 1e18 },
             _ => Tone::fit(if shaded.is_empty() { &values } else { &shaded }, 0.5),

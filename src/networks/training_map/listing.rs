@@ -1,6 +1,6 @@
 //! What the site, the manual and the TypeScript types say about the `training-map` lab.
 
-use super::presets::{MUP, ZOOMS};
+use super::presets::{FRACTAL, MUP};
 use super::result::TrainingMapResult;
 use serde_json::json;
 use talweg_lab::listing::{Card, Interface, Link, Listing, Menu, Topic, with_own_table};
@@ -32,7 +32,7 @@ fn cards() -> Vec<Card> {
             title: "The fractal boundary of trainability",
             blurb: "Each pixel trains a network at two rates. Zoom in on where it begins to diverge.",
             link: Link::Spec,
-            spec: json!({"preset": ZOOMS[0].id}),
+            spec: json!({"preset": FRACTAL}),
             figure: "map",
             alt: "Filaments of blue and gold, where training runs converge and diverge",
         },

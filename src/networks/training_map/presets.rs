@@ -7,6 +7,7 @@ use talweg_core::spec::Shortcut;
 use talweg_lab::axes::SweptAxis;
 use talweg_lab::paper::Preset;
 
+pub(super) const FRACTAL: &str = "fractal";
 pub(super) const MUP: &str = "mup";
 
 const FRACTAL_IDEA: &str = "Training repeats one function, the step, much as the Mandelbrot set repeats z² + c. So the \
@@ -18,8 +19,8 @@ const MUP_IDEA: &str = "A wider network usually needs a lower rate, so each widt
     (Yang et al., 2021).";
 
 /// A window on the fractal.
-pub(super) struct Zoom {
-    pub id: &'static str,
+struct Zoom {
+    id: &'static str,
     title: &'static str,
     button: &'static str,
     /// The rates of the hidden layer, and of the output layer.
@@ -27,14 +28,44 @@ pub(super) struct Zoom {
     resolution: usize,
 }
 
-/// Each lies within the one before.
-pub(super) const ZOOMS: [Zoom; 1] = [Zoom {
-    id: "fractal",
-    title: "Lesson: the fractal boundary of trainability",
-    button: "The whole fractal",
-    ranges: [[1e-3, 1e6], [1e-3, 1e6]],
-    resolution: 384,
-}];
+/// Each lies within the one before. The first has the paper's axes, and the others were chosen by eye.
+const ZOOMS: [Zoom; 5] = [
+    Zoom {
+        id: "fractal-whole",
+        title: "The fractal: all rates",
+        button: "All rates",
+        ranges: [[1e-3, 1e6], [1e-3, 1e6]],
+        resolution: 384,
+    },
+    Zoom {
+        id: "fractal-shore",
+        title: "The fractal: along the boundary",
+        button: "Along the boundary",
+        ranges: [[0.2, 150.0], [30.0, 100.0]],
+        resolution: 384,
+    },
+    Zoom {
+        id: FRACTAL,
+        title: "Lesson: the fractal boundary of trainability",
+        button: "Close up",
+        ranges: [[3.3, 5.25], [60.0, 69.0]],
+        resolution: 360,
+    },
+    Zoom {
+        id: "fractal-zoom",
+        title: "The fractal: 10 times closer",
+        button: "10 times closer",
+        ranges: [[3.846, 4.046], [67.2, 68.1]],
+        resolution: 320,
+    },
+    Zoom {
+        id: "fractal-deep",
+        title: "The fractal: 100 times closer",
+        button: "100 times closer",
+        ranges: [[3.853, 3.872], [67.82, 67.92]],
+        resolution: 240,
+    },
+];
 
 impl Zoom {
     fn preset(&self) -> Preset {

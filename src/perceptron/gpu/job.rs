@@ -12,8 +12,8 @@ use talweg_core::kernel::Tables;
 const TALLY: usize = 10;
 /// What a job's runs may add to one buffer, which leaves as much for the examples.
 const ROOM: usize = MAX_BINDING / 2;
-/// The most chunks in one round, so that a round stays short whatever the shader unrolls.
-const MAX_CHUNKS_PER_ROUND: usize = 128;
+/// It keeps a round short, however few loop passes an unrolled shader has.
+const MAX_CHUNKS_PER_ROUND: usize = 96;
 
 /// Runs of networks of one shape, all on minibatches or all on all rows.
 pub(super) struct Runs<'a> {
@@ -22,8 +22,6 @@ pub(super) struct Runs<'a> {
     pub test: &'a Examples,
     /// The rule's.
     pub tables: &'a Tables,
-    /// The largest, or 0 for all rows.
-    pub batch: usize,
     pub target: f64,
 }
 
@@ -46,22 +44,44 @@ impl Runs<'_> {
         self.shader
             .network
             .size
-            .saturating_add(self.tables.steps.saturating_mul(self.batch.saturating_add(self.draws_per_step())))
+            .saturating_add(self.tables.steps.saturating_mul(self.shader.batch.saturating_add(self.draws_per_step())))
+    }
+
+    fn chunks_in(&self, examples: usize) -> usize {
+        examples.div_ceil(self.shader.chunk())
+    }
+
+    fn chunks_of_gradient(&self) -> usize {
+        self.chunks_in(if self.shader.batch == 0 { self.train.count } else { self.shader.batch })
     }
 
     fn chunks(&self) -> u64 {
-        let chunks_in = |examples: usize| examples.div_ceil(self.shader.chunk()) as u64;
-        let of_gradient = chunks_in(if self.batch == 0 { self.train.count } else { self.batch });
-        (self.tables.steps * self.shader.gradients()) as u64 * of_gradient
-            + chunks_in(self.train.count)
-            + chunks_in(self.test.count)
+        let gradients = (self.tables.steps * self.shader.gradients()) as u64;
+        gradients * self.chunks_of_gradient() as u64
+            + (self.chunks_in(self.train.count) + self.chunks_in(self.test.count)) as u64
+    }
+
+    /// An upper bound on the loop passes of one invocation in a round of so many chunks.
+    fn loop_passes(&self, chunks: usize) -> usize {
+        let [of_chunk, of_sum] = self.shader.loop_passes();
+        // Either end of a round may have a part of a sum, and the two scores may be short.
+        let sums = (chunks / self.chunks_of_gradient() + 4).min(chunks);
+        chunks * of_chunk + sums * of_sum
+    }
+
+    /// Whole gradients, if one fits. For one invocation it must.
+    fn chunks_per_round(&self) -> usize {
+        let of_gradient = self.chunks_of_gradient();
+        let wanted = if self.shader.team == 1 { MAX_CHUNKS_PER_ROUND.max(of_gradient) } else { MAX_CHUNKS_PER_ROUND };
+        let most = (1..=wanted).rfind(|&chunks| self.loop_passes(chunks) <= MAX_LOOP_PASSES).unwrap_or(1);
+        if most < of_gradient { most } else { most - most % of_gradient }
     }
 
     /// The most runs of one job, which is 0 if a run is too large for a shader.
     pub fn capacity(&self, keys_differ: bool) -> usize {
         let examples = [self.train, self.test].map(|examples| examples.inputs.len() + examples.targets.len());
         let shared = self.tables.values.len() + examples[0] + examples[1];
-        let is_short = self.chunks() < 1 << 31 && 2 * self.shader.loop_passes() <= MAX_LOOP_PASSES;
+        let is_short = self.chunks() < 1 << 31 && self.loop_passes(1) <= MAX_LOOP_PASSES;
         if !self.shader.fits() || !is_short || shared > ROOM || self.numbers_per_key() > ROOM / 2 {
             return 0;
         }
@@ -77,7 +97,9 @@ impl Runs<'_> {
         inputs.extend(start);
 
         let first_row = inputs.len();
-        inputs.extend(steps.clone().flat_map(|t| self.train.batch_rows(self.batch, seed, t)).map(|row| row as f64));
+        inputs.extend(
+            steps.clone().flat_map(|t| self.train.batch_rows(self.shader.batch, seed, t)).map(|row| row as f64),
+        );
 
         let first_draw = inputs.len();
         for (t, rule) in steps.flat_map(|t| Some(t).zip(self.shader.rule)) {
@@ -118,11 +140,11 @@ impl Runs<'_> {
         let first_record = inputs.len();
         inputs.extend(records);
 
-        // The first chunk also sets the first weights, which takes fewer passes than another chunk.
-        let chunks_per_round = (MAX_LOOP_PASSES / shader.loop_passes() - 1).min(MAX_CHUNKS_PER_ROUND);
+        let chunks_per_round = self.chunks_per_round();
         let [_, column_table, row_table, step_table] = tables.offsets;
         let runs = members.len();
-        let counts = [runs, tables.steps, chunks_per_round, self.batch, train.count, test.count, self.draws_per_step()];
+        let counts =
+            [runs, tables.steps, chunks_per_round, self.shader.batch, train.count, test.count, self.draws_per_step()];
         let places = [column_table, row_table, step_table, target, blocks, examples, first_record];
         Job {
             kernels: vec![(shader.source(), (runs * shader.team).div_ceil(WORKGROUP_SIZE))],
@@ -131,7 +153,7 @@ impl Runs<'_> {
             inputs,
             state: vec![0.0; runs * TALLY],
             scratch: runs * shader.slots() * shader.network.size,
-            loop_passes: (chunks_per_round + 1) * shader.loop_passes(),
+            loop_passes: self.loop_passes(chunks_per_round),
         }
     }
 

@@ -43,8 +43,8 @@ pub async fn losses(
     let layers = network.layers.iter().map(|&layer| Layer { scale: 1.0, ..layer }).collect();
     let network = &Network { layers, ..network.clone() };
     let tables = &Tables { values: vec![], offsets: [0; 4], columns: 1, steps: 0 };
-    let shader = Shader::new(network, None, examples.count);
-    let runs = Runs { shader, train: examples, test: &Examples::default(), tables, batch: 0, target: 0.0 };
+    let shader = Shader::new(network, None, 0, examples.count);
+    let runs = Runs { shader, train: examples, test: &Examples::default(), tables, target: 0.0 };
 
     let work = network.size as f64 * examples.count as f64 * count as f64;
     let members = Vec::from_iter((0..count as u64).map(|key| Member { network, key, batch: 0, cell: 0 }));
@@ -90,8 +90,8 @@ impl<'a> SweepKernel<'a> {
 
     fn runs<'b>(&'b self, network: &'b Network, batch: usize) -> Runs<'b> {
         let Sweep { task, target, .. } = *self.sweep;
-        let shader = Shader::new(network, Some(&self.rule), if batch == 0 { task.train.count } else { batch });
-        Runs { shader, train: &task.train, test: &task.test, tables: &self.tables, batch, target }
+        let shader = Shader::new(network, Some(&self.rule), batch, task.train.count);
+        Runs { shader, train: &task.train, test: &task.test, tables: &self.tables, target }
     }
 
     /// The invocations that work on one run.

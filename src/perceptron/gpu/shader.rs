@@ -15,6 +15,8 @@ const TOGETHER: &str = include_str!("../../../shaders/learning/together.wgsl");
 pub(super) const WORKGROUP_SIZE: usize = 64;
 /// Up to so many weights, one invocation has a whole run. Beyond, its unrolled shader would take seconds to compile.
 const MAX_WEIGHTS_ALONE: usize = 320;
+/// And up to so many examples in a gradient, which it must finish within one round.
+const MAX_EXAMPLES_ALONE: usize = 1024;
 /// The `vec4f` in the 16 kB that a workgroup may share.
 const MAX_SIGNALS: usize = 1024;
 const MAX_TILES: usize = 16;
@@ -31,6 +33,8 @@ pub(super) fn draw_counts(rule: &ElementwiseRule, size: usize) -> impl Iterator<
 pub(super) struct Shader<'a> {
     pub network: &'a Network,
     pub rule: Option<&'a ElementwiseRule>,
+    /// The largest, or 0 for all rows.
+    pub batch: usize,
     /// The invocations of one run.
     pub team: usize,
     /// Of four examples each, in one chunk.
@@ -40,17 +44,18 @@ pub(super) struct Shader<'a> {
 }
 
 impl<'a> Shader<'a> {
-    /// For passes on so many `examples`.
-    pub fn new(network: &'a Network, rule: Option<&'a ElementwiseRule>, examples: usize) -> Self {
+    /// For minibatches of up to `batch` examples, or with 0 for all of so many `training_rows`.
+    pub fn new(network: &'a Network, rule: Option<&'a ElementwiseRule>, batch: usize, training_rows: usize) -> Self {
+        let examples = if batch == 0 { training_rows } else { batch };
         let units: usize = network.layers.iter().map(|layer| layer.weights.rows).sum();
-        // The last row has a tile's sums. With an odd number, the tiles fall into different banks of memory.
+        // The last row has a tile's totals. With an odd number, the tiles fall into different banks of memory.
         let rows = (network.inputs() + units * if rule.is_some() { 2 } else { 1 } + 1) | 1;
-        if rule.is_some() && network.size <= MAX_WEIGHTS_ALONE {
-            return Self { network, rule, team: 1, tiles: 1, rows };
+        if rule.is_some() && network.size <= MAX_WEIGHTS_ALONE && examples <= MAX_EXAMPLES_ALONE {
+            return Self { network, rule, batch, team: 1, tiles: 1, rows };
         }
         let fitting = 1 << (MAX_SIGNALS / rows).max(1).ilog2();
         let tiles = examples.div_ceil(4).next_power_of_two().min(MAX_TILES).min(fitting);
-        Self { network, rule, team: WORKGROUP_SIZE, tiles, rows }
+        Self { network, rule, batch, team: WORKGROUP_SIZE, tiles, rows }
     }
 
     pub fn fits(&self) -> bool {
@@ -71,13 +76,15 @@ impl<'a> Shader<'a> {
         self.rule.map_or(3, |rule| rule.program.saved_width())
     }
 
-    /// An upper bound on one invocation's loop passes for one chunk. Each loop counts once more for its end.
-    pub fn loop_passes(&self) -> usize {
+    /// Upper bounds on one invocation's loop passes: for one chunk, and for the rest of one sum. Each loop counts once
+    /// more for its end.
+    pub fn loop_passes(&self) -> [usize; 2] {
         let network = self.network;
         let over_weights: usize = network.blocks().map(|block| block.range().len().div_ceil(self.team) + 2).sum();
-        let around_passes = 2 * (over_weights + 1) + 1;
+        // A sum may set the first weights, find its point, clear its gradient, and update them.
+        let of_sum = 4 * (over_weights + 1) + self.tiles + 3;
         if self.team == 1 {
-            return around_passes;
+            return [1, of_sum];
         }
         let by_unit = |count: usize| count.div_ceil(self.team / self.tiles);
         let of_layer = |[units, inputs]: [usize; 2]| {
@@ -85,7 +92,7 @@ impl<'a> Shader<'a> {
             by_unit(units) * (inputs + 2) + by_unit(inputs) * (units + 2) + gradient + 4
         };
         let layers: usize = network.layers.iter().map(|layer| of_layer(layer.weights.shape())).sum();
-        around_passes + layers + by_unit(network.inputs()) + 3 * network.outputs() + self.tiles + 5
+        [layers + by_unit(network.inputs()) + 3 * network.outputs() + 5, of_sum]
     }
 
     /// The constants of each layer. Where nothing is trained, a unit's δ has no row of its own.
@@ -125,7 +132,7 @@ impl<'a> Shader<'a> {
             ("OUTPUTS", network.outputs()),
             ("OUTPUT_ROW", last_layer[0].1),
             ("OUTPUT_DELTAS", last_layer[1].1),
-            ("SUMS_ROW", self.rows - 1),
+            ("TOTALS_ROW", self.rows - 1),
             ("ROWS", self.rows),
             ("TILES", self.tiles),
             ("CHUNK", self.chunk()),
@@ -145,6 +152,7 @@ impl<'a> Shader<'a> {
         let constants = [
             ("BLOCKS", format!("{}u", network.blocks().count())),
             ("TRAINS", self.rule.is_some().to_string()),
+            ("HAS_MINIBATCHES", (self.batch > 0).to_string()),
             ("IS_CROSS_ENTROPY", (network.loss == Loss::CrossEntropy).to_string()),
             ("LOSS_FACTOR", format!("{:e}f", network.loss.factor(network.outputs()) as f32)),
             ("DIVERGED_LOSS", format!("{DIVERGENCE_FACTOR:e}f")),
@@ -160,7 +168,7 @@ impl<'a> Shader<'a> {
         let splice = rule.program.splice();
         let stored = |slot: usize| format!("scratch[at({slot}u, index)]");
 
-        let mut sources = vec![stored(0)];
+        let mut sources = vec!["x".to_string()];
         sources.extend((1..=rule.gradients).map(|slot| format!("block.multiplier * {}", stored(slot))));
         let mut drawn = 0;
         for count in draw_counts(rule, self.network.size) {
@@ -179,7 +187,7 @@ impl<'a> Shader<'a> {
             state.clone().map(|slot| format!("{} = {};\n", stored(slot), splice.carried[slot][which])).collect()
         };
         let point = |call: usize| {
-            format!("if t < launch.steps && chunk.call == {call}u {{ point = {}; }}\n", splice.outputs[1 + call])
+            format!("if t < launch.steps && sum.call == {call}u {{ point = {}; }}\n", splice.outputs[1 + call])
         };
         vec![
             ("// {rule}", statements + &splice.statements),

@@ -25,7 +25,7 @@ macro_rules! specialized {
     ($activation:expr, $known:ident => $body:expr; $($variant:ident),*) => {
         match $activation {
             $(Activation::$variant => {
-                let $known = Activation::$variant;
+                const $known: Activation = Activation::$variant;
                 $body
             })*
         }
@@ -96,7 +96,7 @@ impl Activation {
     pub(super) fn apply<T: Real>(self, sums: &Matrix<T>, signals: &mut Matrix<T>) {
         signals.reshape(sums.rows, sums.columns);
         let signals = signals.padded_mut();
-        specialized!(self, known => dispatch!(Level::new(), simd => known.apply_on(simd, sums.padded(), signals)));
+        specialized!(self, KNOWN => dispatch!(Level::new(), simd => KNOWN.apply_on(simd, sums.padded(), signals)));
     }
 
     #[inline(always)]
@@ -115,6 +115,6 @@ impl Activation {
     pub(super) fn scale_by_slope<T: Real>(self, sums: &Matrix<T>, signals: &Matrix<T>, values: &mut Matrix<T>) {
         let [sums, signals] = [sums.padded(), signals.padded()];
         let values = values.padded_mut();
-        specialized!(self, known => dispatch!(Level::new(), simd => known.scale_on(simd, sums, signals, values)));
+        specialized!(self, KNOWN => dispatch!(Level::new(), simd => KNOWN.scale_on(simd, sums, signals, values)));
     }
 }

@@ -43,7 +43,8 @@ impl<T: Real> Matrix<T> {
     /// self ← a·b + addend. An entry's terms are added in order.
     pub(crate) fn assign_product(&mut self, a: &Self, b: &Self, addend: Addend<T>) {
         self.reshape(a.rows, b.columns);
-        dispatch!(Level::new(), simd => self.multiply(simd, a, b, addend));
+        let product = Product { a: a.padded(), b: b.padded(), terms: a.columns, strides: [a.stride, b.stride], addend };
+        dispatch!(Level::new(), simd => product.write(simd, self.padded_mut(), [a.rows, b.columns]));
     }
 
     /// self ← self + a·bᵀ, by dot products. It suits an `a` or a `b` that has too few rows to fill a vector.
@@ -59,71 +60,101 @@ impl<T: Real> Matrix<T> {
             }
         }
     }
+}
 
-    /// Eight vectors of sums keep the adders busy. With more, a browser runs out of registers.
+/// a·b + addend. The result has the stride of b.
+struct Product<'a, T> {
+    a: &'a [T],
+    b: &'a [T],
+    /// The columns of a.
+    terms: usize,
+    /// Of a and of b.
+    strides: [usize; 2],
+    addend: Addend<'a, T>,
+}
+
+impl<T: Real> Product<'_, T> {
     #[inline(always)]
-    fn multiply<S: Simd>(&mut self, simd: S, a: &Self, b: &Self, addend: Addend<T>) {
-        let lanes = Vector::<T, S>::LEN;
-        for left in (0..b.columns).step_by(2 * lanes) {
-            if left + lanes < b.columns {
-                let rest = self.multiply_tiles::<S, 4, 2>(simd, a, b, addend, [0, left]);
-                self.multiply_tiles::<S, 1, 2>(simd, a, b, addend, [rest, left]);
-            } else {
-                let rest = self.multiply_tiles::<S, 4, 1>(simd, a, b, addend, [0, left]);
-                self.multiply_tiles::<S, 1, 1>(simd, a, b, addend, [rest, left]);
-            }
+    fn write<S: Simd>(&self, simd: S, result: &mut [T], [rows, columns]: [usize; 2]) {
+        let mut top = 0;
+        while top + 4 <= rows {
+            self.write_band::<S, 4>(simd, result, top, columns);
+            top += 4;
+        }
+        for top in top..rows {
+            self.write_band::<S, 1>(simd, result, top, columns);
         }
     }
 
-    /// Fills a strip downwards, in tiles of `ROWS` by `VECTORS` that stay in registers. Returns the first row left.
+    /// Eight vectors of sums keep the adders busy. With more, a browser runs out of registers.
     #[inline(always)]
-    fn multiply_tiles<S: Simd, const ROWS: usize, const VECTORS: usize>(
-        &mut self,
-        simd: S,
-        a: &Self,
-        b: &Self,
-        addend: Addend<T>,
-        [mut top, left]: [usize; 2],
-    ) -> usize {
+    fn write_band<S: Simd, const ROWS: usize>(&self, simd: S, result: &mut [T], top: usize, columns: usize) {
         let lanes = Vector::<T, S>::LEN;
-        let zero = splat::<T, S>(simd, 0.0);
-        let strip = left..left + VECTORS * lanes;
-        let stride = self.stride;
-        while top + ROWS <= a.rows {
-            let mut factors: [&[T]; ROWS] = [&[]; ROWS];
-            for (row, factors) in factors.iter_mut().enumerate() {
-                *factors = a.row(top + row);
+        let [a_stride, stride] = self.strides;
+        let mut factors: [&[T]; ROWS] = [&[]; ROWS];
+        let mut offsets = [T::default(); ROWS];
+        for row in 0..ROWS {
+            factors[row] = &self.a[(top + row) * a_stride..][..self.terms];
+            if let Addend::Column(column) = self.addend {
+                offsets[row] = column[top + row];
             }
-
-            let mut sums = [[zero; VECTORS]; ROWS];
-            let mut rest = b.padded();
-            for term in 0..a.columns {
-                let Some((row, later)) = rest.split_at_checked(b.stride) else { break };
-                rest = later;
-                let mut vectors = [zero; VECTORS];
-                for (index, vector) in vectors.iter_mut().enumerate() {
-                    *vector = load(simd, &row[strip.clone()], index * lanes);
-                }
-                for (sums, factors) in sums.iter_mut().zip(factors) {
-                    for (sum, vector) in sums.iter_mut().zip(vectors) {
-                        *sum += vector * factors[term];
-                    }
-                }
-            }
-
-            for (row, sums) in (top..).zip(sums) {
-                let target = &mut self.padded_mut()[row * stride..][strip.clone()];
-                for (index, sum) in sums.into_iter().enumerate() {
-                    let total = match addend {
-                        Addend::Nothing => sum,
-                        Addend::Own => sum + load(simd, target, index * lanes),
-                        Addend::Column(column) => sum + column[row],
-                    };
-                    store::<T, S>(total, target, index * lanes);
-                }
-            }
-            top += ROWS;
         }
-        top
+
+        let band = &mut result[top * stride..][..ROWS * stride];
+        let mut left = 0;
+        while left + lanes < columns {
+            self.write_tile::<S, ROWS, 2>(simd, factors, offsets, band, left);
+            left += 2 * lanes;
+        }
+        if left < columns {
+            self.write_tile::<S, ROWS, 1>(simd, factors, offsets, band, left);
+        }
+    }
+
+    /// Its sums, `ROWS` by `VECTORS`, stay in registers. They begin at the `offsets`.
+    #[inline(always)]
+    fn write_tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+        &self,
+        simd: S,
+        factors: [&[T]; ROWS],
+        offsets: [T; ROWS],
+        band: &mut [T],
+        left: usize,
+    ) {
+        let lanes = Vector::<T, S>::LEN;
+        let [_, stride] = self.strides;
+        let strip = left..left + VECTORS * lanes;
+        let zero = splat::<T, S>(simd, 0.0);
+        let mut sums = [[zero; VECTORS]; ROWS];
+        for (sums, offset) in sums.iter_mut().zip(offsets) {
+            *sums = [Vector::<T, S>::splat(simd, offset); VECTORS];
+        }
+
+        let mut rest = self.b;
+        for term in 0..self.terms {
+            let Some((row, later)) = rest.split_at_checked(stride) else { break };
+            rest = later;
+            let mut vectors = [zero; VECTORS];
+            for (index, vector) in vectors.iter_mut().enumerate() {
+                *vector = load(simd, &row[strip.clone()], index * lanes);
+            }
+            for (sums, factors) in sums.iter_mut().zip(factors) {
+                for (sum, vector) in sums.iter_mut().zip(vectors) {
+                    *sum += vector * factors[term];
+                }
+            }
+        }
+
+        let is_added = matches!(self.addend, Addend::Own);
+        let mut rest = band;
+        for sums in sums {
+            let Some((row, later)) = rest.split_at_mut_checked(stride) else { break };
+            rest = later;
+            let target = &mut row[strip.clone()];
+            for (index, sum) in sums.into_iter().enumerate() {
+                let total = if is_added { sum + load(simd, target, index * lanes) } else { sum };
+                store::<T, S>(total, target, index * lanes);
+            }
+        }
     }
 }

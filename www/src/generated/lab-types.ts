@@ -8,6 +8,7 @@ export interface Labs {
   "landscape": { spec: Required<specs.LandscapeSpec>; result: results.LandscapeResult };
   "sweep": { spec: Required<specs.SweepSpec>; result: results.SweepResult };
   "training": { spec: specs.TrainingSpec; result: results.TrainingResult };
+  "training-map": { spec: specs.TrainingMapSpec; result: results.TrainingMapResult };
   "equivariance": { spec: Required<specs.EquivarianceSpec>; result: results.EquivarianceResult };
   "uba": { spec: specs.UbaSpec; result: results.UbaResult };
   "clipped-scion": { spec: specs.ClippedScionSpec; result: results.ScionResult };
@@ -34,6 +35,7 @@ export type Spec =
   | specs.LandscapeSpec
   | specs.SweepSpec
   | specs.TrainingSpec
+  | specs.TrainingMapSpec
   | specs.EquivarianceSpec
   | specs.UbaSpec
   | specs.ClippedScionSpec

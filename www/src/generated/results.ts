@@ -427,6 +427,12 @@ export type RunResult = {
   evaluations: Array<number>;
   /** From the plane that the map shows, if there are more than two variables. */
   distance?: Array<Measured>;
+  /** With `measure` at `sharpness`: the Hessian's largest eigenvalue at each point of `path`. */
+  sharpness?: Array<Measured>;
+  /** For an adaptive optimizer, that of P⁻¹H, where P is what its last step divided by. */
+  preconditioned_sharpness?: Array<Measured>;
+  /** The largest sharpness that the optimizer can bear at each point's rate; the preconditioned one, if it has that. */
+  threshold?: Array<Measured>;
   /** The rate that each update applied. */
   lr: Array<Measured>;
   /** The last point of `path`. */
@@ -528,6 +534,11 @@ export type SdpgoResult = {
   weights: Array<Measured> | null;
 };
 
+export type StandardMap = {
+  loss: Array<Array<Measured>>;
+  best_x: Array<Measured>;
+};
+
 /** A method at its tuned setting, with a final training loss and test accuracy for each seed. */
 export type Standing = {
   method: string;
@@ -627,6 +638,34 @@ export type TradeoffSweepResult = {
   loss: Measured;
 };
 
+/** Grids are `[row][column]`, with rows along `y`. */
+export type TrainingMapResult = {
+  /** Under `time_limit` there may be fewer than the spec asks for, and a warning then says so. */
+  x: Array<number>;
+  y: Array<number>;
+  /** On all training rows, at the end. */
+  loss: Array<Array<Measured>>;
+  test_loss: Array<Array<Measured>>;
+  /** Absent if the target is a quantity. */
+  test_accuracy?: Array<Array<Measured>>;
+  /** The first step whose loss was at most `target_loss`. */
+  steps: Array<Array<Measured>>;
+  /** With each step's loss in units of the first: Σ loss if the last 20 average less than 1, and otherwise −Σ 1/loss. */
+  trainability: Array<Array<Measured>>;
+  /** For each row, the value of `x` with the lowest loss. */
+  best_x: Array<Measured>;
+  /** For μP with up to 8 widths as the rows: the same map in the standard parametrization. */
+  standard?: StandardMap;
+  /** By box counting, of the boundary at which `trainability` changes its sign. It needs 64 × 64 pixels. */
+  dimension?: number;
+  diverged: number;
+  precision: Precision;
+  /** False for a preview. */
+  complete: boolean;
+  /** What a `null` in a grid stands for. */
+  null_means: string;
+};
+
 export type TrainingPlane = {
   path: Array<[number, number]>;
   explained_variance: [number, number];
@@ -645,6 +684,11 @@ export type TrainingResult = {
   plane?: TrainingPlane;
   /** For the run in `focus`: a random slice through its end. */
   slice?: LossGrid;
+  /** With `measure` at `sharpness`, for the end of the run in `focus`: its Hessian's eigenvalues. */
+  spectrum?: TrainingSpectrum;
+  /** And the loss along the eigenvectors of the first two. */
+  sharp_plane?: LossGrid;
+  twin?: TwinResult;
 };
 
 export type TrainingRows = {
@@ -659,12 +703,41 @@ export type TrainingRunResult = {
   train: Scores;
   test: Scores;
   lr: Array<Measured>;
+  /** With `measure` at `sharpness`: the Hessian's largest eigenvalue at each of `steps`. */
+  sharpness?: Array<Measured>;
+  /** For an adaptive optimizer or layers with their own rates: that of P⁻¹H, where P is what the steps are divided by. */
+  preconditioned_sharpness?: Array<Measured>;
+  /** The largest sharpness that the optimizer can bear at each step's rate; the preconditioned one, if it has that. */
+  threshold?: Array<Measured>;
   stop: TrainingStop;
+};
+
+export type TrainingSpectrum = {
+  /** The first `exact` are the largest eigenvalues, from the top down. The others are the nodes of a quadrature. */
+  values: Array<number>;
+  /** How many eigenvalues each stands for. They add up to the number of weights. */
+  counts: Array<number>;
+  exact: number;
 };
 
 export type TrainingStop = {
   reason: StopReason;
   step: number;
+};
+
+export type TwinPath = {
+  loss: Array<Measured>;
+  /** The most by which the loss exceeds the straight line between its two ends. */
+  barrier: number;
+};
+
+/** The straight paths from the end of the run in `focus` to that of its twin. */
+export type TwinResult = {
+  /** Of the way, from 0 to 1. */
+  share: Array<number>;
+  as_trained: TwinPath;
+  /** With the twin's hidden units in the order that best matches the run's. */
+  matched: TwinPath;
 };
 
 /** The allocation that the spec's `yours` and `held` ask for. */

@@ -200,7 +200,7 @@ export interface LandscapeSpec {
   /** The point that fixes the other variables. */
   through?: "start" | "minimum";
   /** What the convergence curves show. */
-  measure?: "gap" | "loss" | "gradient";
+  measure?: "gap" | "loss" | "gradient" | "sharpness";
   /** What counts as time. */
   against?: "steps" | "evaluations";
   /** A logarithmic time axis. */
@@ -290,23 +290,125 @@ export interface TrainingSpec {
   /** The width of each hidden layer; none for a linear model. */
   hidden?: number[];
   /** What follows each hidden layer. */
-  activation?: "relu" | "scaled-relu" | "tanh";
+  activation?: "relu" | "scaled-relu" | "tanh" | "square";
   /** Whether each layer adds a constant. */
   biases?: boolean;
-  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
-  initial?: "uniform" | "orthogonal";
+  /** Uniform within ±1/√fan-in, orthogonal with a small last layer, or normal with a variance of 1/fan-in or Xavier's 2/(fan-in + fan-out). */
+  initial?: "uniform" | "orthogonal" | "normal" | "xavier";
   /** The rows of each step, drawn with replacement; 0 for all of them. */
   batch?: number;
   /** The budget of every run. */
   steps?: number;
+  /** With biases: whether the last layer has one too. */
+  output_bias?: boolean;
+  /** The usual one is the cross-entropy for classes, and half the squared error for a quantity. */
+  loss?: "auto" | "mse";
+  /** How a layer depends on its n inputs. μP divides the outputs, and the rate between hidden layers, by n/32. Mean field takes first weights √n times as large, and multiplies a hidden layer by √(2/n) and the last by 1/n. */
+  parametrization?: "standard" | "mup" | "mean-field";
+  /** Multiplies all the first weights. */
+  initial_scale?: number;
+  /** Multiplies each layer's first weights, the output's last. */
+  layer_scales?: number[];
+  /** Multiplies each layer's steps, the output's last, like the rates of PyTorch's parameter groups. */
+  layer_rates?: number[];
+  /** The share of the rows that train. The others are the test. */
+  train_share?: number;
+  /** Of the forward and backward passes. The weights and the optimizer always have double precision. */
+  precision?: "single" | "double";
   /** The runs that race. */
   runs?: NetworkRunSpec[];
   /** The run whose landscape is drawn, from 0. */
   focus?: number;
+  /** Sharpness is the Hessian's largest eigenvalue. It comes with the spectrum at the end of the run in focus, and the landscape along its two sharpest directions. */
+  measure?: "loss" | "sharpness";
+  /** Trains the run in focus again from the next seed, and shows the loss on the straight path between the two, before and after their hidden units are matched. */
+  twin?: boolean;
   /** The losses across each landscape; 0 for no landscapes. */
   resolution?: number;
   /** How far the random slice goes, in lengths of each neuron's weights. */
   reach?: number;
+  /** With a table of your own, the keys whose values were guessed. A warning names each guess. */
+  guessed?: ("target" | "task" | "groups")[];
+  /** With a table of your own, the column to predict. */
+  target?: string;
+  /** The columns to predict it from. Text becomes one feature for each value. */
+  inputs?: string[];
+  /** Whether the target holds classes or a quantity. */
+  task?: "classes" | "quantity";
+}
+
+export interface TrainingMapSpec {
+  lab: "training-map";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | (string | number | null)[][];
+  /** The width of each hidden layer; none for a linear model. */
+  hidden?: number[];
+  /** What follows each hidden layer. */
+  activation?: "relu" | "scaled-relu" | "tanh" | "square";
+  /** Whether each layer adds a constant. */
+  biases?: boolean;
+  /** Uniform within ±1/√fan-in, orthogonal with a small last layer, or normal with a variance of 1/fan-in or Xavier's 2/(fan-in + fan-out). */
+  initial?: "uniform" | "orthogonal" | "normal" | "xavier";
+  /** The rows of each step, drawn with replacement; 0 for all of them. */
+  batch?: number;
+  /** The budget of every run. */
+  steps?: number;
+  /** With biases: whether the last layer has one too. */
+  output_bias?: boolean;
+  /** The usual one is the cross-entropy for classes, and half the squared error for a quantity. */
+  loss?: "auto" | "mse";
+  /** How a layer depends on its n inputs. μP divides the outputs, and the rate between hidden layers, by n/32. Mean field takes first weights √n times as large, and multiplies a hidden layer by √(2/n) and the last by 1/n. */
+  parametrization?: "standard" | "mup" | "mean-field";
+  /** Multiplies all the first weights. */
+  initial_scale?: number;
+  /** Multiplies each layer's first weights, the output's last. */
+  layer_scales?: number[];
+  /** Multiplies each layer's steps, the output's last, like the rates of PyTorch's parameter groups. */
+  layer_rates?: number[];
+  /** The share of the rows that train. The others are the test. */
+  train_share?: number;
+  /** The run that every pixel makes. */
+  run?: NetworkRunSpec;
+  /** The cells along each axis, unless the axis says otherwise. */
+  resolution?: number;
+  /** What changes from pixel to pixel. */
+  x?: {
+    /** Any number of the run or its schedule, initial_scale, batch, seed, width, or one layer's number: layer_rates.0, layer_scales.0 or hidden.0. */
+    param?: string;
+    /** The number of runs along this axis. */
+    n?: number;
+    /** The first and the last value. */
+    range?: number[];
+    /** Space the values by ratio. */
+    log?: boolean;
+  };
+  /** What changes from pixel to pixel. */
+  y?: {
+    /** Any number of the run or its schedule, initial_scale, batch, seed, width, or one layer's number: layer_rates.0, layer_scales.0 or hidden.0. */
+    param?: string;
+    /** The number of runs along this axis. */
+    n?: number;
+    /** The first and the last value. */
+    range?: number[];
+    /** Space the values by ratio. */
+    log?: boolean;
+  };
+  /** Of the forward and backward passes. Double needs the CPU, and takes twice as long. Automatic is single, unless neighbouring pixels are too close for it. */
+  precision?: "auto" | "single" | "double";
+  /** A run has converged once its loss is at most this. A minibatch's is averaged over about ten steps. */
+  target_loss?: number;
+  /** What a pixel shows. */
+  colour?: "loss" | "test" | "steps" | "trainability";
+  /** A map that is reckoned to take more seconds than this gets fewer pixels; 0 for no limit. The reckoning goes by its size and the kind of adapter, and takes a CPU to have two cores. */
+  time_limit?: number;
   /** With a table of your own, the keys whose values were guessed. A warning names each guess. */
   guessed?: ("target" | "task" | "groups")[];
   /** With a table of your own, the column to predict. */
@@ -382,11 +484,11 @@ export interface UbaSpec {
   /** The width of each hidden layer; none for a linear model. */
   hidden?: number[];
   /** What follows each hidden layer. */
-  activation?: "relu" | "scaled-relu" | "tanh";
+  activation?: "relu" | "scaled-relu" | "tanh" | "square";
   /** Whether each layer adds a constant. */
   biases?: boolean;
-  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
-  initial?: "uniform" | "orthogonal";
+  /** Uniform within ±1/√fan-in, orthogonal with a small last layer, or normal with a variance of 1/fan-in or Xavier's 2/(fan-in + fan-out). */
+  initial?: "uniform" | "orthogonal" | "normal" | "xavier";
   /** The rows of each step, drawn with replacement; 0 for all of them. */
   batch?: number;
   /** The budget of every run. */
@@ -474,11 +576,11 @@ export interface ClippedScionSpec {
   /** The width of each hidden layer; none for a linear model. */
   hidden?: number[];
   /** What follows each hidden layer. */
-  activation?: "relu" | "scaled-relu" | "tanh";
+  activation?: "relu" | "scaled-relu" | "tanh" | "square";
   /** Whether each layer adds a constant. */
   biases?: boolean;
-  /** Uniform within ±1/√fan-in, or orthogonal with a small last layer. */
-  initial?: "uniform" | "orthogonal";
+  /** Uniform within ±1/√fan-in, orthogonal with a small last layer, or normal with a variance of 1/fan-in or Xavier's 2/(fan-in + fan-out). */
+  initial?: "uniform" | "orthogonal" | "normal" | "xavier";
   /** The rows of each step, drawn with replacement; 0 for all of them. */
   batch?: number;
   /** The ball whose best point gives the direction. */

@@ -3,11 +3,14 @@
 import { drag, hugeSweep, newFormula } from "./cases/latency.js";
 import type { Case, Table } from "./cases/measure.js";
 import { kernels, suggestions } from "./cases/methods.js";
+import { networks, presets } from "./cases/networks.js";
 import { sweeps } from "./cases/sweeps.js";
 import { setUpTheme } from "./chrome.js";
 
 const CASES: Record<string, Case> = {
   sweeps: () => sweeps([]),
+  networks: () => networks([]),
+  presets,
   huge: hugeSweep,
   drag,
   formula: newFormula,

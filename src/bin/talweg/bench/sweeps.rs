@@ -40,7 +40,7 @@ pub fn rows() -> Result<String> {
     Ok([sweep(FORMULAS[0], 256, 100)?, sweep(FORMULAS[1], 256, 100)?, sweep(FORMULAS[0], 256, 1000)?].concat())
 }
 
-/// Answers each line at once, so that `benches/jax_sweep.py` can take turns with it.
+/// Answers each line at once, so that `benches/beside_jax.py` can take turns with it.
 pub fn time_specs() -> Result<String> {
     let session = Session::default();
     for line in std::io::stdin().lines().map_while(std::io::Result::ok) {

@@ -1,18 +1,15 @@
 /** Adam from 256 × 256 starts for 100 steps: Talweg's `run()` beside code that is written for just this. */
 
 import { run, type SweepSpec } from "../../talweg.js";
-import { type Backend, backends, digits, median, ms, type Table, timed, withLab } from "./measure.js";
+import { type Backend, backends, type Table, withLab } from "./measure.js";
+import { RACE_COLUMNS, race, type Sweep } from "./rivals.js";
 
 export const SIDE = 256;
 export const STEPS = 100;
 export const RATE = 0.02;
 const REACH = 2;
-const ROUNDS = 9;
-/** A rival this slow, in milliseconds, sits out the later rounds. */
-const SLOW = 500;
 /** Single precision drifts over a hundred steps, and a few runs are chaotic. */
 const TOLERANCE = 0.01;
-const LEAST_AGREEMENT = 0.99;
 
 export interface Loss {
   name: string;
@@ -48,9 +45,6 @@ const RIPPLES: Loss = {
     out[2] = y * (0.5 - 2 * s);
   },
 };
-
-/** Gives the final loss of every start, row by row. Uploading and reading back are part of it. */
-export type Sweep = () => Promise<ArrayLike<number>>;
 
 export interface Rival {
   name: string;
@@ -160,39 +154,6 @@ const FUSED: Rival = {
   },
 };
 
-/** The first rival is the one that the others are compared with. They take turns, so that a busy moment hits all alike. */
-async function race(loss: Loss, rivals: Rival[], exact: ArrayLike<number>): Promise<string[][]> {
-  const entries = [];
-  for (const { name, prepare } of rivals) {
-    const began = performance.now();
-    const sweep = await prepare(loss);
-    const found = Array.from(await sweep());
-    const first = performance.now() - began;
-    const agreeing = found.filter(
-      (value, cell) => Math.abs(value - (exact[cell] ?? 0)) <= TOLERANCE * (0.01 + Math.abs(value)),
-    );
-    const agreement = agreeing.length / exact.length;
-    if (agreement < LEAST_AGREEMENT)
-      throw new Error(`${name} agrees on only ${digits(100 * agreement)}% of ${loss.name}.`);
-    entries.push({ name, sweep, first, agreement, times: [] as number[] });
-  }
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { sweep, times } of entries.filter(({ times }) => round < 3 || median(times) < SLOW))
-      times.push(await timed(sweep));
-  }
-  const own = median(entries[0]?.times ?? []);
-  return entries.map(({ name, first, agreement, times }) => {
-    return [
-      loss.name,
-      name,
-      ms(median(times)),
-      `${digits(median(times) / own)}×`,
-      ms(first),
-      `${(100 * agreement).toFixed(2)}%`,
-    ];
-  });
-}
-
 export function sweeps(peers: Rival[]): Promise<Table[]> {
   return withLab({ lab: "sweep", preset: "quick", backend: "cpu" }, async () => {
     const ours = [
@@ -211,15 +172,11 @@ export function sweeps(peers: Rival[]): Promise<Table[]> {
       const rows = [];
       for (const loss of [ROSENBROCK, RIPPLES]) {
         const exact = await (await PLAIN.prepare(loss))();
-        rows.push(
-          ...(await race(
-            loss,
-            [...ours, ...peers].filter((rival) => rival.backend === backend),
-            exact,
-          )),
-        );
+        const rivals = [...ours, ...peers].filter((rival) => rival.backend === backend);
+        const entrants = rivals.map(({ name, prepare }) => ({ name, prepare: () => prepare(loss) }));
+        rows.push(...(await race(entrants, exact, TOLERANCE)).map((row) => [loss.name, ...row]));
       }
-      const columns = ["Formula", "Who", "Median", "Over Talweg's", "First run, with compiling", "Answers that agree"];
+      const columns = ["Formula", ...RACE_COLUMNS];
       tables.push({ title: `Adam from 65,536 starts for 100 steps, on ${name}`, columns, rows });
     }
     return tables;
