@@ -37,7 +37,7 @@ cli:
 # Writes the committed files that come from the labs: TypeScript types, the site's lists, and two pages of the manual.
 generate:
 	scripts/tools.sh rust
-	@# --examples turns on the features of the tests' dependencies. Without them Burn would be compiled a second time.
+	@# --examples turns on the features of the tests' dependencies. Without them the libraries would be compiled twice.
 	cargo build $(NATIVE) --bin talweg-generate --examples
 	$(CARGO_TARGET_DIR)/debug/talweg-generate
 

@@ -1,4 +1,4 @@
-"""The networks of networks.py in JAX and in the command. JAX is written in several ways, and the fastest is shown."""
+"""The networks of network_problem.py in JAX and in the command. JAX is written in several ways, and the fastest is shown."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 from beside_jax import Array, Call, compare, compiled, main, sharded
-from networks import SPEC, STEPS, N, problem
+from network_problem import SPEC, STEPS, N, problem
 
 ROUNDS = 9
 CHUNKS = [2, 4, 16]

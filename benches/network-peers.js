@@ -1,5 +1,5 @@
 /**
- * The networks of networks.py in jax-js. All their hidden layers make one matrix, and the gradient is written by hand,
+ * The networks of network_problem.py in jax-js. All their hidden layers make one matrix, and the gradient is written by hand,
  * which was the fastest of the layouts that we tried.
  */
 

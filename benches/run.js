@@ -129,7 +129,7 @@ async function suggestions(page) {
 const CASES = {
   sweeps: (page) => withPeers(page, "sweep-peers.js"),
   jax: () => [python("jax_sweep.py")],
-  networks: (page) => withPeers(page, "network-peers.js", python("networks.py")),
+  networks: (page) => withPeers(page, "network-peers.js", python("network_problem.py")),
   "jax-networks": () => [python("jax_networks.py")],
   presets: onPage,
   huge: onPage,

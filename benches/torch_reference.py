@@ -184,7 +184,9 @@ class Run:
         has_schedule = options.pop("schedule", None) is not None
         if "beta1" in options:
             options["betas"] = (options.pop("beta1"), 0.999)
-        groups = [{"params": [part], "lr": rate * options["lr"]} for part, rate in zip(self.weights, self.rates, strict=True)]
+        groups = [
+            {"params": [part], "lr": rate * options["lr"]} for part, rate in zip(self.weights, self.rates, strict=True)
+        ]
         optimizer = kind(groups, **options)
         scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, spec["steps"]) if has_schedule else None
 
@@ -204,7 +206,9 @@ class Run:
             parts = vector.split([part.numel() for part in self.weights])
             return self.loss([part.view_as(like) for part, like in zip(parts, self.weights, strict=True)], *self.train)
 
-        return torch.autograd.functional.hessian(of_vector, torch.cat([part.detach().flatten() for part in self.weights]))
+        return torch.autograd.functional.hessian(
+            of_vector, torch.cat([part.detach().flatten() for part in self.weights])
+        )
 
 
 def pixel(spec: Spec, settings: dict[str, float]) -> dict[str, float]:
@@ -220,7 +224,9 @@ def pixel(spec: Spec, settings: dict[str, float]) -> dict[str, float]:
     run.fit()
     found = {"loss": run.loss(run.weights, *run.train), "test_loss": run.loss(run.weights, *run.test)}
     if spec["data"] == "digits":
-        found["test_accuracy"] = (run.outputs(run.weights, run.test[0]).argmax(1) == run.test[1].argmax(1)).double().mean()
+        found["test_accuracy"] = (
+            (run.outputs(run.weights, run.test[0]).argmax(1) == run.test[1].argmax(1)).double().mean()
+        )
     return {key: value.item() for key, value in found.items()}
 
 

@@ -2,6 +2,7 @@
 
 use crate::charts::{axis_around, log_axis_around, plot};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use talweg_core::report::{Arrays, Axis, Layer, Plot, Series};
 use talweg_core::scalar::extent;
 use talweg_core::spec::Swatch;
@@ -24,6 +25,15 @@ impl SharpnessCurves {
     pub fn bounded(&self) -> &[f64] {
         self.preconditioned.as_ref().unwrap_or(&self.sharpness)
     }
+}
+
+/// What a `null` means in the results' keys for these curves.
+pub fn nulls() -> Value {
+    json!({
+        "sharpness": "The Hessian is not finite there.",
+        "preconditioned_sharpness": "No step has made a preconditioner yet, or the Hessian is not finite there.",
+        "threshold": "The rate is 0 there.",
+    })
 }
 
 /// A run's curves, and a series that has its name, its swatch and the steps of its points.

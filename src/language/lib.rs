@@ -1,4 +1,4 @@
-//! Transformers, their checkpoints, and the labs that use them. The passes are written out, not left to Burn.
+//! Transformers, their checkpoints, and the labs that use them.
 
 pub mod checkpoint;
 mod loading;

@@ -3,6 +3,7 @@
 
 mod architecture;
 pub mod curvature;
+mod dense;
 mod examples;
 pub mod gpu;
 mod initial;
@@ -20,6 +21,7 @@ pub mod sweep;
 mod training;
 
 pub use architecture::{Architecture, Parametrization};
+pub use dense::DenseMatrix;
 pub use examples::{Examples, TrainingShare};
 pub use initial::Initial;
 pub use network::{Layer, Network, Score};
@@ -27,6 +29,5 @@ pub use optimizers::{Layers, driver, methods, optimizer};
 pub use passes::{Activation, Loss, Objective};
 pub use plane::Plane;
 pub use run::Run;
-pub use simd::Matrix;
 pub use talweg_core::kernel::Precision;
 pub use training::{History, Plan, TrainingTask};

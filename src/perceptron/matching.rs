@@ -1,7 +1,7 @@
 //! Weight matching (Ainsworth, Hayase and Srinivasa, 2022): the order of one network's hidden units that brings its
 //! weights nearest to another's. The order changes nothing that the network computes.
 
-use crate::{Layer, Matrix, Network};
+use crate::{DenseMatrix, Layer, Network};
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -26,8 +26,7 @@ fn match_layer(places: &[Vec<usize>], own: &[f64], other: &mut [f64]) -> bool {
     let length = places[0].len();
     let [own_units, other_units]: [Vec<f64>; 2] =
         [own, other].map(|weights| places.iter().flatten().map(|&place| weights[place]).collect());
-    let likeness =
-        Matrix::<f64>::new(&own_units, length).times(&Matrix::new(&other_units, length).transposed()).values();
+    let likeness = DenseMatrix::new(&own_units, length).times(&DenseMatrix::new(&other_units, length).transposed());
 
     // The Hungarian algorithm takes whole numbers.
     let scale = 1e12 / max_abs(&likeness).max(1e-200);

@@ -62,30 +62,37 @@ fn predict<T: Real>(network: &Network, weights: &[f64], inputs: &[f64], are_feat
     values
 }
 
-fn backpropagate<T: Real>(network: &Network, weights: &[f64], inputs: &[f64], of_outputs: GradientIn) -> Vec<f64> {
-    let inputs = &Inputs::<T>::new(inputs, network.inputs());
-    let mut pass = Pass::through(network, weights, inputs);
-    pass.backward_from_outputs(inputs, gradient_in(pass.outputs(), of_outputs));
-    pass.take_gradient()
+/// What a loss is a function of.
+enum Quantity<'a> {
+    Outputs,
+    Features,
+    /// Of the outputs, as each row of the inputs moves along its row of these.
+    Slopes(&'a [f64]),
 }
 
-fn backpropagate_features<T: Real>(network: &Network, weights: &[f64], inputs: &[f64], of: GradientIn) -> Vec<f64> {
+fn backpropagate<T: Real>(
+    network: &Network,
+    weights: &[f64],
+    inputs: &[f64],
+    quantity: Quantity,
+    of: GradientIn,
+) -> Vec<f64> {
     let inputs = &Inputs::<T>::new(inputs, network.inputs());
-    let mut pass = Pass::through(network, weights, inputs);
-    pass.backward_from_features(inputs, gradient_in(pass.features(), of));
-    pass.take_gradient()
-}
-
-fn backpropagate_slopes<T: Real>(network: &Network, weights: &[f64], rows: [&[f64]; 2], of: GradientIn) -> Vec<f64> {
-    let [inputs, directions] = rows.map(|rows| Inputs::<T>::new(rows, network.inputs()));
-    let mut pass = Pass::through(network, weights, &inputs);
-    let mut tangent = Tangent::along_inputs(network, directions);
-    tangent.forward(&pass, &inputs);
-
-    // The gradient of c·(the outputs' slope) is the slope of the gradient of c·(the outputs), for a constant c.
-    let c = gradient_in(tangent.outputs(), of);
-    let no_change = Matrix::zeros(c.rows, c.columns);
-    tangent.backward(&mut pass, &inputs, c, no_change);
+    let mut pass = Pass::new(network);
+    pass.set_weights(weights);
+    pass.forward(inputs);
+    match quantity {
+        Quantity::Outputs => pass.backward_from_outputs(inputs, gradient_in(pass.outputs(), of)),
+        Quantity::Features => pass.backward_from_features(inputs, gradient_in(pass.features(), of)),
+        Quantity::Slopes(directions) => {
+            let mut tangent = Tangent::along_inputs(network, Inputs::new(directions, network.inputs()));
+            tangent.forward(&pass, inputs);
+            // For a constant c, the gradient of c·(the outputs' slope) is the slope of the gradient of c·(the outputs).
+            let c = gradient_in(tangent.outputs(), of);
+            let no_change = Matrix::zeros(c.rows, c.columns);
+            tangent.backward(&mut pass, inputs, c, no_change);
+        }
+    }
     pass.take_gradient()
 }
 
@@ -177,6 +184,12 @@ impl Network {
         outputs.iter().map(|other| libm::exp(other - outputs[class])).sum::<f64>().recip()
     }
 
+    /// It is not generic, so that the passes are compiled in this crate, which is built for speed.
+    #[inline(never)]
+    fn gradient_through(&self, weights: &[f64], inputs: &[f64], quantity: Quantity, of: GradientIn) -> Vec<f64> {
+        in_precision!(self.precision, backpropagate(self, weights, inputs, quantity, of))
+    }
+
     /// A loss's gradient in the weights. `of_outputs` maps the outputs to its gradient in those.
     pub fn backpropagate(
         &self,
@@ -184,7 +197,7 @@ impl Network {
         inputs: &[f64],
         of_outputs: impl FnOnce(&[f64]) -> Vec<f64>,
     ) -> Vec<f64> {
-        in_precision!(self.precision, backpropagate(self, weights, inputs, Box::new(of_outputs)))
+        self.gradient_through(weights, inputs, Quantity::Outputs, Box::new(of_outputs))
     }
 
     /// The same for a loss of the last hidden layer. The last layer's part of the gradient is 0.
@@ -194,7 +207,7 @@ impl Network {
         inputs: &[f64],
         of_features: impl FnOnce(&[f64]) -> Vec<f64>,
     ) -> Vec<f64> {
-        in_precision!(self.precision, backpropagate_features(self, weights, inputs, Box::new(of_features)))
+        self.gradient_through(weights, inputs, Quantity::Features, Box::new(of_features))
     }
 
     /// The same for a loss of the outputs' slopes, as each row of the inputs moves along its row of `directions`.
@@ -205,6 +218,6 @@ impl Network {
         directions: &[f64],
         of_slopes: impl FnOnce(&[f64]) -> Vec<f64>,
     ) -> Vec<f64> {
-        in_precision!(self.precision, backpropagate_slopes(self, weights, [inputs, directions], Box::new(of_slopes)))
+        self.gradient_through(weights, inputs, Quantity::Slopes(directions), Box::new(of_slopes))
     }
 }

@@ -2,7 +2,7 @@ import { built, dragBy, expect, expectDrawn, figure, settled, specOf, test } fro
 
 const QUICK = { lab: "training", preset: "quick" };
 
-test("a network's landscapes are the same from the shader and from Burn @gpu", async ({ lab }) => {
+test("a network's landscapes are the same from the shader and from the CPU @gpu", async ({ lab }) => {
   const gpu = await settled(lab, { ...QUICK, backend: "gpu" });
   const cpu = await settled(lab, { ...QUICK, backend: "cpu" });
   expect([gpu.backend, gpu.warnings]).toEqual(["gpu", []]);
@@ -12,7 +12,10 @@ test("a network's landscapes are the same from the shader and from Burn @gpu", a
   }
 });
 
-test("Burn loads only for a network, which then learns an imported table @once", async ({ page, lab }) => {
+test("the networks load only when one is asked for, which then learns an imported table @once", async ({
+  page,
+  lab,
+}) => {
   const fetched = [];
   page.on("request", (request) => fetched.push(request.url().split("/").pop()));
   await settled(lab, { lab: "rhgd", preset: "quick" });

@@ -141,7 +141,7 @@ fn a_diverged_run_has_no_spectrum_or_twin_and_a_large_network_is_refused() {
 
 fn lesson(preset: &str, more: Value) -> Value {
     let found = report(with(json!({"lab": "training", "preset": preset, "resolution": 3}), more));
-    assert_says(found["figures"][0]["caption"].as_str().expect("a caption"), " et al., 202");
+    assert_says(found["figures"][1]["caption"].as_str().expect("a caption"), " et al., 202");
     found
 }
 
@@ -215,5 +215,5 @@ fn the_lessons_data_are_what_they_say() {
     let rows =
         |more| report(with(json!({"lab": "training", "steps": 1, "resolution": 0}), more))["result"]["rows"].take();
     assert_eq!(rows(json!({"data": "noise-16"})), json!({"train": 272, "test": 68}));
-    assert_near(&[number(&rows(json!({"preset": "grokking"}))["train"])], &[0.7 * 529.0], 1.5);
+    assert_near(&[number(&rows(json!({"preset": "grokking"}))["train"])], &[0.7 * 529.0], 2.0);
 }

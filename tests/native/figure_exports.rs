@@ -116,6 +116,11 @@ fn specs() -> Vec<Value> {
         json!({"lab": "mobo-osd", "data": experiments, "inputs": names[..1], "outcomes": names[1..]}),
         json!({"lab": "covering", "shape": "drawn", "sketch": [[[1, 1], [2, 1]]], "drawing": true}),
         json!({"preset": "quick", "runs": [{"label": "=a\u{fffe}"}]}),
+        json!({"preset": "quick", "measure": "sharpness"}),
+        json!({"lab": "training", "preset": "quick", "measure": "sharpness", "twin": true}),
+        json!({"lab": "training", "preset": "grokking", "steps": 5, "resolution": 0}),
+        json!({"lab": "training-map", "preset": "quick", "data": examples}),
+        json!({"lab": "training-map", "preset": "mup", "steps": 2, "x": {"n": 3}, "y": {"range": [2, 8], "n": 2}}),
     ]);
     specs
 }

@@ -12,7 +12,7 @@ use talweg::labs::prepare;
 use talweg_core::input::{Dataset, samples};
 use talweg_core::scalar::{dot, norm, plus_scaled};
 use talweg_perceptron::{
-    Activation, Architecture, Initial, Matrix, Network, Plane, Precision, TrainingShare, TrainingTask, norms,
+    Activation, Architecture, DenseMatrix, Initial, Network, Plane, Precision, TrainingShare, TrainingTask, norms,
 };
 
 fn quick(more: Value) -> Value {
@@ -59,8 +59,8 @@ fn gradients_and_hessian_products_are_those_of_the_loss_and_digits_split_as_docu
 fn tanh_and_silu_are_within_a_few_units_in_the_last_place() {
     let sizes = (0..4000).map(|step| f64::from(1.012_f32.powi(step - 3670)));
     let inputs = Vec::from_iter(sizes.flat_map(|size| [size, -size]).chain([0.0, 1e30]));
-    let functions: [(_, fn(f64) -> f64); 2] =
-        [(Activation::Tanh, f64::tanh), (Activation::Silu, |z| z / (1.0 + (-z).exp()))];
+    let tanh: fn(f64) -> f64 = f64::tanh;
+    let functions = [(Activation::Tanh, tanh), (Activation::Silu, |z| z / (1.0 + (-z).exp()))];
     for (precision, unit) in [(Precision::Single, f64::from(f32::EPSILON)), (Precision::Double, f64::EPSILON)] {
         for (activation, exact) in functions {
             let network = Network::new(&[1, 1, 1], 0, activation, false).with_precision(precision);
@@ -76,13 +76,11 @@ fn products_add_their_terms_in_order_at_every_shape() {
     let mut dice = Dice::new(0);
     for [m, k, n] in [[1, 1, 1], [3, 5, 17], [4, 16, 32], [9, 40, 33], [18, 2, 7]] {
         let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|_| dice.between(-1.0, 1.0))));
-        let entry = |index: usize| {
-            (0..k).map(|term| a[index / n * k + term] as f32 * b[term * n + index % n] as f32).sum::<f32>()
-        };
-        let expected = Vec::from_iter((0..m * n).map(entry).map(f64::from));
-        let [a, b] = [Matrix::<f32>::new(&a, k), Matrix::new(&b, n)];
-        assert_eq!(a.times(&b).values(), expected);
-        assert_eq!(b.transposed().times(&a.transposed()).transposed().values(), expected);
+        let entry = |index: usize| (0..k).map(|term| a[index / n * k + term] * b[term * n + index % n]).sum::<f64>();
+        let expected = Vec::from_iter((0..m * n).map(entry));
+        let [a, b] = [DenseMatrix::new(&a, k), DenseMatrix::new(&b, n)];
+        assert_eq!(a.times(&b), expected);
+        assert_eq!(a.transposed().transposed().times(&b.transposed().transposed()), expected);
     }
 }
 

@@ -173,7 +173,7 @@ fn so_do_the_experiments_that_no_quick_preset_has() {
     let runs = json!([{"optimizer": "sgd"}, {"optimizer": "adam"}, {"optimizer": "lion"}]);
     assert_same_everywhere(&json!({"lab": "training", "preset": "quick", "runs": runs}));
     assert_same_everywhere(&json!({"lab": "training", "preset": "quick", "steps": 8, "measure": "sharpness"}));
-    assert_same_everywhere(&json!({"lab": "training-map", "preset": "quick", "resolution": 20}));
+    assert_same_everywhere(&json!({"lab": "training-map", "preset": "quick", "resolution": 40}));
     for mut spec in [
         json!({"lab": "clipped-scion", "preset": "descent", "norm": "euclidean", "steps": 10}),
         json!({"lab": "clipped-scion", "preset": "rate", "norm": "euclidean", "budget": 4096}),

@@ -148,8 +148,8 @@ fn a_map_that_would_take_too_long_has_fewer_pixels_in_the_same_frame() {
 #[test]
 fn an_axis_of_whole_numbers_repeats_its_runs() {
     let result = report(quick(json!({"y": {"param": "batch", "range": [1, 2], "n": 6}})))["result"].take();
-    assert_eq!(result["y"], json!([1, 1, 1, 1, 2, 2]));
-    assert!(result["loss"][0] == result["loss"][3] && result["loss"][3] != result["loss"][4]);
+    assert_eq!(result["y"], json!([1, 1, 1, 2, 2, 2]));
+    assert!(result["loss"][0] == result["loss"][2] && result["loss"][2] != result["loss"][3]);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn zooming_writes_a_range_and_a_reset_returns_to_the_presets() {
 
 #[test]
 fn the_best_rate_stays_with_mup_and_falls_without() {
-    let axes = json!({"x": {"range": [0.00390625, 0.0625], "n": 5}, "y": {"range": [32, 256], "n": 2}});
+    let axes = json!({"x": {"range": [0.00390625, 0.125], "n": 6, "log": true}, "y": {"range": [32, 512], "n": 2}});
     let result = report(with(json!({"lab": "training-map", "preset": "mup"}), axes))["result"].take();
     let [mup, standard] = [&result, &result["standard"]].map(|map| numbers(&map["best_x"]));
     assert!((mup[0] / mup[1]).log2().abs() < 1.01 && standard[1] < mup[1] / 1.99, "{mup:?} and {standard:?}");

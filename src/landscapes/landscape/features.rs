@@ -12,7 +12,7 @@ use super::{Landscape, python, recording, sharpness};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, LBFGS, METHODS, Method, Optimizer, Problem, Trace};
-use talweg_core::report::{Arrays, Figure, Report};
+use talweg_core::report::{Figure, Report};
 use talweg_lab::landscape::field::{self, FieldBackend};
 use talweg_lab::sharpness::SharpnessCurves;
 use talweg_lab::{Runner, Staged};
@@ -27,7 +27,7 @@ type ReportTuning = fn(&mut Report, &mut [RunResult], &[Run], Option<f64>) -> Op
 #[derive(Clone, Copy)]
 pub(super) struct Sharpness {
     pub measure: Measure,
-    pub figure: fn(&mut Arrays, &mut [RunResult], &[Run], &CurveOptions) -> Figure,
+    pub figure: fn(&mut Report, &mut [RunResult], &[Run], &CurveOptions) -> Figure,
 }
 
 #[derive(Clone, Copy)]

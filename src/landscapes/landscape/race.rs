@@ -96,7 +96,7 @@ impl Landscape {
         let floor = curves::floor(runs, scene.minima);
 
         let curves = match self.sharpness {
-            Some(sharpness) => (sharpness.figure)(&mut report.arrays, &mut results, runs, &self.curves),
+            Some(sharpness) => (sharpness.figure)(report, &mut results, runs, &self.curves),
             None => self.curves.convergence(&mut report.arrays, runs, floor),
         };
         let mut figures = vec![map, curves.aside().with_toolbar(&["measure", "against", "log_x", "log_y"])];

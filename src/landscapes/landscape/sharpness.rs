@@ -7,8 +7,8 @@ use serde::Serialize;
 use talweg_core::error::Result;
 use talweg_core::optim::linear::largest_eigenvalue;
 use talweg_core::optim::{Optimizer, OptimizerRun, Problem};
-use talweg_core::report::{ArrayRef, Arrays, Body, Figure, Series};
-use talweg_lab::sharpness::{SharpnessCurves, chart};
+use talweg_core::report::{ArrayRef, Body, Figure, Report, Series};
+use talweg_lab::sharpness::{SharpnessCurves, chart, nulls};
 use talweg_lab::{Runner, Stage, Staged};
 
 #[derive(Serialize)]
@@ -65,7 +65,9 @@ pub(super) async fn measure(runner: &Runner<'_>, problem: &Problem, run: &Run<'_
 }
 
 /// Also adds each run's curves to its result.
-pub(super) fn figure(arrays: &mut Arrays, results: &mut [RunResult], runs: &[Run], options: &CurveOptions) -> Figure {
+pub(super) fn figure(report: &mut Report, results: &mut [RunResult], runs: &[Run], options: &CurveOptions) -> Figure {
+    report.nulls = nulls();
+    let arrays = &mut report.arrays;
     let mut all = Vec::new();
     for (run, result) in runs.iter().zip(results) {
         let Some(curves) = run.sharpness.as_deref() else { continue };

@@ -1,6 +1,6 @@
 //! GPT-2 (Radford et al., 2019), over one flat vector of weights.
 //!
-//! Its passes are written out, rather than left to Burn, so that a [`Tape`] can be at once the key/value cache of
+//! Its passes are written out, rather than left to a library, so that a [`Tape`] can be at once the key/value cache of
 //! sampling and the record for the backward pass. Answers share the rows of their prompt, and nothing is padded.
 
 mod attention;

@@ -28,6 +28,7 @@ pub(crate) fn listing() -> Listing {
             "twin",
             "twin-plane",
             "grokking",
+            "lesson",
         ],
         menu: Menu::Masthead { name: "Train" },
         heading: "Train a network",

@@ -16,6 +16,7 @@ pub(crate) mod tables;
 mod twin;
 
 pub(crate) use curves::format_widths;
+pub(crate) use lessons::lesson_figure;
 pub(crate) use listing::listing;
 
 use curvature::{PARTS, SharpPlaneStage, SharpnessStage, SpectrumStage};

@@ -6,7 +6,7 @@ use super::twin::Twin;
 use super::{Run, Training, boundary, curvature, curves, export, landscapes, lessons, tables};
 use talweg_core::report::{Arrays, Figure, Report};
 use talweg_lab::dataset::Source;
-use talweg_lab::{Runner, Staged};
+use talweg_lab::{Runner, Staged, sharpness};
 use talweg_perceptron::curvature::HessianSpectrum;
 use talweg_perceptron::setup::LoadedTask;
 
@@ -110,6 +110,12 @@ impl Training {
         figures[0].aside = false;
 
         report.files = files;
+        if self.measures_sharpness {
+            report.nulls = sharpness::nulls();
+        }
+        if !task.network.classifies {
+            report.nulls["accuracy"] = "The target is a quantity.".into();
+        }
         report.set_result(&result);
         report.timeline = Some(steps);
         report

@@ -1,14 +1,13 @@
 //! The numbers that a map of training can vary.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use talweg_core::error::Result;
 use talweg_core::optim::Optimizer;
 use talweg_core::spec::{Control, Param, Range, Reader, Shortcut, numbers_of};
 use talweg_core::text::round_to;
 use talweg_lab::axes::{MAX_CELLS_ACROSS, Offer, Sweepable, SweptAxis, add_numbers_of_run};
+use talweg_perceptron::Architecture;
 use talweg_perceptron::setup::{BATCH, INITIAL_SCALE, LAYER_RATE, Setup, WIDTH};
-use talweg_perceptron::{Architecture, Plan};
 
 const HELP: &str = "Any number of the run or its schedule, initial_scale, batch, seed, width, or one layer's number: \
                     layer_rates.0, layer_scales.0 or hidden.0.";
@@ -17,7 +16,7 @@ const HELP: &str = "Any number of the run or its schedule, initial_scale, batch,
 const FINEST_SINGLE_SPACING: f64 = 2e-5;
 
 /// What an axis sets.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Setting {
     /// A number of the optimizer or its schedule.
     Run,
@@ -46,16 +45,14 @@ impl Setting {
         }
     }
 
-    pub fn apply(self, value: f64, architecture: &mut Architecture, plan: &mut Plan, seed: &mut u64) {
+    pub fn apply_to_network(self, value: f64, architecture: &mut Architecture) {
         match self {
-            Self::Run => {}
             Self::LayerRate(layer) => architecture.layer_rates[layer] = value,
             Self::LayerScale(layer) => architecture.layer_scales[layer] = value,
             Self::InitialScale => architecture.initial_scale = value,
-            Self::Batch => plan.batch = value as usize,
             Self::Width => architecture.hidden.fill(value as usize),
             Self::LayerWidth(layer) => architecture.hidden[layer] = value as usize,
-            Self::Seed => *seed = value as u64,
+            Self::Run | Self::Batch | Self::Seed => {}
         }
     }
 
@@ -127,6 +124,15 @@ fn adopt(numbers: &mut [Sweepable], preset: &Value) -> Option<usize> {
     Some(index)
 }
 
+/// The architecture at the far end of the axes that set a width.
+pub(super) fn widest(axes: &[SweptAxis; 2], architecture: &Architecture) -> Architecture {
+    let mut widest = architecture.clone();
+    for axis in axes {
+        Setting::of(&axis.number.path).apply_to_network(axis.axis.range[1].round(), &mut widest);
+    }
+    widest
+}
+
 /// Refuses axes that set one number, or whose widest network is too large.
 fn check(reader: &Reader, axes: &[SweptAxis; 2], setup: &Setup) -> Result<()> {
     let [x, y] = axes.each_ref().map(|axis| Setting::of(&axis.number.path));
@@ -135,12 +141,8 @@ fn check(reader: &Reader, axes: &[SweptAxis; 2], setup: &Setup) -> Result<()> {
         return Err(reader.error("y.param", "Both axes vary the same number. Choose another for one of them."));
     }
 
-    let mut widest = setup.architecture.clone();
-    for (axis, setting) in axes.iter().zip([x, y]).filter(|(_, setting)| setting.is_width()) {
-        setting.apply(axis.axis.range[1].round(), &mut widest, &mut setup.plan.clone(), &mut 0);
-        setup.check_size(&widest).map_err(|message| reader.error(&axis.range_path(), message))?;
-    }
-    Ok(())
+    let Some(axis) = axes.iter().rfind(|axis| Setting::of(&axis.number.path).is_width()) else { return Ok(()) };
+    setup.check_size(&widest(axes, &setup.architecture)).map_err(|message| reader.error(&axis.range_path(), message))
 }
 
 pub(super) fn read(reader: &mut Reader, setup: &Setup) -> Result<[SweptAxis; 2]> {

@@ -62,7 +62,11 @@ impl MapGrid {
         let mut plan = self.plan;
         let mut seed = self.distinct.seed;
         for (path, value) in self.paths.iter().zip(self.distinct.values_at(index)) {
-            Setting::of(path).apply(value, &mut architecture, &mut plan, &mut seed);
+            match Setting::of(path) {
+                Setting::Batch => plan.batch = value as usize,
+                Setting::Seed => seed = value as u64,
+                setting => setting.apply_to_network(value, &mut architecture),
+            }
         }
         let classes = if task.network.classifies { task.network.outputs() } else { 0 };
         Cell { index, network: architecture.network(task.network.inputs(), classes), plan, seed }

@@ -9,8 +9,8 @@ pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
         position: 35,
-        figures: &["map", "transfer", "standard", "summary", "columns"],
-        menu: Menu::Masthead { name: "Train a map" },
+        figures: &["map", "lesson", "profile", "transfer", "standard", "summary", "columns"],
+        menu: Menu::Masthead { name: "Training map" },
         heading: "A network in every pixel",
         introduction: "Each pixel trains a network from start to finish. Click one to open it.",
         cards: cards(),

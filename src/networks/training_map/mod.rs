@@ -3,11 +3,13 @@
 mod axes;
 mod boundary;
 mod cost;
-mod figures;
 mod grid;
+mod heatmap;
 mod listing;
 mod picture;
 mod presets;
+mod profile;
+mod report;
 pub mod result;
 mod schedule;
 mod transfer;
@@ -15,8 +17,8 @@ mod transfer;
 pub(crate) use listing::listing;
 
 use crate::training::{self, presets::named_for_data};
-use figures::{COLOURINGS, Colouring};
 use grid::MapGrid;
+use heatmap::{COLOURINGS, Colouring};
 use picture::Picture;
 use schedule::Engine;
 use serde_json::Value;
@@ -143,7 +145,7 @@ impl TrainingMap {
         let warning = cost::fit_time_limit(self, &mut values, maps as f64 * engine.seconds(&loaded.task, &full));
 
         let filled = |mut report: Report, picture: &Picture, baseline: Option<&Picture>| {
-            figures::fill(&mut report, self, &loaded.task, picture, baseline);
+            report::fill(&mut report, self, &loaded.task, picture, baseline);
             report.warnings.extend(warning.clone());
             report
         };

@@ -1,8 +1,8 @@
 //! The presets of `training-map`, and what its lessons say.
 
-use crate::training;
+use crate::training::{self, lesson_figure};
 use serde_json::{Value, json};
-use talweg_core::report::Point;
+use talweg_core::report::{Figure, Point};
 use talweg_core::spec::Shortcut;
 use talweg_lab::axes::SweptAxis;
 use talweg_lab::paper::Preset;
@@ -10,13 +10,15 @@ use talweg_lab::paper::Preset;
 pub(super) const FRACTAL: &str = "fractal";
 pub(super) const MUP: &str = "mup";
 
-const FRACTAL_IDEA: &str = "Training repeats one function, the step, much as the Mandelbrot set repeats z² + c. So the \
-    boundary between the rates that train and those that diverge is a fractal too, and a tiny change of a rate can \
-    decide (Sohl-Dickstein, 2024). The preset is his smaller network, which fits noise.";
+const FRACTAL_IDEA: &str = "Training repeats one function, the step, much as the Mandelbrot set repeats z² + c. The \
+    boundary between the rates that train and those that do not is a fractal too: near it, a tiny change of a rate can \
+    decide (Sohl-Dickstein, 2024). The preset is his smaller network, which fits random numbers. We chose its windows \
+    by eye, and a frame marks the next one. You can also zoom and pan anywhere.";
 
 const MUP_IDEA: &str = "A wider network usually needs a lower rate, so each width must be tuned again. μP scales each \
-    layer's rate and output with the width, so that the best rate found on a narrow network also suits a wide one \
-    (Yang et al., 2021).";
+    layer's rate and output with the width, so that the rate found on a narrow network also suits a wide one \
+    (Yang et al., 2021). Compare where the lines below fall, with μP and without. Near their lowest points they are \
+    flat, so another seed can move the rings.";
 
 /// A window on the fractal.
 struct Zoom {
@@ -46,7 +48,7 @@ const ZOOMS: [Zoom; 5] = [
     },
     Zoom {
         id: FRACTAL,
-        title: "Lesson: the fractal boundary of trainability",
+        title: "Lesson: a fractal boundary",
         button: "Close up",
         ranges: [[3.3, 5.25], [60.0, 69.0]],
         resolution: 360,
@@ -96,14 +98,14 @@ fn of_training((id, title, mut settings): Preset) -> Option<Preset> {
 
 pub(super) fn presets() -> Vec<Preset> {
     let mup: Value = json!({
-        "hidden": [32, 32], "parametrization": "mup", "layer_scales": [1, 1, 0], "batch": 64, "steps": 30,
+        "hidden": [32, 32], "initial": "normal", "parametrization": "mup", "layer_scales": [1, 1, 0], "batch": 64, "steps": 30,
         "run": {"optimizer": "adam", "lr": 0.016}, "resolution": 11, "target_loss": 0.5,
-        "x": {"param": "lr", "range": [0.000244140625, 0.25]},
+        "x": {"param": "lr", "range": [0.00025, 0.256]},
         "y": {"param": "width", "range": [32, 512], "n": 5},
     });
     let mut presets = Vec::from_iter(training::presets::presets().into_iter().filter_map(of_training));
     presets.extend(ZOOMS.iter().map(Zoom::preset));
-    presets.push((MUP, "Lesson: μP carries the rate across widths", mup));
+    presets.push((MUP, "Lesson: μP across widths", mup));
     presets
 }
 
@@ -111,14 +113,17 @@ fn is_fractal(preset: &str) -> bool {
     ZOOMS.iter().any(|zoom| zoom.id == preset)
 }
 
-/// What a lesson is about.
-pub(super) fn idea(preset: &str) -> Option<&'static str> {
-    if is_fractal(preset) { Some(FRACTAL_IDEA) } else { (preset == MUP).then_some(MUP_IDEA) }
+pub(super) fn lesson(preset: &str) -> Option<Figure> {
+    match preset {
+        MUP => Some(lesson_figure("Tune narrow, train wide", MUP_IDEA)),
+        _ => is_fractal(preset).then(|| lesson_figure("The fractal boundary of trainability", FRACTAL_IDEA)),
+    }
 }
 
-/// For the fractal, buttons to its other windows.
+/// For the fractal, buttons to its other windows, from the next one on.
 pub(super) fn zoom_buttons(preset: &str) -> Vec<Shortcut> {
-    let others = ZOOMS.iter().filter(|zoom| is_fractal(preset) && zoom.id != preset);
+    let Some(own) = ZOOMS.iter().position(|zoom| zoom.id == preset) else { return vec![] };
+    let others = ZOOMS[own + 1..].iter().chain(&ZOOMS[..own]);
     others.map(|zoom| Shortcut::new(zoom.button, json!({"preset": zoom.id}))).collect()
 }
 

@@ -43,8 +43,6 @@ pub struct TrainingMapResult {
     pub precision: Precision,
     /// False for a preview.
     pub complete: bool,
-    /// What a `null` in a grid stands for.
-    pub null_means: &'static str,
 }
 
 #[derive(Serialize, TS)]

@@ -117,14 +117,6 @@ impl<T: Real> Pass<T> {
         Self { network: network.clone(), layers: network.layers.iter().map(layer).collect(), ones: vec![] }
     }
 
-    /// After the forward pass of `weights` on `inputs`.
-    pub fn through(network: &Network, weights: &[f64], inputs: &Inputs<T>) -> Self {
-        let mut pass = Self::new(network);
-        pass.set_weights(weights);
-        pass.forward(inputs);
-        pass
-    }
-
     pub fn set_weights(&mut self, weights: &[f64]) {
         for (own, layer) in self.layers.iter_mut().zip(&self.network.layers) {
             own.weights.assign(layer, weights);

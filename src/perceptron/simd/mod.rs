@@ -10,7 +10,7 @@ mod matrix;
 mod products;
 
 pub(crate) use elementary::{exp, greater, tanh};
-pub use matrix::Matrix;
+pub(crate) use matrix::Matrix;
 pub(crate) use products::{Addend, row_dot};
 
 use fearless_simd::prelude::*;

@@ -662,8 +662,6 @@ export type TrainingMapResult = {
   precision: Precision;
   /** False for a preview. */
   complete: boolean;
-  /** What a `null` in a grid stands for. */
-  null_means: string;
 };
 
 export type TrainingPlane = {

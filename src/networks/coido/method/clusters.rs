@@ -6,7 +6,7 @@ use talweg_core::optim::linear::Spectrum;
 use talweg_core::random::Stream;
 use talweg_core::scalar::{arg_max, ranking, squared_distance};
 use talweg_core::vectors::{add_scaled, inner};
-use talweg_perceptron::Matrix;
+use talweg_perceptron::DenseMatrix;
 
 const NEIGHBOURS: usize = 30;
 /// The affinities of so many rows are held at a time.
@@ -31,12 +31,12 @@ async fn affinities(executor: &dyn Executor, rows: &[Vec<f64>]) -> Result<Graph>
     let count = rows.len();
     let neighbours = NEIGHBOURS.min(count);
     let units: Vec<Vec<f64>> = rows.iter().map(|row| unit(row)).collect();
-    let all = Matrix::<f64>::new(&units.concat(), units[0].len()).transposed();
+    let all = DenseMatrix::new(&units.concat(), units[0].len()).transposed();
 
     let mut graph = vec![vec![]; count];
     for (block, block_units) in units.chunks(ROWS_AT_ONCE).enumerate() {
         executor.checkpoint().await?;
-        let cosines = Matrix::new(&block_units.concat(), units[0].len()).times(&all).values();
+        let cosines = DenseMatrix::new(&block_units.concat(), units[0].len()).times(&all);
         for (row, cosines) in (block * ROWS_AT_ONCE..).zip(cosines.chunks(count)) {
             let mut others: Vec<usize> = (0..count).collect();
             others.select_nth_unstable_by(neighbours - 1, |&a, &b| cosines[b].total_cmp(&cosines[a]).then(a.cmp(&b)));

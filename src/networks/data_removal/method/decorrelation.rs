@@ -8,7 +8,7 @@ use talweg_core::executor::Executor;
 use talweg_core::optim::Trainer;
 use talweg_core::random::Stream;
 use talweg_core::vectors::{add_scaled, inner, softmax};
-use talweg_perceptron::Matrix;
+use talweg_perceptron::DenseMatrix;
 
 /// The random Fourier features of each column.
 const WAVES: usize = 5;
@@ -17,8 +17,8 @@ const LR: f64 = 0.05;
 pub struct Dependence {
     /// U, row by row, and as a matrix with its transpose.
     features: Vec<f64>,
-    matrix: Matrix<f64>,
-    transposed: Matrix<f64>,
+    matrix: DenseMatrix,
+    transposed: DenseMatrix,
     rows: usize,
     columns: usize,
 }
@@ -50,7 +50,7 @@ impl Dependence {
                 }
             }
         }
-        let matrix = Matrix::new(&features, features.len() / rows.len());
+        let matrix = DenseMatrix::new(&features, features.len() / rows.len());
         Self { features, transposed: matrix.transposed(), matrix, rows: rows.len(), columns: waves.len() }
     }
 
@@ -73,7 +73,7 @@ impl Dependence {
         }
 
         // The weighted covariance C, without the blocks within one column.
-        let mut covariance = self.transposed.times(&Matrix::new(&weighted, width)).values();
+        let mut covariance = self.transposed.times(&DenseMatrix::new(&weighted, width));
         let mut grid = vec![0.0; self.columns * self.columns];
         for (index, entry) in covariance.iter_mut().enumerate() {
             let a = index / width;
@@ -82,7 +82,7 @@ impl Dependence {
             grid[a / waves * self.columns + b / waves] += *entry * *entry;
         }
 
-        let products = self.matrix.times(&Matrix::new(&covariance, width)).values();
+        let products = self.matrix.times(&DenseMatrix::new(&covariance, width));
         let derivative = |(cu, u): (&[f64], &[f64])| (inner(cu, u) - 2.0 * inner(cu, &mean)) / n;
         let gradient = products.chunks(width).zip(self.features.chunks(width)).map(derivative).collect();
         (grid, gradient)

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use talweg_core::scalar::{extent, plus_scaled};
 use talweg_core::vectors::{add_scaled, inner};
-use talweg_perceptron::Matrix;
+use talweg_perceptron::DenseMatrix;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Distiller {
@@ -65,8 +65,8 @@ impl LastLayer {
 
     /// log softmax(logits/τ) of each row.
     fn log_probabilities(&self, tau: f64) -> Vec<f64> {
-        let head = Matrix::<f64>::new(&self.head, self.width());
-        let mut logits = Matrix::new(&self.features, self.width()).times(&head.transposed()).values();
+        let head = DenseMatrix::new(&self.head, self.width());
+        let mut logits = DenseMatrix::new(&self.features, self.width()).times(&head.transposed());
         for row in logits.chunks_mut(self.bias.len()) {
             add_scaled(row, 1.0, &self.bias);
             let [_, largest] = extent(row.iter().copied());
@@ -80,15 +80,15 @@ impl LastLayer {
 
     /// The gradient in the features of a loss with this gradient in the logits.
     fn feature_gradient(&self, logit_gradient: &[f64]) -> Vec<f64> {
-        Matrix::<f64>::new(logit_gradient, self.bias.len()).times(&Matrix::new(&self.head, self.width())).values()
+        DenseMatrix::new(logit_gradient, self.bias.len()).times(&DenseMatrix::new(&self.head, self.width()))
     }
 
     fn gradient(&self, logit_gradient: &[f64]) -> Self {
         let classes = self.bias.len();
-        let by_class = Matrix::<f64>::new(logit_gradient, classes).transposed();
+        let by_class = DenseMatrix::new(logit_gradient, classes).transposed();
         Self {
             features: self.feature_gradient(logit_gradient),
-            head: by_class.times(&Matrix::new(&self.features, self.width())).values(),
+            head: by_class.times(&DenseMatrix::new(&self.features, self.width())),
             bias: (0..classes).map(|class| logit_gradient.iter().skip(class).step_by(classes).sum()).collect(),
         }
     }

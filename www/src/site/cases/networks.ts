@@ -7,7 +7,7 @@ import { type Entrant, RACE_COLUMNS, race } from "./rivals.js";
 /** The networks fit noise, so their losses differ little, and a loose tolerance would pass anything. */
 const TOLERANCE = 1e-4;
 
-/** benches/networks.py has the same. No run diverges, so each takes all its steps. */
+/** benches/network_problem.py has the same. No run diverges, so each takes all its steps. */
 const NETWORKS: TrainingMapSpec = {
   lab: "training-map",
   preset: "fractal",

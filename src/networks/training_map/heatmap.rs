@@ -1,23 +1,22 @@
-//! The map's figures and its result.
+//! The map itself, and its legend.
 
 use super::picture::{Picture, lowest};
-use super::result::{StandardMap, TrainingMapResult};
-use super::{TrainingMap, axes, boundary, presets, transfer};
-use crate::training::{format_widths, tables};
+use super::{TrainingMap, axes, boundary, presets};
+use crate::training::format_widths;
 use serde_json::{Value, json};
 use talweg_core::report::{
-    ArrayRef, Arrays, Axis, Backend, Body, Figure, Form, Heatmap, Key, Layer, Opens, Paint, Plot, Report, Tint, Tone,
+    Arrays, Axis, Backend, Body, Figure, Form, Heatmap, Key, Layer, Opens, Paint, Plot, Report, Tint, Tone,
 };
 use talweg_core::spec::Shortcut;
 use talweg_core::text::format_significant;
 use talweg_lab::axes::{MAX_CELLS_ACROSS, SweptAxis, legend};
 use talweg_lab::charts::counted;
 use talweg_lab::choice::Variant;
-use talweg_lab::dataset::Source;
 use talweg_perceptron::sweep::Outcome;
 use talweg_perceptron::{Precision, TrainingTask};
 
-const NULL_MEANS: &str = "The run diverged; in steps, also that its loss never reached target_loss.";
+/// Above so many weights times rows, a pixel opens with coarser landscapes, since the usual ones would take minutes.
+const MAX_WORK_OF_FINE_LANDSCAPE: f64 = 5e7;
 /// An axis of at most so many whole numbers has a tick at each.
 const MAX_TICKS: usize = 9;
 
@@ -37,10 +36,10 @@ pub(super) const COLOURINGS: &[Variant<Colouring>] = &[
     (Colouring::Trainability, "trainability", "trains or diverges"),
 ];
 
-struct Painter<'a> {
-    map: &'a TrainingMap,
-    task: &'a TrainingTask,
-    picture: &'a Picture,
+pub(super) struct Painter<'a> {
+    pub map: &'a TrainingMap,
+    pub task: &'a TrainingTask,
+    pub picture: &'a Picture,
 }
 
 fn figure_axis(swept: &SweptAxis) -> Axis {
@@ -55,7 +54,7 @@ fn figure_axis(swept: &SweptAxis) -> Axis {
 
 impl Painter<'_> {
     /// Each cell's value, and what that is.
-    fn values(&self) -> (Vec<f64>, &'static str) {
+    pub fn values(&self) -> (Vec<f64>, &'static str) {
         let picture = self.picture;
         match self.map.colouring {
             Colouring::Loss => (picture.map(|run| run.loss), "training loss"),
@@ -65,7 +64,7 @@ impl Painter<'_> {
             Colouring::Test => (picture.map(|run| run.test.loss), "test loss"),
             Colouring::Steps => (picture.map(|run| run.steps), "steps to converge"),
             Colouring::Trainability => {
-                (boundary::signed_ranks(&picture.map(|run| run.trainability)), "rank on its side")
+                (boundary::signed_ranks(&picture.map(|run| run.trainability)), "trains ← rank → does not")
             }
         }
     }
@@ -127,6 +126,10 @@ impl Painter<'_> {
         let architecture = &self.map.setup.architecture;
         let mut opened =
             json!({"lab": "training", "preset": "custom", "runs": [spec["run"]], "precision": architecture.precision});
+        let widest = self.map.setup.network_of(&axes::widest(&self.map.axes, architecture));
+        if widest.size as f64 * self.task.train.count as f64 > MAX_WORK_OF_FINE_LANDSCAPE {
+            opened["resolution"] = 13.into();
+        }
         for key in &self.map.training_keys {
             opened[key] = spec[key].clone();
         }
@@ -140,11 +143,10 @@ impl Painter<'_> {
     fn description(&self) -> String {
         let TrainingMap { setup, optimizer, axes, .. } = self.map;
         let has_one_shape = !axes.iter().any(|axis| axes::Setting::of(&axis.number.path).is_width());
-        let network =
-            if has_one_shape { format!("a {} network", format_widths(&self.task.network)) } else { "a network".into() };
+        let shape = if has_one_shape { format!(" ({})", format_widths(&self.task.network)) } else { String::new() };
         let precision = if setup.architecture.precision == Precision::Double { ", in double precision" } else { "" };
         format!(
-            "Each of the {} × {} pixels trains {network} with {} for {}{precision}.",
+            "Each of the {} × {} pixels trains a network{shape} with {} for {}{precision}.",
             self.picture.columns(),
             self.picture.centres[1].len(),
             optimizer.method.title,
@@ -167,9 +169,9 @@ impl Painter<'_> {
             place.map(|(axis, value)| format!("{} = {}", axis.number.names[0], format_significant(value, 3))),
         );
         format!(
-            "The ring marks the lowest “{label}”: {}, at {}.",
-            format_significant(values[best], 3),
-            place.join(" and ")
+            "The ring marks the best run, at {}. Its value of “{label}” is {}.",
+            place.join(" and "),
+            format_significant(values[best], 3)
         )
     }
 
@@ -189,12 +191,11 @@ impl Painter<'_> {
     }
 
     /// The map and its legend.
-    fn figures(&self, report: &mut Report, dimension: Option<f64>) -> [Figure; 2] {
+    pub fn figures(&self, report: &mut Report, dimension: Option<f64>) -> [Figure; 2] {
         let map = self.map;
         let (values, label) = self.values();
         let best = lowest(&values).filter(|_| map.colouring != Colouring::Trainability);
-        let mut sentences = Vec::from_iter(presets::idea(&map.preset).map(String::from));
-        sentences.extend([
+        let mut sentences = Vec::from([
             self.description(),
             self.finding(&values, label, best, dimension),
             "Click a pixel to open its run.".into(),
@@ -228,65 +229,4 @@ impl Painter<'_> {
         let figure = Figure::new("map", "One network per pixel", caption, Body::Plot(plot)).with_toolbar(&["colour"]);
         [Figure { shortcuts: self.shortcuts(), ..figure }, legend]
     }
-}
-
-fn transfer_figures(
-    arrays: &mut Arrays,
-    map: &TrainingMap,
-    picture: &Picture,
-    baseline: Option<&Picture>,
-) -> Vec<Figure> {
-    let axes = [map.axes[0].axis.clone(), transfer::loss_axis(&Vec::from_iter([picture].into_iter().chain(baseline)))];
-    let title = if map.has_baseline() { "With μP" } else { "Each width's loss" };
-    let mut figures = vec![transfer::figure(arrays, "transfer", title, picture, axes.clone())];
-    figures.extend(baseline.map(|baseline| transfer::figure(arrays, "standard", "Without μP", baseline, axes)));
-    figures
-}
-
-/// `baseline` is the same map in the standard parametrization.
-pub(super) fn fill(
-    report: &mut Report,
-    map: &TrainingMap,
-    task: &TrainingTask,
-    picture: &Picture,
-    baseline: Option<&Picture>,
-) {
-    let trainability = picture.map(|run| run.trainability);
-    let dimension = boundary::box_counting_dimension(&trainability, picture.columns()).filter(|_| picture.is_complete);
-    let [heatmap, legend] = Painter { map, task, picture }.figures(report, dimension);
-    report.figures.push(heatmap);
-    let has_curves = transfer::has_curves(&map.axes);
-    if has_curves {
-        report.figures.extend(transfer_figures(&mut report.arrays, map, picture, baseline));
-    }
-    report.figures.push(legend);
-    if let Source::Own(own) = &map.setup.source {
-        report.figures.push(tables::columns(own));
-    }
-
-    let arrays = &mut report.arrays;
-    let [x, y] =
-        [("x", 0), ("y", 1)].map(|(name, axis)| ArrayRef::new(arrays.add(name, &[], picture.centres[axis].clone())));
-    let mut grid = |name: &str, picture: &Picture, value: fn(&Outcome) -> f64| {
-        ArrayRef::new(arrays.add(name, &[picture.columns()], picture.map(value)))
-    };
-    let best_x = |picture| transfer::best_of_rows(picture).into_iter().map(|[value, _]| value).collect();
-    let result = TrainingMapResult {
-        x,
-        y,
-        loss: grid("loss", picture, |run| run.loss),
-        test_loss: grid("test_loss", picture, |run| run.test.loss),
-        test_accuracy: task.network.classifies.then(|| grid("test_accuracy", picture, |run| run.test.accuracy)),
-        steps: grid("steps", picture, |run| run.steps),
-        trainability: grid("trainability", picture, |run| run.trainability),
-        best_x: best_x(picture),
-        standard: baseline
-            .map(|other| StandardMap { loss: grid("standard.loss", other, |run| run.loss), best_x: best_x(other) }),
-        dimension,
-        diverged: picture.cells.iter().flatten().filter(|run| run.loss.is_nan()).count(),
-        precision: map.setup.architecture.precision,
-        complete: picture.is_complete && baseline.map_or(!map.has_baseline(), |baseline| baseline.is_complete),
-        null_means: NULL_MEANS,
-    };
-    report.set_result(&result);
 }
