@@ -77,7 +77,7 @@ fn caption(runs: &[RunCurves]) -> String {
     }
     let unbounded = names(|curves| curves.threshold.is_none());
     if !unbounded.is_empty() {
-        caption += &format!(" No fixed threshold applies to {unbounded}.");
+        caption += &format!(" No threshold is known for {unbounded}.");
     }
     caption
 }

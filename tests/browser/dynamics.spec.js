@@ -24,7 +24,7 @@ test("the fractal sharpens and stops, pans and zooms, and a click opens a run wi
   await expect.poll(columns).toBeGreaterThan(20);
   await lab.getByRole("button", { name: "Stop" }).click();
   await expect(lab.getByRole("button", { name: "Run", exact: true })).toBeVisible();
-  expect(await columns()).toBeLessThan(360);
+  expect(await columns()).toBeLessThan(304);
   await expectDrawn(lab);
 
   await lab.evaluate((element) => element.patch({ resolution: 24 }));

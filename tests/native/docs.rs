@@ -66,6 +66,8 @@ fn every_command_in_the_manual_works() {
     let mut count = 0;
     for page in pages() {
         for block in read(&page).split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+            // The long search of covering.md takes a minute.
+            let block = block.replace(r#""restarts": 512, "effort": 20"#, r#""restarts": 2, "effort": 1"#);
             let mut shell = Command::new("bash");
             shell.args(["-eo", "pipefail", "-c", &format!("{LONG}{block}")]).current_dir(&folder);
             let output =

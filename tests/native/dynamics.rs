@@ -61,7 +61,9 @@ fn a_typed_rule_has_a_threshold_if_it_is_linear() {
     ] {
         assert_near(&[typed(rule).expect("a threshold") / expected], &[1.0], 2e-3);
     }
-    for rule in ["x = x - lr*sign(g)", "x = x - lr*g/norm(g)", "x = x - 0.1*g + 0*lr", "x = x + lr*g"] {
+    for rule in
+        ["x = x - lr*sign(g)", "x = x - lr*g/norm(g)", "x = x - 0.1*g + 0*lr", "x = x + lr*g", "x = x - lr*g/(1+t)"]
+    {
         assert_eq!(typed(rule), None, "{rule}");
     }
     assert_eq!(bound(json!({"optimizer": "lion"})), None);

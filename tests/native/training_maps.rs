@@ -90,6 +90,32 @@ fn steps_and_trainability_follow_from_the_losses_of_the_run() {
     assert_eq!(summary(&map), [["reaches a loss of 0.4", "50%"], ["diverges", "50%"]]);
 }
 
+#[test]
+fn a_caption_says_why_a_map_has_no_colour_or_cannot_be_trusted() {
+    let rates = |range: [f64; 2]| json!({"param": "lr", "range": range});
+    for (more, words) in [
+        (json!({"colour": "steps", "target_loss": 1e-9}), "No run reaches a loss of 1e−9"),
+        (json!({"colour": "steps", "target_loss": 100}), "It starts below “Converged at”"),
+        (json!({"run": {"optimizer": "sgd"}, "x": rates([1e20, 1e21])}), "Every run diverges"),
+        (json!({"colour": "trainability", "batch": 8}), "by the luck of its batches"),
+    ] {
+        let caption = report(quick(more))["figures"][0]["caption"].to_string();
+        assert!(caption.contains(words), "{caption}");
+    }
+}
+
+#[test]
+fn the_lesson_on_mup_survives_another_resolution_and_depth() {
+    let y = json!({"param": "width", "range": [4, 64], "log": true});
+    let spec = json!({"lab": "training-map", "preset": "mup", "resolution": 2, "steps": 1, "hidden": [32], "y": y});
+    let found = report(spec);
+    assert_eq!(found["result"]["y"], json!([4, 8, 16, 32, 64]));
+    assert_eq!(items(&found["result"]["standard"]["best_x"]).len(), 5);
+    assert_eq!(found["spec"]["layer_scales"], json!([1, 0]));
+    let caption = found["figures"][2]["caption"].to_string();
+    assert!(caption.contains("may belong beyond it"), "{caption}");
+}
+
 #[derive(Default)]
 struct Watcher {
     previews: RefCell<Vec<Value>>,
@@ -220,7 +246,7 @@ fn a_map_that_cannot_be_made_says_why() {
         (json!({"hidden": [], "y": {"param": "width"}}), "This run has no number"),
         (json!({"hidden": [2, 2, 2], "y": {"param": "width", "range": [2, 512]}}), "at most 400000 weights"),
         (json!({"layer_rates": [1]}), "which is 2, not 1"),
-        (json!({"run": {"optimizer": "lbfgs"}}), "There is no “lbfgs”"),
+        (json!({"run": {"optimizer": "lbfgs"}}), "chooses its own steps"),
         (json!({"precision": "double", "backend": "gpu"}), "A GPU has no double precision"),
     ] {
         assert_says(&refusal(quick(more)), expected);

@@ -4,7 +4,7 @@
 //! must bear is the largest eigenvalue of P⁻¹H, the preconditioned sharpness.
 
 use super::rules::{Oracle, StepInput};
-use super::{Family, Optimizer};
+use super::{Family, Optimizer, TypedRule};
 use crate::random::Distribution;
 
 /// The steps of a trial run on a parabola. Its last two quarters show whether it grows.
@@ -94,7 +94,12 @@ impl Optimizer {
 
     /// The bound of a typed rule that is linear in the point and the gradient, and that has the same at half the rate.
     fn measured_bound(&self) -> Option<f64> {
-        let lr = self.lr().filter(|&lr| lr > 0.0 && self.method.family == Family::Typed && self.is_elementwise())?;
+        let lr = self.lr().filter(|&lr| lr > 0.0 && self.method.family == Family::Typed)?;
+        let rule = TypedRule::parse(self.equations()?).ok()?;
+        // A rule that reads the step's number has no one bound.
+        if !rule.is_elementwise() || rule.reads("t") {
+            return None;
+        }
         // A power of two scales every number exactly.
         let scale = 1_048_576.0;
         let [small, large] = [1.0, scale].map(|start| self.trial_path(start, 0.1 / lr, lr));

@@ -154,6 +154,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Moves a parameter that has been read, at any depth, behind "More", and says there that it has no effect.
+    pub fn mark_unused(&mut self, path: &str) {
+        let mut pending = Vec::from_iter(&mut self.controls);
+        while let Some(control) = pending.pop() {
+            if control.path == path {
+                control.prominence = Prominence::More;
+                control.label += " (not used)";
+            } else if let Kind::Group { controls, .. } = &mut control.kind {
+                pending.extend(controls);
+            }
+        }
+    }
+
     /// Says that a patch to `name` sends these sibling keys back to their defaults.
     pub fn resets(&mut self, name: &str, siblings: &[&str]) {
         let paths: Vec<String> = siblings.iter().map(|sibling| self.path_of(sibling)).collect();

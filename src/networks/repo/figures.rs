@@ -199,6 +199,7 @@ impl Repo {
             safe_optimum,
             answers,
         });
+        report.nulls = serde_json::json!({"equally_safe_reward": "PPO-Lagrangian's runs do not lie on both sides of RePO's unsafe share."});
 
         let diverged = methods.iter().filter(|runs| runs.trials.iter().any(|trial| trial.history.has_diverged));
         report.warnings.extend(diverged.map(Runs::divergence));

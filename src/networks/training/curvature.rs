@@ -134,7 +134,8 @@ pub(super) fn sharpness_figure(arrays: &mut Arrays, runs: &[Run], steps: usize, 
     }
     let (plot, mut caption) = chart(arrays, steps_axis("step", steps), &all, true);
     if batch > 0 {
-        caption += " That holds for steps on all rows. With minibatches, the sharpness usually stops further below.";
+        caption +=
+            " Thresholds are for steps on all rows. On minibatches, the sharpness usually stays well below them.";
     }
     Some(Figure::new("sharpness", "Sharpness", caption, Body::Plot(plot)))
 }
@@ -159,15 +160,12 @@ fn bars(spectrum: &HessianSpectrum) -> Vec<[Point; 4]> {
 fn spectrum_caption(spectrum: &HessianSpectrum, size: usize) -> String {
     let largest = spectrum.values[0];
     let pairs = spectrum.values.iter().zip(&spectrum.counts);
-    let flat: f64 = pairs.filter(|(value, _)| value.abs() < 0.01 * largest).map(|(_, count)| count).sum();
+    let flat = pairs.filter(|(value, _)| value.abs() < 0.01 * largest).fold(0.0, |sum, (_, count)| sum + count);
     let (method, about) = if spectrum.exact == size {
         ("All come from the whole Hessian.".into(), "")
     } else {
         let exact = spectrum.exact;
-        (
-            format!("The {exact} largest, which are dots, are found by Lanczos' method, and the rest is its estimate."),
-            "about ",
-        )
+        (format!("Lanczos' method finds the {exact} largest, which are dots, and estimates the bars."), "about ")
     };
     format!(
         "The Hessian has {} eigenvalues. The largest is {}, and {about}{:.0}% are smaller in size than a hundredth of that. {method}",

@@ -20,19 +20,22 @@ const GROKKING_IDEA: &str = "A network can learn its training rows by heart firs
 
 const CONNECTIVITY_IDEA: &str = "Two runs end in different minima, with a ridge between them. But the order of the \
     hidden units is arbitrary, and once one network's are put in the other's order, most of the ridge is gone \
-    (Ainsworth et al., 2022). The same symmetry makes the wall in the lab Symmetry. Try wider or narrower layers.";
+    (Ainsworth et al., 2022). Try wider or narrower layers.";
 
 /// The accuracy from which a set of rows counts as learned.
 const LEARNED: f64 = 0.99;
 
 fn edge_finding(run: &Run) -> Option<String> {
     let curves = run.sharpness.as_ref().filter(|_| !run.history.reason.is_failure())?;
-    let last_quarter = |values: &[f64]| format_significant(mean(&values[3 * values.len() / 4..]), 3);
+    let last_quarter = 3 * curves.sharpness.len() / 4;
+    let thresholds = &curves.threshold.as_ref()?[last_quarter..];
+    // Under a schedule the threshold moves, and a mean says nothing.
+    let threshold = thresholds.first().filter(|first| thresholds.iter().all(|threshold| threshold == *first))?;
     Some(format!(
-        "In the last quarter of the run “{}”, it averages {} against a threshold of {}.",
+        "In the last quarter of the run “{}”, the sharpness averages {} against a threshold of {}.",
         run.name,
-        last_quarter(curves.bounded()),
-        last_quarter(curves.threshold.as_ref()?)
+        format_significant(mean(&curves.bounded()[last_quarter..]), 3),
+        format_significant(*threshold, 3)
     ))
 }
 
@@ -47,7 +50,7 @@ fn grokking_finding(run: &Run) -> String {
         None => "The test does not reach 99%.".into(),
     };
     format!(
-        "{} has 99% of the training rows right by step {}, and then {:.0}% of the test. {later}",
+        "{} has 99% of the training rows right by step {}, when it has {:.0}% of the test right. {later}",
         run.name,
         figure(history.steps[memorised] as f64),
         100.0 * history.test[memorised].accuracy

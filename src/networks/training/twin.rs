@@ -108,7 +108,7 @@ impl Twin {
         ];
         let [before, after] = self.losses.each_ref().map(|losses| format_significant(barrier(losses), 2));
         let caption = format!(
-            "The twin is {} again, from the next seed. The straight path to it has a barrier of {before}, and of {after} \
+            "The twin is a second run of {}, from the next seed. The straight path to it has a barrier of {before}, and of {after} \
              once its hidden units are put in the order that best matches the weights.",
             run.name
         );
@@ -127,9 +127,10 @@ impl Twin {
         let names = [run.name, "its twin", "the twin, matched"].map(String::from).to_vec();
         layers.push(arrays.shapes(&places, Form::Words(names), Tint::Ink).into());
 
-        let caption = "The training loss on the plane through all three. The two twins compute the same function.";
+        let caption =
+            "The training loss on the plane through all three. Matching does not change what the twin computes.";
         let body = surface.contour_body(["towards the twin", "at right angles to that"], layers);
-        Some(Figure::new("twin-plane", "Two minima, and one of them again", surface.caption(caption), body))
+        Some(Figure::new("twin-plane", "Two minima, before and after matching", surface.caption(caption), body))
     }
 
     pub fn figures(&self, arrays: &mut Arrays, run: &Run) -> Vec<Figure> {

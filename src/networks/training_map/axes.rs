@@ -152,12 +152,11 @@ pub(super) fn read(reader: &mut Reader, setup: &Setup) -> Result<[SweptAxis; 2]>
 
     let param =
         Param::new("resolution", "Resolution", "The cells along each axis, unless the axis says otherwise.").main();
-    let is_preset_size = reader.peek("resolution").is_none();
     let resolution = reader.count(param.number(48.0, Range::whole(1, MAX_CELLS_ACROSS).log_slider(8.0, 1024.0)))?;
-    reader.resets("resolution", &["x.n", "y.n"]);
 
     let read_axis = |reader: &mut Reader, key, label, default: &Sweepable| {
-        let own_size = reader.preset[key]["n"].as_u64().filter(|_| is_preset_size);
+        let param = reader.peek(key).and_then(|axis| axis.get("param"));
+        let own_size = reader.preset[key]["n"].as_u64().filter(|_| param.is_none_or(|param| default.is_named(param)));
         let n = own_size.map_or(resolution, |n| n as usize);
         let param = Param::new(key, label, "What changes from pixel to pixel.").main();
         reader.group(param, json!({}), &mut |reader| SweptAxis::read(reader, key, offer, default, n))
@@ -167,6 +166,18 @@ pub(super) fn read(reader: &mut Reader, setup: &Setup) -> Result<[SweptAxis; 2]>
     let default_y = others.into_iter().find(|number| number.path != x.number.path).unwrap_or(&numbers[0]);
     let axes = [x, read_axis(reader, "y", "Up", default_y)?];
     check(reader, &axes, setup)?;
+
+    for axis in &axes {
+        let setting = Setting::of(&axis.number.path);
+        // Widths keep their number, since only a few of them get a line each.
+        if !setting.is_width() {
+            reader.resets("resolution", &[&format!("{}.n", axis.key)]);
+        }
+        // The seed still makes the data, and a list has other entries.
+        if matches!(setting, Setting::Run | Setting::InitialScale | Setting::Batch) {
+            reader.mark_unused(&axis.number.path);
+        }
+    }
     Ok(axes)
 }
 

@@ -95,7 +95,7 @@ pub(super) fn fit_time_limit(map: &TrainingMap, values: &mut [Vec<f64>; 2], seco
         *values = map.axes[axis].coarser_values(size[axis]);
     }
     Some(format!(
-        "This map has {} × {} pixels, because {} × {} would take about {} here. For all of them, set time_limit to 0.",
+        "This map has {} × {} pixels, because {} × {} would take about {} here. A time limit of 0 gives all of them.",
         values[0].len(),
         values[1].len(),
         asked[0],

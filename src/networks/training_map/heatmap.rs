@@ -2,18 +2,16 @@
 
 use super::picture::{Picture, lowest};
 use super::{TrainingMap, axes, boundary, presets};
-use crate::training::format_widths;
 use serde_json::{Value, json};
 use talweg_core::report::{
-    Arrays, Axis, Backend, Body, Figure, Form, Heatmap, Key, Layer, Opens, Paint, Plot, Report, Tint, Tone,
+    Arrays, Axis, Body, Figure, Form, Heatmap, Key, Layer, Opens, Paint, Plot, Report, Tint, Tone,
 };
 use talweg_core::spec::Shortcut;
 use talweg_core::text::format_significant;
 use talweg_lab::axes::{MAX_CELLS_ACROSS, SweptAxis, legend};
-use talweg_lab::charts::counted;
 use talweg_lab::choice::Variant;
+use talweg_perceptron::TrainingTask;
 use talweg_perceptron::sweep::Outcome;
-use talweg_perceptron::{Precision, TrainingTask};
 
 /// Above so many weights times rows, a pixel opens with coarser landscapes, since the usual ones would take minutes.
 const MAX_WORK_OF_FINE_LANDSCAPE: f64 = 5e7;
@@ -40,6 +38,8 @@ pub(super) struct Painter<'a> {
     pub map: &'a TrainingMap,
     pub task: &'a TrainingTask,
     pub picture: &'a Picture,
+    /// Whether the time limit has taken pixels away.
+    pub is_reduced: bool,
 }
 
 fn figure_axis(swept: &SweptAxis) -> Axis {
@@ -64,21 +64,23 @@ impl Painter<'_> {
             Colouring::Test => (picture.map(|run| run.test.loss), "test loss"),
             Colouring::Steps => (picture.map(|run| run.steps), "steps to converge"),
             Colouring::Trainability => {
-                (boundary::signed_ranks(&picture.map(|run| run.trainability)), "trains ← rank → does not")
+                (boundary::signed_ranks(&picture.map(|run| run.trainability)), "trains ← → does not")
             }
         }
     }
 
     /// For the runs that end well, for the others that end, for those that diverge and for those to come.
     fn keys(&self) -> Vec<Key> {
-        let reaches = format!("reaches a loss of {}", format_significant(self.map.target, 3));
+        let target = format_significant(self.map.target, 3);
+        let [reaches, misses] = ["reaches", "does not reach"].map(|verb| format!("{verb} a loss of {target}"));
         let (labels, paints) = match self.map.colouring {
-            Colouring::Steps => ([reaches.as_str(), "does not reach it"], [Paint::Ramp, Paint::Neutral, Paint::Failed]),
-            Colouring::Trainability => (
-                ["ends below its first loss", "ends above it"],
-                [Paint::BELOW_BREAK, Paint::ABOVE_BREAK, Paint::ABOVE_BREAK],
-            ),
-            Colouring::Loss | Colouring::Test => (["uses its budget"; 2], [Paint::Ramp, Paint::Ramp, Paint::Failed]),
+            Colouring::Steps => ([reaches.as_str(), misses.as_str()], [Paint::Ramp, Paint::Neutral, Paint::Failed]),
+            Colouring::Trainability => {
+                (["trains", "does not train"], [Paint::BELOW_BREAK, Paint::ABOVE_BREAK, Paint::ABOVE_BREAK])
+            }
+            Colouring::Loss | Colouring::Test => {
+                (["takes all its steps"; 2], [Paint::Ramp, Paint::Ramp, Paint::Failed])
+            }
         };
         let labels = labels.into_iter().chain(["diverges", "is still to run"]);
         labels
@@ -139,51 +141,19 @@ impl Painter<'_> {
         }
     }
 
-    /// What the runs are.
-    fn description(&self) -> String {
-        let TrainingMap { setup, optimizer, axes, .. } = self.map;
-        let has_one_shape = !axes.iter().any(|axis| axes::Setting::of(&axis.number.path).is_width());
-        let shape = if has_one_shape { format!(" ({})", format_widths(&self.task.network)) } else { String::new() };
-        let precision = if setup.architecture.precision == Precision::Double { ", in double precision" } else { "" };
-        format!(
-            "Each of the {} × {} pixels trains a network{shape} with {} for {}{precision}.",
-            self.picture.columns(),
-            self.picture.centres[1].len(),
-            optimizer.method.title,
-            counted(setup.plan.steps, "step")
-        )
-    }
-
-    /// What the colours mean, and what they show. `best` is the cell with the lowest of `values`.
-    fn finding(&self, values: &[f64], label: &str, best: Option<usize>, dimension: Option<f64>) -> String {
-        if self.map.colouring == Colouring::Trainability {
-            let dimension = dimension.map(|dimension| {
-                format!(" Counting boxes of 1 to 16 pixels gives the boundary a dimension of {dimension:.2}.")
-            });
-            return "Blue runs train, darker if slowly. Red ones do not, brighter if they hold out longer.".to_string()
-                + &dimension.unwrap_or_default();
-        }
-        let Some(best) = best else { return String::new() };
-        let place = self.map.axes.iter().zip(self.picture.centre(best));
-        let place = Vec::from_iter(
-            place.map(|(axis, value)| format!("{} = {}", axis.number.names[0], format_significant(value, 3))),
-        );
-        format!(
-            "The ring marks the best run, at {}. Its value of “{label}” is {}.",
-            place.join(" and "),
-            format_significant(values[best], 3)
-        )
+    /// The cell with the lowest of `values`. Among equals it has the lowest training loss.
+    fn best(&self, values: &[f64]) -> Option<usize> {
+        let least = values[lowest(values)?];
+        let losses = self.picture.map(|run| run.loss).into_iter().zip(values);
+        lowest(&Vec::from_iter(losses.map(|(loss, &value)| if value == least { loss } else { f64::NAN })))
     }
 
     fn shortcuts(&self) -> Vec<Shortcut> {
         let mut shortcuts = presets::zoom_buttons(&self.map.preset);
         let asked = self.map.axes.each_ref().map(|axis| axis.values.len());
-        if !self.picture.is_complete {
-            return shortcuts;
-        }
-        if self.picture.cells.len() < asked[0] * asked[1] {
+        if self.is_reduced {
             shortcuts.push(Shortcut::new(format!("Compute all {} × {}", asked[0], asked[1]), json!({"time_limit": 0})));
-        } else if asked[0] == asked[1] && asked[0] < MAX_CELLS_ACROSS {
+        } else if self.picture.is_complete && asked[0] == asked[1] && asked[0] < MAX_CELLS_ACROSS {
             let finer = (2 * asked[0]).min(MAX_CELLS_ACROSS);
             shortcuts.push(Shortcut::new(format!("Sharpen to {finer} × {finer}"), json!({"resolution": finer})));
         }
@@ -194,18 +164,8 @@ impl Painter<'_> {
     pub fn figures(&self, report: &mut Report, dimension: Option<f64>) -> [Figure; 2] {
         let map = self.map;
         let (values, label) = self.values();
-        let best = lowest(&values).filter(|_| map.colouring != Colouring::Trainability);
-        let mut sentences = Vec::from([
-            self.description(),
-            self.finding(&values, label, best, dimension),
-            "Click a pixel to open its run.".into(),
-        ]);
-        if report.backend == Backend::Gpu {
-            sentences
-                .push("That runs on the CPU, which rounds differently: a chaotic run may then end elsewhere.".into());
-        }
-        sentences.retain(|sentence| !sentence.is_empty());
-        let caption = sentences.join(" ") + map.setup.source.credit();
+        let best = self.best(&values).filter(|_| map.colouring != Colouring::Trainability);
+        let caption = self.caption(best.map(|cell| (cell, values[cell])), dimension, report.backend);
 
         let arrays = &mut report.arrays;
         let axes = map.axes.each_ref().map(figure_axis);

@@ -2,6 +2,7 @@
 
 mod axes;
 mod boundary;
+mod caption;
 mod cost;
 mod grid;
 mod heatmap;
@@ -18,13 +19,13 @@ pub(crate) use listing::listing;
 
 use crate::training::{self, presets::named_for_data};
 use grid::MapGrid;
-use heatmap::{COLOURINGS, Colouring};
+use heatmap::{COLOURINGS, Colouring, Painter};
 use picture::Picture;
 use schedule::Engine;
 use serde_json::Value;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
-use talweg_core::optim::{Family, Optimizer};
+use talweg_core::optim::{Family, Method, Optimizer};
 use talweg_core::report::Report;
 use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::axes::SweptAxis;
@@ -61,11 +62,16 @@ struct TrainingMap {
 }
 
 fn read_optimizer(reader: &mut Reader, steps: usize) -> Result<Optimizer> {
-    // A search works on all rows in double precision and chooses its own steps, so a map would have little to vary.
-    let mut methods = talweg_perceptron::methods();
-    methods.retain(|method| method.family != Family::Search);
+    let (searches, methods): (Vec<&Method>, Vec<_>) =
+        talweg_perceptron::methods().into_iter().partition(|method| method.family == Family::Search);
     let param = Param::new("run", "Optimizer", "The run that every pixel makes.").main();
     reader.group(param, reader.preset["run"].clone(), &mut |reader| {
+        let asked = reader.peek("optimizer").filter(|_| !reader.is_leftover("optimizer"));
+        if let Some(search) = searches.iter().find(|search| asked.is_some_and(|id| id == search.id)) {
+            let message =
+                format!("{} chooses its own steps, so a map does not take it. Use the lab training.", search.title);
+            return Err(reader.error("optimizer", message));
+        }
         let optimizer = Optimizer::read_among(reader, steps, training::RATES, &methods)?;
         reader.swatch = Some(Swatch { colour: optimizer.method.colour, dash: 0 });
         reader.shortcuts.extend(optimizer.copy_shortcut("run"));
@@ -103,12 +109,12 @@ impl TrainingMap {
             setup.architecture.precision = Precision::Double;
         }
 
-        let help = "A run has converged once its loss is at most this. A minibatch's is averaged over about ten steps.";
-        let target = reader.number(
-            Param::new("target_loss", "Converged at", help).number(0.1, Range::NOT_NEGATIVE.log_slider(1e-4, 3.0)),
-        )?;
         let param = Param::new("colour", "Colour", "What a pixel shows.").with_prominence(Prominence::Figure);
         let colouring = choice::read(reader, param, COLOURINGS)?;
+        let help = "A run has converged once its loss is at most this. A minibatch's is averaged over about ten steps.";
+        let prominence = if colouring == Colouring::Steps { Prominence::Main } else { Prominence::More };
+        let param = Param::new("target_loss", "Converged at", help).with_prominence(prominence);
+        let target = reader.number(param.number(0.1, Range::NOT_NEGATIVE.log_slider(1e-4, 3.0)))?;
         let help = "A map that is reckoned to take more seconds than this gets fewer pixels; 0 for no limit. The \
                     reckoning goes by its size and the kind of adapter, and takes a CPU to have two cores.";
         let time_limit = reader.number(
@@ -145,7 +151,8 @@ impl TrainingMap {
         let warning = cost::fit_time_limit(self, &mut values, maps as f64 * engine.seconds(&loaded.task, &full));
 
         let filled = |mut report: Report, picture: &Picture, baseline: Option<&Picture>| {
-            report::fill(&mut report, self, &loaded.task, picture, baseline);
+            let painter = Painter { map: self, task: &loaded.task, picture, is_reduced: warning.is_some() };
+            report::fill(&mut report, &painter, baseline);
             report.warnings.extend(warning.clone());
             report
         };

@@ -12,13 +12,13 @@ pub(super) const MUP: &str = "mup";
 
 const FRACTAL_IDEA: &str = "Training repeats one function, the step, much as the Mandelbrot set repeats z² + c. The \
     boundary between the rates that train and those that do not is a fractal too: near it, a tiny change of a rate can \
-    decide (Sohl-Dickstein, 2024). The preset is his smaller network, which fits random numbers. We chose its windows \
-    by eye, and a frame marks the next one. You can also zoom and pan anywhere.";
+    decide (Sohl-Dickstein, 2024). The preset is that paper's network at half its width, fitting random numbers. The \
+    buttons lead to windows that we chose by eye. You can also zoom and pan anywhere.";
 
 const MUP_IDEA: &str = "A wider network usually needs a lower rate, so each width must be tuned again. μP scales each \
     layer's rate and output with the width, so that the rate found on a narrow network also suits a wide one \
-    (Yang et al., 2021). Compare where the lines below fall, with μP and without. Near their lowest points they are \
-    flat, so another seed can move the rings.";
+    (Yang et al., 2021). With up to eight widths as the rows, each gets a line below, with μP and without. Near their \
+    lowest points the lines are flat, so another seed can move the rings.";
 
 /// A window on the fractal.
 struct Zoom {
@@ -44,28 +44,28 @@ const ZOOMS: [Zoom; 5] = [
         title: "The fractal: along the boundary",
         button: "Along the boundary",
         ranges: [[0.2, 150.0], [30.0, 100.0]],
-        resolution: 384,
+        resolution: 352,
     },
     Zoom {
         id: FRACTAL,
         title: "Lesson: a fractal boundary",
         button: "Close up",
         ranges: [[3.3, 5.25], [60.0, 69.0]],
-        resolution: 360,
+        resolution: 304,
     },
     Zoom {
         id: "fractal-zoom",
         title: "The fractal: 10 times closer",
-        button: "10 times closer",
+        button: "Close up × 10",
         ranges: [[3.846, 4.046], [67.2, 68.1]],
-        resolution: 320,
+        resolution: 304,
     },
     Zoom {
         id: "fractal-deep",
         title: "The fractal: 100 times closer",
-        button: "100 times closer",
+        button: "Close up × 100",
         ranges: [[3.853, 3.872], [67.82, 67.92]],
-        resolution: 240,
+        resolution: 232,
     },
 ];
 

@@ -35,7 +35,8 @@ pub(super) fn figure(
         axis_around(label, [low, high], 0.05)
     };
     let layers = vec![curve(arrays, "median", swatch(1), &median), curve(arrays, "best", swatch(0), &best)];
-    let caption = "Of each column of the map. A line has a gap where that run has no value.";
+    let caption = "For each column of the map, its best pixel and its median one. A line has a gap where that pixel has \
+                   no value, as when its run diverged.";
     let body = Body::Plot(plot([x_axis.clone(), y_axis], 1.5, layers));
     Some(Figure::new("profile", "The best run and the median", caption, body).aside())
 }

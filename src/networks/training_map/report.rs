@@ -8,7 +8,6 @@ use crate::training::tables;
 use serde_json::json;
 use talweg_core::report::{ArrayRef, Arrays, Figure, Report};
 use talweg_lab::dataset::Source;
-use talweg_perceptron::TrainingTask;
 use talweg_perceptron::sweep::Outcome;
 
 fn transfer_figures(
@@ -25,16 +24,10 @@ fn transfer_figures(
 }
 
 /// `baseline` is the same map in the standard parametrization.
-pub(super) fn fill(
-    report: &mut Report,
-    map: &TrainingMap,
-    task: &TrainingTask,
-    picture: &Picture,
-    baseline: Option<&Picture>,
-) {
+pub(super) fn fill(report: &mut Report, painter: &Painter, baseline: Option<&Picture>) {
+    let &Painter { map, task, picture, .. } = painter;
     let trainability = picture.map(|run| run.trainability);
     let dimension = boundary::box_counting_dimension(&trainability, picture.columns()).filter(|_| picture.is_complete);
-    let painter = Painter { map, task, picture };
     let [heatmap, legend] = painter.figures(report, dimension);
     report.figures.push(heatmap);
     report.figures.extend(presets::lesson(&map.preset));

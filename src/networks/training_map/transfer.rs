@@ -44,8 +44,10 @@ fn finding(picture: &Picture, label: &str) -> String {
     } else {
         format!("ranges from {low_text} to {high_text}")
     };
+    let [first, last] = extent(picture.centres[0].iter().copied());
+    let caveat = if low == first || high == last { " A ring at the end of the axis may belong beyond it." } else { "" };
     format!(
-        "Each line is one width, and its ring is its lowest loss. The best {} {spread}, on this one seed.",
+        "Each line is one width, and its ring is its lowest loss. The best {} {spread}, on this one seed.{caveat}",
         label.to_lowercase()
     )
 }
@@ -56,6 +58,9 @@ pub(super) fn figure(arrays: &mut Arrays, id: &str, title: &str, picture: &Pictu
     let mut rings: Vec<Layer> = Vec::new();
     let losses = picture.map(|outcome| outcome.loss);
     for (row, (losses, best)) in losses.chunks(values.len()).zip(best_of_rows(picture)).enumerate() {
+        if widths[..row].contains(&widths[row]) {
+            continue;
+        }
         let colour = COLOURS[row * (COLOURS.len() - 1) / (widths.len() - 1).max(1)];
         let points = Vec::from_iter(values.iter().zip(losses).map(|(&value, &loss)| [value, loss]));
         layers.push(curve(arrays, &widths[row].to_string(), swatch(colour), &points));

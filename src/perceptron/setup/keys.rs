@@ -67,7 +67,11 @@ pub(super) fn read_plan(reader: &mut Reader) -> Result<Plan> {
 
 /// A factor for each of so many `layers`.
 fn read_factors(reader: &mut Reader, param: Param, range: Range, layers: usize) -> Result<Vec<f64>> {
-    reader.numbers(param, range, &vec![1.0; layers], &|factors| match factors.len() {
+    // A preset's factor for the output holds at any depth.
+    let mut default = vec![1.0; layers];
+    let of_output = reader.preset[param.name].as_array().and_then(|factors| factors.last()?.as_f64());
+    default[layers - 1] = of_output.unwrap_or(1.0);
+    reader.numbers(param, range, &default, &|factors| match factors.len() {
         count if count == layers => Ok(factors),
         count => Err(Error::input(format!(
             "Expected one number for each hidden layer and one for the output, which is {layers}, not {count}."

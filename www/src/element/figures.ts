@@ -24,6 +24,8 @@ export interface FiguresHost extends PlotHost {
 }
 
 function tableMarkup(theme: Theme, { columns, rows }: Table): TemplateResult {
+  // Such a figure is only its caption.
+  if (columns.length + rows.length === 0) return html``;
   const row = ({ swatch, paint, math: terms, cells }: Table["rows"][number]): TemplateResult => html`<tr>
     ${terms.length > 0 ? html`<td>${math(terms)}</td>` : nothing}
     ${cells.map((cell, index) => html`<td>${index === 0 ? [lineSample(theme, swatch), paintSample(theme, paint)] : nothing}${cell}</td>`)}

@@ -403,10 +403,10 @@ export interface TrainingMapSpec {
   };
   /** Of the forward and backward passes. Double needs the CPU, and takes twice as long. Automatic is single, unless neighbouring pixels are too close for it. */
   precision?: "auto" | "single" | "double";
-  /** A run has converged once its loss is at most this. A minibatch's is averaged over about ten steps. */
-  target_loss?: number;
   /** What a pixel shows. */
   colour?: "loss" | "test" | "steps" | "trainability";
+  /** A run has converged once its loss is at most this. A minibatch's is averaged over about ten steps. */
+  target_loss?: number;
   /** A map that is reckoned to take more seconds than this gets fewer pixels; 0 for no limit. The reckoning goes by its size and the kind of adapter, and takes a CPU to have two cores. */
   time_limit?: number;
   /** With a table of your own, the keys whose values were guessed. A warning names each guess. */
