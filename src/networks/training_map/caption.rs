@@ -82,7 +82,7 @@ impl Painter<'_> {
             None => sentences.extend(self.lack_of_values()),
         }
         if presets::next_zoom_frame(&self.map.preset, &self.map.axes).is_some() {
-            sentences.push("A white frame marks the next window.".into());
+            sentences.push("A frame marks the next window.".into());
         }
         sentences.push("Click a pixel to open its run.".into());
         if backend == Backend::Gpu {
