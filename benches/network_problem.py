@@ -7,7 +7,7 @@ from draws import Stream, noise
 N = 16
 SIDE = 32
 STEPS = 100
-RANGES = [[1, 100], [0.1, 10]]
+RANGES: list[list[float]] = [[1, 100], [0.1, 10]]
 SPEC = {
     "lab": "training-map",
     "preset": "fractal",
