@@ -11,7 +11,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 import { executablePath, QUIET } from "../tests/browser/chromium.js";
-import { PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "./pages.js";
+import { MAX_PICTURE_BYTES, PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "./pages.js";
 
 const PORT = 8472;
 /** A picture gets the first of the WebP qualities that fits in this many bytes, or else the last. */
@@ -58,15 +58,15 @@ async function runCard({ spec, figure }) {
 }
 
 /** Runs in the page. Both the PNG and the WebP are in base64. */
-async function encodeWebp({ png, quality }) {
+async function encodeWebp({ png, quality, scale }) {
   const image = new Image();
   image.src = `data:image/png;base64,${png}`;
   await image.decode();
 
   const canvas = document.createElement("canvas");
-  canvas.width = image.width;
-  canvas.height = image.height;
-  canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0);
+  canvas.width = Math.round(scale * image.width);
+  canvas.height = Math.round(scale * image.height);
+  canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.toDataURL("image/webp", quality).split(",")[1];
 }
 
@@ -84,12 +84,15 @@ async function steadyScreenshot(page) {
 
 async function capture(page) {
   const png = (await steadyScreenshot(page)).toString("base64");
+  const encode = async (quality, scale) =>
+    Buffer.from(await page.evaluate(encodeWebp, { png, quality, scale }), "base64");
   let webp;
   for (const quality of QUALITIES) {
-    webp = Buffer.from(await page.evaluate(encodeWebp, { png, quality }), "base64");
+    webp = await encode(quality, 1);
     if (webp.length <= TARGET_BYTES) break;
   }
-  return webp;
+  // A fractal compresses too badly for the full size.
+  return webp.length < MAX_PICTURE_BYTES ? webp : encode(QUALITIES.at(-1), 2 / 3);
 }
 
 async function makePictures(page, card) {

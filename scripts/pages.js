@@ -8,6 +8,7 @@ const PAGES = "www/pages";
 export const PICTURES = `${PAGES}/gallery`;
 /** In CSS pixels, which is a card's width on a phone. The files have twice as many. */
 export const PICTURE_SIZE = { width: 328, height: 246 };
+export const MAX_PICTURE_BYTES = 50_000;
 export const THEMES = ["light", "dark"];
 
 /** The labs and the gallery's sections, as `make generate` wrote them. */

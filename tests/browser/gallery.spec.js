@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "../../scripts/pages.js";
+import { MAX_PICTURE_BYTES, PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "../../scripts/pages.js";
 import { expect, LABS, settled, specOf, test } from "./support.js";
 
 const CARDS = (await readSite()).sections.flatMap((section) => section.cards);
-const MAX_PICTURE_BYTES = 50_000;
 /** For everything that the home page fetches, uncompressed: its script, its module, its fonts and every picture. */
 const MAX_PAGE_BYTES = 2_000_000;
 

@@ -24,6 +24,7 @@ pub async fn run(spec: &Value) -> Value {
 }
 
 /// `spec` with the keys of `more`.
+#[cfg(feature = "learning")]
 pub fn with(mut spec: Value, more: Value) -> Value {
     spec.as_object_mut().expect("an object").extend(more.as_object().expect("an object").clone());
     spec
