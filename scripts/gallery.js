@@ -14,9 +14,11 @@ import { executablePath, QUIET } from "../tests/browser/chromium.js";
 import { MAX_PICTURE_BYTES, PICTURE_SIZE, PICTURES, pictureName, readSite, THEMES } from "./pages.js";
 
 const PORT = 8472;
-/** A picture gets the first of the WebP qualities that fits in this many bytes, or else the last. */
+/** A picture gets the first of the WebP qualities that fits in this many bytes. */
 const TARGET_BYTES = 20_000;
-const QUALITIES = [0.92, 0.85, 0.8, 0.7, 0.6, 0.5];
+const QUALITIES = [0.92, 0.85, 0.8, 0.7, 0.6, 0.5, 0.3, 0.2, 0.1];
+/** From this quality down, the limit is enough. A fractal needs the lower ones even for that. */
+const LOW_QUALITY = 0.5;
 
 async function startServer(folder) {
   const server = spawn(process.execPath, ["scripts/serve.js", folder, PORT], { stdio: ["ignore", "pipe", "inherit"] });
@@ -58,15 +60,15 @@ async function runCard({ spec, figure }) {
 }
 
 /** Runs in the page. Both the PNG and the WebP are in base64. */
-async function encodeWebp({ png, quality, scale }) {
+async function encodeWebp({ png, quality }) {
   const image = new Image();
   image.src = `data:image/png;base64,${png}`;
   await image.decode();
 
   const canvas = document.createElement("canvas");
-  canvas.width = Math.round(scale * image.width);
-  canvas.height = Math.round(scale * image.height);
-  canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0, canvas.width, canvas.height);
+  canvas.width = image.width;
+  canvas.height = image.height;
+  canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0);
   return canvas.toDataURL("image/webp", quality).split(",")[1];
 }
 
@@ -84,15 +86,12 @@ async function steadyScreenshot(page) {
 
 async function capture(page) {
   const png = (await steadyScreenshot(page)).toString("base64");
-  const encode = async (quality, scale) =>
-    Buffer.from(await page.evaluate(encodeWebp, { png, quality, scale }), "base64");
   let webp;
   for (const quality of QUALITIES) {
-    webp = await encode(quality, 1);
-    if (webp.length <= TARGET_BYTES) break;
+    webp = Buffer.from(await page.evaluate(encodeWebp, { png, quality }), "base64");
+    if (webp.length < (quality > LOW_QUALITY ? TARGET_BYTES : MAX_PICTURE_BYTES)) break;
   }
-  // A fractal compresses too badly for the full size.
-  return webp.length < MAX_PICTURE_BYTES ? webp : encode(QUALITIES.at(-1), 2 / 3);
+  return webp;
 }
 
 async function makePictures(page, card) {
