@@ -150,14 +150,13 @@ impl Engine {
         let place = kernel.as_ref().map_or(Place::Cpu(&self.usage), |kernel| Place::Gpu(kernel, self.multiplications));
 
         let outcomes = RefCell::new(Outcomes::new(grid));
+        let named_tile = |index: usize, number: usize| {
+            let level = &levels[index];
+            let part = &level.tiles[number];
+            let key = (level.stride, index == 0, [part.start, part.end]);
+            (format!("{name} {index}.{number}"), Tile { loaded, grid, key, cells: &level.cells[part.clone()], place })
+        };
         for (index, level) in levels.iter().enumerate() {
-            let tile = |(number, part): (usize, &Range<usize>)| {
-                let key = (level.stride, index == 0, [part.start, part.end]);
-                (
-                    format!("{name} {index}.{number}"),
-                    Tile { loaded, grid, key, cells: &level.cells[part.clone()], place },
-                )
-            };
             let store = |tiles: &[Staged<Vec<Outcome>>]| {
                 outcomes.borrow_mut().store(&level.cells, tiles.iter().flat_map(|tile| tile.iter().copied()));
             };
@@ -170,7 +169,7 @@ impl Engine {
                 }
             };
 
-            let stages = level.tiles.iter().enumerate().map(tile);
+            let stages = (0..level.tiles.len()).map(|number| named_tile(index, number));
             let mut tiles = Vec::new();
             if on_gpu {
                 for (name, stage) in stages {
@@ -182,13 +181,11 @@ impl Engine {
             }
             store(&tiles);
             // A change of colour finds every level cached, and should not go through the coarse pictures again.
-            let is_next_cached = |next: &Level| {
-                let part = &next.tiles[0];
-                let stage = Tile { loaded, grid, key: (next.stride, false, [part.start, part.end]), cells: &[], place };
-                runner.is_cached(&format!("{name} {}.0", index + 1), &stage)
-            };
-            if levels.get(index + 1).map(is_next_cached).transpose()? == Some(false) {
-                runner.preview_now(&show);
+            if index + 1 < levels.len() {
+                let (name, next) = named_tile(index + 1, 0);
+                if !runner.is_cached(&name, &next)? {
+                    runner.preview_now(&show);
+                }
             }
         }
         Ok(outcomes.borrow().picture(grid, 1))
