@@ -13,7 +13,7 @@ WASM := --locked --target wasm32-unknown-unknown
 RUST_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.rs'))
 
 .PHONY: serve dist package cli generate format gallery claims model fuzz bench
-.PHONY: test test-tools lint lint-rust lint-web lint-python test-native test-wasm test-browser test-pretrained
+.PHONY: test test-tools lint lint-rust lint-web lint-python test-native test-wasm test-browser test-pretrained test-pytorch
 .NOTPARALLEL:
 
 # In a folder of its own, so that dist/ always holds an optimized build.
@@ -69,7 +69,7 @@ fuzz:
 # Timings, which are never tests. CASES chooses some of those in benches/run.js.
 bench: dist cli
 	scripts/tools.sh bench
-	PEER_PYTHON=$(TALWEG_CACHE)/optuna/bin/python node benches/run.js $(CASES)
+	PEER_PYTHON=$(TALWEG_CACHE)/peers/bin/python node benches/run.js $(CASES)
 	target/release/talweg bench
 	python3 benches/scaling.py
 
@@ -97,7 +97,8 @@ lint-web: dist
 lint-python:
 	ruff format --check
 	ruff check
-	mypy --strict --ignore-missing-imports --cache-dir $(TALWEG_CACHE)/mypy $$(git ls-files '*.py')
+	mypy --strict --ignore-missing-imports --allow-subclassing-any --allow-untyped-decorators \
+		--cache-dir $(TALWEG_CACHE)/mypy $$(git ls-files '*.py' ':!tests')
 
 test-native:
 	cargo test $(NATIVE)
@@ -113,3 +114,9 @@ test-pretrained: test-tools dist
 	scripts/fetch-pretrained.sh
 	cargo test $(NATIVE) --test pretrained -- --nocapture
 	npx playwright test --config tests/pretrained
+
+# Runs the exported Python in PyTorch, which this installs (several GB), and holds it to Talweg's own paths.
+test-pytorch:
+	scripts/tools.sh pytorch
+	cargo build $(NATIVE) --bin talweg --examples
+	TALWEG=$(CARGO_TARGET_DIR)/debug/talweg $(TALWEG_CACHE)/peers/bin/python -B -m unittest discover -s tests/pytorch

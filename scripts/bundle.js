@@ -5,6 +5,7 @@ import { cp, readFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { readGlue } from "./glue.js";
+import { TOOLS } from "./wasm.js";
 
 /** The sources have this in the address of each module. */
 const HASH_PLACEHOLDER = "BUILD_HASH";
@@ -74,7 +75,7 @@ async function workerScript(module, glue) {
 /** A module's script, with the text of its worker inside if it has labs. */
 async function moduleScript(module, glueFolder) {
   const glue = await readGlue(join(glueFolder, `${module}.js`), COMMON);
-  const worker = module === "workbook" ? "" : await workerScript(module, glue);
+  const worker = TOOLS.includes(module) ? "" : await workerScript(module, glue);
   const script = await bundleToText({
     entryPoints: [module === "race" ? "www/src/talweg.ts" : `www/src/modules/${module}.ts`],
     format: "esm",

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | format | web | dist | test | bench | fuzz
+#     scripts/tools.sh rust | format | web | dist | test | pytorch | bench | fuzz
 #
 # Each level installs what its make targets need. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
@@ -132,13 +132,16 @@ need_test_tools() {
   fi
 }
 
+need_python_packages() {
+  "$cache/peers/bin/python" -c "import $(IFS=,; echo "$*")" 2>/dev/null && return
+  say "installing $*"
+  { python3 -m venv "$cache/peers" && "$cache/peers/bin/pip" install --quiet "$@"; } || give_up "Python 3 with venv"
+}
+
 need_peers() {
   need_test_tools
   [ benches/node_modules/.package-lock.json -nt benches/package-lock.json ] || npm ci --prefix benches --no-audit --no-fund >&2
-  "$cache/optuna/bin/python" -c 'import jax, optuna, scipy, torch' 2>/dev/null && return
-  say "installing JAX, Optuna and PyTorch"
-  { python3 -m venv "$cache/optuna" && "$cache/optuna/bin/pip" install --quiet jax optuna scipy torch greenlet; } ||
-    give_up "Python 3 with venv"
+  need_python_packages jax optuna scipy torch greenlet
 }
 
 need_fuzzer() {
@@ -153,7 +156,8 @@ case ${1:-} in
   web) need_web ;;
   dist) need_dist ;;
   test) need_test_tools ;;
+  pytorch) need_rust && need_python_packages torch numpy ;;
   bench) need_peers ;;
   fuzz) need_fuzzer ;;
-  *) say "expected rust, format, web, dist, test, bench or fuzz"; exit 2 ;;
+  *) say "expected rust, format, web, dist, test, pytorch, bench or fuzz"; exit 2 ;;
 esac

@@ -11,14 +11,16 @@ import { promisify } from "node:util";
 const TARGET = "wasm32-unknown-unknown";
 const CARGO_TARGET_DIR = process.env.CARGO_TARGET_DIR ?? "target";
 
+/** The modules that have no labs, and so no worker. */
+export const TOOLS = ["workbook", "pytorch"];
 /** The folders of src/web that are modules. The first is the page's first load. */
-export const MODULES = ["race", "full", "methods", "learning", "language", "workbook"];
+export const MODULES = ["race", "full", "methods", "learning", "language", ...TOOLS];
 
 export const glueFolder = (isRelease) => join("target/wasm", isRelease ? "release" : "dev");
 
 function cargoProfile(module, isRelease) {
-  // Apart from the labs, so that its libraries' features do not spread to theirs.
-  if (module === "workbook") return "web-small";
+  // Apart from the labs, so that their libraries' features do not spread.
+  if (TOOLS.includes(module)) return "web-small";
   if (!isRelease) return "web-dev";
   return module === "race" ? "web-small" : "web";
 }

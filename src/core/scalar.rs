@@ -114,6 +114,12 @@ pub trait Scalar:
         false
     }
 
+    /// The number, unless it is only recorded.
+    #[doc(hidden)]
+    fn known(self) -> Option<f64> {
+        None
+    }
+
     /// 1 − self, which is also "not" for a comparison.
     fn complement(self) -> Self {
         Self::of(1.0) - self
@@ -149,6 +155,10 @@ impl Scalar for f64 {
     #[inline]
     fn select(self, then: Self, otherwise: Self) -> Self {
         if self == 0.0 { otherwise } else { then }
+    }
+    #[inline]
+    fn known(self) -> Option<f64> {
+        Some(self)
     }
 }
 

@@ -127,7 +127,7 @@ A run has `optimizer`, an optional `label`, and the keys below. All but `hessian
 
 {optimizers}
 
-On a network, Scion has a norm for each layer, and there is Muon:
+On a network, Scion has a norm for each layer, and Muon leaves the last layer and the biases to Adam:
 
 {network_optimizers}
 

@@ -41,16 +41,6 @@ pub struct Lab {
 pub trait Experiment {
     fn run<'a>(&'a self, runner: &'a Runner) -> Task<'a, Result<Report>>;
 
-    /// A script that reproduces the experiment in PyTorch.
-    fn python(&self) -> Result<String> {
-        Err(Error::input("Python reproduces the runs of a landscape, and this lab has none."))
-    }
-
-    /// A sentence for each run that the script leaves out or changes.
-    fn python_omissions(&self) -> Vec<String> {
-        vec![]
-    }
-
     /// For a path that a figure's gestures write to but the spec lacks: the path and the value to set instead.
     fn translate_gesture(&self, _path: &str, _value: &Value) -> Option<(String, Value)> {
         None

@@ -131,13 +131,4 @@ impl Prepared {
         }
         Self::read(self.catalogue, &spec, Some(&paths))
     }
-
-    pub fn python(&self) -> Result<String> {
-        self.experiment.python()
-    }
-
-    /// A sentence for each run that [`python`](Self::python) leaves out or changes.
-    pub fn python_omissions(&self) -> Vec<String> {
-        self.experiment.python_omissions()
-    }
 }

@@ -64,7 +64,11 @@ fn name(optimizer: &Optimizer, all: &[Optimizer]) -> String {
 
 /// Short names that tell the runs apart. Those that would be the same are numbered.
 pub fn names(optimizers: &[Optimizer]) -> Vec<String> {
-    let unnumbered: Vec<String> = optimizers.iter().map(|optimizer| name(optimizer, optimizers)).collect();
+    numbered(&Vec::from_iter(optimizers.iter().map(|optimizer| name(optimizer, optimizers))))
+}
+
+/// The names, with a number after each repeat.
+pub fn numbered(unnumbered: &[String]) -> Vec<String> {
     let mut names = Vec::new();
     for (index, name) in unnumbered.iter().enumerate() {
         let repeats = unnumbered[..index].iter().filter(|earlier| *earlier == name).count();

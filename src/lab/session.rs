@@ -10,6 +10,10 @@ use talweg_core::device::DeviceProvider;
 use talweg_core::error::{Error, Result};
 use talweg_core::report::{Report, Usage};
 
+/// A stage whose name begins with this outlasts a visit to another lab. Its output should be small, and its input
+/// must hold no other stage's output.
+pub const LASTING: &str = "lasting: ";
+
 /// Runs specs. It keeps each stage's last result, so a changed spec reruns only the stages whose input changed.
 pub struct Session {
     catalogue: Catalogue,
@@ -92,7 +96,7 @@ impl Session {
         let mut cache = self.cache();
         if cache.lab != lab {
             cache.lab = lab;
-            cache.stages.clear();
+            cache.stages.retain(|stage| stage.name.starts_with(LASTING));
         }
     }
 

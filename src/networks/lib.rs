@@ -1,8 +1,10 @@
 //! The labs that train perceptrons.
 
 pub mod policy;
+pub mod tuning;
 
 talweg_lab::labs! {
+    compare,
     training,
     training_map,
     fsnet,

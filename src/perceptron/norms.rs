@@ -1,14 +1,11 @@
 //! Norms of a layer, and the direction u(d) that each gives: the point of its unit ball best aligned with d.
 
-use crate::simd::{Matrix, Real, in_precision};
-use crate::{Network, Precision};
-use talweg_core::optim::Orthogonalizer;
+use crate::Precision;
+use crate::simd::{Matrix, Real};
+use talweg_core::optim::Orthogonalize;
 use talweg_core::optim::linear::Spectrum;
+use talweg_core::optim::matrix::{ITERATIONS, NORM_FLOOR, QUINTIC};
 use talweg_core::scalar::{Scalar, dot, max_abs, norm};
-
-/// The quintic of Jordan et al. (2024). It is steep at 0 and does not converge: singular values land near 1.
-const QUINTIC: [f64; 3] = [3.4445, -4.7750, 2.0315];
-const ITERATIONS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Norm {
@@ -19,16 +16,11 @@ pub enum Norm {
     Rms,
 }
 
-/// Approximates UVᵀ of a matrix's singular value decomposition with matrix products alone.
-#[derive(Clone)]
-pub struct NewtonSchulz {
-    pub precision: Precision,
-}
-
+/// The twin of the one in `talweg_core::optim::matrix`, on vectors of the processor.
 fn newton_schulz<T: Real>(d: &[f64], [m, n]: [usize; 2]) -> Vec<f64> {
     let [a, b, c] = QUINTIC;
     let mut x = Matrix::<T>::default();
-    x.assign(d, n, 1.0 / (norm(d) + 1e-7));
+    x.assign(d, n, 1.0 / (norm(d) + NORM_FLOOR));
     let mut x = if m > n { x.transposed() } else { x };
     for _ in 0..ITERATIONS {
         let gram = x.times(&x.transposed());
@@ -39,14 +31,8 @@ fn newton_schulz<T: Real>(d: &[f64], [m, n]: [usize; 2]) -> Vec<f64> {
     if m > n { x.transposed().values() } else { x.values() }
 }
 
-impl NewtonSchulz {
-    pub fn like(network: &Network) -> Self {
-        Self { precision: network.precision }
-    }
-
-    pub fn orthogonalize(&self, d: &[f64], shape: [usize; 2]) -> Vec<f64> {
-        in_precision!(self.precision, newton_schulz(d, shape))
-    }
+pub(crate) fn orthogonalizer(precision: Precision) -> Orthogonalize<f64> {
+    if precision == Precision::Single { newton_schulz::<f32> } else { newton_schulz::<f64> }
 }
 
 fn columns(matrix: &[f64], n: usize) -> Vec<Vec<f64>> {
@@ -61,13 +47,13 @@ pub fn gram(matrix: &[f64], [m, n]: [usize; 2]) -> Vec<Vec<f64>> {
 
 impl Norm {
     /// For a matrix of m outputs by n inputs.
-    pub fn direction(self, d: &[f64], [m, n]: [usize; 2], orthogonalizer: &dyn Orthogonalizer) -> Vec<f64> {
+    pub fn direction(self, d: &[f64], [m, n]: [usize; 2], orthogonalize: Orthogonalize<f64>) -> Vec<f64> {
         let root_m = (m as f64).sqrt();
         let root_n = (n as f64).sqrt();
         let divided =
             |values: &[f64], size: f64| values.iter().map(|value| value / (size + 1e-8)).collect::<Vec<f64>>();
         match self {
-            Self::Spectral => orthogonalizer.orthogonalize(d, [m, n]).iter().map(|u| u * root_m / root_n).collect(),
+            Self::Spectral => orthogonalize(d, [m, n]).iter().map(|u| u * root_m / root_n).collect(),
             Self::Sign => d.iter().map(|d| d.sign() / n as f64).collect(),
             Self::Column => {
                 let sizes: Vec<f64> = columns(d, n).iter().map(|column| norm(column) / root_m + 1e-8).collect();

@@ -13,6 +13,7 @@ struct StepOracle<'a> {
     stream: Stream,
     /// At the last point whose gradient a rule asked for.
     loss: Option<f64>,
+    evaluations: usize,
 }
 
 /// A search compares losses, which NaN would defeat.
@@ -22,22 +23,34 @@ fn infinite_if_nan(loss: f64) -> f64 {
 
 impl Oracle<f64> for StepOracle<'_> {
     fn gradient(&mut self, x: &[f64]) -> Vec<f64> {
+        self.evaluations += 1;
         let (loss, gradient) = self.objective.loss_and_gradient(x);
         self.loss = Some(loss);
         gradient
     }
 
     fn loss(&mut self, x: &[f64]) -> f64 {
+        self.evaluations += 1;
         infinite_if_nan(self.objective.loss(x))
     }
 
     fn draw(&mut self, distribution: Distribution) -> f64 {
         self.stream.draw(distribution)
     }
+
+    fn hessian_product(&mut self, x: &[f64], direction: &[f64]) -> Vec<f64> {
+        self.evaluations += 1;
+        self.objective.hessian_product(x, direction)
+    }
 }
 
 impl FullOracle for StepOracle<'_> {
+    fn known_loss(&mut self, x: &[f64]) -> f64 {
+        infinite_if_nan(self.objective.loss(x))
+    }
+
     fn loss_and_gradient(&mut self, x: &[f64]) -> (f64, Vec<f64>) {
+        self.evaluations += 1;
         let (loss, gradient) = self.objective.loss_and_gradient(x);
         (infinite_if_nan(loss), gradient)
     }
@@ -52,6 +65,8 @@ pub struct Step {
     /// On its examples, where it took its gradient.
     pub loss: f64,
     pub rate: f64,
+    /// The gradients, losses and Hessian-vector products that it took.
+    pub evaluations: usize,
 }
 
 pub struct Run<'a> {
@@ -87,7 +102,7 @@ impl<'a> Run<'a> {
 
         let start = network.initial_weights(plan.initial, seed);
         let before = network.block_rates().any(|(_, rate)| rate != 1.0 && !is_search).then(|| start.clone());
-        let driver = optimizer.driver(&start, lift, Some(&network));
+        let driver = optimizer.driver(&start, lift, Some(&network.layout()));
         let trainer = Trainer::lifted(optimizer, driver, start, plan.steps, lift);
         let stop = (plan.steps == 0).then_some(Reason::Budget);
         Self { network, trainer, stop, train, objective, plan, seed, is_search, before }
@@ -113,22 +128,25 @@ impl<'a> Run<'a> {
         if self.plan.batch > 0 {
             self.objective.select(self.train, &self.train.batch_rows(self.plan.batch, self.seed, t));
         }
-        let mut oracle = StepOracle { objective: &mut *self.objective, stream: rule_draws(self.seed, t), loss: None };
+        let stream = rule_draws(self.seed, t);
+        let mut oracle = StepOracle { objective: &mut *self.objective, stream, loss: None, evaluations: 0 };
         let Some(rate) = self.trainer.step(&mut oracle) else {
             self.stop = Some(Reason::Converged);
             return None;
         };
-        let met = oracle.loss;
+        let StepOracle { loss: met, evaluations, .. } = oracle;
         self.apply_layer_rates();
 
         // A search never rises. A typed rule need not have asked for a gradient.
         let loss = met.unwrap_or_else(|| if self.is_search { 0.0 } else { self.objective.loss(&self.trainer.weights) });
         if self.trainer.has_diverged(loss) {
             self.stop = Some(Reason::Diverged);
+        } else if self.trainer.driver.has_stopped() {
+            self.stop = Some(Reason::Converged);
         } else if self.trainer.t == self.plan.steps {
             self.stop = Some(Reason::Budget);
         }
-        Some(Step { loss, rate })
+        Some(Step { loss, rate, evaluations })
     }
 
     /// The loss on all training rows.

@@ -56,7 +56,6 @@ fn what_the_basic_lab_lacks_is_unavailable() {
     }
 
     let prepared = Prepared::new(BASIC, &json!({})).expect("a spec");
-    assert!(matches!(prepared.python(), Err(Error::Unavailable)));
     for patch in [
         json!({"runs.0.optimizer": "newton"}),
         json!({"preset": "rastrigin"}),

@@ -103,8 +103,8 @@ fn users_text_stays_text_in_every_export() {
         "run,step,x,y,loss\n\"'=1+1,\"\"</text><script>&'\\\",0,-0.5,-1.1,",
     );
     assert_says(
-        &talweg::labs::prepare(&spec).and_then(|prepared| prepared.python()).expect("a script"),
-        r#""=1+1,\"</text><script>&'\\","#,
+        &talweg_pytorch::script(&talweg::labs::prepare(&spec).expect("a spec").spec).expect("a script").text,
+        r#""=1+1,\x22</text><script>&'\x5c","#,
     );
 }
 

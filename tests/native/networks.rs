@@ -108,7 +108,6 @@ fn every_optimizer_trains_under_a_schedule() {
         assert!(last(losses) < number(&losses[0]), "{}: {losses}", method.id);
     }
     assert_says(&refusal(json!({"lab": "training", "runs": [{"optimizer": "newton"}]})), "this network has 2410");
-    assert_says(&refusal(json!({"runs": [{"optimizer": "muon"}]})), "There is no “muon”");
 }
 
 #[test]

@@ -94,11 +94,3 @@ fn formulas_copied_from_wikipedia_are_read() {
         assert_near(&found.gradient, &expected.gradient, 1e-12);
     }
 }
-
-#[test]
-fn the_python_export_has_the_same_functions() {
-    let exported = |text: &str| talweg_core::formula::python::expression(&parsed(text));
-    assert_eq!(exported("erf(x) + erfc y"), "torch.erf(x[0]) + torch.erfc(x[1])");
-    assert_eq!(exported("cot x"), "(1 / torch.tan(x[0]))");
-    assert_eq!(exported("f(e) = e pi"), "x[0] * math.pi");
-}

@@ -151,31 +151,6 @@ fn a_new_landscape_keeps_a_typed_schedule() {
 }
 
 #[test]
-fn the_script_names_what_it_leaves_out() {
-    let runs = json!([
-        {},
-        {"rule": "x = x\nx = x - g"},
-        {"rule": "x = x - lr*sign(g)*(1 + t/T)"},
-        {"optimizer": "adam", "schedule": typed_schedule("lr/(1 + t)")},
-        {"optimizer": "lion"},
-    ]);
-    let race = prepare(&json!({"runs": runs, "tune": true})).expect("a spec");
-    let expected = [
-        "“Your rule, x = x x = x - g” is left out: a typed rule cannot be exported.",
-        "“Your rule” is left out: a typed rule cannot be exported.",
-        "“Adam” is left out: a typed schedule cannot be exported.",
-        "“Lion” is left out: the script lacks this optimizer.",
-        "The script does not tune: each run has the rate that the spec gives it.",
-    ];
-    assert_eq!(race.python_omissions(), expected);
-    let script = race.python().expect("a script");
-    for sentence in expected {
-        assert_says(&script, &format!("\n# {sentence}\n"));
-    }
-    assert!(prepare(&json!({})).expect("a spec").python_omissions().is_empty());
-}
-
-#[test]
 fn one_cycle_without_a_rise_starts_at_its_peak() {
     let spec = |pct_start: f64| {
         let schedule = json!({"kind": "onecycle", "pct_start": pct_start, "div_factor": 2, "final_div_factor": 4});
@@ -185,9 +160,4 @@ fn one_cycle_without_a_rise_starts_at_its_peak() {
     // Half a cosine wave from 1 to 1/8.
     assert_near(&numbers(&race["result"]["runs"][0]["lr"]), &[1.0, 0.78125, 0.34375, 0.125], 1e-15);
     assert_says(&race["warnings"].to_string(), "the rate never rises");
-
-    // PyTorch's OneCycleLR would divide by zero.
-    let script = |pct_start| prepare(&spec(pct_start)).and_then(|race| race.python()).expect("a script");
-    assert_says(&script(0.25), "lambda t: 0.125 + (1 - 0.125) * (1 + math.cos(math.pi * t / max(1, T - 1))) / 2");
-    assert_says(&script(0.5), "OneCycleLR");
 }

@@ -15,7 +15,7 @@ use talweg_core::optim::{FullOracle, Oracle, StepInput};
 use talweg_core::random::Distribution;
 use talweg_core::scalar::{dot, max_abs, norm, plus_scaled};
 use talweg_optimizers::clipped_scion::theorems::{Function, SmoothProblem, Smoothness};
-use talweg_perceptron::norms::{NewtonSchulz, Norm, gram};
+use talweg_perceptron::norms::{Norm, gram};
 use talweg_perceptron::{Activation, Examples, Network, Precision};
 
 /// The reference's network, with a bias in its first layer only. `boost` multiplies the last layer's gradient.
@@ -78,14 +78,14 @@ fn singular_values(matrix: &[f64], shape: [usize; 2]) -> Vec<f64> {
 
 #[test]
 fn every_direction_matches_the_authors_code() {
-    let newton_schulz = NewtonSchulz::like(&ReferenceProblem::new().network);
+    let newton_schulz = ReferenceProblem::new().network.layout().orthogonalize;
     for case in items(&reference("clipped-scion")["directions"]) {
         let d = numbers(&case["d"]);
         let shape = [matrix(&case["d"]).len(), matrix(&case["d"])[0].len()];
         for (name, norm) in
             [("spectral", Norm::Spectral), ("sign", Norm::Sign), ("col", Norm::Column), ("row", Norm::Row)]
         {
-            let u = norm.direction(&d, shape, &newton_schulz);
+            let u = norm.direction(&d, shape, newton_schulz);
             assert_near(&u, &numbers(&case[name]), 1e-8);
             assert_near(&[norm.size(&u, shape)], &[1.0], if norm == Norm::Spectral { 0.21 } else { 1e-7 });
         }
@@ -164,10 +164,10 @@ fn a_safe_step_gains_what_the_lemma_promises() {
 fn newton_schulz_lands_in_its_band_and_constrained_layers_stay_in_theirs() {
     let mut problem = ReferenceProblem::new();
     let mut dice = Dice::new(0);
-    let newton_schulz = NewtonSchulz::like(&problem.network);
+    let newton_schulz = problem.network.layout().orthogonalize;
     let d: Vec<f64> = (0..12 * 30).map(|cell| dice.between(-1.0, 1.0) * 0.7_f64.powi(cell / 30)).collect();
     assert!(singular_values(&d, [12, 30]).iter().all(|value| value / norm(&d) > 0.003));
-    let landed = singular_values(&newton_schulz.orthogonalize(&d, [12, 30]), [12, 30]);
+    let landed = singular_values(&newton_schulz(&d, [12, 30]), [12, 30]);
     assert!(
         landed.iter().all(|value| (0.68..=1.21).contains(value))
             && landed.iter().any(|value| (value - 1.0).abs() > 0.1),
@@ -189,7 +189,7 @@ fn muon_orthogonalizes_hidden_layers_and_leaves_the_rest_to_adam() {
     let [first, second] = [&start, &updates[0].weights].map(|x| problem.gradient(x));
     let nesterov: Vec<f64> =
         (0..12).map(|i| 0.05 * second[i] + 0.95 * (0.95 * 0.05 * first[i] + 0.05 * second[i])).collect();
-    let u = NewtonSchulz::like(&problem.network).orthogonalize(&nesterov, [4, 3]);
+    let u = (problem.network.layout().orthogonalize)(&nesterov, [4, 3]);
     assert_near(
         &updates[1].weights[..12],
         &plus_scaled(&updates[0].weights[..12], -0.1 * (4.0_f64 / 3.0).sqrt(), &u),

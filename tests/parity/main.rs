@@ -12,7 +12,7 @@ mod support;
 #[cfg(not(target_arch = "wasm32"))]
 use pollster::test as gpu_test;
 use serde_json::{Value, json};
-use support::{Dice, numbers, pytorch_cases, run, worst_miss};
+use support::{Dice, modern_cases, numbers, pytorch_cases, run, worst_miss};
 use talweg_core::optim::{Family, METHODS};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as gpu_test;
@@ -61,6 +61,38 @@ async fn pytorch_trajectories_hold_in_single_precision() {
     // Single precision cannot come this close, so this would mean that the CPU did the work.
     assert!(worst > 1e-9);
     support::note(&format!("worst miss of PyTorch's positions on the GPU: {worst:e}"));
+}
+
+#[gpu_test]
+async fn other_packages_trajectories_hold_in_single_precision() {
+    for (mut spec, case) in modern_cases() {
+        spec["backend"] = json!("gpu");
+        let report = run(&spec).await;
+        assert_eq!((&report["compute"][0]["task"], &report["compute"][0]["backend"]), (&json!("paths"), &json!("gpu")));
+        let miss = worst_miss(&report["result"]["runs"][0]["path"], &case);
+        support::note(&format!("miss of {} on the GPU: {miss:e}", case["optimizer"]));
+        // SOAP's vectors were made in single precision, and Prodigy's growing estimate magnifies rounding.
+        let tolerance = if case["optimizer"] == "soap" || case["optimizer"] == "prodigy" { 1e-4 } else { 8e-6 };
+        assert!(miss < tolerance, "{spec} misses by {miss}");
+    }
+}
+
+#[gpu_test]
+async fn rules_that_know_layers_agree() {
+    let formula = "(x1*x2 - 1)^2 + (x3*x4 - 0.5)^2 + sin(x1 + x3)/4 + (x2 - x4)^2/9";
+    for mut run in [
+        json!({"optimizer": "muon"}),
+        json!({"optimizer": "soap"}),
+        json!({"optimizer": "shampoo"}),
+        json!({"optimizer": "adamw", "cautious": true, "amsgrad": true}),
+        json!({"rule": "v = b*v + g^2; x -= lr*hvp(g)/layer_norm(g)/sqrt(1 + row_mean(v)); stop if t == 9"}),
+    ] {
+        run["shapes"] = json!("2x2");
+        let spec =
+            json!({"formula": formula, "start": [0.4, -0.6, 1.1, 0.2], "steps": 15, "noise": 0.1, "runs": [run]});
+        let [gpu, cpu] = on_both(spec).await;
+        assert_close(&gpu["runs"][0]["path"], &cpu["runs"][0]["path"], 1e-4, &run.to_string());
+    }
 }
 
 #[gpu_test]

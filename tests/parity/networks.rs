@@ -45,6 +45,7 @@ async fn rules_and_schedules_are_spliced_in_whole() {
     for (run, y) in [
         (json!({"optimizer": "lion", "schedule": {"kind": "uba"}}), axis("phi", [0.5, 4.0])),
         (json!({"optimizer": "rhgd"}), axis("seed", [0.0, 2.0])),
+        (json!({"optimizer": "schedule-free-adamw"}), axis("beta1", [0.5, 0.9])),
         // State with a first value, a gradient ahead of the point, and a second gradient.
         (typed("init y = x; p = x + b*(x - y); y = x; x = p - lr*grad(p - lr*grad(p))"), axis("b", [0.0, 0.8])),
         (typed("x = x - lr*g*rand() + b*lr*randn()"), axis("layer_rates.1", [0.0, 2.0])),
@@ -75,8 +76,8 @@ async fn long_runs_resume_and_diverged_ones_stop() {
 async fn what_no_shader_takes_runs_on_the_cpu_and_says_why() {
     let quick = json!({"lab": "training-map", "preset": "quick", "resolution": 2, "steps": 2, "backend": "gpu"});
     for (more, reason) in [
-        (json!({"run": {"optimizer": "muon"}}), "Muon takes a norm"),
-        (json!({"run": {"optimizer": "custom", "rule": "x = x - lr*g/norm(g)"}}), "takes a norm"),
+        (json!({"run": {"optimizer": "muon"}}), "Muon needs several weights at once"),
+        (json!({"run": {"optimizer": "custom", "rule": "x = x - lr*g/norm(g)"}}), "needs several weights at once"),
         (json!({"hidden": [498]}), "at most 1000"),
     ] {
         let report = run(&with(quick.clone(), more)).await;

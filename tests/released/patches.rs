@@ -34,6 +34,7 @@ impl Host for StoppedClock {
 fn small_sizes(lab: &str) -> Value {
     match lab {
         "training" => json!({"steps": 6, "resolution": 3}),
+        "compare" => json!({"budget": 4, "seeds": 2}),
         "equivariance" => json!({"steps": 300, "relaxed_steps": 300, "resolution": 8}),
         "uba" | "clipped-scion" | "equality-constraints" | "redit" | "repo" | "robust-alignment" => json!({"steps": 3}),
         "hessian-tradeoff" => json!({"budget": 300}),

@@ -72,6 +72,19 @@ pub fn pytorch_cases() -> Vec<(Value, Value)> {
     cases
 }
 
+/// The same for the runs of other packages' optimizers.
+pub fn modern_cases() -> Vec<(Value, Value)> {
+    let reference: Value = serde_json::from_str(include_str!("../reference/modern-optimizers.json")).expect("JSON");
+    let spec = |case: &Value| {
+        let mut run = case["hyper"].clone();
+        run["optimizer"] = case["optimizer"].clone();
+        json!({"formula": case["formula"], "start": case["start"], "steps": case["steps"], "runs": [run]})
+    };
+    let cases = reference["cases"].as_array().expect("cases");
+    assert_eq!(cases.len(), 24);
+    cases.iter().map(|case| (spec(case), case.clone())).collect()
+}
+
 pub fn worst_miss(path: &Value, case: &Value) -> f64 {
     let found: Vec<f64> = numbers(&case["at"]).iter().flat_map(|&step| numbers(&path[step as usize])).collect();
     difference(&found, &numbers(&case["xy"]))

@@ -40,7 +40,7 @@ pub fn link(bytes: &[u8]) {
 pub fn spec(bytes: &[u8]) {
     if let Some(prepared) = accepted(talweg_core::spec::from_bytes(bytes).and_then(|spec| prepare(&spec))) {
         prepare(&prepared.spec).map_err(|error| error.to_string()).expect("a resolved spec that opens again");
-        accepted(prepared.python());
+        accepted(talweg_pytorch::script(&prepared.spec));
     }
 }
 

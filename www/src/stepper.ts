@@ -20,6 +20,7 @@ export interface Stepper {
   readonly step: number;
   /** The scheduled rate of the next step. */
   readonly lr: number;
+  /** The budget is used up, or a typed rule has stopped. */
   readonly done: boolean;
   /** Frees its memory now, without waiting for the garbage collector. */
   free(): void;
@@ -50,7 +51,7 @@ export async function stepper(run: RunSpec, { start, steps, seed = 0 }: StepperO
       return inner.lr();
     },
     get done() {
-      return inner.step() >= budget;
+      return inner.isDone();
     },
     free: () => inner.free(),
   };

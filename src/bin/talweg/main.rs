@@ -50,10 +50,16 @@ enum Command {
         #[arg(long, hide = true)]
         specs: bool,
     },
-    /// Prints a PyTorch script that reproduces a spec's runs
+    /// Prints a PyTorch script that reproduces the runs of a race or of training
     Python {
         /// A JSON file, - for standard input, or a link from the page
         spec: PathBuf,
+        /// A table of examples (text or .xlsx)
+        #[arg(long, value_name = "FILE")]
+        data: Option<PathBuf>,
+        /// Print only a module with each run's optimizer and schedule, to import
+        #[arg(long)]
+        optimizers: bool,
     },
 }
 
@@ -69,17 +75,21 @@ fn parse_constant(text: &str) -> Result<(String, f64), String> {
     Ok((name.trim().into(), parse_number(value)?))
 }
 
-fn python(source: &Path) -> Result<String> {
-    let mut prepared = prepare(&run::read_spec(source)?)?;
-    // Only a run can say which rates tuning chooses.
-    if prepared.spec["tune"] == true {
-        prepared = prepare(&talweg::run(&prepared.spec)?.spec)?;
+fn python(source: &Path, data: Option<&Path>, only_optimizers: bool) -> Result<String> {
+    let mut spec = run::read_spec(source)?;
+    if let Some(file) = data {
+        run::add_data(&mut spec, file, None)?;
     }
-    let script = prepared.python()?;
-    for omission in prepared.python_omissions() {
+    let mut spec = prepare(&spec)?.spec;
+    // Only a run can say which rates tuning chooses.
+    if spec["tune"] == true {
+        spec = talweg::run(&spec)?.spec;
+    }
+    let code = if only_optimizers { talweg_pytorch::optimizers(&spec, None) } else { talweg_pytorch::script(&spec) }?;
+    for omission in code.omissions {
         eprintln!("warning: {omission}");
     }
-    Ok(script.trim_end().into())
+    Ok(code.text.trim_end().into())
 }
 
 fn output(command: Command) -> Result<String> {
@@ -93,7 +103,7 @@ fn output(command: Command) -> Result<String> {
         Command::Bench { specs: true } => bench::time_specs()?,
         Command::Labs => format!("{:#}", talweg::labs::catalogue()?),
         Command::Claims(arguments) => claims::run(&arguments)?,
-        Command::Python { spec } => python(&spec)?,
+        Command::Python { spec, data, optimizers } => python(&spec, data.as_deref(), optimizers)?,
     })
 }
 

@@ -45,7 +45,7 @@ pub fn read_spec(source: &Path) -> Result<Value> {
 }
 
 /// Puts a file's text under the key that the spec's lab takes files in.
-fn add_data(spec: &mut Value, file: &Path, sheet: Option<&str>) -> Result<()> {
+pub fn add_data(spec: &mut Value, file: &Path, sheet: Option<&str>) -> Result<()> {
     let lab = prepare(&json!({"lab": spec["lab"]}))?;
     // In some labs only a spec that has `data` leads to the experiment with a file.
     let with_data = prepare(&json!({"lab": spec["lab"], "data": "breast-cancer"})).map_or(vec![], |lab| lab.controls);
@@ -70,7 +70,11 @@ fn set_checkpoint(spec: &mut Value, folder: &str) -> Result<()> {
 
 /// The folder inside `out` for the files of a report, given its resolved spec.
 fn model_folder(out: &Path, spec: &Value) -> PathBuf {
-    out.join(if spec["lab"] == "tyr-pruner" { "pruned" } else { "network" })
+    match spec["lab"].as_str() {
+        Some("tyr-pruner") => out.join("pruned"),
+        Some("compare") => out.into(),
+        _ => out.join("network"),
+    }
 }
 
 /// Makes the output folder. The spec is checked first, so that neither a long run nor a folder is made in vain.

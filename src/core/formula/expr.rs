@@ -27,31 +27,6 @@ pub enum Comparison {
     NotEqual,
 }
 
-/// Gives names and vector functions their meaning. A value is one number, or one per coordinate.
-pub trait Scope<S> {
-    fn value(&mut self, name: &str) -> Vec<S>;
-    fn call(&mut self, function: Function, arguments: &[Vec<S>]) -> Vec<S>;
-}
-
-/// A scope of single numbers, for text that cannot call vector functions.
-struct Numbers<'a, S>(&'a dyn Fn(&str) -> S);
-
-impl<S: Scalar> Scope<S> for Numbers<'_, S> {
-    fn value(&mut self, name: &str) -> Vec<S> {
-        vec![self.0(name)]
-    }
-    fn call(&mut self, _: Function, _: &[Vec<S>]) -> Vec<S> {
-        vec![S::of(f64::NAN)]
-    }
-}
-
-/// Applies `op` to each coordinate; single numbers stand for all coordinates.
-fn broadcast<S: Scalar>(operands: &[Vec<S>], op: &dyn Fn(&[S]) -> S) -> Vec<S> {
-    let length = operands.iter().map(Vec::len).max().unwrap_or(1);
-    let at = |i: usize| op(&operands.iter().map(|operand| operand[i % operand.len()]).collect::<Vec<_>>());
-    (0..length).map(at).collect()
-}
-
 /// The value of `pi` or `e`.
 pub fn builtin_constant(name: &str) -> Option<f64> {
     match name {
@@ -62,17 +37,6 @@ pub fn builtin_constant(name: &str) -> Option<f64> {
 }
 
 impl Expr {
-    pub fn evaluate<S: Scalar>(&self, scope: &mut dyn Scope<S>) -> Vec<S> {
-        if let Self::Name(name, _) = self {
-            return scope.value(name);
-        }
-        let operands: Vec<Vec<S>> = self.children().iter().map(|child| child.evaluate(scope)).collect();
-        match self {
-            Self::Call(function, _) if !function.is_elementwise() => scope.call(*function, &operands),
-            _ => broadcast(&operands, &|operands| self.combine(operands)),
-        }
-    }
-
     /// The value of an expression of single numbers, in which `pi` and `e` are the constants.
     pub fn evaluate_with<S: Scalar>(&self, value: &dyn Fn(&str) -> S) -> S {
         self.evaluate_names(&|name| builtin_constant(name).map_or_else(|| value(name), S::of))
@@ -80,10 +44,14 @@ impl Expr {
 
     /// The value of an expression of single numbers, in which `value` gives every name.
     pub(super) fn evaluate_names<S: Scalar>(&self, value: &dyn Fn(&str) -> S) -> S {
-        self.evaluate(&mut Numbers(value))[0]
+        if let Self::Name(name, _) = self {
+            return value(name);
+        }
+        self.combine(&Vec::from_iter(self.children().iter().map(|child| child.evaluate_names(value))))
     }
 
-    fn combine<S: Scalar>(&self, v: &[S]) -> S {
+    /// The value, given those of its [`children`](Self::children).
+    pub fn combine<S: Scalar>(&self, v: &[S]) -> S {
         match self {
             Self::Number(value) => S::of(*value),
             Self::Name(..) => S::of(f64::NAN),
@@ -110,6 +78,11 @@ impl Expr {
             Self::Power(a, b) | Self::Compare(_, a, b) => vec![a, b],
             Self::Call(_, arguments) => arguments.iter().collect(),
         }
+    }
+
+    /// The number of its parts, itself included, that pass the `test`.
+    pub fn count(&self, test: &dyn Fn(&Self) -> bool) -> usize {
+        usize::from(test(self)) + self.children().iter().map(|child| child.count(test)).sum::<usize>()
     }
 
     /// Every use of a name, from the left.

@@ -5,7 +5,7 @@ use crate::scalar::{Scalar, norm};
 use std::f64::consts;
 use std::ops::RangeInclusive;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Function {
     Sin,
     Cos,
@@ -55,13 +55,27 @@ pub enum Function {
     // These read whole vectors or the run around them, so only update rules have them.
     Grad,
     Loss,
+    /// A Hessian-vector product.
+    Hvp,
+    Rand,
+    Randn,
+    Peak,
     Norm,
     MaxAbs,
     Sum,
     Mean,
     Dot,
-    Rand,
-    Randn,
+    // These know the layers, and give a number for each coordinate.
+    LayerNorm,
+    LayerMaxAbs,
+    LayerSum,
+    LayerMean,
+    RowMean,
+    ColumnMean,
+    Rows,
+    Columns,
+    Hidden,
+    Orthogonalize,
 }
 
 use Function::*;
@@ -79,7 +93,10 @@ const NAMES: &[(&str, Function)] = &[
     ("min", Min), ("minimum", Min), ("max", Max), ("maximum", Max), ("clip", Clip), ("clamp", Clip),
     ("if", If), ("where", If), ("relu", Relu), ("sigmoid", Sigmoid), ("softplus", Softplus),
     ("grad", Grad), ("loss", Loss), ("norm", Norm), ("maxabs", MaxAbs), ("sum", Sum), ("mean", Mean), ("dot", Dot),
-    ("rand", Rand), ("randn", Randn),
+    ("rand", Rand), ("randn", Randn), ("hvp", Hvp), ("peak", Peak),
+    ("layer_norm", LayerNorm), ("layer_maxabs", LayerMaxAbs), ("layer_sum", LayerSum), ("layer_mean", LayerMean),
+    ("row_mean", RowMean), ("column_mean", ColumnMean), ("rows", Rows), ("columns", Columns), ("hidden", Hidden),
+    ("orthogonalize", Orthogonalize),
 ];
 
 /// Names that a rule may also give to a variable, and that a spec's constants may spell.
@@ -117,12 +134,26 @@ impl Function {
     }
 
     pub fn is_elementwise(self) -> bool {
-        !matches!(self, Grad | Loss | Norm | MaxAbs | Sum | Mean | Dot | Rand | Randn)
+        self < Grad
+    }
+
+    /// Whether it asks the run for a gradient, a loss or a random number.
+    pub fn asks_oracle(self) -> bool {
+        (Grad..=Randn).contains(&self)
+    }
+
+    /// Whether it makes one number of all coordinates.
+    pub fn reduces(self) -> bool {
+        self == Loss || (Norm..=Dot).contains(&self)
+    }
+
+    pub fn knows_layers(self) -> bool {
+        self >= LayerNorm
     }
 
     pub(super) fn arity(self) -> RangeInclusive<usize> {
         match self {
-            Rand | Randn => 0..=0,
+            Rand | Randn | Peak | Rows | Columns | Hidden => 0..=0,
             Atan2 | Pow | Root | Dot => 2..=2,
             Clip | If => 3..=3,
             Min | Max | Hypot => 2..=usize::MAX,
@@ -189,7 +220,7 @@ impl Function {
             Softplus => zero.less(a).select(a + (-a).exp().plus(1.0).ln(), a.exp().plus(1.0).ln()),
             Erf => erf(a),
             Erfc => erfc(a),
-            Grad | Loss | Norm | MaxAbs | Sum | Mean | Dot | Rand | Randn => S::of(f64::NAN),
+            _ => S::of(f64::NAN),
         }
     }
 }

@@ -21,13 +21,12 @@ mod lexer;
 mod markup;
 mod names;
 mod parser;
-pub mod python;
 pub mod typeset;
 mod words;
 
 pub use declared::Declared;
 pub use evaluation::Evaluation;
-pub use expr::{Comparison, Expr, Scope, builtin_constant};
+pub use expr::{Comparison, Expr, builtin_constant};
 pub use function::Function;
 pub use parser::{Assignment, parse_assignments, parse_schedule};
 
@@ -58,6 +57,8 @@ pub struct Formula {
     /// Gives the value, whether it is undefined, and the gradient.
     slope: Tape,
     hessian: OnceLock<Tape>,
+    /// It reads a direction after the constants.
+    hessian_product: OnceLock<Tape>,
 }
 
 /// As its text and its names, which depend on what was declared. It is for the cache keys of stages.
@@ -132,7 +133,16 @@ impl Formula {
 
         let slope = graph.tape(&[vec![output, undefined], gradient].concat());
         let value = graph.tape(&[output, undefined]);
-        Self { source, expr, variables, constants, value, slope, hessian: OnceLock::new() }
+        Self {
+            source,
+            expr,
+            variables,
+            constants,
+            value,
+            slope,
+            hessian: OnceLock::new(),
+            hessian_product: OnceLock::new(),
+        }
     }
 
     pub fn dimension(&self) -> usize {
@@ -161,6 +171,11 @@ impl Formula {
     /// The contents of one `<math>` element per term.
     pub fn mathml(&self) -> Vec<String> {
         typeset::mathml_terms(&self.expr)
+    }
+
+    #[doc(hidden)]
+    pub fn expr(&self) -> &Expr {
+        &self.expr
     }
 
     /// The number of operations in one gradient.
@@ -195,6 +210,21 @@ impl Formula {
 
         let entry = |row: usize, column: usize| if row < n && column < n { entries[row * n + column] } else { 0.0 };
         (0..x.len()).map(|row| (0..x.len()).map(|column| entry(row, column)).collect()).collect()
+    }
+
+    /// The Hessian times `direction`, at the cost of a few gradients.
+    pub(crate) fn hessian_product<S: Scalar>(&self, x: &[S], constants: &[S], direction: &[S]) -> Vec<S> {
+        let tape = self.hessian_product.get_or_init(|| {
+            let graph = Graph::default();
+            let count = self.dimension() + self.constants.len();
+            let inputs = graph_inputs(&graph, count + self.dimension());
+            graph.tape(&self.slope.derivatives_along(&inputs, &|index| inputs.get(count + index).copied())[2..])
+        });
+        let mut inputs = self.inputs(x, constants);
+        inputs.extend(direction);
+        let mut product = tape.evaluate(&inputs);
+        product.resize(x.len(), S::of(0.0));
+        product
     }
 
     /// Gives the Hessian row by row. Both triangles use the upper one's nodes, so it is exactly symmetric.

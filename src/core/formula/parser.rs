@@ -23,6 +23,15 @@ pub struct Assignment {
     pub initial: bool,
 }
 
+impl Assignment {
+    /// The target of the line `stop if CONDITION`. No name has a space.
+    pub const STOP: &str = "stop if";
+
+    pub fn is_stop(&self) -> bool {
+        self.target == Self::STOP
+    }
+}
+
 pub(super) struct Parser {
     pub tokens: Tokens,
     pub position: usize,
@@ -141,14 +150,17 @@ impl Parser {
     fn assignment(&mut self) -> Result<Assignment> {
         let initial = *self.peek() == Token::Name("init".into()) && matches!(self.ahead(1).0, Token::Name(_));
         self.position += usize::from(initial);
-        let (Token::Name(target), span) = self.ahead(0).clone() else {
+        let (Token::Name(mut target), span) = self.ahead(0).clone() else {
             return Err(self.error("Begin each line with a name, as in x = x - lr*g."));
         };
         self.position += 1;
         let compound = operator(self.peek());
         self.position += usize::from(compound.is_some());
-        if !self.eat('=') {
-            return Err(self.error(format!("Expected “=”, as in {target} = …")));
+        if target == "stop" && compound.is_none() && *self.peek() == Token::Function(Function::If) {
+            self.position += 1;
+            target = Assignment::STOP.into();
+        } else if !self.eat('=') {
+            return Err(self.error(format!("Expected “=”, as in {target} = …. To end the run, write stop if ….")));
         }
         let mut value = self.expression()?;
         if let Some(op) = compound {

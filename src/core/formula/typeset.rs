@@ -28,7 +28,7 @@ fn precedence(expr: &Expr) -> Precedence {
 }
 
 /// The comparison in ASCII and in markup.
-pub(super) fn relation(comparison: Comparison) -> (&'static str, &'static str) {
+pub fn relation(comparison: Comparison) -> (&'static str, &'static str) {
     match comparison {
         Comparison::Less => ("<", "&lt;"),
         Comparison::AtMost => ("<=", "≤"),

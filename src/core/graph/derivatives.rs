@@ -71,24 +71,33 @@ fn binary_tangent<'g>(
 }
 
 impl Tape {
+    /// The derivative of every output, given the `values` of all nodes and the derivative of each input.
+    fn tangents<'g>(&self, values: &[Traced<'g>], of_input: &dyn Fn(usize) -> Tangent<'g>) -> Vec<Traced<'g>> {
+        let mut tangents: Vec<Tangent> = Vec::with_capacity(values.len());
+        for (&node, &value) in self.nodes.iter().zip(values) {
+            tangents.push(match node {
+                Node::Constant(_) => None,
+                Node::Input(index) => of_input(index),
+                Node::Unary(op, a) => tangents[a].and_then(|da| unary_tangent(op, value, values[a], da)),
+                Node::Binary(op, a, b) => binary_tangent(op, value, [values[a], values[b]], [tangents[a], tangents[b]]),
+                Node::Select(condition, a, b) => choose(values[condition], tangents[a], tangents[b]),
+            });
+        }
+        self.pick_outputs(&tangents).iter().map(|tangent| tangent.unwrap_or(ZERO)).collect()
+    }
+
     /// For each of the first `variables` inputs, the derivative of every output.
     pub fn derivatives<'g>(&self, inputs: &[Traced<'g>], variables: usize) -> Vec<Vec<Traced<'g>>> {
         let values = self.values(inputs);
-        let with_respect_to = |variable| {
-            let mut tangents: Vec<Tangent> = Vec::with_capacity(values.len());
-            for (&node, &value) in self.nodes.iter().zip(&values) {
-                tangents.push(match node {
-                    Node::Constant(_) => None,
-                    Node::Input(index) => (index == variable).then_some(ONE),
-                    Node::Unary(op, a) => tangents[a].and_then(|da| unary_tangent(op, value, values[a], da)),
-                    Node::Binary(op, a, b) => {
-                        binary_tangent(op, value, [values[a], values[b]], [tangents[a], tangents[b]])
-                    }
-                    Node::Select(condition, a, b) => choose(values[condition], tangents[a], tangents[b]),
-                });
-            }
-            self.pick_outputs(&tangents).iter().map(|tangent| tangent.unwrap_or(ZERO)).collect()
-        };
-        (0..variables).map(with_respect_to).collect()
+        (0..variables).map(|variable| self.tangents(&values, &|index| (index == variable).then_some(ONE))).collect()
+    }
+
+    /// The derivative of every output along a `direction`, which has `None` for the inputs that stay.
+    pub fn derivatives_along<'g>(
+        &self,
+        inputs: &[Traced<'g>],
+        direction: &dyn Fn(usize) -> Tangent<'g>,
+    ) -> Vec<Traced<'g>> {
+        self.tangents(&self.values(inputs), direction)
     }
 }

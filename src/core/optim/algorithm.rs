@@ -1,6 +1,6 @@
 //! A method with its parameters read: how to start it, and what is known about it.
 
-use super::layout::Layout;
+use super::layout::{Layout, Tensor};
 use super::rules::BoxedRule;
 use super::rules::scion::VectorBall;
 use super::run::Driver;
@@ -26,16 +26,22 @@ pub struct RunSetup<'a, S> {
     /// The budget.
     pub steps: usize,
     /// The rate at the top of the schedule; 0 for a method that has none.
-    pub peak_lr: f64,
+    pub peak_lr: S,
     pub lift: Lift<'a, S>,
     /// The layers, if `start` is a network's weights.
-    pub layout: Option<&'a dyn Layout>,
+    pub network: Option<&'a Layout<S>>,
+    /// Otherwise, those that the run's `shapes` give.
+    pub shapes: &'a [Tensor],
 }
 
 impl<S: Scalar> RunSetup<'_, S> {
     /// A parameter's value in this run.
     pub fn value(&self, number: &Liftable) -> S {
         number.lift(self.lift)
+    }
+
+    pub fn layout(&self) -> Layout<S> {
+        self.network.cloned().unwrap_or_else(|| Layout::of_vector(self.shapes, self.start.len()))
     }
 
     /// A zero for each coordinate.
@@ -51,21 +57,6 @@ pub struct StabilityLimit {
     /// The largest stable rate, as messages write it.
     pub formula: &'static str,
     pub weight_decay: f64,
-}
-
-/// A class of `torch.optim` with its arguments, except the rate.
-#[derive(Clone, Debug)]
-pub struct TorchOptimizer {
-    pub class: &'static str,
-    pub numbers: Vec<(&'static str, f64)>,
-    pub betas: Option<[f64; 2]>,
-    pub nesterov: bool,
-}
-
-impl TorchOptimizer {
-    pub(super) fn new(class: &'static str, numbers: Vec<(&'static str, f64)>) -> Self {
-        Self { class, numbers, betas: None, nesterov: false }
-    }
 }
 
 /// The parameters of a first-order rule, which runs over any [`Scalar`].
@@ -85,29 +76,27 @@ pub trait RuleConfig: Clone + Send + Sync + 'static {
         None
     }
 
-    fn pytorch(&self) -> Option<TorchOptimizer> {
-        None
-    }
-
     /// The ball that the iterates stay in.
     fn constraint(&self) -> Option<VectorBall<f64>> {
         None
     }
 }
 
+type ReadShapes = fn(&mut Reader, usize) -> Result<Vec<Tensor>>;
 type StartDriver = dyn Fn(&RunSetup<f64>) -> Driver + Send + Sync;
-type StartKernel = dyn for<'g> Fn(&RunSetup<Traced<'g>>) -> BoxedRule<'g, Traced<'g>> + Send + Sync;
+type StartKernel = dyn for<'g> Fn(&RunSetup<Traced<'g>>) -> Option<BoxedRule<'g, Traced<'g>>> + Send + Sync;
 
 /// What a method's [`Constructor`](super::Constructor) makes of its parameters.
 pub struct Algorithm {
     pub(super) driver: Box<StartDriver>,
-    /// `None` for the methods that only the CPU runs.
+    /// `None` for the methods that only the CPU runs. It gives `None` for a point that is too large.
     pub(super) kernel: Option<Box<StartKernel>>,
     pub equations: Option<String>,
     pub stability_limit: Option<StabilityLimit>,
     pub(super) preconditioned_bound: Option<f64>,
-    pub pytorch: Option<TorchOptimizer>,
     pub constraint: Option<VectorBall<f64>>,
+    /// For a method that knows layers. As a pointer, it stays out of the wasm modules that have none.
+    pub(super) read_shapes: Option<ReadShapes>,
 }
 
 impl Algorithm {
@@ -120,7 +109,7 @@ impl Algorithm {
             equations: None,
             stability_limit: None,
             preconditioned_bound: None,
-            pytorch: None,
+            read_shapes: None,
             constraint: None,
         }
     }
@@ -129,10 +118,20 @@ impl Algorithm {
         Self::new(move |setup| Driver::Search(Box::new(search(setup))))
     }
 
+    pub(super) fn with_kernel(
+        self,
+        kernel: impl for<'g> Fn(&RunSetup<Traced<'g>>) -> Option<BoxedRule<'g, Traced<'g>>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { kernel: Some(Box::new(kernel)), ..self }
+    }
+
+    /// On a formula or in a stepper, its run then has the key `shapes`.
+    pub(super) fn knowing_layers(self) -> Self {
+        Self { read_shapes: Some(super::shapes::read), ..self }
+    }
+
     pub(super) fn rule(config: impl RuleConfig) -> Self {
-        let mut algorithm = Self::rule_without_kernel(config.clone());
-        algorithm.kernel = Some(Box::new(move |setup| config.rule(setup)));
-        algorithm
+        Self::rule_without_kernel(config.clone()).with_kernel(move |setup| Some(config.rule(setup)))
     }
 
     pub(super) fn rule_without_kernel(config: impl RuleConfig) -> Self {
@@ -141,7 +140,7 @@ impl Algorithm {
             equations: Some(config.equations()),
             stability_limit: config.stability_limit(),
             preconditioned_bound: config.preconditioned_bound(),
-            pytorch: config.pytorch(),
+            read_shapes: None,
             constraint: config.constraint(),
             driver: Box::new(move |setup| Driver::Rule(config.rule(setup))),
         }

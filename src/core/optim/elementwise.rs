@@ -1,7 +1,7 @@
 //! The step of one coordinate, traced for a shader that has the gradients from elsewhere, such as a network's passes.
 
+use super::Optimizer;
 use super::rules::{Oracle, StepInput};
-use super::{Optimizer, TypedRule};
 use crate::graph::{Node, Traced};
 use crate::kernel::{Carried, Input, Program, Tracer};
 use crate::random::Distribution;
@@ -64,10 +64,9 @@ fn difference<'g>(next: Traced<'g>, x: Traced<'g>) -> Traced<'g> {
 }
 
 impl Optimizer {
-    /// Whether a coordinate's step depends on no other coordinate but through the gradient: it takes no norm or loss.
+    /// Whether a coordinate's step depends on no other coordinate but through the gradient.
     pub fn is_elementwise(&self) -> bool {
-        let rule = self.equations().and_then(|text| TypedRule::parse(text).ok());
-        rule.is_some_and(|rule| rule.is_elementwise())
+        self.parsed_equations().is_some_and(|rule| rule.is_elementwise())
     }
 
     /// `swept` has the paths of the numbers that vary by column and by row. `None` unless the rule is elementwise.

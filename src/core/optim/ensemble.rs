@@ -4,12 +4,15 @@ use super::objective::{Objective, Observation, Problem, Reason};
 use super::rules::StepInput;
 use super::run::Driver;
 use super::{Optimizer, OptimizerRun, Trace};
+use crate::formula::Function;
 use crate::graph::Traced;
 use crate::kernel::{Carried, Input, Program, Tracer};
 use crate::scalar::{Scalar, dot, norm};
 use serde::Serialize;
 
 const MAX_NODES: usize = 100_000;
+/// For each entry of a matrix and each line of its shorter side.
+const NODES_TO_ORTHOGONALIZE: usize = 30;
 /// In one step. Each is a column of the table of steps.
 const MAX_DRAWS: u64 = 400;
 
@@ -63,12 +66,14 @@ impl Ensemble<'_> {
         let input = run.begin_step();
         let Driver::Rule(rule) = &mut run.driver else { return false };
         rule.step(&mut run.x, input, &mut run.objective);
-        let nodes = (run.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
-        nodes <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
+        let of_formula = (run.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
+        let orthogonalized = self.optimizer.parsed_equations().map_or(0, |rule| rule.calls(Function::Orthogonalize));
+        let of_matrices = orthogonalized * NODES_TO_ORTHOGONALIZE * run.x.len() * run.x.len().isqrt();
+        of_formula.saturating_add(of_matrices) <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
     }
 
     fn trace<'g>(&'g self, tracer: &'g Tracer) -> Option<Pass<'g>> {
-        if !self.is_traceable() {
+        if !self.optimizer.has_kernel() || !self.is_traceable() {
             return None;
         }
         let lift = tracer.lift(self.swept);
@@ -90,6 +95,7 @@ impl Ensemble<'_> {
             *slot = state.current;
             carried.push(state);
         }
+        objective.has_stopped = rule.has_stopped().unwrap_or(Traced::of(0.0));
         let here = objective.observe(&x);
 
         let t = tracer.input(Input::Step);
@@ -178,7 +184,7 @@ impl Ensemble<'_> {
                 let [loss, stop, gradient_norm, lr, ref x @ ..] = *row else { break };
                 trace.push(x, loss, gradient_norm, step * evaluations, Reason::from_code(stop));
                 trace.lr.push(lr);
-                if trace.reason.is_failure() {
+                if trace.reason != Reason::Budget {
                     break;
                 }
             }

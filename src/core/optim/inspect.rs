@@ -1,10 +1,10 @@
 //! One step taken apart, for a reader who pauses on it.
 
-use super::Optimizer;
 use super::rules::{Oracle, Rule, StepInput};
 use super::run::{Driver, OptimizerRun};
 use super::searches::Term;
-use super::typed::{Interpreter, TypedRule};
+use super::typed::{Constants, Interpreter, TypedRule};
+use super::{Layout, Optimizer};
 use crate::formula::typeset::name_mathml;
 use crate::random::Distribution;
 use crate::scalar::plus_scaled;
@@ -45,7 +45,7 @@ fn orientations(fresh: &dyn Fn(&[f64]) -> Interpreter<f64>) -> Vec<f64> {
         let mut x = [1e-2; 2];
         let mut rule = fresh(&x);
         rule.step(&mut x, StepInput { t: 0.0, lr: 1e-18 }, &mut LinearLoss(slope));
-        rule.history
+        rule.history.unwrap_or_default()
     };
     let uphill = terms_at(1e3);
     let downhill = terms_at(-1e3);
@@ -80,12 +80,15 @@ impl Inspection {
             return None;
         }
         let mut inspection = Self { from: run.x.clone(), ..Self::default() };
-        match optimizer.equations() {
-            Some(text) => inspection.replay(&mut run, Arc::new(TypedRule::parse(text).ok()?), optimizer)?,
+        match optimizer.parsed_equations() {
+            Some(equations) => inspection.replay(&mut run, Arc::new(equations), optimizer)?,
             None => {
                 run.advance()?;
-                let Driver::Search(search) = &run.driver else { return None };
-                for term in search.terms() {
+                let terms = match &run.driver {
+                    Driver::Rule(rule) => rule.terms(),
+                    Driver::Search(search) => search.terms(),
+                };
+                for term in terms {
                     inspection.describe(term);
                 }
                 inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], run.x.clone()));
@@ -99,9 +102,14 @@ impl Inspection {
     fn replay(&mut self, run: &mut OptimizerRun, equations: Arc<TypedRule>, optimizer: &Optimizer) -> Option<()> {
         let hyperparameters: Vec<f64> =
             equations.hyperparameters.iter().map(|name| optimizer.number(name)).collect::<Option<_>>()?;
-        let fresh =
-            |start: &[f64]| Interpreter::new(Arc::clone(&equations), &hyperparameters, start, optimizer.steps as f64);
-        let mut typed = fresh(&run.x);
+        let constants =
+            Constants { hyperparameters: &hyperparameters, budget: optimizer.steps as f64, peak: optimizer.peak_lr() };
+        let with_shapes = |start: &[f64], shapes| {
+            Interpreter::new(Arc::clone(&equations), &constants, start, Layout::of_vector(shapes, start.len()))
+                .recording()
+        };
+        let fresh = |start: &[f64]| with_shapes(start, &[]);
+        let mut typed = with_shapes(&run.x, &optimizer.shapes);
         let input = run.begin_step();
         if let Driver::Rule(rule) = &mut run.driver {
             copy_state(&mut **rule, &mut typed);
@@ -115,7 +123,9 @@ impl Inspection {
         lines.extend(equations.step_lines().map(|line| (line.target.as_str(), TypedRule::line_mathml(line))));
 
         self.lines.push((vec![name_mathml("lr")], vec![input.lr]));
-        for (((name, mathml), value), orientation) in lines.into_iter().zip(typed.history).zip(orientations(&fresh)) {
+        // The trial steps that find the orientations may meet a stop.
+        let orientations = orientations(&fresh).into_iter().chain(std::iter::repeat(0.0));
+        for (((name, mathml), value), orientation) in lines.into_iter().zip(typed.history?).zip(orientations) {
             let sign = if orientation > 0.0 { "−" } else { "" };
             let label = format!("{sign}{}", name.replace("_hat", "\u{302}"));
             if orientation != 0.0 && self.arrows.iter().all(|(drawn, _)| *drawn != label) {

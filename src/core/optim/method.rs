@@ -1,7 +1,11 @@
 //! The registry of optimizers.
 
 use super::algorithm::Algorithm;
-use super::rules::{adagrad, adam, agd, cagd, clipped_gd, gd, lion, rhgd, rmsprop, scion, sgd};
+use super::preconditioned::{shampoo, soap};
+use super::rules::{
+    adadelta, adagrad, adam, ademamix, adopt, agd, cagd, clipped_gd, gd, lion, muon, nadam, prodigy, radam, rhgd,
+    rmsprop, sam, schedule_free, scion, sgd,
+};
 use super::searches::{cma_es, lbfgs, nelder_mead, newton, tradeoff};
 use super::typed;
 use crate::error::{Error, Result};
@@ -17,9 +21,21 @@ pub const METHODS: &[Method] = &[
     adam::ADAM,
     adam::ADAMW,
     lion::LION,
+    nadam::NADAM,
+    radam::RADAM,
+    adopt::ADOPT,
+    ademamix::ADEMAMIX,
+    schedule_free::SCHEDULE_FREE_SGD,
+    schedule_free::SCHEDULE_FREE_ADAMW,
+    prodigy::PRODIGY,
+    adadelta::ADADELTA,
+    muon::MUON,
+    shampoo::SHAMPOO,
+    soap::SOAP,
     clipped_gd::CLIPPED_GD,
     scion::SCION,
     scion::CLIPPED_SCION,
+    sam::SAM,
     gd::GD,
     agd::AGD,
     cagd::CAGD,
@@ -31,6 +47,19 @@ pub const METHODS: &[Method] = &[
     cma_es::CMA_ES,
     typed::CUSTOM,
 ];
+
+/// What the papers' networks train with. A wasm module links only the methods of the lists that it uses.
+pub(super) const TRAINING_METHODS: &[&Method] = &[
+    &sgd::SGD.without_kernel(),
+    &sgd::MOMENTUM.without_kernel(),
+    &sgd::NESTEROV.without_kernel(),
+    &adam::ADAM.without_kernel(),
+    &adam::ADAMW.without_kernel(),
+];
+
+/// RHGD and its baselines, on the CPU.
+pub const ACCELERATED_METHODS: &[&Method] =
+    &[&gd::GD.without_kernel(), &agd::AGD.without_kernel(), &cagd::CAGD.without_kernel(), &rhgd::RHGD.without_kernel()];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
@@ -50,7 +79,7 @@ impl Method {
         Self { constructor: Constructor::new(|_| Err(Error::Unavailable)), ..self }
     }
 
-    /// An entry that only the CPU runs.
+    /// An entry that only the CPU runs, and whose switches are [`Error::Unavailable`].
     pub const fn without_kernel(self) -> Self {
         Self { constructor: Constructor::new(self.constructor.read_without_kernel), ..self }
     }
@@ -66,7 +95,6 @@ pub struct Constructor {
 }
 
 impl Constructor {
-    /// For a method that only the CPU runs.
     pub const fn new(read: ReadAlgorithm) -> Self {
         Self { read, read_without_kernel: read }
     }
@@ -76,8 +104,20 @@ impl Constructor {
 macro_rules! rule_constructor {
     ($read:path) => {
         $crate::optim::Constructor {
-            read: |reader| $read(reader).map($crate::optim::Algorithm::rule),
-            read_without_kernel: |reader| $read(reader).map($crate::optim::Algorithm::rule_without_kernel),
+            read: |reader| {
+                let config = $read(reader)?;
+                if $crate::optim::rules::switches::is_any_on(reader) {
+                    return $crate::optim::rules::switches::algorithm(reader);
+                }
+                Ok($crate::optim::Algorithm::rule(config))
+            },
+            read_without_kernel: |reader| {
+                let config = $read(reader)?;
+                if $crate::optim::rules::switches::is_any_on(reader) {
+                    return Err($crate::error::Error::Unavailable);
+                }
+                Ok($crate::optim::Algorithm::rule_without_kernel(config))
+            },
         }
     };
 }
@@ -87,6 +127,9 @@ pub(super) use rule_constructor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     Classic,
+    AdamVariant,
+    SelfTuning,
+    Matrix,
     Clipping,
     Accelerated,
     Search,
@@ -96,8 +139,11 @@ pub enum Family {
 impl Family {
     pub fn title(self) -> &'static str {
         match self {
-            Self::Classic => "Deep learning",
-            Self::Clipping => "Clipping and norms",
+            Self::Classic => "The classics",
+            Self::AdamVariant => "Variants of Adam",
+            Self::SelfTuning => "Without a schedule or a rate",
+            Self::Matrix => "For matrices",
+            Self::Clipping => "Clipping, norms and sharpness",
             Self::Accelerated => "Acceleration",
             Self::Search => "Second order and gradient-free (CPU)",
             Self::Typed => "Your own",

@@ -52,7 +52,7 @@ pub enum Reason {
     Budget,
     Diverged,
     Undefined,
-    /// A search that can find no better point.
+    /// A search that can find no better point, or a rule that has stopped itself.
     Converged,
 }
 
@@ -94,6 +94,8 @@ pub struct Objective<'a, S> {
     pub evaluations: usize,
     /// 1 once a gradient was asked for outside the formula's domain.
     pub left_domain: S,
+    /// 1 once the rule has ended the run.
+    pub has_stopped: S,
 }
 
 /// What is known at one point of a run.
@@ -128,6 +130,7 @@ impl<'a, S: Scalar> Objective<'a, S> {
             noise_draws: 0,
             evaluations: 0,
             left_domain: S::of(0.0),
+            has_stopped: S::of(0.0),
         }
     }
 
@@ -136,7 +139,11 @@ impl<'a, S: Scalar> Objective<'a, S> {
         let loss_is_bounded = slope.value.finite() * slope.value.abs().at_most(self.max_loss);
         let healthy = x.iter().fold(loss_is_bounded, |all, x| all * x.finite());
         let diverged = healthy.complement().times(Reason::Diverged.code());
-        let stop = slope.undefined.max(self.left_domain).select(S::of(Reason::Undefined.code()), diverged);
+        // What a rule computes after its stop does not count.
+        let left_domain = self.has_stopped.select(S::of(0.0), self.left_domain);
+        let within_domain =
+            self.has_stopped.select(healthy.select(S::of(Reason::Converged.code()), diverged), diverged);
+        let stop = slope.undefined.max(left_domain).select(S::of(Reason::Undefined.code()), within_domain);
         Observation { loss: slope.value, gradient: slope.gradient, stop }
     }
 
@@ -208,5 +215,11 @@ impl<S: Scalar> Oracle<S> for Objective<'_, S> {
     fn draw(&mut self, distribution: Distribution) -> S {
         self.draws += 1;
         (self.source)(distribution, self.draws - 1)
+    }
+
+    /// Exact, and without noise.
+    fn hessian_product(&mut self, x: &[S], direction: &[S]) -> Vec<S> {
+        self.evaluations += 1;
+        self.formula.hessian_product(x, &self.constants, direction)
     }
 }

@@ -1,12 +1,13 @@
 //! One entry of a race: a method, its parameters and its schedule.
 
 use super::algorithm::{Algorithm, RUN_PATH, RunSetup};
-use super::layout::Layout;
+use super::layout::{Layout, Tensor};
 use super::method::{Family, METHODS, Method, RateUnit};
 use super::rules::BoxedRule;
 use super::run::Driver;
 use super::typed::{CUSTOM_ID, TypedRule};
 use crate::error::{Error, Result};
+use crate::formula::Function;
 use crate::graph::Traced;
 use crate::schedule::{RateFaults, Schedule};
 use crate::spec::{Choice, Lift, Liftable, Object, Param, Range, Reader, Shortcut, number_value};
@@ -43,9 +44,24 @@ pub struct Optimizer {
     pub label: String,
     #[serde(skip)]
     lr: Option<f64>,
+    /// The layers of a point that is no network's weights. Without any, it is one row.
+    #[serde(skip)]
+    pub shapes: Vec<Tensor>,
     /// The resolved keys, from which the skipped fields follow.
     pub values: Object,
     pub(super) steps: usize,
+}
+
+impl RateUnit {
+    /// `None` for a method without a rate.
+    pub fn default_rate(self, typical: TypicalRates) -> Option<f64> {
+        match self {
+            Self::Gradient(factor) => Some(round_to(factor * typical.gradient, 3)),
+            Self::Length(factor) => Some(round_to(factor * typical.length, 3)),
+            Self::Unit => Some(1.0),
+            Self::None => None,
+        }
+    }
 }
 
 fn read_method(reader: &mut Reader, methods: &[&'static Method]) -> Result<&'static Method> {
@@ -61,14 +77,9 @@ fn read_method(reader: &mut Reader, methods: &[&'static Method]) -> Result<&'sta
 }
 
 fn read_lr(reader: &mut Reader, unit: RateUnit, typical: TypicalRates) -> Result<Option<f64>> {
-    let default = match unit {
-        RateUnit::Gradient(factor) => factor * typical.gradient,
-        RateUnit::Length(factor) => factor * typical.length,
-        RateUnit::Unit => 1.0,
-        RateUnit::None => return Ok(None),
-    };
+    let Some(default) = unit.default_rate(typical) else { return Ok(None) };
     let param = Param::new("lr", "Rate", "The learning rate; under a schedule, its peak.").main();
-    reader.number(param.number(round_to(default, 3), Range::NOT_NEGATIVE.log_slider(1e-5, 10.0))).map(Some)
+    reader.number(param.number(default, Range::NOT_NEGATIVE.log_slider(1e-5, 10.0))).map(Some)
 }
 
 fn parse_label(text: &str) -> Result<String> {
@@ -102,8 +113,31 @@ impl Optimizer {
         let label = reader.text(Param::new("label", "Label", "Its name in the figures."), "", &parse_label)?;
 
         reader.resets_later_keys("optimizer", &["schedule"]);
-        let optimizer = Self { method, algorithm, schedule, label, lr, values: reader.resolved().clone(), steps };
+        let values = reader.resolved().clone();
+        let optimizer = Self { method, algorithm, schedule, label, lr, shapes: vec![], values, steps };
         reader.warnings.extend(optimizer.rate_warning(&|_, value| value));
+        Ok(optimizer)
+    }
+
+    /// Reads the key `shapes` too, if the method knows layers. The point has `dimension` coordinates.
+    pub fn with_shapes(mut self, reader: &mut Reader, dimension: usize) -> Result<Self> {
+        if let Some(read) = self.algorithm.read_shapes {
+            self.shapes = read(reader, dimension)?;
+            self.values = reader.resolved().clone();
+        }
+        Ok(self)
+    }
+
+    pub fn knows_layers(&self) -> bool {
+        self.algorithm.read_shapes.is_some()
+    }
+
+    /// [`new`](Self::new), for a run that may have `shapes`.
+    pub fn on_vector(spec: &Value, steps: usize, dimension: usize) -> Result<Self> {
+        let mut reader = Reader::new(spec, None);
+        reader.expect_object()?;
+        let optimizer = Self::read(&mut reader, steps, TypicalRates::default())?.with_shapes(&mut reader, dimension)?;
+        reader.finish()?;
         Ok(optimizer)
     }
 
@@ -118,6 +152,12 @@ impl Optimizer {
         let optimizer = Self::read_among(&mut reader, steps, TypicalRates::default(), methods)?;
         reader.finish()?;
         Ok(optimizer)
+    }
+
+    /// The nearest run among `methods` to one from another lab. Keys that do not apply are dropped, and values that do
+    /// not fit give way to their defaults.
+    pub fn adapted(spec: &Value, steps: usize, methods: &[&'static Method]) -> Result<Self> {
+        Self::read_among(&mut Reader::new(spec, Some(&[])), steps, TypicalRates::default(), methods)
     }
 
     /// The peak rate, if the method has one.
@@ -160,9 +200,18 @@ impl Optimizer {
         self.values.get(key)?.as_f64()
     }
 
+    /// The budget that its schedule spans.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    fn setup<'a, S>(&'a self, start: &'a [S], lift: Lift<'a, S>, network: Option<&'a Layout<S>>) -> RunSetup<'a, S> {
+        RunSetup { start, steps: self.steps, peak_lr: self.lifted_lr(lift), lift, network, shapes: &self.shapes }
+    }
+
     /// The optimizer in its first state.
-    pub fn driver(&self, start: &[f64], lift: Lift<f64>, layout: Option<&dyn Layout>) -> Driver {
-        (self.algorithm.driver)(&RunSetup { start, steps: self.steps, peak_lr: self.peak_lr(), lift, layout })
+    pub fn driver(&self, start: &[f64], lift: Lift<f64>, network: Option<&Layout<f64>>) -> Driver {
+        (self.algorithm.driver)(&self.setup(start, lift, network))
     }
 
     /// The update rule in its first state; `None` for a search.
@@ -180,12 +229,31 @@ impl Optimizer {
         lift: Lift<Traced<'g>>,
     ) -> Option<BoxedRule<'g, Traced<'g>>> {
         let kernel = self.algorithm.kernel.as_ref()?;
-        Some(kernel(&RunSetup { start, steps: self.steps, peak_lr: self.peak_lr(), lift, layout: None }))
+        kernel(&self.setup(start, lift, None))
+    }
+
+    pub(super) fn has_kernel(&self) -> bool {
+        self.algorithm.kernel.is_some()
     }
 
     /// The step in the typed-rule language, if it can be written in it.
     pub fn equations(&self) -> Option<&str> {
         self.algorithm.equations.as_deref()
+    }
+
+    pub fn parsed_equations(&self) -> Option<TypedRule> {
+        TypedRule::parse(self.equations()?).ok()
+    }
+
+    /// Whether its steps depend on its rate, which those of a typed rule need not.
+    pub fn uses_rate(&self) -> bool {
+        self.lr.is_some() && self.parsed_equations().is_none_or(|rule| rule.reads("lr"))
+    }
+
+    /// Whether it draws random numbers.
+    pub fn is_random(&self) -> bool {
+        let draws = |rule: TypedRule| rule.calls(Function::Rand) + rule.calls(Function::Randn) > 0;
+        self.method.id == "cma-es" || self.parsed_equations().is_some_and(draws)
     }
 
     /// Whether its steps depend on differences between losses, which single precision loses near a minimum.
@@ -204,6 +272,9 @@ impl Optimizer {
         let mut copy = json!({"optimizer": CUSTOM_ID, "rule": text, "label": format!("My {}", self.method.title)});
         for key in hyperparameters.iter().map(String::as_str).chain(["lr", "schedule"]) {
             copy[key] = self.values.get(key)?.clone();
+        }
+        if let Some(shapes) = self.values.get("shapes") {
+            copy["shapes"] = shapes.clone();
         }
         Some(copy)
     }

@@ -38,6 +38,11 @@ impl Driver {
         if let Self::Rule(rule) = self { rule.preconditioner() } else { None }
     }
 
+    /// Whether a rule has ended its run.
+    pub fn has_stopped(&self) -> bool {
+        matches!(self, Self::Rule(rule) if rule.has_stopped() == Some(1.0))
+    }
+
     /// Scion's S in the last step.
     pub fn gap(&self) -> Option<f64> {
         if let Self::Rule(rule) = self { rule.gap() } else { None }
@@ -109,9 +114,20 @@ impl OptimizerRun {
             return None;
         }
         self.t += 1;
+        self.objective.has_stopped = self.driver.has_stopped().into();
         self.here = self.objective.observe(&self.x);
         self.update_stop();
         applied
+    }
+
+    /// The loss at `x`, or NaN if the run has failed.
+    pub fn loss(&self) -> f64 {
+        if self.stop.is_some_and(Reason::is_failure) { f64::NAN } else { self.here.loss }
+    }
+
+    /// The gradients, losses and Hessian-vector products so far.
+    pub fn evaluations(&self) -> usize {
+        self.objective.evaluations
     }
 
     pub fn finish(&mut self) {

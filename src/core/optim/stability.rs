@@ -4,7 +4,7 @@
 //! must bear is the largest eigenvalue of P⁻¹H, the preconditioned sharpness.
 
 use super::rules::{Oracle, StepInput};
-use super::{Family, Optimizer, TypedRule};
+use super::{Family, Optimizer};
 use crate::random::Distribution;
 
 /// The steps of a trial run on a parabola. Its last two quarters show whether it grows.
@@ -95,7 +95,7 @@ impl Optimizer {
     /// The bound of a typed rule that is linear in the point and the gradient, and that has the same at half the rate.
     fn measured_bound(&self) -> Option<f64> {
         let lr = self.lr().filter(|&lr| lr > 0.0 && self.method.family == Family::Typed)?;
-        let rule = TypedRule::parse(self.equations()?).ok()?;
+        let rule = self.parsed_equations()?;
         // A rule that reads the step's number has no one bound.
         if !rule.is_elementwise() || rule.reads("t") {
             return None;

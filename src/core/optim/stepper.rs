@@ -92,7 +92,7 @@ impl Stepper {
         if start.is_empty() || start.iter().any(|x| !x.is_finite()) {
             return Err(Error::input("Expected one or more finite numbers.").at("start"));
         }
-        let optimizer = Optimizer::new(run, steps)?;
+        let optimizer = Optimizer::on_vector(run, steps, start.len())?;
         let not_first_order =
             || Error::input(format!("{} is not a first-order rule, so it has no stepper.", optimizer.method.title));
         let mut stepper = Self {
@@ -140,6 +140,9 @@ impl Stepper {
     /// Gives the gradient at [`ask`](Self::ask), and says whether that completed a step. Only adaptive steps and
     /// typed rules that call `loss` need the `loss`. After an error nothing has changed.
     pub fn tell(&mut self, gradient: &[f64], loss: Option<f64>) -> Result<bool> {
+        if self.has_stopped() {
+            return Err(Error::input(format!("The rule has stopped, after {} steps.", self.t)));
+        }
         if self.is_done() {
             return Err(Error::input(format!("The budget of {} steps is used up.", self.steps)));
         }
@@ -189,7 +192,12 @@ impl Stepper {
         self.warning.as_deref()
     }
 
+    fn has_stopped(&self) -> bool {
+        self.rule.has_stopped() == Some(1.0)
+    }
+
+    /// Whether the budget is used up, or a typed rule has stopped.
     pub fn is_done(&self) -> bool {
-        self.t >= self.steps
+        self.t >= self.steps || self.has_stopped()
     }
 }

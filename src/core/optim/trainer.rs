@@ -1,5 +1,6 @@
 //! The training loop.
 
+use super::method::TRAINING_METHODS;
 use super::{DIVERGENCE_FACTOR, Driver, FullOracle, Optimizer, Oracle, Reason, StepInput};
 use crate::error::Result;
 use crate::executor::Executor;
@@ -39,9 +40,9 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// `run` is an entry of a spec's `runs`.
+    /// `run` is an entry of a spec's `runs`, with SGD, momentum, Adam or AdamW.
     pub fn new(run: &Value, weights: Vec<f64>, steps: usize) -> Result<Self> {
-        let optimizer = Optimizer::new(run, steps)?;
+        let optimizer = Optimizer::among(run, steps, TRAINING_METHODS)?;
         let driver = Driver::new(&optimizer, &weights, &|_, value| value);
         Ok(Self::with_driver(&optimizer, driver, weights, steps))
     }

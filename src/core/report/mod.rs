@@ -114,6 +114,10 @@ pub struct Report {
     /// What the run has made besides figures, such as a pruned model: names and contents.
     #[serde(skip)]
     pub files: Vec<(&'static str, Vec<u8>)>,
+    /// A table whose cells open experiments, as the page takes it.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub linked_table: Value,
 }
 
 /// Row-major `data` as nested lists.

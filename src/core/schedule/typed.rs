@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct TypedSchedule {
-    formula: Arc<Expr>,
-    letters: Vec<(String, Liftable)>,
+    pub formula: Arc<Expr>,
+    pub letters: Vec<(String, Liftable)>,
 }
 
 pub(super) fn read(reader: &mut Reader, _: usize) -> Result<ScheduleConfig> {

@@ -147,11 +147,16 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Moves a parameter that has been read.
+    pub fn set_prominence(&mut self, name: &str, prominence: Prominence) {
+        if let Some(control) = self.control_mut(name) {
+            control.prominence = prominence;
+        }
+    }
+
     /// Takes a parameter that has been read off the page.
     pub fn hide(&mut self, name: &str) {
-        if let Some(control) = self.control_mut(name) {
-            control.prominence = Prominence::Hidden;
-        }
+        self.set_prominence(name, Prominence::Hidden);
     }
 
     /// Moves a parameter that has been read, at any depth, behind "More", and says there that it has no effect.
@@ -215,10 +220,21 @@ impl<'a> Reader<'a> {
         &mut self,
         param: Param,
         default: Value,
+        adding: (Value, usize),
+        read: &mut dyn FnMut(&mut Reader) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.list_of(self.peek(param.name).unwrap_or(&default.clone()), param, default, adding, read)
+    }
+
+    /// [`list`](Self::list), for items that have been made from those of the spec.
+    pub fn list_of<T>(
+        &mut self,
+        given: &Value,
+        param: Param,
+        default: Value,
         (new_item, max_items): (Value, usize),
         read: &mut dyn FnMut(&mut Reader) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let given = self.peek(param.name).unwrap_or(&default);
         let items = given.as_array().filter(|items| items.len() <= max_items);
         let items = items.ok_or_else(|| {
             expected(&format!("a list of at most {max_items} objects"), given).at(&self.path_of(param.name))

@@ -58,7 +58,7 @@ impl LandscapeOptions {
         Self { key: "landscape", own, ..Self::standard(default, 2) }
     }
 
-    fn presets(&self) -> impl Iterator<Item = &'static Preset> {
+    pub fn presets(&self) -> impl Iterator<Item = &'static Preset> {
         let is_hidden = |preset: &Preset| self.own.iter().any(|own| own.id == preset.id);
         self.own.iter().chain(PRESETS.iter().filter(move |preset| !is_hidden(preset)))
     }

@@ -5,10 +5,11 @@
 use super::curves::CurveOptions;
 use super::inspection::{self, PausedStep};
 use super::map::Scene;
+use super::repeats::{self, Losses};
 use super::result::RunResult;
 use super::run::Run;
 use super::tuning::{self, RateSweep};
-use super::{Landscape, python, recording, sharpness};
+use super::{Landscape, recording, sharpness};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, LBFGS, METHODS, Method, Optimizer, Problem, Trace};
@@ -20,8 +21,9 @@ use talweg_lab::{Runner, Staged};
 pub(super) type Record = for<'a> fn(&'a Runner<'a>, &'a Problem, &'a Optimizer) -> Task<'a, Result<Option<Trace>>>;
 pub(super) type Inspect = for<'a> fn(&'a Runner<'a>, &'a Scene<'a>, &'a Run<'a>, usize) -> Task<'a, Result<PausedStep>>;
 type Tune =
-    for<'a> fn(&'a Runner<'a>, usize, &'a Problem, &'a mut Optimizer) -> Task<'a, Result<Option<Staged<RateSweep>>>>;
+    for<'a> fn(&'a Runner<'a>, usize, &'a Landscape, &'a mut Optimizer) -> Task<'a, Result<Option<Staged<RateSweep>>>>;
 type Measure = for<'a> fn(&'a Runner<'a>, &'a Problem, &'a Run<'a>) -> Task<'a, Result<Staged<SharpnessCurves>>>;
+type Repeat = for<'a> fn(&'a Runner<'a>, &'a Landscape, &'a Run<'a>) -> Task<'a, Result<Staged<Losses>>>;
 type ReportTuning = fn(&mut Report, &mut [RunResult], &[Run], Option<f64>) -> Option<Figure>;
 
 #[derive(Clone, Copy)]
@@ -37,9 +39,9 @@ pub(super) struct Tuner {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct PythonExport {
-    pub script: fn(&Landscape) -> Result<String>,
-    pub omissions: fn(&Landscape) -> Vec<String>,
+pub(super) struct Repeater {
+    pub repeat: Repeat,
+    pub report: fn(&mut Report, &mut [RunResult], &Landscape, &Scene) -> Vec<Figure>,
 }
 
 pub(super) struct Features {
@@ -51,8 +53,8 @@ pub(super) struct Features {
     pub record: Option<Record>,
     pub sharpness: Option<Sharpness>,
     pub tuner: Option<Tuner>,
+    pub repeater: Option<Repeater>,
     pub inspect: Option<Inspect>,
-    pub python: Option<PythonExport>,
 }
 
 pub(super) const ALL: Features = Features {
@@ -65,11 +67,14 @@ pub(super) const ALL: Features = Features {
         figure: sharpness::figure,
     }),
     tuner: Some(Tuner {
-        tune: |runner, index, problem, optimizer| Box::pin(tuning::tune(runner, index, problem, optimizer)),
+        tune: |runner, index, race, optimizer| Box::pin(tuning::tune(runner, index, race, optimizer)),
         report: tuning::report,
     }),
+    repeater: Some(Repeater {
+        repeat: |runner, race, run| Box::pin(repeats::repeat(runner, race, run)),
+        report: repeats::report,
+    }),
     inspect: Some(|runner, scene, run, step| Box::pin(inspection::inspect(runner, scene, run, step))),
-    python: Some(PythonExport { script: python::script, omissions: python::omissions }),
 };
 
 pub(super) const BASIC: Features = Features {
@@ -79,8 +84,8 @@ pub(super) const BASIC: Features = Features {
     record: None,
     sharpness: None,
     tuner: None,
+    repeater: None,
     inspect: None,
-    python: None,
 };
 
 /// The whole menu, of which the classic rules can run, on the CPU.

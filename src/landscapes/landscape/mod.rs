@@ -7,9 +7,9 @@ mod listing;
 mod map;
 mod outcome;
 mod overflow;
-mod python;
 mod race;
 mod recording;
+mod repeats;
 pub mod result;
 mod run;
 mod sharpness;
@@ -29,6 +29,8 @@ use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::backend::Preference;
 use talweg_lab::landscape::minima::MAX_VARIABLES_FOR_NEWTON;
 use talweg_lab::landscape::{LandscapeOptions, LandscapeProblem, MAX_STEPS, PROBLEM_KEYS};
+use talweg_lab::paper::read_seeds;
+use talweg_lab::repeats::SCATTER;
 use talweg_lab::{Experiment, Lab, Runner, roster};
 
 pub const LAB: Lab = Lab {
@@ -54,9 +56,12 @@ struct Landscape {
     names: Vec<String>,
     slice: Slice,
     curves: CurveOptions,
-    /// `None` unless the spec asks for it, as are `tuner` and `pause`.
+    /// `None` unless the spec asks for it, as are `tuner`, `repeater` and `pause`.
     sharpness: Option<features::Sharpness>,
     tuner: Option<features::Tuner>,
+    repeater: Option<features::Repeater>,
+    seeds: usize,
+    scatter: f64,
     /// The run whose update rule is shown.
     focus: usize,
     pause: Option<Pause>,
@@ -108,7 +113,8 @@ fn read_runs(
         if let Some(replaced) = &landscape.replaced {
             replaced.forget_rate(reader, &methods);
         }
-        Optimizer::read_among(reader, steps, landscape.preset.rates, &methods)
+        Optimizer::read_among(reader, steps, landscape.preset.rates, &methods)?
+            .with_shapes(reader, landscape.dimension())
     };
     let (optimizers, swatches) = roster::read(reader, &default, &suggested, &read_run)?;
     if optimizers.len() * landscape.dimension() * steps > MAX_COORDINATES {
@@ -157,6 +163,9 @@ impl Landscape {
         let (optimizers, swatches) = read_runs(reader, &landscape, features)?;
         let names = roster::names(&optimizers);
         let tuner = read_tuner(reader, features)?;
+        let seeds = read_seeds(reader, seed, 1)?.len();
+        let repeater = if seeds > 1 { Some(features.repeater.ok_or(Error::Unavailable)?) } else { None };
+        let scatter = reader.number(SCATTER)?;
         let slice = Slice::read(reader, landscape.dimension())?;
         let curves = CurveOptions::read(reader)?;
         let sharpness =
@@ -165,25 +174,31 @@ impl Landscape {
         let pause = read_pause(reader, features)?;
 
         // Tuned rates stay as they are once the experiment changes.
-        for key in PROBLEM_KEYS.iter().chain(&["runs"]) {
+        for key in PROBLEM_KEYS.iter().chain(&["runs", "seeds", "scatter"]) {
             reader.resets(key, &["tune"]);
         }
         reader.resets_later_keys("preset", &["runs"]);
-        Ok(Self { features, landscape, optimizers, swatches, names, slice, curves, sharpness, tuner, focus, pause })
+        Ok(Self {
+            features,
+            landscape,
+            optimizers,
+            swatches,
+            names,
+            slice,
+            curves,
+            sharpness,
+            tuner,
+            repeater,
+            seeds,
+            scatter,
+            focus,
+            pause,
+        })
     }
 }
 
 impl Experiment for Landscape {
     fn run<'a>(&'a self, runner: &'a Runner) -> Task<'a, Result<Report>> {
         Box::pin(self.report(runner))
-    }
-
-    fn python(&self) -> Result<String> {
-        let export = self.features.python.ok_or(Error::Unavailable)?;
-        (export.script)(self)
-    }
-
-    fn python_omissions(&self) -> Vec<String> {
-        self.features.python.map_or(vec![], |export| (export.omissions)(self))
     }
 }

@@ -196,12 +196,14 @@ fn progress(problem: &Problem, optimizer: &Optimizer, trace: &Trace, faults: Rat
 pub(super) fn diagnose(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> LandscapeRunStop {
     let step = trace.steps();
     // A search that gives up has tried one more rate than it applied.
-    let faults = optimizer.rate_faults(step + usize::from(trace.reason == Reason::Converged), &|_, value| value);
+    let has_given_up = trace.reason == Reason::Converged && optimizer.method.family == Family::Search;
+    let faults = optimizer.rate_faults(step + usize::from(has_given_up), &|_, value| value);
 
     let Finding { mut message, stability_limit, settled } = match trace.reason {
         Reason::Diverged | Reason::Undefined => failure(problem, optimizer, trace, faults),
         Reason::Converged => {
-            let what = stationary_point(problem, trace).unwrap_or("found no better point");
+            let cause = if has_given_up { "found no better point" } else { "met its condition" };
+            let what = stationary_point(problem, trace).unwrap_or(cause);
             Finding::at_rest(format!("{what}, and stopped at step {step}"), trace)
         }
         Reason::Budget => progress(problem, optimizer, trace, faults),

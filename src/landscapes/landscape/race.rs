@@ -47,15 +47,19 @@ impl Landscape {
         for (index, optimizer) in self.optimizers.iter().enumerate() {
             let mut optimizer = optimizer.clone();
             let tuning = match self.tuner {
-                Some(tuner) => (tuner.tune)(runner, index, problem, &mut optimizer).await?,
+                Some(tuner) => (tuner.tune)(runner, index, self, &mut optimizer).await?,
                 None => None,
             };
             let stage = TraceRun { problem, optimizer: &optimizer, record: self.features.record };
             let traced = runner.run(&format!("run {index}"), stage).await?;
             let name = &self.names[index];
-            let mut run = Run { index, optimizer, name, swatch: self.swatches[index], traced, tuning, sharpness: None };
+            let swatch = self.swatches[index];
+            let mut run = Run { index, optimizer, name, swatch, traced, tuning, sharpness: None, repeats: None };
             if let Some(sharpness) = self.sharpness {
                 run.sharpness = Some((sharpness.measure)(runner, problem, &run).await?);
+            }
+            if let Some(repeater) = self.repeater {
+                run.repeats = Some((repeater.repeat)(runner, self, &run).await?);
             }
             runs.push(run);
         }
@@ -74,8 +78,8 @@ impl Landscape {
 
         // The paths have noted theirs, and are listed first.
         runner.note(samples.usage.clone());
-        for tuning in runs.iter().filter_map(|run| run.tuning.as_ref()) {
-            runner.note(tuning.usage.clone());
+        for usage in runs.iter().filter_map(|run| run.tuning.as_ref()?.usage.clone()) {
+            runner.note(usage);
         }
         let mut report = runner.report();
         self.fill(&mut report, &scene, paused);
@@ -102,6 +106,9 @@ impl Landscape {
         let mut figures = vec![map, curves.aside().with_toolbar(&["measure", "against", "log_x", "log_y"])];
         if let Some(tuner) = self.tuner {
             figures.extend((tuner.report)(report, &mut results, runs, floor));
+        }
+        if let Some(repeater) = self.repeater {
+            figures.extend((repeater.report)(report, &mut results, self, scene));
         }
         if self.landscape.dimension() > 2 {
             figures.push(self.curves.distances(&mut report.arrays, &mut results, runs, scene.plane));

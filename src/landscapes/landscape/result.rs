@@ -54,6 +54,10 @@ pub struct RunResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub tuning: Option<LandscapeRunTuning>,
+    /// With several `seeds`: the final loss on each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub losses: Option<ArrayRef>,
 }
 
 /// How a run ended.

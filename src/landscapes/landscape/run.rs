@@ -2,6 +2,7 @@
 
 use super::features::Record;
 use super::outcome;
+use super::repeats::Losses;
 use super::result::{LandscapeRunStop, RunResult};
 use super::tuning::RateSweep;
 use serde::Serialize;
@@ -73,6 +74,7 @@ pub(super) struct Run<'a> {
     pub traced: Staged<TracedRun>,
     pub tuning: Option<Staged<RateSweep>>,
     pub sharpness: Option<Staged<SharpnessCurves>>,
+    pub repeats: Option<Staged<Losses>>,
 }
 
 impl Run<'_> {
@@ -115,6 +117,7 @@ impl Run<'_> {
             steps: self.steps_taken(),
             stop: self.traced.stop.clone(),
             tuning: None,
+            losses: None,
         }
     }
 }

@@ -58,7 +58,7 @@ pub(super) fn rule(title: String, caption: String, rows: Vec<Row>) -> Figure {
 /// A run's rule without values. `advice` begins the caption, which says how to get them.
 pub(super) fn equations(run: &Run, advice: &str) -> Figure {
     // A search has no equations.
-    let parsed = run.optimizer.equations().and_then(|text| TypedRule::parse(text).ok());
+    let parsed = run.optimizer.parsed_equations();
     let lines = parsed.iter().flat_map(TypedRule::mathml);
     let rows = lines.map(|math| rule_row(math, String::new())).collect();
     let caption = format!("{advice} to see the value of each term, and its arrow on the map.");

@@ -1,5 +1,6 @@
 //! "Tune fairly": the same sweep over the rate for every optimizer, judged by the same rule.
 
+use super::Landscape;
 use super::curves::fitted_axis;
 use super::result::{LandscapeRunTuning, RunResult};
 use super::run::Run;
@@ -12,6 +13,7 @@ use talweg_core::report::{ArrayRef, Arrays, Axis, Body, Figure, Layer, Marks, Pl
 use talweg_core::scalar::norm;
 use talweg_core::text::{format_significant, round_to};
 use talweg_lab::backend::GridKernel;
+use talweg_lab::repeats::{TUNING_OFFSET, repeated};
 use talweg_lab::{Runner, Stage, Staged};
 
 const RATES: [f64; 2] = [1e-6, 100.0];
@@ -21,6 +23,8 @@ const NEIGHBOURS: usize = 2;
 /// Final losses tie within this share of their size, plus the noise of single precision.
 const RELATIVE_TIE: f64 = 1e-6;
 const NOISE_TIE: f64 = 1e-9;
+/// A race that is repeated over seeds is tuned on so many others.
+const TUNING_SEEDS: u64 = 3;
 const RATES_ARRAY: &str = "tuning.rates";
 
 pub(super) struct RateSweep {
@@ -28,7 +32,7 @@ pub(super) struct RateSweep {
     /// NaN where the run failed.
     losses: Vec<f64>,
     best: Option<usize>,
-    pub usage: Usage,
+    pub usage: Option<Usage>,
 }
 
 impl RateSweep {
@@ -63,7 +67,8 @@ fn best(first_loss: f64, budget: f64, losses: &[f64], settled: &[f64]) -> Option
 /// All the rates run side by side in one kernel, so this is one stage rather than a grid search by the runner.
 #[derive(Serialize)]
 struct SweepRate<'a> {
-    problem: &'a Problem,
+    /// One for each seed.
+    problems: &'a [Problem],
     optimizer: Optimizer,
 }
 
@@ -71,24 +76,28 @@ impl Stage for SweepRate<'_> {
     type Output = RateSweep;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<RateSweep> {
-        let problem = self.problem;
+        let problem = &self.problems[0];
         let rates: Vec<f64> =
             Axis::new("", RATES, true).samples(RATE_COUNT).iter().map(|&rate| round_to(rate, 3)).collect();
         let first = problem.formula.slope(&problem.start, &problem.constants);
         let tolerance = Some(1e-4 * norm(&first.gradient).min(10.0));
-        let ensemble = Ensemble { problem, optimizer: &self.optimizer, swept: ["run.lr", ""], tolerance };
-        let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
-        let mut kernel = GridKernel::for_ensemble(runner, "tuning", &ensemble, &grid).await?;
 
-        let mut losses = Vec::new();
-        let mut settled = Vec::new();
-        for cell in kernel.run_all().await?.chunks(ensemble.width()) {
-            let has_failed = Reason::from_code(cell[output::STOP]).is_failure();
-            losses.push(if has_failed { f64::NAN } else { cell[output::LOSS] });
-            settled.push(cell[output::SETTLED]);
+        let mut losses = vec![0.0; RATE_COUNT];
+        let mut settled = vec![0.0; RATE_COUNT];
+        let mut usage = None;
+        for problem in self.problems {
+            let ensemble = Ensemble { problem, optimizer: &self.optimizer, swept: ["run.lr", ""], tolerance };
+            let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
+            let mut kernel = GridKernel::for_ensemble(runner, "tuning", &ensemble, &grid).await?;
+            for (index, cell) in kernel.run_all().await?.chunks(ensemble.width()).enumerate() {
+                let has_failed = Reason::from_code(cell[output::STOP]).is_failure();
+                losses[index] += if has_failed { f64::NAN } else { cell[output::LOSS] / self.problems.len() as f64 };
+                settled[index] = cell[output::SETTLED].max(settled[index]);
+            }
+            usage = Some(kernel.usage);
         }
         let best = best(first.value, problem.steps as f64, &losses, &settled);
-        Ok(RateSweep { rates, losses, best, usage: kernel.usage })
+        Ok(RateSweep { rates, losses, best, usage })
     }
 }
 
@@ -96,14 +105,17 @@ impl Stage for SweepRate<'_> {
 pub(super) async fn tune(
     runner: &Runner<'_>,
     index: usize,
-    problem: &Problem,
+    race: &Landscape,
     optimizer: &mut Optimizer,
 ) -> Result<Option<Staged<RateSweep>>> {
     if optimizer.lr().is_none() {
         return Ok(None);
     }
+    let is_repeated = race.seeds > 1 && race.is_random_for(optimizer);
+    let offsets = if is_repeated { TUNING_OFFSET..TUNING_OFFSET + TUNING_SEEDS } else { 0..1 };
+    let problems = &Vec::from_iter(offsets.map(|offset| repeated(&race.landscape.problem, offset, race.scatter)));
     // The sweep replaces the optimizer's own rate, so a change of that must not repeat it.
-    let mut stage = SweepRate { problem, optimizer: optimizer.clone() };
+    let mut stage = SweepRate { problems, optimizer: optimizer.clone() };
     stage.optimizer.set_lr(1.0);
 
     let sweep = runner.stage(&format!("tuning {index}"), stage).await?;

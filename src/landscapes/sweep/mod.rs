@@ -16,7 +16,7 @@ pub(crate) use listing::listing;
 use cells::CellView;
 use serde_json::{Value, json};
 use stages::{Cells, CheckRates, RunGrid, ScoutEnds, SweepGrid, changes_rates};
-use talweg_core::error::{Error, Result};
+use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::kernel::Precision;
 use talweg_core::optim::{Ensemble, LBFGS, METHODS, Optimizer};
@@ -100,6 +100,7 @@ fn read_optimizer(reader: &mut Reader, landscape: &LandscapeProblem) -> Result<O
             replaced.forget_rate(reader, &Vec::from_iter(METHODS));
         }
         let optimizer = Optimizer::read(reader, landscape.problem.steps, landscape.preset.rates)?;
+        let optimizer = optimizer.with_shapes(reader, landscape.dimension())?;
         reader.swatch = Some(Swatch { colour: optimizer.method.colour, dash: 0 });
         reader.shortcuts.extend(optimizer.copy_shortcut("run"));
         Ok(optimizer)
@@ -319,9 +320,5 @@ impl Experiment for Sweep {
 
     fn translate_gesture(&self, path: &str, value: &Value) -> Option<(String, Value)> {
         self.axes.iter().find_map(|axis| axis.translate_gesture(path, value))
-    }
-
-    fn python(&self) -> Result<String> {
-        Err(Error::input("Python reproduces single runs. Click a pixel to open one, and export that."))
     }
 }

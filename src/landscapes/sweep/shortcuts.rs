@@ -1,7 +1,7 @@
 //! The buttons for the common maps. They keep the optimizer, and whatever the user has typed.
 
 use serde_json::{Value, json};
-use talweg_core::optim::{Family, Optimizer, TypedRule, TypicalRates};
+use talweg_core::optim::{Family, Optimizer, TypicalRates};
 use talweg_core::schedule::ScheduleConfig;
 use talweg_core::spec::Shortcut;
 use talweg_core::text::round_to;
@@ -16,11 +16,6 @@ const MINOR_NUMBERS: [&str; 2] = ["run.eps", "run.weight_decay"];
 pub(super) fn rates(optimizer: &Optimizer, typical: TypicalRates) -> [f64; 2] {
     let lr = optimizer.lr().filter(|lr| (1e-30..1e30).contains(lr)).unwrap_or(typical.length);
     [round_to(lr / 100.0, 2), round_to(lr * 30.0, 2)]
-}
-
-fn uses_rate(optimizer: &Optimizer) -> bool {
-    let rule = optimizer.equations().and_then(|text| TypedRule::parse(text).ok());
-    optimizer.lr().is_some() && rule.is_none_or(|rule| rule.reads("lr"))
 }
 
 /// An axis and its name on a button.
@@ -91,7 +86,7 @@ fn rate_against_phi(rate: &Offer, optimizer: &Optimizer) -> Option<Shortcut> {
 pub(super) fn shortcuts(optimizer: &Optimizer, numbers: &[Sweepable], rates: [f64; 2]) -> Vec<Shortcut> {
     let mut shortcuts = vec![Shortcut::new("Start × start", json!({"x": {}, "y": {}}))];
     let own = own_numbers(optimizer, numbers);
-    if !uses_rate(optimizer) {
+    if !optimizer.uses_rate() {
         if let Some((first, others)) = own.split_first() {
             shortcuts.extend(others.iter().map(|other| first.against(other)));
         }

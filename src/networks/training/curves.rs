@@ -1,7 +1,7 @@
 //! The training curves, and the table of their ends.
 
 use super::Run;
-use talweg_core::optim::Reason;
+use talweg_core::optim::{Family, Reason};
 use talweg_core::report::{Arrays, Axis, Body, Figure, Layer, Row, Series};
 use talweg_core::scalar::extent;
 use talweg_core::spec::Swatch;
@@ -10,7 +10,7 @@ use talweg_lab::charts::{axis_around, falling_axis, log_axis_around, plot, steps
 use talweg_lab::claims::{figure, mean};
 use talweg_lab::dataset::Source;
 use talweg_perceptron::setup::LoadedTask;
-use talweg_perceptron::{History, Loss, Network, Score, TrainingShare, TrainingTask};
+use talweg_perceptron::{Loss, Network, Score, TrainingShare, TrainingTask};
 
 const DOTTED: usize = 2;
 
@@ -79,14 +79,18 @@ pub(super) fn rates(arrays: &mut Arrays, runs: &[Run], steps: usize) -> Figure {
     Figure::new("rate", "Applied rate", "The rate that each update used.", body).aside()
 }
 
-fn outcome_text(history: &History) -> String {
+fn outcome_text(run: &Run) -> String {
+    let history = &run.history;
     let step = history.rates.len();
     match history.reason {
         Reason::Budget if history.outcome().loss > 1.01 * history.train[0].loss => {
             "ended above its first loss; try a lower rate".into()
         }
         Reason::Budget => "used its budget".into(),
-        Reason::Converged => format!("found no better point at step {step}"),
+        Reason::Converged if run.optimizer.method.family == Family::Search => {
+            format!("found no better point at step {step}")
+        }
+        Reason::Converged => format!("stopped itself at step {step}"),
         Reason::Diverged | Reason::Undefined => format!("diverged at step {step}; try a lower rate"),
     }
 }
@@ -115,7 +119,7 @@ fn summary_row(run: &Run, task: &TrainingTask) -> Row {
     };
     let mut cells = vec![run.name.into()];
     cells.extend(scores);
-    cells.push(outcome_text(history));
+    cells.push(outcome_text(run));
     Row { swatch: Some(run.swatch), cells, ..Row::default() }
 }
 

@@ -9,6 +9,7 @@ mod landscapes;
 mod lessons;
 mod listing;
 pub(crate) mod presets;
+mod repeats;
 mod report;
 pub mod result;
 mod stages;
@@ -19,7 +20,9 @@ pub(crate) use curves::format_widths;
 pub(crate) use lessons::lesson_figure;
 pub(crate) use listing::listing;
 
+use crate::tuning::Tuned;
 use curvature::{PARTS, SharpPlaneStage, SharpnessStage, SpectrumStage};
+use repeats::Repetition;
 use report::Surroundings;
 use result::{Scores, TrainingRunResult, TrainingStop};
 use stages::{PathPlaneStage, RandomSliceStage};
@@ -27,9 +30,9 @@ use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, Optimizer, TypicalRates};
 use talweg_core::report::{Arrays, Report, Series};
-use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
+use talweg_core::spec::{Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::choice::{self, Variant};
-use talweg_lab::paper::read_preset;
+use talweg_lab::paper::{read_preset, read_seeds};
 use talweg_lab::sharpness::SharpnessCurves;
 use talweg_lab::{Experiment, Lab, Runner, Staged, roster};
 use talweg_perceptron::setup::{LoadedTask, Setup, TrainingRun};
@@ -65,6 +68,9 @@ struct Training {
     names: Vec<String>,
     /// The index of the run whose landscape is drawn.
     focus: usize,
+    tunes: bool,
+    /// From `seed` upwards.
+    seeds: Vec<u64>,
     measures_sharpness: bool,
     has_twin: bool,
     resolution: usize,
@@ -81,6 +87,9 @@ struct Run<'a> {
     /// The steps from one score to the next.
     stride: f64,
     sharpness: Option<SharpnessCurves>,
+    tuned: Option<Staged<Tuned>>,
+    /// One for each seed, if there are several.
+    repetitions: Vec<Staged<Repetition>>,
 }
 
 impl Run<'_> {
@@ -116,25 +125,42 @@ impl Run<'_> {
             threshold: curves.as_ref().and_then(|curves| curves.threshold.clone()),
             sharpness: curves.map(|curves| curves.sharpness),
             stop: TrainingStop { reason: history.reason, step: history.rates.len() },
+            tuning: None,
+            losses: None,
+            test_losses: None,
         }
     }
 }
 
-/// Refuses a network that is too large for one of the `optimizers`.
-fn check_network_size(reader: &mut Reader, setup: &Setup, optimizers: &[Optimizer]) -> Result<()> {
-    let is_limited =
-        |optimizer: &Optimizer| optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
-    let Some(index) = optimizers.iter().position(is_limited) else { return Ok(()) };
+/// Refuses a network that is too large for the `optimizer`.
+pub(crate) fn check_search_size(setup: &Setup, optimizer: &Optimizer) -> Result<(), String> {
+    let is_limited = optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
     let size = setup.network().size;
-    if size <= MAX_WEIGHTS_FOR_SEARCHES {
+    if !is_limited || size <= MAX_WEIGHTS_FOR_SEARCHES {
         return Ok(());
     }
-    let message = format!(
+    Err(format!(
         "{} takes at most {MAX_WEIGHTS_FOR_SEARCHES} weights, but this network has {size}. \
          Try L-BFGS, or a smaller network.",
-        optimizers[index].method.title
-    );
-    Err(reader.error(&format!("runs.{index}.optimizer"), message))
+        optimizer.method.title
+    ))
+}
+
+pub(crate) fn read_precision(reader: &mut Reader) -> Result<Precision> {
+    let help = "Of the forward and backward passes. The weights and the optimizer always have double precision.";
+    choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)
+}
+
+fn read_tune(reader: &mut Reader) -> Result<bool> {
+    let earlier_keys = Vec::from_iter(reader.resolved().keys().cloned());
+    let help = "Give every optimizer the same search over its rate, on other seeds, and use the best.";
+    let tunes = reader.flag(Param::new("tune", "Tune fairly", help).main(), false)?;
+    reader.offer_as("tune", Kind::Action);
+    // Tuned rates stay as they are once the experiment changes.
+    for key in earlier_keys {
+        reader.resets(&key, &["tune"]);
+    }
+    Ok(tunes)
 }
 
 fn read_measure(reader: &mut Reader, setup: &Setup) -> Result<bool> {
@@ -154,21 +180,25 @@ impl Training {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
         let preset = read_preset(reader, presets::named_for_data(presets::presets(), reader), "digits")?;
         let mut setup = Setup::read_in_full(reader)?;
-        let help = "Of the forward and backward passes. The weights and the optimizer always have double precision.";
-        setup.architecture.precision = choice::read(reader, Param::new("precision", "Precision", help), PRECISIONS)?;
+        setup.architecture.precision = read_precision(reader)?;
 
         let methods = talweg_perceptron::methods();
         let default_runs = reader.preset["runs"].clone();
         let newcomers = ["adamw", "momentum", "muon", "clipped-scion", "lion"];
         let read_run = |reader: &mut Reader| Optimizer::read_among(reader, setup.plan.steps, RATES, &methods);
         let (optimizers, swatches) = roster::read(reader, &default_runs, &newcomers, &read_run)?;
-        check_network_size(reader, &setup, &optimizers)?;
+        for (index, optimizer) in optimizers.iter().enumerate() {
+            check_search_size(&setup, optimizer)
+                .map_err(|message| reader.error(&format!("runs.{index}.optimizer"), message))?;
+        }
         let is_search = |optimizer: &Optimizer| optimizer.method.family == Family::Search;
         if optimizers.iter().any(is_search) && setup.architecture.layer_rates.iter().any(|&rate| rate != 1.0) {
             reader
                 .warnings
                 .push("A second-order or gradient-free method chooses its own steps, and ignores layer_rates.".into());
         }
+        let tunes = read_tune(reader)?;
+        let seeds = read_seeds(reader, seed, 1)?;
         let names = roster::names(&optimizers);
         let focus = roster::read_focus(reader, &names, "The run whose landscape is drawn, from 0.")?;
         let measures_sharpness = read_measure(reader, &setup)?;
@@ -191,6 +221,8 @@ impl Training {
             swatches,
             names,
             focus,
+            tunes,
+            seeds,
             measures_sharpness,
             has_twin,
             resolution,
@@ -199,19 +231,27 @@ impl Training {
         })
     }
 
-    async fn train_all(&self, runner: &Runner<'_>, loaded: &Staged<LoadedTask>) -> Result<Vec<Run<'_>>> {
+    async fn train_all<'a>(
+        &'a self,
+        runner: &Runner<'_>,
+        loaded: &Staged<LoadedTask>,
+        optimizers: &'a [Optimizer],
+        searches: &[Staged<Tuned>],
+    ) -> Result<Vec<Run<'a>>> {
         let score_intervals = (MAX_STORED_WEIGHTS / loaded.task.network.size).clamp(10, 75);
         let plan = Plan { score_intervals, keeps_preconditioners: self.measures_sharpness, ..self.setup.plan };
         let named_stage =
             |(index, optimizer)| (format!("run {index}"), TrainingRun { loaded, optimizer, plan, seed: self.seed });
-        let runs_of = |histories: &[Staged<History>]| -> Vec<Run<'_>> {
+        let runs_of = |histories: &[Staged<History>]| -> Vec<Run<'a>> {
             let run = |(index, history): (usize, &Staged<History>)| Run {
                 name: &self.names[index],
                 swatch: self.swatches[index],
-                optimizer: &self.optimizers[index],
+                optimizer: &optimizers[index],
                 history: history.clone(),
                 stride: plan.stride(),
                 sharpness: None,
+                tuned: searches.get(index).cloned(),
+                repetitions: vec![],
             };
             histories.iter().enumerate().map(run).collect()
         };
@@ -221,7 +261,7 @@ impl Training {
                 runner.preview(&|| self.summary(runner, loaded, &runs_of(histories), &Surroundings::default()));
             }
         };
-        let stages = self.optimizers.iter().enumerate().map(named_stage).collect();
+        let stages = optimizers.iter().enumerate().map(named_stage).collect();
         let histories = runner.run_all_with_preview(stages, preview).await?;
         preview(&histories);
         Ok(runs_of(&histories))
@@ -257,7 +297,9 @@ impl Training {
     fn stage_count(&self) -> usize {
         let [sharpness, twin] = [self.measures_sharpness, self.has_twin].map(usize::from);
         let landscapes = if self.resolution > 1 { 2 + sharpness } else { 0 };
-        self.optimizers.len() * (1 + PARTS * sharpness) + sharpness + twin + self.passes().len() * (landscapes + twin)
+        let repeats = if self.seeds.len() > 1 { self.seeds.len() } else { 0 };
+        let of_run = 1 + usize::from(self.tunes) + repeats + PARTS * sharpness;
+        self.optimizers.len() * of_run + sharpness + twin + self.passes().len() * (landscapes + twin)
     }
 
     /// Studies the end of the run in focus, and calls `show` whenever there is more to see.
@@ -304,7 +346,11 @@ impl Training {
         runner.expect_runs(self.stage_count());
         runner.defer_previews();
         let loaded = &self.setup.task(runner).await?;
-        let mut runs = self.train_all(runner, loaded).await?;
+        let (optimizers, searches) = self.tuned_optimizers(runner, loaded).await?;
+        let mut runs = self.train_all(runner, loaded, &optimizers, &searches).await?;
+        if self.seeds.len() > 1 {
+            self.repeat(runner, loaded, &mut runs).await?;
+        }
         if self.measures_sharpness {
             self.measure_sharpness(runner, loaded, &mut runs).await?;
         }

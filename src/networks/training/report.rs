@@ -80,6 +80,9 @@ impl Training {
         };
 
         let mut report = runner.report();
+        if self.measures_sharpness {
+            report.nulls = sharpness::nulls();
+        }
         let Report { arrays, figures, warnings, .. } = &mut report;
         figures.push(curves::loss(arrays, runs, steps, &task.network, source));
         if self.measures_sharpness && !runs.is_empty() {
@@ -98,6 +101,9 @@ impl Training {
         if surroundings.twin.as_deref().is_some_and(Option::is_none) {
             warnings.push("There is no path to a twin, because the run or its twin diverged.".into());
         }
+        self.report_tuning(&mut report, &mut result.runs, runs);
+        self.report_seeds(&mut report, &mut result.runs, runs);
+        let Report { arrays, figures, .. } = &mut report;
         figures.push(curves::rates(arrays, runs, steps));
         figures.push(curves::summary_table(runs, loaded, source.credit()));
         if let Source::Own(own) = source {
@@ -110,9 +116,6 @@ impl Training {
         figures[0].aside = false;
 
         report.files = files;
-        if self.measures_sharpness {
-            report.nulls = sharpness::nulls();
-        }
         if !task.network.classifies {
             report.nulls["accuracy"] = "The target is a quantity.".into();
         }

@@ -1,5 +1,6 @@
 //! The result of the `training` lab.
 
+use crate::tuning::Tuned;
 use serde::Serialize;
 use talweg_core::optim::Reason;
 use talweg_core::report::{ArrayRef, Measured};
@@ -62,6 +63,18 @@ pub struct TrainingRunResult {
     #[ts(optional, as = "Option<Vec<Measured>>")]
     pub threshold: Option<Vec<f64>>,
     pub stop: TrainingStop,
+    /// With `tune`: the search over its rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub tuning: Option<Tuned>,
+    /// With several `seeds`: the final training loss on each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub losses: Option<Vec<f64>>,
+    /// And the final test loss.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub test_losses: Option<Vec<f64>>,
 }
 
 #[derive(Serialize, TS)]

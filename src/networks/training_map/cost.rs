@@ -50,10 +50,13 @@ impl Work {
     /// Its share of a map's time. The CPU's figures are for two cores. No graphics card has been measured.
     pub fn seconds(&self, adapter: Adapter, optimizer: &Optimizer) -> f64 {
         let rule = match (optimizer.method.family, optimizer.method.id) {
-            (Family::Classic, "sgd" | "momentum" | "nesterov") => 1.0,
-            (Family::Typed, _) => 8.0,
+            (_, "shampoo") => 500.0,
+            (_, "soap") => 100.0,
             (_, "muon" | "scion" | "clipped-scion") => 20.0,
-            _ => 2.0,
+            (Family::Classic, "sgd" | "momentum" | "nesterov") => 1.0,
+            (Family::Classic | Family::Accelerated, _) => 2.0,
+            // The others are interpreted.
+            _ => 6.0,
         };
         let precision = if self.precision == Precision::Double { 2.0 } else { 1.0 };
         // For a multiplication, an update and a step.

@@ -10,7 +10,7 @@ use talweg_core::report::Usage;
 use talweg_lab::{Runner, Stage, Staged};
 use talweg_perceptron::gpu::SweepKernel;
 use talweg_perceptron::setup::LoadedTask;
-use talweg_perceptron::sweep::{Cell, Outcome, Sweep};
+use talweg_perceptron::sweep::{Cell, Outcome, Sweep, TASK};
 use talweg_perceptron::{Architecture, Parametrization, Plan, TrainingTask};
 
 /// As a stage it gives itself, so that each tile's key can name it by one number.
@@ -108,7 +108,7 @@ impl Stage for Tile<'_> {
         match self.place {
             Place::Cpu(usage) => runner.note(usage.clone()),
             Place::Gpu(kernel, work) => {
-                if let Some(outcomes) = kernel.run(runner, work, &Vec::from_iter(cells.clone())).await? {
+                if let Some(outcomes) = kernel.run(runner, TASK, work, &Vec::from_iter(cells.clone())).await? {
                     return Ok(outcomes);
                 }
             }

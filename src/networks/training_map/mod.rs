@@ -23,7 +23,7 @@ use heatmap::{COLOURINGS, Colouring, Painter};
 use picture::Picture;
 use schedule::Engine;
 use serde_json::Value;
-use talweg_core::error::{Error, Result};
+use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::optim::{Family, Method, Optimizer};
 use talweg_core::report::Report;
@@ -180,9 +180,5 @@ impl Experiment for TrainingMap {
 
     fn translate_gesture(&self, path: &str, value: &Value) -> Option<(String, Value)> {
         self.axes.iter().find_map(|axis| axis.translate_gesture(path, value))
-    }
-
-    fn python(&self) -> Result<String> {
-        Err(Error::input("A map has no script. Click a pixel to open its run, which offers its trained network."))
     }
 }

@@ -12,7 +12,7 @@ use talweg_lab::axes::lattice;
 use talweg_lab::backend::{Preference, TOO_SMALL, on_cpu};
 use talweg_lab::{Runner, Staged};
 use talweg_perceptron::TrainingTask;
-use talweg_perceptron::gpu::SweepKernel;
+use talweg_perceptron::gpu::{LEAST_INVOCATIONS, SweepKernel};
 use talweg_perceptron::setup::LoadedTask;
 use talweg_perceptron::sweep::{Cell, Outcome, Sweep, TASK};
 
@@ -67,8 +67,7 @@ async fn choose_gpu(
 ) -> Result<(Adapter, String), String> {
     let gpu = runner.gpu_for(work).await?;
     let team = SweepKernel::new(sweep, largest)?.team(largest);
-    // One invocation of a GPU is about a hundred times slower than a CPU.
-    if runner.preference() == Preference::Auto && sweep.grid.cells() * team < INVOCATIONS_ON_HARDWARE / 8 {
+    if runner.preference() == Preference::Auto && sweep.grid.cells() * team < LEAST_INVOCATIONS {
         return Err(TOO_SMALL.into());
     }
     Ok((if gpu.is_software() { Adapter::Software(team) } else { Adapter::Hardware(team) }, gpu.name()))

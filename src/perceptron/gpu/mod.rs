@@ -6,7 +6,7 @@ mod template;
 
 pub use shader::MAX_ROWS;
 
-use crate::sweep::{Cell, Outcome, Sweep, TASK};
+use crate::sweep::{Cell, Outcome, Sweep};
 use crate::{Examples, Layer, Network};
 use job::{Member, Runs};
 use shader::Shader;
@@ -16,6 +16,8 @@ use talweg_core::executor::{Executor, Job};
 use talweg_core::kernel::Tables;
 use talweg_core::optim::ElementwiseRule;
 
+/// One invocation of a GPU is about a hundred times slower than a CPU, so `auto` takes it only for this many.
+pub const LEAST_INVOCATIONS: usize = 1 << 11;
 /// In one step of a rule. Each is kept for every weight.
 const MAX_GRADIENTS: usize = 8;
 
@@ -73,7 +75,7 @@ impl<'a> SweepKernel<'a> {
         let title = sweep.optimizer.method.title;
         let rule = sweep.optimizer.elementwise(sweep.swept);
         let rule =
-            rule.ok_or_else(|| format!("{title} takes a norm or a loss, and a shader moves each weight by itself"))?;
+            rule.ok_or_else(|| format!("{title} needs several weights at once, and a shader moves each by itself"))?;
         if !(1..=MAX_GRADIENTS).contains(&rule.gradients) || rule.program.size() > MAX_INSTRUCTIONS / 4 {
             return Err(format!("a shader takes a short rule with 1 to {MAX_GRADIENTS} gradients in a step"));
         }
@@ -100,7 +102,13 @@ impl<'a> SweepKernel<'a> {
     }
 
     /// The outcomes of `cells`, whose networks have one shape, and which all or none have minibatches.
-    async fn run_alike(&self, executor: &dyn Executor, work: f64, cells: &[&Cell]) -> Result<Option<Vec<Outcome>>> {
+    async fn run_alike(
+        &self,
+        executor: &dyn Executor,
+        task: &'static str,
+        work: f64,
+        cells: &[&Cell],
+    ) -> Result<Option<Vec<Outcome>>> {
         let first = cells[0];
         let runs = self.runs(&first.network, cells.iter().map(|cell| cell.plan.batch).max().unwrap_or(0));
         let members = Vec::from_iter(cells.iter().map(|&Cell { index, network, plan, seed }| Member {
@@ -115,7 +123,7 @@ impl<'a> SweepKernel<'a> {
         let mut outcomes = Vec::new();
         for members in members.chunks(capacity.max(1)) {
             let job = || if capacity == 0 { oversized() } else { runs.job(members, &start) };
-            let Some(state) = executor.offload_with_progress(TASK, work, members.len(), &job).await? else {
+            let Some(state) = executor.offload_with_progress(task, work, members.len(), &job).await? else {
                 return Ok(None);
             };
             outcomes.extend(runs.outcomes(&state));
@@ -124,14 +132,20 @@ impl<'a> SweepKernel<'a> {
     }
 
     /// The outcomes of `cells`, or `None` if the CPU is to find them. `work` counts the whole sweep's multiplications.
-    pub async fn run(&self, executor: &dyn Executor, work: f64, cells: &[Cell]) -> Result<Option<Vec<Outcome>>> {
+    pub async fn run(
+        &self,
+        executor: &dyn Executor,
+        task: &'static str,
+        work: f64,
+        cells: &[Cell],
+    ) -> Result<Option<Vec<Outcome>>> {
         let kind = |cell: &Cell| (cell.network.widths(), cell.plan.batch == 0);
         let mut outcomes = vec![None; cells.len()];
         while let Some(first) = outcomes.iter().position(Option::is_none) {
             let own_kind = kind(&cells[first]);
             let places = Vec::from_iter((first..cells.len()).filter(|&place| kind(&cells[place]) == own_kind));
             let alike = Vec::from_iter(places.iter().map(|&place| &cells[place]));
-            let Some(found) = self.run_alike(executor, work, &alike).await? else { return Ok(None) };
+            let Some(found) = self.run_alike(executor, task, work, &alike).await? else { return Ok(None) };
             for (place, outcome) in places.into_iter().zip(found) {
                 outcomes[place] = Some(outcome);
             }

@@ -1,26 +1,24 @@
-//! The optimizers that know a network's layers: Scion with a norm for each, and Muon.
+//! The optimizers of a network, and what they need to know of its layers.
 
-mod muon;
 mod scion;
 
 pub use scion::Layers;
 
 use crate::Network;
-use crate::norms::NewtonSchulz;
+use crate::norms::orthogonalizer;
+use crate::simd::Matrix;
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::optim::{Driver, LayerBlocks, Layout, METHODS, Method, Optimizer, Orthogonalizer};
+use talweg_core::optim::{Driver, Layout, METHODS, Method, Optimizer, Role, Tensor, muon};
 
-/// Each takes the place of its namesake in [`METHODS`], if it has one.
-const LAYERED_METHODS: &[Method] = &[scion::LAYERED_SCION, scion::LAYERED_CLIPPED_SCION, muon::MUON];
+/// Each takes the place of its namesake in [`METHODS`].
+const LAYERED_METHODS: &[Method] = &[scion::LAYERED_SCION, scion::LAYERED_CLIPPED_SCION, muon::MUON_WITH_ADAM];
 
 /// Every optimizer that a network can have.
 pub fn methods() -> Vec<&'static Method> {
-    let is_replaced = |method: &Method| LAYERED_METHODS.iter().any(|layered| layered.id == method.id);
-    let mut methods: Vec<&Method> =
-        METHODS.iter().filter(|method| !is_replaced(method)).chain(LAYERED_METHODS).collect();
-    methods.sort_by_key(|method| method.family);
-    methods
+    let for_network =
+        |method: &'static Method| LAYERED_METHODS.iter().find(|own| own.id == method.id).unwrap_or(method);
+    METHODS.iter().map(for_network).collect()
 }
 
 /// [`Optimizer::new`] for a network.
@@ -30,21 +28,19 @@ pub fn optimizer(spec: &Value, steps: usize) -> Result<Optimizer> {
 
 /// The optimizer in its first state.
 pub fn driver(optimizer: &Optimizer, network: &Network, start: &[f64]) -> Driver {
-    optimizer.driver(start, &|_, value| value, Some(network))
+    optimizer.driver(start, &|_, value| value, Some(&network.layout()))
 }
 
-impl Layout for Network {
-    fn layer_blocks(&self) -> Vec<LayerBlocks> {
-        self.layers.iter().map(|layer| LayerBlocks { weights: layer.weights, bias: layer.bias }).collect()
-    }
-
-    fn orthogonalizer(&self) -> Box<dyn Orthogonalizer> {
-        Box::new(NewtonSchulz::like(self))
-    }
-}
-
-impl Orthogonalizer for NewtonSchulz {
-    fn orthogonalize(&self, matrix: &[f64], shape: [usize; 2]) -> Vec<f64> {
-        NewtonSchulz::orthogonalize(self, matrix, shape)
+impl Network {
+    pub fn layout(&self) -> Layout<f64> {
+        let mut tensors = Vec::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            let role = if index + 1 < self.layers.len() { Role::Hidden } else { Role::Output };
+            tensors.push(Tensor { block: layer.weights, role });
+            tensors.extend(layer.bias.map(|block| Tensor { block, role: Role::Bias }));
+        }
+        let product =
+            |a: &[f64], b: &[f64], [_, k, n]: [usize; 3]| Matrix::<f64>::new(a, k).times(&Matrix::new(b, n)).values();
+        Layout { tensors, product, orthogonalize: orthogonalizer(self.precision) }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::optim::scion::{Ball, CLIPPED_SCION, NormConfig, RADIUS, SCION, ScionConfig, VectorNorm};
 use talweg_core::optim::{
-    Algorithm, Constructor, Driver, Layout, Method, Orthogonalizer, RateUnit, RunSetup, read_number,
+    Algorithm, Constructor, Driver, Layout, Method, Orthogonalize, RateUnit, Role, RunSetup, read_number,
 };
 use talweg_core::spec::{Choice, Liftable, Param, Range, Reader};
 use talweg_core::vectors::Block;
@@ -69,23 +69,17 @@ impl LayerNorms {
         Ok(Self { input, hidden, output, output_radius, bias_radius })
     }
 
-    fn ball(&self, radius: f64, layout: &dyn Layout, setup: &RunSetup<f64>) -> Layers {
-        let layers = layout.layer_blocks();
+    fn ball(&self, radius: f64, layout: &Layout<f64>, setup: &RunSetup<f64>) -> Layers {
         let mut balls = Vec::new();
-        for (index, layer) in layers.iter().enumerate() {
-            let (norm, radius) = if index + 1 == layers.len() {
-                (self.output, setup.value(&self.output_radius))
-            } else if index == 0 {
-                (self.input, radius)
-            } else {
-                (self.hidden, radius)
+        for (index, tensor) in layout.tensors.iter().enumerate() {
+            let (norm, radius) = match tensor.role {
+                Role::Bias => (Norm::Rms, setup.value(&self.bias_radius)),
+                Role::Output => (self.output, setup.value(&self.output_radius)),
+                Role::Hidden => (if index == 0 { self.input } else { self.hidden }, radius),
             };
-            balls.push(BlockBall { block: layer.weights, norm, radius });
-            if let Some(block) = layer.bias {
-                balls.push(BlockBall { block, norm: Norm::Rms, radius: setup.value(&self.bias_radius) });
-            }
+            balls.push(BlockBall { block: tensor.block, norm, radius });
         }
-        Layers { balls, orthogonalizer: layout.orthogonalizer() }
+        Layers { balls, orthogonalize: layout.orthogonalize }
     }
 }
 
@@ -113,7 +107,7 @@ impl NormConfig for NetworkNorm {
 fn algorithm(config: ScionConfig<NetworkNorm>) -> Algorithm {
     Algorithm::new(move |setup| {
         let whole = config.norm.whole.ball(setup);
-        Driver::Rule(match config.norm.layers.as_ref().zip(setup.layout) {
+        Driver::Rule(match config.norm.layers.as_ref().zip(setup.network) {
             Some((norms, layout)) => config.rule_on(norms.ball(whole.radius, layout, setup), setup),
             None => config.rule_on(whole, setup),
         })
@@ -129,7 +123,7 @@ struct BlockBall {
 /// The product of a ball for each block of a network.
 pub struct Layers {
     balls: Vec<BlockBall>,
-    orthogonalizer: Box<dyn Orthogonalizer>,
+    orthogonalize: Orthogonalize<f64>,
 }
 
 impl Layers {
@@ -148,7 +142,7 @@ impl Ball<f64> for Layers {
     fn corner(&self, d: &[f64]) -> Vec<f64> {
         let mut corner = Vec::new();
         for BlockBall { block, norm, radius } in &self.balls {
-            let u = norm.direction(&d[block.range()], block.shape(), &*self.orthogonalizer);
+            let u = norm.direction(&d[block.range()], block.shape(), self.orthogonalize);
             corner.extend(u.iter().map(|u| radius * u));
         }
         corner

@@ -56,13 +56,19 @@ pub struct LoadedTask {
     pub task: TrainingTask,
 }
 
+impl TaskConfig<'_> {
+    fn load(&self) -> LoadedTask {
+        let data = self.source.load(|row| self.share.includes(row));
+        let network = self.architecture.network(data.features.len(), data.classes.len());
+        LoadedTask { task: TrainingTask::new(&data, network, self.share), share: self.share, data }
+    }
+}
+
 impl Stage for TaskConfig<'_> {
     type Output = LoadedTask;
 
     async fn compute(&self, _: &Runner<'_>) -> Result<LoadedTask> {
-        let data = self.source.load(|row| self.share.includes(row));
-        let network = self.architecture.network(data.features.len(), data.classes.len());
-        Ok(LoadedTask { task: TrainingTask::new(&data, network, self.share), share: self.share, data })
+        Ok(self.load())
     }
 }
 
@@ -114,9 +120,14 @@ impl Setup {
         Self::read_among(reader, &SAMPLES, prominence)
     }
 
+    /// The data sets that [`read_in_full`](Self::read_in_full) offers.
+    pub fn samples() -> Vec<Sample> {
+        [&SAMPLES[..], &LESSON_SAMPLES].concat()
+    }
+
     /// With the keys that shape the dynamics: the loss, the parametrization, and each layer's scale and rate.
     pub fn read_in_full(reader: &mut Reader) -> Result<Self> {
-        let mut setup = Self::read_among(reader, &[&SAMPLES[..], &LESSON_SAMPLES].concat(), Param::main)?;
+        let mut setup = Self::read_among(reader, &Self::samples(), Param::main)?;
         keys::read_dynamics(reader, &mut setup.architecture)?;
         setup.share = keys::read_share(reader)?;
         Ok(setup)
@@ -139,10 +150,17 @@ impl Setup {
         Err(format!("A network has at most {MAX_WEIGHTS} weights, but these layers would have {size}."))
     }
 
+    fn task_config(&self) -> TaskConfig<'_> {
+        TaskConfig { source: &self.source, share: self.share, architecture: &self.architecture }
+    }
+
+    pub fn load(&self) -> LoadedTask {
+        self.task_config().load()
+    }
+
+    /// [`load`](Self::load), as a stage.
     pub async fn task(&self, runner: &Runner<'_>) -> Result<Staged<LoadedTask>> {
-        runner
-            .stage("task", TaskConfig { source: &self.source, share: self.share, architecture: &self.architecture })
-            .await
+        runner.stage("task", self.task_config()).await
     }
 }
 

@@ -20,6 +20,9 @@ impl PaperKeys {
             if !report.evidence.is_empty() {
                 json["evidence"] = json!(report.evidence);
             }
+            if !report.linked_table.is_null() {
+                json["linked_table"] = report.linked_table.clone();
+            }
             if let Some(fidelity) = report.fidelity {
                 json["fidelity"] = fidelity.into();
             }

@@ -1,26 +1,10 @@
-//! Figures and experiments as files.
+//! Figures as files.
 
 use serde_json::json;
-use talweg_lab::{Catalogue, Prepared};
 use talweg_view::{Bitmap, export};
 use talweg_web::Result;
-use talweg_web::json::parse;
 use talweg_web_scene::{Scene, canvas, read_look};
 use wasm_bindgen::prelude::*;
-
-/// A script that reproduces a race in PyTorch.
-#[wasm_bindgen]
-pub fn python(spec: &str) -> Result<String> {
-    let prepared = Prepared::new(Catalogue(&[talweg_landscapes::LABS]), &parse(spec)?)?;
-    Ok(prepared.python()?)
-}
-
-/// A sentence for each run that the script leaves out.
-#[wasm_bindgen(js_name = pythonOmissions)]
-pub fn python_omissions(spec: &str) -> Result<Vec<String>> {
-    let prepared = Prepared::new(Catalogue(&[talweg_landscapes::LABS]), &parse(spec)?)?;
-    Ok(prepared.python_omissions())
-}
 
 #[wasm_bindgen]
 pub fn svg(scene: &Scene, id: &str, look: &str, title: &str, time: f64) -> Result<String> {

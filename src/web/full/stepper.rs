@@ -48,6 +48,11 @@ impl Stepper {
         self.0.step()
     }
 
+    #[wasm_bindgen(js_name = isDone)]
+    pub fn is_done(&self) -> bool {
+        self.0.is_done()
+    }
+
     pub fn lr(&self) -> f64 {
         self.0.lr()
     }

@@ -1,9 +1,9 @@
 /** An experiment or one of its figures as a file. */
 
 import { html } from "lit-html";
-import { guarded, inputError, toJson } from "../error.js";
+import { inputError, toJson } from "../error.js";
 import type { Figure, FullReport, Prepared } from "../runtime/model.js";
-import { load } from "../runtime/modules.js";
+import { loadPyTorchWriter } from "../runtime/modules.js";
 import type { ExportFormat } from "../types.js";
 import type { Dialog } from "./dialog.js";
 import type { Figures } from "./figures.js";
@@ -26,16 +26,27 @@ export class Exports {
     this.#host = host;
   }
 
+  /** The code of the run at the path `run`, or else of the whole experiment. */
+  async #python(run?: string): Promise<{ file: Blob; omissions: string[] }> {
+    const { spec } = await this.#host.prepared();
+    // Only a run can say which rates tuning chooses.
+    const tuned = "tune" in spec && spec.tune ? (await this.#host.report()).spec : spec;
+    const api = await loadPyTorchWriter();
+    try {
+      const { text, omissions } = api.code(toJson(tuned), run);
+      return { file: new Blob([text], { type: "text/x-python" }), omissions };
+    } catch (error) {
+      throw inputError((error as Error).message);
+    }
+  }
+
   async file(format: ExportFormat, figure?: string): Promise<Blob> {
     if (!Object.hasOwn(EXTENSIONS, format)) throw inputError(`The formats are ${Object.keys(EXTENSIONS).join(", ")}.`);
+    if (format === "python") return (await this.#python(/^run(s\.|$)/.test(figure ?? "") ? figure : undefined)).file;
     const { spec } = await this.#host.prepared();
     if (format === "spec") return new Blob([`${JSON.stringify(spec, null, 2)}\n`], { type: "application/json" });
 
     const report = await this.#host.report();
-    if (format === "python") {
-      const { api } = await load.full();
-      return new Blob([guarded(() => api.python(toJson(report.spec)))], { type: "text/x-python" });
-    }
     const figures: Figure[] = report.figures;
     const found = figure === undefined ? this.#host.figures.shown[0] : figures.find(({ id }) => id === figure);
     if (!found) throw inputError(`The figures are ${figures.map(({ id }) => id).join(", ")}.`);
@@ -45,11 +56,13 @@ export class Exports {
   /** Downloads the file. If a script leaves anything out, the reader is told first. */
   async save(format: ExportFormat, figure?: string): Promise<void> {
     try {
-      const file = await this.file(format, figure);
+      const { file, omissions } =
+        format === "python" ? await this.#python(figure) : { file: await this.file(format, figure), omissions: [] };
       if (file.size === 0) throw inputError("This figure has no numbers.");
-      const { lab, spec } = await this.#host.prepared();
-      const name = `talweg-${figure ?? lab.id}.${EXTENSIONS[format]}`;
-      const omissions = format === "python" ? (await load.full()).api.pythonOmissions(toJson(spec)) : [];
+      const { lab } = await this.#host.prepared();
+      // Python can import a file of this name.
+      const name =
+        format === "python" && figure ? "talweg_optimizer.py" : `talweg-${figure ?? lab.id}.${EXTENSIONS[format]}`;
       if (omissions.length === 0) return download(file, name);
 
       const accept = (): void => {

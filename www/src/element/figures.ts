@@ -42,7 +42,7 @@ export class Figures {
   readonly #host: FiguresHost;
   readonly #views = new Map<string, PlotView>();
   #scene: Scenes | undefined;
-  #files: FullReport["files"] | undefined;
+  #report: FullReport | undefined;
   #drawn = "";
 
   constructor(host: FiguresHost) {
@@ -55,7 +55,7 @@ export class Figures {
     this.#scene?.free();
     const scene = report && new Scenes(report);
     this.#scene = scene;
-    this.#files = report?.files;
+    this.#report = report;
     this.shown = ids ? ids.flatMap((wanted) => all.filter(({ id }) => id === wanted)) : all;
     for (const [id, view] of this.#views) {
       if (this.shown.some((figure) => figure.id === id)) continue;
@@ -121,7 +121,7 @@ export class Figures {
 
   #table({ id, excerpt, tokens, has_files }: Figure, table: Table): unknown {
     if (tokens !== null) return labParts()?.tokensMarkup(table, tokens + this.#written);
-    if (has_files) return labParts()?.filesMarkup(this.#files);
+    if (has_files) return labParts()?.filesMarkup(this.#report, this.#host, id);
     const markup = (table: Table): TemplateResult => tableMarkup(this.#host.theme(), table);
     if (excerpt === null) return markup(table);
     return labParts()?.excerptMarkup(table, excerpt, markup, () => this.#host.save("csv", id));

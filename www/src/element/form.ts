@@ -39,6 +39,7 @@ export interface FormHost {
   refresh(): void;
   fileButtons(control: ControlOf<"file" | "checkpoint">): unknown;
   offerText(text: string): void;
+  saveClass(run: string): void;
 }
 
 function sliderPosition({ value, slider: range, log }: ControlOf<"number">): number {
@@ -284,7 +285,7 @@ export class Form {
 
   #group(control: ControlOf<"group">, removable: boolean): unknown {
     const [first, ...rest] = control.controls;
-    if (!control.swatch || first?.type !== "choice") {
+    if (!(control.swatch || removable) || first?.type !== "choice") {
       const shown = control.controls.filter(({ prominence }) => prominence === "main" || control.prominence === "more");
       const labelled = shown.map((inner, index) =>
         this.#control(inner, index === 0 && inner.type === "choice" ? control.label : inner.label),
@@ -295,13 +296,15 @@ export class Form {
     const isSet = (inner: Control): boolean =>
       inner.prominence === "more" && "controls" in inner && inner.controls[0]?.value !== inner.controls[0]?.default;
     const hints = rest.filter(isSet).map((inner) => `${inner.label}: ${chosenLabel(flatten([inner])[1])}`);
+    const save = html`<div class="buttons"><button @click=${() => this.#host.saveClass(control.path)}>Save as a PyTorch class</button></div>`;
+    const buttons = html`${this.#shortcuts(control.path, control.shortcuts)}${first.name === "optimizer" ? save : nothing}`;
     return html`<div class="card" role="group" aria-label=${chosenLabel(first)}>
       <div class="head">
         ${lineSample(this.#host.theme(), control.swatch)}${this.#select(first)}
         ${removable ? iconButton("close", `Remove ${chosenLabel(first)}`, () => this.#set(control, null)) : nothing}
       </div>
       ${this.#problem(first)}${rest.filter(({ prominence }) => prominence === "main").map((inner) => this.#control(inner))}
-      ${this.#more(rest, hints.join(", ") || "More", this.#shortcuts(control.path, control.shortcuts))}${this.#problem(control)}
+      ${this.#more(rest, hints.join(", ") || "More", buttons)}${this.#problem(control)}
     </div>`;
   }
 

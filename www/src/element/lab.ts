@@ -57,6 +57,7 @@ class TalwegLabElement extends Base implements TalwegLab {
     prepared: () => this.#editor.prepared,
     refresh: () => this.#view.refresh(),
     offerText: (text) => this.#editor.imports?.askForText(text),
+    saveClass: (run) => void this.#exports.save("python", run),
     fileButtons: (control) => this.#editor.imports?.buttons(control),
   });
   readonly #exports: Exports = new Exports({

@@ -13,5 +13,5 @@ export { prepare } from "../runtime/model.js";
 export { load, loadedModule, loadWorkbookReader } from "../runtime/modules.js";
 export { parseNumber } from "./attributes.js";
 export { bytesOf, fileButton } from "./files.js";
-export { icon, iconButton, math } from "./parts.js";
+export { icon, iconButton, lineSample, math } from "./parts.js";
 export { download } from "./sharing.js";

@@ -61,7 +61,7 @@ export interface Actions {
 export interface State {
   report: FullReport | undefined;
   error: TalwegError | undefined;
-  /** The sweep that the current run was opened from. */
+  /** The map or the table that the current run was opened from. */
   origin: Spec | undefined;
   /** Whether the reader's table could not be put in storage. */
   unkept: boolean;
@@ -144,13 +144,13 @@ export class View {
     if (top < 0 || top > 0.6 * innerHeight) scrollBy({ top: top - 130 });
   }
 
-  #fileButtons(): TemplateResult {
-    const python = html`<button title="A PyTorch script that reproduces the runs" @click=${() => this.#actions.save("python")}>Python</button>`;
+  #fileButtons({ controls }: Prepared): TemplateResult {
+    const python = html`<button title="The runs as PyTorch code" @click=${() => this.#actions.save("python")}>Python</button>`;
     return html`<div class="buttons">
       <button @click=${() => this.#actions.share()}>Share</button>
       <button title="Save the spec as JSON" @click=${() => this.#actions.save("spec")}>Save</button>
       ${fileButton("Open", "Open a saved spec", this.#actions.openFile)}
-      ${["race", "full"].includes(this.#parts.experiment.prepared?.module ?? "") ? python : nothing}
+      ${controls.some(({ name, type }) => /^runs?$/.test(name) && type !== "number") ? python : nothing}
     </div>`;
   }
 
@@ -234,7 +234,7 @@ export class View {
     const controls = prepared && (names ? form.selection(prepared, names) : [explained?.sidebar, form.panel(prepared)]);
     const canTravel = (direction: Direction): boolean =>
       history.can(direction) || (direction === "undo" && form.refusals.length > 0);
-    const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the map</button>`;
+    const back = html`<button class="quiet" @click=${this.#actions.goBack}>${icon("back")}Back to the ${state.origin && "x" in state.origin ? "map" : "table"}</button>`;
     this.#root.className = `lab ${names ? "compact" : "full"} ${aside.length > 0 ? "split" : ""}`;
     render(
       html`${explained?.lead}${controls?.length ? html`<div class="controls" part="controls">${controls}</div>` : nothing}
@@ -242,7 +242,7 @@ export class View {
           <div class="bar" part="bar">
             ${state.origin ? back : nothing}${prepared ? this.#transport : nothing}
             ${prepared && names?.length !== 0 ? historyButtons(canTravel, this.#actions.travel) : nothing}
-            ${prepared && (names?.includes("share") ?? true) ? this.#fileButtons() : nothing}
+            ${prepared && (names?.includes("share") ?? true) ? this.#fileButtons(prepared) : nothing}
           </div>
           ${explained?.lookFor}${this.#notices(prepared, state)}${state.report || state.error ? nothing : html`<div class="placeholder" aria-label="Loading" role="status"></div>`}
           ${column(main, "main")}${column(aside, "aside")}${explained?.below}

@@ -7,6 +7,7 @@ import type * as specs from "./specs.js";
 export interface Labs {
   "landscape": { spec: Required<specs.LandscapeSpec>; result: results.LandscapeResult };
   "sweep": { spec: Required<specs.SweepSpec>; result: results.SweepResult };
+  "compare": { spec: specs.CompareSpec; result: results.CompareResult };
   "training": { spec: specs.TrainingSpec; result: results.TrainingResult };
   "training-map": { spec: specs.TrainingMapSpec; result: results.TrainingMapResult };
   "equivariance": { spec: Required<specs.EquivarianceSpec>; result: results.EquivarianceResult };
@@ -34,6 +35,7 @@ export interface Labs {
 export type Spec =
   | specs.LandscapeSpec
   | specs.SweepSpec
+  | specs.CompareSpec
   | specs.TrainingSpec
   | specs.TrainingMapSpec
   | specs.EquivarianceSpec

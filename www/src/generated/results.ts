@@ -75,6 +75,53 @@ export type CoidoResult = {
   selected: Array<number>;
 };
 
+export type CompareCell = {
+  /** The tuned rate; `null` if the optimizer has none, or fails at all of them. */
+  lr: Measured;
+  /** The final loss on each seed. */
+  losses: Array<Measured>;
+  /** The geometric mean of their gaps, and its 95% interval. */
+  gap: Measured;
+  interval: [number, number] | null;
+  /** That of the run in `focus` against this one. */
+  standing: CompareStanding | null;
+  /** The tuned run and its steps, as `landscape` or `training` takes them. */
+  run: Record<string, unknown>;
+  steps: number;
+  tuning: TunedSettings;
+};
+
+export type CompareProblem = {
+  name: string;
+  /** The gradients that a run may take. */
+  budget: number;
+  /** The loss that gaps are measured from. */
+  floor: number;
+};
+
+export type CompareResult = {
+  problems: Array<CompareProblem>;
+  /** The runs' names. */
+  runs: Array<string>;
+  /** As `[problem][run]`. In a preview, the later rows are short or empty. */
+  table: Array<Array<CompareCell>>;
+  /** The run in `focus` against each of the others. */
+  verdicts: Array<CompareVerdict>;
+};
+
+/** How one optimizer fares against another. */
+export type CompareStanding = "win" | "tie" | "loss" | "undecided";
+
+export type CompareVerdict = {
+  against: string;
+  /** Counts of problems. */
+  wins: number;
+  ties: number;
+  losses: number;
+  undecided: number;
+  sentence: string;
+};
+
 /** A method with a number for each seed. */
 export type ConvectionMethodResult = {
   method: string;
@@ -441,6 +488,8 @@ export type RunResult = {
   steps: number;
   stop: LandscapeRunStop;
   tuning?: LandscapeRunTuning;
+  /** With several `seeds`: the final loss on each. */
+  losses?: Array<Measured>;
 };
 
 /** The check of the theorem on descent. */
@@ -708,6 +757,12 @@ export type TrainingRunResult = {
   /** The largest sharpness that the optimizer can bear at each step's rate; the preconditioned one, if it has that. */
   threshold?: Array<Measured>;
   stop: TrainingStop;
+  /** With `tune`: the search over its rate. */
+  tuning?: TunedSettings;
+  /** With several `seeds`: the final training loss on each. */
+  losses?: Array<Measured>;
+  /** And the final test loss. */
+  test_losses?: Array<Measured>;
 };
 
 export type TrainingSpectrum = {
@@ -721,6 +776,22 @@ export type TrainingSpectrum = {
 export type TrainingStop = {
   reason: StopReason;
   step: number;
+};
+
+/** What tuning one optimizer on one problem has found. */
+export type TunedSettings = {
+  /** The best rate; `null` if the optimizer has none, or fails at all of them. */
+  lr: Measured;
+  /** The best value of each number that the run's `tune` lists. */
+  numbers: Array<number>;
+  /** The rates that were tried with those numbers, and the mean final loss of each on the seeds of tuning. */
+  rates: Array<number>;
+  loss: Array<Measured>;
+  /** The settings tried, of which `extra_trials` extended the grid. */
+  trials: number;
+  extra_trials: number;
+  /** Whether the best setting is still at an edge after the last extension. */
+  is_at_edge: boolean;
 };
 
 export type TwinPath = {

@@ -43,7 +43,7 @@ export interface ScheduleSpec {
 
 export interface RunSpec {
   /** The update rule. */
-  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "clipped-gd" | "scion" | "clipped-scion" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
   /** The learning rate; under a schedule, its peak. */
   lr?: number;
   /** Pulls the point towards the origin. */
@@ -54,6 +54,8 @@ export interface RunSpec {
   label?: string;
   /** The share of the velocity that each step keeps. */
   momentum?: number;
+  /** Skips the coordinates that would move uphill. */
+  cautious?: boolean;
   /** Keeps the divisor above zero. */
   eps?: number;
   /** How long the mean square remembers. */
@@ -62,8 +64,22 @@ export interface RunSpec {
   beta1?: number;
   /** How long the mean square remembers. */
   beta2?: number;
-  /** Above this gradient norm, steps have a fixed length. */
+  /** Divides by the largest mean square so far. */
+  amsgrad?: boolean;
+  /** How fast it rises from β₁/2 to β₁. */
+  momentum_decay?: number;
+  /** How long the slow average remembers. */
+  beta3?: number;
+  /** Steps in which the rate rises linearly. */
+  warmup_steps?: number;
+  /** A lower bound on the distance to the solution. */
+  d0?: number;
+  /** How long both mean squares remember. */
   rho?: number;
+  /** Divides the coordinates into layers, row by row, as in 2x3, 2. Without it they are one row. */
+  shapes?: string;
+  /** The steps from one factorization to the next. */
+  precondition_frequency?: number;
   /** The ball whose best point gives the direction. */
   norm?: "euclidean" | "sign";
   /** The size of the norm's ball. */
@@ -100,9 +116,17 @@ export interface RunSpec {
 
 export interface NetworkRunSpec {
   /** The update rule. */
-  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "clipped-gd" | "scion" | "clipped-scion" | "muon" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
   /** The learning rate; under a schedule, its peak. */
   lr?: number;
+  /** How long the average gradient remembers. */
+  momentum?: number;
+  /** For the last layer and the biases. It follows the schedule too. */
+  adam_lr?: number;
+  /** How the rate changes over the budget. */
+  schedule?: ScheduleSpec;
+  /** Its name in the figures. */
+  label?: string;
   /** A matrix norm for each layer and RMS for biases, or one norm over all weights. */
   norm?: "layers" | "euclidean" | "sign";
   /** The size of the norm's ball. */
@@ -121,26 +145,34 @@ export interface NetworkRunSpec {
   alpha?: number;
   /** Frank-Wolfe steps, which stay in the ball if they start there and the rate is at most 1. */
   constrained?: boolean;
-  /** How the rate changes over the budget. */
-  schedule?: ScheduleSpec;
-  /** Its name in the figures. */
-  label?: string;
   /** Above this gradient norm, steps have a fixed length. */
   rho?: number;
   /** Divide the gap by the squared distance to the corner (the paper's Variant 1). */
   short_step?: boolean;
-  /** How long the average gradient remembers. */
-  momentum?: number;
-  /** For the last layer and the biases. It follows the schedule too. */
-  adam_lr?: number;
   /** Pulls the point towards the origin. */
   weight_decay?: number;
+  /** Skips the coordinates that would move uphill. */
+  cautious?: boolean;
   /** Keeps the divisor above zero. */
   eps?: number;
   /** How long the average gradient remembers. */
   beta1?: number;
   /** How long the mean square remembers. */
   beta2?: number;
+  /** Divides by the largest mean square so far. */
+  amsgrad?: boolean;
+  /** How fast it rises from β₁/2 to β₁. */
+  momentum_decay?: number;
+  /** How long the slow average remembers. */
+  beta3?: number;
+  /** Steps in which the rate rises linearly. */
+  warmup_steps?: number;
+  /** A lower bound on the distance to the solution. */
+  d0?: number;
+  /** Divides the coordinates into layers, row by row, as in 2x3, 2. Without it they are one row. */
+  shapes?: string;
+  /** The steps from one factorization to the next. */
+  precondition_frequency?: number;
   /** Grow the rate by 1.1 after a good step; refuse a bad one and shrink it by 0.6. */
   adaptive?: boolean;
   /** Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions. */
@@ -195,6 +227,10 @@ export interface LandscapeSpec {
   runs?: RunSpec[];
   /** Give every optimizer the same sweep over its rate, and use the best. */
   tune?: boolean;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Each further seed moves every coordinate of the start by up to this. */
+  scatter?: number;
   /** The two variables that the map shows, counted from 1. */
   plane?: number[];
   /** The point that fixes the other variables. */
@@ -275,6 +311,36 @@ export interface SweepSpec {
   pictures?: boolean;
 }
 
+export interface CompareSpec {
+  lab: "compare";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** The gradients that each run may take, unless its problem has `steps` of its own. */
+  budget?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** The runs that race. */
+  runs?: (NetworkRunSpec & { tune?: string[] })[];
+  /** CSV text with a header, which is moved into `problems`. */
+  data?: string | (string | number | null)[][];
+  /** The column of `data` to predict. */
+  target?: string;
+  /** Names of landscapes or data sets, or specs of a race or of training. */
+  problems?: (string | object)[];
+  /** The final loss that a network is tuned and judged by. */
+  score?: "training" | "test";
+  /** The run that the verdicts are about, from 0. */
+  focus?: number;
+  /** The problem whose tuning is shown, from 0. */
+  problem?: number;
+}
+
 export interface TrainingSpec {
   lab: "training";
   /** The version of the spec format. */
@@ -317,6 +383,10 @@ export interface TrainingSpec {
   precision?: "single" | "double";
   /** The runs that race. */
   runs?: NetworkRunSpec[];
+  /** Give every optimizer the same search over its rate, on other seeds, and use the best. */
+  tune?: boolean;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
   /** The run whose landscape is drawn, from 0. */
   focus?: number;
   /** Sharpness is the Hessian's largest eigenvalue. It comes with the spectrum at the end of the run in focus, and the landscape along its two sharpest directions. */

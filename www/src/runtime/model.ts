@@ -1,6 +1,7 @@
 /** What wasm says about a spec and its figures. These mirror src/core/spec/param.rs and src/web/bindings/report.rs. */
 
 import type { PackedReport } from "#wasm/race";
+import type { LinkedTable } from "../element/labs/linked.js";
 import { guarded, TalwegError, toJson } from "../error.js";
 import type { FigureSummary, Patch, Report, Spec } from "../types.js";
 import { findLab, loadedModule, type ModuleName } from "./modules.js";
@@ -133,7 +134,7 @@ export interface Figure extends FigureSummary {
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
 }
 
-export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array; resume?: number };
+export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array; resume?: number; linked_table?: LinkedTable };
 
 function prepareIn(module: ModuleName, spec: unknown, patch?: Patch): Prepared {
   const { labs } = loadedModule(module);

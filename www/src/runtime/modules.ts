@@ -70,11 +70,19 @@ export const load = {
 export const loadEngine = once(() => import("../modules/engine.js"));
 export const loadNames = once(() => import("../modules/names.js"));
 
-export const loadWorkbookReader = once(async () => {
-  const { api, url } = await import("../modules/workbook.js");
-  await api.default({ module_or_path: await compile(url) });
-  return api;
-});
+/** For a module without labs. */
+function toolLoader<Api extends { default(options: { module_or_path: WebAssembly.Module }): Promise<unknown> }>(
+  fetchScript: () => Promise<{ api: Api; url: URL }>,
+): () => Promise<Api> {
+  return once(async () => {
+    const { api, url } = await fetchScript();
+    await api.default({ module_or_path: await compile(url) });
+    return api;
+  });
+}
+
+export const loadWorkbookReader = toolLoader(() => import("../modules/workbook.js"));
+export const loadPyTorchWriter = toolLoader(() => import("../modules/pytorch.js"));
 
 /** Thrown for work that needs a module which has yet to be loaded. */
 export class Unloaded extends Error {

@@ -1,4 +1,4 @@
-/** What comes along when the reader goes from the race to the map, or back. */
+/** What comes along when the reader goes from the race to the map or back, or to the comparison. */
 
 import type { LandscapeSpec, Spec, SweepSpec } from "../talweg.js";
 
@@ -37,4 +37,17 @@ export function carried(from: OnLandscape, race: OnLandscape | undefined): Spec 
   const earlier = race ? runsOf(race).filter((run) => race.formula === formula || isTyped(run)) : [];
   const runs = raceRuns(typed, earlier);
   return { lab: "landscape", ...landscape, runs: runs.length > 0 ? runs : undefined };
+}
+
+/** The comparison with the typed rule of `from` in first place, if it has one. `last` is the one that the reader left. */
+export function comparisonFor(from: Spec | undefined, last: Spec | undefined): Spec | undefined {
+  const runs = from?.lab === "training" ? ((from.runs ?? []) as Run[]) : isOnLandscape(from) ? runsOf(from) : [];
+  const typed = runs.find(({ optimizer }) => optimizer === "custom");
+  if (!typed) return last;
+
+  // The comparison tunes the rate, and has problems of many shapes. New rivals get the rule's own schedule.
+  const { lr: _lr, shapes: _shapes, ...own } = typed;
+  const rivals = ["adamw", "momentum"].map((optimizer) => ({ optimizer, weight_decay: 0, schedule: own.schedule }));
+  const earlier = last?.lab === "compare" ? last : { lab: "compare", runs: rivals };
+  return { ...earlier, runs: raceRuns(own, (earlier.runs ?? []) as Run[]) } as Spec;
 }

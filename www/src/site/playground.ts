@@ -3,7 +3,7 @@
 import { kept } from "../element/labs/shelf.js";
 import { decodeLink, encodeLink, type Spec, TalwegError, type TalwegLab } from "../talweg.js";
 import { Address, fitsInAddress } from "./address.js";
-import { carried, isOnLandscape, type OnLandscape } from "./carry.js";
+import { carried, comparisonFor, isOnLandscape, type OnLandscape } from "./carry.js";
 import { setUpTheme } from "./chrome.js";
 
 /** An encoded spec begins with its version, as in `v1.`. A lone `v` is one that was cut short. */
@@ -92,9 +92,10 @@ async function isDefault(spec: OnLandscape): Promise<boolean> {
   return (await encodeLink(unpaused)) === (await encodeLink({ lab: spec.lab } as Spec));
 }
 
-/** Between the race and the map, whatever the reader has set up comes along. Else a lab is as the reader left it. */
+/** Between the race and the map, whatever the reader has set up comes along, and a typed rule comes to the comparison. Else a lab is as the reader left it. */
 async function specFor(target: string): Promise<Spec | undefined> {
   const from = lab.spec;
+  if (target === "compare") return comparisonFor(from, lastSpecs.get(target));
   const isCarried = isOnLandscape(from) && from.lab !== target && ["landscape", "sweep"].includes(target);
   if (!isCarried || (await isDefault(from))) return lastSpecs.get(target);
   return carried(from, lastSpecs.get("landscape") as OnLandscape | undefined);

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
-use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::optim::{RuleConfig, RunSetup, read_number};
 use crate::scalar::Scalar;
 use crate::spec::{Liftable, Reader};
 
@@ -47,10 +47,6 @@ impl RuleConfig for AdagradConfig {
 
     fn preconditioned_bound(&self) -> Option<f64> {
         Some(2.0)
-    }
-
-    fn pytorch(&self) -> Option<TorchOptimizer> {
-        Some(TorchOptimizer::new("Adagrad", vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)]))
     }
 }
 

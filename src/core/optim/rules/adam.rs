@@ -1,16 +1,16 @@
 //! Adam (Kingma and Ba, 2015) and AdamW (Loshchilov and Hutter, 2019), as PyTorch has them.
 
+use super::switches::{AMSGRAD, CAUTIOUS};
 use super::{
-    BETA1, BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, root_plus_eps, with_decay,
+    BETA1, BETA2, BoxedRule, EPS, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, root_plus_eps,
+    with_decay,
 };
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
-use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::optim::{RuleConfig, RunSetup, read_number};
 use crate::scalar::Scalar;
-use crate::spec::{Liftable, Number, Param, Range, Reader};
+use crate::spec::{Liftable, Number, Reader};
 use std::slice::from_mut;
-
-const BETA2: Number = Param::new("beta2", "β₂", "How long the mean square remembers.").number(0.999, Range::DECAY);
 
 const EQUATIONS: &str = "m = beta1*m + (1 - beta1)*g
 v = beta2*v + (1 - beta2)*g^2
@@ -31,7 +31,7 @@ pub const ADAMW: Method =
     Method { id: "adamw", title: "AdamW", colour: 6, constructor: rule_constructor!(AdamConfig::read_adamw), ..ADAM };
 
 #[derive(Clone)]
-pub struct AdamConfig {
+struct AdamConfig {
     beta1: Liftable,
     beta2: Liftable,
     eps: Liftable,
@@ -41,7 +41,7 @@ pub struct AdamConfig {
 }
 
 impl AdamConfig {
-    pub fn read_adam(reader: &mut Reader) -> Result<Self> {
+    fn read_adam(reader: &mut Reader) -> Result<Self> {
         Self::read(reader, WEIGHT_DECAY, false)
     }
 
@@ -54,6 +54,8 @@ impl AdamConfig {
         let beta2 = read_number(reader, BETA2)?;
         let eps = read_number(reader, EPS)?;
         let weight_decay = read_number(reader, weight_decay)?;
+        reader.flag(AMSGRAD, false)?;
+        reader.flag(CAUTIOUS, false)?;
         Ok(Self { beta1, beta2, eps, weight_decay, decoupled })
     }
 }
@@ -83,13 +85,6 @@ impl RuleConfig for AdamConfig {
 
     fn preconditioned_bound(&self) -> Option<f64> {
         Some(2.0 * (1.0 + self.beta1.value) / (1.0 - self.beta1.value))
-    }
-
-    fn pytorch(&self) -> Option<TorchOptimizer> {
-        let class = if self.decoupled { "AdamW" } else { "Adam" };
-        let numbers = vec![("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
-        let betas = Some([self.beta1.value, self.beta2.value]);
-        Some(TorchOptimizer { betas, ..TorchOptimizer::new(class, numbers) })
     }
 }
 

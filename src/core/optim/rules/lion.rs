@@ -1,5 +1,6 @@
 //! Lion (Chen et al., 2023): the sign of a blend of momentum and gradient.
 
+use super::switches::CAUTIOUS;
 use super::{BETA1, BoxedRule, Oracle, Rule, State, StepInput, WEIGHT_DECAY};
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
@@ -30,6 +31,7 @@ impl LionConfig {
         let beta1 = read_number(reader, BETA1)?;
         let beta2 = read_number(reader, BETA2)?;
         let weight_decay = read_number(reader, WEIGHT_DECAY)?;
+        reader.flag(CAUTIOUS, false)?;
         Ok(Self { beta1, beta2, weight_decay })
     }
 }

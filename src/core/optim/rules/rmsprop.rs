@@ -5,7 +5,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
-use crate::optim::{RuleConfig, RunSetup, TorchOptimizer, read_number};
+use crate::optim::{RuleConfig, RunSetup, read_number};
 use crate::scalar::Scalar;
 use crate::spec::{Liftable, Number, Param, Range, Reader};
 
@@ -53,12 +53,6 @@ impl RuleConfig for RmsPropConfig {
 
     fn preconditioned_bound(&self) -> Option<f64> {
         Some(2.0)
-    }
-
-    fn pytorch(&self) -> Option<TorchOptimizer> {
-        let numbers =
-            vec![("alpha", self.alpha.value), ("eps", self.eps.value), ("weight_decay", self.weight_decay.value)];
-        Some(TorchOptimizer::new("RMSprop", numbers))
     }
 }
 

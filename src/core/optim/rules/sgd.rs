@@ -1,13 +1,14 @@
 //! Gradient descent, heavy-ball momentum (Polyak, 1964) and Nesterov momentum, as `torch.optim.SGD` has them.
 
+use super::switches::CAUTIOUS;
 use super::{BoxedRule, Oracle, Rule, State, StepInput, WEIGHT_DECAY, decayed_gradient, with_decay};
 use crate::error::Result;
 use crate::optim::method::{Family, Method, RateUnit, rule_constructor};
-use crate::optim::{RuleConfig, RunSetup, StabilityLimit, TorchOptimizer, read_number};
+use crate::optim::{RuleConfig, RunSetup, StabilityLimit, read_number};
 use crate::scalar::Scalar;
 use crate::spec::{Liftable, Number, Param, Range, Reader};
 
-const MU: Number = Param::new("momentum", "Momentum μ", "The share of the velocity that each step keeps.")
+pub(super) const MU: Number = Param::new("momentum", "Momentum μ", "The share of the velocity that each step keeps.")
     .number(0.9, Range::FRACTION);
 
 pub const SGD: Method = Method {
@@ -56,6 +57,7 @@ impl SgdConfig {
     fn read_momentum(reader: &mut Reader) -> Result<Self> {
         let momentum = read_number(reader, MU)?;
         let weight_decay = read_number(reader, WEIGHT_DECAY)?;
+        reader.flag(CAUTIOUS, false)?;
         Ok(Self { momentum: Some(momentum), weight_decay, nesterov: false })
     }
 
@@ -94,14 +96,6 @@ impl RuleConfig for SgdConfig {
             None => (2.0, "2/λ"),
         };
         Some(StabilityLimit { bound, formula, weight_decay: self.weight_decay.value })
-    }
-
-    fn pytorch(&self) -> Option<TorchOptimizer> {
-        let mut numbers = Vec::from_iter(self.mu().map(|mu| ("momentum", mu)));
-        numbers.push(("weight_decay", self.weight_decay.value));
-        // PyTorch refuses Nesterov without momentum, which is plain SGD.
-        let nesterov = self.nesterov && self.mu() != Some(0.0);
-        Some(TorchOptimizer { nesterov, ..TorchOptimizer::new("SGD", numbers) })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::formula::{Assignment, Expr, Function, builtin_constant, parse_assignments, typeset};
+use crate::scalar::Binary;
 
 const MAX_LINES: usize = 100;
 const MAX_HYPERPARAMETERS: usize = 32;
@@ -10,31 +11,26 @@ const KEYS_OF_A_RUN: &[&str] = &["optimizer", "rule", "label", "schedule"];
 
 #[derive(Debug)]
 pub struct TypedRule {
-    pub(super) lines: Vec<Assignment>,
+    pub lines: Vec<Assignment>,
     pub hyperparameters: Vec<String>,
-    pub(super) state: Vec<String>,
+    /// The names that it remembers between steps.
+    pub state: Vec<String>,
     /// The names that have one number per coordinate.
     pub(super) vectors: Vec<String>,
     /// Whether the gradient at `x` is needed; a rule that only calls `grad` is not charged for it.
     pub(super) reads_g: bool,
 }
 
-fn calls_oracle(expr: &Expr) -> bool {
-    matches!(expr, Expr::Call(Function::Grad | Function::Loss | Function::Rand | Function::Randn, _))
-        || expr.children().into_iter().any(calls_oracle)
-}
-
-/// Whether it calls a function that combines the coordinates into one number.
-fn combines_coordinates(expr: &Expr) -> bool {
-    use Function::{Dot, Loss, MaxAbs, Mean, Norm, Sum};
-    matches!(expr, Expr::Call(Loss | Norm | MaxAbs | Sum | Mean | Dot, _))
-        || expr.children().into_iter().any(combines_coordinates)
+fn calls_in(expr: &Expr, test: &dyn Fn(Function) -> bool) -> usize {
+    expr.count(&|part| matches!(part, Expr::Call(function, _) if test(*function)))
 }
 
 fn is_vector(expr: &Expr, vectors: &[String]) -> bool {
     match expr {
         Expr::Name(name, _) => vectors.contains(name),
-        Expr::Call(function, _) if !function.is_elementwise() => matches!(function, Function::Grad | Function::Randn),
+        Expr::Call(function, _) if !function.is_elementwise() => {
+            function.knows_layers() || matches!(function, Function::Grad | Function::Hvp | Function::Randn)
+        }
         _ => expr.children().into_iter().any(|child| is_vector(child, vectors)),
     }
 }
@@ -52,7 +48,7 @@ fn check_line(line: &Assignment, lines: &[Assignment], index: usize) -> Result<(
     let changes = |name: &str| ["g", "t", "lr"].contains(&name) || lines.iter().any(|line| line.target == name);
     let reads_too_early = line.value.names().iter().any(|(name, _)| *name != "x" && changes(name) && !is_set(name));
     let sets_input = ["x", "g", "lr"].contains(&line.target.as_str());
-    if sets_input || reads_too_early || calls_oracle(&line.value) {
+    if sets_input || reads_too_early || line.is_stop() || calls_in(&line.value, &Function::asks_oracle) > 0 {
         return refuse("An init line gives state its first value, from x, numbers and hyperparameters only.");
     }
     Ok(())
@@ -121,6 +117,9 @@ impl TypedRule {
             return Err(Error::input(format!("A rule has at most {MAX_HYPERPARAMETERS} hyperparameters.")));
         }
         let vectors = vector_names(&lines);
+        if let Some(line) = lines.iter().find(|line| line.is_stop() && is_vector(&line.value, &vectors)) {
+            return Err(Error::spanning(line.span.clone(), "A stop needs one condition, such as norm(g) < 1e-8."));
+        }
         Ok(Self { lines, hyperparameters, state, vectors, reads_g })
     }
 
@@ -131,7 +130,12 @@ impl TypedRule {
 
     pub fn line_mathml(line: &Assignment) -> Vec<String> {
         let arrow = if line.initial { "<mtext>&#160;starts at&#160;</mtext>" } else { "<mo form=\"infix\">←</mo>" };
-        [vec![typeset::name_mathml(&line.target) + arrow], typeset::mathml_terms(&line.value)].concat()
+        let head = if line.is_stop() {
+            "<mtext>stop if&#160;</mtext>".into()
+        } else {
+            typeset::name_mathml(&line.target) + arrow
+        };
+        [vec![head], typeset::mathml_terms(&line.value)].concat()
     }
 
     pub fn mathml(&self) -> Vec<Vec<String>> {
@@ -142,8 +146,48 @@ impl TypedRule {
         self.lines.iter().any(|line| line.value.names().iter().any(|(used, _)| *used == name))
     }
 
+    /// Whether `expr` has one number for each coordinate.
+    pub fn is_vector(&self, expr: &Expr) -> bool {
+        is_vector(expr, &self.vectors)
+    }
+
+    pub fn has_vector(&self, name: &str) -> bool {
+        self.vectors.iter().any(|vector| vector == name)
+    }
+
+    /// The number of calls of the functions that pass the `test`.
+    pub fn calls_where(&self, test: &dyn Fn(Function) -> bool) -> usize {
+        self.lines.iter().map(|line| calls_in(&line.value, test)).sum()
+    }
+
+    pub fn calls(&self, function: Function) -> usize {
+        self.calls_where(&|called| called == function)
+    }
+
+    /// The gradients, losses and Hessian-vector products of one step.
+    pub fn evaluations(&self) -> usize {
+        usize::from(self.reads_g) + self.calls(Function::Grad) + self.calls(Function::Loss) + self.calls(Function::Hvp)
+    }
+
+    pub fn knows_layers(&self) -> bool {
+        self.calls_where(&Function::knows_layers) > 0
+    }
+
+    /// Whether it may divide by a norm or a dot product, which are 0 at a minimum.
+    pub fn may_break_down(&self) -> bool {
+        let divides =
+            |part: &Expr| matches!(part, Expr::Chain(_, rest) if rest.iter().any(|(op, _)| *op == Binary::Div));
+        self.calls_where(&Function::reduces) > 0 && self.lines.iter().any(|line| line.value.count(&divides) > 0)
+    }
+
+    pub fn may_stop(&self) -> bool {
+        self.may_break_down() || self.lines.iter().any(Assignment::is_stop)
+    }
+
+    /// Whether each coordinate needs only its own gradients and state.
     pub fn is_elementwise(&self) -> bool {
-        !self.lines.iter().any(|line| combines_coordinates(&line.value))
+        let combines = |function: Function| function.reduces() || function.knows_layers() || function == Function::Hvp;
+        self.calls_where(&combines) == 0 && !self.may_stop()
     }
 
     pub fn reads_g(&self) -> bool {

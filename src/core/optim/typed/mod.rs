@@ -6,15 +6,16 @@
 //! A name that is never assigned is a hyperparameter.
 
 mod analysis;
+mod evaluation;
 mod interpreter;
 
 pub use analysis::TypedRule;
-pub(super) use interpreter::Interpreter;
+pub(super) use interpreter::{Constants, Interpreter};
 
-use super::algorithm::{RUN_PATH, RuleConfig, RunSetup};
-use super::method::{Family, Method, RateUnit, rule_constructor};
+use super::algorithm::{Algorithm, RUN_PATH, RuleConfig, RunSetup};
+use super::method::{Constructor, Family, Method, RateUnit};
 use super::rules::BoxedRule;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scalar::Scalar;
 use crate::spec::{Kind, Liftable, Number, Param, Range, Reader};
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub(super) const CUSTOM: Method = Method {
     family: Family::Typed,
     colour: 9,
     rate_unit: RateUnit::Length(0.2),
-    constructor: rule_constructor!(TypedConfig::read),
+    constructor: Constructor::new(read),
 };
 
 /// Guesses from its name what a hyperparameter of a typed rule is for.
@@ -53,30 +54,55 @@ struct TypedConfig {
 }
 
 impl TypedConfig {
-    fn read(reader: &mut Reader) -> Result<Self> {
-        let help = "Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, …";
-        let param = Param::new("rule", "Update rule", help).main();
-        let parse = |text: &str| Ok((text.to_string(), TypedRule::parse(text)?));
-        let (text, rule) = reader.text(param, "m = b*m + g\nx = x - lr*sign(m)", &parse)?;
-        reader.offer_as("rule", Kind::Math { multiline: true, reading: rule.mathml() });
-
+    /// The rule's hyperparameters are keys that `reader` has read.
+    fn algorithm(text: String, rule: TypedRule, reader: &Reader) -> Result<Algorithm> {
         let mut hyperparameters = Vec::new();
         for name in &rule.hyperparameters {
-            let value = reader.constant(hyperparameter(name))?;
+            let value = reader.resolved().get(name).and_then(|value| value.as_f64());
+            let value = value.ok_or_else(|| Error::Internal(format!("A rule's number “{name}” is not declared.")))?;
             hyperparameters.push(Liftable::new(RUN_PATH, name, value));
         }
-        if !rule.reads("lr") {
-            reader.warnings.push("A typed rule never uses lr, so its rate and schedule have no effect.".into());
-        }
-        Ok(Self { text, rule: Arc::new(rule), hyperparameters })
+        let knows_layers = rule.knows_layers();
+        let algorithm = Algorithm::rule(Self { text, rule: Arc::new(rule), hyperparameters });
+        Ok(if knows_layers { algorithm.knowing_layers() } else { algorithm })
     }
+}
+
+fn read(reader: &mut Reader) -> Result<Algorithm> {
+    let help = "Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, …";
+    let param = Param::new("rule", "Update rule", help).main();
+    let parse = |text: &str| Ok((text.to_string(), TypedRule::parse(text)?));
+    let (text, rule) = reader.text(param, "m = b*m + g\nx = x - lr*sign(m)", &parse)?;
+    reader.offer_as("rule", Kind::Math { multiline: true, reading: rule.mathml() });
+
+    for name in &rule.hyperparameters {
+        if name == "shapes" && rule.knows_layers() {
+            return Err(
+                reader.error("rule", "In a rule that knows layers, the name “shapes” is taken. Choose another.")
+            );
+        }
+        reader.constant(hyperparameter(name))?;
+    }
+    if !rule.reads("lr") {
+        reader.warnings.push("A typed rule never uses lr, so its rate and schedule have no effect.".into());
+    }
+    TypedConfig::algorithm(text, rule, reader)
+}
+
+/// A built-in rule that is no more than its `equations`. Their hyperparameters are `numbers`, or keys read earlier.
+pub(super) fn built_in(reader: &mut Reader, numbers: &[Number], equations: &str) -> Result<Algorithm> {
+    for &number in numbers {
+        reader.number(number)?;
+    }
+    TypedConfig::algorithm(equations.into(), TypedRule::parse(equations)?, reader)
 }
 
 impl RuleConfig for TypedConfig {
     fn rule<'a, S: Scalar + Send + Sync + 'a>(&self, setup: &RunSetup<S>) -> BoxedRule<'a, S> {
         let hyperparameters: Vec<S> = self.hyperparameters.iter().map(|number| setup.value(number)).collect();
         let budget = (setup.lift)("steps", setup.steps as f64);
-        Box::new(Interpreter::new(Arc::clone(&self.rule), &hyperparameters, setup.start, budget))
+        let constants = Constants { hyperparameters: &hyperparameters, budget, peak: setup.peak_lr };
+        Box::new(Interpreter::new(Arc::clone(&self.rule), &constants, setup.start, setup.layout()))
     }
 
     fn equations(&self) -> String {

@@ -4,7 +4,7 @@ use crate::rhgd::method::{Ball, Flow, IntegrationTime};
 use serde::Serialize;
 use serde_json::json;
 use talweg_core::error::Result;
-use talweg_core::optim::{Optimizer, OptimizerRun, Problem};
+use talweg_core::optim::{ACCELERATED_METHODS, Optimizer, OptimizerRun, Problem};
 use talweg_core::random::Stream;
 use talweg_core::report::Point;
 use talweg_core::scalar::{dot, norm, zeros};
@@ -92,7 +92,7 @@ impl TrajectoryStage<'_> {
         let problem = &self.problem;
         let Dynamics { h, alpha_hat, .. } = *self.dynamics;
         let spec = json!({"optimizer": "rhgd", "lr": h * h, "alpha_hat": alpha_hat});
-        let mut run = OptimizerRun::new(problem, &Optimizer::new(&spec, problem.steps)?);
+        let mut run = OptimizerRun::new(problem, &Optimizer::among(&spec, problem.steps, ACCELERATED_METHODS)?);
 
         let mut trajectory = Trajectory::default();
         trajectory.push(problem, &problem.start, &zeros(problem.start.len()));

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::logistic::Logistic;
-use talweg_core::optim::{Driver, FullOracle, Optimizer, Oracle, StepInput};
+use talweg_core::optim::{Driver, FullOracle, NEWTON, Optimizer, Oracle, StepInput};
 use talweg_core::random::{Distribution, Stream};
 use talweg_core::scalar::zeros;
 use talweg_lab::dataset::Source;
@@ -113,7 +113,7 @@ impl Stage for LogisticStage<'_> {
         let mut loss = Logistic::new(&self.data.load(|_| true), self.penalty, 0.0);
         let start = zeros(loss.dimension());
 
-        let newton = Optimizer::new(&json!({"optimizer": "newton"}), NEWTON_STEPS)?;
+        let newton = Optimizer::among(&json!({}), NEWTON_STEPS, &[&NEWTON])?;
         let mut driver = Driver::new(&newton, &start, &|_, value| value);
         let mut x = start.clone();
         for t in 0..NEWTON_STEPS {

@@ -4,7 +4,7 @@ use super::problem::ConvexProblem;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use talweg_core::error::Result;
-use talweg_core::optim::{DIVERGENCE_FACTOR, Driver, Optimizer, StepInput};
+use talweg_core::optim::{ACCELERATED_METHODS, DIVERGENCE_FACTOR, Driver, Optimizer, StepInput};
 use talweg_core::random::Stream;
 use talweg_core::spec::Swatch;
 use talweg_lab::{MethodRuns, Runner, Stage, Staged};
@@ -110,7 +110,7 @@ impl Stage for RunStage<'_> {
         if let Some(alpha_hat) = self.alpha_hat {
             spec["alpha_hat"] = alpha_hat.into();
         }
-        let optimizer = Optimizer::new(&spec, self.budget)?;
+        let optimizer = Optimizer::among(&spec, self.budget, ACCELERATED_METHODS)?;
 
         let mut oracle = problem.oracle(Stream::new(self.seed, self.optimizer, &[]));
         let mut x = problem.start.clone();

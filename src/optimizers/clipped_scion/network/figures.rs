@@ -11,7 +11,7 @@ use talweg_core::report::{
 use talweg_core::scalar::{dot, extent, norm, ranking};
 use talweg_core::text::format_significant;
 use talweg_lab::charts::{band, curve, log_axis_around, plot, swatch};
-use talweg_perceptron::norms::{NewtonSchulz, gram};
+use talweg_perceptron::norms::gram;
 use talweg_perceptron::{History, Network};
 
 /// Where the Newton-Schulz iteration takes singular values that are not tiny.
@@ -62,7 +62,7 @@ pub(super) fn singular_values(arrays: &mut Arrays, network: &Network, history: &
     let block = network.layers[0].weights;
     let d = history.averaged_gradient.get(block.range())?;
     let spectrum = Spectrum::of(&gram(d, block.shape()))?;
-    let orthogonalized = NewtonSchulz::like(network).orthogonalize(d, block.shape());
+    let orthogonalized = (network.layout().orthogonalize)(d, block.shape());
     let orthogonalized_gram = gram(&orthogonalized, block.shape());
 
     // The iteration keeps the singular vectors, so each is measured again along the same direction.

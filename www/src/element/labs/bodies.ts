@@ -2,7 +2,9 @@
 
 import type { TemplateResult } from "lit-html";
 import type { Figure, FullReport, Table } from "../../runtime/model.js";
+import type { FiguresHost } from "../figures.js";
 import { download, html, icon } from "./borrowed.js";
+import { linkedMarkup } from "./linked.js";
 
 /** A table's first cells as running text, of which so many are `written`. The other cells show on hovering. */
 export function tokensMarkup({ columns, rows }: Table, written: number): TemplateResult {
@@ -14,10 +16,16 @@ export function tokensMarkup({ columns, rows }: Table, written: number): Templat
   return html`<div class="tokens" tabindex="0">${rows.map(token)}</div>`;
 }
 
-export function filesMarkup(files: FullReport["files"] | undefined): TemplateResult {
-  const button = ([name, bytes]: [string, BlobPart]): TemplateResult =>
-    html`<button @click=${() => download(new Blob([bytes]), name)}>${icon("download")}${name}</button>`;
-  return html`<div class="buttons">${[...(files ?? [])].map(button)}</div>`;
+/** The report's files, below its linked table if it has one. That table's numbers are those of the figure `id`. */
+export function filesMarkup(report: FullReport | undefined, host: FiguresHost, id: string): TemplateResult {
+  const button = (name: string, save: () => void): TemplateResult =>
+    html`<button @click=${save}>${icon("download")}${name}</button>`;
+  const buttons = [...(report?.files ?? [])].map(([name, bytes]) =>
+    button(name, () => download(new Blob([bytes as BlobPart]), name)),
+  );
+  if (!report?.linked_table) return html`<div class="buttons">${buttons}</div>`;
+  return html`${linkedMarkup(report.linked_table, host)}
+    <div class="buttons">${button(`${id}.csv`, () => host.save("csv", id))}${buttons}</div>`;
 }
 
 /** The first rows of a table that is meant to be saved. Its file has every digit, and the page six. */

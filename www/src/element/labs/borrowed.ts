@@ -24,6 +24,7 @@ export let fileButton: Shared["fileButton"];
 export let download: Shared["download"];
 export let icon: Shared["icon"];
 export let iconButton: Shared["iconButton"];
+export let lineSample: Shared["lineSample"];
 export let math: Shared["math"];
 
 export function borrow(shared: Shared): void {
@@ -48,6 +49,7 @@ export function borrow(shared: Shared): void {
     download,
     icon,
     iconButton,
+    lineSample,
     math,
   } = shared);
 }

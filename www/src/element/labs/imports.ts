@@ -178,7 +178,8 @@ export class Imports {
       const help = "Choose config.json, tokenizer.json and model.safetensors together, or drop them anywhere here";
       return html`<div class="buttons">${fileButton("Open GPT-2 files", help, (...files) => void this.#openModel(files), true)}</div>`;
     }
-    const count = control.options.length > 0 ? 0 : kept().length;
+    // Only tables of experiments are kept.
+    const count = control.noun.includes("experiments") ? kept().length : 0;
     return html`<div class="buttons">
       ${fileButton("Import", `Open ${control.noun}, or drop it anywhere here`, (file) => this.#openData(file))}
       <button title="Paste ${control.noun}" @click=${() => this.askForText("")}>Paste</button>

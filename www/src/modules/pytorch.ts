@@ -1,0 +1,5 @@
+/** The script that comes with the module that writes PyTorch code. */
+
+export * as api from "#wasm/pytorch";
+
+export const url = new URL("./talweg-pytorch.BUILD_HASH.wasm", import.meta.url);
