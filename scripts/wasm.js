@@ -70,7 +70,7 @@ const FOR_SIZE = [
 ];
 
 /** These make the first module as small as it gets. For the others, they would take long and gain little. */
-const THOROUGH = ["--flatten", "--rereloop", "-Os", "-Os"];
+const THOROUGH = ["--flatten", "--rereloop", "-Os", "--gufa-optimizing", "--flatten", "--rereloop", "-Os", "-Os"];
 
 async function shrink(wasm, glue, passes) {
   const stdout = await wasmOpt(wasm, [

@@ -22,6 +22,7 @@ const IMPORTS: [&[(&str, &str)]; 2] = [
         ("Iterable", "from collections.abc import Iterable"),
         ("Iterator", "from collections.abc import Iterator"),
         ("count", "from itertools import count"),
+        ("pairwise", "from itertools import pairwise"),
         ("Any", "from typing import Any"),
         ("NamedTuple", "from typing import NamedTuple"),
     ],

@@ -58,10 +58,7 @@ test("a typed rule outlasts another optimizer, and goes to the map and back @onc
     .poll(() => specOf(lab))
     .toMatchObject({ formula: ROSENBROCK, runs: [{ optimizer: "sgd" }, { rule: RULE, drag: 0.6 }] });
 
-  await press(lab, "Python");
-  await expect(lab.getByRole("dialog")).toContainText("Your rule");
-  const script = await downloaded(page, lab.getByRole("button", { name: "Download the rest" }));
-  expect(String(script)).toContain("optim.SGD");
+  expect(String(await downloaded(page, lab.getByRole("button", { name: "Python" })))).toContain("drag=0.6");
 });
 
 test("an address that the reader goes to is not overwritten by the edit before it @once", async ({ page, lab }) => {

@@ -17,7 +17,14 @@ import {
 
 const FIRST_LOAD_BUDGET = 300_000;
 /** For each module's script and wasm together. */
-const MODULE_BUDGETS = { full: 700_000, methods: 1_000_000, learning: 1_250_000, language: 800_000, workbook: 300_000 };
+const MODULE_BUDGETS = {
+  full: 750_000,
+  methods: 1_000_000,
+  learning: 1_300_000,
+  language: 800_000,
+  workbook: 300_000,
+  pytorch: 450_000,
+};
 const RECORDS_BUDGET = 50_000;
 
 const gzipped = (files) => files.reduce((sum, file) => sum + gzipSync(readFileSync(`dist/${file}`)).length, 0);

@@ -137,6 +137,13 @@ fn an_optimizer_that_always_fails_loses_and_is_named() {
 }
 
 #[test]
+fn a_win_by_weight_decay_alone_is_flagged() {
+    let warnings = |problem| compare(json!({"problems": [problem], "runs": [{"optimizer": "adamw"}]}))["warnings"].take();
+    assert_says(&warnings("noisy").to_string(), "weight decay alone takes it to the origin");
+    assert_eq!(warnings("noisy-bowl"), json!([]));
+}
+
+#[test]
 fn problems_are_names_specs_or_tables() {
     let saved_race = report(json!({"preset": "beale", "steps": 7, "tune": true}))["spec"].take();
     let problems = json!(["Himmelblau", saved_race, {"lab": "training", "preset": "quick", "steps": 3}, {"data": tiny_table(), "steps": 3}]);

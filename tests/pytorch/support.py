@@ -37,11 +37,41 @@ TYPED_RULES = [
     {"rule": "x -= lr*(cbrt(g)*(g > 0) + root(g, 5)*(g <= 0) + atan2(g, 1) + softplus(g) - log(2))/max(3, t, 2)"},
 ]
 
-BUILT_IN = """sgd momentum nesterov adagrad rmsprop adam adamw lion nadam radam adopt ademamix schedule-free-sgd
-    schedule-free-adamw prodigy adadelta muon shampoo soap clipped-gd scion clipped-scion sam gd agd cagd rhgd""".split()
+BUILT_IN = [
+    "sgd",
+    "momentum",
+    "nesterov",
+    "adagrad",
+    "rmsprop",
+    "adam",
+    "adamw",
+    "lion",
+    "nadam",
+    "radam",
+    "adopt",
+    "ademamix",
+    "schedule-free-sgd",
+    "schedule-free-adamw",
+    "prodigy",
+    "adadelta",
+    "muon",
+    "shampoo",
+    "soap",
+    "clipped-gd",
+    "scion",
+    "clipped-scion",
+    "sam",
+    "gd",
+    "agd",
+    "cagd",
+    "rhgd",
+]
 
 SWITCHED = [
-    *({"optimizer": name, "cautious": True} for name in "momentum nesterov adam adamw lion nadam radam".split()),
+    *(
+        {"optimizer": name, "cautious": True}
+        for name in ["momentum", "nesterov", "adam", "adamw", "lion", "nadam", "radam"]
+    ),
     *({"optimizer": name, "cautious": True} for name in ["adopt", "ademamix"]),
     {"optimizer": "adam", "amsgrad": True, "beta2": 0.9},
     {"optimizer": "adamw", "amsgrad": True, "cautious": True, "beta2": 0.9},
@@ -50,7 +80,7 @@ SWITCHED = [
 
 def talweg(*arguments, spec):
     command = [os.environ["TALWEG"], *arguments, "-"]
-    done = subprocess.run(command, input=json.dumps(spec), capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, input=json.dumps(spec), capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -59,12 +89,12 @@ def report(spec):
     return json.loads(talweg("run", spec={**spec, "backend": "cpu"}))
 
 
-def execute(code):
-    """The names that it defines."""
-    names = {}
+def execute(code, given=()):
+    """The names that it defines, and the `given` ones."""
+    names = dict(given)
     torch.set_default_dtype(torch.float32)
     with contextlib.redirect_stdout(io.StringIO()):
-        exec(code, names)
+        exec(code, names)  # noqa: S102
     return names
 
 

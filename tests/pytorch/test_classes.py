@@ -13,8 +13,8 @@ RUNS = [*({"optimizer": name} for name in BUILT_IN), *SWITCHED, *TYPED_RULES]
 def exported(spec, model):
     """The optimizer and the schedule that the module's own docstring makes."""
     names = execute(talweg("python", "--optimizers", spec=spec))
-    names.update(model=model, schedule=None)
-    exec("\n".join(line.strip() for line in names["__doc__"].splitlines() if line.startswith(" ")), names)
+    usage = "\n".join(line.strip() for line in names["__doc__"].splitlines() if line.startswith(" "))
+    names = execute(usage, {**names, "model": model, "schedule": None})
     return names["optimizer"], names["schedule"]
 
 
@@ -35,7 +35,18 @@ def convolutional_network():
 
 class Classes(unittest.TestCase):
     def test_the_classes_of_pytorchs_own_optimizers_follow_our_paths(self):
-        for name in "sgd momentum nesterov adagrad rmsprop adam adamw nadam radam adadelta".split():
+        for name in [
+            "sgd",
+            "momentum",
+            "nesterov",
+            "adagrad",
+            "rmsprop",
+            "adam",
+            "adamw",
+            "nadam",
+            "radam",
+            "adadelta",
+        ]:
             with self.subTest(name):
                 spec = {"preset": "meander", "steps": 60, "runs": [{"optimizer": name, "schedule": {"kind": "rex"}}]}
                 expected = report(spec)["result"]["runs"][0]["path"]
@@ -45,7 +56,7 @@ class Classes(unittest.TestCase):
 
                 path = [point[0].tolist()]
                 for _ in range(60):
-                    step(optimizer, lambda: point[0][0] ** 2 / 20 + (point[0][1] - point[0][0].sin()) ** 2)
+                    step(optimizer, lambda x=point[0]: x[0] ** 2 / 20 + (x[1] - x[0].sin()) ** 2)
                     schedule.step()
                     path.append(point[0].tolist())
                 self.assertLess(miss(path, expected), TOLERANCE)

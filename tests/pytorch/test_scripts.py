@@ -15,7 +15,21 @@ FOUR_VARIABLES = {
 NETWORK = {"lab": "training", "data": "moons", "hidden": [6, 5], "activation": "tanh", "batch": 16, "steps": 25}
 
 SCHEDULES = [
-    *({"kind": kind} for kind in "cosine linear step multistep exponential warmup_cosine onecycle rex wsd uba".split()),
+    *(
+        {"kind": kind}
+        for kind in [
+            "cosine",
+            "linear",
+            "step",
+            "multistep",
+            "exponential",
+            "warmup_cosine",
+            "onecycle",
+            "rex",
+            "wsd",
+            "uba",
+        ]
+    ),
     {"kind": "cosine", "eta_min": 0.003},
     {"kind": "onecycle", "pct_start": 0.025},
     {"kind": "warmup_cosine", "warmup": 0},

@@ -1,4 +1,4 @@
-import { guarded, inputError, toJson } from "./error.js";
+import * as errors from "./error.js";
 import { load } from "./runtime/modules.js";
 import type { Goal, Suggestion } from "./types.js";
 
@@ -42,31 +42,6 @@ export interface Planner {
   free(): void;
 }
 
-/** A typed array would turn `null` into 0. */
-function numbers(values: number | ArrayLike<number>): Float64Array {
-  const list = typeof values === "object" && values !== null ? Array.from(values) : [values];
-  if (list.some((value) => typeof value !== "number"))
-    throw inputError(`Expected numbers, not ${JSON.stringify(values)}.`);
-  return Float64Array.from(list);
-}
-
 export async function planner(options: PlannerOptions): Promise<Planner> {
-  const { api } = await load.methods();
-  const inner = guarded(() => new api.Planner(toJson(options)));
-  return {
-    ask(count = 1) {
-      if (!Number.isInteger(count) || count < 0 || count > 1e9)
-        throw inputError(`Expected a whole number, not ${count}.`, "count");
-      return JSON.parse(guarded(() => inner.ask(count)));
-    },
-    tell: (x, outcomes) => guarded(() => inner.tell(numbers(x), numbers(outcomes))),
-    cancel: (x) => guarded(() => inner.cancel(numbers(x))),
-    get observations() {
-      return JSON.parse(inner.observations());
-    },
-    get best() {
-      return JSON.parse(inner.best());
-    },
-    free: () => inner.free(),
-  };
+  return (await load.methods()).createPlanner(options, errors);
 }

@@ -1,4 +1,4 @@
-import { guarded, inputError, toJson } from "./error.js";
+import * as errors from "./error.js";
 import { load } from "./runtime/modules.js";
 import type { RunSpec, ScheduleSpec } from "./types.js";
 
@@ -26,35 +26,9 @@ export interface Stepper {
   free(): void;
 }
 
-function whole(value: number, name: string, most: number): number {
-  if (Number.isInteger(value) && value >= 0 && value <= most) return value;
-  throw inputError(`Expected a whole number from 0 to ${most}, not ${value}.`, name);
-}
-
 /** `run` is an entry of a spec's `runs`: any first-order optimizer, with any schedule. */
-export async function stepper(run: RunSpec, { start, steps, seed = 0 }: StepperOptions): Promise<Stepper> {
-  const { api } = await load.full();
-  const budget = whole(steps, "steps", 2 ** 31);
-  const inner = guarded(
-    () => new api.Stepper(toJson(run), Float64Array.from(start), budget, whole(seed, "seed", Number.MAX_SAFE_INTEGER)),
-  );
-  return {
-    ask: () => inner.ask(),
-    tell: (gradient, loss) => guarded(() => inner.tell(Float64Array.from(gradient), loss)),
-    get x() {
-      return inner.x();
-    },
-    get step() {
-      return inner.step();
-    },
-    get lr() {
-      return inner.lr();
-    },
-    get done() {
-      return inner.isDone();
-    },
-    free: () => inner.free(),
-  };
+export async function stepper(run: RunSpec, options: StepperOptions): Promise<Stepper> {
+  return (await load.full()).createStepper(run, options, errors);
 }
 
 /** The rate of each step of a schedule whose peak is `lr`. */
@@ -62,7 +36,5 @@ export async function rates(
   schedule: ScheduleSpec,
   { lr, steps }: { lr: number; steps: number },
 ): Promise<Float64Array> {
-  const { api } = await load.full();
-  if (!Number.isFinite(lr)) throw inputError(`Expected a finite number, not ${lr}.`, "lr");
-  return guarded(() => api.rates(toJson(schedule), lr, whole(steps, "steps", 10_000_000)));
+  return (await load.full()).scheduleRates(schedule, lr, steps, errors);
 }

@@ -59,8 +59,8 @@ impl Markup {
         if let Some(ends) = score.summary.interval {
             cell += &format!(" ({})", ends.map(self.number).join(" to "));
         }
-        if let Some(standing) = score.standing {
-            cell += &format!(", {}", standing.word());
+        if let Some(mark) = score.mark() {
+            cell += &format!(", {mark}");
         }
         cell
     }

@@ -1,7 +1,7 @@
 //! Puts the report together from the cells that are finished.
 
 use super::cell::Cell;
-use super::problem::Loaded;
+use super::problem::{Loaded, Objective};
 use super::result::{CompareCell, CompareProblem, CompareResult};
 use super::scores::{Score, ScoreRow, verdicts};
 use super::{Comparison, charts, files, table};
@@ -25,6 +25,12 @@ fn cell_result(score: &Score) -> CompareCell {
     }
 }
 
+/// Whether the tuned rate lets weight decay shrink the point more than e¹⁰ times.
+fn collapses(score: &Score) -> bool {
+    let decay = score.optimizer.number("weight_decay").unwrap_or(0.0);
+    score.cell.tuned.lr.is_some_and(|lr| lr * decay * score.steps() as f64 > 10.0)
+}
+
 fn warnings(comparison: &Comparison, rows: &[ScoreRow]) -> Vec<String> {
     let mut warnings = Vec::new();
     let is_undecided = |score: &Score| score.standing == Some(talweg_lab::repeats::Standing::Undecided);
@@ -32,9 +38,14 @@ fn warnings(comparison: &Comparison, rows: &[ScoreRow]) -> Vec<String> {
         warnings.push(format!("A verdict on a random problem needs {MIN_SEEDS} seeds."));
     }
     for ScoreRow { problem, scores, .. } in rows {
-        for Score { contestant, cell, .. } in scores {
+        for score @ Score { contestant, cell, .. } in scores {
             let place = format!("{} on “{}”", contestant.name, problem.name);
-            if cell.tuned.is_at_edge {
+            if collapses(score) && matches!(problem.objective, Objective::Formula { .. }) {
+                warnings.push(format!(
+                    "{place} is best at a rate at which weight decay alone takes it to the origin. For a fair test, \
+                     move the minimum away from there, or set the decay to 0."
+                ));
+            } else if cell.tuned.is_at_edge {
                 warnings.push(format!(
                     "The best setting of {place} is still at the end of those tried, so a better one may lie beyond."
                 ));

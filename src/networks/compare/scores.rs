@@ -98,6 +98,15 @@ impl Score<'_> {
         if self.contestant.is_search() { self.cell.ends[0].steps.max(1) } else { self.optimizer.steps() }
     }
 
+    /// How it fares against the run in focus.
+    pub fn mark(&self) -> Option<&'static str> {
+        self.standing.map(|of_focus| match of_focus {
+            Standing::Win => "worse",
+            Standing::Loss => "better",
+            Standing::Tie | Standing::Undecided => of_focus.word(),
+        })
+    }
+
     /// The mean gap in words or in two digits, which `number` writes.
     pub fn gap_text(&self, floor: Floor, number: fn(f64) -> String) -> String {
         match self.summary.failures {

@@ -149,8 +149,15 @@ fn normalized(entry: &Value) -> Result<Value> {
     Ok(keys.into())
 }
 
-/// The keys `data` and `target`, which add a problem and then are empty again. They are how a file comes in.
-fn read_new_table(reader: &mut Reader) -> Result<Option<Value>> {
+/// The problem that the keys `data` and `target` add. They are how a file comes in.
+fn new_table(reader: &Reader) -> Option<Value> {
+    let given = |key| reader.peek(key).filter(|value| *value != "");
+    let data = text_of(given("data")?)?;
+    Some(json!({"data": data, "target": given("target")}))
+}
+
+/// Declares those keys, which are empty again once their problem has been added.
+fn read_table_keys(reader: &mut Reader) -> Result<()> {
     let param = Param::new("data", "Add a table", "CSV text with a header, which is moved into `problems`.").main();
     let picker = Kind::File {
         options: vec![],
@@ -159,18 +166,16 @@ fn read_new_table(reader: &mut Reader) -> Result<Option<Value>> {
         noun: "a table of examples",
         sheet: None,
     };
-    let data = reader.value(param, picker, "".into(), &|value| {
-        let text = text_of(value).ok_or_else(|| Error::input("Expected CSV text or a list of rows."))?;
-        Ok((text, "".into()))
+    reader.value(param, picker, "".into(), &|value| {
+        text_of(value).map(|_| ((), "".into())).ok_or_else(|| Error::input("Expected CSV text or a list of rows."))
     })?;
-    let param = Param::new("target", "Predict", "The column of `data` to predict.").hidden();
-    let target = reader.text(param, "", &|name| Ok(name.to_string()))?;
+    reader.text(Param::new("target", "Predict", "The column of `data` to predict.").hidden(), "", &|_| Ok(()))?;
     reader.restate("target", "".into());
-    Ok((!data.is_empty()).then(|| json!({"data": data, "target": (!target.is_empty()).then_some(target)})))
+    Ok(())
 }
 
 pub(super) fn read_problems(reader: &mut Reader, seed: u64, budget: usize, is_quick: bool) -> Result<Vec<Problem>> {
-    let new_table = read_new_table(reader)?;
+    let new_table = new_table(reader);
     let default = default_suite(is_quick);
     let mut entries = match reader.peek("problems") {
         Some(Value::Array(entries)) if entries.len() < MAX_PROBLEMS + usize::from(new_table.is_none()) => {
@@ -195,6 +200,7 @@ pub(super) fn read_problems(reader: &mut Reader, seed: u64, budget: usize, is_qu
         reader.list_of(&entries.into(), param, default.into(), (new_problem, MAX_PROBLEMS), &mut |reader| {
             Problem::read(reader, seed, common_budget)
         })?;
+    read_table_keys(reader)?;
 
     let names = roster::numbered(&Vec::from_iter(problems.iter().map(|problem| problem.name.clone())));
     for (index, (problem, name)) in problems.iter_mut().zip(names).enumerate() {

@@ -23,7 +23,7 @@ const COLUMNS: [&str; 11] = [
     "gap, from",
     "gap, to",
     "failures",
-    "standing",
+    "against the focus",
 ];
 
 fn exact(value: Option<f64>) -> String {
@@ -44,7 +44,7 @@ fn data_cells(row: &ScoreRow, score: &Score) -> Vec<String> {
         from,
         to,
         score.summary.failures.to_string(),
-        score.standing.map_or("", |standing| standing.word()).into(),
+        score.mark().unwrap_or_default().into(),
     ];
     cells.extend(score.cell.ends.iter().map(|end| exact(Some(end.loss))));
     cells
@@ -59,7 +59,7 @@ pub(super) fn explanation(comparison: &Comparison) -> String {
         counted(comparison.seeds, "seed")
     );
     if let Some(own) = comparison.contestants.get(comparison.focus).filter(|_| comparison.contestants.len() > 1) {
-        text += &format!(" Win, tie and loss are those of {}, by the paired interval.", own.name);
+        text += &format!(" Better and worse are against {}, by the interval of the paired ratios.", own.name);
     }
     text
 }
@@ -71,7 +71,7 @@ fn caption(comparison: &Comparison) -> String {
     let mut caption = explanation(comparison);
     caption += &format!(
         " Every optimizer tried {on_formula} settings on a formula and {on_network} on a network, on other seeds, and \
-         more where its best was at an end. Click a cell to see its runs."
+         more where its best was at an end. More seeds decide more cells. Click a cell to see its runs."
     );
     let decays =
         |contestant: &&Contestant| contestant.optimizer.number("weight_decay").is_some_and(|decay| decay > 0.0);
@@ -129,7 +129,7 @@ fn linked_row(comparison: &Comparison, row: &ScoreRow) -> LinkedRow {
         LinkedCell {
             value: score.gap_text(row.floor, brief),
             details: interval.into_iter().chain(settings).collect(),
-            mark: score.standing.map(|standing| standing.word()),
+            mark: score.mark(),
             is_best: row.is_complete && score.summary.mean == row.best(),
             keys: opening_keys(comparison, row, index),
         }

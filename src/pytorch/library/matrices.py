@@ -36,7 +36,9 @@ class Shampoo(TensorwiseOptimizer):
         weight_decay: float = 0,
         precondition_frequency: int = 1,
     ) -> None:
-        super().__init__(params, dict(lr=lr, eps=eps, weight_decay=weight_decay, frequency=precondition_frequency))
+        super().__init__(
+            params, {"lr": lr, "eps": eps, "weight_decay": weight_decay, "frequency": precondition_frequency}
+        )
 
     def update(self, x: Tensor, g: Tensor, t: Tensor, group: dict[str, Any], state: dict[str, Any]) -> Tensor:
         g = as_matrix(g + group["weight_decay"] * x)
@@ -91,7 +93,7 @@ class Soap(TensorwiseOptimizer):
         weight_decay: float = 0.01,
         precondition_frequency: int = 10,
     ) -> None:
-        numbers = dict(lr=lr, beta1=beta1, beta2=beta2, eps=eps, weight_decay=weight_decay)
+        numbers = {"lr": lr, "beta1": beta1, "beta2": beta2, "eps": eps, "weight_decay": weight_decay}
         super().__init__(params, dict(numbers, frequency=precondition_frequency))
 
     def update(self, x: Tensor, g: Tensor, t: Tensor, group: dict[str, Any], state: dict[str, Any]) -> Tensor:
@@ -164,7 +166,9 @@ class LayeredScion(VectorOptimizer):
         constrained: bool = False,
         short_step: bool = False,
     ) -> None:
-        super().__init__(params, dict(lr=lr, rho=rho, alpha=alpha, constrained=constrained, short_step=short_step))
+        super().__init__(
+            params, {"lr": lr, "rho": rho, "alpha": alpha, "constrained": constrained, "short_step": short_step}
+        )
         matrices = [param for param in self.params if param.ndim > 1]
         balls = []
         for param in self.params:

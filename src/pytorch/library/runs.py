@@ -154,11 +154,14 @@ def train(
     examples = {part: [torch.tensor(table) for table in task.data[part]] for part in ["train", "test"]}
     inputs, targets = examples["train"]
 
-    for t in range(task.steps):
+    def batch_loss(t: int) -> Callable[[], Tensor]:
         bits = stream_bits(task.seed, b"batch", t)
         drawn = [int(uniform(next(bits)) * len(inputs)) for _ in range(task.batch)] or slice(None)
+        return lambda: task.loss(model(inputs[drawn]), targets[drawn])
+
+    for t in range(task.steps):
         before = [param.detach().clone() for param in model.parameters()]
-        take_step(optimizer, lambda: task.loss(model(inputs[drawn]), targets[drawn]), stream_bits(task.seed, b"rule", t))
+        take_step(optimizer, batch_loss(t), stream_bits(task.seed, b"rule", t))
         for param, old, rate in zip(model.parameters(), before, model.rates):
             if rate != 1:
                 param.data = old + rate * (param.data - old)

@@ -1,6 +1,7 @@
 """The schedules that PyTorch lacks."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -40,7 +41,7 @@ class Uba(BudgetSchedule):
         phase_lengths: list[int] | None = None,
     ) -> None:
         ends = [k * (steps - warmup) // len(phi) for k in range(len(phi) + 1)]
-        lengths = phase_lengths or [end - start for start, end in zip(ends, ends[1:])]
+        lengths = phase_lengths or [end - start for start, end in pairwise(ends)]
         super().__init__(optimizer, steps, phi=phi, eta_min=eta_min, warmup=warmup, lengths=lengths)
 
     def rate(self, lr: Tensor, t: Tensor, T: Tensor) -> Tensor:

@@ -327,12 +327,12 @@ export interface CompareSpec {
   seeds?: number;
   /** The runs that race. */
   runs?: (NetworkRunSpec & { tune?: string[] })[];
+  /** Names of landscapes or data sets, or specs of a race or of training. */
+  problems?: (string | object)[];
   /** CSV text with a header, which is moved into `problems`. */
   data?: string | (string | number | null)[][];
   /** The column of `data` to predict. */
   target?: string;
-  /** Names of landscapes or data sets, or specs of a race or of training. */
-  problems?: (string | object)[];
   /** The final loss that a network is tuned and judged by. */
   score?: "training" | "test";
   /** The run that the verdicts are about, from 0. */

@@ -2,6 +2,7 @@
 
 export { png } from "../element/png.js";
 export * as api from "../runtime/full.js";
+export { createStepper, scheduleRates } from "../wrappers/stepper.js";
 
 declare const WORKER_SOURCE: string;
 

@@ -2,6 +2,7 @@
 
 export * as api from "#wasm/methods";
 export * as parts from "../element/labs/index.js";
+export { createPlanner } from "../wrappers/planner.js";
 
 declare const WORKER_SOURCE: string;
 

@@ -134,7 +134,12 @@ export interface Figure extends FigureSummary {
   body: { plot?: Plot; surface?: Plot; space?: Plot; table?: Table };
 }
 
-export type FullReport = Report & { figures: Figure[]; bodies: Uint8Array; resume?: number; linked_table?: LinkedTable };
+export type FullReport = Report & {
+  figures: Figure[];
+  bodies: Uint8Array;
+  resume?: number;
+  linked_table?: LinkedTable;
+};
 
 function prepareIn(module: ModuleName, spec: unknown, patch?: Patch): Prepared {
   const { labs } = loadedModule(module);

@@ -71,13 +71,13 @@ export const loadEngine = once(() => import("../modules/engine.js"));
 export const loadNames = once(() => import("../modules/names.js"));
 
 /** For a module without labs. */
-function toolLoader<Api extends { default(options: { module_or_path: WebAssembly.Module }): Promise<unknown> }>(
-  fetchScript: () => Promise<{ api: Api; url: URL }>,
-): () => Promise<Api> {
+function toolLoader<S extends Pick<Script<Pick<Loaded["api"], "default">>, "api" | "url">>(
+  fetchScript: () => Promise<S>,
+): () => Promise<S> {
   return once(async () => {
-    const { api, url } = await fetchScript();
-    await api.default({ module_or_path: await compile(url) });
-    return api;
+    const script = await fetchScript();
+    await script.api.default({ module_or_path: await compile(script.url) });
+    return script;
   });
 }
 

@@ -69,7 +69,8 @@ impl TypedConfig {
 }
 
 fn read(reader: &mut Reader) -> Result<Algorithm> {
-    let help = "Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, …";
+    let help = "Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … Try norm(g), \
+                layer_norm(g), orthogonalize(g), grad(y), hvp(v) or “stop if”.";
     let param = Param::new("rule", "Update rule", help).main();
     let parse = |text: &str| Ok((text.to_string(), TypedRule::parse(text)?));
     let (text, rule) = reader.text(param, "m = b*m + g\nx = x - lr*sign(m)", &parse)?;

@@ -119,7 +119,8 @@ export class Imports {
   #openData(file: File): void {
     void this.#opening(file, async () => {
       const bytes = await bytesOf(file);
-      if (isWorkbook(bytes)) return this.#openWorkbook(file, (await loadWorkbookReader()).sheets(bytes).map(copied));
+      if (isWorkbook(bytes))
+        return this.#openWorkbook(file, (await loadWorkbookReader()).api.sheets(bytes).map(copied));
       const { api } = await load.full();
       return this.#take(api.readTextFile(bytes));
     });

@@ -39,7 +39,7 @@ export function linkedMarkup({ headlines, heading, columns, rows }: LinkedTable,
     const { value, details, mark, is_best, keys } = shown;
     return html`<td>
       <button title="The runs of ${column} on ${name}" @click=${() => host.open({ ...spec, ...keys } as Spec)}>
-        <span class="value ${is_best ? "best" : ""}">${value} <span class="mark ${mark}">${mark}</span></span>
+        <span class="value ${is_best ? "best" : ""}">${value} <span class="standing ${mark}">${mark}</span></span>
         ${details.map((detail) => html`<small>${detail}</small>`)}
       </button>
     </td>`;
