@@ -28,7 +28,7 @@ fn describe(key: &str, value: &Value, peers: &[&Object]) -> Option<String> {
     match value {
         // UBA, REX and WSD.
         Value::String(text) if key == "kind" && text.len() == 3 => Some(text.to_ascii_uppercase()),
-        Value::String(text) if text.len() < 20 => Some(text.clone()),
+        Value::String(text) if (1..20).contains(&text.len()) => Some(text.clone()),
         Value::Bool(true) => Some(key.replace('_', " ")),
         Value::Number(number) => {
             let number = number.as_f64()?;

@@ -41,9 +41,7 @@ test("a typed rule goes from the race to a comparison, to a cell's runs, and awa
 
 test("an imported table becomes one more problem @once", async ({ lab }) => {
   await settled(lab, { lab: "compare", budget: 10, problems: ["valley"] });
-  await lab
-    .locator("input[type=file][accept*=csv]")
-    .first()
+  await lab.getByLabel("Import", { exact: true })
     .setInputFiles({
       name: "doses.csv",
       mimeType: "text/csv",

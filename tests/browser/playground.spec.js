@@ -212,7 +212,7 @@ test("figures export, and a saved spec opens again @once", async ({ page, lab })
       .split("\n"),
   ).toHaveLength(32);
   expect(String(await downloaded(page, lab.getByRole("button", { name: "Python" })))).toContain(
-    "optim.Adam([x], lr=0.2",
+    "optim.Adam(params, lr=0.2",
   );
   await figure(lab, "map").getByLabel("Export").click();
   await lab.getByRole("button", { name: "Show numbers" }).click();

@@ -144,6 +144,19 @@ fn a_win_by_weight_decay_alone_is_flagged() {
 }
 
 #[test]
+fn what_could_mislead_gets_a_warning() {
+    for (more, expected) in [
+        (json!({"runs": [{"schedule": {"kind": "cosine"}}, {"optimizer": "lion"}]}), "but Lion has constant"),
+        (json!({"problems": ["beale"]}), "one run decides"),
+        (json!({"problems": [{"formula": "x + y"}]}), "has no minimum"),
+        (json!({"problems": [{"formula": "x^2", "start": [0]}]}), "is flat at its start"),
+        (json!({"problems": []}), "no problem to compare on"),
+    ] {
+        assert_says(&compare(with(json!({"problems": ["noisy"]}), more))["warnings"].to_string(), expected);
+    }
+}
+
+#[test]
 fn problems_are_names_specs_or_tables() {
     let saved_race = report(json!({"preset": "beale", "steps": 7, "tune": true}))["spec"].take();
     let problems = json!(["Himmelblau", saved_race, {"lab": "training", "preset": "quick", "steps": 3}, {"data": tiny_table(), "steps": 3}]);

@@ -177,6 +177,7 @@ impl Lexer<'_> {
             known().filter(|name| word.len() > name.len() && word.ends_with(name)).max_by_key(|name| name.len());
         let advice = match (ending, nearest(word, known())) {
             _ if names::is_missing_function(word, true) => "If its letters are factors, write * after each.".into(),
+            (_, Some(name)) if name.replace('_', "") == word => format!("Did you mean {name}?"),
             (Some(name), _) => format!("To multiply, write {}*{name}(…).", &word[..word.len() - name.len()]),
             (_, Some(name)) if strsim::jaro_winkler(&word.to_ascii_lowercase(), name) > 0.8 => {
                 format!("Did you mean {name}?")

@@ -10,6 +10,7 @@ use talweg_core::optim::{Family, Method, Optimizer};
 use talweg_core::spec::{Choice, Control, Kind, Param, Prominence, Reader, Swatch, number_value, set_path};
 use talweg_lab::roster;
 
+const EXAMPLE_LABEL: &str = "Signum";
 /// Each one triples the trials of every optimizer.
 const MAX_LADDERS: usize = 3;
 /// The keys of a run that count steps.
@@ -30,7 +31,7 @@ pub(super) struct Contestant {
 fn default_runs() -> Value {
     let cosine = json!({"kind": "cosine"});
     json!([
-        {"rule": "m = b*m + (1 - b)*g\nx = x - lr*sign(m)", "label": "Signum", "schedule": cosine},
+        {"rule": "m = b*m + (1 - b)*g\nx = x - lr*sign(m)", "label": EXAMPLE_LABEL, "schedule": cosine},
         // Weight decay would hold this baseline back from a formula's minimum.
         {"optimizer": "adamw", "weight_decay": 0, "schedule": cosine},
         {"optimizer": "momentum", "schedule": cosine},
@@ -51,6 +52,9 @@ fn numbers(reader: &Reader) -> Vec<(Ladder, String)> {
 fn read_ladders(reader: &mut Reader) -> Result<Vec<Ladder>> {
     if reader.resolved().contains_key("tune") {
         return Err(reader.error("rule", "In a comparison the name “tune” is taken. Choose another."));
+    }
+    if reader.peek("tune").and_then(Value::as_array).is_some_and(|keys| keys.iter().any(|key| key == "lr")) {
+        return Err(reader.error("tune", "The rate is always tuned. List only other numbers here."));
     }
     let numbers = numbers(reader);
     let options = numbers.iter().map(|(ladder, label)| Choice::new(&ladder.key, label)).collect();
@@ -87,14 +91,44 @@ pub(super) fn read_all(reader: &mut Reader, budget: usize) -> Result<Vec<Contest
     let read_run = |reader: &mut Reader| {
         let mut optimizer = Optimizer::read_among(reader, budget, RATES, &methods)?;
         disregard_rate(reader, &mut optimizer);
+        if optimizer.label == EXAMPLE_LABEL {
+            reader.resets("rule", &["label"]);
+        }
         all_ladders.borrow_mut().push(read_ladders(reader)?);
         Ok(optimizer)
     };
-    let newcomers = ["adamw", "schedule-free-adamw", "soap", "muon", "lion", "prodigy"];
+    let newcomers = ["adamw", "soap", "muon", "lion", "prodigy", "ademamix"];
     let (optimizers, swatches) = roster::read(reader, &default_runs(), &newcomers, &read_run)?;
+    if let Some(first) = optimizers.first() {
+        give_newcomer_schedule(reader, first);
+    }
 
     let entries = roster::names(&optimizers).into_iter().zip(swatches).zip(optimizers).zip(all_ladders.take());
-    Ok(entries.map(|(((name, swatch), optimizer), ladders)| Contestant { name, swatch, optimizer, ladders }).collect())
+    let contestant = |(((name, swatch), optimizer), ladders): (((String, _), _), Vec<Ladder>)| Contestant {
+        name: without_tuned_values(&name, &ladders),
+        swatch,
+        optimizer,
+        ladders,
+    };
+    Ok(entries.map(contestant).collect())
+}
+
+/// A run that is added starts with the schedule of the `first`.
+fn give_newcomer_schedule(reader: &mut Reader, first: &Optimizer) {
+    let Some(mut runs) = reader.controls().last().map(|control| control.kind.clone()) else { return };
+    if let Kind::List { new_item, .. } = &mut runs {
+        new_item["schedule"] = first.schedule.values.clone().into();
+    }
+    reader.offer_as("runs", runs);
+}
+
+/// `Adam, beta1 0` becomes `Adam, beta1 tuned`.
+fn without_tuned_values(name: &str, ladders: &[Ladder]) -> String {
+    let part = |part: &str| match ladders.iter().find(|ladder| part.starts_with(&format!("{} ", ladder.key))) {
+        Some(ladder) => format!("{} tuned", ladder.key),
+        None => part.into(),
+    };
+    Vec::from_iter(name.split(", ").map(part)).join(", ")
 }
 
 /// Stretches a count of steps, or each of a list, by `factor`. A count above 0 stays so.

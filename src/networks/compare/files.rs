@@ -13,7 +13,7 @@ struct Markup {
 }
 
 const MARKDOWN: Markup =
-    Markup { text: markdown_text, number: |value| format_rounded(value, 2), bold: |text| format!("**{text}**") };
+    Markup { text: markdown_text, number: |value| format_rounded(value, 3), bold: |text| format!("**{text}**") };
 const LATEX: Markup =
     Markup { text: latex_text, number: latex_number, bold: |text| format!("{{\\bfseries\\boldmath {text}}}") };
 
@@ -45,7 +45,7 @@ fn latex_text(text: &str) -> String {
 }
 
 fn latex_number(value: f64) -> String {
-    let plain = format_rounded(value, 2);
+    let plain = format_rounded(value, 3);
     match plain.split_once('e') {
         Some((mantissa, exponent)) => format!("${mantissa} \\cdot 10^{{{exponent}}}$"),
         None => format!("${plain}$"),

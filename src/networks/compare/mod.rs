@@ -11,6 +11,7 @@ pub mod result;
 mod scores;
 mod suite;
 mod table;
+mod warnings;
 
 pub(crate) use listing::listing;
 
@@ -52,6 +53,9 @@ struct Comparison {
 }
 
 fn read_budget(reader: &mut Reader) -> Result<usize> {
+    if reader.peek("steps").is_some() && !reader.is_leftover("steps") {
+        return Err(reader.error("steps", "A comparison counts gradients, not steps. Set “budget”."));
+    }
     let of_first_problem = reader.peek("problems").and_then(|problems| problems[0]["steps"].as_u64());
     let default = of_first_problem.unwrap_or(DEFAULT_BUDGET).clamp(1, MAX_STEPS as u64);
     let help = "The gradients that each run may take, unless its problem has `steps` of its own.";

@@ -107,7 +107,7 @@ impl Score<'_> {
         })
     }
 
-    /// The mean gap in words or in two digits, which `number` writes.
+    /// The mean gap in words or in digits, which `number` writes.
     pub fn gap_text(&self, floor: Floor, number: fn(f64) -> String) -> String {
         match self.summary.failures {
             0 if floor.is_reached(self.summary.mean) => "solved".into(),

@@ -8,7 +8,7 @@ use super::scores::{Score, ScoreRow};
 use crate::tuning::{Ladder, NetworkTrials, Scored};
 use serde_json::{Value, json};
 use talweg_core::report::Figure;
-use talweg_core::text::{format_exact, format_significant};
+use talweg_core::text::{digits_to_tell_apart, format_exact, format_significant};
 use talweg_lab::charts::{counted, row, table};
 use talweg_lab::linked_table::{Column, LinkedCell, LinkedRow, LinkedTable};
 
@@ -55,7 +55,7 @@ pub(super) fn explanation(comparison: &Comparison) -> String {
     let loss = if comparison.scored == Scored::Test { "test" } else { "training" };
     let mut text = format!(
         "Each cell has the final loss above the lowest minimum found, or a network's final {loss} loss. It is the \
-         geometric mean over {}, with its 95% interval. The lowest of a row is bold.",
+         geometric mean over {}, with its 95% interval if the seeds differ. The lowest of a row is bold.",
         counted(comparison.seeds, "seed")
     );
     if let Some(own) = comparison.contestants.get(comparison.focus).filter(|_| comparison.contestants.len() > 1) {
@@ -71,7 +71,7 @@ fn caption(comparison: &Comparison) -> String {
     let mut caption = explanation(comparison);
     caption += &format!(
         " Every optimizer tried {on_formula} settings on a formula and {on_network} on a network, on other seeds, and \
-         more where its best was at an end. More seeds decide more cells. Click a cell to see its runs."
+         more where its best was at an end. More seeds decide more cells. Click a cell to see its run, beside those that take as many steps."
     );
     let decays =
         |contestant: &&Contestant| contestant.optimizer.number("weight_decay").is_some_and(|decay| decay > 0.0);
@@ -121,13 +121,13 @@ fn opening_keys(comparison: &Comparison, row: &ScoreRow, index: usize) -> Value 
 }
 
 fn linked_row(comparison: &Comparison, row: &ScoreRow) -> LinkedRow {
-    let brief = |value: f64| format_significant(value, 2);
+    let brief = |[low, high]: [f64; 2]| [low, high].map(|end| format_significant(end, digits_to_tell_apart(low, high, 2)));
     let cell = |(index, score): (usize, &Score)| {
         let settings =
             score.settings().into_iter().map(|(key, value)| format!("{key} {}", format_significant(value, 6)));
-        let interval = score.summary.interval.map(|ends| ends.map(brief).join(" to "));
+        let interval = score.summary.interval.map(|ends| brief(ends).join(" to "));
         LinkedCell {
-            value: score.gap_text(row.floor, brief),
+            value: score.gap_text(row.floor, |gap| format_significant(gap, 3)),
             details: interval.into_iter().chain(settings).collect(),
             mark: score.mark(),
             is_best: row.is_complete && score.summary.mean == row.best(),

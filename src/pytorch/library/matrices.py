@@ -31,7 +31,7 @@ class Shampoo(TensorwiseOptimizer):
     def __init__(
         self,
         params: Iterable[Any],
-        lr: float,
+        lr: float = 0.1,
         eps: float = 1e-6,
         weight_decay: float = 0,
         precondition_frequency: int = 1,
@@ -86,7 +86,7 @@ class Soap(TensorwiseOptimizer):
     def __init__(
         self,
         params: Iterable[Any],
-        lr: float,
+        lr: float = 0.003,
         beta1: float = 0.95,
         beta2: float = 0.95,
         eps: float = 1e-8,

@@ -304,7 +304,7 @@ export class Form {
         ${removable ? iconButton("close", `Remove ${chosenLabel(first)}`, () => this.#set(control, null)) : nothing}
       </div>
       ${this.#problem(first)}${rest.filter(({ prominence }) => prominence === "main").map((inner) => this.#control(inner))}
-      ${this.#more(rest, hints.join(", ") || "More", buttons)}${this.#problem(control)}
+      ${this.#more(rest, ["More", ...hints].join(" · "), buttons)}${this.#problem(control)}
     </div>`;
   }
 
