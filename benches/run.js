@@ -131,6 +131,7 @@ const CASES = {
   jax: () => [python("jax_sweep.py")],
   networks: (page) => withPeers(page, "network-peers.js", python("network_problem.py")),
   "jax-networks": () => [python("jax_networks.py")],
+  fits: () => [python("least_squares.py")],
   presets: onPage,
   huge: onPage,
   memory,

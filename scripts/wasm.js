@@ -7,6 +7,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
+import { withOrderingNames } from "./function-order.js";
 
 const TARGET = "wasm32-unknown-unknown";
 const CARGO_TARGET_DIR = process.env.CARGO_TARGET_DIR ?? "target";
@@ -104,6 +105,9 @@ async function bindgen(module, isRelease) {
   // Compiled kernels import the full module's exports by name.
   if (module === "full") await wasmOpt(output, [...FOR_SIZE, "-Os", ...REORDER]);
   else await shrink(output, glue, module === "race" ? THOROUGH : ["-Os"]);
+  if (module !== "race") return;
+  await writeFile(output, withOrderingNames(await readFile(output)));
+  await wasmOpt(output, REORDER);
 }
 
 export async function compile(modules, isRelease) {

@@ -1,5 +1,6 @@
 //! Numbers, formulas, kernels, optimizers, specs and reports. Nothing here knows wgpu or a lab.
 
+pub mod contour;
 pub mod device;
 pub mod encoding;
 pub mod error;

@@ -125,6 +125,12 @@ pub trait Scalar:
         Self::of(1.0) - self
     }
 
+    /// For whole numbers. The half keeps a GPU's inexact quotient away from them.
+    #[doc(hidden)]
+    fn is_multiple_of(self, divisor: Self) -> Self {
+        ((self.plus(0.5) / divisor).floor() * divisor).equals(self)
+    }
+
     fn squared(self) -> Self {
         self * self
     }

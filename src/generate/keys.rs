@@ -149,7 +149,11 @@ fn optimizers(spec: &Value, is_wanted: fn(&str) -> bool) -> Result<Vec<ChoiceKey
         if choice.value == "clipped-scion" {
             run["constrained"] = true.into();
         }
-        optimizers.push(ChoiceKeys { choice: choice.clone(), controls: run_controls(spec, run)? });
+        let mut spec = spec.clone();
+        if choice.value == "frank-wolfe" {
+            spec["constraints"] = "x^2 + y^2 <= 1".into();
+        }
+        optimizers.push(ChoiceKeys { choice: choice.clone(), controls: run_controls(&spec, run)? });
     }
     Ok(optimizers)
 }

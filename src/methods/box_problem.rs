@@ -42,7 +42,10 @@ fn read_formula_constants(reader: &mut Reader, formulas: &[Formula]) -> Result<V
     let indices: Vec<Vec<usize>> =
         formulas.iter().map(|formula| formula.constants().iter().map(&mut index_of).collect()).collect();
 
-    let values = read_constants(reader, &letters, &[])?;
+    let mut counts = Vec::from_iter(formulas.iter().flat_map(Formula::counts).cloned());
+    counts.sort_by(|a, b| a.0.cmp(&b.0));
+    counts.dedup_by(|a, b| a.0 == b.0);
+    let values = read_constants(reader, &letters, &[], &counts)?;
     Ok(indices.iter().map(|indices| indices.iter().map(|&index| values[index]).collect()).collect())
 }
 

@@ -3,7 +3,7 @@
 use crate::passes::objective;
 use crate::simd::in_precision;
 use crate::{Examples, Network, Objective, Plan, Precision};
-use talweg_core::optim::{Family, FullOracle, Optimizer, Oracle, Reason, Trainer};
+use talweg_core::optim::{FullOracle, Optimizer, Oracle, Reason, Trainer};
 use talweg_core::random::{Distribution, Stream};
 use talweg_core::spec::Lift;
 
@@ -94,7 +94,7 @@ impl<'a> Run<'a> {
         lift: Lift<f64>,
     ) -> Self {
         // Line searches and differences of gradients need one exact function.
-        let is_search = optimizer.method.family == Family::Search;
+        let is_search = optimizer.method.family.is_search();
         let network = network.with_precision(if is_search { Precision::Double } else { network.precision });
         let plan = Plan { batch: if is_search { 0 } else { plan.batch }, ..plan };
         let objective =

@@ -14,7 +14,7 @@ mod training;
 use module::Module;
 use serde_json::Value;
 use talweg_core::error::{Error, Result};
-use talweg_core::optim::Optimizer;
+use talweg_core::optim::{METHODS, Optimizer};
 use talweg_lab::roster;
 
 pub struct Code {
@@ -26,10 +26,17 @@ pub struct Code {
 /// For `landscape` and `training`, a script that reproduces the runs. For any other lab, its [`optimizers`].
 pub fn script(spec: &Value) -> Result<Code> {
     match spec["lab"].as_str() {
+        Some("landscape") if has_constraints(spec) => {
+            Err(Error::input("PyTorch code has no constraints. Remove them, or save a run's class alone."))
+        }
         Some("landscape") => race::script(spec),
         Some("training") => training::script(spec),
         _ => optimizers(spec, None),
     }
+}
+
+fn has_constraints(spec: &Value) -> bool {
+    spec["constraints"][0].is_string()
 }
 
 /// The spec's `runs`, or its one `run`, with their names and their paths in it.
@@ -40,8 +47,10 @@ fn read_runs(spec: &Value) -> Result<Vec<(Optimizer, String, String)>> {
         _ => return Err(Error::input("This lab has no list of optimizers to write in Python.")),
     };
     let steps = spec["steps"].as_u64().or(spec["budget"].as_u64()).unwrap_or(0) as usize;
-    let read = |run: &Value| match spec["start"].as_array() {
+    let read = |run: &Value| match spec["start"].as_array().filter(|_| !has_constraints(spec)) {
         Some(start) => Optimizer::on_vector(run, steps, start.len()),
+        None if run["optimizer"] == "svrg" => Err(Error::input("SVRG needs a table's rows, so it has no class.")),
+        None if spec.get("start").is_some() => Optimizer::adapted(run, steps, &Vec::from_iter(METHODS)),
         None => Optimizer::adapted(run, steps, &talweg_perceptron::methods()),
     };
     let optimizers: Vec<Optimizer> = given.iter().map(|(run, _)| read(run)).collect::<Result<_>>()?;

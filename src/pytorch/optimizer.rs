@@ -5,7 +5,7 @@ use crate::module::{Call, Module, quoted};
 use crate::rule::RuleClass;
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::optim::{Family, METHODS, Optimizer};
+use talweg_core::optim::{METHODS, Optimizer};
 
 /// The keys of a run that are no arguments of its class.
 const OTHER_KEYS: [&str; 5] = ["optimizer", "schedule", "label", "shapes", "norm"];
@@ -69,7 +69,7 @@ pub fn own_class(
     name: &str,
     has_output_layer: bool,
 ) -> Result<Option<Call>> {
-    if optimizer.method.family == Family::Search {
+    if optimizer.method.family.is_search() {
         module.leave_out(name, "it searches, and has no update rule");
         return Ok(None);
     }

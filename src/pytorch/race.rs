@@ -8,6 +8,7 @@ use talweg_core::error::Result;
 use talweg_core::formula::Formula;
 use talweg_core::optim::{Role, Tensor};
 use talweg_core::spec::Reader;
+use talweg_lab::landscape::constraints::NO_CONSTRAINTS;
 use talweg_lab::landscape::{LandscapeOptions, LandscapeProblem};
 
 /// The point is the vector `x`, and the constants are in the dictionary `c`.
@@ -49,7 +50,7 @@ pub fn run_calls(module: &mut Module, spec: &Value, function: &str, results: &st
 
 pub fn script(spec: &Value) -> Result<Code> {
     let seed = spec["seed"].as_u64().unwrap_or(0);
-    let options = LandscapeOptions::standard("meander", 1);
+    let options = LandscapeOptions { constraints: Some(NO_CONSTRAINTS), ..LandscapeOptions::standard("meander", 1) };
     let problem = LandscapeProblem::read(&mut Reader::new(spec, None), seed, options)?.problem;
     let constants = problem.formula.constants().iter().zip(&problem.constants);
     let constants =

@@ -1,10 +1,10 @@
 //! Fields as filled contours, and the hatching of places without a value.
 
 use crate::Drawing;
-use crate::contour::rings;
 use crate::geometry::Rect;
 use crate::pen::{Ink, Pen, translucent};
 use crate::thinning::simplified;
+use talweg_core::contour::rings;
 use talweg_core::report::{Axis, Field, Point};
 
 /// The number of contour bands.

@@ -1,7 +1,6 @@
 //! Draws reports: plots through plotters, on a canvas or as SVG, and surfaces through wgpu or on the CPU.
 
 mod axes;
-mod contour;
 pub mod export;
 mod field;
 mod fingerprint;

@@ -41,12 +41,11 @@ test("a typed rule goes from the race to a comparison, to a cell's runs, and awa
 
 test("an imported table becomes one more problem @once", async ({ lab }) => {
   await settled(lab, { lab: "compare", budget: 10, problems: ["valley"] });
-  await lab.getByLabel("Import", { exact: true })
-    .setInputFiles({
-      name: "doses.csv",
-      mimeType: "text/csv",
-      buffer: Buffer.from(TABLE),
-    });
+  await lab.getByLabel("Import", { exact: true }).setInputFiles({
+    name: "doses.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from(TABLE),
+  });
   await expect(figure(lab, "table").getByRole("rowheader")).toHaveText([/valley/, "Your table: yield"]);
   await lab.getByRole("combobox", { name: "Predict" }).selectOption("kind");
   await expect(figure(lab, "table").getByRole("rowheader")).toHaveText([/valley/, "Your table: kind"]);

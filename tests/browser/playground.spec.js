@@ -232,11 +232,11 @@ test("figures export, and a saved spec opens again @once", async ({ page, lab })
 
 test("every figure and button of the tutorial works @once", async ({ page }) => {
   await page.goto("tutorial.html");
-  await expect(page.locator("talweg-lab")).toHaveCount(8);
+  await expect(page.locator("talweg-lab")).toHaveCount(15);
   for (const section of await page.locator("section").all()) {
     const lab = section.locator("talweg-lab");
     await lab.scrollIntoViewIfNeeded();
-    await expectDrawn(lab);
+    await expectDrawn(lab, (await lab.getAttribute("figures")).split(" ")[0]);
     await expect(lab.locator(".controls :is(input, textarea)").first()).toBeVisible();
     for (const button of await section.locator("button[data-patch]").all()) {
       const before = await specOf(lab);

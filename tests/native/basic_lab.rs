@@ -1,5 +1,6 @@
 //! The small `landscape` lab of the page's first module, against the full one.
 
+use crate::free_methods;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use talweg::Error;
@@ -40,7 +41,7 @@ fn the_basic_lab_gives_what_the_full_one_does() {
 
 #[test]
 fn what_the_basic_lab_lacks_is_unavailable() {
-    let others = METHODS.iter().filter(|method| method.family != Family::Classic);
+    let others = free_methods().into_iter().filter(|method| method.family != Family::Classic);
     let mut specs: Vec<Value> = others.map(|method| json!({"runs": [{"optimizer": method.id}]})).collect();
     specs.extend([
         json!({"runs": [{"rule": "x = x - lr*g"}]}),

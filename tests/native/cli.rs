@@ -51,6 +51,24 @@ fn every_listed_lab_runs_its_quick_preset() {
 }
 
 #[test]
+fn pictures_take_a_size_and_a_font_size() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let out = folder.path().to_string_lossy();
+    for (font_size, layout_width) in [("11", 1280), ("22", 640)] {
+        printed(&["run", "-", "--out", &out, "--size", "1280x720", "--font-size", font_size], r#"{"preset": "quick"}"#);
+        let svg = std::fs::read_to_string(folder.path().join("convergence.svg")).expect("a figure");
+        assert_eq!(roxmltree::Document::parse(&svg).expect("SVG").root_element().attribute("height"), Some("720"));
+        let png = resvg::tiny_skia::Pixmap::load_png(folder.path().join("convergence.png")).expect("a PNG");
+        assert_eq!([png.width(), png.height()], [1280, 720]);
+        assert_says(&svg, &format!("viewBox=\"0 0 {layout_width} "));
+        // The lowest rows hold only the axis's label.
+        assert!(png.pixels()[1280 * 685..].iter().filter(|pixel| pixel.red() < 200).count() > 30);
+    }
+    let refused = talweg(&["run", "-", "--out", &out, "--size", "400x300", "--font-size", "40"], "{}");
+    assert_says(&String::from_utf8_lossy(&refused.stderr), "the font size is at most 13");
+}
+
+#[test]
 fn data_is_a_table_or_a_shape_and_every_figure_becomes_a_file() {
     let folder = tempfile::tempdir().expect("a folder");
     let path = |name: &str| folder.path().join(name).to_string_lossy().into_owned();

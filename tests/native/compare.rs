@@ -138,7 +138,8 @@ fn an_optimizer_that_always_fails_loses_and_is_named() {
 
 #[test]
 fn a_win_by_weight_decay_alone_is_flagged() {
-    let warnings = |problem| compare(json!({"problems": [problem], "runs": [{"optimizer": "adamw"}]}))["warnings"].take();
+    let warnings =
+        |problem| compare(json!({"problems": [problem], "runs": [{"optimizer": "soap"}]}))["warnings"].take();
     assert_says(&warnings("noisy").to_string(), "weight decay alone takes it to the origin");
     assert_eq!(warnings("noisy-bowl"), json!([]));
 }

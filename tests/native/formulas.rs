@@ -128,7 +128,6 @@ fn mistakes_are_pointed_at_and_explained() {
         ("0 < (x < 1) < 2", 12, "two things"),
         (r"\sin^{-2} x", 0, "two things"),
         (r"\frac(1)(2)", 5, "braces"),
-        (r"\sum_{i=1}^n x_i", 0, "Write out the terms"),
         (r"f(x) = \begin{cases} x & x > 0 \end{cases}", 7, "a if x < 0 else b"),
         (r"\operatorname{foo} x", 14, "no function"),
         ("f(x, x) = x", 0, "twice"),

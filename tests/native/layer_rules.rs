@@ -83,7 +83,7 @@ fn a_rule_stops_alike_in_a_race_a_map_and_a_stepper() {
     let [x, y] = [("start.x", [0.5, 1.0]), ("lr", [0.25, 0.3])]
         .map(|(param, range)| json!({"param": param, "range": range, "n": 2}));
     for backend in ["cpu", "gpu"] {
-        let map = json!({"lab": "sweep", "formula": "x^2", "run": run, "x": x, "y": y, "outputs": ["end"], "backend": backend});
+        let map = json!({"lab": "sweep", "formula": "x^2", "start": [1], "run": run, "x": x, "y": y, "outputs": ["end"], "backend": backend});
         assert!(numbers(&report(map)["result"]["end"][0]).iter().all(|&end| end == 0.0625), "{backend}");
     }
 

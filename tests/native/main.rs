@@ -9,6 +9,7 @@ mod coido;
 mod columns;
 mod compare;
 mod compatibility;
+mod constraints;
 mod covering;
 mod declarations;
 mod docs;
@@ -19,6 +20,7 @@ mod false_alarms;
 mod figure_exports;
 mod figures;
 mod files;
+mod fit;
 mod foarl;
 mod formulas;
 mod fsnet;
@@ -54,10 +56,12 @@ mod sdpgo;
 mod shaders;
 mod simulated_gpu;
 mod specs;
+mod sums;
 #[path = "../support/mod.rs"]
 mod support;
 mod symmetry;
 mod tables;
+mod textbook;
 mod tradeoff;
 mod training_maps;
 mod tries;
@@ -66,7 +70,7 @@ mod uba;
 mod watermark;
 
 use serde_json::{Value, json};
-use support::with;
+use support::{numbers, with};
 
 /// The report of a spec, from the CPU unless it says otherwise.
 fn report(mut spec: Value) -> Value {
@@ -79,6 +83,11 @@ fn report(mut spec: Value) -> Value {
 /// The result of one run on a landscape.
 fn walk(formula: &str, start: &[f64], steps: usize, run: Value) -> Value {
     report(json!({"formula": formula, "start": start, "steps": steps, "runs": [run]}))["result"]["runs"][0].take()
+}
+
+/// Every optimizer that runs without constraints.
+fn free_methods() -> Vec<&'static talweg_core::optim::Method> {
+    talweg_core::optim::METHODS.iter().filter(|method| method.id != "frank-wolfe").collect()
 }
 
 fn number(value: &Value) -> f64 {

@@ -1,12 +1,12 @@
 //! A map's buttons, its legend, and what its gestures do.
 
+use crate::free_methods;
 use crate::support::numbers;
 use crate::{assert_near, assert_says, report, summary};
 use serde_json::{Value, json};
 use talweg::Report;
 use talweg::labs::{Prepared, prepare};
 use talweg::report::{Axis, Body, Plot};
-use talweg_core::optim::METHODS;
 use talweg_core::spec::{Control, Kind, number_value, set_path};
 
 fn small_map(mut spec: Value) -> Prepared {
@@ -67,7 +67,7 @@ fn shortcuts_keep_what_was_typed_and_offer_its_own_numbers() {
 
 #[test]
 fn shortcuts_keep_every_optimizer() {
-    for method in METHODS {
+    for method in free_methods() {
         let map = small_map(json!({"run": {"optimizer": method.id}}));
         for shortcut in &map.shortcuts {
             let after = map.patched(&shortcut.patch).unwrap_or_else(|error| panic!("{}: {error}", shortcut.label));
@@ -188,7 +188,7 @@ fn opened(map: &Report) -> Value {
 #[test]
 fn a_click_opens_the_run_of_its_pixel_whatever_is_swept() {
     let typed = json!({"kind": "custom", "formula": "lr/(1 + k*t)"});
-    let mut runs = Vec::from_iter(METHODS.iter().map(|method| json!({"optimizer": method.id})));
+    let mut runs = Vec::from_iter(free_methods().iter().map(|method| json!({"optimizer": method.id})));
     runs.push(json!({"rule": "x = x - lr*(g + s*randn())", "schedule": typed, "label": "Mine"}));
     runs.extend(
         ["multistep", "onecycle", "warmup_cosine", "wsd", "uba"].map(|kind| json!({"schedule": {"kind": kind}})),

@@ -2,13 +2,14 @@
 
 use crate::assert_near;
 use crate::assert_says;
+use crate::free_methods;
 use crate::report;
 use crate::support::numbers;
 use crate::walk;
 use serde_json::{Value, json};
 use talweg::Stepper;
 use talweg::spec::{Control, Kind};
-use talweg_core::optim::{Family, METHODS, RateUnit};
+use talweg_core::optim::{METHODS, RateUnit};
 
 const ROSENBROCK: &str = "(1-x)^2 + 100(y-x^2)^2";
 
@@ -73,7 +74,7 @@ fn every_method_takes_every_schedule_and_survives_hostile_formulas() {
     let Kind::Choice { options } = &menu.expect("a control").kind else { panic!("the kind is a choice") };
     let kinds = Vec::from_iter(options.iter().map(|option| &option.value));
     assert!(kinds.len() >= 12);
-    for method in METHODS {
+    for method in free_methods() {
         for (kind, steps) in
             kinds.iter().filter(|_| method.rate_unit != RateUnit::None).flat_map(|kind| [(kind, 1), (kind, 12)])
         {
@@ -96,7 +97,7 @@ fn every_method_takes_every_schedule_and_survives_hostile_formulas() {
 
 #[test]
 fn a_sweeps_cell_is_the_run_that_it_opens() {
-    for method in METHODS {
+    for method in free_methods() {
         let axes = ["start.x", "start.y"].map(|param| json!({"param": param, "range": [-3, 1], "n": 2}));
         let run = json!({"optimizer": method.id});
         let shared = json!({"preset": "meander", "steps": 25, "noise": 0.1, "seed": 4});
@@ -112,7 +113,7 @@ fn a_sweeps_cell_is_the_run_that_it_opens() {
 #[test]
 fn steppers_follow_the_same_paths_as_the_lab() {
     let formula = talweg::Formula::parse(ROSENBROCK).expect("a formula");
-    let first_order = METHODS.iter().filter(|method| method.family != Family::Search);
+    let first_order = METHODS.iter().filter(|method| !method.family.is_search());
     let runs = first_order.map(|method| json!({"optimizer": method.id, "lr": 0.001, "schedule": {"kind": "cosine"}}));
     for run in runs.chain([json!({"optimizer": "rhgd", "lr": 1, "adaptive": true})]) {
         let mut stepper = Stepper::new(&run, &[-1.0, 0.5], 40, 0).expect("a stepper");

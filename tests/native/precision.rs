@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::cell::Cell;
 use talweg::labs::Devices;
 use talweg::{Error, Host, Session};
-use talweg_core::optim::{Family, METHODS};
+use talweg_core::optim::METHODS;
 
 /// `settings` on top of `spec`.
 fn with(spec: &Value, settings: Value) -> Value {
@@ -118,7 +118,7 @@ fn double_precision_keeps_a_map_off_the_gpu() {
 
 #[test]
 fn every_rule_in_single_precision_agrees_with_double_and_with_the_gpu() {
-    for method in METHODS.iter().filter(|method| method.family != Family::Search) {
+    for method in METHODS.iter().filter(|method| !method.family.is_search()) {
         let run = json!({"optimizer": method.id, "schedule": {"kind": "uba", "warmup": 3}});
         let x = json!({"param": "lr", "range": [0.01, 0.1], "n": 4});
         let y = json!({"param": "phi", "n": 3});

@@ -4,7 +4,6 @@ use crate::cli::talweg;
 use crate::{assert_says, report};
 use serde_json::{Value, json};
 use talweg::labs::prepare;
-use talweg_core::optim::Family;
 use talweg_pytorch::{Code, optimizers, script};
 
 fn resolved(spec: Value) -> Value {
@@ -21,7 +20,7 @@ fn only_searches_are_left_out() {
         let runs = json!([{"optimizer": method.id}, {}]);
         for spec in [json!({"runs": runs}), json!({"lab": "training", "data": "moons", "hidden": [2], "runs": runs})] {
             let code = exported(spec);
-            assert_eq!(code.omissions.len(), usize::from(method.family == Family::Search), "{}", method.id);
+            assert_eq!(code.omissions.len(), usize::from(method.family.is_search()), "{}", method.id);
             code.omissions.iter().for_each(|sentence| assert_says(&code.text, sentence));
         }
     }

@@ -44,7 +44,7 @@ fn a_function_is_known_however_it_is_spelt() {
 
 #[test]
 fn every_preset_can_be_typed_over_every_other() {
-    let offered = || PRESETS.iter().filter(|preset| preset.id != "quick");
+    let offered = || PRESETS.iter().filter(|preset| preset.id != "quick" && preset.constraints.is_empty());
     for preset in offered().filter(|preset| preset.constants.is_empty()) {
         let formula = format!("0 + {}", Formula::parse(preset.formula).expect("a formula").read_as());
         let expected = resolved(json!({"preset": preset.id, "runs": [{}, {"optimizer": "adam"}]}), &[]);

@@ -1,4 +1,5 @@
 use crate::assert_says;
+use crate::free_methods;
 use crate::refusal;
 use crate::support::Dice;
 use serde_json::{Value, json};
@@ -150,7 +151,7 @@ fn no_value_anywhere_in_a_spec_causes_a_panic() {
     let mut dice = Dice::new(3);
     let mut accepted = 0;
     for _ in 0..6000 {
-        let run = json!({"optimizer": dice.pick(talweg_core::optim::METHODS).id});
+        let run = json!({"optimizer": dice.pick(&free_methods()).id});
         let mut spec = match dice.pick(&[true, false]) {
             true => json!({"preset": "quick", "backend": "cpu", "steps": 6, "pause": 1, "runs": [run]}),
             false => {

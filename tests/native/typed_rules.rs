@@ -37,7 +37,7 @@ fn the_equations_shown_for_every_rule_are_what_its_code_does() {
         json!({"constrained": true, "short_step": true, "norm": "sign", "rho": 30}),
     ];
     let mut compared = 0;
-    for method in METHODS.iter().filter(|method| !matches!(method.family, Family::Search | Family::Typed)) {
+    for method in METHODS.iter().filter(|method| !method.family.is_search() && method.family != Family::Typed) {
         for mut run in variations.clone() {
             run["optimizer"] = json!(method.id);
             run["lr"] = json!(0.003);

@@ -13,7 +13,7 @@ mod support;
 use pollster::test as gpu_test;
 use serde_json::{Value, json};
 use support::{Dice, modern_cases, numbers, pytorch_cases, run, worst_miss};
-use talweg_core::optim::{Family, METHODS};
+use talweg_core::optim::METHODS;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as gpu_test;
 
@@ -92,6 +92,25 @@ async fn rules_that_know_layers_agree() {
             json!({"formula": formula, "start": [0.4, -0.6, 1.1, 0.2], "steps": 15, "noise": 0.1, "runs": [run]});
         let [gpu, cpu] = on_both(spec).await;
         assert_close(&gpu["runs"][0]["path"], &cpu["runs"][0]["path"], 1e-4, &run.to_string());
+    }
+}
+
+#[gpu_test]
+async fn maps_under_constraints_agree() {
+    for constraints in
+        ["x^2 + y^2 <= 1", "0 <= x <= 1; y >= 0.5", "x + 2y <= 1; x - y <= 1; x >= -1", "x^2 + 2y^2 <= 1; x = y^2"]
+    {
+        for run in
+            [json!({"optimizer": "momentum", "lr": 0.002}), json!({"rule": "m = b*m + g; x -= lr*m/(1 + norm(m))"})]
+        {
+            let [x, y] = starts([-1.5, 1.5], 5);
+            let spec = json!({
+                "lab": "sweep", "formula": "(x - 2)^2 + 3(y - 1)^2", "constraints": constraints, "steps": 50, "run": run,
+                "x": x, "y": y, "outputs": ["end"],
+            });
+            let [gpu, cpu] = on_both(spec).await;
+            assert_close(&gpu["end"], &cpu["end"], 1e-4, constraints);
+        }
     }
 }
 
@@ -189,7 +208,7 @@ async fn erf_roots_and_reciprocal_functions_agree_with_their_gradients() {
 
 #[gpu_test]
 async fn every_rule_agrees_under_noise_and_a_swept_schedule() {
-    for method in METHODS.iter().filter(|method| method.family != Family::Search) {
+    for method in METHODS.iter().filter(|method| !method.family.is_search()) {
         let run = json!({"optimizer": method.id, "schedule": {"kind": "uba", "warmup": 3, "phases": 2}});
         let x = json!({"param": "lr", "range": [0.01, 0.1], "n": 4});
         let y = json!({"param": "phi", "n": 3});

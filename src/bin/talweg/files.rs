@@ -1,14 +1,11 @@
 //! The files that the command reads and writes.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use same_file::Handle;
 use std::io::Read;
 use std::path::Path;
-use talweg::{Error, Report, Result};
+use talweg::{Error, Result};
 use talweg_core::encoding;
 use talweg_core::input::same_name;
-use talweg_view::{Bitmap, Drawing, Look, export};
 use talweg_workbook::Sheet;
 
 /// A file of at most `max_bytes` bytes, or standard input for `-`.
@@ -93,30 +90,4 @@ pub fn write_files<N: AsRef<Path>>(folder: &Path, files: &[(N, Vec<u8>)]) -> Res
         std::fs::write(folder.join(name), bytes).map_err(unwritable)?;
     }
     Ok(())
-}
-
-fn png_url(bitmap: &Bitmap) -> String {
-    let mut png = Vec::new();
-    let mut encoder = png::Encoder::new(&mut png, bitmap.width as u32, bitmap.height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    // Writing to memory fails only for an empty picture, which then stays empty.
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(&bitmap.rgba)).ok();
-    format!("data:image/png;base64,{}", STANDARD.encode(png))
-}
-
-/// Each figure as SVG and CSV: the files' names and contents.
-pub fn figure_files(report: &Report) -> Vec<(String, Vec<u8>)> {
-    let look = Look::default();
-    let time = report.spec["pause"].as_f64().filter(|&step| step >= 0.0).unwrap_or(f64::INFINITY);
-    let mut files = Vec::new();
-    for figure in &report.figures {
-        if let Some(drawing) = Drawing::new(&figure.body, &report.arrays, &look) {
-            files.push((format!("{}.svg", figure.id), drawing.svg(&figure.title, time, &png_url).into_bytes()));
-        }
-        let csv = export::csv(&figure.body, &report.arrays);
-        if !csv.is_empty() {
-            files.push((format!("{}.csv", figure.id), csv.into_bytes()));
-        }
-    }
-    files
 }

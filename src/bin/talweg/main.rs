@@ -3,6 +3,7 @@
 mod bench;
 mod claims;
 mod files;
+mod pictures;
 mod progress;
 mod run;
 mod train;

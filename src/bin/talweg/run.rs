@@ -1,6 +1,7 @@
 //! `talweg run`: one spec, with the user's files.
 
-use crate::files::{check_inputs_are_spared, figure_files, read_bytes, read_table, write_files};
+use crate::files::{check_inputs_are_spared, read_bytes, read_table, write_files};
+use crate::pictures::PictureOptions;
 use crate::progress;
 use clap::Args;
 use serde_json::{Value, json};
@@ -25,9 +26,11 @@ pub struct Arguments {
     /// The folder of a GPT-2 checkpoint, for the labs of language models
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<String>,
-    /// Also write each figure into this folder, as SVG and CSV, and a model into its `network` or `pruned`
+    /// Also write each figure into this folder, as SVG, PNG and CSV, and a model into its `network` or `pruned`
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: PictureOptions,
     /// Add the arrays that the figures refer to
     #[arg(long)]
     arrays: bool,
@@ -90,8 +93,8 @@ fn prepare_folder(spec: &Value, out: &Path) -> Result<()> {
 }
 
 /// Writes nothing if that would replace one of the `inputs`.
-fn write_report(report: &Report, out: &Path, inputs: &[&Path]) -> Result<()> {
-    let figures = figure_files(report);
+fn write_report(report: &Report, out: &Path, pictures: &PictureOptions, inputs: &[&Path]) -> Result<()> {
+    let figures = pictures.files(report)?;
     let model_folder = model_folder(out, &report.spec);
     check_inputs_are_spared(inputs, out, &figures)?;
     check_inputs_are_spared(inputs, &model_folder, &report.files)?;
@@ -111,13 +114,14 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
         inputs.push(file);
     }
     if let Some(out) = &arguments.out {
+        arguments.pictures.check()?;
         prepare_folder(&spec, out)?;
     }
 
     let threads = arguments.threads.map_or(Blocking.threads(), usize::from);
     let report = progress::run(&spec, &progress::bar_for_runs(1), threads)?;
     if let Some(out) = &arguments.out {
-        write_report(&report, out, &inputs)?;
+        write_report(&report, out, &arguments.pictures, &inputs)?;
     }
     for warning in &report.warnings {
         eprintln!("warning: {warning}");

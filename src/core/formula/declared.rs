@@ -5,7 +5,7 @@ use super::lexer::Dialect;
 use super::markup::without_markup;
 use super::parser::parse_body;
 use super::words::Vocabulary;
-use super::{Expr, Formula, LETTERS, MAX_VARIABLES, free_names, names};
+use super::{Expr, Formula, LETTERS, MAX_VARIABLES, SumReader, free_names, names};
 use crate::error::{Error, Result};
 
 /// What is known about a formula besides its text.
@@ -17,6 +17,20 @@ pub struct Declared<'a> {
     pub previous_constants: Vec<&'a str>,
     /// The number of coordinates, if a point or bounds give it.
     pub coordinates: Option<usize>,
+    /// Of both kinds of constants. A sum's limit needs them.
+    pub values: Vec<(&'a str, f64)>,
+    /// Without it, a sum is an error.
+    pub sums: Option<SumReader>,
+}
+
+/// How a formula's text was read. Its constraints are read alike.
+#[derive(Debug, Default)]
+pub(super) struct Reading {
+    pub counts_from_one: bool,
+    pub has_whole_words: bool,
+    pub counts: Vec<(String, f64)>,
+    /// With its long sums abbreviated. Empty if it has no sums.
+    pub mathml: Vec<String>,
 }
 
 /// A formula that is not compiled yet.
@@ -24,13 +38,14 @@ pub(super) struct Parsed {
     pub expr: Expr,
     pub variables: Vec<String>,
     pub constants: Vec<String>,
+    pub reading: Reading,
 }
 
 /// The choices that a text can leave open. They are made alike for all formulas of a problem.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Convention {
-    counts_from_one: bool,
-    multiplies_letters: bool,
+    pub counts_from_one: bool,
+    pub multiplies_letters: bool,
 }
 
 type NameUse<'a> = (&'a str, std::ops::Range<usize>);
@@ -41,7 +56,7 @@ fn variable_number(name: &str) -> Option<usize> {
     Some(digits.parse().unwrap_or(usize::MAX))
 }
 
-fn is_default_name(name: &str) -> bool {
+pub(super) fn is_default_name(name: &str) -> bool {
     LETTERS.contains(&name) || variable_number(name).is_some_and(|number| number > 0)
 }
 
@@ -115,7 +130,9 @@ impl Declared<'_> {
 
     fn has_these_constants(&self, formulas: &Result<Vec<Parsed>>) -> bool {
         let Ok(formulas) = formulas else { return false };
-        let is_used = |name: &&str| formulas.iter().any(|formula| has(&formula.constants, name));
+        let is_count = |formula: &Parsed, name: &str| formula.reading.counts.iter().any(|(count, _)| count == name);
+        let is_used =
+            |name: &&str| formulas.iter().any(|formula| has(&formula.constants, name) || is_count(formula, name));
         let is_given = |formula: &Parsed| formula.constants.iter().all(|name| self.constants.contains(&name.as_str()));
         self.constants.iter().all(is_used) && formulas.iter().all(is_given)
     }
@@ -175,7 +192,15 @@ impl Declared<'_> {
         Ok((heading, body))
     }
 
-    fn read_body(&self, heading: Heading, body: Vec<char>, convention: Convention) -> Result<Parsed> {
+    /// A text that can be read without sums is, so that `\|x\|` alone stays an absolute value.
+    pub(super) fn read_body(&self, heading: Heading, body: Vec<char>, convention: Convention) -> Result<Parsed> {
+        match (self.read_plain(&heading, &body, convention), self.sums) {
+            (Err(refusal), Some(SumReader(read))) => read(self, heading, &body, convention, refusal),
+            (parsed, _) => parsed,
+        }
+    }
+
+    pub(super) fn read_plain(&self, heading: &Heading, body: &[char], convention: Convention) -> Result<Parsed> {
         let mut constants = self.constants.clone();
         constants.extend(heading.constants.iter().map(String::as_str));
         let mut declared = constants.clone();
@@ -188,13 +213,15 @@ impl Declared<'_> {
             vector: heading.variables.first().filter(|_| heading.variables.len() == 1).map(String::as_str),
             counts_from_one: convention.counts_from_one,
         };
-        let expr = parse_body(body, Dialect::Formula, &vocabulary)?;
+        let expr = parse_body(body.to_vec(), Dialect::Formula, &vocabulary)?;
 
         let mut uses = expr.names();
         uses.retain(|(name, _)| !constants.contains(name));
         let variables = self.variables(&heading.variables, &uses)?;
         let constants = free_names(&expr, &variables, &constants)?;
-        Ok(Parsed { expr, variables, constants })
+        let Convention { counts_from_one, .. } = convention;
+        let reading = Reading { counts_from_one, has_whole_words: heading.is_python, ..Reading::default() };
+        Ok(Parsed { expr, variables, constants, reading })
     }
 
     /// The heading's variables. It gives way to the default names if the formula uses none of its others, and it lacks

@@ -1,6 +1,6 @@
 //! A formula's value, gradient and Hessian at a point, with the input checked.
 
-use super::{Declared, Formula, Slope};
+use super::{Declared, Formula, SUMS, Slope};
 use crate::error::{Error, Result};
 use serde::Serialize;
 
@@ -23,14 +23,20 @@ impl Formula {
     /// name, and with two coordinates `x[2]` is the second.
     pub fn evaluate(&self, x: &[f64], constants: &[(String, f64)]) -> Result<Evaluation> {
         let fits = x.len() >= self.dimension() && constants.iter().all(|(name, _)| self.constants.contains(name));
-        if fits { self.evaluate_as_read(x, constants) } else { Self::evaluate_text(&self.source, x, constants) }
+        if fits && self.counts().is_empty() {
+            self.evaluate_as_read(x, constants)
+        } else {
+            Self::evaluate_text(&self.source, x, constants)
+        }
     }
 
     /// Reads `text` with the constants' names and the number of coordinates, and evaluates it.
     #[doc(hidden)]
     pub fn evaluate_text(text: &str, x: &[f64], constants: &[(String, f64)]) -> Result<Evaluation> {
         let names = constants.iter().map(|(name, _)| name.as_str()).collect();
-        let declared = Declared { constants: names, coordinates: Some(x.len()), ..Declared::default() };
+        let values = constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        let declared =
+            Declared { constants: names, values, coordinates: Some(x.len()), sums: Some(SUMS), ..Declared::default() };
         declared.parse(text)?.evaluate_as_read(x, constants)
     }
 
@@ -60,7 +66,9 @@ impl Formula {
 
     /// The `given` values, in the order of the formula's constants.
     fn constant_values(&self, given: &[(String, f64)]) -> Result<Vec<f64>> {
-        if let Some((name, _)) = given.iter().find(|(name, _)| !self.constants.contains(name)) {
+        let is_known =
+            |name: &String| self.constants.contains(name) || self.counts().iter().any(|(count, _)| count == name);
+        if let Some((name, _)) = given.iter().find(|(name, _)| !is_known(name)) {
             return Err(Error::input(format!("The formula, read as {}, has no constant “{name}”.", self.read_as())));
         }
 

@@ -4,7 +4,7 @@ use super::markup::{count, find, starts_with};
 use super::{latex, names};
 use crate::error::{Error, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Heading {
     pub variables: Vec<String>,
     /// The names after a semicolon, as in `f(x; rate) =`.

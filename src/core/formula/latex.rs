@@ -41,7 +41,7 @@ impl Lexer<'_> {
             "frac" | "dfrac" | "tfrac" => Token::Fraction,
             "sqrt" => Token::Symbol('√'),
             "log" if self.eat_after_spaces('_') => return self.logarithm_base(start),
-            "sum" | "prod" => return Err(self.error(start, "Write out the terms, as in x1^2 + x2^2.")),
+            "sum" | "prod" => return Err(self.error(start, "A sum has no place here. Write out its terms.")),
             "begin" => return Err(self.error(start, "Write one expression. For cases, write a if x < 0 else b.")),
             greek if names::greek_letter(greek).is_some() => Token::Name(names::canonical(&(name + &self.subscript()))),
             other => {

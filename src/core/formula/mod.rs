@@ -19,8 +19,11 @@ mod heading;
 mod latex;
 mod lexer;
 mod markup;
+mod model;
 mod names;
 mod parser;
+mod relations;
+mod sums;
 pub mod typeset;
 mod words;
 
@@ -28,12 +31,15 @@ pub use declared::Declared;
 pub use evaluation::Evaluation;
 pub use expr::{Comparison, Expr, builtin_constant};
 pub use function::Function;
+pub use model::{Model, OverColumns, column_identifiers};
 pub use parser::{Assignment, parse_assignments, parse_schedule};
+pub use relations::Relation;
+pub use sums::{SUMS, SumReader, may_have_sums};
 
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Tape, Traced};
 use crate::scalar::Scalar;
-use declared::{Convention, Parsed};
+use declared::{Convention, Parsed, Reading};
 use serde::{Serialize, Serializer};
 use std::sync::OnceLock;
 
@@ -52,6 +58,7 @@ pub struct Formula {
     expr: Expr,
     variables: Vec<String>,
     constants: Vec<String>,
+    reading: Reading,
     /// Each tape reads the variables and then the constants.
     value: Tape,
     /// Gives the value, whether it is undefined, and the gradient.
@@ -67,7 +74,7 @@ impl Serialize for Formula {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let variables = self.variables.join(",");
         let constants = self.constants.join(",");
-        serializer.serialize_str(&format!("({variables};{constants}){}", self.source))
+        (format!("({variables};{constants}){}", self.source), &self.reading.counts).serialize(serializer)
     }
 }
 
@@ -103,13 +110,13 @@ fn graph_inputs(graph: &Graph, count: usize) -> Vec<Traced<'_>> {
 impl Formula {
     /// Reads a formula, in which `x[0]` is the first coordinate.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut parsed = Declared::default().read(&[text], Convention::default())?;
+        let mut parsed = Declared { sums: Some(SUMS), ..Declared::default() }.read(&[text], Convention::default())?;
         Ok(Self::compile(text.into(), parsed.remove(0)))
     }
 
     pub fn negated(self) -> Self {
         let expr = Expr::Negate(Box::new(self.expr));
-        let parsed = Parsed { expr, variables: self.variables, constants: self.constants };
+        let parsed = Parsed { expr, variables: self.variables, constants: self.constants, reading: self.reading };
         Self::compile(format!("-({})", self.source), parsed)
     }
 
@@ -117,7 +124,7 @@ impl Formula {
         self.expr.names().iter().any(|(name, _)| self.variables.iter().any(|variable| variable == name))
     }
 
-    fn compile(source: String, Parsed { expr, variables, constants }: Parsed) -> Self {
+    fn compile(source: String, Parsed { expr, variables, constants, reading }: Parsed) -> Self {
         let graph = Graph::default();
         let inputs = graph_inputs(&graph, variables.len() + constants.len());
         // Every name is a variable, a constant or built in. Any other would make the formula undefined.
@@ -138,6 +145,7 @@ impl Formula {
             expr,
             variables,
             constants,
+            reading,
             value,
             slope,
             hessian: OnceLock::new(),
@@ -170,7 +178,13 @@ impl Formula {
 
     /// The contents of one `<math>` element per term.
     pub fn mathml(&self) -> Vec<String> {
-        typeset::mathml_terms(&self.expr)
+        if self.reading.mathml.is_empty() { typeset::mathml_terms(&self.expr) } else { self.reading.mathml.clone() }
+    }
+
+    /// The letters that count the terms of its sums, with the values that it was read with.
+    #[doc(hidden)]
+    pub fn counts(&self) -> &[(String, f64)] {
+        &self.reading.counts
     }
 
     #[doc(hidden)]

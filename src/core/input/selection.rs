@@ -67,7 +67,8 @@ impl DataFrame {
         }
     }
 
-    fn is_summary(&self, row: usize) -> bool {
+    /// Whether it is a last row such as `Total`.
+    pub fn is_summary(&self, row: usize) -> bool {
         let rows = &self.table.rows;
         if row + MAX_SUMMARY_ROWS < rows.len() {
             return false;

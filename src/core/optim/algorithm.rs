@@ -1,5 +1,6 @@
 //! A method with its parameters read: how to start it, and what is known about it.
 
+use super::constrained::Constraints;
 use super::layout::{Layout, Tensor};
 use super::rules::BoxedRule;
 use super::rules::scion::VectorBall;
@@ -10,6 +11,7 @@ use crate::graph::Traced;
 use crate::scalar::Scalar;
 use crate::spec::{Lift, Liftable, Number, Reader};
 use std::fmt;
+use std::sync::Arc;
 
 /// The parent of an optimizer's numbers in the paths that a [`Lift`] is given.
 pub(super) const RUN_PATH: &str = "run";
@@ -32,6 +34,7 @@ pub struct RunSetup<'a, S> {
     pub network: Option<&'a Layout<S>>,
     /// Otherwise, those that the run's `shapes` give.
     pub shapes: &'a [Tensor],
+    pub constraints: Option<&'a Arc<Constraints>>,
 }
 
 impl<S: Scalar> RunSetup<'_, S> {

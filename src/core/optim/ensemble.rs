@@ -37,7 +37,8 @@ pub mod output {
     pub const STEP: usize = 2;
     /// The step from which the gradient stayed small; past `STEP` if it never did.
     pub const SETTLED: usize = 3;
-    /// The first step with the run's lowest loss; −1 if its last loss is above its first.
+    /// The first step with the run's lowest loss; −1 if its last loss is above its first. Under constraints the
+    /// loss may have to rise, so it is the last step.
     pub const LOWEST: usize = 4;
     pub const END: usize = 5;
 }
@@ -69,7 +70,11 @@ impl Ensemble<'_> {
         let of_formula = (run.objective.evaluations + 2).saturating_mul(self.problem.formula.cost());
         let orthogonalized = self.optimizer.parsed_equations().map_or(0, |rule| rule.calls(Function::Orthogonalize));
         let of_matrices = orthogonalized * NODES_TO_ORTHOGONALIZE * run.x.len() * run.x.len().isqrt();
-        of_formula.saturating_add(of_matrices) <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
+        let of_constraints = self.optimizer.constraints.as_ref().map_or(0, |constraints| {
+            (run.objective.evaluations + 2)
+                * constraints.relations.iter().map(|relation| relation.c.cost() + 4 * run.x.len()).sum::<usize>()
+        });
+        of_formula.saturating_add(of_matrices + of_constraints) <= MAX_NODES && run.objective.draws() <= MAX_DRAWS
     }
 
     fn trace<'g>(&'g self, tracer: &'g Tracer) -> Option<Pass<'g>> {
@@ -96,7 +101,8 @@ impl Ensemble<'_> {
             carried.push(state);
         }
         objective.has_stopped = rule.has_stopped().unwrap_or(Traced::of(0.0));
-        let here = objective.observe(&x);
+        let mut here = objective.observe(&x);
+        here.gradient = rule.stationarity(&x, here.gradient);
 
         let t = tracer.input(Input::Step);
         let rate = self.optimizer.schedule.rate(self.problem.steps, &lift);
@@ -139,6 +145,7 @@ impl Ensemble<'_> {
         lowest_step.next = is_lower.select(t, lowest_step.current);
         carried.extend([lowest_loss, lowest_step]);
         let lowest = rise_limit(first_loss).less(loss).select(Traced::of(-1.0), lowest_step.next);
+        let lowest = if self.optimizer.constraints.is_some() { t } else { lowest };
         let outputs = [vec![loss, stop, t, last_large.next.plus(1.0), lowest], x].concat();
         Some(tracer.finish_simplified(&carried, loss, stop, &outputs))
     }
@@ -165,7 +172,12 @@ impl Ensemble<'_> {
             }
             if run.advance().is_none() {
                 let stop = run.stop.unwrap_or(Reason::Budget);
+                // Under constraints a solver's gradient does not vanish.
+                if stop == Reason::Converged && self.optimizer.constraints.is_some() {
+                    settled = settled.min(run.t);
+                }
                 let lowest = if run.here.loss > rise_limit(first_loss) { -1.0 } else { lowest_step as f64 };
+                let lowest = if self.optimizer.constraints.is_some() { run.t as f64 } else { lowest };
                 let outputs = [run.here.loss, stop.code(), run.t as f64, settled as f64, lowest];
                 return outputs.into_iter().chain(run.x).take(self.width()).collect();
             }

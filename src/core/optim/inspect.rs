@@ -4,7 +4,7 @@ use super::rules::{Oracle, Rule, StepInput};
 use super::run::{Driver, OptimizerRun};
 use super::searches::Term;
 use super::typed::{Constants, Interpreter, TypedRule};
-use super::{Layout, Optimizer};
+use super::{Layout, LineSearch, Optimizer, QuadraticModel};
 use crate::formula::typeset::name_mathml;
 use crate::random::Distribution;
 use crate::scalar::plus_scaled;
@@ -21,6 +21,10 @@ pub struct Inspection {
     pub arrows: Vec<(String, Vec<f64>)>,
     /// Points that a search tried.
     pub points: Vec<Vec<f64>>,
+    /// The corners of the way to the step's end.
+    pub way: Vec<Vec<f64>>,
+    pub line: Option<LineSearch>,
+    pub model: Option<QuadraticModel>,
 }
 
 /// A loss with this slope in every coordinate.
@@ -80,15 +84,12 @@ impl Inspection {
             return None;
         }
         let mut inspection = Self { from: run.x.clone(), ..Self::default() };
-        match optimizer.parsed_equations() {
+        // The equations know nothing of constraints.
+        match optimizer.parsed_equations().filter(|_| optimizer.constraints.is_none()) {
             Some(equations) => inspection.replay(&mut run, Arc::new(equations), optimizer)?,
             None => {
                 run.advance()?;
-                let terms = match &run.driver {
-                    Driver::Rule(rule) => rule.terms(),
-                    Driver::Search(search) => search.terms(),
-                };
-                for term in terms {
+                for term in run.driver.terms() {
                     inspection.describe(term);
                 }
                 inspection.lines.push((vec!["<mi>x</mi><mtext>, after the step</mtext>".into()], run.x.clone()));
@@ -150,6 +151,13 @@ impl Inspection {
                 self.lines.push((text("∘", meaning), vec![]));
                 self.points = points;
             }
+            Term::Way(corners) => self.way = corners,
+            Term::Line(search) => {
+                self.lines
+                    .push((text("α", "the share of the direction that the line search took"), vec![search.length]));
+                self.line = Some(search);
+            }
+            Term::Model(model) => self.model = Some(model),
         }
     }
 }

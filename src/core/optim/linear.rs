@@ -11,9 +11,13 @@ pub fn eigen_of(matrix: DMatrix<f64>) -> Option<Eigen> {
     usable.then(|| SymmetricEigen::try_new(matrix, f64::EPSILON, 10_000))?
 }
 
+pub fn square_matrix(rows: &[Vec<f64>]) -> DMatrix<f64> {
+    DMatrix::from_fn(rows.len(), rows.len(), |i, j| rows[i][j])
+}
+
 pub fn symmetric_eigen(rows: &[Vec<f64>]) -> Option<Eigen> {
     let n = rows.len();
-    rows.iter().all(|row| row.len() == n).then(|| eigen_of(DMatrix::from_fn(n, n, |i, j| rows[i][j])))?
+    rows.iter().all(|row| row.len() == n).then(|| eigen_of(square_matrix(rows)))?
 }
 
 /// The largest eigenvalue of a symmetric matrix, or NaN if it has an entry that is not finite.

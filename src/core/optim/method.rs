@@ -1,12 +1,13 @@
 //! The registry of optimizers.
 
 use super::algorithm::Algorithm;
+use super::constrained::{augmented, frank_wolfe, interior_point, sqp};
 use super::preconditioned::{shampoo, soap};
 use super::rules::{
     adadelta, adagrad, adam, ademamix, adopt, agd, cagd, clipped_gd, gd, lion, muon, nadam, prodigy, radam, rhgd,
     rmsprop, sam, schedule_free, scion, sgd,
 };
-use super::searches::{cma_es, lbfgs, nelder_mead, newton, tradeoff};
+use super::searches::{cma_es, descent, differential_evolution, lbfgs, nelder_mead, newton, tradeoff, trust_region};
 use super::typed;
 use crate::error::{Error, Result};
 use crate::spec::Reader;
@@ -40,11 +41,20 @@ pub const METHODS: &[Method] = &[
     agd::AGD,
     cagd::CAGD,
     rhgd::RHGD,
+    descent::STEEPEST_DESCENT,
+    descent::NONLINEAR_CG,
+    descent::BFGS,
+    trust_region::TRUST_REGION,
     newton::NEWTON,
     lbfgs::LBFGS,
     tradeoff::TRADEOFF,
     nelder_mead::NELDER_MEAD,
     cma_es::CMA_ES,
+    differential_evolution::DIFFERENTIAL_EVOLUTION,
+    sqp::SQP,
+    interior_point::INTERIOR_POINT,
+    augmented::AUGMENTED_LAGRANGIAN,
+    frank_wolfe::FRANK_WOLFE,
     typed::CUSTOM,
 ];
 
@@ -132,11 +142,18 @@ pub enum Family {
     Matrix,
     Clipping,
     Accelerated,
+    Textbook,
     Search,
+    Constrained,
     Typed,
 }
 
 impl Family {
+    /// Whether its methods branch, and so have no update rule and no kernel.
+    pub fn is_search(self) -> bool {
+        matches!(self, Self::Textbook | Self::Search | Self::Constrained)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Classic => "The classics",
@@ -145,6 +162,8 @@ impl Family {
             Self::Matrix => "For matrices",
             Self::Clipping => "Clipping, norms and sharpness",
             Self::Accelerated => "Acceleration",
+            Self::Textbook => "Line searches and trust regions (CPU)",
+            Self::Constrained => "For constraints (CPU)",
             Self::Search => "Second order and gradient-free (CPU)",
             Self::Typed => "Your own",
         }

@@ -1,9 +1,10 @@
 //! Optimizers, and the loops that run them one at a time or by the million.
 //!
-//! An optimizer is a file in `rules`, `preconditioned` or `searches` and a line in [`METHODS`].
+//! An optimizer is a file in `rules`, `preconditioned`, `searches` or `constrained` and a line in [`METHODS`].
 
 mod algorithm;
 pub mod bounded;
+pub mod constrained;
 mod elementwise;
 mod ensemble;
 mod inspect;
@@ -24,6 +25,7 @@ pub mod trainer;
 mod typed;
 
 pub use algorithm::{Algorithm, RuleConfig, RunSetup, StabilityLimit, read_number};
+pub use constrained::sqp::SQP;
 pub use elementwise::ElementwiseRule;
 pub use ensemble::{Ensemble, output};
 pub use inspect::Inspection;
@@ -34,9 +36,10 @@ pub use optimizer::{Optimizer, TypicalRates};
 pub use rules::{BoxedRule, Oracle, Rule, State, StepInput, muon, scion};
 pub use run::{Driver, OptimizerRun, Trace};
 pub use searches::lbfgs::LBFGS;
+pub use searches::line_search::{Conditions, LineSearch};
 pub use searches::nelder_mead::NELDER_MEAD;
 pub use searches::newton::NEWTON;
-pub use searches::{FullOracle, tradeoff};
+pub use searches::{FullOracle, QuadraticModel, tradeoff};
 pub use stability::Threshold;
 pub use stepper::Stepper;
 pub use trainer::Trainer;

@@ -54,10 +54,12 @@ pub enum Reason {
     Undefined,
     /// A search that can find no better point, or a rule that has stopped itself.
     Converged,
+    /// A solver has given up outside the constraints.
+    Infeasible,
 }
 
 impl Reason {
-    pub const NAMES: [&str; 4] = ["budget", "diverged", "undefined", "converged"];
+    pub const NAMES: [&str; 5] = ["budget", "diverged", "undefined", "converged", "infeasible"];
 
     #[inline]
     pub fn code(self) -> f64 {
@@ -70,13 +72,14 @@ impl Reason {
             1.0 => Self::Diverged,
             2.0 => Self::Undefined,
             3.0 => Self::Converged,
+            4.0 => Self::Infeasible,
             _ => Self::Budget,
         }
     }
 
     #[inline]
     pub fn is_failure(self) -> bool {
-        matches!(self, Self::Diverged | Self::Undefined)
+        matches!(self, Self::Diverged | Self::Undefined | Self::Infeasible)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One entry of a race: a method, its parameters and its schedule.
 
 use super::algorithm::{Algorithm, RUN_PATH, RunSetup};
+use super::constrained::Constraints;
 use super::layout::{Layout, Tensor};
 use super::method::{Family, METHODS, Method, RateUnit};
 use super::rules::BoxedRule;
@@ -47,6 +48,7 @@ pub struct Optimizer {
     /// The layers of a point that is no network's weights. Without any, it is one row.
     #[serde(skip)]
     pub shapes: Vec<Tensor>,
+    pub constraints: Option<Arc<Constraints>>,
     /// The resolved keys, from which the skipped fields follow.
     pub values: Object,
     pub(super) steps: usize,
@@ -114,7 +116,8 @@ impl Optimizer {
 
         reader.resets_later_keys("optimizer", &["schedule"]);
         let values = reader.resolved().clone();
-        let optimizer = Self { method, algorithm, schedule, label, lr, shapes: vec![], values, steps };
+        let optimizer =
+            Self { method, algorithm, schedule, label, lr, shapes: vec![], constraints: None, values, steps };
         reader.warnings.extend(optimizer.rate_warning(&|_, value| value));
         Ok(optimizer)
     }
@@ -206,7 +209,16 @@ impl Optimizer {
     }
 
     fn setup<'a, S>(&'a self, start: &'a [S], lift: Lift<'a, S>, network: Option<&'a Layout<S>>) -> RunSetup<'a, S> {
-        RunSetup { start, steps: self.steps, peak_lr: self.lifted_lr(lift), lift, network, shapes: &self.shapes }
+        let constraints = self.constraints.as_ref();
+        RunSetup {
+            start,
+            steps: self.steps,
+            peak_lr: self.lifted_lr(lift),
+            lift,
+            network,
+            shapes: &self.shapes,
+            constraints,
+        }
     }
 
     /// The optimizer in its first state.
@@ -253,7 +265,7 @@ impl Optimizer {
     /// Whether it draws random numbers.
     pub fn is_random(&self) -> bool {
         let draws = |rule: TypedRule| rule.calls(Function::Rand) + rule.calls(Function::Randn) > 0;
-        self.method.id == "cma-es" || self.parsed_equations().is_some_and(draws)
+        ["cma-es", "differential-evolution"].contains(&self.method.id) || self.parsed_equations().is_some_and(draws)
     }
 
     /// Whether its steps depend on differences between losses, which single precision loses near a minimum.

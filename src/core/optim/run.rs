@@ -3,7 +3,7 @@
 use super::Optimizer;
 use super::objective::{Objective, Observation, Problem, Reason};
 use super::rules::{BoxedRule, StepInput};
-use super::searches::{FullOracle, Search};
+use super::searches::{Ending, FullOracle, Search, Term};
 use crate::scalar::norm;
 use crate::schedule::Rate;
 use crate::spec::Lift;
@@ -41,6 +41,19 @@ impl Driver {
     /// Whether a rule has ended its run.
     pub fn has_stopped(&self) -> bool {
         matches!(self, Self::Rule(rule) if rule.has_stopped() == Some(1.0))
+    }
+
+    /// The named quantities of the last step.
+    pub(super) fn terms(&self) -> Vec<Term> {
+        match self {
+            Self::Rule(rule) => rule.terms(),
+            Self::Search(search) => search.terms(),
+        }
+    }
+
+    /// Those of the constraints, if it is a solver that keeps its own.
+    pub fn multipliers(&self) -> Option<Vec<f64>> {
+        if let Self::Search(search) = self { search.multipliers() } else { None }
     }
 
     /// Scion's S in the last step.
@@ -91,6 +104,9 @@ impl OptimizerRun {
     }
 
     fn update_stop(&mut self) {
+        if let Driver::Rule(rule) = &self.driver {
+            self.here.gradient = rule.stationarity(&self.x, std::mem::take(&mut self.here.gradient));
+        }
         let reason = Reason::from_code(self.here.stop);
         let goes_on = reason == Reason::Budget && self.t < self.steps;
         self.stop = if goes_on { None } else { Some(reason) };
@@ -110,7 +126,8 @@ impl OptimizerRun {
         let input = self.begin_step();
         let applied = self.driver.step(&mut self.x, input, &mut self.objective);
         if applied.is_none() {
-            self.stop = Some(Reason::Converged);
+            let is_infeasible = matches!(&self.driver, Driver::Search(search) if search.ending() == Ending::Infeasible);
+            self.stop = Some(if is_infeasible { Reason::Infeasible } else { Reason::Converged });
             return None;
         }
         self.t += 1;

@@ -258,12 +258,14 @@ impl<'a> Reader<'a> {
         if self.given.is_object() { Ok(()) } else { Err(expected("an object in braces", self.given).at(&self.path)) }
     }
 
+    /// The first given key that nothing has declared.
+    pub fn unread_key(&self) -> Option<&'a String> {
+        self.given.as_object()?.keys().find(|key| !self.resolved.contains_key(*key) && !self.is_leftover(key))
+    }
+
     /// Refuses keys that nothing declared.
     pub fn finish(self) -> Result<Reading> {
-        let is_unknown = |key: &&String| !self.resolved.contains_key(*key) && !self.is_leftover(key);
-        if let Some(object) = self.given.as_object()
-            && let Some(unknown) = object.keys().find(is_unknown)
-        {
+        if let Some(unknown) = self.unread_key() {
             let names = self.controls.iter().map(|control| control.name.as_str());
             let known: Vec<&str> = names.filter(|name| self.resolved.contains_key(*name)).collect();
             let advice = match nearest(unknown, known.iter().copied()) {

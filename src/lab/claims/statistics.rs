@@ -30,9 +30,19 @@ pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
     let freedom = values.len() as f64 - 1.0;
     let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / freedom;
     let standard_error = (variance / (freedom + 1.0)).sqrt();
-    // The quantile's series in 1/ν (Abramowitz and Stegun, 26.7.5).
-    let t = [1.5895, 2.5558, 2.8225, 2.3723, 1.959_964].iter().fold(0.0, |sum, term| sum / freedom + term);
+    let t = student_95(freedom);
     (values.len() >= MIN_SEEDS).then_some([centre - t * standard_error, centre + t * standard_error])
+}
+
+/// The 97.5% quantile of Student's t.
+pub fn student_95(freedom: f64) -> f64 {
+    match freedom {
+        1.0 => 12.706,
+        2.0 => 4.303,
+        3.0 => 3.182,
+        // Its series in 1/ν (Abramowitz and Stegun, 26.7.5).
+        _ => [1.5895, 2.5558, 2.8225, 2.3723, 1.959_964].iter().fold(0.0, |sum, term| sum / freedom + term),
+    }
 }
 
 /// Fieller's 95% interval for the ratio of two paired means. There is none if the mean of `other` may be 0.

@@ -6,7 +6,7 @@ use talweg_core::error::Result;
 use talweg_core::input::{DataFrame, Table};
 
 /// A table with what it was parsed from.
-pub(super) struct ParsedTable {
+pub struct ParsedTable {
     pub text: String,
     /// The column by which the header was found, if the header that the table itself suggests lacks it.
     header_hint: Option<String>,

@@ -3,9 +3,9 @@
 mod cache;
 mod own;
 
+pub use cache::ParsedTable;
 pub use own::OwnData;
 
-use cache::ParsedTable;
 use own::Guesses;
 use serde::{Serialize, Serializer};
 use serde_json::Value;

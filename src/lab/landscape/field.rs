@@ -32,7 +32,7 @@ impl Plane {
     }
 
     /// The same plane, given by a point that does not change when the start is dragged within it.
-    pub(super) fn canonical(&self) -> Self {
+    pub fn canonical(&self) -> Self {
         Self { coordinates: self.coordinates, through: self.point([0.0; 2]) }
     }
 

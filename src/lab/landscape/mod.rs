@@ -1,5 +1,6 @@
 //! What the labs on a landscape share: a formula, where runs start on it, and its field and minima.
 
+pub mod constraints;
 pub mod declarations;
 pub mod field;
 pub mod map;
@@ -7,6 +8,7 @@ pub mod minima;
 pub mod presets;
 pub mod recognition;
 
+use constraints::ConstraintReader;
 use declarations::{declared, is_outdated};
 use presets::{PLAIN, PRESETS, Preset};
 use recognition::{ReplacedDefaults, has_same_text, has_same_values, previous_preset};
@@ -14,18 +16,21 @@ use serde_json::{Value, json};
 use std::cell::Cell;
 use std::sync::Arc;
 use talweg_core::error::{Error, Result};
-use talweg_core::formula::{Declared, Formula, MAX_VARIABLES};
+use talweg_core::formula::{Declared, Formula, MAX_VARIABLES, SUMS, SumReader};
 use talweg_core::optim::Problem;
+use talweg_core::optim::constrained::Constraints;
 use talweg_core::report::Axis;
 use talweg_core::spec::{Choice, Kind, Param, Range, Reader};
 use talweg_core::text::round_to;
 
 pub const MAX_STEPS: usize = 50_000;
 /// The keys of a spec that a run's path depends on, besides its own.
-pub const PROBLEM_KEYS: &[&str] = &["formula", "goal", "constants", "start", "steps", "noise", "seed", "backend"];
+pub const PROBLEM_KEYS: &[&str] =
+    &["formula", "goal", "constraints", "constants", "start", "steps", "noise", "seed", "backend"];
 
 pub struct LandscapeProblem {
     pub problem: Problem,
+    pub constraints: Option<Arc<Constraints>>,
     /// The view, for every coordinate.
     pub bounds: Vec<[f64; 2]>,
     /// Where the other defaults come from.
@@ -46,11 +51,23 @@ pub struct LandscapeOptions {
     pub least_dimension: usize,
     pub has_steps: bool,
     pub has_noise: bool,
+    pub sums: Option<SumReader>,
+    /// Without it, the lab has no such key.
+    pub constraints: Option<ConstraintReader>,
 }
 
 impl LandscapeOptions {
     pub const fn standard(default: &'static str, least_dimension: usize) -> Self {
-        Self { key: "preset", default, own: &[], least_dimension, has_steps: true, has_noise: true }
+        Self {
+            key: "preset",
+            default,
+            own: &[],
+            least_dimension,
+            has_steps: true,
+            has_noise: true,
+            sums: Some(SUMS),
+            constraints: None,
+        }
     }
 
     /// For a lab whose `preset` names the experiment.
@@ -59,14 +76,17 @@ impl LandscapeOptions {
     }
 
     pub fn presets(&self) -> impl Iterator<Item = &'static Preset> {
-        let is_hidden = |preset: &Preset| self.own.iter().any(|own| own.id == preset.id);
+        let is_hidden = |preset: &Preset| {
+            self.own.iter().any(|own| own.id == preset.id)
+                || (self.constraints.is_none() && !preset.constraints.is_empty())
+        };
         self.own.iter().chain(PRESETS.iter().filter(move |preset| !is_hidden(preset)))
     }
 }
 
 /// Reads a formula with the spec's constants, and with as many coordinates as the start will have.
 fn formula_parser<'a>(reader: &Reader<'a>, options: &LandscapeOptions) -> impl Fn(&str) -> Result<Formula> + use<'a> {
-    let declared = declared(reader, "formula", &["start", "bounds"]);
+    let declared = declared(reader, "formula", &["start", "bounds"], options.sums);
     let least_dimension = options.least_dimension;
     move |text| {
         let formula = declared.parse(text)?;
@@ -91,7 +111,10 @@ fn read_preset(reader: &mut Reader, options: &LandscapeOptions, typed: Option<&F
     let implied = match text {
         None => options.default,
         Some(_) if is_named => PLAIN.id,
-        Some(_) => options.presets().find(|preset| is_typed(preset)).map_or(PLAIN.id, |preset| preset.id),
+        Some(_) => options
+            .presets()
+            .find(|preset| preset.constraints.is_empty() && is_typed(preset))
+            .map_or(PLAIN.id, |preset| preset.id),
     };
 
     let all = || options.presets().chain([&PLAIN]);
@@ -123,11 +146,20 @@ fn read_constant(reader: &mut Reader, name: &str, default: Option<f64>) -> Resul
     })
 }
 
-/// The values of a formula's free `letters`, some of which may have `defaults`.
-pub fn read_constants(reader: &mut Reader, letters: &[String], defaults: &[(&str, f64)]) -> Result<Vec<f64>> {
+/// The values of a formula's free `letters`, some of which may have `defaults`. The `counts` of its sums are declared too.
+pub fn read_constants(
+    reader: &mut Reader,
+    letters: &[String],
+    defaults: &[(&str, f64)],
+    counts: &[(String, f64)],
+) -> Result<Vec<f64>> {
     let default_of = |name: &str| defaults.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
     let param = Param::new("constants", "Constants", "The formula's other letters.").main();
     reader.group(param, json!({}), &mut |reader| {
+        for (name, count) in counts {
+            let param = Param::new(name, name, "It counts the terms of a sum.").main();
+            reader.number(param.number(*count, Range::whole(0, 5000).slider(1.0, 100.0)))?;
+        }
         letters.iter().map(|name| read_constant(reader, name, default_of(name))).collect()
     })
 }
@@ -171,7 +203,13 @@ fn default_coordinate(preset: &Preset, index: usize) -> f64 {
     preset.start.get(index).copied().unwrap_or([1.5, 1.2][index % 2])
 }
 
-fn read_start(reader: &mut Reader, needed: usize, min_dimension: usize, preset: &Preset) -> Result<Vec<f64>> {
+/// `is_resized` if a patch may have changed the count that gives the dimension.
+fn read_start(
+    reader: &mut Reader,
+    [needed, min_dimension]: [usize; 2],
+    is_resized: bool,
+    preset: &Preset,
+) -> Result<Vec<f64>> {
     let view = reader.peek("bounds").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
     let coordinate = |index: usize| {
         let default = default_coordinate(preset, index);
@@ -184,7 +222,7 @@ fn read_start(reader: &mut Reader, needed: usize, min_dimension: usize, preset: 
     let default: Vec<f64> = (0..needed.max(min_dimension).max(in_view).min(MAX_VARIABLES)).map(coordinate).collect();
 
     let is_leftover = reader.is_leftover("start");
-    let is_of_previous_formula = is_outdated(reader, "start", "formula");
+    let is_of_previous_formula = is_outdated(reader, "start", "formula") || (is_leftover && is_resized);
     let fit = |mut start: Vec<f64>| {
         if is_of_previous_formula {
             start.truncate(needed.max(min_dimension));
@@ -236,19 +274,46 @@ impl LandscapeProblem {
         let replaced = replaced.map(|previous| ReplacedDefaults::forget_placement(reader, previous));
 
         let formula = read_formula(reader, &preset, typed, &parse)?;
-        let constants = read_constants(reader, formula.constants(), preset.constants)?;
-        let start = read_start(reader, formula.dimension(), options.least_dimension, &preset)?;
+        let relations = match options.constraints {
+            Some(read) => {
+                let declared = declared(reader, "formula", &["start", "bounds"], options.sums);
+                (read.relations)(reader, preset.constraints, &declared, &formula)?
+            }
+            None => vec![],
+        };
+        let mut letters = formula.constants().to_vec();
+        let mut needed = formula.dimension();
+        for relation in &relations {
+            needed = needed.max(relation.c.dimension());
+            for letter in relation.c.constants() {
+                if !letters.contains(letter) {
+                    letters.push(letter.clone());
+                }
+            }
+        }
+        let mut constants = read_constants(reader, &letters, preset.constants, formula.counts())?;
+        constants.truncate(formula.constants().len());
+        let is_resized = !formula.counts().is_empty() && !reader.is_leftover("constants");
+        let start = read_start(reader, [needed, options.least_dimension], is_resized, &preset)?;
+        let constraints = options.constraints.and_then(|read| (read.bind)(reader, relations, start.len()));
         let steps = if options.has_steps { read_steps(reader, &preset)? } else { 0 };
         let noise = if options.has_noise { read_noise(reader, &preset)? } else { None };
         let view = Param::new("bounds", "View", "The interval shown of each coordinate.").hidden();
         let bounds = reader.bounds(view, &default_bounds(&start, &preset))?;
 
         let problem = Problem { formula: Arc::new(formula), constants, start, steps, noise, seed };
-        Ok(Self { problem, bounds, preset, replaced })
+        Ok(Self { problem, constraints, bounds, preset, replaced })
     }
 
     pub fn dimension(&self) -> usize {
         self.problem.start.len()
+    }
+
+    /// Whether `x` is outside `bounds` that look typed: they are round numbers, and not the default.
+    pub fn is_outside_typed_bounds(&self, x: &[f64]) -> bool {
+        let is_outside = self.bounds.iter().zip(x).any(|(&[low, high], &x)| x < low || x > high);
+        let is_round = self.bounds.as_flattened().iter().all(|&end| round_to(end, 2) == end);
+        is_outside && is_round && self.bounds != default_bounds(&self.problem.start, &self.preset)
     }
 
     /// The view of two coordinates that "reset" goes back to. It holds the start and `goal`.

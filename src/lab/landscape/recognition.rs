@@ -4,7 +4,7 @@ use super::declarations::is_outdated;
 use super::presets::{PLAIN, Preset};
 use super::{LandscapeOptions, default_bounds, default_coordinate};
 use serde_json::{Value, json};
-use talweg_core::formula::Formula;
+use talweg_core::formula::{Declared, Formula};
 use talweg_core::optim::{Method, Optimizer};
 use talweg_core::random::{Distribution, draw};
 use talweg_core::spec::{Reader, numbers_of};
@@ -24,7 +24,7 @@ pub(super) fn has_same_values(formula: &Formula, constants: &[f64], preset: &Pre
     if formula.dimension() != preset.bounds.len() {
         return false;
     }
-    let Ok(known) = Formula::parse(preset.formula) else { return false };
+    let Ok(known) = Declared::default().parse(preset.formula) else { return false };
     let known_constants: Vec<f64> = preset.constants.iter().map(|(_, value)| *value).collect();
     (0..SAMPLES).all(|sample| {
         let mut x = Vec::new();

@@ -19,6 +19,7 @@ enum Measure {
     Loss,
     GradientNorm,
     Sharpness,
+    Distance,
 }
 
 const MEASURES: &[Variant<Measure>] = &[
@@ -26,6 +27,7 @@ const MEASURES: &[Variant<Measure>] = &[
     (Measure::Loss, "loss", "loss"),
     (Measure::GradientNorm, "gradient", "gradient norm"),
     (Measure::Sharpness, "sharpness", "sharpness"),
+    (Measure::Distance, "distance", "distance"),
 ];
 
 pub(super) struct CurveOptions {
@@ -35,9 +37,10 @@ pub(super) struct CurveOptions {
     pub log_y: bool,
 }
 
-/// The loss that gaps are measured from: that of the lowest minimum, unless a run went lower still.
+/// The loss that gaps are measured from: that of the lowest minimum, unless a run went lower still. Under constraints
+/// a run may, on its way through infeasible points.
 pub(super) fn floor(runs: &[Run], minima: &[Minimum]) -> Option<f64> {
-    let healthy = runs.iter().filter(|run| !run.has_failed());
+    let healthy = runs.iter().filter(|run| !run.has_failed() && run.optimizer.constraints.is_none());
     let seen = healthy.flat_map(|run| &run.trace().loss).copied().fold(f64::INFINITY, f64::min);
     minima.first().map(|minimum| minimum.loss).filter(|&loss| loss <= seen + 1e-6 * seen.abs().max(1.0))
 }
@@ -96,6 +99,10 @@ impl CurveOptions {
         self.measure == Measure::Sharpness
     }
 
+    pub fn shows_distance(&self) -> bool {
+        self.measure == Measure::Distance
+    }
+
     pub fn time_axis(&self, runs: &[&Run]) -> Axis {
         let end = |run: &&Run| {
             if self.by_evaluations { run.trace().evaluations[run.trace().steps()] } else { run.trace().steps() as f64 }
@@ -105,7 +112,7 @@ impl CurveOptions {
     }
 
     /// One curve per run, from its array of the name `y`.
-    fn plot(&self, arrays: &mut Arrays, runs: &[&Run], y_axis: Axis, aspect: f64, y: &str) -> Plot {
+    pub fn plot(&self, arrays: &mut Arrays, runs: &[&Run], y_axis: Axis, aspect: f64, y: &str) -> Plot {
         let axes = [self.time_axis(runs), y_axis];
         let mut layers = Vec::new();
         for run in runs {
@@ -122,14 +129,19 @@ impl CurveOptions {
     }
 
     pub fn convergence(&self, arrays: &mut Arrays, runs: &[Run], floor: Option<f64>) -> Figure {
+        let is_constrained = runs.iter().any(|run| run.optimizer.constraints.is_some());
         let (array, label, mut caption) = match (self.measure, floor) {
-            (Measure::Gap, Some(floor)) => {
-                ("gap", "loss − f*", format!("The gap to f* = {}, the lowest minimum found.", shown_loss(floor, 4)))
-            }
+            (Measure::Gap, Some(floor)) => (
+                "gap",
+                if is_constrained { "|loss − f*|" } else { "loss − f*" },
+                format!("The gap to f* = {}, the lowest minimum found.", shown_loss(floor, 4)),
+            ),
             (Measure::Gap, None) => {
                 ("loss", "loss", "The loss itself, because no lowest point was found to measure a gap from.".into())
             }
-            (Measure::Loss | Measure::Sharpness, _) => ("loss", "loss", "The loss at each step.".into()),
+            (Measure::Loss | Measure::Sharpness | Measure::Distance, _) => {
+                ("loss", "loss", "The loss at each step.".into())
+            }
             (Measure::GradientNorm, _) => {
                 ("gradient_norm", "gradient norm", "The norm of the gradient, without noise.".into())
             }
@@ -139,7 +151,8 @@ impl CurveOptions {
         if let (Measure::Gap, Some(floor)) = (self.measure, floor) {
             negative_below = -1e-6 * floor.abs().max(1.0);
             for run in runs {
-                arrays.add(run.array("gap"), &[], run.trace().loss.iter().map(|loss| loss - floor).collect());
+                let gap = |loss: &f64| if is_constrained { (loss - floor).abs() } else { loss - floor };
+                arrays.add(run.array("gap"), &[], run.trace().loss.iter().map(gap).collect());
             }
         }
 

@@ -19,12 +19,19 @@ pub(crate) fn listing() -> Listing {
             "tuning",
             "seeds",
             "verdict",
+            "violation",
+            "kkt",
+            "line-search",
         ],
         menu: Menu::Masthead { name: "Race" },
         heading: "Race optimizers downhill",
         introduction: "Type a function, drag the start, and pause on any step to see why it went that way.",
         cards: cards(),
-        interface: Interface { resolves_every_key: true, ..Interface::returning::<LandscapeResult>() },
+        interface: Interface {
+            key_types: &[("constraints", "string[] | string")],
+            resolves_every_key: true,
+            ..Interface::returning::<LandscapeResult>()
+        },
         studies: vec![],
         recorded: "[]",
         headline: None,
@@ -68,6 +75,27 @@ fn cards() -> Vec<Card> {
             spec: json!({"preset": "rastrigin"}),
             figure: "map",
             alt: "Optimizers' paths among many local minima",
+        },
+        Card {
+            topic: Topic::Races,
+            title: "Under constraints",
+            blurb: "SQP, an interior point and an augmented Lagrangian each reach the corner in their own way.",
+            link: Link::Spec,
+            spec: json!({"preset": "disc"}),
+            figure: "map",
+            alt: "Three solvers' paths to the corner of a feasible region",
+        },
+        Card {
+            topic: Topic::Races,
+            title: "Line searches and trust regions",
+            blurb: "Pause on a step to see the model, the region and the lengths that were tried.",
+            link: Link::Spec,
+            spec: json!({
+                "preset": "rosenbrock", "steps": 60, "measure": "distance",
+                "runs": [{"optimizer": "trust-region"}, {"optimizer": "bfgs"}, {"optimizer": "nonlinear-cg"}],
+            }),
+            figure: "map",
+            alt: "Three textbook methods in Rosenbrock's valley",
         },
     ]
 }

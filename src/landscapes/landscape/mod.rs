@@ -1,12 +1,16 @@
 //! The `landscape` lab: a race of optimizers on one formula.
 
+mod conditions;
+mod constrained;
 mod curves;
 mod features;
 mod inspection;
 mod listing;
 mod map;
+mod order;
 mod outcome;
 mod overflow;
+mod pictures;
 mod race;
 mod recording;
 mod repeats;
@@ -22,13 +26,14 @@ use curves::CurveOptions;
 use features::Features;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
+use talweg_core::formula::may_have_sums;
 use talweg_core::optim::Optimizer;
 use talweg_core::parse;
 use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::backend::Preference;
 use talweg_lab::landscape::minima::MAX_VARIABLES_FOR_NEWTON;
-use talweg_lab::landscape::{LandscapeOptions, LandscapeProblem, MAX_STEPS, PROBLEM_KEYS};
+use talweg_lab::landscape::{LandscapeProblem, MAX_STEPS, PROBLEM_KEYS};
 use talweg_lab::paper::read_seeds;
 use talweg_lab::repeats::SCATTER;
 use talweg_lab::{Experiment, Lab, Runner, roster};
@@ -107,16 +112,18 @@ fn read_runs(
     let steps = landscape.problem.steps;
     let default =
         parse::json(landscape.preset.runs).ok_or_else(|| Error::Internal("A preset's runs are not JSON.".into()))?;
-    let suggested = ["adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"];
+    let suggested = ["sqp", "interior-point", "adam", "momentum", "rmsprop", "nesterov", "lion", "lbfgs", "rhgd"];
+    let suggested = &suggested[if landscape.constraints.is_some() { 0 } else { 2 }..];
     let methods = Vec::from_iter(features.methods);
     let read_run = |reader: &mut Reader| {
         if let Some(replaced) = &landscape.replaced {
             replaced.forget_rate(reader, &methods);
         }
-        Optimizer::read_among(reader, steps, landscape.preset.rates, &methods)?
-            .with_shapes(reader, landscape.dimension())
+        let optimizer = Optimizer::read_among(reader, steps, landscape.preset.rates, &methods)?;
+        let optimizer = optimizer.with_shapes(reader, landscape.dimension())?;
+        (features.constrain)(optimizer, reader, landscape.constraints.as_ref(), landscape.dimension())
     };
-    let (optimizers, swatches) = roster::read(reader, &default, &suggested, &read_run)?;
+    let (optimizers, swatches) = roster::read(reader, &default, suggested, &read_run)?;
     if optimizers.len() * landscape.dimension() * steps > MAX_COORDINATES {
         return Err(reader.error("steps", format!("Runs × variables × steps is at most {MAX_COORDINATES}.")));
     }
@@ -156,7 +163,11 @@ impl Landscape {
         if Preference::of(reader) == Preference::Gpu && features.record.is_none() {
             return Err(Error::Unavailable);
         }
-        let landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::standard("meander", 1))?;
+        let formula = reader.peek("formula").and_then(|formula| formula.as_str());
+        if features.options.sums.is_none() && formula.is_some_and(may_have_sums) {
+            return Err(Error::Unavailable);
+        }
+        let landscape = LandscapeProblem::read(reader, seed, features.options)?;
         if landscape.dimension() > MAX_VARIABLES_FOR_NEWTON && features.lbfgs.is_none() {
             return Err(Error::Unavailable);
         }
@@ -170,6 +181,9 @@ impl Landscape {
         let curves = CurveOptions::read(reader)?;
         let sharpness =
             if curves.shows_sharpness() { Some(features.sharpness.ok_or(Error::Unavailable)?) } else { None };
+        if curves.shows_distance() && features.distance.is_none() {
+            return Err(Error::Unavailable);
+        }
         let focus = roster::read_focus(reader, &names, "The run whose update is shown, from 0.")?;
         let pause = read_pause(reader, features)?;
 

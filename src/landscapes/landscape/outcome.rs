@@ -30,15 +30,19 @@ impl Finding {
 
     /// For a run that has settled where it ended.
     fn at_rest(message: String, trace: &Trace) -> Self {
-        let radius = CONVERGED_SHARE * distance(trace.point(0), trace.end());
-        let last_away = (0..trace.steps()).rfind(|&t| distance(trace.point(t), trace.end()) > radius);
-        Self { settled: Some(last_away.map_or(0, |t| t + 1)), ..Self::new(message) }
+        Self { settled: Some(settling_step(trace)), ..Self::new(message) }
     }
 
     /// This finding as the cause of `symptom`.
     fn explaining(self, symptom: &str) -> Self {
         Self { message: format!("{symptom}: {}", self.message), ..self }
     }
+}
+
+/// The step from which the run stays near its last point.
+pub(super) fn settling_step(trace: &Trace) -> usize {
+    let radius = CONVERGED_SHARE * distance(trace.point(0), trace.end());
+    (0..trace.steps()).rfind(|&t| distance(trace.point(t), trace.end()) > radius).map_or(0, |t| t + 1)
 }
 
 fn highest(values: &[f64]) -> f64 {
@@ -196,11 +200,11 @@ fn progress(problem: &Problem, optimizer: &Optimizer, trace: &Trace, faults: Rat
 pub(super) fn diagnose(problem: &Problem, optimizer: &Optimizer, trace: &Trace) -> LandscapeRunStop {
     let step = trace.steps();
     // A search that gives up has tried one more rate than it applied.
-    let has_given_up = trace.reason == Reason::Converged && optimizer.method.family == Family::Search;
+    let has_given_up = trace.reason == Reason::Converged && optimizer.method.family.is_search();
     let faults = optimizer.rate_faults(step + usize::from(has_given_up), &|_, value| value);
 
     let Finding { mut message, stability_limit, settled } = match trace.reason {
-        Reason::Diverged | Reason::Undefined => failure(problem, optimizer, trace, faults),
+        Reason::Diverged | Reason::Undefined | Reason::Infeasible => failure(problem, optimizer, trace, faults),
         Reason::Converged => {
             let cause = if has_given_up { "found no better point" } else { "met its condition" };
             let what = stationary_point(problem, trace).unwrap_or(cause);

@@ -16,6 +16,9 @@ use talweg_lab::{Runner, Staged};
 /// For a lab without L-BFGS, which refuses the formulas that need it.
 const NO_LBFGS: &Method = &LBFGS.without_constructor();
 
+const BOUNDS_HINT: &str =
+    "A run ends outside the bounds, which only set the view. To keep it inside, give constraints such as 1 <= x <= 4.";
+
 impl Landscape {
     async fn sample(&self, runner: &Runner<'_>, stage: &str, plane: &Plane) -> Result<Staged<Samples>> {
         let landscape = &self.landscape;
@@ -27,7 +30,12 @@ impl Landscape {
         let mut plane = Plane { coordinates: self.slice.coordinates, through: self.landscape.problem.start.clone() };
         let mut samples = self.sample(runner, "field", &plane).await?;
         let lbfgs = self.features.lbfgs.unwrap_or(NO_LBFGS);
-        let minima = minima::find(runner, &self.landscape, &plane, &samples, &[], lbfgs).await?;
+        let minima = match self.features.constrained.as_ref().zip(self.landscape.constraints.as_ref()) {
+            Some((features, constraints)) => {
+                (features.find_minima)(runner, &self.landscape, constraints, &plane, &samples).await?
+            }
+            None => minima::find(runner, &self.landscape, &plane, &samples, &[], lbfgs).await?,
+        };
 
         if self.slice.through_minimum
             && self.landscape.dimension() > 2
@@ -50,7 +58,12 @@ impl Landscape {
                 Some(tuner) => (tuner.tune)(runner, index, self, &mut optimizer).await?,
                 None => None,
             };
-            let stage = TraceRun { problem, optimizer: &optimizer, record: self.features.record };
+            let stage = TraceRun {
+                problem,
+                optimizer: &optimizer,
+                record: self.features.record,
+                diagnose: self.features.diagnose,
+            };
             let traced = runner.run(&format!("run {index}"), stage).await?;
             let name = &self.names[index];
             let swatch = self.swatches[index];
@@ -71,10 +84,6 @@ impl Landscape {
         let runs = self.runs(runner).await?;
         let scene =
             Scene { landscape: &self.landscape, plane: &plane, samples: &samples, minima: &minima, runs: &runs };
-        let paused = match (&self.pause, runs.get(self.focus)) {
-            (Some(pause), Some(run)) => Some((pause.inspect)(runner, &scene, run, pause.step).await?),
-            _ => None,
-        };
 
         // The paths have noted theirs, and are listed first.
         runner.note(samples.usage.clone());
@@ -82,26 +91,39 @@ impl Landscape {
             runner.note(usage);
         }
         let mut report = runner.report();
-        self.fill(&mut report, &scene, paused);
+        let mut paused = match (&self.pause, runs.get(self.focus)) {
+            (Some(pause), Some(run)) => (pause.inspect)(runner, &mut report.arrays, &scene, run, pause.step).await?,
+            (_, run) => PausedStep {
+                figures: Vec::from_iter(run.map(|run| tables::equations(run, "Pause on a step"))),
+                ..PausedStep::default()
+            },
+        };
+        let is_active = paused.is_active.take();
+        let mut result = self.fill(&mut report, &scene, paused);
+        if let Some(constrained) = &self.features.constrained {
+            (constrained.add)(runner, &mut report, &mut result, (&scene, &self.curves), is_active).await?;
+        }
+        let is_outside = |run: &Run| !run.has_failed() && self.landscape.is_outside_typed_bounds(run.trace().end());
+        if self.landscape.constraints.is_none() && runs.iter().any(is_outside) {
+            report.warnings.push(BOUNDS_HINT.into());
+        }
+        report.set_result(&result);
         Ok(report)
     }
 
-    fn fill(&self, report: &mut Report, scene: &Scene, paused: Option<PausedStep>) {
+    fn fill(&self, report: &mut Report, scene: &Scene, paused: PausedStep) -> LandscapeResult {
         let runs = scene.runs;
         report.spec["runs"] = runs.iter().map(|run| Value::Object(run.optimizer.values.clone())).collect();
         report.timeline = Some(runs.iter().map(|run| run.trace().steps()).max().unwrap_or(0));
         let mut results: Vec<RunResult> = runs.iter().map(|run| run.result(&mut report.arrays)).collect();
 
-        let (annotations, rule) = match paused {
-            Some(paused) => (paused.annotations, Some(paused.table)),
-            None => (vec![], runs.get(self.focus).map(|run| tables::equations(run, "Pause on a step"))),
-        };
-        let (map, surface) = scene.figures(&mut report.arrays, annotations);
+        let (map, surface) = scene.figures(&mut report.arrays, paused.annotations);
         let floor = curves::floor(runs, scene.minima);
 
-        let curves = match self.sharpness {
-            Some(sharpness) => (sharpness.figure)(report, &mut results, runs, &self.curves),
-            None => self.curves.convergence(&mut report.arrays, runs, floor),
+        let curves = match (self.sharpness, self.features.distance) {
+            (Some(sharpness), _) => (sharpness.figure)(report, &mut results, runs, &self.curves),
+            (_, Some(figure)) if self.curves.shows_distance() => figure(report, &mut results, scene, &self.curves),
+            _ => self.curves.convergence(&mut report.arrays, runs, floor),
         };
         let mut figures = vec![map, curves.aside().with_toolbar(&["measure", "against", "log_x", "log_y"])];
         if let Some(tuner) = self.tuner {
@@ -113,13 +135,15 @@ impl Landscape {
         if self.landscape.dimension() > 2 {
             figures.push(self.curves.distances(&mut report.arrays, &mut results, runs, scene.plane));
         }
-        figures.push(self.curves.rates(&mut report.arrays, runs));
+        if runs.iter().any(|run| run.optimizer.lr().is_some()) {
+            figures.push(self.curves.rates(&mut report.arrays, runs));
+        }
         figures.extend(surface);
-        figures.extend(rule);
+        figures.extend(paused.figures);
         figures.push(tables::summary(runs));
         report.figures = figures;
 
         let read_as = self.landscape.problem.formula.read_as().to_string();
-        report.set_result(&LandscapeResult { read_as, minima: scene.minima.to_vec(), runs: results });
+        LandscapeResult { read_as, minima: scene.minima.to_vec(), runs: results, ..LandscapeResult::default() }
     }
 }

@@ -1,6 +1,7 @@
 //! The race on further seeds.
 
 use super::Landscape;
+use super::constrained::is_scored;
 use super::map::Scene;
 use super::result::RunResult;
 use super::run::{Run, STEPS_PER_CHECKPOINT};
@@ -45,7 +46,11 @@ impl Stage for RepeatRun<'_> {
                         runner.checkpoint().await?;
                     }
                 }
-                losses.push(run.loss());
+                losses.push(if step < self.problem.steps || is_scored(self.optimizer, &run.x) {
+                    run.loss()
+                } else {
+                    f64::NAN
+                });
             }
             curves.push(losses);
         }

@@ -6,11 +6,19 @@ use talweg_core::report::{ArrayRef, Measured};
 use talweg_lab::landscape::minima::Minimum;
 use ts_rs::TS;
 
-#[derive(Serialize, TS)]
+#[derive(Default, Serialize, TS)]
 pub struct LandscapeResult {
     pub read_as: String,
     pub minima: Vec<Minimum>,
     pub runs: Vec<RunResult>,
+    /// As they were read. A chain such as `0 <= x <= 4` gives two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub constraints: Option<Vec<String>>,
+    /// Whether any point that meets them was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub feasible: Option<bool>,
 }
 
 #[derive(Serialize, TS)]
@@ -58,6 +66,30 @@ pub struct RunResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional, as = "Option<Vec<Measured>>")]
     pub losses: Option<ArrayRef>,
+    /// Under constraints: the most by which any fails at each point.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub violation: Option<ArrayRef>,
+    /// At the end, one for each of the result's `constraints`. The Lagrangian is f + Σλc, with c ≤ 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub multipliers: Option<ArrayRef>,
+    /// How it keeps to them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = r#""solver" | "projected" | "augmented-lagrangian""#)]
+    pub handling: Option<&'static str>,
+    /// With `measure` at `distance`: that of each point from the nearest minimum.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, as = "Option<Vec<Measured>>")]
+    pub to_minimum: Option<ArrayRef>,
+    /// The fitted order of convergence, if it is 1 or more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub order: Option<f64>,
+    /// For the order 1: the factor by which a step shrinks the distance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub rate: Option<f64>,
 }
 
 /// How a run ended.

@@ -1,7 +1,6 @@
 //! One run of the race.
 
-use super::features::Record;
-use super::outcome;
+use super::features::{Diagnose, Record};
 use super::repeats::Losses;
 use super::result::{LandscapeRunStop, RunResult};
 use super::tuning::RateSweep;
@@ -23,6 +22,9 @@ pub(super) struct TraceRun<'a> {
     /// Every lab that accepts the GPU has the same.
     #[serde(skip)]
     pub record: Option<Record>,
+    /// They all agree on a run without constraints.
+    #[serde(skip)]
+    pub diagnose: Diagnose,
 }
 
 pub(super) struct TracedRun {
@@ -55,7 +57,7 @@ impl Stage for TraceRun<'_> {
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<TracedRun> {
         let trace = self.trace(runner).await?;
-        let stop = outcome::diagnose(self.problem, self.optimizer, &trace);
+        let stop = (self.diagnose)(self.problem, self.optimizer, &trace);
         Ok(TracedRun { trace, stop })
     }
 
@@ -118,6 +120,12 @@ impl Run<'_> {
             stop: self.traced.stop.clone(),
             tuning: None,
             losses: None,
+            violation: None,
+            multipliers: None,
+            handling: None,
+            to_minimum: None,
+            order: None,
+            rate: None,
         }
     }
 }

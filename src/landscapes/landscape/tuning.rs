@@ -1,6 +1,7 @@
 //! "Tune fairly": the same sweep over the rate for every optimizer, judged by the same rule.
 
 use super::Landscape;
+use super::constrained::is_scored;
 use super::curves::fitted_axis;
 use super::result::{LandscapeRunTuning, RunResult};
 use super::run::Run;
@@ -90,7 +91,8 @@ impl Stage for SweepRate<'_> {
             let grid = Grid { columns: rates.clone(), rows: vec![0.0], steps: problem.steps, seed: problem.seed };
             let mut kernel = GridKernel::for_ensemble(runner, "tuning", &ensemble, &grid).await?;
             for (index, cell) in kernel.run_all().await?.chunks(ensemble.width()).enumerate() {
-                let has_failed = Reason::from_code(cell[output::STOP]).is_failure();
+                let has_failed = Reason::from_code(cell[output::STOP]).is_failure()
+                    || !is_scored(&self.optimizer, &cell[output::END..]);
                 losses[index] += if has_failed { f64::NAN } else { cell[output::LOSS] / self.problems.len() as f64 };
                 settled[index] = cell[output::SETTLED].max(settled[index]);
             }

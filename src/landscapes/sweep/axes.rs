@@ -31,6 +31,9 @@ pub(super) fn sweepable(landscape: &LandscapeProblem, controls: &[Control]) -> V
     let mut all: Vec<Sweepable> = (0..landscape.dimension()).map(|index| start_coordinate(landscape, index)).collect();
     add_numbers_of_run(&mut all, &controls);
 
+    // A count changes the formula itself.
+    let counts = landscape.problem.formula.counts();
+    controls.retain(|control| !counts.iter().any(|(name, _)| control.path.strip_prefix("constants.") == Some(name)));
     let first_constant = all.len();
     add_numbers(&mut all, &controls, "constants.", "Landscape");
     for constant in &mut all[first_constant..] {

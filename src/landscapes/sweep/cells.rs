@@ -14,8 +14,7 @@ use talweg_lab::landscape::minima::Minimum;
 
 /// A run has stalled if it finds no lower loss in the last of this many parts of its steps.
 const TAIL_DIVISOR: f64 = 6.0;
-const NULL_MEANS: &str =
-    "The run diverged or left the formula's domain; in steps and basin, also that it reached no minimum.";
+const NULL_MEANS: &str = "The run diverged, left the formula's domain or found no feasible point; in steps and basin, also that it reached no minimum.";
 
 /// The cells that have run so far, as a grid of their own.
 pub(super) struct CellView<'a> {
@@ -43,6 +42,7 @@ pub(super) enum Outcome {
     Rose,
     Diverged,
     Undefined,
+    Infeasible,
 }
 
 impl Outcome {
@@ -50,6 +50,7 @@ impl Outcome {
         match reason(cell) {
             Reason::Diverged => Self::Diverged,
             Reason::Undefined => Self::Undefined,
+            Reason::Infeasible => Self::Infeasible,
             _ if !steps_to_converge(cell).is_nan() => Self::Converged,
             _ if cell[output::LOWEST] < 0.0 => Self::Rose,
             _ if cell[output::STEP] - cell[output::LOWEST] > cell[output::STEP] / TAIL_DIVISOR => Self::Stalled,
@@ -101,7 +102,7 @@ impl<'a> CellView<'a> {
         let basin = |(index, cell): (usize, &[f64])| {
             let end = &cell[output::END..];
             let reached = match (Outcome::of(cell), self.tracks) {
-                (Outcome::Diverged | Outcome::Undefined, _) => None,
+                (Outcome::Diverged | Outcome::Undefined | Outcome::Infeasible, _) => None,
                 (outcome, Some(tracks)) => {
                     let values = [columns[index % self.columns], rows[index / self.columns]];
                     tracks.reached(values, end, outcome != Outcome::Unconverged)
@@ -156,6 +157,7 @@ impl<'a> CellView<'a> {
             undefined: failures[Reason::Undefined as usize],
             precision: self.precision.precision,
             precision_reason: self.precision.reason.clone(),
+            handling: self.sweep.optimizer.handling().map(|handling| handling.id()),
             complete: self.stride == 1,
             null_means: NULL_MEANS,
         };

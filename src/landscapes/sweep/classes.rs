@@ -7,19 +7,20 @@ use talweg_core::text::{digits_to_tell_apart, format_vector};
 use talweg_lab::landscape::minima::{Minimum, shown_loss};
 
 /// The runs that have reached no minimum, or whose minimum is not asked for, in the legend's order.
-const OUTCOMES: [(Outcome, &str); 6] = [
+const OUTCOMES: [(Outcome, &str); 7] = [
     (Outcome::Converged, "converges"),
     (Outcome::Unconverged, "has not converged"),
     (Outcome::Stalled, "oscillates or stalls"),
     (Outcome::Rose, "ends higher than it began"),
     (Outcome::Diverged, "diverges"),
     (Outcome::Undefined, "leaves the formula's domain"),
+    (Outcome::Infeasible, "finds no feasible point"),
 ];
 
 fn outcome_key((outcome, label): (Outcome, &str), colouring: Colouring) -> Key {
     let (label, paint) = match (outcome, colouring) {
         (Outcome::Undefined, _) => (label, Paint::Hatched),
-        (Outcome::Rose | Outcome::Diverged, _) => (label, Paint::Failed),
+        (Outcome::Rose | Outcome::Diverged | Outcome::Infeasible, _) => (label, Paint::Failed),
         (Outcome::Stalled, Colouring::Basin) => ("oscillates or stalls, near none of the minima found", Paint::Neutral),
         (_, Colouring::Basin) => ("ends near none of the minima found", Paint::Neutral),
         (Outcome::Converged, _) | (_, Colouring::Loss) => (label, Paint::Ramp),

@@ -3,11 +3,13 @@
 use super::Colouring;
 use super::cells::{CellView, loss, steps_to_converge};
 use serde_json::{Value, json};
+use talweg_core::optim::constrained::Handling;
 use talweg_core::report::{
     Arrays, Axis, Body, Figure, Handle, Heatmap, Layer, Opens, Paint, Plot, Report, Tone, equal_aspect,
 };
 use talweg_lab::axes::legend;
 use talweg_lab::landscape::PROBLEM_KEYS;
+use talweg_lab::landscape::constraints::Boundaries;
 use talweg_lab::landscape::field::{Plane, Samples};
 use talweg_lab::landscape::minima;
 
@@ -37,6 +39,12 @@ impl CellView<'_> {
         } else {
             Colouring::Loss
         }
+    }
+
+    /// At the lowest minimum.
+    fn active_constraints(&self) -> Vec<bool> {
+        let lowest = self.sweep.landscape.constraints.as_ref().zip(self.minima.first());
+        lowest.map_or(vec![], |(constraints, minimum)| constraints.set().active_at(&minimum.x))
     }
 
     fn heatmap(&self, arrays: &mut Arrays, colouring: Colouring) -> Heatmap {
@@ -87,7 +95,13 @@ impl CellView<'_> {
         }
     }
 
-    fn landscape(&self, arrays: &mut Arrays, plane: &Plane, samples: &Samples) -> Option<Figure> {
+    fn landscape(
+        &self,
+        arrays: &mut Arrays,
+        plane: &Plane,
+        samples: &Samples,
+        boundaries: Option<&Boundaries>,
+    ) -> Option<Figure> {
         let landscape = &self.sweep.landscape;
         if landscape.dimension() == 1 {
             return None;
@@ -100,10 +114,17 @@ impl CellView<'_> {
             layers: vec![Layer::Field(samples.layer(arrays))],
             ..Plot::default()
         };
+        if let Some(boundaries) = boundaries {
+            plot.layers.extend(boundaries.shading(arrays));
+            plot.layers.extend(boundaries.lines(arrays, &self.active_constraints()));
+        }
         plot.layers.extend(minima::marks(arrays, self.minima, &|x| plane.project(x)));
 
         let constants = self.sweep.constants_shown().map_or(String::new(), |constants| format!(" for {constants}"));
         let mut caption = format!("Contours of the loss{constants}, with its minima.");
+        if boundaries.is_some() {
+            caption += " Grey ground is infeasible, and heavy lines are active at the star.";
+        }
         if self.sweep.axes.iter().all(|axis| axis.number.coordinate.is_none()) {
             let paths = plane.coordinates.map(|index| Some(format!("start.{index}")));
             plot.handles.push(Handle { label: "start".into(), at: plane.project(&landscape.problem.start), paths });
@@ -112,7 +133,7 @@ impl CellView<'_> {
         Some(Figure::new("landscape", "Landscape", caption, Body::Plot(plot)).aside())
     }
 
-    pub fn add_figures(&self, report: &mut Report, plane: &Plane, samples: &Samples) {
+    pub fn add_figures(&self, report: &mut Report, plane: &Plane, samples: &Samples, boundaries: Option<&Boundaries>) {
         let colouring = self.colouring();
         let heatmap = self.heatmap(&mut report.arrays, colouring);
         let legend = legend(&heatmap, &report.arrays);
@@ -127,20 +148,24 @@ impl CellView<'_> {
             ..Plot::default()
         };
         if self.sweeps_starts() {
+            plot.layers.extend(
+                boundaries.map_or(vec![], |traced| traced.lines(&mut report.arrays, &self.active_constraints())),
+            );
             plot.layers.extend(minima::marks(&mut report.arrays, self.minima, &|x| plane.project(x)));
         }
 
         let meaning = colouring.meaning();
         let caption = format!(
-            "{} × {} runs of {}, {} steps each. A run's colour is {meaning}. Click one to open it.",
+            "{} × {} runs of {}{}, {} steps each. A run's colour is {meaning}. Click one to open it.",
             self.columns,
             self.cells().len() / self.columns,
             self.sweep.optimizer.method.title,
+            self.sweep.optimizer.handling().map_or("", Handling::remark),
             self.sweep.landscape.problem.steps
         );
         let map = Figure::new("map", "One run per pixel", caption, Body::Plot(plot)).with_toolbar(&["colour"]);
         report.figures.push(map);
-        report.figures.extend(self.landscape(&mut report.arrays, plane, samples));
+        report.figures.extend(self.landscape(&mut report.arrays, plane, samples, boundaries));
         report.figures.push(legend);
     }
 }

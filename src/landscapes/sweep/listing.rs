@@ -13,7 +13,11 @@ pub(crate) fn listing() -> Listing {
         heading: "Map starts and settings",
         introduction: "Each pixel is a whole run. Click one to open it.",
         cards: cards(),
-        interface: Interface { resolves_every_key: true, ..Interface::returning::<SweepResult>() },
+        interface: Interface {
+            key_types: &[("constraints", "string[] | string")],
+            resolves_every_key: true,
+            ..Interface::returning::<SweepResult>()
+        },
         studies: vec![],
         recorded: "[]",
         headline: None,

@@ -27,6 +27,7 @@ use talweg_core::text::format_significant;
 use talweg_lab::axes::{MAX_CELLS_ACROSS, Offer, Sweepable, SweptAxis};
 use talweg_lab::backend::read_precision;
 use talweg_lab::choice::{self, Variant};
+use talweg_lab::landscape::constraints::{self, CONSTRAINTS};
 use talweg_lab::landscape::declarations::is_outdated;
 use talweg_lab::landscape::field::{self, Plane};
 use talweg_lab::landscape::minima::{self, Minimum};
@@ -101,6 +102,7 @@ fn read_optimizer(reader: &mut Reader, landscape: &LandscapeProblem) -> Result<O
         }
         let optimizer = Optimizer::read(reader, landscape.problem.steps, landscape.preset.rates)?;
         let optimizer = optimizer.with_shapes(reader, landscape.dimension())?;
+        let optimizer = optimizer.constrained(reader, landscape.constraints.as_ref(), landscape.dimension())?;
         reader.swatch = Some(Swatch { colour: optimizer.method.colour, dash: 0 });
         reader.shortcuts.extend(optimizer.copy_shortcut("run"));
         Ok(optimizer)
@@ -156,7 +158,11 @@ fn read_outputs(reader: &mut Reader) -> Result<Vec<Output>> {
 
 impl Sweep {
     fn read(reader: &mut Reader, seed: u64) -> Result<Self> {
-        let mut landscape = LandscapeProblem::read(reader, seed, LandscapeOptions::standard("himmelblau", 2))?;
+        let mut landscape = LandscapeProblem::read(
+            reader,
+            seed,
+            LandscapeOptions { constraints: Some(CONSTRAINTS), ..LandscapeOptions::standard("himmelblau", 2) },
+        )?;
         let optimizer = read_optimizer(reader, &landscape)?;
         let offered = axes::sweepable(&landscape, reader.controls());
         let axes = read_axes(reader, &landscape, &offered)?;
@@ -249,7 +255,8 @@ impl Sweep {
     async fn tracks(&self, runner: &Runner<'_>, minima: &Staged<Vec<Minimum>>) -> Result<Option<Staged<Tracks>>> {
         let swept = self.swept_constants();
         let has_basins = self.colouring == Some(Colouring::Basin) || self.outputs.contains(&Output::Basin);
-        if swept.is_empty() || !has_basins {
+        // Only free minima can be followed.
+        if swept.is_empty() || !has_basins || self.landscape.constraints.is_some() {
             return Ok(None);
         }
         let problem = minima::polishing_problem(&self.landscape.problem);
@@ -280,6 +287,11 @@ impl Sweep {
             self.report_without_minima(runner).await?
         };
         report.warnings.extend(warning);
+        if let Some(constraints) = &self.landscape.constraints
+            && report.result["minima"][0].is_null()
+        {
+            report.warnings.extend(constraints::why_empty(constraints, &self.plane(), &self.landscape.bounds));
+        }
         Ok(report)
     }
 
@@ -289,15 +301,22 @@ impl Sweep {
         let samples =
             field::sample(runner, "field", &landscape.problem, &plane, &landscape.bounds, field::PREFERRED_BACKEND)
                 .await?;
-        let hints = runner.stage("scouts", ScoutEnds(self.grid())).await?;
-        let minima = minima::find(runner, landscape, &plane, &samples, &hints, &LBFGS).await?;
+        let mut boundaries = None;
+        let minima = if let Some(constraints) = &landscape.constraints {
+            let view = plane.coordinates.map(|index| landscape.bounds[index.min(landscape.dimension() - 1)]);
+            boundaries = Some(constraints::boundaries(runner, constraints, &plane, view).await?);
+            constraints::find_minima(runner, landscape, constraints, &plane, &samples).await?
+        } else {
+            let hints = runner.stage("scouts", ScoutEnds(self.grid())).await?;
+            minima::find(runner, landscape, &plane, &samples, &hints, &LBFGS).await?
+        };
         let tracks = self.tracks(runner, &minima).await?;
 
         let fill = |mut report: Report, cells: &Cells| {
             let view = CellView::new(self, cells, &minima, tracks.as_deref());
             view.add_result(&mut report);
             if self.pictures {
-                view.add_figures(&mut report, &plane, &samples);
+                view.add_figures(&mut report, &plane, &samples, boundaries.as_deref());
             }
             report
         };

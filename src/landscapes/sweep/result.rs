@@ -38,6 +38,10 @@ pub struct SweepResult {
     pub precision: Precision,
     /// Why that precision ran.
     pub precision_reason: String,
+    /// How the runs keep to the constraints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = r#""solver" | "projected" | "augmented-lagrangian""#)]
+    pub handling: Option<&'static str>,
     /// False for a coarse preview.
     pub complete: bool,
     /// What a `null` in a grid stands for.

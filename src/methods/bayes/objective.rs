@@ -99,7 +99,7 @@ fn read_size(reader: &mut Reader, param: Param, typical: f64) -> Result<f64> {
 impl Objective {
     pub fn read(reader: &mut Reader, default_noise: Noise) -> Result<Self> {
         let help = "The function to optimize, in x, y, z or x1, x2, …. The methods see only its values.";
-        let declared = declared(reader, "formula", &["bounds"]);
+        let declared = declared(reader, "formula", &["bounds"], Some(talweg_core::formula::SUMS));
         let param = Param::new("formula", "Formula", help).main();
         let formula = reader.text(param, "x^2 + y^2", &|text| declared.parse(text))?;
         reader.offer_as("formula", Kind::Math { multiline: false, reading: vec![formula.mathml()] });

@@ -51,7 +51,7 @@ fn read_formulas(reader: &mut Reader) -> Result<Vec<Formula>> {
     let help = "Two to six formulas in x1, x2, …, each on a line of its own.";
     let param = Param::new("objectives", "Objectives", help).main();
     let kind = Kind::Math { multiline: true, reading: vec![] };
-    let declared = declared(reader, "objectives", &["bounds"]);
+    let declared = declared(reader, "objectives", &["bounds"], Some(talweg_core::formula::SUMS));
     reader.value(param, kind, json!(["x^2 + y^2", "(x - 1)^2 + y^2"]), &|value| {
         let lines = lines_of(value).ok_or_else(|| expected("a list of formulas", value))?;
         if !(2..=MAX_OBJECTIVES).contains(&lines.len()) {

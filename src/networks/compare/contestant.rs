@@ -152,7 +152,7 @@ fn stretch_phases(schedule: &mut Value, factor: f64, steps: usize) {
 
 impl Contestant {
     pub fn is_search(&self) -> bool {
-        self.optimizer.method.family == Family::Search
+        self.optimizer.method.family.is_search()
     }
 
     /// The evaluations of one step. A search takes at least one.

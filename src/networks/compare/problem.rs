@@ -147,7 +147,9 @@ impl Problem {
     /// `budget` is the default of its `steps`, if the comparison has one for all problems.
     pub fn read(reader: &mut Reader, seed: u64, budget: Option<usize>) -> Result<Self> {
         reader.preset = json!({"steps": budget});
-        let options = [menu(reader.peek("data").is_some() || reader.is_leftover("preset")), vec![Choice::new("quick", "")]].concat();
+        let options =
+            [menu(reader.peek("data").is_some() || reader.is_leftover("preset")), vec![Choice::new("quick", "")]]
+                .concat();
         let named = reader.peek("preset").map(|name| chosen(&options, name)).transpose();
         let named = named.map_err(|error| error.at(&reader.path_of("preset")))?;
         let sample = named.as_deref().filter(|id| Setup::samples().iter().any(|sample| sample.id == *id));

@@ -143,6 +143,9 @@ fn normalized(entry: &Value) -> Result<Value> {
         }
         Some(_) => return Err(Error::input("A problem is a spec of the lab landscape or training.")),
     }
+    if keys.remove("constraints").is_some_and(|constraints| constraints != json!([]) && constraints != "") {
+        return Err(Error::input("A comparison takes no constraints. Race the optimizers with several seeds instead."));
+    }
     if keys.contains_key("lab") {
         keys.retain(|key, _| !OTHER_KEYS.contains(&key.as_str()));
     }

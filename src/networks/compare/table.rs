@@ -121,7 +121,8 @@ fn opening_keys(comparison: &Comparison, row: &ScoreRow, index: usize) -> Value 
 }
 
 fn linked_row(comparison: &Comparison, row: &ScoreRow) -> LinkedRow {
-    let brief = |[low, high]: [f64; 2]| [low, high].map(|end| format_significant(end, digits_to_tell_apart(low, high, 2)));
+    let brief =
+        |[low, high]: [f64; 2]| [low, high].map(|end| format_significant(end, digits_to_tell_apart(low, high, 2)));
     let cell = |(index, score): (usize, &Score)| {
         let settings =
             score.settings().into_iter().map(|(key, value)| format!("{key} {}", format_significant(value, 6)));

@@ -23,7 +23,10 @@ fn about_schedules(contestants: &[Contestant]) -> Option<String> {
 }
 
 fn about_single_runs(comparison: &Comparison) -> Option<String> {
-    let fixed = comparison.problems.iter().filter(|problem| !comparison.contestants.iter().any(|own| problem.is_random_for(own)));
+    let fixed = comparison
+        .problems
+        .iter()
+        .filter(|problem| !comparison.contestants.iter().any(|own| problem.is_random_for(own)));
     let names = Vec::from_iter(fixed.map(|problem| format!("“{}”", problem.name))).join(", ");
     (!names.is_empty()).then(|| {
         format!("Nothing is random on {names}, so one run decides, and a rate may win by luck. Give a problem some scatter to vary its start.")
@@ -35,7 +38,8 @@ fn about_problem(row: &ScoreRow, loaded: &Loaded) -> Option<String> {
         return None;
     };
     let problem = &landscape.problem;
-    let fault = if problem.formula.slope(&problem.start, &problem.constants).gradient.iter().all(|&slope| slope == 0.0) {
+    let fault = if problem.formula.slope(&problem.start, &problem.constants).gradient.iter().all(|&slope| slope == 0.0)
+    {
         "is flat at its start"
     } else if minimum.is_none() {
         "has no minimum that could be found"

@@ -1,7 +1,7 @@
 //! The training curves, and the table of their ends.
 
 use super::Run;
-use talweg_core::optim::{Family, Reason};
+use talweg_core::optim::Reason;
 use talweg_core::report::{Arrays, Axis, Body, Figure, Layer, Row, Series};
 use talweg_core::scalar::extent;
 use talweg_core::spec::Swatch;
@@ -87,11 +87,13 @@ fn outcome_text(run: &Run) -> String {
             "ended above its first loss; try a lower rate".into()
         }
         Reason::Budget => "used its budget".into(),
-        Reason::Converged if run.optimizer.method.family == Family::Search => {
+        Reason::Converged if run.optimizer.method.family.is_search() => {
             format!("found no better point at step {step}")
         }
         Reason::Converged => format!("stopped itself at step {step}"),
-        Reason::Diverged | Reason::Undefined => format!("diverged at step {step}; try a lower rate"),
+        Reason::Diverged | Reason::Undefined | Reason::Infeasible => {
+            format!("diverged at step {step}; try a lower rate")
+        }
     }
 }
 

@@ -28,7 +28,7 @@ use result::{Scores, TrainingRunResult, TrainingStop};
 use stages::{PathPlaneStage, RandomSliceStage};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
-use talweg_core::optim::{Family, Optimizer, TypicalRates};
+use talweg_core::optim::{Optimizer, TypicalRates};
 use talweg_core::report::{Arrays, Report, Series};
 use talweg_core::spec::{Kind, Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::choice::{self, Variant};
@@ -134,7 +134,8 @@ impl Run<'_> {
 
 /// Refuses a network that is too large for the `optimizer`.
 pub(crate) fn check_search_size(setup: &Setup, optimizer: &Optimizer) -> Result<(), String> {
-    let is_limited = optimizer.method.family == Family::Search && optimizer.method.id != "lbfgs";
+    let is_limited = optimizer.method.family.is_search()
+        && !["lbfgs", "steepest-descent", "nonlinear-cg"].contains(&optimizer.method.id);
     let size = setup.network().size;
     if !is_limited || size <= MAX_WEIGHTS_FOR_SEARCHES {
         return Ok(());
@@ -191,7 +192,7 @@ impl Training {
             check_search_size(&setup, optimizer)
                 .map_err(|message| reader.error(&format!("runs.{index}.optimizer"), message))?;
         }
-        let is_search = |optimizer: &Optimizer| optimizer.method.family == Family::Search;
+        let is_search = |optimizer: &Optimizer| optimizer.method.family.is_search();
         if optimizers.iter().any(is_search) && setup.architecture.layer_rates.iter().any(|&rate| rate != 1.0) {
             reader
                 .warnings

@@ -25,7 +25,7 @@ use schedule::Engine;
 use serde_json::Value;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
-use talweg_core::optim::{Family, Method, Optimizer};
+use talweg_core::optim::{Method, Optimizer};
 use talweg_core::report::Report;
 use talweg_core::spec::{Param, Prominence, Range, Reader, Swatch};
 use talweg_lab::axes::SweptAxis;
@@ -63,7 +63,7 @@ struct TrainingMap {
 
 fn read_optimizer(reader: &mut Reader, steps: usize) -> Result<Optimizer> {
     let (searches, methods): (Vec<&Method>, Vec<_>) =
-        talweg_perceptron::methods().into_iter().partition(|method| method.family == Family::Search);
+        talweg_perceptron::methods().into_iter().partition(|method| method.family.is_search());
     let param = Param::new("run", "Optimizer", "The run that every pixel makes.").main();
     reader.group(param, reader.preset["run"].clone(), &mut |reader| {
         let asked = reader.peek("optimizer").filter(|_| !reader.is_leftover("optimizer"));

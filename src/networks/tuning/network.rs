@@ -4,7 +4,7 @@ use super::RateGrid;
 use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::kernel::Grid;
-use talweg_core::optim::{DIVERGENCE_FACTOR, Family, Optimizer};
+use talweg_core::optim::{DIVERGENCE_FACTOR, Optimizer};
 use talweg_lab::Runner;
 use talweg_lab::backend::{Preference, TOO_SMALL, on_cpu};
 use talweg_lab::claims::mean;
@@ -49,7 +49,7 @@ impl NetworkTrials<'_> {
         let mut run = Run::new(network, train, optimizer, plan, self.seed + offset, &|_, value| value);
 
         // A search takes all rows in each evaluation, and its last step may overdraw the budget.
-        let is_search = optimizer.method.family == Family::Search;
+        let is_search = optimizer.method.family.is_search();
         let price = if is_search && plan.batch > 0 { train.count as f64 / plan.batch as f64 } else { 1.0 };
         let mut left = self.budget.map_or(f64::INFINITY, |budget| budget as f64);
         let mut weights = run.trainer.weights.clone();

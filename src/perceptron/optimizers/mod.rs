@@ -9,7 +9,7 @@ use crate::norms::orthogonalizer;
 use crate::simd::Matrix;
 use serde_json::Value;
 use talweg_core::error::Result;
-use talweg_core::optim::{Driver, Layout, METHODS, Method, Optimizer, Role, Tensor, muon};
+use talweg_core::optim::{Driver, Family, Layout, METHODS, Method, Optimizer, Role, Tensor, muon};
 
 /// Each takes the place of its namesake in [`METHODS`].
 const LAYERED_METHODS: &[Method] = &[scion::LAYERED_SCION, scion::LAYERED_CLIPPED_SCION, muon::MUON_WITH_ADAM];
@@ -18,7 +18,7 @@ const LAYERED_METHODS: &[Method] = &[scion::LAYERED_SCION, scion::LAYERED_CLIPPE
 pub fn methods() -> Vec<&'static Method> {
     let for_network =
         |method: &'static Method| LAYERED_METHODS.iter().find(|own| own.id == method.id).unwrap_or(method);
-    METHODS.iter().map(for_network).collect()
+    METHODS.iter().filter(|method| method.family != Family::Constrained).map(for_network).collect()
 }
 
 /// [`Optimizer::new`] for a network.

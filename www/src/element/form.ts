@@ -166,7 +166,9 @@ export class Form {
       this.#base = undefined;
       if (!this.#problems.has(path)) this.#drafts.delete(path);
     };
-    const text = this.#drafts.get(path) ?? brief(control.value);
+    const text =
+      this.#drafts.get(path) ??
+      (control.name === "constraints" ? (control.value as string[]).join("\n") : brief(control.value));
     const invalid = this.#problems.has(path);
     if (type !== "math" && type !== "prose") {
       return html`<input class=${type} aria-label=${label} aria-invalid=${invalid} autocomplete="off" spellcheck="false"

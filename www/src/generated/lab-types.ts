@@ -8,6 +8,7 @@ export interface Labs {
   "landscape": { spec: Required<specs.LandscapeSpec>; result: results.LandscapeResult };
   "sweep": { spec: Required<specs.SweepSpec>; result: results.SweepResult };
   "compare": { spec: specs.CompareSpec; result: results.CompareResult };
+  "fit": { spec: specs.FitSpec; result: results.FitResult };
   "training": { spec: specs.TrainingSpec; result: results.TrainingResult };
   "training-map": { spec: specs.TrainingMapSpec; result: results.TrainingMapResult };
   "equivariance": { spec: Required<specs.EquivarianceSpec>; result: results.EquivarianceResult };
@@ -36,6 +37,7 @@ export type Spec =
   | specs.LandscapeSpec
   | specs.SweepSpec
   | specs.CompareSpec
+  | specs.FitSpec
   | specs.TrainingSpec
   | specs.TrainingMapSpec
   | specs.EquivarianceSpec

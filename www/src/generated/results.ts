@@ -231,6 +231,39 @@ export type FairnessMethodResult = {
   accuracy: Array<Measured>;
 };
 
+export type FitResult = {
+  read_as: string;
+  /** The parameters, in the order of the model and of `correlations`. */
+  names: Array<string>;
+  parameters: Record<string, number>;
+  /** The standard errors. */
+  errors: Record<string, number | null>;
+  correlations: Array<Array<Measured>>;
+  /** The sum of the squared residuals times their weights, whatever the loss. */
+  rss: number;
+  degrees_of_freedom: number;
+  converged: boolean;
+  /** The given start, or the one that was found. */
+  start: Record<string, number>;
+  /** The other starts that were tried. */
+  starts_tried: number;
+  /** That of a robust loss. */
+  scale: number | null;
+  /** The rows that were used, as a spreadsheet numbers them, and the model's value in each. */
+  rows: Array<number>;
+  fitted: Array<Measured>;
+  runs: Array<FitRun>;
+};
+
+export type FitRun = {
+  label: string;
+  parameters: Record<string, number | null>;
+  /** The times at which it was recorded, and the cost on all rows at each. For least squares that is the RSS. */
+  epochs: Array<number>;
+  cost: Array<Measured>;
+  failed: boolean;
+};
+
 export type FoarlAnswers = {
   samples: Array<JudgedAnswer>;
   best: JudgedAnswer;
@@ -309,6 +342,10 @@ export type LandscapeResult = {
   read_as: string;
   minima: Array<Minimum>;
   runs: Array<RunResult>;
+  /** As they were read. A chain such as `0 <= x <= 4` gives two. */
+  constraints?: Array<string>;
+  /** Whether any point that meets them was found. */
+  feasible?: boolean;
 };
 
 /** How a run ended. */
@@ -490,6 +527,18 @@ export type RunResult = {
   tuning?: LandscapeRunTuning;
   /** With several `seeds`: the final loss on each. */
   losses?: Array<Measured>;
+  /** Under constraints: the most by which any fails at each point. */
+  violation?: Array<Measured>;
+  /** At the end, one for each of the result's `constraints`. The Lagrangian is f + Σλc, with c ≤ 0. */
+  multipliers?: Array<Measured>;
+  /** How it keeps to them. */
+  handling?: "solver" | "projected" | "augmented-lagrangian";
+  /** With `measure` at `distance`: that of each point from the nearest minimum. */
+  to_minimum?: Array<Measured>;
+  /** The fitted order of convergence, if it is 1 or more. */
+  order?: number;
+  /** For the order 1: the factor by which a step shrinks the distance. */
+  rate?: number;
 };
 
 /** The check of the theorem on descent. */
@@ -597,7 +646,7 @@ export type Standing = {
 };
 
 /** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
-export type StopReason = "budget" | "diverged" | "undefined" | "converged";
+export type StopReason = "budget" | "diverged" | "undefined" | "converged" | "infeasible";
 
 /** An experiment to run. */
 export type Suggestion = {
@@ -625,6 +674,8 @@ export type SweepResult = {
   precision: Precision;
   /** Why that precision ran. */
   precision_reason: string;
+  /** How the runs keep to the constraints. */
+  handling?: "solver" | "projected" | "augmented-lagrangian";
   /** False for a coarse preview. */
   complete: boolean;
   /** What a `null` in a grid stands for. */

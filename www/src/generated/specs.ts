@@ -43,7 +43,7 @@ export interface ScheduleSpec {
 
 export interface RunSpec {
   /** The update rule. */
-  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "steepest-descent" | "nonlinear-cg" | "bfgs" | "trust-region" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "differential-evolution" | "sqp" | "interior-point" | "augmented-lagrangian" | "frank-wolfe" | "custom";
   /** The learning rate; under a schedule, its peak. */
   lr?: number;
   /** Pulls the point towards the origin. */
@@ -92,6 +92,14 @@ export interface RunSpec {
   adaptive?: boolean;
   /** Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions. */
   alpha_hat?: number;
+  /** How a step's length is found. */
+  line_search?: "backtracking" | "wolfe" | "exact";
+  /** How much of the last direction is kept. */
+  beta?: "polak-ribiere" | "fletcher-reeves";
+  /** A step must flatten the slope to this share. */
+  c2?: number;
+  /** How the model is minimized within the region. */
+  subproblem?: "dogleg" | "steihaug";
   /** Flip negative curvature and halve steps that do not descend. Without it, saddles attract. */
   safeguard?: boolean;
   /** How many past steps estimate the curvature. */
@@ -106,7 +114,17 @@ export interface RunSpec {
   sigma?: number;
   /** Samples per generation; below 2 means 4 + ⌊3 ln n⌋. */
   population?: number;
-  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … */
+  /** The first generation reaches this far from the start along each axis. */
+  spread?: number;
+  /** The chance that a coordinate comes from the mutant. */
+  crossover?: number;
+  /** The weight of the logarithms that keep the point inside. */
+  barrier?: number;
+  /** The weight of a constraint's squared violation. */
+  penalty?: number;
+  /** How far it goes towards s. */
+  step?: "decaying" | "exact";
+  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … Try norm(g), layer_norm(g), orthogonalize(g), grad(y), hvp(v) or “stop if”. */
   rule?: string;
   /** A hyperparameter of the rule. */
   b?: number;
@@ -116,7 +134,7 @@ export interface RunSpec {
 
 export interface NetworkRunSpec {
   /** The update rule. */
-  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "custom";
+  optimizer?: "sgd" | "momentum" | "nesterov" | "adagrad" | "rmsprop" | "adam" | "adamw" | "lion" | "nadam" | "radam" | "adopt" | "ademamix" | "schedule-free-sgd" | "schedule-free-adamw" | "prodigy" | "adadelta" | "muon" | "shampoo" | "soap" | "clipped-gd" | "scion" | "clipped-scion" | "sam" | "gd" | "agd" | "cagd" | "rhgd" | "steepest-descent" | "nonlinear-cg" | "bfgs" | "trust-region" | "newton" | "lbfgs" | "hessian-tradeoff" | "nelder-mead" | "cma-es" | "differential-evolution" | "custom";
   /** The learning rate; under a schedule, its peak. */
   lr?: number;
   /** How long the average gradient remembers. */
@@ -177,6 +195,14 @@ export interface NetworkRunSpec {
   adaptive?: boolean;
   /** Your estimate of the smallest curvature. 0 selects the rule for weakly convex functions. */
   alpha_hat?: number;
+  /** How a step's length is found. */
+  line_search?: "backtracking" | "wolfe" | "exact";
+  /** How much of the last direction is kept. */
+  beta?: "polak-ribiere" | "fletcher-reeves";
+  /** A step must flatten the slope to this share. */
+  c2?: number;
+  /** How the model is minimized within the region. */
+  subproblem?: "dogleg" | "steihaug";
   /** Flip negative curvature and halve steps that do not descend. Without it, saddles attract. */
   safeguard?: boolean;
   /** How many past steps estimate the curvature. */
@@ -191,7 +217,17 @@ export interface NetworkRunSpec {
   sigma?: number;
   /** Samples per generation; below 2 means 4 + ⌊3 ln n⌋. */
   population?: number;
-  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … */
+  /** The first generation reaches this far from the start along each axis. */
+  spread?: number;
+  /** The chance that a coordinate comes from the mutant. */
+  crossover?: number;
+  /** The weight of the logarithms that keep the point inside. */
+  barrier?: number;
+  /** The weight of a constraint's squared violation. */
+  penalty?: number;
+  /** How far it goes towards s. */
+  step?: "decaying" | "exact";
+  /** Assignments to the point x, from the gradient g, the rate lr and the step t = 0, 1, … Try norm(g), layer_norm(g), orthogonalize(g), grad(y), hvp(v) or “stop if”. */
   rule?: string;
   /** A hyperparameter of the rule. */
   b?: number;
@@ -213,6 +249,8 @@ export interface LandscapeSpec {
   formula?: string;
   /** To maximize, the loss is minus the formula. */
   goal?: "min" | "max";
+  /** One to a line, as in x^2 + y^2 <= 1. */
+  constraints?: string[] | string;
   /** The formula's other letters. */
   constants?: Record<string, number>;
   /** Where every run begins. */
@@ -236,7 +274,7 @@ export interface LandscapeSpec {
   /** The point that fixes the other variables. */
   through?: "start" | "minimum";
   /** What the convergence curves show. */
-  measure?: "gap" | "loss" | "gradient" | "sharpness";
+  measure?: "gap" | "loss" | "gradient" | "sharpness" | "distance";
   /** What counts as time. */
   against?: "steps" | "evaluations";
   /** A logarithmic time axis. */
@@ -263,6 +301,8 @@ export interface SweepSpec {
   formula?: string;
   /** To maximize, the loss is minus the formula. */
   goal?: "min" | "max";
+  /** One to a line, as in x^2 + y^2 <= 1. */
+  constraints?: string[] | string;
   /** The formula's other letters. */
   constants?: Record<string, number>;
   /** Where every run begins. */
@@ -339,6 +379,52 @@ export interface CompareSpec {
   focus?: number;
   /** The problem whose tuning is shown, from 0. */
   problem?: number;
+}
+
+export interface FitSpec {
+  lab: "fit";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A sample's name, or a table as CSV text with a header. */
+  data?: string | unknown[][];
+  /** The columns are dose, rate. Any other name is a parameter. */
+  model?: string;
+  /** A formula of columns that multiplies each squared residual, such as 1/sd^2. */
+  weights?: string;
+  /** The errors then come from the weights, not from the residuals. */
+  absolute_weights?: boolean;
+  /** First values of the parameters. For those that have none, many are tried. */
+  start?: Record<string, number>;
+  /** One to a line, as in x^2 + y^2 <= 1. */
+  constraints?: string[] | string;
+  /** The robust ones give outliers less weight. */
+  loss?: "squares" | "huber" | "soft-l1" | "cauchy";
+  /** The residual at which a robust loss turns. With 0 it is estimated. */
+  scale?: number;
+  /** What finds the fit. */
+  method?: "levenberg-marquardt" | "gauss-newton";
+  /** The rows that a gradient takes, drawn with replacement. 0 takes all. */
+  batch?: number;
+  /** The work of each optimizer, in passes over the rows. */
+  epochs?: number;
+  /** The runs that race. */
+  runs?: (RunSpec | { optimizer: "svrg"; lr?: number; snapshot_every?: number; schedule?: ScheduleSpec; label?: string })[];
+  /** Try the same rates for every optimizer, and use the best. */
+  tune?: boolean;
+  /** A parameter that the landscape varies. */
+  across?: string;
+  /** A parameter that the landscape varies. */
+  up?: string;
+  /** The intervals that the landscape shows. Without them, it holds the start and the fit. */
+  view?: number[][];
+  /** Without them, the report has only the result. */
+  pictures?: boolean;
 }
 
 export interface TrainingSpec {

@@ -26,10 +26,10 @@ function raceRuns(typed: Run | undefined, earlier: Run[]): Run[] {
 
 /** The other lab's spec for the landscape and the typed run of `from`. `race` is the race that the reader last left. */
 export function carried(from: OnLandscape, race: OnLandscape | undefined): Spec {
-  const { preset, formula, goal, constants, noise, seed, start = [], bounds } = from;
+  const { preset, formula, goal, constraints, constants, noise, seed, start = [], bounds } = from;
   // A map needs two coordinates.
   const view = start.length > 1 ? { start, bounds } : {};
-  const landscape = { preset, formula, goal, constants, noise, seed, ...view };
+  const landscape = { preset, formula, goal, constraints, constants, noise, seed, ...view };
   const typed = runsOf(from).find(isTyped);
   if (from.lab !== "sweep") return { lab: "sweep", ...landscape, run: typed };
 

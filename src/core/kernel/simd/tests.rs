@@ -110,7 +110,7 @@ const FORMULAS: [&str; 7] = [
 ];
 
 fn runs() -> Vec<Value> {
-    let with_kernels = METHODS.iter().filter(|method| ![Family::Search, Family::Typed].contains(&method.family));
+    let with_kernels = METHODS.iter().filter(|method| !method.family.is_search() && method.family != Family::Typed);
     let mut runs = Vec::from_iter(with_kernels.map(|method| json!({"optimizer": method.id})));
     runs.push(json!({"optimizer": "adam", "weight_decay": 0.1, "schedule": {"kind": "uba"}}));
     runs.push(json!({"optimizer": "cagd", "adaptive": true, "alpha_hat": 0.1}));

@@ -91,11 +91,6 @@ fn fits_a_kernel<S>(layout: &Layout<S>) -> bool {
     layout.tensors.iter().flat_map(Side::all_of).all(|side| side.size() <= closed_forms::MAX_SIZE)
 }
 
-/// 1 if `frequency` divides `t`. The half keeps a GPU's inexact quotient away from whole numbers.
-fn is_due<S: Scalar>(t: S, frequency: S) -> S {
-    ((t.plus(0.5) / frequency).floor() * frequency).equals(t)
-}
-
 /// False where the work that depends on `condition` can be left out. A kernel always does it, and then selects.
 fn may_hold<S: Scalar>(condition: S) -> bool {
     condition.known() != Some(0.0)

@@ -2,7 +2,7 @@
 //!
 //! It has neither momentum nor grafting. A vector has one side and the exponent −1/2, which is full-matrix AdaGrad.
 
-use super::{FREQUENCY, Factorize, Side, fits_a_kernel, is_due, may_hold, negated, set_where};
+use super::{FREQUENCY, Factorize, Side, fits_a_kernel, may_hold, negated, set_where};
 use crate::error::Result;
 use crate::optim::matrix::transposed;
 use crate::optim::rules::WEIGHT_DECAY;
@@ -104,7 +104,7 @@ impl<S: Factorize> Rule<S> for Shampoo<S> {
     fn step(&mut self, x: &mut [S], StepInput { t, lr }: StepInput<S>, oracle: &mut dyn Oracle<S>) -> S {
         self.g = plus_scaled(&oracle.gradient(x), self.weight_decay, x);
         self.u.clone_from(&self.g);
-        let renews = is_due(t, self.frequency);
+        let renews = t.is_multiple_of(self.frequency);
         for factor in &mut self.factors {
             factor.sum = plus_scaled(&factor.sum, S::of(1.0), &factor.side.gram(&self.g, &self.layout));
             if may_hold(renews) {

@@ -1,7 +1,7 @@
 //! SOAP (Vyas et al., 2024): Adam in the eigenbases of Shampoo's statistics. It follows pytorch-optimizer with
 //! `precondition_1d`.
 
-use super::{FREQUENCY, Factorize, Side, fits_a_kernel, is_due, may_hold, negated, set_where};
+use super::{FREQUENCY, Factorize, Side, fits_a_kernel, may_hold, negated, set_where};
 use crate::error::Result;
 use crate::optim::matrix::transposed;
 use crate::optim::rules::{BETA1, BETA2, EPS, WEIGHT_DECAY};
@@ -137,7 +137,7 @@ impl<S: Factorize> Soap<S> {
 
     fn update_factors(&mut self, t: S) {
         let is_first = t.equals(S::of(0.0));
-        let renews = is_first.complement() * is_due(t, self.frequency);
+        let renews = is_first.complement() * t.is_multiple_of(self.frequency);
         for Factor { side, statistic, basis } in &mut self.factors {
             for (entry, new) in statistic.iter_mut().zip(side.gram(&self.g, &self.layout)) {
                 *entry = self.beta2 * *entry + self.beta2.complement() * new;

@@ -37,6 +37,11 @@ pub trait Oracle<S> {
     fn loss(&mut self, x: &[S]) -> S;
     fn draw(&mut self, distribution: Distribution) -> S;
 
+    /// On all rows, where [`gradient`](Self::gradient) takes a batch.
+    fn full_gradient(&mut self, x: &[S]) -> Vec<S> {
+        self.gradient(x)
+    }
+
     /// The Hessian at `x` times `direction`. By central differences, for objectives that have nothing better.
     fn hessian_product(&mut self, x: &[S], direction: &[S]) -> Vec<S>
     where
@@ -75,6 +80,11 @@ pub trait Rule<S> {
     /// For a rule that can end its run: 1 once it has.
     fn has_stopped(&self) -> Option<S> {
         None
+    }
+
+    /// What vanishes at a solution, given the gradient `g` at `x`. Under constraints, that is not `g`.
+    fn stationarity(&self, _x: &[S], g: Vec<S>) -> Vec<S> {
+        g
     }
 
     /// For a rule without equations: the named quantities of the last step.

@@ -1,13 +1,19 @@
 //! Methods that branch, sort or factorize. They run in `f64` on the CPU only.
 
 pub(super) mod cma_es;
+pub(super) mod descent;
+pub(super) mod differential_evolution;
 pub(super) mod lbfgs;
+pub(super) mod line_search;
 pub(super) mod nelder_mead;
 pub(super) mod newton;
 pub mod tradeoff;
+pub(super) mod trust_region;
 
 use super::Oracle;
 use crate::scalar::plus_scaled;
+use line_search::LineSearch;
+use nalgebra::DMatrix;
 
 /// What a search may ask beyond a first-order rule.
 pub trait FullOracle: Oracle<f64> {
@@ -48,6 +54,31 @@ pub trait Search: Send + Sync {
 
     /// The named quantities of the last step, for a reader who pauses on it.
     fn terms(&self) -> Vec<Term>;
+
+    /// Why the last step returned `None`.
+    fn ending(&self) -> Ending {
+        Ending::Converged
+    }
+
+    /// For a method that keeps its own: the constraints' multipliers.
+    fn multipliers(&self) -> Option<Vec<f64>> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Converged,
+    Infeasible,
+}
+
+/// gᵀp + ½pᵀBp, for a step p from the point where the last step began.
+#[derive(Clone)]
+pub struct QuadraticModel {
+    pub g: Vec<f64>,
+    pub hessian: DMatrix<f64>,
+    /// That of a trust region.
+    pub radius: Option<f64>,
 }
 
 pub enum Term {
@@ -55,7 +86,11 @@ pub enum Term {
     /// A name, what it is, and a direction from the point where the step began.
     Direction(&'static str, &'static str, Vec<f64>),
     Points(&'static str, Vec<Vec<f64>>),
+    /// The corners of a line to draw.
+    Way(Vec<Vec<f64>>),
+    Line(LineSearch),
+    Model(QuadraticModel),
 }
 
 /// Armijo's constant: a step must gain this share of what the slope promises.
-const SUFFICIENT_DECREASE: f64 = 1e-4;
+pub(super) const SUFFICIENT_DECREASE: f64 = 1e-4;

@@ -61,7 +61,7 @@ pub fn shown_loss(loss: f64, digits: usize) -> String {
 }
 
 /// The cells below all their neighbours, lowest first.
-fn grid_minima(samples: &Samples) -> Vec<usize> {
+pub(super) fn grid_minima(samples: &Samples) -> Vec<usize> {
     let columns = samples.grid.columns.len();
     let rows = samples.grid.rows.len();
     let around = |index: usize, count: usize| index.saturating_sub(1)..(index + 2).min(count);
@@ -82,7 +82,7 @@ pub fn polishing_problem(problem: &Problem) -> Problem {
 }
 
 /// Marks the lowest minima, and sorts by loss.
-fn rank(mut minima: Vec<Minimum>, dimension: usize, polisher: &Polisher) -> Vec<Minimum> {
+pub(super) fn rank(mut minima: Vec<Minimum>, dimension: usize, polisher: &Polisher) -> Vec<Minimum> {
     let lowest = minima.iter().map(|minimum| minimum.loss).fold(f64::INFINITY, f64::min);
     let tie = polisher.tie(lowest);
     for minimum in &mut minima {

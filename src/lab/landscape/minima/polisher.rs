@@ -29,7 +29,7 @@ fn between(a: &[f64], b: &[f64], share: f64) -> Vec<f64> {
 
 impl Polisher<'_> {
     /// Losses within this of `loss` are equal to it.
-    pub(super) fn tie(&self, loss: f64) -> f64 {
+    pub(in crate::landscape) fn tie(&self, loss: f64) -> f64 {
         1e-9 * (loss.abs() + self.scale)
     }
 

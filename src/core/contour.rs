@@ -1,6 +1,6 @@
 //! Marching squares.
 
-use talweg_core::report::Point;
+use crate::report::Point;
 
 /// Closed rings around the samples at or above `threshold`, in column and row numbers.
 ///
@@ -25,7 +25,8 @@ pub fn rings(values: &[f64], [columns, rows]: [usize; 2], threshold: f64) -> Vec
     };
     let crossing = |(inside, outside): (usize, usize)| {
         let t = (value(inside) - threshold) / (value(inside) - value(outside));
-        crate::geometry::lerp(position(inside), position(outside), if t.is_finite() { t } else { 0.0 })
+        let t = if t.is_finite() { t } else { 0.0 };
+        [0, 1].map(|axis| position(inside)[axis] + t * (position(outside)[axis] - position(inside)[axis]))
     };
 
     // An edge is named by its corner above the threshold and its corner below, and has a slot at the lower-numbered.
