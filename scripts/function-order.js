@@ -2,7 +2,7 @@
 
 const CODE_SECTION = 10;
 /** Functions are compared by their runs of so many bytes. */
-const RUN = 6;
+const RUN = 5;
 /** A run counts as seen for so many bytes, and less as it recedes. */
 const WINDOW = 32_000;
 
@@ -60,7 +60,7 @@ function order(bodies) {
       // A rare run says more than a common one.
       for (const run of shared[index])
         score += Math.max(0, 1 - (written - lastSeen[run]) / WINDOW) / Math.sqrt(users[run]);
-      score /= shared[index].length + 20;
+      score /= shared[index].length + 5;
       if (score > bestScore) [best, bestScore] = [index, score];
     }
     left.delete(best);

@@ -15,7 +15,7 @@ const CARGO_TARGET_DIR = process.env.CARGO_TARGET_DIR ?? "target";
 /** The modules that have no labs, and so no worker. */
 export const TOOLS = ["workbook", "pytorch"];
 /** The folders of src/web that are modules. The first is the page's first load. */
-export const MODULES = ["race", "full", "methods", "learning", "language", ...TOOLS];
+export const MODULES = ["race", "full", "fitting", "methods", "learning", "language", ...TOOLS];
 
 export const glueFolder = (isRelease) => join("target/wasm", isRelease ? "release" : "dev");
 
@@ -107,7 +107,7 @@ async function bindgen(module, isRelease) {
   else await shrink(output, glue, module === "race" ? THOROUGH : ["-Os"]);
   if (module !== "race") return;
   await writeFile(output, withOrderingNames(await readFile(output)));
-  await wasmOpt(output, REORDER);
+  await wasmOpt(output, [...FOR_SIZE, "-Os", ...REORDER]);
 }
 
 export async function compile(modules, isRelease) {

@@ -13,6 +13,7 @@ pub use talweg_lab::{Blocking, Prepared};
 
 pub const CATALOGUE: Catalogue = Catalogue(&[
     talweg_landscapes::LABS,
+    talweg_fitting::LABS,
     talweg_methods::LABS,
     #[cfg(feature = "learning")]
     talweg_optimizers::LABS,
@@ -26,6 +27,7 @@ pub const CATALOGUE: Catalogue = Catalogue(&[
 pub fn crates() -> Vec<(&'static str, Vec<Listing>)> {
     vec![
         ("landscapes", talweg_landscapes::listings()),
+        ("fitting", talweg_fitting::listings()),
         ("methods", talweg_methods::listings()),
         #[cfg(feature = "learning")]
         ("optimizers", talweg_optimizers::listings()),

@@ -1,11 +1,10 @@
-//! Curve fitting, the labs of papers that need no network, and the planner of experiments.
+//! The labs of papers that need no network, and the planner of experiments.
 
 mod box_problem;
 mod experiments;
 pub mod planner;
 
 talweg_lab::labs! {
-    fit,
     equivariance,
     rhgd,
     hessian_tradeoff,

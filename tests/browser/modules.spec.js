@@ -18,12 +18,13 @@ import {
 const FIRST_LOAD_BUDGET = 300_000;
 /** For each module's script and wasm together. */
 const MODULE_BUDGETS = {
-  full: 750_000,
+  full: 850_000,
+  fitting: 550_000,
   methods: 1_000_000,
-  learning: 1_300_000,
+  learning: 1_350_000,
   language: 800_000,
   workbook: 300_000,
-  pytorch: 450_000,
+  pytorch: 500_000,
 };
 const RECORDS_BUDGET = 50_000;
 

@@ -16,6 +16,7 @@ export type ModuleName = keyof typeof load;
 
 const MODULE_OF_CRATE: Record<keyof typeof labsOfCrates, ModuleName> = {
   landscapes: "full",
+  fitting: "fitting",
   methods: "methods",
   optimizers: "learning",
   networks: "learning",
@@ -62,6 +63,7 @@ export const load = {
     workerSource: WORKER_SOURCE,
   })),
   full: loader("full", () => import("../modules/full.js")),
+  fitting: loader("fitting", () => import("../modules/fitting.js")),
   methods: loader("methods", () => import("../modules/methods.js")),
   learning: loader("learning", () => import("../modules/learning.js")),
   language: loader("language", () => import("../modules/language.js")),
