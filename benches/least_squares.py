@@ -30,7 +30,7 @@ def residuals(problem: Problem) -> Callable[[Any], Any]:
     columns = {name: np.ascontiguousarray(table[name]) for name in table.dtype.names}
     left, right = problem["model"].split("=")
     source = f"lambda {', '.join(problem['parameters'])}: {right} - {left}"
-    function = eval(source, {**FUNCTIONS, **columns})  # noqa: S307
+    function = eval(source, {**FUNCTIONS, **columns})
     return lambda parameters: function(*parameters)
 
 

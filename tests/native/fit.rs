@@ -174,3 +174,23 @@ fn racing_runs_are_tuned_and_keep_to_the_constraints() {
             && tuned["result"]["errors"]["vmax"].is_null()
     );
 }
+
+#[test]
+fn a_lone_e_is_said_to_be_eulers_number() {
+    for (model, warns) in
+        [("rate = a*dose + e", true), ("rate = a*e^(-dose) + 1e-3*b", false), ("rate = a*exp(dose)", false)]
+    {
+        let warnings = fit(json!({"model": model}))["warnings"].to_string();
+        assert_eq!(warnings.contains("Euler"), warns, "{model}");
+    }
+}
+
+#[test]
+fn a_new_model_removes_the_constraints_on_parameters_that_it_lacks() {
+    let before = talweg::labs::prepare(&json!({"lab": "fit", "constraints": "km >= 0.1"})).expect("a spec");
+    let kept = before.patched(&json!({"model": "rate = top*dose/(km + dose)"})).expect("a spec");
+    assert_eq!(kept.spec["constraints"], json!(["km >= 0.1"]));
+    let removed = before.patched(&json!({"model": "rate = a + b*dose"})).expect("a spec");
+    assert_eq!(removed.spec["constraints"], json!([]));
+    assert_says(&removed.warnings.join(" "), "km >= 0.1");
+}

@@ -98,6 +98,8 @@ fn the_fitted_rates_and_orders_are_those_of_the_theory() {
 
     let newton = fitted("exp(x) - x + (y - 1)^2", [2.0, 0.0], json!({"optimizer": "newton"}));
     assert_near(&[number(&newton["result"]["runs"][0]["order"])], &[2.0], 0.15);
+    let bfgs = fitted("(1 - x)^2 + 100(y - x^2)^2", [-1.6, 0.4], json!({"optimizer": "bfgs"}));
+    assert!((1.1..2.0).contains(&number(&bfgs["result"]["runs"][0]["order"])));
     let flat = fitted("x^4 + y^2", [1.0, 0.0], json!({"optimizer": "sgd", "lr": 0.1}));
     // The power tends to 1/2.
     assert_says(&flat["figures"][1]["caption"].to_string(), "sublinear, as 1/t^0.48");

@@ -190,7 +190,7 @@ impl RelationReader<'_> {
                 self.side(&text, span)?;
                 return Err(Error::spanning(
                     span.clone(),
-                    "A constraint needs <=, >= or =, as in x + y <= 1. Write each one whole.",
+                    "A constraint needs <=, >= or =, as in x + y <= 1. Write x >= 1, y >= 1 rather than x, y >= 1.",
                 ));
             }
             for pair in chain.windows(2) {

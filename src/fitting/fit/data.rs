@@ -170,7 +170,22 @@ fn read_model(reader: &mut Reader, table: &Table) -> Result<Model> {
     if model.prediction.columns.is_empty() && identifiers.len() > 1 {
         reader.warnings.push(format!("The model's right side has no column, so it is a constant. {help}"));
     }
+    if has_lone_e(reader.resolved()["model"].as_str().unwrap_or_default())
+        && !identifiers.iter().any(|name| name.eq_ignore_ascii_case("e"))
+    {
+        reader.warnings.push("“e” is read as Euler's number, 2.718. For a parameter, choose another name.".into());
+    }
     Ok(model)
+}
+
+/// Whether `e` stands as a name that is not raised to a power, as a fifth parameter after a, b, c and d would.
+fn has_lone_e(text: &str) -> bool {
+    let is_of_name = |letter: char| letter.is_alphanumeric() || "_.".contains(letter);
+    text.match_indices('e').any(|(index, _)| {
+        let (before, after) = (&text[..index], &text[index + 1..]);
+        let is_raised = ["^", "**"].iter().any(|sign| after.trim_start().starts_with(sign));
+        !before.ends_with(is_of_name) && !after.starts_with(is_of_name) && !is_raised
+    })
 }
 
 impl Data {

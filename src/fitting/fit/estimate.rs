@@ -85,7 +85,7 @@ impl Problem {
         if let Some(names) = self.listed(|index| uncertainty.is_undetermined[index]) {
             warnings.push(format!(
                 "The data cannot determine {names}: other values fit equally well, so no standard error is given. Remove a \
-                 parameter, or hold one by a constraint. A misspelt column is read as a parameter."
+                 parameter, or fix one by a constraint. A misspelt column is read as a parameter."
             ));
         }
         if let Some(names) = self.listed(|index| is_vague(uncertainty, parameters, index)) {

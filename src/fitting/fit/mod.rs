@@ -18,11 +18,11 @@ use method::least_squares::Method;
 use method::objective::{Loss, Objective};
 use race::Race;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
-use talweg_core::formula::Declared;
+use talweg_core::formula::{Declared, Formula};
 use talweg_core::optim::constrained::Constraints;
 use talweg_core::report::Report;
 use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Shortcut};
@@ -97,7 +97,9 @@ fn read_start(reader: &mut Reader, names: &[String]) -> Result<Vec<Option<f64>>>
             let reach =
                 libm::exp10(libm::log10(given.as_f64().unwrap_or(1.0).abs().clamp(1e-30, 1e300) * 0.999).ceil());
             let range = Range::closed(-1e100, 1e100).slider(-reach, reach);
-            reader.number(Param::new(name, name, "Its first value.").main().number(1.0, range)).map(Some)
+            reader
+                .number(Param::new(name, &format!("start {name}"), "Its first value.").main().number(1.0, range))
+                .map(Some)
         };
         let start = names.iter().map(read).collect::<Result<Vec<_>>>()?;
         match reader.unread_key() {
@@ -111,6 +113,18 @@ fn read_start(reader: &mut Reader, names: &[String]) -> Result<Vec<Option<f64>>>
         reader.shortcuts.push(Shortcut::new("Find a start for me", json!({"start": {}, "view": []})));
     }
     Ok(start)
+}
+
+/// Constraints on a parameter that a new model lacks would keep that model from being entered.
+fn forget_outdated_constraints(reader: &mut Reader, model: &Formula) {
+    let lines = reader.peek("constraints").filter(|_| reader.is_leftover("constraints")).and_then(Value::as_array);
+    let lines = Vec::from_iter(lines.into_iter().flatten().filter_map(Value::as_str));
+    if lines.iter().any(|line| Declared::default().parse_relations(line, model, false).is_err()) {
+        let warning =
+            format!("These constraints are removed, because the model lacks a name in them: {}.", lines.join("; "));
+        reader.warnings.push(warning);
+        reader.forget_leftovers(&["constraints"]);
+    }
 }
 
 fn read_plane(reader: &mut Reader, names: &[String]) -> Result<[usize; 2]> {
@@ -159,6 +173,7 @@ impl Fit {
         )?;
         let start = read_start(reader, &data.parameters)?;
 
+        forget_outdated_constraints(reader, &data.model);
         let relations = constraints::read_relations(reader, &[], &Declared::default(), &data.model, false)?;
         let constraints = constraints::bind(reader, relations, start.len());
         let loss = choice::read(
@@ -166,8 +181,11 @@ impl Fit {
             Param::new("loss", "Loss", "The robust ones give outliers less weight.").main(),
             LOSSES,
         )?;
-        let param =
-            Param::new("scale", "Outliers from", "The residual at which a robust loss turns. With 0 it is estimated.");
+        let param = Param::new(
+            "scale",
+            "Outliers from (0: estimated)",
+            "The residual at which a robust loss turns. With 0 it is estimated.",
+        );
         let scale = reader.number(param.number(0.0, Range::closed(0.0, 1e100).slider(0.0, 10.0)))?;
         let method = choice::read(reader, Param::new("method", "Method", "What finds the fit."), METHODS)?;
 

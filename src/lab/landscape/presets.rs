@@ -237,7 +237,6 @@ pub const PRESETS: &[Preset] = &[
         bounds: &[[-2.4, 2.4], [-1.6, 2.0]],
         start: &[-0.9, -0.5],
         minima: &[&[0.894_427_191, 0.8]],
-        steps: 60,
         rates: rates(0.03, 0.1),
         runs: r#"[{"optimizer": "sqp"}, {"optimizer": "interior-point", "barrier": 10}, {"optimizer": "augmented-lagrangian"}]"#,
         ..PLAIN
@@ -250,7 +249,7 @@ pub const PRESETS: &[Preset] = &[
         bounds: &[[-2.4, 2.4], [-1.6, 2.0]],
         start: &[-0.8, -0.7],
         minima: &[&[5.0 / 7.0, 9.0 / 14.0]],
-        steps: 60,
+        steps: 150,
         rates: rates(0.03, 0.1),
         runs: r#"[{"optimizer": "sgd"}, {"optimizer": "frank-wolfe"}, {"optimizer": "interior-point"}]"#,
         ..PLAIN

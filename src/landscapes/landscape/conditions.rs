@@ -8,6 +8,8 @@ use talweg_core::report::{Arrows, Body, Figure, Layer, Row, Table};
 use talweg_core::scalar::{norm, plus_scaled};
 use talweg_core::text::{format_significant, format_vector};
 
+/// A smaller violation is not called one.
+const ROUNDING: f64 = 1e-9;
 /// Of more constraints, the table lists only the active ones, and at most so many.
 const MAX_LISTED: usize = 12;
 
@@ -32,20 +34,25 @@ pub(super) fn arrows(scene: &Scene, x: &[f64], kkt: &Kkt) -> Layer {
     Layer::Arrows(Arrows { from: scene.position(x), vectors, swatch: None })
 }
 
-fn constraint_rows(set: &FeasibleSet<f64>, kkt: &Kkt) -> Vec<Row> {
+fn constraint_rows(set: &FeasibleSet<f64>, x: &[f64], kkt: &Kkt) -> Vec<Row> {
+    let violations = set.violations(x);
     let listed = (0..set.count()).filter(|&index| set.count() <= MAX_LISTED || kkt.is_active[index]).take(MAX_LISTED);
     let row = |index: usize| {
         let mut math = vec![format!("<mtext>{}:&#160;</mtext>", subscripted("c", index))];
         let typed = typeset::mathml(&set.constraints.relations[index].expr);
         math.push(if typed.len() < 3000 { typed } else { "<mi>⋯</mi>".into() });
-        let state = if kkt.is_active[index] { "active" } else { "inactive" };
+        let state = match (!kkt.is_feasible && violations[index].abs() > ROUNDING, kkt.is_active[index]) {
+            (true, _) => "violated",
+            (false, true) => "active",
+            (false, false) => "inactive",
+        };
         let [c, lambda] = [kkt.constraints[index].c, kkt.lambda[index]].map(|value| format_significant(value, 3));
         rule_row(math, format!("{state}, c = {c}, λ = {lambda}"))
     };
     listed.map(row).collect()
 }
 
-pub(super) fn table(set: &FeasibleSet<f64>, x: &[f64], kkt: &Kkt) -> Figure {
+pub(super) fn table(name: &str, set: &FeasibleSet<f64>, x: &[f64], kkt: &Kkt) -> Figure {
     let condition = |name: &str, holds: bool, detail: String| {
         rule_row(vec![format!("<mtext>{name}</mtext>")], if holds { "holds".into() } else { format!("fails{detail}") })
     };
@@ -56,9 +63,10 @@ pub(super) fn table(set: &FeasibleSet<f64>, x: &[f64], kkt: &Kkt) -> Figure {
         condition("Signs: λ ≥ 0 for inequalities", kkt.has_right_signs, String::new()),
         condition("Complementarity: λc = 0", kkt.is_complementary, String::new()),
     ];
-    rows.extend(constraint_rows(set, kkt));
+    rows.extend(constraint_rows(set, x, kkt));
 
-    let mut caption = format!("At x = {}, to about four digits. ", format_vector(x, 4));
+    let mut caption =
+        format!("{name} at x = {}. The conditions are tested to about four digits. ", format_vector(x, 4));
     caption += if kkt.is_degenerate {
         "The active constraints' gradients are dependent here, and no multipliers balance −∇f. This can happen even at a minimum."
     } else {

@@ -136,5 +136,12 @@ pub(super) async fn add(
     result.constraints = Some(readings(constraints));
     result.feasible = Some(emptiness.is_none());
     report.warnings.extend(emptiness);
+    let is_unstable = |run: &Run| {
+        run.optimizer.handling() == Some(Handling::AugmentedLagrangian) && run.trace().reason == Reason::Diverged
+    };
+    if scene.runs.iter().any(is_unstable) {
+        let advice = "The constraints' penalty adds curvature, which needs a lower rate. Try Tune fairly, or add SQP, which has no rate.";
+        report.warnings.push(advice.into());
+    }
     Ok(())
 }

@@ -73,7 +73,7 @@ pub(super) async fn inspect(
         let set = constraints.set();
         let kkt = constrained::kkt(problem, &set, &replay.x, replay.driver.multipliers());
         paused.annotations.push(conditions::arrows(scene, &replay.x, &kkt));
-        paused.figures.push(conditions::table(&set, &replay.x, &kkt));
+        paused.figures.push(conditions::table(run.name, &set, &replay.x, &kkt));
         paused.is_active = Some(kkt.is_active);
     }
 

@@ -64,6 +64,15 @@ impl Convergence {
             return Self::Superlinear { order };
         }
 
+        // Quasi-Newton steps are too uneven for that. Over some steps, the falls of log e grow by the order at each.
+        if let Some(start) = logs.len().checked_sub(2 * LAST_STEPS + 1) {
+            let middle = logs[start + LAST_STEPS];
+            let [earlier, later] = [logs[start] - middle, middle - last];
+            if earlier > 1.0 && later > 6.0 && later > 1.5 * earlier {
+                return Self::Superlinear { order: libm::pow(later / earlier, 1.0 / LAST_STEPS as f64) };
+            }
+        }
+
         // The later three quarters, against t and against log t.
         let times = Vec::from_iter((steps / 4..steps).map(|t| t as f64));
         let later = Vec::from_iter(distances[steps / 4..steps].iter().map(|&distance| libm::log(distance)));

@@ -249,7 +249,7 @@ export interface LandscapeSpec {
   formula?: string;
   /** To maximize, the loss is minus the formula. */
   goal?: "min" | "max";
-  /** One to a line, as in x^2 + y^2 <= 1. */
+  /** One to a line, with <=, >= or =. */
   constraints?: string[] | string;
   /** The formula's other letters. */
   constants?: Record<string, number>;
@@ -301,7 +301,7 @@ export interface SweepSpec {
   formula?: string;
   /** To maximize, the loss is minus the formula. */
   goal?: "min" | "max";
-  /** One to a line, as in x^2 + y^2 <= 1. */
+  /** One to a line, with <=, >= or =. */
   constraints?: string[] | string;
   /** The formula's other letters. */
   constants?: Record<string, number>;
@@ -401,7 +401,7 @@ export interface FitSpec {
   absolute_weights?: boolean;
   /** First values of the parameters. For those that have none, many are tried. */
   start?: Record<string, number>;
-  /** One to a line, as in x^2 + y^2 <= 1. */
+  /** One to a line, with <=, >= or =. */
   constraints?: string[] | string;
   /** The robust ones give outliers less weight. */
   loss?: "squares" | "huber" | "soft-l1" | "cauchy";

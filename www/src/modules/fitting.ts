@@ -1,6 +1,7 @@
 /** The script that comes with the module of curve fitting. */
 
 export * as api from "#wasm/fitting";
+export * as parts from "../element/labs/index.js";
 
 declare const WORKER_SOURCE: string;
 

@@ -34,7 +34,7 @@ impl Handling {
 
     /// Follows a run's name or outcome.
     pub fn remark(self) -> &'static str {
-        ["", ", projected", ", inside the augmented Lagrangian"][self as usize]
+        ["", ", projected", ", using an augmented Lagrangian"][self as usize]
     }
 }
 

@@ -75,14 +75,17 @@ impl Scene<'_> {
             self.fit.race.epochs as f64
         };
         let gaps = falling_axis(
-            "cost above the fit's",
+            "cost − best cost",
             lines[0].2[0][1],
             points().map(|point| point[1]).filter(|gap| gap.is_finite()),
         );
         let layers = lines.iter().map(|(name, swatch, points)| curve(arrays, name, Some(*swatch), points)).collect();
         let mut caption = String::from("An epoch evaluates as many rows as the table has.");
         if !self.traces.is_empty() {
-            caption += &format!(" The optimizers take batches of {}, and the searches all rows.", self.fit.race.batch);
+            caption += &format!(
+                " Optimizers with a rate take batches of {} rows, and the others all rows.",
+                self.fit.race.batch
+            );
         }
         for (_, name, _) in self.runs().filter(|(trace, ..)| trace.has_failed) {
             caption += &format!(" {name} diverged; try a lower rate, or Tune fairly.");

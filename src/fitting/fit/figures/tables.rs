@@ -38,7 +38,7 @@ pub(super) fn parameters(scene: &Scene) -> Figure {
         caption += &format!(" Residuals beyond {} count less.", format_significant(estimate.scale, 3));
     }
     for (name, _) in problem.data.parameters.iter().zip(&uncertainty.is_held).filter(|(_, is_held)| **is_held) {
-        caption += &format!(" A constraint holds {name}.");
+        caption += &format!(" A constraint fixes {name}, so it gets no standard error.");
     }
     if problem.start.contains(&None) {
         caption += &format!(" This is the best fit from {} starts.", estimate.starts_tried);

@@ -87,7 +87,7 @@ impl Boundaries {
             return vec![];
         }
         let veil = arrays.pieces(&self.infeasible, Form::Region, Tint::Paper);
-        let shade = veil.again(Form::Region, Tint::Ink).faint(0.12);
+        let shade = veil.again(Form::Region, Tint::Ink).faint(0.18);
         vec![veil.faint(0.6).into(), shade.into()]
     }
 

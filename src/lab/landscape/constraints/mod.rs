@@ -41,7 +41,7 @@ pub const NO_CONSTRAINTS: ConstraintReader = ConstraintReader {
 };
 
 fn read_lines(reader: &mut Reader, default: &[&str]) -> Result<Vec<String>> {
-    let param = Param::new(KEY, "Constraints", "One to a line, as in x^2 + y^2 <= 1.").main();
+    let param = Param::new(KEY, "Constraints", "One to a line, with <=, >= or =.").main();
     reader.value(param, Kind::Math { multiline: true, reading: vec![] }, json!(default), &|value| {
         let mut lines = Vec::new();
         for text in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
