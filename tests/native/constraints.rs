@@ -229,3 +229,10 @@ fn a_run_that_leaves_typed_bounds_gets_a_hint() {
     assert_eq!(warnings(json!({"bounds": [[-1, 4]]})), json!([]));
     assert_eq!(warnings(json!({"bounds": [[1, 4]], "constraints": ["1 <= x <= 4"]})), json!([]));
 }
+
+#[test]
+fn a_solver_that_gives_up_has_a_released_reason() {
+    let result = race(json!(["x >= 1", "x <= 0"]), json!([{"optimizer": "sqp"}]))["result"].take();
+    assert_eq!(result["runs"][0]["stop"]["reason"], "undefined");
+    assert_says(&result["runs"][0]["stop"]["message"].to_string(), "found no feasible point");
+}

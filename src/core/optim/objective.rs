@@ -54,12 +54,13 @@ pub enum Reason {
     Undefined,
     /// A search that can find no better point, or a rule that has stopped itself.
     Converged,
-    /// A solver has given up outside the constraints.
+    /// A solver has given up outside the constraints. Reports call it `Undefined`, because their reasons are a closed set.
+    #[ts(skip)]
     Infeasible,
 }
 
 impl Reason {
-    pub const NAMES: [&str; 5] = ["budget", "diverged", "undefined", "converged", "infeasible"];
+    pub const NAMES: [&str; 5] = ["budget", "diverged", "undefined", "converged", "undefined"];
 
     #[inline]
     pub fn code(self) -> f64 {

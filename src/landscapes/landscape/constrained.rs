@@ -37,6 +37,7 @@ pub(super) fn diagnose(problem: &Problem, optimizer: &Optimizer, trace: &Trace) 
     let conditions = kkt(problem, &set, trace.end(), None);
 
     if trace.reason == Reason::Infeasible {
+        stop.reason = Reason::Undefined;
         stop.message = format!("found no feasible point, and stopped with a violation of {violation}");
     } else if trace.reason.is_failure() {
         if handling == Handling::AugmentedLagrangian {

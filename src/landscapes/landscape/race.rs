@@ -103,7 +103,9 @@ impl Landscape {
         if let Some(constrained) = &self.features.constrained {
             (constrained.add)(runner, &mut report, &mut result, (&scene, &self.curves), is_active).await?;
         }
-        let is_outside = |run: &Run| !run.has_failed() && self.landscape.is_outside_typed_bounds(run.trace().end());
+        // A run that climbs out of the view needs a lower rate instead.
+        let has_descended = |run: &Run| !run.has_failed() && run.trace().loss.last() < run.trace().loss.first();
+        let is_outside = |run: &Run| has_descended(run) && self.landscape.is_outside_typed_bounds(run.trace().end());
         if self.landscape.constraints.is_none() && runs.iter().any(is_outside) {
             report.warnings.push(BOUNDS_HINT.into());
         }

@@ -154,7 +154,7 @@ impl<'a> CellView<'a> {
             basin: is_wanted(Output::Basin).then(|| ArrayRef::new(arrays.add("basin", &row, self.basins()))),
             minima: self.sweep.needs(Output::Basin).then(|| self.minima.to_vec()),
             diverged: failures[Reason::Diverged as usize],
-            undefined: failures[Reason::Undefined as usize],
+            undefined: failures[Reason::Undefined as usize] + failures[Reason::Infeasible as usize],
             precision: self.precision.precision,
             precision_reason: self.precision.reason.clone(),
             handling: self.sweep.optimizer.handling().map(|handling| handling.id()),

@@ -646,7 +646,7 @@ export type Standing = {
 };
 
 /** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
-export type StopReason = "budget" | "diverged" | "undefined" | "converged" | "infeasible";
+export type StopReason = "budget" | "diverged" | "undefined" | "converged";
 
 /** An experiment to run. */
 export type Suggestion = {
