@@ -13,7 +13,8 @@ test("typed constraints get a slider, pause on the KKT conditions, and go to the
   await expect.poll(async () => (await settled(lab)).result.minima[0].loss).toBeCloseTo(0.5, 9);
   await expect(figure(lab, "summary")).toContainText("projected");
 
-  await lab.evaluate((element) => element.patch({ runs: [{ optimizer: "sqp" }], pause: 50 }));
+  await lab.evaluate((element) => element.patch({ runs: [{ optimizer: "sgd", lr: 0.2 }], pause: 50 }));
+  await settled(lab);
   await expect(figure(lab, "kkt").getByText("holds", { exact: true })).toHaveCount(4);
 
   await page.reload();
