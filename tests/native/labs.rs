@@ -71,11 +71,9 @@ fn every_preset_knows_its_minima_and_races_well() {
             .map(|m| numbers(&m["x"]))
             .collect();
         assert_eq!(lowest.len(), preset.minima.len(), "{}: {lowest:?}", preset.id);
-        // The cusp has no multipliers, so no solver converges fast there.
-        let tolerance = if preset.id == "cusp" { 1e-4 } else { 2e-6 };
         for known in preset.minima {
             assert!(
-                lowest.iter().any(|found| crate::support::difference(found, known) < tolerance),
+                lowest.iter().any(|found| crate::support::difference(found, known) < 2e-6),
                 "{}: {lowest:?}",
                 preset.id
             );
