@@ -41,7 +41,7 @@ pub use {
     talweg_core::report::Report,
     talweg_core::schedule::Schedule,
     talweg_lab::Host,
-    talweg_methods::planner::{Observation, Planner, Suggestion},
+    talweg_methods::planner::{Observation, Planner, Setting, Suggestion, Validation},
 };
 
 /// Runs a spec to its end.

@@ -7,10 +7,13 @@ use talweg_core::spec::{Choice, Control, Kind};
 use talweg_lab::listing::Listing;
 
 /// The types of top-level keys that mean the same in every lab, and take more than their controls offer.
-const SHARED_KEY_TYPES: [(&str, &str); 10] = [
+const SHARED_KEY_TYPES: [(&str, &str); 13] = [
     ("data", "string | (string | number | null)[][]"),
     ("inputs", "string[]"),
     ("outcomes", "string[]"),
+    ("ignored", "string[]"),
+    ("levels", "Record<string, (number | string)[]>"),
+    ("predict", "string | ((number | string)[] | Record<string, number | string>)[]"),
     ("log", "string[]"),
     ("whole", "string[]"),
     ("target", "string"),

@@ -1,6 +1,6 @@
 //! What the labs of Bayesian optimization share: typed formulas on a box, and a budget of evaluations.
 
-use crate::bayes::method::{Input, MAX_INPUTS, Rounding, Space};
+use crate::bayes::method::{MAX_INPUTS, Space, Variable};
 use serde::Serialize;
 use talweg_core::error::Result;
 use talweg_core::formula::Formula;
@@ -64,18 +64,18 @@ fn read_space(reader: &mut Reader, key: &str, widest: &Formula) -> Result<Space>
 
     let param = Param::new("bounds", "Bounds", "The interval searched, for each variable.").hidden();
     let all_bounds = reader.bounds(param, &vec![[-5.0, 5.0]; dimension])?;
-    let mut inputs = Vec::new();
+    let mut variables = Vec::new();
     let mut rows = Vec::new();
     for (index, bounds) in all_bounds.into_iter().enumerate() {
         let name = widest.variable(index);
         let widget = Widget::Interval { path: format!("bounds.{index}"), value: bounds };
         rows.push(PanelRow { label: name.clone(), widgets: vec![widget] });
-        inputs.push(Input { name, bounds, log: false, rounding: Rounding::None });
+        variables.push(Variable { name, bounds });
     }
 
     let panel = Param::new("ranges", "Bounds", "");
     reader.panel(if dimension <= 3 { panel.main() } else { panel }, rows);
-    Ok(Space { inputs })
+    Ok(Space { variables })
 }
 
 #[derive(Serialize)]
@@ -113,7 +113,7 @@ impl BoxProblem {
     pub fn gradient(&self, formula: usize, unit: &[f64]) -> Vec<f64> {
         let x = self.space.to_native(unit);
         let gradient = self.formulas[formula].slope(&x, &self.constants[formula]).gradient;
-        let widths = self.space.inputs.iter().map(|input| input.bounds[1] - input.bounds[0]);
+        let widths = self.space.variables.iter().map(|variable| variable.bounds[1] - variable.bounds[0]);
         gradient.iter().zip(widths).map(|(entry, width)| entry * width).collect()
     }
 }

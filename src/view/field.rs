@@ -1,6 +1,7 @@
 //! Fields as filled contours, and the hatching of places without a value.
 
 use crate::Drawing;
+use crate::colour_bar::field_with_bar;
 use crate::geometry::Rect;
 use crate::pen::{Ink, Pen, translucent};
 use crate::thinning::simplified;
@@ -118,6 +119,9 @@ impl Drawing<'_> {
         let values = if has_nan { &dilated(values, columns) } else { values };
 
         let colour = |level: f64| self.theme.band(field.tint, if field.rising { 1.0 - level } else { level });
+        if field_with_bar(self.plot).is_some() {
+            self.draw_colour_bar(pen, field.tone, &field.label, &colour);
+        }
         let outline = self.area.outline();
         pen.fill(&outline, colour(0.0).into());
 

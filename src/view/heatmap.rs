@@ -1,15 +1,10 @@
-//! Heat maps and their colour bars.
+//! Heat maps.
 
-use crate::geometry::Rect;
-use crate::pen::{Align, Pen};
+use crate::pen::Pen;
 use crate::theme::faded;
 use crate::{Bitmap, Drawing, WHOLE_WINDOW};
 use talweg_core::report::{Heatmap, Layer, Paint, Plot, Point};
-use talweg_core::text::format_significant;
 
-/// The room that the colour bar takes below the axes.
-pub(super) const COLOUR_BAR_HEIGHT: f64 = 34.0;
-const COLOUR_BAR_SLICES: u32 = 48;
 const WINDOW_SAMPLES: usize = 640;
 
 pub(super) fn first_heatmap(plot: &Plot) -> Option<&Heatmap> {
@@ -77,33 +72,14 @@ impl Drawing<'_> {
         };
         self.hatch(pen, &is_hatched);
 
-        if self.arrays.get(&heatmap.values).iter().any(|value| !value.is_nan()) {
-            self.draw_colour_bar(pen, heatmap);
-        }
-    }
-
-    fn draw_colour_bar(&self, pen: &mut dyn Pen, heatmap: &Heatmap) {
-        let width = (0.45 * self.area.width()).min(200.0);
-        let left = self.area.right - width - 10.0;
-        let y = self.area.bottom + 44.0;
-
         let has = |paint| heatmap.keys.iter().any(|key| key.paint == paint);
-        let slices = f64::from(COLOUR_BAR_SLICES);
-        for slice in 0..COLOUR_BAR_SLICES {
-            let level = (f64::from(slice) + 0.5) / slices;
+        let colour = |level: f64| {
             let side = if level < 0.5 { Paint::BELOW_BREAK } else { Paint::ABOVE_BREAK };
             let paint = if has(side) { side } else { Paint::Ramp };
-            let colour = if has(paint) { self.theme.paint(paint, level) } else { faded([90, 104, 120], level) };
-            let rect = Rect::around([left + level * width, y], width / slices + 0.6, 8.0);
-            pen.fill(&rect.outline(), colour.into());
+            if has(paint) { self.theme.paint(paint, level) } else { faded([90, 104, 120], level) }
+        };
+        if self.arrays.get(&heatmap.values).iter().any(|value| !value.is_nan()) {
+            self.draw_colour_bar(pen, heatmap.tone, &heatmap.label, &colour);
         }
-
-        for level in [0.0, 0.5, 1.0] {
-            let value = heatmap.tone.value(level);
-            let digits = if heatmap.tone.high - heatmap.tone.low < 0.1 * value.abs() { 5 } else { 2 };
-            let label = format_significant(value, digits);
-            pen.text(&label, [left + level * width, y + 13.0], self.tick_style(Align::Centre));
-        }
-        pen.text(&heatmap.label, [left - 8.0, y], self.tick_style(Align::Right));
     }
 }

@@ -1,6 +1,7 @@
 //! Draws reports: plots through plotters, on a canvas or as SVG, and surfaces through wgpu or on the CPU.
 
 mod axes;
+mod colour_bar;
 pub mod export;
 mod field;
 mod fingerprint;
@@ -117,7 +118,8 @@ impl<'a> Drawing<'a> {
         };
 
         let left_margin = left_margin(plot);
-        let colour_bar_height = if first_heatmap(plot).is_some() { heatmap::COLOUR_BAR_HEIGHT } else { 0.0 };
+        let has_colour_bar = first_heatmap(plot).is_some() || colour_bar::field_with_bar(plot).is_some();
+        let colour_bar_height = if has_colour_bar { colour_bar::HEIGHT } else { 0.0 };
         let has_axes = camera.is_none() && !look.bare;
         let [left, top, right, bottom] =
             if has_axes { [left_margin, 8.0, 12.0, 36.0 + colour_bar_height] } else { [0.0; 4] };

@@ -101,7 +101,7 @@ fn the_sampler_matches_exact_enumeration() {
     let y = numbers(&case["y"]);
     let mut stream = Stream::new(0, "test", &[]);
     let covariance = hyperparameters.covariance_matrix(&hyperparameters.scale_all(&rows(&case["X"])));
-    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 1, 3);
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern, 1), 3);
     mixture.labels = vec![0; 6];
     let mut same = vec![0.0; 36];
     let mut occupied = vec![0.0; 3];
@@ -120,7 +120,7 @@ fn the_sampler_matches_exact_enumeration() {
 
 #[test]
 fn without_the_likelihood_the_concentration_keeps_its_prior() {
-    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 1, 4);
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern, 1), 4);
     let mut stream = Stream::new(0, "test", &[]);
     let mut concentrations = Vec::new();
     for _ in 0..40_000 {
@@ -138,7 +138,7 @@ fn one_surface_is_the_ordinary_gp_and_updated_inverses_equal_rebuilt_ones() {
     let x = rows(&case["X"]);
     let y = numbers(&case["y"]);
     let hyperparameters = hyperparameters(case);
-    let mut mixture = Mixture::new(Prior::new(Kernel::Matern), 2, 1);
+    let mut mixture = Mixture::new(Prior::new(Kernel::Matern, 2), 1);
     let surfaces = mixture.sweep(&x, &y, &mut Stream::new(0, "test", &[]));
     let [own, plain] = [&surfaces[0], &Gp::new(mixture.hyperparameters(), &x, &y)].map(|gp| gp.predict(&[0.3, 0.7]));
     assert_near(&[own.mean, own.sd], &[plain.mean, plain.sd], 1e-10);
@@ -176,7 +176,7 @@ fn a_fit_finds_the_input_that_matters_and_a_fantasy_moves_no_mean() {
     let mut stream = Stream::new(0, "test", &[]);
     let x: Vec<Vec<f64>> = (0..200).map(|_| stream.point(2)).collect();
     let y: Vec<f64> = x.iter().map(|x| (9.0 * x[0]).sin() + 0.1 * stream.normal()).collect();
-    let mut gp = Prior::new(Kernel::Matern).fit(2, &x, &y, 25);
+    let mut gp = Prior::new(Kernel::Matern, 2).fit(&x, &y, 25);
     let fitted = &gp.hyperparameters;
     assert!(fitted.length_scales[1] > 10.0 * fitted.length_scales[0], "{fitted:?}");
     assert_near(&[fitted.noise_variance.sqrt()], &[0.1], 0.02);

@@ -8,7 +8,8 @@ use talweg_core::executor::OnCpu;
 use talweg_core::random::Stream;
 use talweg_core::scalar::squared_distance;
 use talweg_methods::bayes::method::{
-    Acquisition, Adapter, Gp, Hyperparameters, Input, Kernel, Maximizer, Prior, Refitter, Rounding, SamplePath, Space,
+    Acquisition, Adapter, Gp, Hyperparameters, Kernel, Maximizer, Prior, Refitter, SamplePath, is_among,
+    perturb_in_cube,
 };
 
 const DIMENSION: usize = 3;
@@ -139,8 +140,6 @@ fn a_sum_of_paths_has_the_sum_of_their_values() {
 
 #[test]
 fn bounds_lead_to_the_same_elites_as_all_scores_and_spare_most_of_them() {
-    let input = Input { name: "x".into(), bounds: [0.0, 1.0], log: false, rounding: Rounding::None };
-    let space = Space { inputs: vec![input; DIMENSION] };
     for (kernel, noise_variance) in [(Kernel::Matern, 0.01), (Kernel::Matern, 1e-8), (Kernel::Rbf, 1e-8)] {
         let x = with_near_duplicates(points(200, "data"), 1e-7);
         let gp = Gp::new(hyperparameters(kernel, noise_variance), &x, &values(&x));
@@ -149,7 +148,8 @@ fn bounds_lead_to_the_same_elites_as_all_scores_and_spare_most_of_them() {
         let bounds = gp.prediction_bounds(&candidates);
         assert!(bounds.iter().zip(&predictions).all(|(bound, exact)| bound.mean >= exact.mean && bound.sd >= exact.sd));
 
-        let maximizer = Maximizer { space: &space, perturbation_sds: &[], excluded: &x };
+        let maximizer =
+            Maximizer { perturb: &perturb_in_cube, perturbation_sds: &[], is_excluded: &|point| is_among(point, &x) };
         for acquisition in [Acquisition::LogEi(1.8), Acquisition::Ucb(2.0)] {
             let scored = std::cell::Cell::new(0);
             let exact = |points: &[Vec<f64>]| {
@@ -170,13 +170,13 @@ fn bounds_lead_to_the_same_elites_as_all_scores_and_spare_most_of_them() {
 
 #[test]
 fn fits_thin_out_but_an_outlier_brings_one_at_once() {
-    let prior = Prior::new(Kernel::Matern);
+    let prior = Prior::new(Kernel::Matern, DIMENSION);
     let x = points(130, "data");
     let mut stream = Stream::new(0, "noise", &[]);
     let mut y: Vec<f64> = values(&x).iter().map(|value| value + 0.05 * stream.normal()).collect();
     y[124] += 3.0;
 
-    let mut refitter = Refitter::new(&prior, DIMENSION);
+    let mut refitter = Refitter::new(&prior);
     let mut fitted_at = Vec::new();
     for count in 98..=130 {
         let gp = refitter.model(&prior, &x[..count], &y[..count]);

@@ -13,7 +13,7 @@ use talweg::labs::prepare;
 use talweg_core::executor::OnCpu;
 use talweg_core::random::sobol;
 use talweg_core::scalar::{distance, dot, norm, plus_scaled};
-use talweg_methods::bayes::method::{Input, Kernel, Prediction, PredictionWithGradients, Rounding, Space, is_among};
+use talweg_methods::bayes::method::{Kernel, Prediction, PredictionWithGradients, is_among};
 use talweg_methods::mobo_osd::method::osd::{line_coordinates, solve_subproblem};
 use talweg_methods::mobo_osd::method::tangents::tangents;
 use talweg_methods::mobo_osd::method::{MoboConfig, MoboMethod, MoboOptimizer, NonDominatedRegion, directions};
@@ -146,7 +146,6 @@ fn tangents_span_the_differences_of_the_bowls_centres() {
 
 #[test]
 fn a_batch_of_twenty_uses_every_direction_once() {
-    let input = Input { name: String::new(), bounds: [0.0, 1.0], log: false, rounding: Rounding::None };
     let config = MoboConfig {
         method: MoboMethod::Osd,
         objectives: 2,
@@ -154,11 +153,11 @@ fn a_batch_of_twenty_uses_every_direction_once() {
         kernel: Kernel::Matern,
         is_noiseless: true,
     };
-    let mut optimizer = MoboOptimizer::new(config, Space { inputs: vec![input; 2] }, 0);
+    let mut optimizer = MoboOptimizer::new(config, 2, 0);
     for x in (0..12).map(|index| sobol(0, index, 2)) {
         optimizer.tell(x.clone(), [[0.2, 0.3], [0.8, 0.6]].map(|centre| distance(&x, &centre).powi(2)).to_vec());
     }
-    let round = OnCpu::finish(optimizer.propose(&OnCpu, 20, &[1.0, 1.0], &[])).expect("a batch");
+    let round = OnCpu::finish(optimizer.propose(&OnCpu, 20, &[1.0, 1.0])).expect("a batch");
     let is_used = |direction: usize| {
         round.candidates.iter().any(|candidate| candidate.direction == direction && round.batch.contains(&candidate.x))
     };

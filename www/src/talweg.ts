@@ -6,11 +6,11 @@ import { guarded, toJson } from "./error.js";
 import { RemoteSession } from "./runtime/lanes.js";
 import { prepare, unpack } from "./runtime/model.js";
 import { load, withModules } from "./runtime/modules.js";
-import type { Evaluation, Report, Spec } from "./types.js";
+import type { Evaluation, PlanSpec, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";
 export { openCheckpoint } from "./opening.js";
-export { type Observation, type Planner, type PlannerOptions, planner } from "./planner.js";
+export { type Conditions, type Observation, type Planner, type PlannerOptions, type PlanOptions, planner } from "./planner.js";
 export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
 export type * from "./types.js";
 
@@ -24,7 +24,7 @@ export interface RunOptions {
 }
 
 /** Runs a spec. On a page the work happens in a worker. Bad input rejects with a `TalwegError`. */
-export async function run<S extends Spec>(
+export async function run<S extends Spec | PlanSpec>(
   spec: S,
   { signal, onProgress, threads }: RunOptions = {},
 ): Promise<Report<S>> {
@@ -51,7 +51,7 @@ export async function evaluate(
 }
 
 /** The part of an address after `#` that replays a spec. */
-export async function encodeLink(spec: Spec): Promise<string> {
+export async function encodeLink(spec: Spec | PlanSpec): Promise<string> {
   return withModules(() => race.encodeLink(toJson(prepare(spec).spec)));
 }
 

@@ -2,6 +2,7 @@
 
 import type { Labs, Spec } from "./generated/lab-types.js";
 import type { Measured } from "./generated/results.js";
+import type { BayesSpec, InfinityGpSpec, MoboOsdSpec } from "./generated/specs.js";
 
 export type * from "./generated/results.js";
 export type * from "./generated/specs.js";
@@ -9,15 +10,34 @@ export type { Spec };
 
 /** A spec without `lab` is for the one lab whose spec may leave that key out. */
 type DefaultLab = Exclude<Spec, { lab: string }>["lab"] & string;
-type LabOf<S extends Spec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : DefaultLab];
+type LabOf<S extends Spec | PlanSpec> = Labs[S extends { lab: infer Id extends keyof Labs } ? Id : DefaultLab];
 
 /** Dotted paths to new values, such as `{"runs.0.lr": 0.1}`. `null` restores a default or removes a list's item. */
 export type Patch = Record<string, unknown>;
 export type Goal = "min" | "max";
+/** What is wanted of an outcome of experiments. */
+export type Aim = Goal | { target: number } | { at_least?: number; at_most?: number };
+/** The value of an input: a number, or the name of a category's level. */
+export type Setting = number | string;
+
+type WithAnySpace<S> = Omit<S, "bounds" | "goal"> & { bounds?: (number[] | null)[]; goal?: Aim | Aim[] };
+/** A table's spec that has `null` among its bounds, or targets and limits among its goals. */
+export type PlanSpec = WithAnySpace<BayesSpec> | WithAnySpace<InfinityGpSpec> | WithAnySpace<MoboOsdSpec>;
+
+/** `T`, in which each `x` is a list of `X`. */
+export type WithSettings<T, X = Setting> = T extends (infer Item)[]
+  ? WithSettings<Item, X>[]
+  : T extends object
+    ? { [Key in keyof T]: Key extends "x" ? X[] : WithSettings<T[Key], X> }
+    : T;
+
 /** A method with a number for each seed under each of `Keys`. */
 export type PerSeed<Keys extends string> = { method: string } & Record<Keys, Measured[]>;
 
-export type ResultOf<S extends Spec> = LabOf<S>["result"];
+/** A table with categories has their names in each `x`. Its type says so if the spec has `levels`, even as `{}`, or `candidates`. */
+export type ResultOf<S extends Spec | PlanSpec> = S extends PlanSpec & ({ levels: object } | { candidates: string })
+  ? WithSettings<LabOf<S>["result"]>
+  : LabOf<S>["result"];
 
 export interface Claim {
   claim: string;
@@ -59,7 +79,7 @@ export interface FigureSummary {
   caption: string;
 }
 
-export interface Report<S extends Spec = Spec> {
+export interface Report<S extends Spec | PlanSpec = Spec> {
   /** The spec with every default filled in. */
   spec: LabOf<S>["spec"];
   backend: "cpu" | "gpu";
@@ -109,7 +129,8 @@ export interface TalwegEvents {
 /** `<talweg-lab>`. */
 export interface TalwegLab extends HTMLElement {
   /** The resolved spec, once the element has started. Setting it replaces the experiment. */
-  spec: Spec | undefined;
+  get spec(): Spec | undefined;
+  set spec(spec: Spec | PlanSpec | undefined);
   readonly report: Report | undefined;
   readonly step: number;
   readonly playing: boolean;

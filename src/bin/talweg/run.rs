@@ -23,6 +23,9 @@ pub struct Arguments {
     /// The sheet to read, if the data is a workbook. The default is the largest
     #[arg(long, value_name = "NAME", requires = "data")]
     sheet: Option<String>,
+    /// A table of the conditions that the next experiments are chosen from (text or .xlsx)
+    #[arg(long, value_name = "FILE")]
+    candidates: Option<PathBuf>,
     /// The folder of a GPT-2 checkpoint, for the labs of language models
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<String>,
@@ -111,6 +114,10 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
     }
     if let Some(file) = &arguments.data {
         add_data(&mut spec, file, arguments.sheet.as_deref())?;
+        inputs.push(file);
+    }
+    if let Some(file) = &arguments.candidates {
+        spec::set_path(&mut spec, "candidates", read_table(file, None, MAX_FILE_BYTES)?.into())?;
         inputs.push(file);
     }
     if let Some(out) = &arguments.out {

@@ -9,6 +9,7 @@
 //! ```
 
 mod calls;
+mod column_relations;
 mod conditions;
 mod declared;
 mod erf;
@@ -27,6 +28,7 @@ mod sums;
 pub mod typeset;
 mod words;
 
+pub use column_relations::ColumnRelation;
 pub use declared::Declared;
 pub use evaluation::Evaluation;
 pub use expr::{Comparison, Expr, builtin_constant};

@@ -60,15 +60,20 @@ fn words(text: &[char]) -> Vec<String> {
     words
 }
 
-struct ModelReader<'a> {
-    text: Vec<char>,
+pub(super) struct ModelReader<'a> {
+    pub text: Vec<char>,
     columns: &'a [String],
-    identifiers: Vec<String>,
+    pub identifiers: Vec<String>,
 }
 
 impl<'a> ModelReader<'a> {
-    /// A column's full name may stand for its identifier, bare or between backticks.
+    /// In a model, `a-b` may be two parameters, so only a name with a space is read whole without backticks.
     fn new(typed: &str, columns: &'a [String]) -> Result<Self> {
+        Self::with_bare_names(typed, columns, |name| name.contains(' ') && name.starts_with(char::is_alphabetic))
+    }
+
+    /// A column's full name may stand for its identifier: between backticks, or without them if it `may_be_bare`.
+    pub fn with_bare_names(typed: &str, columns: &'a [String], may_be_bare: fn(&str) -> bool) -> Result<Self> {
         let identifiers = column_identifiers(columns);
         let mut typed = typed.to_string();
         let mut order = Vec::from_iter(columns.iter().zip(&identifiers));
@@ -78,7 +83,7 @@ impl<'a> ModelReader<'a> {
             for quoted in [format!("`{name}`"), format!("\"{name}\"")] {
                 typed = typed.replace(&quoted, &padded(quoted.chars().count()));
             }
-            if name.contains(' ') && name.starts_with(char::is_alphabetic) {
+            if may_be_bare(name) {
                 typed = typed.replace(name, &padded(name.chars().count()));
             }
         }
@@ -86,14 +91,14 @@ impl<'a> ModelReader<'a> {
     }
 
     /// Letter case counts only if it must: `T` may be a column beside a parameter `t`.
-    fn column_of(&self, name: &str) -> Option<usize> {
+    pub fn column_of(&self, name: &str) -> Option<usize> {
         let exact = self.identifiers.iter().position(|known| known == name);
         let is_typed = |known: &String| words(&self.text).contains(known);
         let is_same = |known: &String| known.to_lowercase() == name.to_lowercase() && !is_typed(known);
         exact.or_else(|| self.identifiers.iter().position(is_same))
     }
 
-    fn parse(&self, span: Range<usize>) -> Result<Expr> {
+    pub fn parse(&self, span: Range<usize>) -> Result<Expr> {
         let words = words(&self.text);
         let is_name = |word: &&String| {
             let is_reserved = builtin_constant(word).is_some() || names::is_listed(KEYWORDS, word);

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::scalar::Binary;
 use std::ops::Range;
 
-/// Longer spellings come first. A strict inequality has no minimum on its boundary, so it is read as the other.
+/// Longer spellings come first.
 const SIGNS: [(&str, Comparison); 14] = [
     ("\\leq", Comparison::AtMost),
     ("\\geq", Comparison::AtLeast),
@@ -21,8 +21,8 @@ const SIGNS: [(&str, Comparison); 14] = [
     ("==", Comparison::Equal),
     ("≤", Comparison::AtMost),
     ("≥", Comparison::AtLeast),
-    ("<", Comparison::AtMost),
-    (">", Comparison::AtLeast),
+    ("<", Comparison::Less),
+    (">", Comparison::Greater),
     ("=", Comparison::Equal),
 ];
 
@@ -38,10 +38,13 @@ pub struct Relation {
 }
 
 /// One side of a relation, and the sign after it. The last side of a chain has none.
-type Side = (Range<usize>, Option<Comparison>);
+pub(super) type Side = (Range<usize>, Option<Comparison>);
+
+pub(super) const NO_SIGN: &str =
+    "A constraint needs <=, >= or =, as in x + y <= 1. Write x >= 1, y >= 1 rather than x, y >= 1.";
 
 /// The chains of a line, which commas, semicolons and `and` separate.
-fn chains(text: &[char]) -> Result<Vec<Vec<Side>>> {
+pub(super) fn chains(text: &[char]) -> Result<Vec<Vec<Side>>> {
     let mut chains = vec![vec![]];
     let mut start = 0;
     let mut depth = 0;
@@ -77,11 +80,19 @@ fn chains(text: &[char]) -> Result<Vec<Vec<Side>>> {
     Ok(chains)
 }
 
-fn difference(a: Expr, b: Expr) -> Expr {
+pub(super) fn check_side(line: &[char], span: &Range<usize>) -> Result<()> {
+    if line[span.clone()].iter().all(|letter| letter.is_whitespace()) {
+        let around = span.start.saturating_sub(1)..span.end + 1;
+        return Err(Error::spanning(around, "One side of this constraint is missing."));
+    }
+    Ok(())
+}
+
+pub(super) fn difference(a: Expr, b: Expr) -> Expr {
     Expr::Chain(Box::new(a), vec![(Binary::Sub, b)])
 }
 
-fn renamed(expr: &Expr, rename: &dyn Fn(&str) -> String) -> Expr {
+pub(super) fn renamed(expr: &Expr, rename: &dyn Fn(&str) -> String) -> Expr {
     let inner = |expr: &Expr| Box::new(renamed(expr, rename));
     match expr {
         Expr::Number(_) => expr.clone(),
@@ -105,12 +116,7 @@ struct RelationReader<'a> {
 
 impl RelationReader<'_> {
     fn side(&self, line: &[char], span: &Range<usize>) -> Result<Expr> {
-        if line[span.clone()].iter().all(|letter| letter.is_whitespace()) {
-            return Err(Error::spanning(
-                span.start.saturating_sub(1)..span.end + 1,
-                "One side of this constraint is missing.",
-            ));
-        }
+        check_side(line, span)?;
         // The rest is blanked, so that an error points at the line as it was typed.
         let body = (0..span.end).map(|index| if span.contains(&index) { line[index] } else { ' ' }).collect();
         let Reading { counts_from_one, has_whole_words, .. } = self.objective.reading;
@@ -152,6 +158,12 @@ impl RelationReader<'_> {
     }
 
     fn relation(&self, left: Expr, sign: Comparison, right: Expr, span: Range<usize>) -> Result<Relation> {
+        // A strict inequality has no minimum on its boundary, so it is read as the other.
+        let sign = match sign {
+            Comparison::Less => Comparison::AtMost,
+            Comparison::Greater => Comparison::AtLeast,
+            other => other,
+        };
         let expr = Expr::Compare(sign, Box::new(left.clone()), Box::new(right.clone()));
         let [low, high] = if sign == Comparison::AtLeast { [right, left] } else { [left, right] };
         let c = self.compile(difference(low.clone(), high.clone()))?;
@@ -188,10 +200,7 @@ impl RelationReader<'_> {
         for chain in chains(&text)? {
             if let [(span, _)] = &chain[..] {
                 self.side(&text, span)?;
-                return Err(Error::spanning(
-                    span.clone(),
-                    "A constraint needs <=, >= or =, as in x + y <= 1. Write x >= 1, y >= 1 rather than x, y >= 1.",
-                ));
+                return Err(Error::spanning(span.clone(), NO_SIGN));
             }
             for pair in chain.windows(2) {
                 let [(left, Some(sign)), (right, _)] = pair else { continue };

@@ -84,7 +84,7 @@ pub(super) enum Numbering {
 }
 
 /// The words of `PassengerId`, `patient_id` or `Unnamed: 0`, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;
     for character in name.chars() {

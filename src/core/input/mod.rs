@@ -17,9 +17,10 @@ mod wording;
 
 pub use dataset::{Dataset, InputColumn, Scaling};
 pub use frame::DataFrame;
+pub use identifiers::words;
 pub use selection::{Roles, Selection};
 pub use table::{Table, same_name};
-pub use wording::with_commas;
+pub use wording::{listed, with_commas};
 
 use crate::error::{Error, Result};
 

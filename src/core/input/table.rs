@@ -3,7 +3,7 @@
 use super::decimals::normalize_numbers;
 use super::dialect::{Record, SAMPLE_ROWS, count_filled, count_numbers, find_delimiter, split};
 use super::header::{find_header, has_row_names};
-use super::identifiers::is_counter_name;
+use super::identifiers::{Numbering, is_counter_name, numbering};
 use super::numbers;
 use super::wording::{listed, shortened, with_commas};
 use crate::error::{Error, Result, nearest};
@@ -211,6 +211,12 @@ impl Table {
         let values: Vec<f64> = self.numbers(column).collect();
         is_counter_name(&self.names[column], self.has_header)
             && values.windows(2).all(|pair| pair[1] > pair[0] && pair[1].fract() == 0.0)
+    }
+
+    /// Whether a column's values are those of a counter or a key, in whatever order its rows are.
+    pub fn is_identifier(&self, column: usize) -> bool {
+        let values: Vec<f64> = self.numbers(column).collect();
+        matches!(numbering(&self.names[column], self.has_header, &values), Numbering::Likely | Numbering::Certain)
     }
 
     /// Says where a cell is, and why it is no number.

@@ -25,7 +25,7 @@ pub(super) fn shortened(text: &str) -> String {
 }
 
 /// `a, b, c`, or `a, b, c and 70 more`.
-pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names = names.into_iter();
     let first: Vec<String> = names.by_ref().take(MAX_LISTED).map(shortened).collect();
     match names.count() {

@@ -15,6 +15,12 @@ pub enum Layer {
     Shapes(Shapes),
 }
 
+#[doc(hidden)]
+impl Layer {
+    /// As a plot's second layer, it gives the field in the first a colour bar.
+    pub const COLOUR_BAR: Self = Self::Marks(Marks { points: vec![], symbol: Symbol::Outline, swatch: None });
+}
+
 /// Samples of a function, drawn as contours. They reach from edge to edge of `bounds`; NaN is hatched.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {

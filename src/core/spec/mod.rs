@@ -5,7 +5,9 @@ mod param;
 mod reader;
 mod values;
 
-pub use param::{Choice, Control, Kind, Number, PanelRow, Param, Prominence, Range, Sheet, Shortcut, Swatch, Widget};
+pub use param::{
+    Choice, Control, EntryKind, Kind, Number, PanelRow, Param, Prominence, Range, Sheet, Shortcut, Swatch, Widget,
+};
 pub use reader::{Reader, Reading};
 pub use values::{chosen, expected, numbers_of};
 

@@ -218,6 +218,11 @@ pub struct Sheet {
     /// The row and column of each cell that cannot be used, and of each that waits for a result.
     pub faulty: Vec<[usize; 2]>,
     pub awaited: Vec<[usize; 2]>,
+    /// The columns that tell one experiment from another.
+    pub inputs: Vec<usize>,
+    /// The rows that stand out, and the word for them.
+    pub starred: Vec<usize>,
+    pub star: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -242,6 +247,23 @@ pub enum Widget {
         path: String,
         value: [f64; 2],
     },
+    /// Sends `patch`, with what is typed at the place that the keys in `at` lead to.
+    Entry {
+        label: &'static str,
+        text: String,
+        holds: EntryKind,
+        patch: Value,
+        at: Vec<String>,
+    },
+}
+
+/// What is typed into an entry. A number may be left out, and is then `null`.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    Number,
+    Numbers,
+    Names,
 }
 
 /// The colour and dash pattern of a group's line in the figures.

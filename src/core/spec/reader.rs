@@ -54,6 +54,11 @@ impl<'a> Reader<'a> {
         self.given.get(name).filter(|value| !value.is_null() && !self.outdated.contains(&name))
     }
 
+    /// Whether neither the spec nor the preset gives `name`.
+    pub fn is_guessed(&self, name: &str) -> bool {
+        self.peek(name).is_none() && self.preset[name].is_null()
+    }
+
     /// Whether `name` is a leftover of the spec that a patch is changing, and so may be adjusted to fit.
     pub fn is_leftover(&self, name: &str) -> bool {
         let path = self.path_of(name) + ".";

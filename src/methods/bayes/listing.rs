@@ -1,6 +1,7 @@
 //! What the site, the manual and the TypeScript types say about the `bayes` lab.
 
 use super::result::BayesResult;
+use crate::planner::keys::{CONSTRAINTS, STEPS};
 use serde_json::json;
 use talweg_lab::listing::{Card, GOAL_OR_GOALS, Interface, Link, Listing, Menu, Topic};
 
@@ -20,6 +21,11 @@ pub(crate) fn listing() -> Listing {
             "suggestions",
             "table",
             "progress",
+            "validation",
+            "importance",
+            "predictions",
+            "replay",
+            "found",
             "front",
             "parallel",
             "slice-N",
@@ -35,7 +41,12 @@ pub(crate) fn listing() -> Listing {
                 json!({"preset": "table", "outcomes": ["yield", "impurity"], "goal": "min"}),
                 json!({"formula": "x + y + z"}),
             ],
-            key_types: &[GOAL_OR_GOALS, ("observations", "{ x: number[]; y?: number; crash?: boolean }[]")],
+            key_types: &[
+                GOAL_OR_GOALS,
+                CONSTRAINTS,
+                STEPS,
+                ("observations", "{ x: number[]; y?: number; crash?: boolean }[]"),
+            ],
             ..Interface::returning::<BayesResult>()
         },
         studies: super::studies::studies(),

@@ -88,8 +88,7 @@ fn weights_figure(arrays: &mut Arrays, model: &FittedModel) -> Figure {
 fn fit_single_gp(FinalState { search, snapshot }: &FinalState) -> Gp {
     let hyperparameters = &snapshot.model.main_surface().hyperparameters;
     let y = snapshot.model.standardizer.standardize_all(&search.optimizer.rewards);
-    Prior::new(hyperparameters.kernel).fit(
-        hyperparameters.length_scales.len(),
+    Prior::new(hyperparameters.kernel, hyperparameters.length_scales.len()).fit(
         &search.optimizer.x,
         &y,
         SINGLE_GP_FIT_STEPS,
@@ -123,7 +122,7 @@ pub(super) async fn figures(
     layers.push(plotter.surface_numbers(axis, &profile).await?.layer(arrays));
     let measured = end.search.evaluations.iter().map(|evaluation| evaluation.measured);
     let y_axis = axis_around("value", intervals.into_iter().flatten().chain(measured), 0.05);
-    let input = &slicer.space.inputs[axis];
+    let input = &slicer.space.variables[axis];
     let caption = "Each surface's mean on a line through the probe. The grey band is that of a single GP on the same \
                    evaluations, which must treat any outliers as noise.";
     let body = Body::Plot(plot([input_axis(input), y_axis], 2.3, layers));

@@ -21,7 +21,7 @@ pub(crate) use objective::Noise;
 use crate::box_problem::{MAX_MAGNITUDE, read_evaluations, read_initial};
 use crate::experiments::{self, Experiments};
 use crate::planner::config::{STRATEGIES, read_kernel};
-use method::{Inference, Kernel, Space, Strategy};
+use method::{Inference, Kernel, Space, Strategy, clamp_to_cube};
 use objective::Objective;
 use serde_json::{Value, json};
 use slicer::read_plane;
@@ -99,7 +99,7 @@ struct Bayes {
 pub(crate) fn read(reader: &mut Reader, seed: u64, variant: &Variant) -> Result<Box<dyn Experiment>> {
     let outcomes = 1;
     let mut presets = (variant.presets)();
-    presets.push(experiments::preset(outcomes));
+    presets.extend(experiments::presets(outcomes));
     let default_preset = if reader.peek("formula").is_some() { "custom" } else { presets[0].0 };
 
     let experiment: Box<dyn Experiment> = match experiments::read_table(reader, presets, default_preset)? {
@@ -114,7 +114,7 @@ pub(crate) fn read(reader: &mut Reader, seed: u64, variant: &Variant) -> Result<
 fn to_unit_within_bounds(space: &Space, x: &[f64]) -> Option<Vec<f64>> {
     let unit = space.to_unit(x);
     let is_within = x.len() == space.dimension() && unit.iter().all(|entry| (-0.01..=1.01).contains(entry));
-    is_within.then(|| space.snap(&unit))
+    is_within.then(|| clamp_to_cube(&unit))
 }
 
 /// A point whose `x` is still in the user's units.
@@ -209,7 +209,7 @@ impl Bayes {
 
         let user_points = read_user_points(reader, objective.space())?;
         let click_adds_outlier = read_click_adds_outlier(reader, variant.click)?;
-        let plane = read_plane(reader, objective.space())?;
+        let plane = read_plane(reader, &objective.space().names())?;
         let probe = read_probe(reader, objective.space())?;
 
         reader.resets("formula", &["preset", "noise_size", "crash_size", "probe"]);

@@ -89,7 +89,7 @@ impl<'a> SnapshotPlots<'a> {
     /// The numbers of [`surface_profiles`](Self::surface_profiles), and of a single GP's profile beside them.
     pub async fn surface_numbers(&self, axis: usize, single_gp: &Profile) -> Result<Numbers> {
         let model = &self.snapshot.model;
-        let input = self.slicer.space.inputs[axis].name.as_str();
+        let input = self.slicer.space.variables[axis].name.as_str();
         let mut numbers = Numbers::new(&["model", input, "mean", "band, low", "band, high"]);
         let mut add = |name: &str, profile: &Profile| {
             for ([x, mean], [low, high]) in profile.means().into_iter().zip(profile.intervals()) {
@@ -151,12 +151,12 @@ impl<'a> SnapshotPlots<'a> {
 
     /// The upright line at the next point, for one input.
     fn next_line(&self, y_range: [f64; 2]) -> [Point; 2] {
-        let x = self.slicer.space.inputs[0].interpolate(self.snapshot.next[0]);
+        let x = self.slicer.space.variables[0].interpolate(self.snapshot.next[0]);
         y_range.map(|y| [x, y])
     }
 
     async fn posterior_on_line(&self, arrays: &mut Arrays) -> Result<Plot> {
-        let input = &self.slicer.space.inputs[0];
+        let input = &self.slicer.space.variables[0];
         let points = self.slicer.line(0, LINE_POINTS);
         let truth: Vec<Point> =
             points.iter().map(|x| [input.interpolate(x[0]), self.objective.true_value(x)]).collect();
@@ -174,7 +174,7 @@ impl<'a> SnapshotPlots<'a> {
     }
 
     async fn acquisition_on_line(&self, arrays: &mut Arrays) -> Result<Plot> {
-        let input = &self.slicer.space.inputs[0];
+        let input = &self.slicer.space.variables[0];
         let points = self.slicer.line(0, LINE_POINTS);
         let x: Vec<f64> = points.iter().map(|point| input.interpolate(point[0])).collect();
         let (scores, style) = self.restore_scores(self.snapshot.scorer.scores(self.slicer.executor, &points).await?);

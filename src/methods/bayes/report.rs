@@ -7,7 +7,8 @@ use super::objective::Noise;
 use super::regret::Regrets;
 use super::result::{BayesBest, BayesEvaluation, BayesResult};
 use super::stages::{AddUserPoints, Evaluation, FinalState, FindOptimum, MainRun, Trial};
-use crate::planner::Suggestion;
+use crate::experiments::Findings;
+use crate::planner::{Setting, Suggestion};
 use std::sync::Arc;
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
@@ -80,27 +81,30 @@ impl Bayes {
         let space = self.objective.space();
         let best = search.recommended(snapshot);
         let history_entry = |evaluation: &Evaluation| BayesEvaluation {
-            x: space.to_native(&evaluation.x),
+            x: Setting::numbers(space.to_native(&evaluation.x)),
             value: evaluation.measured,
             true_value: Some(evaluation.true_value),
+            within_limits: None,
         };
 
         let standardizer = snapshot.model.standardizer.times(self.objective.goal.reward_sign());
         let prediction = standardizer.restore_prediction(snapshot.model.main_surface().predict(&snapshot.next));
         let next = Suggestion {
             x: space.to_native(&snapshot.next),
+            settings: Setting::numbers(space.to_native(&snapshot.next)),
             predicted: vec![prediction.mean],
             sd: vec![prediction.sd],
         };
 
         BayesResult {
             best: Some(BayesBest {
-                x: space.to_native(&best.x),
+                x: Setting::numbers(space.to_native(&best.x)),
                 value: best.true_value,
                 measured: Some(best.measured),
             }),
             history: search.evaluations.iter().map(history_entry).collect(),
             suggestions: vec![next],
+            findings: Findings::default(),
             optimum: Some(regrets.optimum),
             methods: Some(regrets.results()),
         }

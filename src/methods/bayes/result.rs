@@ -1,11 +1,12 @@
 //! The result of the `bayes` and `infinity-gp` labs.
 
-use crate::planner::Suggestion;
+use crate::experiments::Findings;
+use crate::planner::{Setting, Suggestion};
 use serde::Serialize;
 use talweg_core::report::Measured;
 use ts_rs::TS;
 
-/// With a table of several outcomes, the `bayes` lab gives a `MoboResult` instead.
+/// With a table of several objectives, the `bayes` lab gives a `MoboResult` instead.
 #[derive(Serialize, TS)]
 pub struct BayesResult {
     /// For a formula, the recommended point with its true value; for a table, the best row, if there is one.
@@ -19,11 +20,14 @@ pub struct BayesResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub methods: Option<Vec<BayesMethodResult>>,
+    #[serde(flatten)]
+    pub findings: Findings,
 }
 
 #[derive(Serialize, TS)]
 pub struct BayesBest {
-    pub x: Vec<f64>,
+    #[ts(as = "Vec<f64>")]
+    pub x: Vec<Setting>,
     pub value: f64,
     /// For a formula, the value with its noise.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,13 +37,18 @@ pub struct BayesBest {
 
 #[derive(Serialize, TS)]
 pub struct BayesEvaluation {
-    pub x: Vec<f64>,
+    #[ts(as = "Vec<f64>")]
+    pub x: Vec<Setting>,
     #[ts(as = "Measured")]
     pub value: f64,
     /// For a formula, the value without its noise.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(as = "Option<Measured>", optional)]
     pub true_value: Option<f64>,
+    /// For a table with limits, whether the row keeps to them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub within_limits: Option<bool>,
 }
 
 #[derive(Serialize, TS)]

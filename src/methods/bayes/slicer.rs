@@ -1,6 +1,6 @@
 //! Slices of a model along one input or across two, in the user's units.
 
-use super::method::{Gp, Input, Prediction, Space, Standardizer};
+use super::method::{Gp, Prediction, Space, Standardizer, Variable};
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
 use talweg_core::report::{Arrays, Axis, Body, Field, Figure, Form, Layer, Plot, Point, Tint, Tone};
@@ -11,14 +11,14 @@ use talweg_lab::charts::{axis_around, band, curve, plot, swatch};
 const BAND_DEVIATIONS: f64 = 1.96;
 const SLICE_POINTS: usize = 64;
 
-pub(crate) fn input_axis(input: &Input) -> Axis {
-    Axis::new(input.name.clone(), input.bounds, input.log)
+pub(crate) fn input_axis(variable: &Variable) -> Axis {
+    Axis::new(variable.name.clone(), variable.bounds, false)
 }
 
 /// The index of the input that the key `name` chooses, which is not the one `taken`. The default is the first.
-fn read_axis(reader: &mut Reader, space: &Space, name: &str, label: &str, taken: Option<usize>) -> Result<usize> {
-    let free: Vec<usize> = (0..space.dimension()).filter(|&index| Some(index) != taken).collect();
-    let name_of = |index: usize| space.inputs[index].name.as_str();
+fn read_axis(reader: &mut Reader, names: &[&str], name: &str, label: &str, taken: Option<usize>) -> Result<usize> {
+    let free: Vec<usize> = (0..names.len()).filter(|&index| Some(index) != taken).collect();
+    let name_of = |index: usize| names[index];
     let options = free.iter().map(|&index| Choice::new(name_of(index), name_of(index))).collect();
 
     let param = Param::new(name, label, "An input that the map shows, where there are more than two.");
@@ -27,20 +27,20 @@ fn read_axis(reader: &mut Reader, space: &Space, name: &str, label: &str, taken:
     index.ok_or_else(|| Error::Internal(format!("The input “{chosen}” is missing.")))
 }
 
-/// `across` and `up`: the two inputs that a map shows. With one input, both are that.
-pub(crate) fn read_plane(reader: &mut Reader, space: &Space) -> Result<[usize; 2]> {
-    if space.dimension() <= 2 {
-        return Ok([0, space.dimension() - 1]);
+/// `across` and `up`: the two of the inputs' `names` that a map shows. With one input, both are that.
+pub(crate) fn read_plane(reader: &mut Reader, names: &[&str]) -> Result<[usize; 2]> {
+    if names.len() <= 2 {
+        return Ok([0, names.len() - 1]);
     }
-    let across = read_axis(reader, space, "across", "Across", None)?;
-    let up = read_axis(reader, space, "up", "Up", Some(across))?;
+    let across = read_axis(reader, names, "across", "Across", None)?;
+    let up = read_axis(reader, names, "up", "Up", Some(across))?;
     Ok([across, up])
 }
 
 /// Predictions along one input.
 pub(crate) struct Profile {
     pub x: Vec<f64>,
-    predictions: Vec<Prediction>,
+    pub predictions: Vec<Prediction>,
 }
 
 impl Profile {
@@ -112,18 +112,18 @@ impl ModelSlicer<'_> {
 
     pub async fn profile(&self, gp: &Gp, axis: usize, count: usize) -> Result<Profile> {
         let points = self.line(axis, count);
-        let x = points.iter().map(|point| self.space.inputs[axis].interpolate(point[axis])).collect();
+        let x = points.iter().map(|point| self.space.variables[axis].interpolate(point[axis])).collect();
         Ok(Profile { x, predictions: self.predict(gp, &points).await? })
     }
 
     /// Where a point of the unit cube lies on the map.
     pub fn project(&self, unit: &[f64]) -> Point {
-        self.plane.map(|axis| self.space.inputs[axis].interpolate(unit[axis]))
+        self.plane.map(|axis| self.space.variables[axis].interpolate(unit[axis]))
     }
 
     /// The contours of `values` on a [`grid`](Self::grid).
     pub fn map(&self, arrays: &mut Arrays, values: Vec<f64>, MapStyle { label, tint, rising }: MapStyle) -> Plot {
-        let inputs = self.plane.map(|axis| &self.space.inputs[axis]);
+        let inputs = self.plane.map(|axis| &self.space.variables[axis]);
         let tone = Tone::fit(&values, if rising { 0.0 } else { 0.45 });
         let size = values.len().isqrt();
         let field = Field::new(arrays.put(&[size], values), inputs.map(|input| input.bounds), tone);
@@ -142,7 +142,7 @@ impl ModelSlicer<'_> {
 
         let mut figures = Vec::new();
         for (axis, profile) in profiles.iter().enumerate() {
-            let input = &self.space.inputs[axis];
+            let input = &self.space.variables[axis];
             let anchor = [input.interpolate(self.anchor[axis]), mean_at_anchor];
             let mut layers = profile.layers(arrays, "", 0);
             layers.push(arrays.shapes(&[anchor], Form::Dots(3.2), Tint::Ink).into());

@@ -1,6 +1,6 @@
 //! The cached stages: runs of a method on the objective, the user's own points, and the optimum.
 
-use super::method::{BayesConfig, BayesOptimizer, FittedModel, Scorer};
+use super::method::{BayesConfig, BayesOptimizer, FittedModel, Prior, Scorer};
 use super::objective::Objective;
 use serde::Serialize;
 use talweg_core::error::{Error, Result};
@@ -66,7 +66,7 @@ impl SearchState {
             let first_defined = self.evaluations.iter().position(|evaluation| evaluation.measured.is_finite());
             model.recommended = first_defined.unwrap_or(0);
         }
-        let (next, scorer) = self.optimizer.propose(executor, &model, &[]).await?;
+        let (next, scorer) = self.optimizer.propose(executor, &model).await?;
         Ok(Snapshot { evaluations: self.evaluations.len(), model, scorer, next })
     }
 
@@ -103,7 +103,7 @@ pub(super) struct Trial<'a> {
 impl Trial<'_> {
     async fn run(&self, executor: &dyn Executor, keeps_snapshots: bool) -> Result<Run> {
         let Self { objective, config, budget, seed } = *self;
-        let optimizer = BayesOptimizer::new(config, objective.space().clone(), seed);
+        let optimizer = BayesOptimizer::new(config, Prior::new(config.kernel, objective.space().dimension()), seed);
         let mut search = SearchState { optimizer, evaluations: vec![] };
 
         let mut design = Stream::new(seed, "design", &[]);

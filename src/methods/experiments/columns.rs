@@ -1,28 +1,42 @@
 //! Which columns are inputs and which are outcomes, as the spec says or as guessed.
 
-use super::panel::panel_rows;
-use crate::bayes::method::{Input, MAX_INPUTS, Rounding, Space};
+use super::bookkeeping::{Bookkeeping, holds_numbers};
+use super::roles::{RoleGuess, is_usually_raised};
+use crate::bayes::method::MAX_INPUTS;
 use crate::mobo_osd::method::MAX_OBJECTIVES;
-use crate::planner::Goal;
-use crate::planner::config::checked_space;
-use crate::planner::goal::read_goals;
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::input::Table;
-use talweg_core::scalar::extent;
-use talweg_core::spec::{Kind, Param, Reader, expected};
+use talweg_core::spec::{Kind, Param, Reader, Shortcut, expected};
 
 /// The keys that belong to one table's columns, or to a formula that the table replaces.
-const COLUMN_KEYS: &[&str] =
-    &["inputs", "outcomes", "bounds", "log", "whole", "goal", "reference", "initial", "method"];
+const COLUMN_KEYS: &[&str] = &[
+    "inputs",
+    "outcomes",
+    "ignored",
+    "goal",
+    "candidates",
+    "levels",
+    "bounds",
+    "steps",
+    "log",
+    "whole",
+    "constraints",
+    "method",
+    "reference",
+    "noisy",
+    "initial",
+    "predict",
+    "replay",
+    "evaluations",
+    "seeds",
+];
 
 pub(super) struct Columns {
-    /// The column of each of the `space`'s inputs.
     pub inputs: Vec<usize>,
     pub outcomes: Vec<usize>,
-    /// One for each outcome.
-    pub goals: Vec<Goal>,
-    pub space: Space,
+    /// Those that say how far each experiment has got.
+    pub statuses: Vec<usize>,
 }
 
 pub(super) fn column_names(table: &Table, columns: &[usize]) -> Vec<String> {
@@ -58,50 +72,12 @@ fn read_columns(reader: &mut Reader, table: &Table, key: &str, help: &str, defau
     })
 }
 
-/// Whether neither the spec nor the preset gives `key`.
-fn is_guessed(reader: &Reader, key: &str) -> bool {
-    reader.peek(key).is_none() && reader.preset[key].is_null()
-}
-
-/// The range of a column's values, or a guess where they do not span an interval.
-pub(super) fn default_bounds(table: &Table, column: usize) -> [f64; 2] {
-    let [low, high] = extent(table.numbers(column).filter(|value| value.abs() <= 1e99));
-    if high - low > (1e-9 * high.abs()).max(1e-99) {
-        [low, high]
-    } else if low.is_finite() && low.abs() > 1e-90 {
-        [low - low.abs() / 2.0, low + low.abs() / 2.0]
-    } else {
-        [0.0, 1.0]
-    }
-}
-
-fn is_blank(table: &Table, column: usize) -> bool {
-    table.numbers(column).next().is_none()
-}
-
-/// Whether a guess may give the column a role. A blank one is for results to come, unless it is named for notes.
-fn may_have_role(table: &Table, column: usize) -> bool {
-    let name = table.names[column].to_lowercase();
-    let is_for_notes =
-        is_blank(table, column) && ["note", "comment", "remark"].iter().any(|word| name.starts_with(word));
-    table.is_numeric(column) && !table.is_counter(column) && !is_for_notes
-}
-
-/// `inputs` and `outcomes`. By default the last `default_outcomes` numeric columns are outcomes, and the rest inputs.
-fn read_roles(reader: &mut Reader, table: &Table, default_outcomes: usize) -> Result<(Vec<usize>, Vec<usize>)> {
-    // Inputs that the table lacks are refused below, where they are read.
-    let given_inputs = peek_columns(reader, table, "inputs").unwrap_or_default();
-    let is_free = |column: &usize| may_have_role(table, *column) && !given_inputs.contains(column);
-    let mut free: Vec<usize> = (0..table.names.len()).filter(is_free).collect();
-
-    let kept_for_input = usize::from(given_inputs.is_empty());
-    let outcome_count = default_outcomes.min(free.len().saturating_sub(kept_for_input));
-    let last = &free[free.len() - outcome_count..];
-    let outcomes = read_columns(reader, table, "outcomes", "The columns to raise or lower.", last)?;
-
-    free.retain(|&column| !outcomes.contains(&column) && (table.rows.is_empty() || !is_blank(table, column)));
-    let inputs = read_columns(reader, table, "inputs", "The columns that an experiment sets.", &free)?;
-    Ok((inputs, outcomes))
+/// Whether the spec's roles are for this table: it has all the columns that they name, and no other that needs a role.
+fn roles_fit(reader: &Reader, table: &Table, guess: &RoleGuess) -> bool {
+    let lists = ["inputs", "outcomes", "ignored"].map(|key| peek_columns(reader, table, key));
+    let is_known = |column: usize| lists.iter().flatten().any(|list| list.contains(&column));
+    lists.iter().all(Option::is_some)
+        && (0..table.names.len()).all(|column| is_known(column) || guess.bookkeeping[column].is_some())
 }
 
 /// Refuses a `count` of columns for `key` that is 0, or above `max`.
@@ -109,7 +85,7 @@ fn check_count(reader: &Reader, table: &Table, key: &str, count: usize, max: usi
     if count == 0 {
         let names = table.names.join(", ");
         let message =
-            format!("At least one column of numbers must be an input, and one an outcome. The columns are {names}.");
+            format!("At least one column must be an input, and one with numbers an outcome. The columns are {names}.");
         return Err(reader.error(key, message));
     }
     if count > max {
@@ -118,80 +94,73 @@ fn check_count(reader: &Reader, table: &Table, key: &str, count: usize, max: usi
     Ok(())
 }
 
-fn read_space(reader: &mut Reader, table: &Table, columns: &[usize]) -> Result<Space> {
-    let given_count = reader.peek("bounds").and_then(Value::as_array).map(Vec::len);
-    if let Some(count) = given_count.filter(|&count| count != columns.len()) {
-        if !reader.is_leftover("bounds") {
-            let names = column_names(table, columns).join(", ");
-            return Err(
-                reader.error("bounds", format!("There are {count} pairs of bounds, but the inputs are {names}."))
-            );
-        }
-        reader.forget_leftovers(&["bounds"]);
-    }
-
-    let param = Param::new("bounds", "Bounds", "The interval that each input may be set in.").hidden();
-    let default: Vec<[f64; 2]> = columns.iter().map(|&column| default_bounds(table, column)).collect();
-    let all_bounds = reader.bounds(param, &default)?;
-    let log = read_columns(reader, table, "log", "The inputs that act through their order of magnitude.", &[])?;
-    let whole = read_columns(reader, table, "whole", "The inputs that take only whole numbers.", &[])?;
-
-    let mut inputs = Vec::new();
-    for (column, bounds) in columns.iter().zip(all_bounds) {
-        let rounding = if whole.contains(column) { Rounding::Whole } else { Rounding::FewDigits };
-        inputs.push(Input { name: table.names[*column].clone(), bounds, log: log.contains(column), rounding });
-    }
-    checked_space(inputs)
-}
-
 impl Columns {
+    /// Unless the spec names the outcomes, `default_outcomes` of them are guessed.
     pub fn read(reader: &mut Reader, table: &Table, default_outcomes: usize) -> Result<Self> {
-        let roles_fit_table = ["inputs", "outcomes"].iter().all(|key| peek_columns(reader, table, key).is_some());
-        if reader.is_leftover("inputs") && !roles_fit_table {
+        let guess = RoleGuess::new(table);
+        if reader.is_leftover("inputs") && !reader.is_leftover("data") && !roles_fit(reader, table, &guess) {
             reader.forget_leftovers(COLUMN_KEYS);
         }
-        let guesses_roles = is_guessed(reader, "inputs") || is_guessed(reader, "outcomes");
-        let guesses_bounds = is_guessed(reader, "bounds");
-        let guesses_goal = is_guessed(reader, "goal");
+        let guesses_inputs = reader.is_guessed("inputs");
+        let guesses_roles = guesses_inputs || reader.is_guessed("outcomes");
 
-        let (mut inputs, outcomes) = read_roles(reader, table, default_outcomes)?;
-        if guesses_roles {
-            inputs.truncate(MAX_INPUTS);
-        }
+        // Inputs that the table lacks are refused below, where they are read.
+        let given_inputs = peek_columns(reader, table, "inputs").unwrap_or_default();
+        let help = "The columns that an experiment measures.";
+        let outcomes = read_columns(reader, table, "outcomes", help, &guess.outcomes(&given_inputs, default_outcomes))?;
+        let (mut guessed_inputs, omissions) = guess.inputs(&outcomes);
+        let given_ignored = peek_columns(reader, table, "ignored").unwrap_or_default();
+        guessed_inputs.retain(|column| !given_ignored.contains(column));
+        let inputs = read_columns(reader, table, "inputs", "The columns that an experiment sets.", &guessed_inputs)?;
+
         check_count(reader, table, "outcomes", outcomes.len(), MAX_OBJECTIVES)?;
         check_count(reader, table, "inputs", inputs.len(), MAX_INPUTS)?;
-        reader.restate("inputs", json!(column_names(table, &inputs)));
         if let Some(&both) = inputs.iter().find(|column| outcomes.contains(column)) {
             let message = format!("“{}” cannot be both an input and an outcome.", table.names[both]);
             return Err(reader.error("inputs", message));
         }
-        let goals = read_goals(reader, outcomes.len())?;
-        let space = read_space(reader, table, &inputs)?;
+
+        let ignored = Vec::from_iter(
+            (0..table.names.len()).filter(|column| !inputs.contains(column) && !outcomes.contains(column)),
+        );
+        read_columns(reader, table, "ignored", "The other columns. None of them is guessed to be an input.", &[])?;
+        reader.restate("ignored", json!(column_names(table, &ignored)));
+        let statuses =
+            ignored.into_iter().filter(|&column| guess.bookkeeping[column] == Some(Bookkeeping::Status)).collect();
+        let columns = Self { inputs, outcomes, statuses };
 
         if guesses_roles {
-            let inputs = column_names(table, &inputs).join(", ");
-            let outcomes = column_names(table, &outcomes).join(", ");
-            let goal = if guesses_goal { " to lower" } else { "" };
-            let warning =
-                format!("The columns' roles are a guess: {inputs} as inputs, and {outcomes}{goal}. Check them.");
-            reader.warnings.push(warning);
+            columns.say_guess(reader, table);
         }
-        if guesses_bounds {
-            let range = if table.rows.is_empty() { "the range from 0 to 1" } else { "its range in the table" };
-            reader.warnings.push(format!("Set the inputs' bounds. Until then each keeps to {range}."));
+        if guesses_inputs && !omissions.is_empty() {
+            let entries =
+                Vec::from_iter(omissions.iter().map(|(column, reason)| format!("{} ({reason})", table.names[*column])));
+            reader.warnings.push(format!("These columns are not used: {}.", entries.join(", ")));
         }
-
-        let columns = Self { inputs, outcomes, goals, space };
-        reader.panel(Param::new("columns", "Columns", "").main(), panel_rows(table, &columns));
+        // A spec without `ignored` may be from when categories were passed over.
+        let is_unused_category = |&&column: &&usize| !columns.inputs.contains(&column) && !holds_numbers(table, column);
+        if reader.is_guessed("ignored") {
+            for &column in guessed_inputs.iter().filter(is_unused_category) {
+                reader
+                    .warnings
+                    .push(format!("“{}” looks like a category, but is not among the inputs.", table.names[column]));
+            }
+        }
         Ok(columns)
     }
 
-    /// The index of the input that is in `column`.
-    pub fn input_index(&self, column: usize) -> Option<usize> {
-        self.inputs.iter().position(|&input| input == column)
-    }
-
-    pub fn outcome_names(&self, table: &Table) -> Vec<String> {
-        column_names(table, &self.outcomes)
+    fn say_guess(&self, reader: &mut Reader, table: &Table) {
+        let guesses_goal = reader.is_guessed("goal");
+        let inputs = column_names(table, &self.inputs).join(", ");
+        let names = column_names(table, &self.outcomes);
+        let outcomes = names.join(", ");
+        let goal = if guesses_goal { " to lower" } else { "" };
+        let mut warning =
+            format!("The columns' roles are a guess: {inputs} as inputs, and {outcomes}{goal}. Check them.");
+        if guesses_goal && names.iter().all(|name| is_usually_raised(name)) {
+            warning += &format!(" You may want to raise {outcomes} instead, which is the goal “max”.");
+            reader.shortcuts.push(Shortcut::new(format!("Raise {outcomes}"), json!({"goal": "max"})));
+        }
+        reader.warnings.push(warning);
     }
 }

@@ -1,4 +1,4 @@
-//! The key `data`, which holds the table, and its example.
+//! The key `data`, which holds the table, and its examples.
 
 use serde_json::{Value, json};
 use talweg_core::error::Result;
@@ -10,7 +10,7 @@ use talweg_lab::paper::{Preset, read_preset};
 const PRESET: &str = "table";
 
 /// Made-up results, for trying the tool.
-const EXAMPLE: &str = "\
+const MADE_UP: &str = "\
 temperature,minutes,catalyst,yield,impurity
 55,20,0.2,21.4,1.2
 60,75,2,52.8,3.1
@@ -23,10 +23,12 @@ temperature,minutes,catalyst,yield,impurity
 115,50,0.8,45.1,11.2
 ";
 
-/// The example, with this many outcomes.
-pub(crate) fn preset(outcomes: usize) -> Preset {
-    let defaults = json!({
-        "data": EXAMPLE,
+const SUZUKI: &str = include_str!("../../../data/suzuki.csv");
+
+/// The examples, with this many outcomes.
+pub(crate) fn presets(outcomes: usize) -> [Preset; 2] {
+    let made_up = json!({
+        "data": MADE_UP,
         "inputs": ["temperature", "minutes", "catalyst"],
         "outcomes": &["yield", "impurity"][..outcomes],
         "goal": &["max", "min"][..outcomes],
@@ -34,7 +36,14 @@ pub(crate) fn preset(outcomes: usize) -> Preset {
         "log": ["catalyst"],
         "whole": ["minutes"],
     });
-    (PRESET, "Your own experiments", defaults)
+    let suzuki = json!({
+        "data": SUZUKI,
+        "inputs": ["catalyst", "seconds", "temperature", "loading"],
+        "outcomes": &["yield", "turnover"][..outcomes],
+        "goal": "max",
+        "bounds": [null, [60, 600], [30, 110], [0.48, 2.52]],
+    });
+    [(PRESET, "Your own experiments", made_up), ("suzuki", "A real Suzuki coupling, with eight catalysts", suzuki)]
 }
 
 pub(super) fn data_kind(sheet: Option<Sheet>) -> Kind {
@@ -47,9 +56,17 @@ pub(super) fn data_kind(sheet: Option<Sheet>) -> Kind {
     }
 }
 
-/// Whether the `data` that has been read is the example.
-pub(super) fn is_example(reader: &Reader) -> bool {
-    reader.resolved().get("data").is_some_and(|data| data == EXAMPLE)
+/// The caption of the `data` that has been read, if that is an example.
+pub(super) fn example_caption(reader: &Reader) -> Option<&'static str> {
+    match reader.resolved().get("data")?.as_str()? {
+        MADE_UP => Some("These results are made up. Drop or paste your own table here, or type over them."),
+        SUZUKI => Some(
+            "A Suzuki coupling in a flow reactor, with the time in seconds, the temperature in °C and the catalyst's \
+             loading in mol%. Data: Reizman, Wang, Buchwald and Jensen, React. Chem. Eng. 1, 658 (2016), by way of \
+             the Summit package (MIT licence).",
+        ),
+        _ => None,
+    }
 }
 
 /// The column names in the spec, which help to find the table's header.
@@ -74,9 +91,10 @@ pub(crate) fn read_table(reader: &mut Reader, presets: Vec<Preset>, default_pres
     match reader.peek("data").filter(|data| *data != "") {
         Some(data) => {
             reader.forget_leftovers(&["preset"]);
-            read_preset(reader, presets, PRESET)?;
-            // The example's settings are for its own columns.
-            if data != EXAMPLE {
+            let example = presets.iter().find(|(.., defaults)| defaults["data"] == *data).map(|(id, ..)| *id);
+            read_preset(reader, presets, example.unwrap_or(PRESET))?;
+            // An example's settings are for its own columns.
+            if reader.preset["data"] != *data {
                 reader.preset = Value::Null;
             }
         }

@@ -1,14 +1,15 @@
-//! Sorts a table's rows into results, experiments under way, and rows that cannot be used.
+//! Sorts a table's rows into results, experiments under way, failed ones, and rows that cannot be used.
 
+use super::bookkeeping::holds_numbers;
 use super::columns::Columns;
-use super::data::data_kind;
-use crate::bayes::method::{Input, MAX_OBSERVATIONS};
+use super::status::{Status, is_awaited};
 use crate::box_problem::MAX_MAGNITUDE;
-use crate::planner::MAX_UNIT_COORDINATE;
+use crate::planner::space::{Domain, SearchSpace};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use talweg_core::error::{Error, Result};
-use talweg_core::input::Table;
-use talweg_core::spec::{Reader, Sheet};
+use talweg_core::input::{Table, listed};
+use talweg_core::spec::Reader;
 use talweg_lab::charts::counted;
 
 /// Of many faults, only so many are spelled out.
@@ -16,64 +17,102 @@ const MAX_LISTED_FAULTS: usize = 8;
 /// A row that begins with one of these is no experiment.
 const SUMMARY_WORDS: [&str; 6] = ["average", "avg", "mean", "median", "sum", "total"];
 
-/// A row that can be used.
+#[derive(Serialize)]
+pub(super) enum Progress {
+    Done(Vec<f64>),
+    UnderWay,
+    /// It was run, but has no result that can be used.
+    Failed,
+}
+
+/// A row whose inputs can be used.
 #[derive(Serialize)]
 pub(super) struct ExperimentRow {
+    /// Its index in the table.
+    #[serde(skip)]
+    pub index: usize,
     pub x: Vec<f64>,
-    /// `None` while an outcome is missing, which means that the experiment is under way.
-    pub y: Option<Vec<f64>>,
+    pub progress: Progress,
+}
+
+impl ExperimentRow {
+    pub fn outcomes(&self) -> Option<&[f64]> {
+        if let Progress::Done(y) = &self.progress { Some(y) } else { None }
+    }
 }
 
 /// A cell that keeps its row out of the model.
-struct Fault {
-    row: usize,
-    column: usize,
+pub(super) struct Fault {
+    pub row: usize,
+    pub column: usize,
     message: String,
 }
 
-/// The number in a cell of an outcome, or of an `input`.
-fn parse_cell(table: &Table, row: usize, column: usize, input: Option<&Input>) -> Result<f64, Fault> {
-    let Some(value) = table.number(row, column) else {
-        return Err(Fault { row, column, message: table.why_not_a_number(row, column) });
-    };
-    let fits = |input: &Input| (-MAX_UNIT_COORDINATE..=MAX_UNIT_COORDINATE).contains(&input.to_unit(value));
-    if value.abs() <= MAX_MAGNITUDE && input.is_none_or(fits) {
-        return Ok(value);
-    }
-
-    let is_log = input.is_some_and(|input| input.log);
-    let reason = if is_log && value <= 0.0 { "is not on a log scale" } else { "is far too large" };
-    let message = format!("{}: {} {reason}", table.place(row, column), table.rows[row][column]);
-    Err(Fault { row, column, message })
+fn is_summary(cells: &[String]) -> bool {
+    SUMMARY_WORDS.iter().any(|word| cells[0].eq_ignore_ascii_case(word))
 }
 
-fn parse_row(table: &Table, columns: &Columns, row: usize) -> Result<ExperimentRow, Vec<Fault>> {
+/// The rows that say which values the inputs have. A summary does not, nor does a row of units or a repeated header.
+pub(super) fn experiment_rows(table: &Table, columns: &Columns) -> Vec<usize> {
+    let has_numbers = |column: &&usize| holds_numbers(table, **column) && table.numbers(**column).next().is_some();
+    let numeric = Vec::from_iter(columns.inputs.iter().chain(&columns.outcomes).filter(has_numbers));
+    let is_heading = |row: usize| {
+        let has_word = numeric
+            .iter()
+            .any(|&&column| !table.rows[row][column].is_empty() && Status::of(&table.rows[row][column]).is_none());
+        has_word && numeric.iter().all(|&&column| table.number(row, column).is_none())
+    };
+    (0..table.rows.len()).filter(|&row| !is_summary(&table.rows[row]) && !is_heading(row)).collect()
+}
+
+fn parse_outcome(table: &Table, row: usize, column: usize) -> Result<f64, String> {
+    let value = table.number(row, column).ok_or_else(|| table.why_not_a_number(row, column))?;
+    let too_large = || format!("{}: {} is far too large", table.place(row, column), table.rows[row][column]);
+    if value.abs() <= MAX_MAGNITUDE { Ok(value) } else { Err(too_large()) }
+}
+
+/// The row, if its inputs can be used. It adds to the `faults`.
+fn parse_row(
+    table: &Table,
+    columns: &Columns,
+    space: &SearchSpace,
+    row: usize,
+    faults: &mut Vec<Fault>,
+) -> Option<ExperimentRow> {
     let cells = &table.rows[row];
-    let mut x = Vec::new();
-    let mut y = Vec::new();
-    let mut faults = Vec::new();
-    for (&column, input) in columns.inputs.iter().zip(&columns.space.inputs) {
-        match parse_cell(table, row, column, Some(input)) {
-            Ok(value) => x.push(value),
-            Err(fault) => faults.push(fault),
-        }
-    }
-    for &column in columns.outcomes.iter().filter(|&&column| !cells[column].is_empty()) {
-        match parse_cell(table, row, column, None) {
-            Ok(value) => y.push(value),
-            Err(fault) => faults.push(fault),
-        }
-    }
-    if !faults.is_empty() {
-        return Err(faults);
+    let earlier_faults = faults.len();
+    let mut note = |column: usize, message: String| faults.push(Fault { row, column, message });
+    if is_summary(cells) {
+        note(0, format!("{}: “{}” marks a summary", table.place(row, 0), cells[0]));
+        return None;
     }
 
-    if SUMMARY_WORDS.iter().any(|word| cells[0].eq_ignore_ascii_case(word)) {
-        let message = format!("{}: “{}” marks a summary", table.place(row, 0), cells[0]);
-        return Err(vec![Fault { row, column: 0, message }]);
+    let mut x = Vec::new();
+    for (input, &column) in columns.inputs.iter().enumerate() {
+        x.extend(space.cell_value(input, table, row, column).map_err(|message| note(column, message)));
     }
-    let is_complete = y.len() == columns.outcomes.len();
-    Ok(ExperimentRow { x, y: is_complete.then_some(y) })
+    let mut y = Vec::new();
+    for &column in columns.outcomes.iter().filter(|&&column| !is_awaited(&cells[column])) {
+        y.extend(parse_outcome(table, row, column).map_err(|message| note(column, message)));
+    }
+    if let Some(&column) = columns.statuses.iter().find(|&&column| Status::of(&cells[column]) == Some(Status::Failed)) {
+        note(column, format!("{} says {}", table.place(row, column), cells[column]));
+    }
+
+    let progress = if faults.len() > earlier_faults {
+        Progress::Failed
+    } else if y.len() == columns.outcomes.len() {
+        Progress::Done(y)
+    } else {
+        Progress::UnderWay
+    };
+    (x.len() == columns.inputs.len()).then_some(ExperimentRow { index: row, x, progress })
+}
+
+fn row_list(table: &Table, rows: impl Iterator<Item = usize>) -> Vec<String> {
+    let mut numbers: Vec<String> = rows.map(|row| table.row_numbers[row].to_string()).collect();
+    numbers.dedup();
+    numbers
 }
 
 /// One warning for each of the first few `faults`, and one for the rest.
@@ -82,82 +121,90 @@ fn fault_warnings(table: &Table, faults: &[Fault]) -> Vec<String> {
     let mut warnings: Vec<String> =
         listed.iter().map(|fault| format!("{}, so the row is left out of the model.", fault.message)).collect();
     if !rest.is_empty() {
-        let mut numbers: Vec<String> = rest.iter().map(|fault| table.row_numbers[fault.row].to_string()).collect();
-        numbers.dedup();
-        warnings.push(format!("The same goes for rows {}.", numbers.join(", ")));
+        warnings.push(format!(
+            "The same goes for rows {}.",
+            row_list(table, rest.iter().map(|fault| fault.row)).join(", ")
+        ));
     }
     warnings
 }
 
-/// The warning for an outcome's `column`, if it is empty in some of the `usable` rows.
-fn pending_warning(table: &Table, usable: &[usize], column: usize) -> Option<String> {
-    let pending = usable.iter().filter(|&&row| table.rows[row][column].is_empty());
-    let numbers: Vec<String> = pending.map(|&row| table.row_numbers[row].to_string()).collect();
+/// The warning for an outcome's `column`, if some of the `rows` wait for it.
+fn pending_warning(table: &Table, rows: &[ExperimentRow], column: usize) -> Option<String> {
+    let pending = rows.iter().filter(|row| matches!(row.progress, Progress::UnderWay)).map(|row| row.index);
+    let pending = Vec::from_iter(pending.filter(|&row| is_awaited(&table.rows[row][column])));
+    let word = pending.iter().map(|&row| &table.rows[row][column]).find(|cell| !cell.is_empty());
+    let state = word.map_or("is empty".into(), |word| format!("has no result (“{word}”)"));
+
     let name = &table.names[column];
-    let list = numbers.join(", ");
+    let numbers = row_list(table, pending.into_iter());
+    let list = listed(numbers.iter().map(String::as_str));
     match numbers.len() {
         0 => None,
-        1 => Some(format!("Column “{name}” is empty in row {list}, so that experiment counts as under way.")),
-        _ => Some(format!("Column “{name}” is empty in rows {list}, so those experiments count as under way.")),
+        1 => Some(format!("Column “{name}” {state} in row {list}, so that experiment counts as under way.")),
+        _ => Some(format!("Column “{name}” {state} in rows {list}, so those experiments count as under way.")),
     }
 }
 
-/// The warning for the input at `index`, if some rows have it outside its bounds.
-fn bounds_warning(rows: &[ExperimentRow], index: usize, input: &Input) -> Option<String> {
-    let [low, high] = input.bounds;
+/// The warnings about the values that the `rows` have for one input, which is in `column`.
+fn input_warning(
+    table: &Table,
+    rows: &[ExperimentRow],
+    space: &SearchSpace,
+    index: usize,
+    column: usize,
+) -> Option<String> {
+    let input = &space.inputs[index];
+    let name = &input.name;
+    if let Domain::Category { names, .. } = &input.domain {
+        let readings = rows.iter().map(|row| (&table.rows[row.index][column], &names[row.x[index] as usize]));
+        let respelled = BTreeSet::from_iter(readings.filter(|(cell, level)| cell != level));
+        let respelled = Vec::from_iter(respelled.into_iter().map(|(cell, level)| format!("“{cell}” as “{level}”")));
+        let list = listed(respelled.iter().map(String::as_str));
+        return (!respelled.is_empty())
+            .then(|| format!("In “{name}”, the planner reads {list}. To keep them apart, list both as levels."));
+    }
+
+    let [low, high] = input.scale().range;
     let outside = rows.iter().filter(|row| !(low..=high).contains(&row.x[index])).count();
-    (outside > 0).then(|| {
+    (outside > 0 && !input.is_held()).then(|| {
         format!(
-            "In {}, “{}” is outside its bounds, {low} to {high}. The model uses all rows, but suggests only within \
+            "In {}, “{name}” is outside its bounds, {low} to {high}. The model uses all rows, but suggests only within \
              the bounds.",
             counted(outside, "row"),
-            input.name
         )
     })
 }
 
-/// The table for the page's editor, which marks the faulty cells and the missing outcomes. Its header is row 0.
-fn sheet(table: &Table, columns: &Columns, faults: &[Fault]) -> Sheet {
-    let faulty = faults.iter().map(|fault| [fault.row + 1, fault.column]).collect();
-    let mut awaited = Vec::new();
-    for (row, cells) in table.rows.iter().enumerate() {
-        let empty = columns.outcomes.iter().filter(|&&column| cells[column].is_empty());
-        awaited.extend(empty.map(|&column| [row + 1, column]));
+/// The rows whose inputs can be used, and the faults of all rows.
+pub(super) fn parse_rows(
+    table: &Table,
+    columns: &Columns,
+    space: &SearchSpace,
+) -> Result<(Vec<ExperimentRow>, Vec<Fault>)> {
+    let mut faults = Vec::new();
+    let rows =
+        Vec::from_iter((0..table.rows.len()).filter_map(|row| parse_row(table, columns, space, row, &mut faults)));
+    if rows.iter().all(|row| matches!(row.progress, Progress::Failed)) && table.rows.len() > 2 {
+        return Err(Error::input(format!("No row can be used. {}", fault_warnings(table, &faults)[0])).at("data"));
     }
-    Sheet { rows: table.with_header(), numbers: table.row_numbers.clone(), faulty, awaited }
+    Ok((rows, faults))
 }
 
-/// The rows that can be used. The `reader` gets warnings about the rest, and the sheet that marks them.
-pub(super) fn read_rows(reader: &mut Reader, table: &Table, columns: &Columns) -> Result<Vec<ExperimentRow>> {
-    let mut rows = Vec::new();
-    let mut usable = Vec::new();
-    let mut faults = Vec::new();
-    for index in 0..table.rows.len() {
-        match parse_row(table, columns, index) {
-            Ok(row) => {
-                rows.push(row);
-                usable.push(index);
-            }
-            Err(row_faults) => faults.extend(row_faults),
-        }
-    }
-
-    let warnings = fault_warnings(table, &faults);
-    if rows.len() > MAX_OBSERVATIONS {
-        let message = format!("A model holds at most {MAX_OBSERVATIONS} rows, but there are {}.", rows.len());
-        return Err(Error::input(message).at("data"));
-    }
-    if rows.is_empty() && table.rows.len() > 2 {
-        return Err(Error::input(format!("No row can be used. {}", warnings[0])).at("data"));
-    }
-
-    reader.warnings.extend(warnings);
+/// Says which rows are left out, which are under way, and which have values that are not suggested.
+pub(super) fn warn_of_rows(
+    reader: &mut Reader,
+    table: &Table,
+    columns: &Columns,
+    space: &SearchSpace,
+    rows: &[ExperimentRow],
+    faults: &[Fault],
+) {
+    reader.warnings.extend(fault_warnings(table, faults));
     for &column in &columns.outcomes {
-        reader.warnings.extend(pending_warning(table, &usable, column));
+        reader.warnings.extend(pending_warning(table, rows, column));
     }
-    for (index, input) in columns.space.inputs.iter().enumerate() {
-        reader.warnings.extend(bounds_warning(&rows, index, input));
+    for (index, &column) in columns.inputs.iter().enumerate() {
+        reader.warnings.extend(input_warning(table, rows, space, index, column));
     }
-    reader.offer_as("data", data_kind(Some(sheet(table, columns, &faults))));
-    Ok(rows)
 }

@@ -22,7 +22,7 @@ pub struct SurfacePrecision {
 impl SurfacePrecision {
     pub fn new(covariance: &DMatrix<f64>, members: Vec<usize>) -> Self {
         let mut factor = Factor::new(covariance.get(0).copied().unwrap_or(1.0));
-        factor.extend(members.len(), &|columns| {
+        factor.extend(members.len(), &[], &|columns| {
             let mut rows = vec![Lanes::from(0.0); columns.end];
             for (row, &i) in rows.iter_mut().zip(&members) {
                 for (lane, &j) in members[columns.clone()].iter().enumerate() {
@@ -104,9 +104,9 @@ pub struct Mixture {
 }
 
 impl Mixture {
-    pub fn new(prior: Prior, dimension: usize, surfaces: usize) -> Self {
+    pub fn new(prior: Prior, surfaces: usize) -> Self {
         let weights = (0..surfaces).map(|surface| f64::from(surface == 0)).collect();
-        Self { prior, theta: prior.mean(dimension), mean: 0.0, labels: vec![], weights, concentration: 1.0 }
+        Self { theta: prior.mean(), prior, mean: 0.0, labels: vec![], weights, concentration: 1.0 }
     }
 
     pub fn hyperparameters(&self) -> Hyperparameters {

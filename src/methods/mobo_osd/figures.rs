@@ -99,8 +99,9 @@ impl<'a> RunFigures<'a> {
         let space = &self.lab.objectives.problem.space;
         let values = &self.run.values[..count];
         let evaluations = self.run.optimizer.x.iter().zip(values).filter(|(_, values)| is_defined(values));
-        let inputs: Vec<Vec<f64>> = evaluations.map(|(x, _)| space.to_native(x)).collect();
-        self.plot.numbers(space, &inputs, &defined(values))
+        let cells = |x: &[f64]| space.to_native(x).into_iter().map(Numbers::cell).collect();
+        let inputs: Vec<Vec<String>> = evaluations.map(|(x, _)| cells(x)).collect();
+        self.plot.numbers(&space.names(), &inputs, &defined(values))
     }
 
     /// The first `count` points, with how the batch of a `snapshot` was chosen.
@@ -158,7 +159,7 @@ impl<'a> RunFigures<'a> {
         let Run { optimizer, values, .. } = self.run;
         let space = &self.lab.objectives.problem.space;
         let objective_columns = self.plot.axes.iter().map(|axis| (&axis.label, axis.range));
-        let input_columns = space.inputs.iter().map(|input| (&input.name, input.bounds));
+        let input_columns = space.variables.iter().map(|input| (&input.name, input.bounds));
         let (names, ranges): (Vec<&String>, Vec<[f64; 2]>) = objective_columns.chain(input_columns).unzip();
 
         let mut rows = Vec::new();

@@ -1,6 +1,7 @@
 //! What the site, the manual and the TypeScript types say about the `mobo-osd` lab.
 
 use super::result::MoboResult;
+use crate::planner::keys::{CONSTRAINTS, STEPS};
 use serde_json::json;
 use talweg_lab::listing::{Card, GOAL_OR_GOALS, Headline, Interface, Link, Listing, Menu, Topic};
 
@@ -19,6 +20,11 @@ pub(crate) fn listing() -> Listing {
             "posterior",
             "slice-N",
             "progress",
+            "validation",
+            "importance",
+            "predictions",
+            "replay",
+            "found",
         ],
         menu: Menu::Papers { name: "MOBO-OSD", subject: "Find a Pareto front" },
         heading: "MOBO-OSD: batches that spread along a Pareto front",
@@ -34,7 +40,7 @@ pub(crate) fn listing() -> Listing {
         }],
         interface: Interface {
             variants: vec![json!({"method": "sobol"}), json!({"preset": "table"})],
-            key_types: &[GOAL_OR_GOALS, ("objectives", "string[]"), ("labels", "string[]")],
+            key_types: &[GOAL_OR_GOALS, CONSTRAINTS, STEPS, ("objectives", "string[]"), ("labels", "string[]")],
             ..Interface::returning::<MoboResult>()
         },
         studies: super::studies::studies(),

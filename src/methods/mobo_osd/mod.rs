@@ -56,7 +56,7 @@ struct Mobo {
 fn read(reader: &mut Reader, seed: u64) -> Result<Box<dyn Experiment>> {
     let outcomes = 2;
     let mut presets = presets::presets();
-    presets.push(experiments::preset(outcomes));
+    presets.extend(experiments::presets(outcomes));
     let default_preset = if reader.peek("objectives").is_some() { "custom" } else { "dtlz2" };
 
     let experiment: Box<dyn Experiment> = match experiments::read_table(reader, presets, default_preset)? {

@@ -1,7 +1,6 @@
 //! Plots of points in objective space, for two to six objectives.
 
 use super::method::pareto_mask;
-use crate::bayes::method::Space;
 use crate::planner::Goal;
 use crate::planner::goal::negate_maximized;
 use talweg_core::report::{Arrays, Axis, Body, Depth, Figure, Form, Layer, Numbers, Plot, Point, Shapes, Tint};
@@ -26,6 +25,12 @@ pub(crate) struct ObjectivePlot<'a> {
 fn project<const N: usize>(pieces: &[Vec<Vec<f64>>]) -> Vec<Vec<[f64; N]>> {
     let project_point = |point: &Vec<f64>| std::array::from_fn(|axis| point[axis]);
     pieces.iter().map(|piece| piece.iter().map(project_point).collect()).collect()
+}
+
+/// Adds a row to the table of [`ObjectivePlot::numbers`].
+pub(crate) fn push_point(numbers: &mut Numbers, kind: &str, inputs: &[String], objectives: &[f64]) {
+    let names: Vec<&str> = std::iter::once(kind).chain(inputs.iter().map(String::as_str)).collect();
+    numbers.push(&names, objectives);
 }
 
 impl<'a> ObjectivePlot<'a> {
@@ -123,15 +128,14 @@ impl<'a> ObjectivePlot<'a> {
         ]
     }
 
-    /// A row for each of `points`, with its `inputs` and every objective, whether or not it is in view.
-    pub fn numbers(&self, space: &Space, inputs: &[Vec<f64>], points: &[Vec<f64>]) -> Numbers {
-        let mut columns = vec!["point"];
-        columns.extend(space.inputs.iter().map(|input| input.name.as_str()));
+    /// A row for each of `points`, with the cells of its `inputs` and every objective, whether or not it is in view.
+    pub fn numbers(&self, input_names: &[&str], inputs: &[Vec<String>], points: &[Vec<f64>]) -> Numbers {
+        let mut columns = [&["point"], input_names].concat();
         columns.extend(self.axes.iter().map(|axis| axis.label.as_str()));
 
         let mut numbers = Numbers::new(&columns);
-        for ((x, point), is_on_front) in inputs.iter().zip(points).zip(self.front_mask(points)) {
-            numbers.push(&[if is_on_front { "front" } else { "dominated" }], &[&x[..], point].concat());
+        for ((cells, point), is_on_front) in inputs.iter().zip(points).zip(self.front_mask(points)) {
+            push_point(&mut numbers, if is_on_front { "front" } else { "dominated" }, cells, point);
         }
         numbers
     }

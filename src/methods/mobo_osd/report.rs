@@ -7,6 +7,8 @@ use super::method::{MoboConfig, MoboMethod, pareto_mask};
 use super::objectives::is_defined;
 use super::result::{MoboPoint, MoboResult};
 use super::stages::{MainRun, Run, Trial};
+use crate::experiments::Findings;
+use crate::planner::Setting;
 use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::report::Report;
@@ -85,10 +87,17 @@ impl Mobo {
     fn result(&self, run: &Run, hypervolumes: &Hypervolumes) -> MoboResult {
         let mut points = Vec::new();
         for (index, on_front) in pareto_mask(&run.optimizer.y).into_iter().enumerate() {
-            let x = self.objectives.problem.space.to_native(&run.optimizer.x[index]);
+            let x = Setting::numbers(self.objectives.problem.space.to_native(&run.optimizer.x[index]));
             points.push(MoboPoint { x, f: run.values[index].clone(), on_front });
         }
         let methods = Some(hypervolumes.results());
-        MoboResult { points, hypervolume: run.hypervolume(), methods, suggestions: None, reference: None }
+        MoboResult {
+            points,
+            hypervolume: run.hypervolume(),
+            methods,
+            suggestions: None,
+            reference: None,
+            findings: Findings::default(),
+        }
     }
 }

@@ -1,6 +1,7 @@
-//! The result of the `mobo-osd` lab, and of any table with several outcomes.
+//! The result of the `mobo-osd` lab, and of any table with several objectives.
 
-use crate::planner::Suggestion;
+use crate::experiments::Findings;
+use crate::planner::{Setting, Suggestion};
 use serde::Serialize;
 use talweg_core::report::Measured;
 use ts_rs::TS;
@@ -20,11 +21,14 @@ pub struct MoboResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub reference: Option<Vec<f64>>,
+    #[serde(flatten)]
+    pub findings: Findings,
 }
 
 #[derive(Serialize, TS)]
 pub struct MoboPoint {
-    pub x: Vec<f64>,
+    #[ts(as = "Vec<f64>")]
+    pub x: Vec<Setting>,
     #[ts(as = "Vec<Measured>")]
     pub f: Vec<f64>,
     pub on_front: bool,

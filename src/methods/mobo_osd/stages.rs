@@ -85,7 +85,7 @@ impl Trial<'_> {
     async fn run(&self, executor: &dyn Executor, before_round: &dyn Fn(&Run)) -> Result<Run> {
         let Self { objectives, config, budget, seed } = *self;
         let space = &objectives.problem.space;
-        let optimizer = MoboOptimizer::new(config, space.clone(), seed);
+        let optimizer = MoboOptimizer::new(config, space.dimension(), seed);
         let mut run = Run { optimizer, values: vec![], hypervolumes: vec![], snapshots: vec![] };
 
         let design: Vec<Vec<f64>> = (0..budget.initial).map(|index| sobol(seed, index, space.dimension())).collect();
@@ -98,10 +98,10 @@ impl Trial<'_> {
             let before = pair[0];
             let after = pair[1];
             before_round(&run);
-            let round = run.optimizer.propose(executor, after - before, &reference, &[]).await?;
+            let round = run.optimizer.propose(executor, after - before, &reference).await?;
             run.evaluate(objectives, &round.batch)?;
             if after == budget.evaluations || index.is_multiple_of(stride) {
-                run.snapshots.push(Snapshot { evaluations: before, round: round.without_models() });
+                run.snapshots.push(Snapshot { evaluations: before, round });
             }
         }
         Ok(run)

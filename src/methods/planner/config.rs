@@ -1,14 +1,17 @@
 //! The settings of a planner, which the labs read in the same way.
 
-use super::goal::{Goal, read_goals};
-use crate::bayes::method::{Input, Kernel, MAX_INPUTS, Rounding, Space, Strategy};
+use super::aim::Outcomes;
+use super::goal::negate_maximized;
+use super::keys::{SpaceReader, read_candidates, with_constraints};
+use super::space::SearchSpace;
+use crate::bayes::method::{Kernel, MAX_INPUTS, Strategy};
 use crate::box_problem::MAX_MAGNITUDE;
-use crate::mobo_osd::method::{MAX_OBJECTIVES, MoboMethod};
+use crate::mobo_osd::method::{MAX_OBJECTIVES, MoboMethod, reference_beyond};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::report::Entry;
-use talweg_core::spec::{Choice, Param, Range, Reader, expected};
+use talweg_core::spec::{Choice, Kind, Param, Range, Reader, expected};
 
 /// The methods for one outcome.
 pub(crate) const STRATEGIES: &[Entry<Strategy>] = &[
@@ -39,15 +42,36 @@ pub(crate) const MOBO_METHODS: &[Entry<MoboMethod>] = &[
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) enum Method {
-    SingleObjective(Strategy),
-    MultiObjective(MoboMethod),
+    /// With several objectives, only the ∞-GP.
+    Single(Strategy),
+    Multi(MoboMethod),
+}
+
+impl Method {
+    /// What decides the kind of model.
+    pub fn strategy(self) -> Strategy {
+        if let Self::Single(strategy) = self { strategy } else { Strategy::LogEi }
+    }
+
+    /// Reads `method`. `default` is one of the [`STRATEGIES`], which gives way if it cannot take so many `objectives`.
+    fn read(reader: &mut Reader, objectives: usize, default: &str) -> Result<Self> {
+        fn with<M>(entry: &Entry<M>, method: Method) -> Entry<Method> {
+            Entry { id: entry.id, title: entry.title, colour: entry.colour, method }
+        }
+        let mut entries = Vec::new();
+        if objectives > 1 {
+            entries.extend(MOBO_METHODS.iter().map(|entry| with(entry, Self::Multi(entry.method))));
+        }
+        let strategies = STRATEGIES.iter().filter(|entry| objectives <= 1 || entry.method == Strategy::InfinityGp);
+        entries.extend(strategies.map(|entry| with(entry, Self::Single(entry.method))));
+        Ok(Entry::read(reader, &entries, default)?.method)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct PlannerConfig {
-    pub space: Space,
-    /// One for each outcome.
-    pub goals: Vec<Goal>,
+    pub space: SearchSpace,
+    pub outcomes: Outcomes,
     pub method: Method,
     pub kernel: Kernel,
     pub is_noisy: bool,
@@ -78,53 +102,33 @@ pub(crate) fn read_reference(reader: &mut Reader, count: usize, default: &[f64])
     })
 }
 
-/// Refuses bounds that an input's scale or rounding cannot have.
-pub(crate) fn checked_space(inputs: Vec<Input>) -> Result<Space> {
-    for Input { name, bounds: [low, high], log, rounding } in &inputs {
-        if *log && *low <= 0.0 {
-            let message = format!("“{name}” is on a log scale, so its low bound must be above 0, but it is {low}.");
-            return Err(Error::input(message).at("bounds"));
+/// `inputs` or `outcomes`: so many different names. By default they are `prefix` with a number from 1.
+fn read_names(reader: &mut Reader, key: &str, prefix: &str, count: usize) -> Result<Vec<String>> {
+    let default: Vec<String> = (1..=count).map(|number| format!("{prefix}{number}")).collect();
+    reader.value(Param::new(key, "", ""), Kind::Json, json!(default), &|value| {
+        let names: Vec<String> = serde_json::from_value(value.clone()).unwrap_or_default();
+        let are_distinct = (0..names.len()).all(|index| !names[..index].contains(&names[index]));
+        if names.len() == count && are_distinct {
+            Ok((names, value.clone()))
+        } else {
+            Err(expected(&format!("a list of {count} different names"), value))
         }
-        if *rounding == Rounding::Whole && low.ceil() > high.floor() {
-            let message = format!("“{name}” takes whole numbers, but there is none from {low} to {high}.");
-            return Err(Error::input(message).at("bounds"));
-        }
-    }
-    Ok(Space { inputs })
-}
-
-/// `bounds`, with `log` and `whole` as lists of indices.
-fn read_numbered_inputs(reader: &mut Reader, dimension: usize) -> Result<Vec<Input>> {
-    let all_bounds = reader.bounds(Param::new("bounds", "", ""), &vec![[0.0, 1.0]; dimension])?;
-    let indices = Range::whole(0, dimension - 1);
-    let log = reader.numbers(Param::new("log", "", ""), indices, &[], &Ok)?;
-    let whole = reader.numbers(Param::new("whole", "", ""), indices, &[], &Ok)?;
-
-    let mut inputs = Vec::new();
-    for (index, bounds) in all_bounds.into_iter().enumerate() {
-        let rounding = if whole.contains(&(index as f64)) { Rounding::Whole } else { Rounding::None };
-        inputs.push(Input { name: format!("input {index}"), bounds, log: log.contains(&(index as f64)), rounding });
-    }
-    Ok(inputs)
+    })
 }
 
 impl PlannerConfig {
-    /// Reads the keys that do not depend on how the inputs are named. `default_strategy` is for one outcome.
+    /// Reads the keys of the method and its model.
     pub fn read(
         reader: &mut Reader,
-        space: Space,
-        goals: Vec<Goal>,
+        space: SearchSpace,
+        outcomes: Outcomes,
         seed: u64,
         default_strategy: &str,
     ) -> Result<Self> {
-        let (method, reference) = if goals.len() == 1 {
-            let strategy = Entry::read(reader, STRATEGIES, default_strategy)?.method;
-            (Method::SingleObjective(strategy), None)
-        } else {
-            let method = Entry::read(reader, MOBO_METHODS, "mobo-osd")?.method;
-            let reference = read_reference(reader, goals.len(), &[])?;
-            (Method::MultiObjective(method), (!reference.is_empty()).then_some(reference))
-        };
+        let objectives = outcomes.objectives().len();
+        let method = Method::read(reader, objectives, default_strategy)?;
+        let reference = if objectives > 1 { read_reference(reader, objectives, &[])? } else { vec![] };
+        let reference = (!reference.is_empty()).then_some(reference);
         let kernel = read_kernel(reader)?;
 
         let param =
@@ -133,10 +137,19 @@ impl PlannerConfig {
 
         let help = "Until there are this many results, suggestions only fill the space.";
         let param = Param::new("initial", "Results before modelling", help);
-        let default = (space.dimension() + 1).max(5);
+        let default = space.inputs.iter().filter(|input| !input.is_held()).count().max(5);
         let initial = reader.count(param.number(default as f64, Range::whole(1, 1000).slider(1.0, 30.0)))?;
 
-        Ok(Self { space, goals, method, kernel, is_noisy, initial, reference, seed })
+        Ok(Self { space, outcomes, method, kernel, is_noisy, initial, reference, seed })
+    }
+
+    /// The reference point that was given, or else one a little worse than all of these `results`.
+    pub fn reference_for<'a>(&self, results: impl Iterator<Item = &'a [f64]>) -> Vec<f64> {
+        let goals = self.outcomes.goals();
+        self.reference.clone().unwrap_or_else(|| {
+            let losses = Vec::from_iter(results.map(|y| self.outcomes.losses(y)));
+            negate_maximized(&goals, &reference_beyond(&losses, goals.len()))
+        })
     }
 
     /// From the options of [`Planner::new`](super::Planner::new).
@@ -144,21 +157,31 @@ impl PlannerConfig {
         let mut reader = Reader::new(options, None);
         reader.expect_object()?;
 
-        let bounds = &options["bounds"];
-        let Some(dimension) = bounds.as_array().map(Vec::len).filter(|count| (1..=MAX_INPUTS).contains(count)) else {
-            return Err(expected(&format!("[[low, high], …] for 1 to {MAX_INPUTS} inputs"), bounds).at("bounds"));
+        let candidates = read_candidates(&mut reader, &[])?;
+        let length_of = |key: &str| options[key].as_array().map(Vec::len);
+        let input_count = length_of("inputs").or(length_of("bounds"));
+        let names = match (input_count, &candidates) {
+            (None, Some(table)) if table.names.len() <= MAX_INPUTS => table.names.clone(),
+            (Some(count @ 1..=MAX_INPUTS), _) => read_names(&mut reader, "inputs", "x", count)?,
+            _ => {
+                let shape = format!("[[low, high], …] for 1 to {MAX_INPUTS} inputs");
+                return Err(expected(&shape, &options["bounds"]).at("bounds"));
+            }
         };
-        let inputs = read_numbered_inputs(&mut reader, dimension)?;
+        let space_reader = SpaceReader { names: &names, results: None, candidates: candidates.as_ref() };
+        let (space, _) = space_reader.read(&mut reader)?;
+        let space = with_constraints(&mut reader, space, &[])?;
 
-        let goal = &options["goal"];
-        let outcomes = goal.as_array().map_or(1, Vec::len);
-        if !(1..=MAX_OBJECTIVES).contains(&outcomes) {
-            return Err(expected(&format!("a goal for each of 1 to {MAX_OBJECTIVES} outcomes"), goal).at("goal"));
+        let outcome_count = length_of("outcomes").or(length_of("goal")).unwrap_or(1);
+        if !(1..=MAX_OBJECTIVES).contains(&outcome_count) {
+            let shape = format!("a goal for each of 1 to {MAX_OBJECTIVES} outcomes");
+            return Err(expected(&shape, &options["goal"]).at("goal"));
         }
-        let goals = read_goals(&mut reader, outcomes)?;
+        let outcome_names = read_names(&mut reader, "outcomes", "y", outcome_count)?;
+        let outcomes = Outcomes::read(&mut reader, outcome_names)?;
         let seed = reader.number(Param::new("seed", "", "").number(0.0, Range::SEED))?;
 
-        let config = Self::read(&mut reader, checked_space(inputs)?, goals, seed as u64, "logei")?;
+        let config = Self::read(&mut reader, space, outcomes, seed as u64, "logei")?;
         reader.finish()?;
         Ok(config)
     }

@@ -27,7 +27,7 @@ impl Goal {
         -self.loss_sign()
     }
 
-    fn parse(value: &Value) -> Result<Self> {
+    pub(crate) fn parse(value: &Value) -> Result<Self> {
         let name = chosen(&Choice::list(&[("min", ""), ("max", "")]), value)?;
         Ok(if name == "max" { Self::Max } else { Self::Min })
     }

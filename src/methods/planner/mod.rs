@@ -1,42 +1,60 @@
 //! Ask and tell: Bayesian optimization of experiments that are run elsewhere.
 
+mod acquisition;
+pub(crate) mod aim;
+mod batch;
 pub(crate) mod config;
+pub(crate) mod designs;
+pub(crate) mod diagnostics;
+mod encoder;
 pub(crate) mod goal;
+mod guided;
+pub(crate) mod keys;
+pub(crate) mod model;
+mod osd;
+mod search;
+pub(crate) mod space;
+mod unguided;
 
+pub use diagnostics::Validation;
 pub use goal::Goal;
+pub use space::Setting;
 
-use crate::bayes::method::{
-    BayesConfig, BayesOptimizer, FittedModel, Inference, MAX_OBSERVATIONS, Surrogate, is_among,
-};
 use crate::box_problem::MAX_MAGNITUDE;
-use crate::mobo_osd::method::{MoboConfig, MoboOptimizer, pareto_indices, reference_beyond};
-use config::{Method, PlannerConfig};
-use goal::negate_maximized;
+use config::PlannerConfig;
+use designs::Designs;
+use encoder::Encoder;
+use model::{Fitter, Model};
 use serde::Serialize;
 use serde_json::Value;
+use space::PointSet;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::{Executor, OnCpu};
-use talweg_core::random::sobol;
 use talweg_core::scalar::{arg_max, distance};
 use ts_rs::TS;
 
 pub(crate) const MAX_BATCH: usize = 100;
-/// How far outside its bounds an input may be, in widths of those bounds.
-pub(crate) const MAX_UNIT_COORDINATE: f64 = 1e6;
-const MAX_PENDING: usize = 400;
-/// MOBO-OSD's search lines.
-const DIRECTIONS: usize = 20;
-/// A result this near to a pending point, in the unit cube, is taken to be its result.
+pub(crate) const MAX_PENDING: usize = 400;
+const MAX_RESULTS: usize = 20_000;
+/// A model's time grows with the cube of their number.
+const MAX_DESIGNS: usize = 2000;
+/// A result this near to a pending point, in the model's features, is taken to be its result.
 const MATCH_DISTANCE: f64 = 0.02;
 
-/// An experiment to run.
+/// An experiment to run, or any conditions with their prediction.
 #[derive(Clone, Debug, Serialize, TS)]
 #[non_exhaustive]
 pub struct Suggestion {
+    /// Each input's value. For a category it is the index of the name.
+    #[serde(skip)]
     pub x: Vec<f64>,
+    /// Each input's value. A category has its name.
+    #[serde(rename = "x")]
+    #[ts(as = "Vec<f64>")]
+    pub settings: Vec<Setting>,
     /// The expected value of each outcome; empty until there is a model.
     pub predicted: Vec<f64>,
-    /// The standard deviation of each prediction, without the noise of measuring.
+    /// The standard deviation of each result about its prediction. For a formula it leaves out the noise.
     pub sd: Vec<f64>,
 }
 
@@ -44,50 +62,13 @@ pub struct Suggestion {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Observation {
+    /// Each input's value. For a category it is the index of the name.
+    #[serde(skip)]
     pub x: Vec<f64>,
+    /// Each input's value. A category has its name.
+    #[serde(rename = "x")]
+    pub settings: Vec<Setting>,
     pub y: Vec<f64>,
-}
-
-#[derive(Clone, Debug)]
-enum Optimizer {
-    SingleObjective {
-        optimizer: Box<BayesOptimizer>,
-        /// Kept until the next result is told.
-        model: Option<FittedModel>,
-    },
-    MultiObjective(Box<MoboOptimizer>),
-}
-
-impl Optimizer {
-    fn new(config: &PlannerConfig) -> Self {
-        let space = config.space.clone();
-        let kernel = config.kernel;
-        let is_noiseless = !config.is_noisy;
-        match config.method {
-            Method::SingleObjective(strategy) => {
-                let bayes = BayesConfig { strategy, kernel, inference: Inference::Fitted, is_noiseless };
-                Self::SingleObjective {
-                    optimizer: Box::new(BayesOptimizer::new(bayes, space, config.seed)),
-                    model: None,
-                }
-            }
-            Method::MultiObjective(method) => {
-                let objectives = config.goals.len();
-                let mobo = MoboConfig { method, objectives, directions: DIRECTIONS, kernel, is_noiseless };
-                Self::MultiObjective(Box::new(MoboOptimizer::new(mobo, space, config.seed)))
-            }
-        }
-    }
-
-    fn tell(&mut self, unit: Vec<f64>, losses: Vec<f64>) {
-        match self {
-            Self::SingleObjective { optimizer, model } => {
-                optimizer.tell(unit, -losses[0]);
-                *model = None;
-            }
-            Self::MultiObjective(optimizer) => optimizer.tell(unit, losses),
-        }
-    }
 }
 
 /// Chooses experiments that you run yourself: [`ask`](Self::ask) for some, and [`tell`](Self::tell) their results.
@@ -105,78 +86,126 @@ impl Optimizer {
 /// assert!(planner.best()[0].y[0] < 0.01);
 /// # Ok::<(), talweg::Error>(())
 /// ```
+///
+/// With categories and constraints:
+///
+/// ```
+/// use serde_json::json;
+/// use talweg::{Planner, Setting};
+///
+/// let mut planner = Planner::new(&json!({
+///     "inputs": ["solvent", "heat"],
+///     "bounds": [null, [20, 120]],
+///     "levels": {"solvent": ["THF", "toluene"]},
+///     "constraints": ["if solvent = THF then heat <= 66"],
+///     "goal": "max",
+/// }))?;
+/// planner.tell(&planner.point(&json!(["toluene", 80]))?, &[41.0])?;
+/// for next in planner.ask(8)? {
+///     assert!(next.settings[0] == Setting::Name("toluene".into()) || next.x[1] <= 66.0);
+/// }
+/// # Ok::<(), talweg::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Planner {
     config: PlannerConfig,
-    optimizer: Optimizer,
     observations: Vec<Observation>,
-    /// The experiments under way, in the unit cube.
+    designs: Designs,
+    /// The experiments under way.
     pending: Vec<Vec<f64>>,
-    /// The latest model of each outcome, in its own units. There are none before the first fit.
-    surrogates: Vec<Surrogate>,
+    /// The experiments that gave no result, and are not suggested again.
+    failed: PointSet,
+    fitter: Option<Fitter>,
+    /// Kept until the next result is told.
+    model: Option<Model>,
+    /// How many of the latest batch were new, if the space ran out.
+    last_new_count: Option<usize>,
 }
 
 impl Planner {
-    /// `options` has `bounds`, and perhaps `goal` (a list for several outcomes), `log` and `whole` (indices of inputs),
-    /// `method`, `kernel`, `noisy`, `initial`, `reference` and `seed`.
+    /// `options` has the keys of a table's spec in the `bayes` lab: `bounds`, and perhaps `inputs` and `outcomes` (their
+    /// names), `levels`, `steps`, `log`, `whole`, `constraints`, `candidates`, `goal` (a list for several outcomes),
+    /// `method`, `kernel`, `noisy`, `initial`, `reference` and `seed`. An input may also be referred to by its index.
     pub fn new(options: &Value) -> Result<Self> {
         PlannerConfig::from_json(options).map(Self::with_config)
     }
 
     pub(crate) fn with_config(config: PlannerConfig) -> Self {
-        let optimizer = Optimizer::new(&config);
-        Self { config, optimizer, observations: vec![], pending: vec![], surrogates: vec![] }
+        Self {
+            config,
+            observations: vec![],
+            designs: Designs::default(),
+            pending: vec![],
+            failed: PointSet::default(),
+            fitter: None,
+            model: None,
+            last_new_count: None,
+        }
     }
 
-    fn to_unit_checked(&self, x: &[f64]) -> Result<Vec<f64>> {
-        let space = &self.config.space;
-        if x.len() != space.dimension() {
-            return Err(Error::input(format!("Expected {} inputs, not {}.", space.dimension(), x.len())));
-        }
-        for (input, &value) in space.inputs.iter().zip(x) {
-            if !(-MAX_UNIT_COORDINATE..=MAX_UNIT_COORDINATE).contains(&input.to_unit(value)) {
-                return Err(Error::input(format!("{value} is too far outside the bounds of “{}”.", input.name)));
-            }
-        }
-        Ok(space.to_unit(x))
+    /// The numbers that the other methods take, for a list of numbers and names, or for an object of them by input.
+    pub fn point(&self, conditions: &Value) -> Result<Vec<f64>> {
+        self.config.space.point(conditions)
     }
 
     /// Records a result. The experiment need not have been suggested, and results may come in any order.
     pub fn tell(&mut self, x: &[f64], outcomes: &[f64]) -> Result<()> {
-        let unit = self.to_unit_checked(x)?;
-        let count = self.config.goals.len();
+        self.config.space.check(x)?;
+        let count = self.config.outcomes.0.len();
         if outcomes.len() != count || !outcomes.iter().all(|value| value.abs() <= MAX_MAGNITUDE) {
             return Err(Error::input(format!(
                 "Expected a number of size at most 1e100 for each outcome ({count}), not {outcomes:?}."
             )));
         }
-        if self.observations.len() == MAX_OBSERVATIONS {
-            return Err(Error::input(format!("A model holds at most {MAX_OBSERVATIONS} results.")));
+        if self.observations.len() == MAX_RESULTS
+            || (self.designs.count() == MAX_DESIGNS && self.designs.index_of(x).is_none())
+        {
+            return Err(Error::input(format!(
+                "A model holds at most {MAX_RESULTS} results, of {MAX_DESIGNS} different conditions. A replay takes more."
+            )));
         }
 
         self.cancel(x)?;
-        self.optimizer.tell(unit, negate_maximized(&self.config.goals, outcomes));
-        self.observations.push(Observation { x: x.to_vec(), y: outcomes.to_vec() });
+        self.designs.add(x, outcomes);
+        self.observations.push(Observation {
+            x: x.to_vec(),
+            settings: self.config.space.settings(x),
+            y: outcomes.to_vec(),
+        });
+        self.model = None;
         Ok(())
     }
 
-    /// Stops waiting for a suggested experiment, such as one that failed.
+    /// Stops waiting for a suggested experiment, which may then be suggested again.
     pub fn cancel(&mut self, x: &[f64]) -> Result<()> {
-        let unit = self.to_unit_checked(x)?;
-        let nearest = arg_max(self.pending.iter().map(|point| -distance(point, &unit)));
-        if self.pending.get(nearest).is_some_and(|point| distance(point, &unit) < MATCH_DISTANCE) {
+        self.config.space.check(x)?;
+        let encoder = Encoder::new(&self.config.space, &[&self.pending[..], &[x.to_vec()]].concat());
+        let features = encoder.encode(x);
+        let distances = Vec::from_iter(self.pending.iter().map(|point| distance(&encoder.encode(point), &features)));
+        let nearest = arg_max(distances.iter().map(|distance| -distance));
+        if distances.get(nearest).is_some_and(|&distance| distance < MATCH_DISTANCE) {
             self.pending.remove(nearest);
         }
         Ok(())
     }
 
+    /// Stops waiting for an experiment that gave no result, and never suggests it again.
+    pub fn fail(&mut self, x: &[f64]) -> Result<()> {
+        self.cancel(x)?;
+        self.failed.insert(x);
+        Ok(())
+    }
+
     /// Notes an experiment that is under way.
     pub(crate) fn add_pending(&mut self, x: &[f64]) -> Result<()> {
-        self.pending.push(self.to_unit_checked(x)?);
+        self.config.space.check(x)?;
+        self.pending.push(x.to_vec());
         Ok(())
     }
 
     /// The next `count` experiments. They steer clear of those asked for earlier and not yet told.
+    ///
+    /// Once the space [is used up](Self::is_used_up) they repeat earlier ones, or without noise there are fewer.
     pub fn ask(&mut self, count: usize) -> Result<Vec<Suggestion>> {
         OnCpu::finish(self.ask_with(&OnCpu, count))
     }
@@ -192,86 +221,87 @@ impl Planner {
             )));
         }
 
-        if self.observations.len() < self.config.initial {
-            for _ in 0..count {
-                self.pending.push(self.next_design_point());
-            }
-        } else {
-            self.propose(executor, count).await?;
+        let is_guided = self.observations.len() >= self.config.initial;
+        if is_guided {
+            self.fit(executor).await?;
         }
-        Ok(self.pending[waiting..].iter().map(|unit| self.suggestion(unit)).collect())
+        let model = self.model.as_ref().filter(|_| is_guided);
+        let batch = self.batch(executor, model, count).await?;
+        let suggestions = batch.points.iter().map(|x| self.suggestion(model, x)).collect();
+        self.last_new_count = (batch.new_count < count).then_some(batch.new_count);
+        self.pending.extend(batch.points);
+        Ok(suggestions)
     }
 
-    /// The next point of a Sobol sequence that is new. Whole numbers may leave none, and then a point repeats.
-    fn next_design_point(&self) -> Vec<f64> {
-        let space = &self.config.space;
-        let mut taken: Vec<Vec<f64>> = self.observations.iter().map(|result| space.to_unit(&result.x)).collect();
-        taken.extend_from_slice(&self.pending);
-
-        let point = |index| space.snap(&sobol(self.config.seed, index, space.dimension()));
-        let first = taken.len();
-        (first..first + 200).map(point).find(|point| !is_among(point, &taken)).unwrap_or_else(|| point(first))
+    /// Whether the latest [`ask`](Self::ask) ran out of conditions that are neither tried nor under way.
+    pub fn is_used_up(&self) -> bool {
+        self.last_new_count.is_some()
     }
 
-    /// Adds the optimizer's next `count` points to the pending ones, and keeps the models that chose them.
-    async fn propose(&mut self, executor: &dyn Executor, count: usize) -> Result<()> {
-        let goals = &self.config.goals;
-        let reference = negate_maximized(goals, &self.reference());
-        match &mut self.optimizer {
-            Optimizer::SingleObjective { optimizer, model } => {
-                let model = match model {
-                    Some(model) => model,
-                    None => model.insert(optimizer.fit(executor, true).await?),
-                };
-                for _ in 0..count {
-                    let (x, _) = optimizer.propose(executor, model, &self.pending).await?;
-                    self.pending.push(x);
-                }
-                let standardizer = model.standardizer.times(goals[0].reward_sign());
-                self.surrogates = vec![Surrogate { gp: model.main_surface().clone(), standardizer }];
-            }
-            Optimizer::MultiObjective(optimizer) => {
-                let round = optimizer.propose(executor, count, &reference, &self.pending).await?;
-                self.surrogates = round.loss_surrogates();
-                for (surrogate, goal) in self.surrogates.iter_mut().zip(goals) {
-                    surrogate.standardizer = surrogate.standardizer.times(goal.loss_sign());
-                }
-                self.pending.extend(round.batch);
-            }
+    pub(crate) fn last_new_count(&self) -> Option<usize> {
+        self.last_new_count
+    }
+
+    /// The model of the results so far.
+    pub(crate) async fn fit(&mut self, executor: &dyn Executor) -> Result<&Model> {
+        if self.observations.is_empty() {
+            return Err(Error::input("There is no model until there are results."));
         }
-        Ok(())
+        let model = match self.model.take() {
+            Some(model) => model,
+            None => {
+                let encoder = Encoder::new(&self.config.space, &self.designs.x);
+                let earlier = self.fitter.take().filter(|fitter| fitter.encoder == encoder);
+                let fitter = self.fitter.insert(earlier.unwrap_or_else(|| Fitter::new(&self.config, encoder)));
+                fitter.fit(executor, &self.config, &self.designs).await?
+            }
+        };
+        Ok(self.model.insert(model))
     }
 
-    fn suggestion(&self, unit: &[f64]) -> Suggestion {
-        let predictions = self.surrogates.iter().map(|surrogate| surrogate.predict(unit));
-        let (predicted, sd) = predictions.map(|prediction| (prediction.mean, prediction.sd)).unzip();
-        Suggestion { x: self.config.space.to_native(unit), predicted, sd }
+    pub(crate) fn model(&self) -> Option<&Model> {
+        self.model.as_ref()
+    }
+
+    pub(crate) fn suggestion(&self, model: Option<&Model>, x: &[f64]) -> Suggestion {
+        let predictions = model.map_or(vec![], |model| model.predict(x));
+        let (predicted, sd) = predictions.into_iter().map(|prediction| (prediction.mean, prediction.sd)).unzip();
+        Suggestion { x: x.to_vec(), settings: self.config.space.settings(x), predicted, sd }
+    }
+
+    /// What an experiment at `x` would give. It need not keep to the bounds or the constraints.
+    pub fn predict(&mut self, x: &[f64]) -> Result<Suggestion> {
+        self.config.space.check(x)?;
+        OnCpu::finish(self.fit(&OnCpu))?;
+        Ok(self.suggestion(self.model(), x))
+    }
+
+    /// For each outcome, how well its results are predicted from each other. It is empty for fewer than three designs.
+    pub fn validate(&mut self) -> Result<Vec<Validation>> {
+        let model = OnCpu::finish(self.fit(&OnCpu))?.clone();
+        OnCpu::finish(self.validate_with(&OnCpu, &model))
+    }
+
+    /// For each outcome, each input's share of the variation in its predictions.
+    pub fn importance(&mut self) -> Result<Vec<Vec<f64>>> {
+        let model = OnCpu::finish(self.fit(&OnCpu))?.clone();
+        Ok(diagnostics::importance(&self.config.space, &model))
     }
 
     pub fn observations(&self) -> &[Observation] {
         &self.observations
     }
 
-    /// The results that no other beats in every outcome: with one outcome, the best.
+    pub(crate) fn design_count(&self) -> usize {
+        self.designs.count()
+    }
+
+    pub(crate) fn best_indices(&self) -> Vec<usize> {
+        self.config.outcomes.front(&Vec::from_iter(self.observations.iter().map(|result| &result.y[..])))
+    }
+
+    /// Of the results within the limits, those that no other beats in every objective: with one objective, the best.
     pub fn best(&self) -> Vec<Observation> {
-        pareto_indices(&self.losses()).into_iter().map(|index| self.observations[index].clone()).collect()
-    }
-
-    /// Each observation's outcomes, with the maximized ones negated.
-    pub(crate) fn losses(&self) -> Vec<Vec<f64>> {
-        self.observations.iter().map(|result| negate_maximized(&self.config.goals, &result.y)).collect()
-    }
-
-    /// The reference point that was given, or else one a little worse than every result.
-    pub(crate) fn reference(&self) -> Vec<f64> {
-        let goals = &self.config.goals;
-        match &self.config.reference {
-            Some(given) => given.clone(),
-            None => negate_maximized(goals, &reference_beyond(&self.losses(), goals.len())),
-        }
-    }
-
-    pub(crate) fn surrogates(&self) -> &[Surrogate] {
-        &self.surrogates
+        self.best_indices().into_iter().map(|index| self.observations[index].clone()).collect()
     }
 }

@@ -256,6 +256,8 @@ export class Form {
       case "prose":
       case "math":
         return this.#box(control, String);
+      case "panel":
+        return labParts()?.panelRows(control.rows, (patch) => this.#apply(control.path, patch));
       default:
         return nothing;
     }
@@ -337,7 +339,7 @@ export class Form {
         return [this.#flag(control), this.#problem(control)];
       case "panel":
         return html`<div class="panel" role="group" aria-label=${label}>
-          <span class="label">${label}</span>${labParts()?.panelRows(control.rows, (patch) => this.#apply(control.path, patch))}${this.#problem(control)}
+          <span class="label">${label}</span>${this.#input(control, label)}${this.#problem(control)}
         </div>`;
       case "action":
         return html`<button class="action" title=${control.help} @click=${() => this.#set(control, true)}>${label}</button>`;

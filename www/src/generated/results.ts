@@ -29,6 +29,8 @@ export type BayesEvaluation = {
   value: Measured;
   /** For a formula, the value without its noise. */
   true_value?: Measured;
+  /** For a table with limits, whether the row keeps to them. */
+  within_limits?: boolean;
 };
 
 export type BayesMethodResult = {
@@ -37,7 +39,7 @@ export type BayesMethodResult = {
   median_regret: Measured;
 };
 
-/** With a table of several outcomes, the `bayes` lab gives a `MoboResult` instead. */
+/** With a table of several objectives, the `bayes` lab gives a `MoboResult` instead. */
 export type BayesResult = {
   /** For a formula, the recommended point with its true value; for a table, the best row, if there is one. */
   best: BayesBest | null;
@@ -46,6 +48,15 @@ export type BayesResult = {
   optimum?: number;
   /** Each method's final regret on each seed. */
   methods?: Array<BayesMethodResult>;
+  /** For a table: whether too few untried conditions were left to fill the batch. */
+  used_up?: boolean;
+  /** For each of the conditions in `predict`, once there is a model. */
+  predictions?: Array<Suggestion>;
+  /** For each outcome, once there is a model. */
+  validation?: Array<Validation>;
+  /** For each outcome, each input's share of the variation in its predictions. */
+  importance?: Array<Array<number>>;
+  replay?: Replay;
 };
 
 /** What a run cost, and where it ended. */
@@ -408,6 +419,15 @@ export type MoboResult = {
   /** For a table. */
   suggestions?: Array<Suggestion>;
   reference?: Array<number>;
+  /** For a table: whether too few untried conditions were left to fill the batch. */
+  used_up?: boolean;
+  /** For each of the conditions in `predict`, once there is a model. */
+  predictions?: Array<Suggestion>;
+  /** For each outcome, once there is a model. */
+  validation?: Array<Validation>;
+  /** For each outcome, each input's share of the variation in its predictions. */
+  importance?: Array<Array<number>>;
+  replay?: Replay;
 };
 
 /** A rate for each step of the game, and their worst case W. */
@@ -454,6 +474,24 @@ export type RemovalResult = {
   removed: Array<number>;
   dependence_left: number;
   effective_size: number;
+};
+
+/** Each list has an entry for each number of experiments, from 1. */
+export type Replay = {
+  /** What is followed: the best result so far, the hypervolume of several objectives, or the results within limits. */
+  measure: string;
+  /** That measure in each seed's campaign. */
+  seeds: Array<Array<number>>;
+  /** Its mean over the seeds. */
+  mean: Array<number>;
+  /** Its mean when the rows are chosen at random. */
+  chance: Array<number>;
+  /** Its value for the whole table. */
+  optimum: number;
+  /** The number of top designs: the best 5%, the front of several objectives, or those within limits. */
+  top_count: number;
+  /** The mean share of the top designs that has been found. */
+  top_share: Array<number>;
 };
 
 /** A number for each seed. */
@@ -648,12 +686,13 @@ export type Standing = {
 /** Why a run ended. Kernels carry it as its number, with 0 for a run that goes on. */
 export type StopReason = "budget" | "diverged" | "undefined" | "converged";
 
-/** An experiment to run. */
+/** An experiment to run, or any conditions with their prediction. */
 export type Suggestion = {
+  /** Each input's value. A category has its name. */
   x: Array<number>;
   /** The expected value of each outcome; empty until there is a model. */
   predicted: Array<number>;
-  /** The standard deviation of each prediction, without the noise of measuring. */
+  /** The standard deviation of each result about its prediction. For a formula it leaves out the noise. */
   sd: Array<number>;
 };
 
@@ -934,6 +973,20 @@ export type UbaResult = {
 export type UbaShape = {
   phi: number;
   loss: Array<Measured>;
+};
+
+/** How well each design's result is predicted from the others (leave-one-out). */
+export type Validation = {
+  /** Each design's result; for replicates their mean. The ∞-GP's outliers are left out. */
+  measured: Array<number>;
+  predicted: Array<number>;
+  sd: Array<number>;
+  /** The share of the results' variance that is explained. It is negative if their mean predicts them better. */
+  r_squared: number;
+  /** The share of the results that are within two standard deviations of their predictions. */
+  share_inside: number;
+  /** False if the predictions are no better than chance could make them. */
+  is_informative: boolean;
 };
 
 /** A method at one strength. */

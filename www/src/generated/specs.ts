@@ -977,18 +977,32 @@ export interface BayesSpec {
   click?: "observation" | "outlier";
   /** The point that slices pass through. By default, the recommended point. */
   probe?: number[];
-  /** The columns to raise or lower. */
+  /** The columns that an experiment measures. */
   outcomes?: string[];
   /** The columns that an experiment sets. */
   inputs?: string[];
+  /** The other columns. None of them is guessed to be an input. */
+  ignored?: string[];
+  /** The conditions to choose from, as CSV text with a header. Inputs that it lacks stay free. */
+  candidates?: string;
+  /** For some inputs, the numbers or names that each can have. With one, an input is held. */
+  levels?: Record<string, (number | string)[]>;
+  /** For some inputs, the step between their values. */
+  steps?: Record<string, number>;
   /** The inputs that act through their order of magnitude. */
   log?: string[];
   /** The inputs that take only whole numbers. */
   whole?: string[];
+  /** One to a line, such as a + b <= 10, or: if solvent = THF then heat <= 66. */
+  constraints?: string[] | string;
   /** How many experiments to suggest. */
   batch?: number;
   /** Whether repeating an experiment can give another result. */
   noisy?: boolean;
+  /** Hides the outcomes of a finished table, and shows how soon the planner finds its best rows. */
+  replay?: boolean;
+  /** Conditions to predict: a list with the inputs of each, or CSV text. The default is the best result's. */
+  predict?: string | ((number | string)[] | Record<string, number | string>)[];
   /** An input that the map shows, where there are more than two. */
   across?: string;
   /** An input that the map shows, where there are more than two. */
@@ -1047,18 +1061,32 @@ export interface InfinityGpSpec {
   click?: "observation" | "outlier";
   /** The point that slices pass through. By default, the recommended point. */
   probe?: number[];
-  /** The columns to raise or lower. */
+  /** The columns that an experiment measures. */
   outcomes?: string[];
   /** The columns that an experiment sets. */
   inputs?: string[];
+  /** The other columns. None of them is guessed to be an input. */
+  ignored?: string[];
+  /** The conditions to choose from, as CSV text with a header. Inputs that it lacks stay free. */
+  candidates?: string;
+  /** For some inputs, the numbers or names that each can have. With one, an input is held. */
+  levels?: Record<string, (number | string)[]>;
+  /** For some inputs, the step between their values. */
+  steps?: Record<string, number>;
   /** The inputs that act through their order of magnitude. */
   log?: string[];
   /** The inputs that take only whole numbers. */
   whole?: string[];
+  /** One to a line, such as a + b <= 10, or: if solvent = THF then heat <= 66. */
+  constraints?: string[] | string;
   /** How many experiments to suggest. */
   batch?: number;
   /** Whether repeating an experiment can give another result. */
   noisy?: boolean;
+  /** Hides the outcomes of a finished table, and shows how soon the planner finds its best rows. */
+  replay?: boolean;
+  /** Conditions to predict: a list with the inputs of each, or CSV text. The default is the best result's. */
+  predict?: string | ((number | string)[] | Record<string, number | string>)[];
   /** An input that the map shows, where there are more than two. */
   across?: string;
   /** An input that the map shows, where there are more than two. */
@@ -1094,7 +1122,7 @@ export interface MoboOsdSpec {
   /** The worst acceptable value of each objective, from which hypervolume is measured. */
   reference?: number[];
   /** What chooses the next points. */
-  method?: "mobo-osd" | "no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol";
+  method?: "mobo-osd" | "no-front-estimation" | "ehvi" | "parego" | "nsga-ii" | "sobol" | "infinity-gp";
   /** Whether MOBO-OSD adds candidates around each search line's solution, along the predicted front. */
   front_estimation?: boolean;
   /** Each gets the same seeds and budget. */
@@ -1113,16 +1141,30 @@ export interface MoboOsdSpec {
   seeds?: number;
   /** Hides the points that are worse than the reference point, which add no hypervolume. */
   zoom?: boolean;
-  /** The columns to raise or lower. */
+  /** The columns that an experiment measures. */
   outcomes?: string[];
   /** The columns that an experiment sets. */
   inputs?: string[];
+  /** The other columns. None of them is guessed to be an input. */
+  ignored?: string[];
+  /** The conditions to choose from, as CSV text with a header. Inputs that it lacks stay free. */
+  candidates?: string;
+  /** For some inputs, the numbers or names that each can have. With one, an input is held. */
+  levels?: Record<string, (number | string)[]>;
+  /** For some inputs, the step between their values. */
+  steps?: Record<string, number>;
   /** The inputs that act through their order of magnitude. */
   log?: string[];
   /** The inputs that take only whole numbers. */
   whole?: string[];
+  /** One to a line, such as a + b <= 10, or: if solvent = THF then heat <= 66. */
+  constraints?: string[] | string;
   /** Whether repeating an experiment can give another result. */
   noisy?: boolean;
+  /** Hides the outcomes of a finished table, and shows how soon the planner finds its best rows. */
+  replay?: boolean;
+  /** Conditions to predict: a list with the inputs of each, or CSV text. The default is the best result's. */
+  predict?: string | ((number | string)[] | Record<string, number | string>)[];
   /** An input that the map shows, where there are more than two. */
   across?: string;
   /** An input that the map shows, where there are more than two. */

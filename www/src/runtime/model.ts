@@ -27,12 +27,16 @@ export interface Sheet {
   numbers: number[];
   faulty: [number, number][];
   awaited: [number, number][];
+  inputs: number[];
+  starred: number[];
+  star: string;
 }
 
 export type Widget =
   | { type: "menu"; options: Shortcut[]; chosen: number }
   | { type: "toggle"; flip: Shortcut; on: boolean }
-  | { type: "interval"; path: string; value: [number, number] };
+  | { type: "interval"; path: string; value: [number, number] }
+  | { type: "entry"; label: string; text: string; holds: "number" | "numbers" | "names"; patch: Patch; at: string[] };
 
 export interface PanelRow {
   label: string;

@@ -16,6 +16,7 @@ use talweg_core::optim::constrained::{Constraints, MAX_CONSTRAINTS};
 use talweg_core::spec::{Kind, Param, Reader, expected};
 
 const KEY: &str = "constraints";
+const HELP: &str = "One to a line, with <=, >= or =.";
 
 type ReadRelations = fn(&mut Reader, &[&str], &Declared, &Formula) -> Result<Vec<Relation>>;
 type Bind = fn(&Reader, Vec<Relation>, usize) -> Option<Arc<Constraints>>;
@@ -35,13 +36,14 @@ pub const CONSTRAINTS: ConstraintReader = ConstraintReader {
 /// It declares the key, and is [`Error::Unavailable`] unless that is empty.
 pub const NO_CONSTRAINTS: ConstraintReader = ConstraintReader {
     relations: |reader, default, _, _| {
-        if read_lines(reader, default)?.is_empty() { Ok(vec![]) } else { Err(Error::Unavailable) }
+        if read_lines(reader, HELP, default)?.is_empty() { Ok(vec![]) } else { Err(Error::Unavailable) }
     },
     bind: |_, _, _| None,
 };
 
-fn read_lines(reader: &mut Reader, default: &[&str]) -> Result<Vec<String>> {
-    let param = Param::new(KEY, "Constraints", "One to a line, with <=, >= or =.").main();
+/// The key `constraints`, as lines that are not parsed yet.
+pub fn read_lines(reader: &mut Reader, help: &str, default: &[&str]) -> Result<Vec<String>> {
+    let param = Param::new(KEY, "Constraints", help).main();
     reader.value(param, Kind::Math { multiline: true, reading: vec![] }, json!(default), &|value| {
         let mut lines = Vec::new();
         for text in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
@@ -62,7 +64,7 @@ pub fn read_relations(
     may_add_variables: bool,
 ) -> Result<Vec<Relation>> {
     let mut relations = Vec::new();
-    for line in read_lines(reader, default)? {
+    for line in read_lines(reader, HELP, default)? {
         relations.extend(declared.parse_relations(&line, objective, may_add_variables).map_err(|error| error.at(KEY))?);
         if relations.len() > MAX_CONSTRAINTS {
             return Err(reader.error(KEY, format!("There are at most {MAX_CONSTRAINTS} constraints.")));

@@ -15,7 +15,7 @@ const JITTER_POWERS: Range<i32> = -12..4;
 /// For up to eight columns of a symmetric matrix, one in each lane: the rows from 0 to the last of those columns.
 pub(crate) type Columns<'a> = dyn Fn(Range<usize>) -> Vec<Lanes> + 'a;
 
-/// L, with LLᵀ = A, for a matrix A with a constant diagonal.
+/// L, with LLᵀ = A.
 #[derive(Clone, Debug)]
 pub(crate) struct Factor {
     size: usize,
@@ -24,7 +24,7 @@ pub(crate) struct Factor {
     square: Vec<f64x8>,
     /// The side of the `square`, which is padded with zeros to whole [`Lanes`].
     stride: usize,
-    /// A's, with the jitter so far.
+    /// What all of A's diagonal entries share, with the jitter so far.
     diagonal: f64,
     untried_jitters: Range<i32>,
     /// The rows of L⁻¹ that have been asked for, packed. Clones share them.
@@ -90,10 +90,11 @@ impl Factor {
 
     /// Grows to `size` rows, in O(n²) for each. It adds as much jitter to the diagonal as rounding makes necessary.
     /// The result has the same bits however the rows are divided among calls.
-    pub fn extend(&mut self, size: usize, columns: &Columns) {
+    /// Each row's entry of `excess`, if it has one, is added to its diagonal.
+    pub fn extend(&mut self, size: usize, excess: &[f64], columns: &Columns) {
         let mut known_inverse = self.known_inverse.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.reserve(size);
-        while !blocks(self.size..size).all(|block| self.append(&mut columns(block))) {
+        while !blocks(self.size..size).all(|block| self.append(&mut columns(block), excess)) {
             known_inverse.clear();
             self.size = 0;
             let Some(power) = self.untried_jitters.next() else {
@@ -116,7 +117,7 @@ impl Factor {
     }
 
     /// Adds a row for each of the next [`Columns`]. It fails if the matrix is not positive definite.
-    fn append(&mut self, columns: &mut [Lanes]) -> bool {
+    fn append(&mut self, columns: &mut [Lanes], excess: &[f64]) -> bool {
         let first = self.size;
         self.solve_block(0, &mut columns[..first]);
         vectorized(
@@ -124,7 +125,7 @@ impl Factor {
             || {
                 for (lane, row) in (first..columns.len()).enumerate() {
                     let mut remainder = columns[row];
-                    remainder[lane] = self.diagonal;
+                    remainder[lane] = self.diagonal + excess.get(row).unwrap_or(&0.0);
                     for (j, solved) in columns[..row].iter().enumerate() {
                         self.set(row, j, solved[lane]);
                         remainder = remainder - *solved * solved[lane];

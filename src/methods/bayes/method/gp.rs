@@ -49,6 +49,8 @@ pub(crate) struct MeanStatistics {
 #[derive(Clone, Debug)]
 pub struct Gp {
     pub hyperparameters: Hyperparameters,
+    /// For each observation, a variance beyond τ². It is empty if none has any.
+    pub(super) known_noise: Vec<f64>,
     /// The observed points, divided by the length scales and concatenated.
     pub(super) scaled_points: Vec<f64>,
     /// The same points in blocks of eight.
@@ -64,8 +66,15 @@ pub struct Gp {
 impl Gp {
     pub fn new(hyperparameters: Hyperparameters, x: &[Vec<f64>], y: &[f64]) -> Self {
         let factor = Arc::new(Factor::new(hyperparameters.signal_variance + hyperparameters.noise_variance));
-        let mut gp =
-            Self { hyperparameters, scaled_points: vec![], blocks: vec![], factor, whitened: vec![], weights: vec![] };
+        let mut gp = Self {
+            hyperparameters,
+            known_noise: vec![],
+            scaled_points: vec![],
+            blocks: vec![],
+            factor,
+            whitened: vec![],
+            weights: vec![],
+        };
         gp.update(x, y);
         gp
     }
@@ -73,9 +82,9 @@ impl Gp {
     /// Becomes the GP of these observations, in O(n²) for each new one. `x` begins with the points that it has.
     pub fn update(&mut self, x: &[Vec<f64>], y: &[f64]) {
         self.add_points(&x[self.count()..]);
-        let Self { hyperparameters, scaled_points, factor, .. } = self;
+        let Self { hyperparameters, known_noise, scaled_points, factor, .. } = self;
         let d = hyperparameters.dimension();
-        Arc::make_mut(factor).extend(x.len(), &|columns| {
+        Arc::make_mut(factor).extend(x.len(), known_noise, &|columns| {
             let points = &scaled_points[..columns.end * d];
             hyperparameters.covariances(points, &block_of(&points[columns.start * d..], d))
         });
@@ -222,6 +231,13 @@ impl Gp {
         self.whitened.push(0.0);
         self.weights.push(0.0);
         self.add_points(&[x.to_vec()]);
+    }
+
+    /// The prediction of each observation `y` from the others. Its variance includes the observation's noise.
+    pub fn leave_one_out(&self, y: &[f64]) -> Vec<Prediction> {
+        let p = self.factor.precision_matrix();
+        let without = |i: usize| Prediction { mean: y[i] - self.weights[i] / p[(i, i)], sd: 1.0 / p[(i, i)].sqrt() };
+        (0..self.count()).map(without).collect()
     }
 
     /// The log marginal likelihood.

@@ -1,6 +1,5 @@
 //! Maximizes a score by random search: many candidates are scored roughly, and a few are refined in `f64`.
 
-use super::Space;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
@@ -32,24 +31,20 @@ fn descending(score: f64) -> f64 {
 }
 
 /// The score of each point, in double precision.
-type ExactScores<'a> = dyn Fn(&[Vec<f64>]) -> Vec<f64> + 'a;
+pub type ExactScores<'a> = dyn Fn(&[Vec<f64>]) -> Vec<f64> + 'a;
+
+/// A random point near another, at about this standard deviation.
+type Perturbation<'a> = dyn Fn(&[f64], f64, &mut Stream) -> Vec<f64> + 'a;
 
 pub struct Maximizer<'a> {
-    pub space: &'a Space,
+    pub perturb: &'a Perturbation<'a>,
     /// The standard deviation of each round's perturbations.
     pub perturbation_sds: &'a [f64],
-    /// Points not to propose, unless there is no other.
-    pub excluded: &'a [Vec<f64>],
+    /// Whether a point is not to be proposed, unless there is no other.
+    pub is_excluded: &'a dyn Fn(&[f64]) -> bool,
 }
 
 impl Maximizer<'_> {
-    /// `count` uniform points, and then those of the `extra` ones that are not excluded.
-    pub fn candidates(&self, count: usize, extra: &[Vec<f64>], stream: &mut Stream) -> Vec<Vec<f64>> {
-        let uniform = (0..count).map(|_| self.space.snap(&stream.point(self.space.dimension())));
-        let extra = extra.iter().map(|x| self.space.snap(x)).filter(|x| !is_among(x, self.excluded));
-        uniform.chain(extra).collect()
-    }
-
     /// The best few distinct points, best first. Excluded ones come last.
     pub fn elites(&self, points: &[ScoredPoint]) -> Vec<ScoredPoint> {
         let mut allowed: Vec<ScoredPoint> = Vec::new();
@@ -61,7 +56,7 @@ impl Maximizer<'_> {
             if allowed.iter().chain(&excluded).any(|other| other.x == point.x) {
                 continue;
             }
-            if is_among(&point.x, self.excluded) {
+            if (self.is_excluded)(&point.x) {
                 excluded.push(point);
             } else {
                 allowed.push(point);
@@ -88,7 +83,7 @@ impl Maximizer<'_> {
     ) -> Result<Vec<ScoredPoint>> {
         let keys: Vec<f64> = rough_scores.iter().copied().map(descending).collect();
         let order = ranking(&keys);
-        let mut allowed = order.iter().filter(|&&index| !is_among(&candidates[index], self.excluded)).peekable();
+        let mut allowed = order.iter().filter(|&&index| !(self.is_excluded)(&candidates[index])).peekable();
 
         let mut elites: Vec<ScoredPoint> = Vec::new();
         while let Some(&&next) = allowed.peek() {
@@ -116,7 +111,7 @@ impl Maximizer<'_> {
         for &sd in self.perturbation_sds {
             let mut points = Vec::new();
             for elite in &elites {
-                points.extend((0..PERTURBATIONS_PER_ELITE).map(|_| self.space.perturb(&elite.x, sd, stream)));
+                points.extend((0..PERTURBATIONS_PER_ELITE).map(|_| (self.perturb)(&elite.x, sd, stream)));
             }
             elites = self.admit(elites, points, exact);
         }

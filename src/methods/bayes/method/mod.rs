@@ -21,14 +21,16 @@ pub use acquisition::Acquisition;
 pub use gp::{Gp, Prediction, PredictionWithGradients};
 pub use jobs::Adapter;
 pub use kernel::{Hyperparameters, Kernel};
-pub use maximizer::{Maximizer, is_among};
+pub use maximizer::{ExactScores, Maximizer, ScoredPoint, is_among};
 pub use prior::Prior;
 pub use refit::Refitter;
 pub use sample_path::SamplePath;
-pub use space::{Input, Rounding, Space};
+pub use space::{Space, Variable, perturb_in_cube};
 
 pub(crate) use acquisition::Scorer;
-pub(crate) use optimizer::{BayesConfig, BayesOptimizer, FittedModel, Inference, Strategy};
+pub(crate) use optimizer::{BayesConfig, BayesOptimizer, FittedModel, Inference, Strategy, UCB_DEVIATIONS};
+pub(crate) use prior::Normal;
+pub(crate) use space::clamp_to_cube;
 pub(crate) use standardizer::Standardizer;
 pub(crate) use surrogate::Surrogate;
 
@@ -36,15 +38,14 @@ use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 
 pub(crate) const MAX_INPUTS: usize = 20;
-pub(crate) const MAX_OBSERVATIONS: usize = 2000;
 /// The CPU may pause after this many candidates.
 const CANDIDATES_PER_CHECKPOINT: usize = 64;
 
 /// `evaluate` on all `candidates`, with checkpoints on the way.
-async fn in_chunks<T>(
+pub(crate) async fn in_chunks<C, T>(
     executor: &dyn Executor,
-    candidates: &[Vec<f64>],
-    evaluate: &dyn Fn(&[Vec<f64>]) -> Vec<T>,
+    candidates: &[C],
+    evaluate: &dyn Fn(&[C]) -> Vec<T>,
 ) -> Result<Vec<T>> {
     let mut results = Vec::with_capacity(candidates.len());
     for chunk in candidates.chunks(CANDIDATES_PER_CHECKPOINT) {

@@ -1,7 +1,8 @@
 //! The optimizer of one reward: it is told observations, fits a model, and proposes the next point.
 
 use super::maximizer::ScoredPoint;
-use super::{Acquisition, Gp, Kernel, Maximizer, Prior, Refitter, SamplePath, Scorer, Space, Standardizer};
+use super::{Acquisition, Gp, Kernel, Maximizer, Prior, Refitter, SamplePath, Scorer, Standardizer};
+use super::{is_among, perturb_in_cube};
 use crate::infinity_gp::method::Mixture;
 use serde::Serialize;
 use talweg_core::error::Result;
@@ -17,7 +18,7 @@ const BURN_IN_SWEEPS: usize = 60;
 const SWEEPS_PER_UPDATE: usize = 5;
 /// A recommendation averages over at most this many sweeps.
 const AVERAGED_SWEEPS: usize = 10;
-const UCB_DEVIATIONS: f64 = 2.0;
+pub(crate) const UCB_DEVIATIONS: f64 = 2.0;
 
 const CANDIDATES_IF_FITTED: usize = 1024;
 const CANDIDATES_IF_SAMPLED: usize = 256;
@@ -74,11 +75,6 @@ impl BayesConfig {
     pub fn is_fitted(&self) -> bool {
         self.inference == Inference::Fitted && !self.strategy.is_mixture()
     }
-
-    fn prior(&self) -> Prior {
-        let prior = Prior::new(self.kernel);
-        if self.is_fitted() && self.is_noiseless { Prior { infers_noise: false, jitter: 1e-8, ..prior } } else { prior }
-    }
 }
 
 /// The model of the observations so far. A single GP is a mixture of one surface.
@@ -98,21 +94,23 @@ pub(crate) struct FittedModel {
 }
 
 impl FittedModel {
-    /// The surface with the most members.
+    /// The index of the surface with the most members.
+    fn main_label(&self) -> usize {
+        arg_max(self.surfaces.iter().map(|surface| surface.count() as f64))
+    }
+
     pub fn main_surface(&self) -> &Gp {
-        &self.surfaces[arg_max(self.surfaces.iter().map(|surface| surface.count() as f64))]
+        &self.surfaces[self.main_label()]
+    }
+
+    /// The indices of the main surface's observations.
+    pub fn main_members(&self) -> Vec<usize> {
+        let main = self.main_label();
+        (0..self.labels.len()).filter(|&index| self.labels[index] == main).collect()
     }
 
     pub fn is_mixture(&self) -> bool {
         self.surfaces.len() > 1
-    }
-
-    fn with_fantasies(&self, pending: &[Vec<f64>]) -> Box<Gp> {
-        let mut gp = Box::new(self.main_surface().clone());
-        for x in pending {
-            gp.add_fantasy(x);
-        }
-        gp
     }
 
     /// The ∞-GP's Thompson sample: from surface l with probability nₗ/(n + ν), and else from the prior.
@@ -127,6 +125,22 @@ impl FittedModel {
             }
         }
     }
+
+    /// The function that a Thompson strategy maximizes. The others have none.
+    pub fn sample_path(&self, strategy: Strategy, stream: &mut Stream) -> Option<SamplePath> {
+        match strategy {
+            Strategy::Thompson => Some(SamplePath::draw(self.main_surface(), stream)),
+            Strategy::InfinityGp => Some(self.draw_from_mixture(stream)),
+            Strategy::WeightedInfinityGp => {
+                let mut sum = SamplePath::zero(&self.main_surface().hyperparameters);
+                for (surface, &weight) in self.surfaces.iter().zip(&self.weights) {
+                    sum.add(weight, &SamplePath::draw(surface, stream));
+                }
+                Some(sum)
+            }
+            Strategy::LogEi | Strategy::Ucb | Strategy::Random => None,
+        }
+    }
 }
 
 /// What one update of the model hands to the next.
@@ -139,7 +153,7 @@ enum InferenceState {
 #[derive(Clone, Debug)]
 pub(crate) struct BayesOptimizer {
     config: BayesConfig,
-    space: Space,
+    prior: Prior,
     state: InferenceState,
     stream: Stream,
     pub x: Vec<Vec<f64>>,
@@ -148,7 +162,7 @@ pub(crate) struct BayesOptimizer {
 
 /// Improves each of the `elites` by L-BFGS on the acquisition function, and returns the new elites.
 fn polish(gp: &Gp, acquisition: Acquisition, elites: &[ScoredPoint], maximizer: &Maximizer) -> Vec<ScoredPoint> {
-    let bounds = vec![[0.0, 1.0]; maximizer.space.dimension()];
+    let bounds = vec![[0.0, 1.0]; gp.hyperparameters.dimension()];
     let descent = Descent { bounds: &bounds, steps: 30, tolerance: 1e-5 };
     let mut loss = |x: &[f64], is_accepted: &dyn Fn(f64) -> bool| {
         let partial = gp.predict_partially(x);
@@ -161,28 +175,23 @@ fn polish(gp: &Gp, acquisition: Acquisition, elites: &[ScoredPoint], maximizer: 
 
     let mut points = elites.to_vec();
     for elite in elites {
-        let (optimum, _) = descent.minimize_lazily(&elite.x, &mut loss);
-        let x = maximizer.space.snap(&optimum);
+        let (x, _) = descent.minimize_lazily(&elite.x, &mut loss);
         points.push(ScoredPoint { score: acquisition.score(gp.predict(&x)), x });
     }
     maximizer.elites(&points)
 }
 
 impl BayesOptimizer {
-    pub fn new(config: BayesConfig, space: Space, seed: u64) -> Self {
+    /// `prior` allows for noise, whether or not there is any.
+    pub fn new(config: BayesConfig, prior: Prior, seed: u64) -> Self {
         let state = if config.is_fitted() {
-            InferenceState::Fitted(Refitter::new(&config.prior(), space.dimension()))
+            InferenceState::Fitted(Refitter::new(&prior))
         } else {
             let surfaces = if config.strategy.is_mixture() { SURFACES } else { 1 };
-            InferenceState::Sampled(Mixture::new(config.prior(), space.dimension(), surfaces))
+            InferenceState::Sampled(Mixture::new(prior.clone(), surfaces))
         };
         let stream = Stream::new(seed, "searcher", &[]);
-        Self { config, space, state, stream, x: vec![], rewards: vec![] }
-    }
-
-    pub fn tell(&mut self, x: Vec<f64>, reward: f64) {
-        self.x.push(x);
-        self.rewards.push(reward);
+        Self { config, prior, state, stream, x: vec![], rewards: vec![] }
     }
 
     /// Makes later models allow for noise in the rewards.
@@ -193,6 +202,16 @@ impl BayesOptimizer {
             refitter.forget();
         }
         self.config.is_noiseless = false;
+    }
+
+    /// Gives each observation of a fitted model a variance beyond the one that they share, in standardized units.
+    pub fn set_known_noise(&mut self, known_noise: Vec<f64>) {
+        if known_noise != self.prior.known_noise
+            && let InferenceState::Fitted(refitter) = &mut self.state
+        {
+            refitter.forget();
+            self.prior.known_noise = known_noise;
+        }
     }
 
     /// Fits the model to the observations. A sampler makes more sweeps for a recommendation that `is_final`.
@@ -217,7 +236,9 @@ impl BayesOptimizer {
         };
         match &mut self.state {
             InferenceState::Fitted(refitter) => {
-                model.surfaces = vec![refitter.model(&self.config.prior(), &self.x, &y)];
+                let prior = self.prior.clone();
+                let prior = if self.config.is_noiseless { prior.without_noise() } else { prior };
+                model.surfaces = vec![refitter.model(&prior, &self.x, &y)];
                 add_means(model.main_surface());
             }
             InferenceState::Sampled(mixture) => {
@@ -241,51 +262,41 @@ impl BayesOptimizer {
         Ok(model)
     }
 
-    fn scorer(&mut self, model: &FittedModel, pending: &[Vec<f64>]) -> Scorer {
-        let stream = &mut self.stream;
+    fn scorer(&mut self, model: &FittedModel) -> Scorer {
         let main = model.main_surface();
         match self.config.strategy {
             Strategy::LogEi => {
-                let best = main.means(&self.x).into_iter().chain(main.means(pending)).fold(f64::MIN, f64::max);
-                Scorer::Analytic(model.with_fantasies(pending), Acquisition::LogEi(best))
+                let best = main.means(&self.x).into_iter().fold(f64::MIN, f64::max);
+                Scorer::Analytic(Box::new(main.clone()), Acquisition::LogEi(best))
             }
-            Strategy::Ucb => Scorer::Analytic(model.with_fantasies(pending), Acquisition::Ucb(UCB_DEVIATIONS)),
-            Strategy::Thompson => Scorer::Path(Box::new(SamplePath::draw(main, stream))),
-            Strategy::InfinityGp => Scorer::Path(Box::new(model.draw_from_mixture(stream))),
-            Strategy::WeightedInfinityGp => {
-                let mut sum = SamplePath::zero(&main.hyperparameters);
-                for (surface, &weight) in model.surfaces.iter().zip(&model.weights) {
-                    sum.add(weight, &SamplePath::draw(surface, stream));
-                }
-                Scorer::Path(Box::new(sum))
-            }
-            Strategy::Random => Scorer::Constant,
+            Strategy::Ucb => Scorer::Analytic(Box::new(main.clone()), Acquisition::Ucb(UCB_DEVIATIONS)),
+            strategy => match model.sample_path(strategy, &mut self.stream) {
+                Some(path) => Scorer::Path(Box::new(path)),
+                None => Scorer::Constant,
+            },
         }
     }
 
-    /// The next point, and the function that it maximizes. The `pending` points are proposed but not evaluated.
-    pub async fn propose(
-        &mut self,
-        executor: &dyn Executor,
-        model: &FittedModel,
-        pending: &[Vec<f64>],
-    ) -> Result<(Vec<f64>, Scorer)> {
+    /// The next point, and the function that it maximizes.
+    pub async fn propose(&mut self, executor: &dyn Executor, model: &FittedModel) -> Result<(Vec<f64>, Scorer)> {
         let is_fitted = self.config.is_fitted();
-        let scorer = self.scorer(model, pending);
+        let scorer = self.scorer(model);
 
-        let mut excluded = pending.to_vec();
         // Only noise makes it worth measuring a point twice.
-        if self.config.is_noiseless {
-            excluded.extend_from_slice(&self.x);
-        }
-        let maximizer = Maximizer { space: &self.space, perturbation_sds: PERTURBATION_SDS, excluded: &excluded };
+        let is_excluded = |x: &[f64]| self.config.is_noiseless && is_among(x, &self.x);
+        let maximizer =
+            Maximizer { perturb: &perturb_in_cube, perturbation_sds: PERTURBATION_SDS, is_excluded: &is_excluded };
 
         let count = if is_fitted { CANDIDATES_IF_FITTED } else { CANDIDATES_IF_SAMPLED };
-        let mut candidates = maximizer.candidates(count, &self.x, &mut self.stream);
+        let dimension = self.prior.widths.len();
+        let mut candidates: Vec<Vec<f64>> = (0..count).map(|_| self.stream.point(dimension)).collect();
+        if !self.config.is_noiseless {
+            candidates.extend_from_slice(&self.x);
+        }
         if is_fitted {
             // In many dimensions no uniform point falls near the best one, where the acquisition often peaks.
             for _ in 0..LOCAL_CANDIDATES {
-                candidates.push(self.space.perturb(&self.x[model.recommended], LOCAL_SD, &mut self.stream));
+                candidates.push(perturb_in_cube(&self.x[model.recommended], LOCAL_SD, &mut self.stream));
             }
         }
 

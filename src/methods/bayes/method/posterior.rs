@@ -10,6 +10,8 @@ use talweg_core::executor::Executor;
 const BOUND_DIVISOR: usize = 4;
 /// Up to this many observations, the covariances cost more than the solve that a bound would save.
 const MIN_BOUND_ROWS: usize = 64;
+/// The shader is unrolled over the coordinates, and a category has one for each of its names.
+pub(super) const MAX_SHADER_DIMENSION: usize = 32;
 
 impl Gp {
     /// k(x) for up to eight points, one in each lane.
@@ -83,6 +85,9 @@ impl Gp {
         acquisition: Acquisition,
         candidates: &[Vec<f64>],
     ) -> Result<Option<Vec<(Prediction, f64)>>> {
+        if self.hyperparameters.dimension() > MAX_SHADER_DIMENSION {
+            return Ok(None);
+        }
         let adapter = Adapter::of(executor).await;
         let checkpoints = candidates.len() / CANDIDATES_PER_CHECKPOINT;
         let job = || self.job(acquisition, candidates, adapter);
@@ -120,6 +125,19 @@ impl Gp {
             return Ok(scored.into_iter().map(|(_, score)| score).collect());
         }
         in_chunks(executor, candidates, &|chunk| acquisition.scores(&self.prediction_bounds(chunk))).await
+    }
+
+    /// Each candidate's prediction in single precision from the GPU, or an upper bound on it from the CPU.
+    pub(crate) async fn rough_predictions(
+        &self,
+        executor: &dyn Executor,
+        candidates: &[Vec<f64>],
+    ) -> Result<Vec<Prediction>> {
+        let work = self.work(candidates.len(), self.bound_rows());
+        match self.score_on_gpu(executor, "candidate scores", work, Acquisition::Ucb(0.0), candidates).await? {
+            Some(scored) => Ok(scored.into_iter().map(|(prediction, _)| prediction).collect()),
+            None => in_chunks(executor, candidates, &|chunk| self.prediction_bounds(chunk)).await,
+        }
     }
 
     pub(crate) async fn predict_all(

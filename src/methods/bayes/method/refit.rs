@@ -21,12 +21,12 @@ pub struct Refitter {
 }
 
 impl Refitter {
-    pub fn new(prior: &Prior, dimension: usize) -> Self {
-        Self { theta: prior.mean(dimension), fitted_count: 0, latest: None }
+    pub fn new(prior: &Prior) -> Self {
+        Self { theta: prior.mean(), fitted_count: 0, latest: None }
     }
 
     /// Makes the next model a fit, as a changed prior needs.
-    pub(super) fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.fitted_count = 0;
         self.latest = None;
     }

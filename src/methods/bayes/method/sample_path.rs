@@ -2,7 +2,7 @@
 
 use super::elementary::cos;
 use super::lanes::{LANES, Lanes, block_of, vectorized};
-use super::posterior::weighted_sums;
+use super::posterior::{MAX_SHADER_DIMENSION, weighted_sums};
 use super::{Adapter, CANDIDATES_PER_CHECKPOINT, Gp, Hyperparameters, Kernel, in_chunks};
 use std::f64::consts::TAU;
 use talweg_core::error::Result;
@@ -68,11 +68,13 @@ impl SamplePath {
         let d = hyperparameters.dimension();
         let features = draw_features(&hyperparameters, stream);
 
-        let noise_sd = hyperparameters.noise_variance.sqrt();
+        let noise_sd = |i: usize| (hyperparameters.noise_variance + gp.known_noise.get(i).unwrap_or(&0.0)).sqrt();
         let mut at_data = Vec::new();
         for points in gp.scaled_points.chunks(LANES * d) {
             let samples = prior_sample(&features, &block_of(points, d));
-            at_data.extend((0..points.len() / d).map(|lane| samples[lane] + noise_sd * stream.normal()));
+            for lane in 0..points.len() / d {
+                at_data.push(samples[lane] + noise_sd(at_data.len()) * stream.normal());
+            }
         }
 
         let weights = plus_scaled(&gp.weights, -1.0, &gp.factor.solve_transposed(gp.factor.solve(at_data)));
@@ -113,17 +115,17 @@ impl SamplePath {
     }
 
     /// The [`values`](Self::values), in single precision if the executor takes the GPU.
-    pub(super) async fn evaluate(&self, executor: &dyn Executor, candidates: &[Vec<f64>]) -> Result<Vec<f64>> {
+    pub(crate) async fn evaluate(&self, executor: &dyn Executor, candidates: &[Vec<f64>]) -> Result<Vec<f64>> {
         let work_per_candidate = (self.feature_count() + self.weights.len()) * (self.hyperparameters.dimension() + 20);
         let work = candidates.len() as f64 * work_per_candidate as f64;
         let adapter = Adapter::of(executor).await;
         let checkpoints = candidates.len() / CANDIDATES_PER_CHECKPOINT;
-        match executor
-            .offload_with_progress("sample paths", work, checkpoints, &|| self.job(candidates, adapter))
-            .await?
-        {
-            Some(values) => Ok(values),
-            None => in_chunks(executor, candidates, &|chunk| self.values(chunk)).await,
+        if self.hyperparameters.dimension() <= MAX_SHADER_DIMENSION {
+            let job = || self.job(candidates, adapter);
+            if let Some(values) = executor.offload_with_progress("sample paths", work, checkpoints, &job).await? {
+                return Ok(values);
+            }
         }
+        in_chunks(executor, candidates, &|chunk| self.values(chunk)).await
     }
 }

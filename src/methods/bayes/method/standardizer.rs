@@ -40,9 +40,4 @@ impl Standardizer {
     pub fn times(self, factor: f64) -> Self {
         Self { centre: factor * self.centre, scale: factor * self.scale }
     }
-
-    /// The map that restores by `self`, and then by `outer`.
-    pub fn within(self, outer: &Self) -> Self {
-        Self { centre: outer.restore(self.centre), scale: outer.scale * self.scale }
-    }
 }

@@ -46,7 +46,7 @@ pub struct NonDominatedRegion {
 }
 
 /// ψ(t) = E max(t − y, 0), for y with this prediction.
-fn psi(level: f64, Prediction { mean, sd }: Prediction) -> f64 {
+pub(crate) fn psi(level: f64, Prediction { mean, sd }: Prediction) -> f64 {
     let gap = level - mean;
     // Farther out, the normal tail underflows.
     if gap.abs() < 37.0 * sd { sd * normal::h(gap / sd) } else { gap.max(0.0) }
@@ -70,7 +70,7 @@ impl NonDominatedRegion {
     }
 
     /// Removes what `point` dominates. Each box that it cuts is replaced by at most one for each objective.
-    pub(super) fn add(&mut self, point: &[f64]) -> Result<()> {
+    pub(crate) fn add(&mut self, point: &[f64]) -> Result<()> {
         let objectives = point.len();
         let levels = &self.levels;
         let is_cut = |sides: &[Side]| (0..objectives).all(|m| point[m] < levels[m][sides[m].high as usize]);
@@ -113,14 +113,19 @@ impl NonDominatedRegion {
 
     /// The expected hypervolume improvement of one more point: Σ over boxes of Πₘ [ψₘ(uₘ) − ψₘ(lₘ)].
     pub fn improvement(&self, predictions: &[Prediction]) -> f64 {
+        self.improvement_with(&|m, level| psi(level, predictions[m]))
+    }
+
+    /// The same for objectives of any distribution. `psi` is given an objective's index and a level.
+    pub(crate) fn improvement_with(&self, psi: &impl Fn(usize, f64) -> f64) -> f64 {
         let mut psi_tables: Vec<Vec<f64>> = Vec::new();
-        for (levels, &prediction) in self.levels.iter().zip(predictions) {
-            psi_tables.push(levels.iter().map(|&level| psi(level, prediction)).collect());
+        for (m, levels) in self.levels.iter().enumerate() {
+            psi_tables.push(levels.iter().map(|&level| psi(m, level)).collect());
         }
         let volume = |sides: &[Side]| -> f64 {
             sides.iter().zip(&psi_tables).map(|(side, psi)| psi[side.high as usize] - psi[side.low as usize]).product()
         };
-        self.sides.chunks(predictions.len()).map(volume).sum()
+        self.sides.chunks(self.levels.len()).map(volume).sum()
     }
 
     /// [`improvement`](Self::improvement) for each candidate, for `gain/front.wgsl`.

@@ -7,10 +7,10 @@ use talweg_core::scalar::extent;
 
 /// Maps each objective's observed range onto the unit interval.
 #[derive(Clone, Debug)]
-pub(crate) struct Rescaling(Vec<Standardizer>);
+pub(crate) struct Rescaling(pub Vec<Standardizer>);
 
 impl Rescaling {
-    pub(super) fn fit(points: &[Vec<f64>], objectives: usize) -> Self {
+    pub fn fit(points: &[Vec<f64>], objectives: usize) -> Self {
         let of_objective = |m: usize| {
             let [low, high] = extent(points.iter().map(|point| point[m]));
             let scale = if high > low { high - low } else { low.abs().max(1.0) };
@@ -19,27 +19,18 @@ impl Rescaling {
         Self((0..objectives).map(of_objective).collect())
     }
 
-    pub(super) fn apply(&self, point: &[f64]) -> Vec<f64> {
+    pub fn apply(&self, point: &[f64]) -> Vec<f64> {
         point.iter().zip(&self.0).map(|(&value, standardizer)| standardizer.standardize(value)).collect()
     }
 
     pub fn restore(&self, point: &[f64]) -> Vec<f64> {
         point.iter().zip(&self.0).map(|(&value, standardizer)| standardizer.restore(value)).collect()
     }
-
-    /// The same models, predicting in the objectives' own units.
-    pub(super) fn restore_models(&self, models: &Models) -> Vec<Surrogate> {
-        let mut surrogates = models.0.clone();
-        for (surrogate, outer) in surrogates.iter_mut().zip(&self.0) {
-            surrogate.standardizer = surrogate.standardizer.within(outer);
-        }
-        surrogates
-    }
 }
 
-/// A model of each rescaled objective.
+/// A model of each objective.
 #[derive(Clone, Debug)]
-pub(super) struct Models(pub Vec<Surrogate>);
+pub(crate) struct Models(pub Vec<Surrogate>);
 
 impl Models {
     pub fn means(&self, x: &[f64]) -> Vec<f64> {

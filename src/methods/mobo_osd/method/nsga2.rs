@@ -42,7 +42,7 @@ fn mutation(stream: &mut Stream) -> f64 {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Population {
+pub(crate) struct Population {
     /// Indices of observations, fittest first.
     members: Vec<usize>,
     /// The observations that have been through a selection.

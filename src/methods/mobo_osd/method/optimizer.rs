@@ -4,8 +4,9 @@ use super::batch::BatchBuilder;
 use super::models::{Models, Rescaling};
 use super::nsga2::Population;
 use super::osd::{Candidate, CandidateSearch};
+use super::picker::CandidatePicker;
 use super::{NonDominatedRegion, directions};
-use crate::bayes::method::{Acquisition, Kernel, Prior, Scorer, Space, Standardizer, Surrogate, is_among};
+use crate::bayes::method::{Acquisition, Kernel, Prior, Scorer, Standardizer, Surrogate, clamp_to_cube, is_among};
 use serde::Serialize;
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -47,6 +48,11 @@ impl MoboMethod {
     }
 }
 
+/// The augmented Chebyshev scalarization, maxₘ(wₘyₘ) + 0.05 w·y.
+pub(crate) fn chebyshev(w: &[f64], y: &[f64]) -> f64 {
+    y.iter().zip(w).map(|(y, w)| y * w).fold(f64::MIN, f64::max) + 0.05 * dot(w, y)
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct MoboConfig {
     pub method: MoboMethod,
@@ -63,26 +69,12 @@ pub struct Round {
     /// MOBO-OSD's. Their means are in rescaled units.
     pub candidates: Vec<Candidate>,
     pub(crate) rescaling: Rescaling,
-    /// Empty for a method that has none.
-    models: Models,
-}
-
-impl Round {
-    /// The model of each objective, in the units in which the optimizer was told it.
-    pub(crate) fn loss_surrogates(&self) -> Vec<Surrogate> {
-        self.rescaling.restore_models(&self.models)
-    }
-
-    /// The models are most of a round's size.
-    pub(crate) fn without_models(self) -> Self {
-        Self { models: Models(vec![]), ..self }
-    }
 }
 
 #[derive(Clone, Debug)]
 pub struct MoboOptimizer {
     config: MoboConfig,
-    space: Space,
+    dimension: usize,
     seed: u64,
     stream: Stream,
     population: Population,
@@ -93,11 +85,11 @@ pub struct MoboOptimizer {
 }
 
 impl MoboOptimizer {
-    pub fn new(config: MoboConfig, space: Space, seed: u64) -> Self {
+    pub fn new(config: MoboConfig, dimension: usize, seed: u64) -> Self {
         let weights =
             if config.method.is_osd() { directions::weights(config.objectives, config.directions) } else { vec![] };
         let stream = Stream::new(seed, "proposer", &[]);
-        Self { config, space, seed, stream, population: Population::default(), weights, x: vec![], y: vec![] }
+        Self { config, dimension, seed, stream, population: Population::default(), weights, x: vec![], y: vec![] }
     }
 
     pub fn tell(&mut self, x: Vec<f64>, y: Vec<f64>) {
@@ -105,33 +97,24 @@ impl MoboOptimizer {
         self.y.push(y);
     }
 
-    /// The next `count` points. The `pending` ones are proposed but not evaluated.
-    pub async fn propose(
-        &mut self,
-        executor: &dyn Executor,
-        count: usize,
-        reference: &[f64],
-        pending: &[Vec<f64>],
-    ) -> Result<Round> {
+    /// The next `count` points.
+    pub async fn propose(&mut self, executor: &dyn Executor, count: usize, reference: &[f64]) -> Result<Round> {
         let rescaling = Rescaling::fit(&self.y, self.config.objectives);
         let batch = match self.config.method {
-            MoboMethod::Sobol => self.sobol_batch(count, pending),
-            MoboMethod::Nsga2 => self.nsga2_batch(count, pending),
-            _ => return self.model_based_round(executor, count, reference, pending, rescaling).await,
+            MoboMethod::Sobol => {
+                (self.x.len()..).take(count).map(|index| sobol(self.seed, index, self.dimension)).collect()
+            }
+            MoboMethod::Nsga2 => self.nsga2_batch(count),
+            _ => return self.model_based_round(executor, count, reference, rescaling).await,
         };
-        Ok(Round { batch, candidates: vec![], rescaling, models: Models(vec![]) })
+        Ok(Round { batch, candidates: vec![], rescaling })
     }
 
-    fn sobol_batch(&self, count: usize, pending: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        let first = self.x.len() + pending.len();
-        (first..first + count).map(|index| self.space.snap(&sobol(self.seed, index, self.space.dimension()))).collect()
-    }
-
-    fn nsga2_batch(&mut self, count: usize, pending: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    fn nsga2_batch(&mut self, count: usize) -> Vec<Vec<f64>> {
         self.population.select(&self.y);
-        let mut breed = || self.space.snap(&self.population.offspring(&self.x, &mut self.stream));
+        let mut breed = || clamp_to_cube(&self.population.offspring(&self.x, &mut self.stream));
 
-        let mut taken = [&self.x, pending].concat();
+        let mut taken = self.x.clone();
         for _ in 0..count {
             let mut child = breed();
             for _ in 0..BREEDING_RETRIES {
@@ -150,26 +133,21 @@ impl MoboOptimizer {
         executor: &dyn Executor,
         count: usize,
         reference: &[f64],
-        pending: &[Vec<f64>],
         rescaling: Rescaling,
     ) -> Result<Round> {
         let method = self.config.method;
-        let space = &self.space;
         let y: Vec<Vec<f64>> = self.y.iter().map(|y| rescaling.apply(y)).collect();
         let models = self.fit_models(executor, &y).await?;
 
         let estimates_front = method == MoboMethod::Osd;
-        let search = CandidateSearch { models: &models, space, x: &self.x, y: &y, estimates_front };
+        let search = CandidateSearch { models: &models, x: &self.x, y: &y, estimates_front };
         let candidates = search.candidates(executor, &self.weights, &mut self.stream).await?;
 
         let region = NonDominatedRegion::new(&rescaling.apply(reference), &y)?;
-        let mut builder = BatchBuilder { executor, space, models: models.clone(), region, taken: self.x.clone() };
-        for x in pending {
-            builder.add_fantasy(x)?;
-        }
+        let mut builder = BatchBuilder { executor, models, region, taken: self.x.clone() };
 
         let mut batch = Vec::new();
-        let mut used_directions = Vec::new();
+        let mut picker = CandidatePicker::new(candidates);
         for _ in 0..count {
             let x = match method {
                 MoboMethod::Ehvi => builder.maximize_ehvi(&mut self.stream).await?,
@@ -178,22 +156,23 @@ impl MoboOptimizer {
                     let scorer = self.parego_scorer(&weights, &y, &builder.taken[y.len()..]);
                     builder.maximize(&scorer, &mut self.stream).await?
                 }
-                _ => builder.pick_candidate(&candidates, &mut used_directions, &mut self.stream).await?,
+                _ => builder.pick_candidate(&mut picker, &mut self.stream).await?,
             };
             builder.add_fantasy(&x)?;
             batch.push(x);
         }
-        Ok(Round { batch, candidates, rescaling, models })
+        Ok(Round { batch, candidates: picker.candidates, rescaling })
     }
 
     /// A model of one value for each observed point.
     fn fit_surrogate(&self, values: &[f64]) -> Surrogate {
-        let mut prior = Prior::new(self.config.kernel);
-        if self.config.is_noiseless {
-            prior = Prior { sd: 2.0, infers_noise: false, infers_mean: false, ..prior };
-        }
+        let prior = if self.config.is_noiseless {
+            Prior { infers_noise: false, infers_mean: false, ..Prior::with_sd(self.config.kernel, self.dimension, 2.0) }
+        } else {
+            Prior::new(self.config.kernel, self.dimension)
+        };
         let standardizer = Standardizer::fit(values);
-        let gp = prior.fit(self.space.dimension(), &self.x, &standardizer.standardize_all(values), FIT_STEPS);
+        let gp = prior.fit(&self.x, &standardizer.standardize_all(values), FIT_STEPS);
         Surrogate { gp, standardizer }
     }
 
@@ -207,14 +186,9 @@ impl MoboOptimizer {
         Ok(Models(surrogates))
     }
 
-    /// ParEGO: LogEI on a model of the augmented Chebyshev scalarization maxₘ(wₘyₘ) + 0.05 w·y, negated.
+    /// ParEGO: LogEI on a model of the scalarized objectives, negated.
     fn parego_scorer(&self, w: &[f64], y: &[Vec<f64>], fantasies: &[Vec<f64>]) -> Scorer {
-        let reward = |y: &Vec<f64>| {
-            let chebyshev = y.iter().zip(w).map(|(y, w)| y * w).fold(f64::MIN, f64::max);
-            -chebyshev - 0.05 * dot(w, y)
-        };
-        let rewards: Vec<f64> = y.iter().map(reward).collect();
-
+        let rewards: Vec<f64> = y.iter().map(|y| -chebyshev(w, y)).collect();
         let mut gp = self.fit_surrogate(&rewards).gp;
         for x in fantasies {
             gp.add_fantasy(x);

@@ -3,7 +3,7 @@
 use super::models::Models;
 use super::tangents::tangents;
 use super::{NonDominatedRegion, pareto_indices, reference_beyond};
-use crate::bayes::method::{PredictionWithGradients, Space};
+use crate::bayes::method::{Prediction, PredictionWithGradients, clamp_to_cube};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 use talweg_core::random::Stream;
@@ -12,6 +12,8 @@ use talweg_core::scalar::{arg_max, norm, plus_scaled};
 /// The line must pass through the prediction's 95% box, which reaches this many standard deviations.
 const CONFIDENCE: f64 = 1.96;
 const ADAM_STEPS: i32 = 60;
+const FIRST_RHO: f64 = 10.0;
+const LAST_RHO: f64 = 100.0;
 const UNIFORM_STARTS: usize = 3;
 const PATCH_POINTS: usize = 50;
 /// How far a patch reaches along each tangent, in the unit cube.
@@ -35,7 +37,15 @@ pub fn line_coordinates(mean: &[f64], beta: &[f64]) -> (f64, Vec<f64>) {
     (lambda, r)
 }
 
-/// The gradient in x of −λ + (ρ/2) Σ max(0, |rₘ| − 1.96σₘ)².
+/// The subproblem's loss at the last ρ, for a search that has no gradients: −λ + (ρ/2) Σ max(0, |rₘ| − 1.96σₘ)².
+pub(crate) fn penalized_loss(predictions: &[Prediction], beta: &[f64]) -> f64 {
+    let means: Vec<f64> = predictions.iter().map(|prediction| prediction.mean).collect();
+    let (lambda, r) = line_coordinates(&means, beta);
+    let violations = r.iter().zip(predictions).map(|(r, prediction)| (r.abs() - CONFIDENCE * prediction.sd).max(0.0));
+    LAST_RHO / 2.0 * violations.map(|violation| violation * violation).sum::<f64>() - lambda
+}
+
+/// The gradient in x of that loss, at any ρ.
 fn penalized_gradient(posteriors: &[PredictionWithGradients], beta: &[f64], rho: f64) -> Vec<f64> {
     let objectives = beta.len() as f64;
     let means: Vec<f64> = posteriors.iter().map(|posterior| posterior.prediction.mean).collect();
@@ -70,7 +80,7 @@ pub fn solve_subproblem(
     for step in 0..ADAM_STEPS {
         let progress = f64::from(step) / f64::from(ADAM_STEPS - 1);
         let rate = 0.1 * libm::pow(0.03, progress);
-        let rho = 10.0 * libm::pow(10.0, progress);
+        let rho = FIRST_RHO * libm::pow(LAST_RHO / FIRST_RHO, progress);
 
         for (j, g) in penalized_gradient(&model(&x), beta, rho).into_iter().enumerate() {
             m[j] = 0.7 * m[j] + 0.3 * g;
@@ -95,9 +105,19 @@ fn largest_contributor(points: &[Vec<f64>]) -> Result<usize> {
     Ok(arg_max(scores))
 }
 
+/// Stage 3: random points around `x` on the Pareto set's tangent space, which has this `basis`.
+pub(crate) fn patch(x: &[f64], basis: &[Vec<f64>], stream: &mut Stream) -> Vec<Vec<f64>> {
+    let mut points = vec![x.to_vec(); if basis.is_empty() { 0 } else { PATCH_POINTS }];
+    for point in &mut points {
+        for tangent in basis {
+            *point = plus_scaled(point, PATCH_RADIUS * (2.0 * stream.uniform() - 1.0), tangent);
+        }
+    }
+    points
+}
+
 pub(super) struct CandidateSearch<'a> {
     pub models: &'a Models,
-    pub space: &'a Space,
     /// The observed points.
     pub x: &'a [Vec<f64>],
     /// Their objectives, rescaled.
@@ -116,7 +136,7 @@ impl CandidateSearch<'_> {
     /// Solves the subproblem from several starts, and chooses among the solutions in the plane (−λ, |r|).
     fn solution(&self, beta: &[f64], stream: &mut Stream) -> Result<Vec<f64>> {
         let mut starts = vec![self.best_observed(beta).to_vec()];
-        starts.extend((0..UNIFORM_STARTS).map(|_| stream.point(self.space.dimension())));
+        starts.extend((0..UNIFORM_STARTS).map(|_| stream.point(self.x[0].len())));
 
         let mut solutions = Vec::new();
         let mut plane = Vec::new();
@@ -129,23 +149,11 @@ impl CandidateSearch<'_> {
         Ok(solutions.swap_remove(largest_contributor(&plane)?))
     }
 
-    /// Stage 3: random points on the Pareto set's tangent space at `x`.
     fn patch(&self, x: &[f64], stream: &mut Stream) -> Vec<Vec<f64>> {
         let posteriors = self.models.predict_with_gradients(x);
         let jacobian: Vec<Vec<f64>> = posteriors.into_iter().map(|posterior| posterior.mean_gradient).collect();
         let hessians: Vec<_> = self.models.0.iter().map(|model| model.mean_hessian(x)).collect();
-        let basis = tangents(x, &jacobian, &hessians);
-        if basis.is_empty() {
-            return vec![];
-        }
-
-        let mut points = vec![x.to_vec(); PATCH_POINTS];
-        for point in &mut points {
-            for tangent in &basis {
-                *point = plus_scaled(point, PATCH_RADIUS * (2.0 * stream.uniform() - 1.0), tangent);
-            }
-        }
-        points
+        patch(x, &tangents(x, &jacobian, &hessians), stream)
     }
 
     /// For each of the `weights`, its solution and then that solution's patch.
@@ -161,7 +169,7 @@ impl CandidateSearch<'_> {
             let solution = self.solution(beta, stream)?;
             let patch = if self.estimates_front { self.patch(&solution, stream) } else { vec![] };
             for point in [solution].iter().chain(&patch) {
-                let x = self.space.snap(point);
+                let x = clamp_to_cube(point);
                 candidates.push(Candidate { mean: self.models.means(&x), x, direction });
             }
         }

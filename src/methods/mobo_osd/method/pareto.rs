@@ -6,15 +6,25 @@ fn dominates(a: &[f64], b: &[f64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a <= b) && a != b
 }
 
-/// Whether each point is on the Pareto front: whether no other dominates it.
-pub(crate) fn pareto_mask(points: &[Vec<f64>]) -> Vec<bool> {
-    points.iter().map(|point| !points.iter().any(|other| dominates(other, point))).collect()
+/// The indices of the points on the Pareto front, which no other dominates, in order.
+pub(crate) fn pareto_indices(points: &[Vec<f64>]) -> Vec<usize> {
+    let mut front: Vec<usize> = Vec::new();
+    for (index, point) in points.iter().enumerate() {
+        if !front.iter().any(|&other| dominates(&points[other], point)) {
+            front.retain(|&other| !dominates(point, &points[other]));
+            front.push(index);
+        }
+    }
+    front
 }
 
-/// The indices of the points on the front.
-pub(crate) fn pareto_indices(points: &[Vec<f64>]) -> Vec<usize> {
-    let is_on_front = pareto_mask(points);
-    (0..points.len()).filter(|&index| is_on_front[index]).collect()
+/// Whether each point is on the front.
+pub(crate) fn pareto_mask(points: &[Vec<f64>]) -> Vec<bool> {
+    let mut mask = vec![false; points.len()];
+    for index in pareto_indices(points) {
+        mask[index] = true;
+    }
+    mask
 }
 
 pub(crate) fn pareto_front(points: &[Vec<f64>]) -> Vec<Vec<f64>> {

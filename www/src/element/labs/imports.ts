@@ -100,10 +100,11 @@ export class Imports {
     else this.#take(text).catch((error) => this.askForText(text, error));
   }
 
-  async #take(text: string): Promise<void> {
+  /** A file goes to the lab's first key that takes one, unless it was asked for by another `control`. */
+  async #take(text: string, control = this.#control): Promise<void> {
     if (text.trim() === "") throw inputError("There is nothing in it.");
     if (isSpec(text)) await this.#host.open(JSON.parse(text));
-    else if (this.#control) this.#host.replace({ [this.#control.path]: text.includes("\n") ? text : `${text}\n` });
+    else if (control) this.#host.replace({ [control.path]: text.includes("\n") ? text : `${text}\n` });
     else this.#host.replace({ text });
   }
 
@@ -116,36 +117,36 @@ export class Imports {
     }
   }
 
-  #openData(file: File): void {
+  #openData(file: File, control = this.#control): void {
     void this.#opening(file, async () => {
       const bytes = await bytesOf(file);
       if (isWorkbook(bytes))
-        return this.#openWorkbook(file, (await loadWorkbookReader()).api.sheets(bytes).map(copied));
+        return this.#openWorkbook(file, (await loadWorkbookReader()).api.sheets(bytes).map(copied), control);
       const { api } = await load.full();
-      return this.#take(api.readTextFile(bytes));
+      return this.#take(api.readTextFile(bytes), control);
     });
   }
 
-  async #openWorkbook(file: File, sheets: WorkbookSheet[]): Promise<void> {
+  async #openWorkbook(file: File, sheets: WorkbookSheet[], control?: ControlOf<"file">): Promise<void> {
     const [first, ...others] = sheets;
-    if (first && others.length === 0) return this.#take(first.csv);
+    if (first && others.length === 0) return this.#take(first.csv, control);
     const line = ({ name, rows, columns, csv }: WorkbookSheet): TemplateResult => html`<div class="kept">
       <span><b>${name}</b> ${rows} × ${columns} cells</span>
-      <button aria-label="Open ${name}" @click=${() => this.#opening(file, () => this.#take(csv).then(this.#host.dialog.close))}>Open</button>
+      <button aria-label="Open ${name}" @click=${() => this.#opening(file, () => this.#take(csv, control).then(this.#host.dialog.close))}>Open</button>
     </div>`;
     this.#host.dialog.show(`Which sheet of ${file.name}?`, html`${sheets.map(line)}`);
   }
 
-  askForText(text: string, problem?: unknown): void {
+  askForText(text: string, problem?: unknown, control = this.#control): void {
     const use = (event: Event): void => {
       const typed = (event.target as HTMLElement).parentElement?.querySelector("textarea")?.value ?? "";
-      this.#take(typed).then(this.#host.dialog.close, (error) => this.askForText(typed, error));
+      this.#take(typed, control).then(this.#host.dialog.close, (error) => this.askForText(typed, error, control));
     };
     this.#host.dialog.show(
-      `Paste ${this.#control?.noun}`,
+      `Paste ${control?.noun}`,
       html`${keyed({}, html`<textarea class="pasted" autofocus aria-label="Text" spellcheck="false" .value=${text}></textarea>`)}
         ${problem ? html`<div class="problem" role="alert">${TalwegError.from(problem).reason}</div>` : nothing}
-        <button class="action" @click=${use}>${this.#control?.sheet ? "Use it in place of the table" : "Use it"}</button>`,
+        <button class="action" @click=${use}>${control?.sheet ? "Use it in place of the table" : "Use it"}</button>`,
     );
   }
 
@@ -181,9 +182,12 @@ export class Imports {
     }
     // Only tables of experiments are kept.
     const count = control.noun.includes("experiments") ? kept().length : 0;
+    const isFirst = control.path === this.#control?.path;
+    const [open, paste] = isFirst ? ["Import", "Paste"] : ["Open a list", "Paste one"];
+    const help = isFirst ? `Open ${control.noun}, or drop it anywhere here` : control.help;
     return html`<div class="buttons">
-      ${fileButton("Import", `Open ${control.noun}, or drop it anywhere here`, (file) => this.#openData(file))}
-      <button title="Paste ${control.noun}" @click=${() => this.askForText("")}>Paste</button>
+      ${fileButton(open, help, (file) => this.#openData(file, control))}
+      <button title="Paste ${control.noun}" @click=${() => this.askForText(isFirst ? "" : String(control.value), undefined, control)}>${paste}</button>
       ${count > 0 ? html`<button @click=${() => this.#listKept()}>My tables (${count})</button>` : nothing}
     </div>`;
   }

@@ -5,32 +5,79 @@ import type { PanelRow, Widget } from "../../runtime/model.js";
 import type { Patch } from "../../types.js";
 import { html, live, parseNumber } from "./borrowed.js";
 
-function widgetMarkup(widget: Widget, label: string, apply: (patch: Patch) => void): TemplateResult {
-  if (widget.type === "toggle") {
-    return html`<label class="flag"><input type="checkbox" aria-label="${label}: ${widget.flip.label}" .checked=${live(widget.on)}
-      @change=${() => apply(widget.flip.patch)} />${widget.flip.label}</label>`;
-  }
-  if (widget.type === "menu") {
-    const change = (event: Event): void =>
-      apply(widget.options[(event.target as HTMLSelectElement).selectedIndex]?.patch ?? {});
-    return html`<select aria-label=${label} @change=${change}>
-      ${widget.options.map((option, index) => html`<option .selected=${live(index === widget.chosen)}>${option.label}</option>`)}
-    </select>`;
-  }
+type WidgetOf<Type> = Extract<Widget, { type: Type }>;
+type Apply = (patch: Patch) => void;
+
+/** Commas separate a list, unless it has semicolons: its items may then have commas of their own. */
+function listItems(text: string): string[] {
+  const items = text.split(text.includes(";") ? ";" : ",").map((item) => item.trim());
+  return items.filter((item) => item !== "");
+}
+
+function typedValue(text: string, holds: WidgetOf<"entry">["holds"]): unknown {
+  if (text.trim() === "") return null;
+  if (holds === "number") return parseNumber(text);
+  if (holds === "names") return listItems(text);
+  return listItems(text)
+    .flatMap((item) => item.split(/\s+/))
+    .map(parseNumber);
+}
+
+/** A copy of `container` with `value` at the place that the `keys` lead to. */
+function withValue(container: unknown, [key, ...rest]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  if (Array.isArray(container)) return container.with(Number(key), withValue(container[Number(key)], rest, value));
+  const object = container as Record<string, unknown>;
+  return { ...object, [key]: withValue(object[key], rest, value) };
+}
+
+function entry({ label, text, holds, patch, at }: WidgetOf<"entry">, name: string, apply: Apply): TemplateResult {
+  const change = ({ target }: Event): void =>
+    apply(withValue(patch, at, typedValue((target as HTMLInputElement).value, holds)) as Patch);
+  return html`<label class="entry ${holds === "number" ? "" : "wide"}">${label}<input
+    aria-label=${label ? `${name}: ${label}` : name} autocomplete="off" spellcheck="false" .value=${text} @change=${change} /></label>`;
+}
+
+function menu({ options, chosen }: WidgetOf<"menu">, name: string, apply: Apply): TemplateResult {
+  const change = ({ target }: Event): void => apply(options[(target as HTMLSelectElement).selectedIndex]?.patch ?? {});
+  return html`<select aria-label=${name} @change=${change}>
+    ${options.map((option, index) => html`<option .selected=${live(index === chosen)}>${option.label}</option>`)}
+  </select>`;
+}
+
+function toggle({ flip, on }: WidgetOf<"toggle">, name: string, apply: Apply): TemplateResult {
+  return html`<label class="flag"><input type="checkbox" aria-label="${name}: ${flip.label}" .checked=${live(on)}
+    @change=${() => apply(flip.patch)} />${flip.label}</label>`;
+}
+
+function interval({ path, value }: WidgetOf<"interval">, name: string, apply: Apply): TemplateResult {
   // Both ends are sent together, so that an interval can be moved past its old place one end at a time.
   const change = (event: Event): void => {
     const ends = (event.currentTarget as HTMLElement).querySelectorAll("input");
-    apply({ [widget.path]: [...ends].map(({ value }) => parseNumber(value)) });
+    apply({ [path]: [...ends].map(({ value }) => parseNumber(value)) });
   };
-  const end = (name: string, value: number): TemplateResult =>
-    html`<input aria-label="${label}: ${name}" autocomplete="off" .value=${String(value)} />`;
-  return html`<span class="interval" @change=${change}>${end("from", widget.value[0])}to${end("to", widget.value[1])}</span>`;
+  const end = (side: string, value: number): TemplateResult =>
+    html`<input aria-label="${name}: ${side}" autocomplete="off" .value=${String(value)} />`;
+  return html`<span class="interval" @change=${change}>${end("from", value[0])}to${end("to", value[1])}</span>`;
 }
 
-export function panelRows(rows: PanelRow[], apply: (patch: Patch) => void): TemplateResult[] {
+function widgetMarkup(widget: Widget, index: number, name: string, apply: Apply): TemplateResult {
+  switch (widget.type) {
+    case "entry":
+      return entry(widget, name, apply);
+    case "menu":
+      return menu(widget, index === 0 ? name : `${name}: kind`, apply);
+    case "toggle":
+      return toggle(widget, name, apply);
+    case "interval":
+      return interval(widget, name, apply);
+  }
+}
+
+export function panelRows(rows: PanelRow[], apply: Apply): TemplateResult[] {
   return rows.map(
     ({ label, widgets }) => html`<div class="row">
-      <span class="name" title=${label}>${label}</span>${widgets.map((widget) => widgetMarkup(widget, label, apply))}
+      <span class="name" title=${label}>${label}</span>${widgets.map((widget, index) => widgetMarkup(widget, index, label, apply))}
     </div>`,
   );
 }

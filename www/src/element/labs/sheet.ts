@@ -7,7 +7,7 @@ import type { Patch, Spec } from "../../types.js";
 import { sheetOf } from "../rows.js";
 import { guarded, html, iconButton, live, loadedModule, nothing, repeat, toJson } from "./borrowed.js";
 
-/** Of a longer table, only the latest rows and those that need attention show at first. */
+/** Of a longer table, only the latest rows and those that stand out show at first. */
 const LATEST_ROWS = 40;
 
 interface SheetHost {
@@ -104,13 +104,15 @@ export class SheetEditor {
     this.#host.apply(() => ({ data: this.#rows.toSpliced(row, 1) }));
   }
 
-  #table({ rows, numbers, faulty, awaited }: Sheet): TemplateResult {
+  #table({ rows, numbers, faulty, awaited, inputs, starred, star }: Sheet): TemplateResult {
     const [header = []] = rows;
     const draft = this.#draft;
     const numberOf = (row: number): number => numbers[row - 1] ?? (numbers.at(-1) ?? 1) + 1;
     const faults = new Set(faulty.map(String));
     const waits = new Set(awaited.map(String));
-    const marked = new Set([...faulty, ...awaited].map(([row]) => row).slice(0, 10 * LATEST_ROWS));
+    const stars = new Set(starred);
+    const troubled = [...faulty, ...awaited].map(([row]) => row).slice(0, 10 * LATEST_ROWS);
+    const marked = new Set([...troubled, ...starred.slice(0, LATEST_ROWS)]);
     // The last row is always empty, for a new experiment.
     const indices = rows.map((_, index) => index + 1);
     const shown = indices.filter((row) => this.#showsAll || row >= rows.length - LATEST_ROWS || marked.has(row));
@@ -118,14 +120,18 @@ export class SheetEditor {
     const cell = (row: number, name: string, column: number): TemplateResult => {
       const isAwaited = waits.has(`${row},${column}`);
       const text = draft?.row === row && draft.column === column ? draft.text : (rows[row]?.[column] ?? "");
-      return html`<td><input aria-label="${name}, row ${numberOf(row)}" aria-invalid=${faults.has(`${row},${column}`)} autocomplete="off"
+      return html`<td><input aria-label="${name}, row ${numberOf(row)}" aria-invalid=${faults.has(`${row},${column}`)} autocomplete="off" enterkeyhint="next"
         class=${isAwaited ? "awaited" : nothing} placeholder=${isAwaited ? "result" : row === rows.length && column === 0 ? "new row" : nothing}
         .value=${live(text)} @input=${(event: Event) => this.#type(row, column, (event.target as HTMLInputElement).value)}
         @change=${() => this.#leaveCell()} @blur=${() => this.#leaveCell()}
         @paste=${(event: ClipboardEvent) => this.#paste(event, row, column)} @keydown=${(event: KeyboardEvent) => moveFocus(event, column)} /></td>`;
     };
-    const line = (row: number): TemplateResult => html`<tr>
-      <th scope="row">${numberOf(row)}</th>${header.map((name, column) => cell(row, name, column))}
+    // On a narrow screen the inputs scroll out of sight while a result is typed, so the row in use repeats them.
+    const conditions = (row: number): string =>
+      inputs.flatMap((column) => (rows[row]?.[column] ? `${header[column]} ${rows[row][column]}` : [])).join(" · ");
+    const line = (row: number): TemplateResult => html`<tr class=${stars.has(row) ? "starred" : nothing}>
+      <th scope="row" title=${stars.has(row) ? star : nothing}>${numberOf(row)}${stars.has(row) ? html`<span role="img" aria-label=${star}>★</span>` : nothing}
+        <div class="conditions" aria-hidden="true">${conditions(row)}</div></th>${header.map((name, column) => cell(row, name, column))}
       <td>${row < rows.length ? iconButton("close", `Remove row ${numberOf(row)}`, () => this.#remove(row)) : nothing}</td>
     </tr>`;
     const showAll = (): void => {
@@ -136,7 +142,8 @@ export class SheetEditor {
       <div class="table sheet"><table>
         <thead><tr><td></td>${header.map((name) => html`<th scope="col">${name}</th>`)}<td></td></tr></thead>
         <tbody>${repeat(shown, (row) => row, line)}</tbody>
-      </table></div>`;
+      </table></div>
+      ${starred.length > 0 ? html`<div class="hint legend"><span>★</span> ${star}</div>` : nothing}`;
   }
 
   /** `save` exports the table. `problem` is why the latest change was refused. */

@@ -1,0 +1,123 @@
+"""BayBE beside Talweg's replay, on finished tables whose last column is to be raised. Prints the table as JSON.
+
+REPLAY_TABLES has the paths of further tables, and REPLAY_SEEDS the number of campaigns on each.
+"""
+
+import itertools
+import json
+import math
+import os
+import statistics
+import subprocess
+import time
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import baybe
+import numpy as np
+import pandas as pd
+import torch
+from baybe.parameters import CategoricalParameter, NumericalDiscreteParameter
+from baybe.searchspace import SearchSpace
+from baybe.targets import NumericalTarget
+
+BATCH = 5
+EXPERIMENTS = 50
+EARLY = 20
+SEEDS = int(os.environ.get("REPLAY_SEEDS", "10"))
+TALWEG = os.environ.get("TALWEG", "target/release/talweg")
+
+
+@dataclass
+class Campaigns:
+    """The best result of each seed, early and at the end, and the mean time of a batch that a model chose."""
+
+    early: list[float]
+    final: list[float]
+    milliseconds: float
+
+    def cells(self) -> list[str]:
+        def summary(values: list[float]) -> str:
+            return f"{statistics.mean(values):.1f} ± {statistics.stdev(values) / math.sqrt(len(values)):.1f}"
+
+        return [f"{self.milliseconds:,.1f} ms", summary(self.early), summary(self.final)]
+
+
+def made_up_screen() -> pd.DataFrame:
+    """Three categories and two numbers, with an effect of each level and of each pair of levels."""
+    counts = [12, 4, 4, 3, 3]
+    random = np.random.default_rng(0)
+    levels = np.array(list(itertools.product(*map(range, counts))))
+    score = np.zeros(len(levels))
+    for first, second in itertools.combinations_with_replacement(range(len(counts)), 2):
+        effects = random.normal(scale=0.8 if first == second else 0.3, size=(counts[first], counts[second]))
+        score += effects[levels[:, first], levels[:, second]]
+    names = {name: [f"{name} {level}" for level in levels[:, axis]] for axis, name in enumerate("ABC")}
+    numbers = {"heat": 90 + 15 * levels[:, 3], "dose": 1 + levels[:, 4]}
+    return pd.DataFrame(names | numbers | {"yield": (100 / (1 + np.exp(2 - score))).round(2)})
+
+
+def with_baybe(table: pd.DataFrame) -> Campaigns:
+    *inputs, outcome = table.columns
+    designs = table.groupby(inputs, as_index=False)[outcome].mean()
+    parameters = [
+        NumericalDiscreteParameter(name, designs[name].unique())
+        if pd.api.types.is_numeric_dtype(designs[name])
+        else CategoricalParameter(name, list(designs[name].unique()))
+        for name in inputs
+    ]
+    space = SearchSpace.from_dataframe(designs[inputs], parameters)
+    objective = NumericalTarget(outcome).to_objective()
+
+    early, final, times = [], [], []
+    for seed in range(SEEDS):
+        baybe.active_settings.random_seed = seed
+        campaign = baybe.Campaign(space, objective, allow_recommending_already_measured=False)
+        results: list[float] = []
+        while len(results) < EXPERIMENTS:
+            began = time.perf_counter()
+            batch = campaign.recommend(BATCH)
+            # The first batches pay for imports, and have no model.
+            if results and (seed > 0 or len(results) > BATCH):
+                times.append(time.perf_counter() - began)
+            measured = batch.merge(designs)
+            campaign.add_measurements(measured)
+            results += list(measured[outcome])
+        early.append(max(results[:EARLY]))
+        final.append(max(results))
+    return Campaigns(early, final, 1e3 * statistics.mean(times))
+
+
+def with_talweg(table: pd.DataFrame) -> Campaigns:
+    """The time is that of the whole command, with its start and its figures."""
+    *inputs, outcome = table.columns
+    spec = {"lab": "bayes", "backend": "cpu", "data": table.to_csv(index=False), "inputs": inputs, "goal": "max"}
+    spec |= {"outcomes": [outcome], "replay": True, "batch": BATCH, "evaluations": EXPERIMENTS, "seeds": SEEDS}
+    began = time.perf_counter()
+    command = [TALWEG, "run", "-", "--threads", "1"]
+    output = subprocess.run(command, input=json.dumps(spec), capture_output=True, check=True, text=True).stdout
+    milliseconds = 1e3 * (time.perf_counter() - began) / (SEEDS * (EXPERIMENTS / BATCH - 1))
+    curves = json.loads(output)["result"]["replay"]["seeds"]
+    return Campaigns([curve[EARLY - 1] for curve in curves], [curve[-1] for curve in curves], milliseconds)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)
+    # BayBE's linear_operator imports with this decorator, which PyTorch 2.16 has dropped. It is only on a solver for
+    # matrices far larger than these.
+    torch.jit.script = lambda function: function
+    tables = {"A made-up screen": made_up_screen()}
+    tables |= {Path(path).stem: pd.read_csv(path) for path in os.environ.get("REPLAY_TABLES", "").split()}
+    rows = []
+    for name, table in tables.items():
+        rows.append([name, "Talweg", *with_talweg(table).cells()])
+        rows.append([name, f"BayBE {baybe.__version__}", *with_baybe(table).cells()])
+    title = f"Batches of {BATCH} on one thread: means over {SEEDS} seeds, with their standard errors"
+    columns = ["Table", "Who", "A batch", f"Best of {EARLY}", f"Best of {EXPERIMENTS}"]
+    print(json.dumps({"title": title, "columns": columns, "rows": rows}))
+
+
+if __name__ == "__main__":
+    main()
