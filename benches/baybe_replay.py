@@ -1,32 +1,28 @@
 """BayBE beside Talweg's replay, on finished tables whose last column is to be raised. Prints the table as JSON.
 
-REPLAY_TABLES has the paths of further tables, and REPLAY_SEEDS the number of campaigns on each.
+REPLAY_SEEDS is the number of campaigns on each table.
 """
 
-import itertools
 import json
 import math
 import os
 import statistics
-import subprocess
 import time
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 import baybe
-import numpy as np
 import pandas as pd
 import torch
 from baybe.parameters import CategoricalParameter, NumericalDiscreteParameter
 from baybe.searchspace import SearchSpace
 from baybe.targets import NumericalTarget
+from finished_tables import finished_tables, plan
 
 BATCH = 5
 EXPERIMENTS = 50
 EARLY = 20
 SEEDS = int(os.environ.get("REPLAY_SEEDS", "10"))
-TALWEG = os.environ.get("TALWEG", "target/release/talweg")
 
 
 @dataclass
@@ -42,20 +38,6 @@ class Campaigns:
             return f"{statistics.mean(values):.1f} ± {statistics.stdev(values) / math.sqrt(len(values)):.1f}"
 
         return [f"{self.milliseconds:,.1f} ms", summary(self.early), summary(self.final)]
-
-
-def made_up_screen() -> pd.DataFrame:
-    """Three categories and two numbers, with an effect of each level and of each pair of levels."""
-    counts = [12, 4, 4, 3, 3]
-    random = np.random.default_rng(0)
-    levels = np.array(list(itertools.product(*map(range, counts))))
-    score = np.zeros(len(levels))
-    for first, second in itertools.combinations_with_replacement(range(len(counts)), 2):
-        effects = random.normal(scale=0.8 if first == second else 0.3, size=(counts[first], counts[second]))
-        score += effects[levels[:, first], levels[:, second]]
-    names = {name: [f"{name} {level}" for level in levels[:, axis]] for axis, name in enumerate("ABC")}
-    numbers = {"heat": 90 + 15 * levels[:, 3], "dose": 1 + levels[:, 4]}
-    return pd.DataFrame(names | numbers | {"yield": (100 / (1 + np.exp(2 - score))).round(2)})
 
 
 def with_baybe(table: pd.DataFrame) -> Campaigns:
@@ -91,14 +73,9 @@ def with_baybe(table: pd.DataFrame) -> Campaigns:
 
 def with_talweg(table: pd.DataFrame) -> Campaigns:
     """The time is that of the whole command, with its start and its figures."""
-    *inputs, outcome = table.columns
-    spec = {"lab": "bayes", "backend": "cpu", "data": table.to_csv(index=False), "inputs": inputs, "goal": "max"}
-    spec |= {"outcomes": [outcome], "replay": True, "batch": BATCH, "evaluations": EXPERIMENTS, "seeds": SEEDS}
     began = time.perf_counter()
-    command = [TALWEG, "run", "-", "--threads", "1"]
-    output = subprocess.run(command, input=json.dumps(spec), capture_output=True, check=True, text=True).stdout
+    curves = plan(table, replay=True, batch=BATCH, evaluations=EXPERIMENTS, seeds=SEEDS)["replay"]["seeds"]
     milliseconds = 1e3 * (time.perf_counter() - began) / (SEEDS * (EXPERIMENTS / BATCH - 1))
-    curves = json.loads(output)["result"]["replay"]["seeds"]
     return Campaigns([curve[EARLY - 1] for curve in curves], [curve[-1] for curve in curves], milliseconds)
 
 
@@ -108,10 +85,8 @@ def main() -> None:
     # BayBE's linear_operator imports with this decorator, which PyTorch 2.16 has dropped. It is only on a solver for
     # matrices far larger than these.
     torch.jit.script = lambda function: function
-    tables = {"A made-up screen": made_up_screen()}
-    tables |= {Path(path).stem: pd.read_csv(path) for path in os.environ.get("REPLAY_TABLES", "").split()}
     rows = []
-    for name, table in tables.items():
+    for name, table in finished_tables().items():
         rows.append([name, "Talweg", *with_talweg(table).cells()])
         rows.append([name, f"BayBE {baybe.__version__}", *with_baybe(table).cells()])
     title = f"Batches of {BATCH} on one thread: means over {SEEDS} seeds, with their standard errors"

@@ -140,6 +140,7 @@ const CASES = {
   formula: onPage,
   kernels: onPage,
   suggestions,
+  planner: () => [python("baybe_replay.py"), python("interval_coverage.py")],
 };
 const server = spawn("node", ["scripts/serve.js", ".", PORT]);
 await new Promise((resolve) => server.stdout.once("data", resolve));

@@ -112,6 +112,7 @@ export async function writeModules(folder, modules, glueFolder) {
     await writeFile(join(folder, `talweg-${name}.${hash}.js`), plainScripts[index]);
   }
   await cp("data/moby-dick", join(folder, "moby-dick"), { recursive: true });
+  await cp("data/LICENSE.summit", join(folder, "suzuki.LICENSE.txt"));
 }
 
 export async function writeSiteScripts(folder) {

@@ -21,6 +21,7 @@ const modules = readdirSync("dist").filter((name) => name.startsWith("talweg"));
 for (const [from, to] of [
   ...modules.map((name) => [`dist/${name}`, name]),
   ["dist/moby-dick", "moby-dick"],
+  ["dist/suzuki.LICENSE.txt", "suzuki.LICENSE.txt"],
   ["docs/embedding.md", "README.md"],
   ["LICENSE", "LICENSE"],
 ]) {

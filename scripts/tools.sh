@@ -141,7 +141,7 @@ need_python_packages() {
 need_peers() {
   need_test_tools
   [ benches/node_modules/.package-lock.json -nt benches/package-lock.json ] || npm ci --prefix benches --no-audit --no-fund >&2
-  need_python_packages jax optuna scipy torch greenlet
+  need_python_packages jax optuna scipy torch greenlet baybe
 }
 
 need_fuzzer() {

@@ -157,3 +157,75 @@ test("a table kept in format version 1 opens @once", async ({ page, lab }) => {
   await lab.getByRole("dialog").getByRole("button", { name: "Open" }).click();
   await expect(cell(lab, "yield", 7)).toHaveValue("77.2");
 });
+
+test("a campaign with a category takes constraints, a limit and candidates, and survives a reload @once", async ({
+  page,
+}) => {
+  await page.goto("./#experiments");
+  const lab = page.locator("#lab");
+  const box = (name) => lab.getByRole("textbox", { name, exact: true });
+  const enter = async (name, text) => {
+    await box(name).fill(text);
+    await box(name).blur();
+  };
+  await lab.getByLabel("Import", { exact: true }).setInputFiles("tests/files/experiments/category.csv");
+  await lab.getByRole("button", { name: "Raise yld" }).click();
+  await enter("catalyst: names", "cat-B; 1,4-new");
+  await lab.getByRole("combobox", { name: "seconds: kind" }).selectOption("levels");
+  await enter("seconds: values", "100, 250 400");
+  await enter("heat: step", "5");
+
+  await enter("Constraints", "heat >= 90\nseconds > 0\nheat <= 80");
+  await expect(lab.getByRole("alert")).toContainText("“heat >= 90” and “heat <= 80” together");
+  await enter("Constraints", "if catalyst = cat-B then heat <= 82");
+  await page.reload();
+  const { spec, result } = await settled(lab);
+  expect(spec.levels).toEqual({ catalyst: ["cat-B", "1,4-new"], seconds: [100, 250, 400] });
+  for (const {
+    x: [catalyst, seconds, heat],
+  } of result.suggestions) {
+    expect([catalyst === "1,4-new" || heat <= 80, [100, 250, 400].includes(seconds), heat % 5]).toEqual([
+      true,
+      true,
+      0,
+    ]);
+  }
+
+  await figure(lab, "predictions").getByRole("combobox", { name: "catalyst" }).selectOption("cat-A");
+  expect((await settled(lab)).result.predictions[0].predicted[0]).toBeLessThan(40);
+
+  await lab.getByRole("combobox", { name: "yld", exact: true }).selectOption("Keep in limits");
+  await enter("yld: at most", "");
+  await expect(lab.getByRole("alert")).toContainText("needs a number");
+  await enter("yld: at most", "90");
+  await enter("yld: at least", "80,5");
+  await expect(figure(lab, "suggestions")).toContainText("keep yld from 80.5 to 90");
+
+  await lab.getByRole("button", { name: "Paste one" }).click();
+  await lab.getByRole("dialog").getByRole("textbox").fill("catalyst,seconds,heat\ncat-B,100,41\ncat-B,250,62\n");
+  await lab.getByRole("button", { name: "Use it", exact: true }).click();
+  await expect(lab.locator(".notices")).toContainText("used up after 2 more experiments");
+  await lab.getByRole("button", { name: "Add these to the table" }).click();
+  await expect(cell(lab, "catalyst", 20)).toHaveValue("cat-B");
+});
+
+test("a replay is a tick away, and the table's suggestions come back @once", async ({ article }) => {
+  const lab = await article(`${SCRIPT}<talweg-lab lab="bayes" preset="suzuki"></talweg-lab>`);
+  await lab.getByRole("checkbox", { name: "Replay the table against chance" }).check();
+  expect((await settled(lab)).result.replay.seeds).toHaveLength(20);
+  await expect(figure(lab, "replay")).toContainText("The planner beats chance");
+  await lab.getByRole("checkbox", { name: "Replay the table against chance" }).uncheck();
+  await expect(figure(lab, "suggestions")).toContainText("P1-L4");
+});
+
+test("on a phone, the row's conditions stay in sight while its result is typed @once", async ({ page, article }) => {
+  await page.setViewportSize({ width: 360, height: 700 });
+  const lab = await article(`${SCRIPT}<talweg-lab lab="mobo-osd" preset="suzuki"></talweg-lab>`);
+  await expect(lab.getByRole("img", { name: "on the front" }).first()).toBeVisible();
+  await cell(lab, "yield", 97).click();
+  await page.keyboard.type("1");
+  const conditions = lab.locator(".conditions:visible");
+  await expect(conditions).toHaveText("catalyst P1-L2 · seconds 189.7 · temperature 110 · loading 2.513");
+  await expect(conditions).toBeInViewport({ ratio: 1 });
+  await expect(cell(lab, "yield", 97)).toBeInViewport();
+});

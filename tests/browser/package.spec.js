@@ -19,6 +19,19 @@ const pruned = await run({ lab: "tyr-pruner", preset: "quick", baselines: [] });
 const plan = await planner({ bounds: [[0, 20]], whole: [0], goal: "max" });
 for (let round = 0; round < 4; round++) for (const { x } of plan.ask(2)) plan.tell(x, -((x[0] - 13) ** 2));
 
+const screen = await planner({
+  inputs: ["base", "heat"],
+  bounds: [null, [20, 80]],
+  levels: { base: ["KOH", "DBU"] },
+  steps: { heat: 30 },
+  constraints: "if base = DBU then heat < 80",
+  goal: { target: 51 },
+  noisy: false,
+});
+for (const { x } of screen.ask(9)) screen.tell(x, Number(x[1]) + (x[0] === "DBU" ? 1 : 0));
+const table = await run({ lab: "bayes", preset: "suzuki", levels: {}, bounds: [null, [60, 600], [30, 110], [0.4, 2.6]] });
+const isName = table.result.best?.x[0] === "P1-L4";
+
 const aborter = new AbortController();
 const aborted = run({ lab: "sweep", resolution: 1024, steps: 5000 }, { signal: aborter.signal, onProgress: () => aborter.abort() });
 const name = (error: Error) => (error instanceof TalwegError ? error.path : error.name);
@@ -30,6 +43,7 @@ console.log(JSON.stringify({
   radius: cover.result.radius,
   pruned: [pruned.result.dense.weights, pruned.files.size],
   planned: plan.best[0].x,
+  screened: [screen.best[0].x, screen.usedUp, Math.round(screen.predict({ heat: 50, base: "KOH" }).predicted[0]), isName],
   sweep: [sweep.backend, sweep.result.loss.length, progress],
   rates: [...(await rates({ kind: "linear" }, { lr: 1, steps: 2 }))],
   value: (await evaluate("2xy", [-2, 3])).value,
@@ -68,6 +82,7 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
       radius: Math.SQRT1_2,
       pruned: [241_024, 4],
       planned: [13],
+      screened: [["DBU", 50], true, 50, true],
       aborted: "AbortError",
       thrown: "RangeError",
       refused: ["stesp", "steps"],

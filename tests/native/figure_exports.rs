@@ -177,9 +177,10 @@ fn trade_offs_have_their_inputs() {
     let report = run(&json!({"lab": "mobo-osd", "preset": "table", "batch": 2}));
     let front = csv(&report, "front");
     let table = csv(&report, "table");
-    assert_eq!(front[0][1..], table[0]);
+    assert_eq!(front[0][1..], table[0][..5]);
     for (point, experiment) in front[1..].iter().zip(&table[1..]) {
-        assert_eq!(parsed(&point[1..]), parsed(experiment));
+        assert_eq!(parsed(&point[1..]), parsed(&experiment[..5]));
+        assert_eq!(point[0] == "front", experiment[5] == "yes");
     }
     assert_eq!((front.len(), front[front.len() - 1][0].as_str()), (table.len() + 2, "next, as predicted"));
 

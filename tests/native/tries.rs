@@ -112,7 +112,7 @@ fn every_introduction_is_whole_and_names_only_figures_that_exist() {
         for preset in presets(lab) {
             let paper = prepare(&json!({"lab": lab, "preset": preset})).expect("a spec").paper;
             // A table of experiments is a tool, and has none.
-            assert_eq!(paper.is_none(), preset == "table", "{lab}");
+            assert_eq!(paper.is_none(), preset == "table" || preset == "suzuki", "{lab}");
             let Some(paper) = paper else { continue };
             assert!(!paper.citation.is_empty() && !paper.terms.is_empty(), "{lab}");
             // More would push the first figure off a laptop's screen.

@@ -10,7 +10,14 @@ import type { Evaluation, PlanSpec, Report, Spec } from "./types.js";
 
 export { TalwegError } from "./error.js";
 export { openCheckpoint } from "./opening.js";
-export { type Conditions, type Observation, type Planner, type PlannerOptions, type PlanOptions, planner } from "./planner.js";
+export {
+  type Conditions,
+  type Observation,
+  type Planner,
+  type PlannerOptions,
+  type PlanOptions,
+  planner,
+} from "./planner.js";
 export { rates, type Stepper, type StepperOptions, stepper } from "./stepper.js";
 export type * from "./types.js";
 

@@ -5,7 +5,7 @@ mod statistics;
 mod wording;
 
 pub use measure::Measure;
-pub use statistics::{MIN_SEEDS, interval, mean, median, quantile, ratio_interval, student_95, verdict};
+pub use statistics::{MIN_SEEDS, fitted_line, interval, mean, median, quantile, ratio_interval, student_95, verdict};
 pub use talweg_core::report::{Better, Scope};
 pub use wording::{effect_text, figure, percent};
 

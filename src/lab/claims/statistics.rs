@@ -24,6 +24,16 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
+/// The slope of the least-squares line, and the sum of its squared residuals.
+pub fn fitted_line(x: &[f64], y: &[f64]) -> (f64, f64) {
+    let moment = |a: &[f64], b: &[f64]| {
+        let [mean_a, mean_b] = [mean(a), mean(b)];
+        a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>()
+    };
+    let slope = moment(x, y) / moment(x, x);
+    (slope, moment(y, y) - slope * moment(x, y))
+}
+
 /// Student's 95% interval for the mean, from at least [`MIN_SEEDS`] values.
 pub fn interval(values: &[f64]) -> Option<[f64; 2]> {
     let centre = mean(values);

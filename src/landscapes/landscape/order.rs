@@ -7,7 +7,7 @@ use super::run::Run;
 use talweg_core::report::{ArrayRef, Body, Figure, Report};
 use talweg_core::scalar::{arg_max, distance, norm};
 use talweg_core::text::{digits_to_tell_apart, format_significant};
-use talweg_lab::claims::mean;
+use talweg_lab::claims::fitted_line;
 
 /// A distance below this share of the first, or of the minimum's size, says more about the minimum's own error.
 const RESOLUTION: f64 = 1e-9;
@@ -31,16 +31,6 @@ enum Convergence {
         power: f64,
     },
     None,
-}
-
-/// The slope of the least-squares line, and the sum of its squared residuals.
-fn fitted_line(x: &[f64], y: &[f64]) -> (f64, f64) {
-    let moment = |a: &[f64], b: &[f64]| {
-        let [mean_a, mean_b] = [mean(a), mean(b)];
-        a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>()
-    };
-    let slope = moment(x, y) / moment(x, x);
-    (slope, moment(y, y) - slope * moment(x, y))
 }
 
 impl Convergence {

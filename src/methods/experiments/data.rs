@@ -43,7 +43,7 @@ pub(crate) fn presets(outcomes: usize) -> [Preset; 2] {
         "goal": "max",
         "bounds": [null, [60, 600], [30, 110], [0.48, 2.52]],
     });
-    [(PRESET, "Your own experiments", made_up), ("suzuki", "A real Suzuki coupling, with eight catalysts", suzuki)]
+    [(PRESET, "Your own experiments", made_up), ("suzuki", "Real Suzuki couplings", suzuki)]
 }
 
 pub(super) fn data_kind(sheet: Option<Sheet>) -> Kind {

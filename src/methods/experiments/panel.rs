@@ -33,7 +33,11 @@ fn set_entry<T>(entries: &mut Vec<T>, position: Option<usize>, value: Option<T>)
 
 /// A list as it is typed. Semicolons separate it if an item has a comma.
 fn list_text(items: &[String]) -> String {
-    items.join(if items.iter().any(|item| item.contains(',')) { "; " } else { ", " })
+    match items {
+        [only] if only.contains(',') => format!("{only};"),
+        _ if items.iter().any(|item| item.contains(',')) => items.join("; "),
+        _ => items.join(", "),
+    }
 }
 
 fn menu(options: Vec<Shortcut>, chosen: &str) -> Widget {
@@ -135,16 +139,16 @@ impl ColumnWidgets<'_> {
 
         let with_levels = |levels: Vec<Value>| Role::Input(Declaration { levels: Some(levels), ..self.undeclared() });
         let options = vec![
-            self.option("in a range", Role::Input(Declaration { bounds: Some([low, high]), ..self.undeclared() })),
-            self.option("at levels", with_levels(numbers.into_iter().map(number_value).collect())),
-            self.option("as names", with_levels(names.into_iter().map(Value::from).collect())),
+            self.option("range", Role::Input(Declaration { bounds: Some([low, high]), ..self.undeclared() })),
+            self.option("levels", with_levels(numbers.into_iter().map(number_value).collect())),
+            self.option("names", with_levels(names.into_iter().map(Value::from).collect())),
             self.option("held", with_levels(vec![number_value(latest)])),
         ];
         let chosen = match input.domain {
-            Domain::Category { .. } => "as names",
-            _ if declaration.bounds.is_some() => "in a range",
+            Domain::Category { .. } => "names",
+            _ if declaration.bounds.is_some() => "range",
             _ if input.is_held() => "held",
-            _ => "at levels",
+            _ => "levels",
         };
         menu(options, chosen)
     }
@@ -179,8 +183,9 @@ impl ColumnWidgets<'_> {
         }
 
         let levels = Vec::from_iter((0..input.count().unwrap_or(0)).map(|level| input.text(input.value(level))));
-        let holds = if input.names().is_some() { EntryKind::Names } else { EntryKind::Numbers };
-        widgets.push(self.entry("levels", list_text(&levels), holds, "levels"));
+        let (label, holds) =
+            if input.names().is_some() { ("names", EntryKind::Names) } else { ("values", EntryKind::Numbers) };
+        widgets.push(self.entry(label, list_text(&levels), holds, "levels"));
         if input.names().is_none() && !input.is_held() {
             let flipped = Declaration { log: !declaration.log, ..declaration.clone() };
             widgets.push(Widget::Toggle { flip: self.option("log", Role::Input(flipped)), on: declaration.log });

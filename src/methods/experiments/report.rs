@@ -63,7 +63,7 @@ impl Stage for FitTable<'_> {
         let mut planner = Planner::with_config(self.config.clone());
         for row in self.rows {
             match &row.progress {
-                Progress::Done(y) => planner.tell(&row.x, y).map_err(|error| error.at("data"))?,
+                Progress::Done(y) => planner.tell(&row.x, y)?,
                 Progress::Failed => planner.fail(&row.x)?,
                 Progress::UnderWay => {}
             }

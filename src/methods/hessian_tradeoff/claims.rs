@@ -2,8 +2,8 @@
 
 use super::comparison::Comparison;
 use super::runs::RunCost;
-use talweg_core::scalar::{arg_max, dot};
-use talweg_lab::claims::{Better, Measure, Scope, Test, mean};
+use talweg_core::scalar::arg_max;
+use talweg_lab::claims::{Better, Measure, Scope, Test, fitted_line};
 
 /// The least-squares slope of log gradients against log Hessians; NaN if there is none.
 ///
@@ -12,9 +12,7 @@ pub fn log_log_slope(sweep: &[RunCost]) -> f64 {
     let counts = |cost: &&RunCost| cost.is_at_minimum() && cost.hessians >= 2 && cost.gradients >= 3 * cost.hessians;
     let x: Vec<f64> = sweep.iter().filter(counts).map(|cost| libm::log(cost.hessians as f64)).collect();
     let y: Vec<f64> = sweep.iter().filter(counts).map(|cost| libm::log(cost.gradients as f64)).collect();
-    let centred: Vec<f64> = x.iter().map(|value| value - mean(&x)).collect();
-    let variation = dot(&centred, &centred);
-    if variation > 1e-9 { dot(&centred, &y) / variation } else { f64::NAN }
+    if x.windows(2).all(|pair| pair[0] == pair[1]) { f64::NAN } else { fitted_line(&x, &y).0 }
 }
 
 impl Comparison<'_> {

@@ -15,8 +15,9 @@ use talweg_core::error::Result;
 use talweg_core::scalar::extent;
 use talweg_lab::claims::quantile;
 
-/// The model is young until it has this many designs for each feature.
+/// The model is young until it has this many designs for each feature, or this share of a space that is listed.
 const DESIGNS_PER_FEATURE: f64 = 4.0;
+const YOUNG_SHARE: f64 = 0.1;
 /// A young model is too sure of itself, so the search multiplies its standard deviations by up to this much.
 const MAX_EXPLORATION: f64 = 2.0;
 /// In a screen, a mature model seeks to improve on this best share of the results, and so finds further good ones.
@@ -108,8 +109,9 @@ impl<'a> GuidedBatch<'a> {
     }
 
     /// Falls to 1 as the designs grow in number.
-    fn exploration(&self) -> f64 {
+    fn exploration(&self, search: &Search) -> f64 {
         let wanted = DESIGNS_PER_FEATURE * self.model.encoder.varying_features() as f64;
+        let wanted = if search.is_whole { wanted.min(YOUNG_SHARE * search.pool.len() as f64) } else { wanted };
         (wanted / self.model.features.len() as f64).clamp(1.0, MAX_EXPLORATION)
     }
 
@@ -119,10 +121,9 @@ impl<'a> GuidedBatch<'a> {
     }
 
     /// The loss of the only objective on which an experiment should improve.
-    fn incumbent(&self) -> f64 {
+    fn incumbent(&self, is_screening: bool) -> f64 {
         let outcomes = self.outcomes();
         let loss = |y: &Vec<f64>| outcomes.losses(y)[0];
-        let is_screening = self.config.space.is_screen() && self.exploration() == 1.0;
         let believed = if is_screening { &self.believed[..self.losses.len()] } else { &self.believed };
         let within: Vec<f64> = believed.iter().filter(|y| outcomes.are_within_limits(y)).map(loss).collect();
         if within.is_empty() {
@@ -186,8 +187,8 @@ impl<'a> GuidedBatch<'a> {
         };
         let aim = self.outcomes().0[objective].aim;
         let scale = self.models.0[objective].standardizer.scale.abs();
-        let incumbent = self.incumbent();
-        let exploration = self.exploration();
+        let exploration = self.exploration(search);
+        let incumbent = self.incumbent(self.config.space.is_screen() && exploration == 1.0);
 
         let score = |predictions: &[Prediction]| {
             let Prediction { mean, sd } = predictions[objective];

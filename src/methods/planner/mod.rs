@@ -41,6 +41,15 @@ const MAX_DESIGNS: usize = 2000;
 /// A result this near to a pending point, in the model's features, is taken to be its result.
 const MATCH_DISTANCE: f64 = 0.02;
 
+/// Refuses more `results` than a model holds, or results of more different `designs`.
+pub(crate) fn check_size(results: usize, designs: usize) -> Result<()> {
+    if results > MAX_RESULTS || designs > MAX_DESIGNS {
+        let limits = format!("A model holds at most {MAX_RESULTS} results of {MAX_DESIGNS} different conditions");
+        return Err(Error::input(format!("{limits}, not {results} of {designs}.")));
+    }
+    Ok(())
+}
+
 /// An experiment to run, or any conditions with their prediction.
 #[derive(Clone, Debug, Serialize, TS)]
 #[non_exhaustive]
@@ -157,13 +166,8 @@ impl Planner {
                 "Expected a number of size at most 1e100 for each outcome ({count}), not {outcomes:?}."
             )));
         }
-        if self.observations.len() == MAX_RESULTS
-            || (self.designs.count() == MAX_DESIGNS && self.designs.index_of(x).is_none())
-        {
-            return Err(Error::input(format!(
-                "A model holds at most {MAX_RESULTS} results, of {MAX_DESIGNS} different conditions. A replay takes more."
-            )));
-        }
+        let is_new = self.designs.index_of(x).is_none();
+        check_size(self.observations.len() + 1, self.designs.count() + usize::from(is_new))?;
 
         self.cancel(x)?;
         self.designs.add(x, outcomes);

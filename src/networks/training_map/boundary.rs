@@ -1,6 +1,7 @@
 //! The boundary between the runs that train and those that do not (Sohl-Dickstein, 2024).
 
 use talweg_core::scalar::ranking;
+use talweg_lab::claims::fitted_line;
 
 /// The sides of the boxes that are counted, in pixels.
 const BOX_SIDES: [usize; 5] = [1, 2, 4, 8, 16];
@@ -49,6 +50,5 @@ pub(super) fn box_counting_dimension(trainability: &[f64], columns: usize) -> Op
         }
         libm::log2(is_crossed.into_iter().filter(|&is_crossed| is_crossed).count() as f64)
     };
-    // By least squares. The sides' logarithms are 0 to 4, which is −2 to 2 about their mean.
-    Some(-BOX_SIDES.into_iter().zip(-2..).map(|(side, offset)| f64::from(offset) * log_count(side)).sum::<f64>() / 10.0)
+    Some(fitted_line(&BOX_SIDES.map(|side| -libm::log2(side as f64)), &BOX_SIDES.map(log_count)).0)
 }

@@ -164,22 +164,22 @@ impl PlanFigures<'_> {
         for ((outcome, &mean), &sd) in config.outcomes.0.iter().zip(predicted).zip(sd) {
             let [low, centre, high] =
                 [-1.0, 0.0, 1.0].map(|side| format_prediction(mean + side * INTERVAL_DEVIATIONS * sd, sd));
-            rows.push(row(
-                None,
-                vec![outcome.name.clone(), centre, format_significant(sd, 2), format!("{low} to {high}")],
-            ));
+            rows.push(row(None, vec![outcome.name.clone(), centre, format_significant(sd, 2), low, high]));
         }
         let settings =
             config.space.names().into_iter().zip(config.space.cells(x)).map(|(name, cell)| format!("{name} {cell}"));
         let is_inside =
             config.space.satisfies(x) && config.space.inputs.iter().zip(x).all(|(input, &value)| input.allows(value));
         let remark = if is_inside { "" } else { " The planner would not suggest these conditions." };
-        let caption = format!("For {}.{remark}", Vec::from_iter(settings).join(", "));
+        let caption = format!(
+            "For {}. The range is two standard deviations to each side.{remark}",
+            Vec::from_iter(settings).join(", ")
+        );
         table(
             "predictions",
             "Predict any conditions",
             caption,
-            &["outcome", "predicted", "± sd", "within two sd"],
+            &["outcome", "predicted", "± sd", "likely from", "to"],
             rows,
         )
         .with_toolbar(&[queries::PANEL])

@@ -6,10 +6,11 @@ mod figures;
 use super::Experiments;
 use super::report::Findings;
 use super::rows::ExperimentRow;
+use crate::planner::check_size;
 use crate::planner::space::PointSet;
 use campaign::{Campaign, Chance, LoadCampaign, Trial};
 use serde::Serialize;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::report::Report;
 use talweg_core::spec::{Param, Prominence, Range, Reader};
 use talweg_lab::claims::mean;
@@ -31,19 +32,31 @@ pub(super) struct ReplayConfig {
 impl ReplayConfig {
     /// Reads `replay`, `evaluations` and `seeds`. Without a replay the last two are allowed, but not used.
     pub fn read(reader: &mut Reader, rows: &[ExperimentRow], seed: u64) -> Result<Option<Self>> {
+        let mut known = PointSet::default();
+        let results = rows.iter().filter(|row| row.outcomes().is_some());
+        let designs = results.clone().filter(|row| known.insert(&row.x)).count();
+        let fits_model = check_size(results.count(), designs).map_err(|error| error.at("data"));
+        // If the page refused such a table, its replay could not be reached.
+        let is_imported = reader.is_leftover("replay") && !reader.is_leftover("data");
+        if let (Err(Error::Input(error)), true) = (&fits_model, is_imported) {
+            reader.warnings.push(format!("{} So the table can only be replayed.", error.message));
+            reader.forget_leftovers(&["replay", "evaluations", "seeds"]);
+        }
+
         let help = "Hides the outcomes of a finished table, and shows how soon the planner finds its best rows.";
-        let is_on = reader.flag(Param::new("replay", "Replay the table against chance", help).main(), false)?;
+        let is_on = reader.flag(
+            Param::new("replay", "Replay the table against chance", help).main(),
+            is_imported && fits_model.is_err(),
+        )?;
         reader.resets("replay", &["evaluations", "seeds"]);
         if !is_on {
             for name in ["evaluations", "seeds"] {
                 let param = Param::new(name, name, "Used only by a replay.").hidden();
                 reader.count(param.number(1.0, Range::whole(0, 1_000_000)))?;
             }
-            return Ok(None);
+            return fits_model.map(|()| None);
         }
 
-        let mut known = PointSet::default();
-        let designs = rows.iter().filter(|row| row.outcomes().is_some() && known.insert(&row.x)).count();
         if designs < MIN_DESIGNS {
             let message =
                 format!("A replay needs results for {MIN_DESIGNS} different conditions, but there are {designs}.");

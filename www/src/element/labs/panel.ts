@@ -8,9 +8,9 @@ import { html, live, parseNumber } from "./borrowed.js";
 type WidgetOf<Type> = Extract<Widget, { type: Type }>;
 type Apply = (patch: Patch) => void;
 
-/** Commas separate a list, unless it has semicolons: its items may then have commas of their own. */
+/** Commas separate a list, unless it has semicolons or several lines: its items may then have commas of their own. */
 function listItems(text: string): string[] {
-  const items = text.split(text.includes(";") ? ";" : ",").map((item) => item.trim());
+  const items = text.split(/[;\n]/.test(text.trim()) ? /[;\n]/ : ",").map((item) => item.trim());
   return items.filter((item) => item !== "");
 }
 
@@ -34,8 +34,16 @@ function withValue(container: unknown, [key, ...rest]: string[], value: unknown)
 function entry({ label, text, holds, patch, at }: WidgetOf<"entry">, name: string, apply: Apply): TemplateResult {
   const change = ({ target }: Event): void =>
     apply(withValue(patch, at, typedValue((target as HTMLInputElement).value, holds)) as Patch);
-  return html`<label class="entry ${holds === "number" ? "" : "wide"}">${label}<input
-    aria-label=${label ? `${name}: ${label}` : name} autocomplete="off" spellcheck="false" .value=${text} @change=${change} /></label>`;
+  const fullLabel = label ? `${name}: ${label}` : name;
+  const finishOnEnter = (event: KeyboardEvent): void => {
+    if (event.key === "Enter") (event.target as HTMLElement).blur();
+  };
+  const box =
+    holds === "number"
+      ? html`<input aria-label=${fullLabel} autocomplete="off" .value=${text} @change=${change} />`
+      : html`<textarea aria-label=${fullLabel} rows="1" spellcheck="false" autocapitalize="off" .value=${text}
+          @change=${change} @keydown=${finishOnEnter}></textarea>`;
+  return html`<label class="entry">${label}${box}</label>`;
 }
 
 function menu({ options, chosen }: WidgetOf<"menu">, name: string, apply: Apply): TemplateResult {

@@ -8,7 +8,8 @@ import { sheetOf } from "../rows.js";
 import { guarded, html, iconButton, live, loadedModule, nothing, repeat, toJson } from "./borrowed.js";
 
 /** Of a longer table, only the latest rows and those that stand out show at first. */
-const LATEST_ROWS = 40;
+const LATEST_ROWS = 20;
+const MAX_MARKED_ROWS = 400;
 
 interface SheetHost {
   prepared(): Prepared;
@@ -111,7 +112,7 @@ export class SheetEditor {
     const faults = new Set(faulty.map(String));
     const waits = new Set(awaited.map(String));
     const stars = new Set(starred);
-    const troubled = [...faulty, ...awaited].map(([row]) => row).slice(0, 10 * LATEST_ROWS);
+    const troubled = [...faulty, ...awaited].map(([row]) => row).slice(0, MAX_MARKED_ROWS);
     const marked = new Set([...troubled, ...starred.slice(0, LATEST_ROWS)]);
     // The last row is always empty, for a new experiment.
     const indices = rows.map((_, index) => index + 1);

@@ -67,6 +67,37 @@ async function longSearch(): Promise<Table> {
   return { title: "LogEI for 400 evaluations, on the CPU", columns: ["Function", "Time", "Regret"], rows };
 }
 
+/** A batch from a list of candidates, in the planner alone and in the whole lab with its figures. */
+async function screening(): Promise<Table> {
+  const primes = [2, 3, 5, 7];
+  const candidates = Array.from({ length: 5000 }, (_, index) => [
+    `ligand ${index % 12}`,
+    `solvent ${index % 5}`,
+    ...primes.map((prime) => Math.round(1000 * ((index * Math.sqrt(prime)) % 1)) / 1000),
+  ]);
+  const names = ["ligand", "solvent", "a", "b", "c", "d"];
+  const measure = (x: (string | number)[], index: number): number =>
+    hartmann([(index % 12) / 12, (index % 5) / 5, ...x.slice(2).map(Number)]);
+  const results = candidates
+    .flatMap((x, index) => (index % 49 === 0 ? [{ x, y: measure(x, index) }] : []))
+    .slice(0, 100);
+
+  const alone = await repeated(5, async () => {
+    const campaign = await planner({ candidates: [names, ...candidates] });
+    for (const { x, y } of results) campaign.tell(x, y);
+    campaign.ask(5);
+    campaign.free();
+  });
+  const data = [[...names, "y"], ...results.map(({ x, y }) => [...x, y])];
+  const list = [names, ...candidates].join("\n");
+  const inLab = await repeated(5, () => run({ lab: "bayes", data, candidates: list, batch: 5, backend: "cpu" }));
+  return {
+    title: "A batch of 5, from 5,000 candidates and 100 results",
+    columns: ["In the planner, with reading and fitting", "In the lab, with its validation and figures"],
+    rows: [[ms(median(alone)), ms(median(inLab))]],
+  };
+}
+
 export async function suggestions(): Promise<Table[]> {
   const bounds = Array.from({ length: 6 }, () => [0, 1]);
   const times = [] as number[];
@@ -94,6 +125,7 @@ export async function suggestions(): Promise<Table[]> {
       columns,
       rows: [["Talweg, in the browser", ms(mean), ms(median(slow)), digits(median(regrets))]],
     },
+    await withLab({ lab: "bayes", preset: "quick" }, screening),
     await withLab({ lab: "bayes", preset: "quick" }, longSearch),
   ];
 }
