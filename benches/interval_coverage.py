@@ -19,7 +19,7 @@ def coverage(table: pd.DataFrame) -> list[str]:
     errors, deviations = [], []
     for seed in range(SEEDS):
         for pick in plan(table.sample(ROWS, random_state=seed), candidates=candidates, batch=BATCH)["suggestions"]:
-            errors.append(pick["predicted"][0] - means[tuple(pick["x"])])
+            errors.append(pick["predicted"][0] - float(means[tuple(pick["x"])]))
             deviations.append(pick["sd"][0])
     inside = statistics.mean(abs(error) <= 2 * sd for error, sd in zip(errors, deviations))
     return [f"{inside:.0%}", *(f"{value:.1f}" for value in [statistics.mean(errors), statistics.mean(deviations)])]
