@@ -90,7 +90,11 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let initials: String = typed.split(['_', '-', ' ']).filter_map(|word| word.chars().next()).collect();
     let similarity = |candidate: &str| {
         // Initials catch `learning_rate` for `lr`.
-        if initials.len() > 1 && candidate == initials { 1.0 } else { strsim::jaro_winkler(&typed, candidate) }
+        if initials.len() > 1 && candidate == initials {
+            1.0
+        } else {
+            strsim::jaro_winkler(&typed, &candidate.to_ascii_lowercase())
+        }
     };
     candidates.into_iter().reduce(|best, next| if similarity(next) > similarity(best) { next } else { best })
 }

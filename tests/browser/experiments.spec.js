@@ -169,8 +169,8 @@ test("a campaign with a category takes constraints, a limit and candidates, and 
     await box(name).blur();
   };
   await lab.getByLabel("Import", { exact: true }).setInputFiles("tests/files/experiments/category.csv");
-  await lab.getByRole("button", { name: "Raise yld" }).click();
-  await enter("catalyst: names", "cat-B; 1,4-new");
+  await lab.getByRole("button", { name: "Raise yld instead" }).click();
+  await enter("catalyst: names", "cat-B,1,4-new");
   await lab.getByRole("combobox", { name: "seconds: kind" }).selectOption("levels");
   await enter("seconds: values", "100, 250 400");
   await enter("heat: step", "5");
@@ -228,4 +228,6 @@ test("on a phone, the row's conditions stay in sight while its result is typed @
   await expect(conditions).toHaveText("catalyst P1-L2 · seconds 189.7 · temperature 110 · loading 2.513");
   await expect(conditions).toBeInViewport({ ratio: 1 });
   await expect(cell(lab, "yield", 97)).toBeInViewport();
+  await page.keyboard.press("Tab");
+  await expect(cell(lab, "catalyst", 98)).toBeFocused();
 });

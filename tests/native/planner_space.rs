@@ -83,6 +83,15 @@ fn the_best_name_and_the_best_mixture_are_found() {
 }
 
 #[test]
+fn a_narrow_peak_inside_six_ranges_is_climbed() {
+    let mut planner = planner(json!({"bounds": vec![[0, 1]; 6], "goal": "max"}));
+    campaign(&mut planner, 15, 4, &|x| {
+        vec![(-4.0 * talweg::scalar::squared_distance(x, &[0.3, 0.6, 0.4, 0.7, 0.5, 0.2])).exp()]
+    });
+    assert!(planner.best()[0].y[0] > 0.99, "{:?}", planner.best());
+}
+
+#[test]
 fn a_first_design_fills_a_mixture_and_tries_each_name() {
     let mut mixture = planner(
         json!({"bounds": [[0, 100], [0, 100], [0, 100], [0, 100]], "constraints": ["x1 + x2 + x3 + x4 = 100"]}),
@@ -95,7 +104,10 @@ fn a_first_design_fills_a_mixture_and_tries_each_name() {
     assert!(design.iter().filter(|next| next.x.iter().all(|&part| part > 1.0)).count() >= 12);
 
     let mut screen = planner(json!({"bounds": [null, [0, 1]], "levels": {"x1": ["a", "b", "c", "d", "e", "f"]}}));
-    let names = Vec::from_iter(screen.ask(6).expect("a design").iter().map(|next| next.x[0]));
+    let design = screen.ask(6).expect("a design");
+    let [low, high] = talweg::scalar::extent(design.iter().map(|next| next.x[1]));
+    assert!(low < 0.25 && high > 0.75, "{design:?}");
+    let names = Vec::from_iter(design.iter().map(|next| next.x[0]));
     assert!((0..6).all(|name| names.contains(&f64::from(name))), "{names:?}");
 }
 
@@ -205,6 +217,8 @@ fn a_space_that_cannot_work_is_refused_with_its_cause() {
         ("constraints", json!(["solvent + heat <= 50"]), "“solvent” is a category of THF, DMF"),
         ("constraints", json!(["if heat > 50"]), "Write a condition as in"),
         ("constraints", json!(["if then heat > 50"]), "is missing"),
+        ("constraints", json!(["heat <= 50,5"]), "write decimals with a point"),
+        ("constraints", json!(["heat = 20 or heat = 80"]), "“or” joins only names"),
         ("constraints", json!(["heat"]), "needs <=, >= or ="),
         ("candidates", json!("a,b\n1,2\n"), "none of the inputs"),
         ("candidates", json!("solvent,heat\nTHF,99\n"), "Row 2, column “heat”: 99 is outside the bounds"),

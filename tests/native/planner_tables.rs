@@ -69,6 +69,10 @@ fn a_mixture_is_noticed_kept_to_and_offered_again() {
     assert_eq!(removed.patched(&removed.shortcuts[0].patch).expect("a patch").spec, guessed["spec"]);
     let refused = removed.patched(&json!({"constraints": "resin + filler + solvent = 100", "inputs": ["resin (%)"]}));
     assert_says(&refused.err().expect("a refusal").to_string(), "“filler” is none of the inputs");
+
+    let slip = plan(&(file("mixture") + "30,30,30,50\n"), json!({}));
+    assert_eq!(slip["spec"]["constraints"], guessed["spec"]["constraints"]);
+    assert_says(&warnings(&slip), "Check row 16");
 }
 
 #[test]
@@ -152,7 +156,13 @@ fn counters_times_and_statuses_are_no_inputs_and_are_named() {
     assert_says(&warnings(&pruned), "Row 2, column “state” says PRUNED, so the row is left out");
     assert_eq!(items(&pruned["result"]["history"]).len(), 13);
 
+    let running = plan(&file("optuna").replacen("COMPLETE", "RUNNING", 1), json!({}));
+    assert_says(&warnings(&running), "count as under way until their status changes: 2");
+    assert_eq!(items(&running["result"]["history"]).len(), 13);
+
     for (name, cells, is_input) in [
+        ("Exp No.", ["JB-101", "JB-102", "JB-103"], false),
+        ("wait", ["5 min", "30 min", "2 h"], true),
         ("Run No.", ["3", "1", "2"], false),
         ("BatchNr", ["1", "1", "2"], false),
         ("batch", ["16", "32", "64"], true),
@@ -173,6 +183,13 @@ fn counters_times_and_statuses_are_no_inputs_and_are_named() {
         assert_eq!(items(&lab.spec["inputs"]).len() == 2, is_input, "{name}");
         assert_says(&lab.warnings.join(" "), name);
     }
+}
+
+#[test]
+fn a_header_alone_may_have_numbers_in_its_names() {
+    let spec = prepare(&json!({"lab": "bayes", "data": "Tween 80 (%),water (%),yield\n"})).expect("a spec").spec;
+    assert_eq!(spec["inputs"], json!(["Tween 80 (%)", "water (%)"]));
+    assert_says(&prepare(&spec).expect("a spec").warnings.join(" "), "“water (%)” keeps to the range from 0 to 1");
 }
 
 #[test]

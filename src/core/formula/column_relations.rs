@@ -44,7 +44,10 @@ fn relations(reader: &ModelReader) -> Result<Vec<ColumnRelation>> {
     let mut relations = Vec::new();
     for chain in chains(&reader.text)? {
         if let [(span, _)] = &chain[..] {
-            return Err(Error::spanning(span.clone(), NO_SIGN));
+            let around = reader.text.get(span.start.saturating_sub(2)..=span.start).unwrap_or_default();
+            let is_decimal = matches!(around, ['0'..='9', ',', '0'..='9']);
+            let message = if is_decimal { "In a constraint, write decimals with a point, as in 2.5." } else { NO_SIGN };
+            return Err(Error::spanning(span.clone(), message));
         }
         for pair in chain.windows(2) {
             let [(left_span, Some(sign)), (right_span, _)] = pair else { continue };

@@ -86,7 +86,9 @@ pub(super) fn find_delimiter(text: &str) -> u8 {
 
     // Spaces split titles and names too, so they count only where nothing else gives numbers.
     let [without_space @ .., space] = &scores;
-    let needs_space = space.has_numbers && !without_space.iter().any(|score| score.has_numbers);
+    // A header alone has no numbers but those in its names, as in `Tween 80,water`.
+    let is_lone_header = space.split_rows == 1 && without_space.iter().any(|score| score.split_rows > 0);
+    let needs_space = space.has_numbers && !is_lone_header && !without_space.iter().any(|score| score.has_numbers);
     let candidates = if needs_space { &scores[..] } else { without_space };
 
     // The first that is nearly the best.

@@ -14,7 +14,8 @@ const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
 const COUNTER_WORDS: &str = "# entry exp experiment fit id idx index no nr num number run trial";
 /// These also name inputs, so their values must count up.
 const ROUND_WORDS: &str = "batch generation iteration round";
-const LABEL_WORDS: &str = "arm entry experiment file id label run sample trial unnamed well";
+const LABEL_WORDS: &str =
+    "arm batch entry exp experiment file formulation id label no notebook nr number run sample trial unnamed well";
 /// With fewer rows, a category may well have another name in each.
 const MIN_LABELLED_ROWS: usize = 20;
 
@@ -27,7 +28,8 @@ pub(super) enum Bookkeeping {
     Label,
 }
 
-fn is_listed(list: &str, word: &str) -> bool {
+/// Whether `word`, or its singular, is in a list whose entries are separated by spaces.
+pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word || word.strip_suffix('s') == Some(entry))
 }
 

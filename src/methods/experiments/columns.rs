@@ -7,7 +7,7 @@ use crate::mobo_osd::method::MAX_OBJECTIVES;
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::input::Table;
-use talweg_core::spec::{Kind, Param, Reader, Shortcut, expected};
+use talweg_core::spec::{Kind, Param, Reader, expected};
 
 /// The keys that belong to one table's columns, or to a formula that the table replaces.
 const COLUMN_KEYS: &[&str] = &[
@@ -158,8 +158,7 @@ impl Columns {
         let mut warning =
             format!("The columns' roles are a guess: {inputs} as inputs, and {outcomes}{goal}. Check them.");
         if guesses_goal && names.iter().all(|name| is_usually_raised(name)) {
-            warning += &format!(" You may want to raise {outcomes} instead, which is the goal “max”.");
-            reader.shortcuts.push(Shortcut::new(format!("Raise {outcomes}"), json!({"goal": "max"})));
+            warning += &format!(" Did you mean to raise {outcomes}? In a spec, that is \"goal\": \"max\".");
         }
         reader.warnings.push(warning);
     }

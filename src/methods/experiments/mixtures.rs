@@ -15,12 +15,19 @@ const TOLERANCE: f64 = 0.011;
 /// But by no more than this share of what its widest part varies, or large constant inputs would pass.
 const MAX_SHARE_OF_VARIATION: f64 = 0.1;
 /// One row in so many may have a slip.
-const ROWS_PER_SLIP: usize = 16;
+const ROWS_PER_SLIP: usize = 8;
 
 pub(super) struct Mixture {
     pub inputs: Vec<usize>,
     /// As a constraint.
     pub text: String,
+    total: f64,
+}
+
+impl Mixture {
+    pub fn holds_roughly(&self, x: &[f64]) -> bool {
+        (self.inputs.iter().map(|&input| x[input]).sum::<f64>() - self.total).abs() <= TOLERANCE * self.total
+    }
 }
 
 /// The constant sum of some `columns` and the sums' mean distance from it, if there is such a sum.
@@ -112,7 +119,7 @@ pub(super) fn find_mixtures(space: &SearchSpace, points: &[&[f64]]) -> Vec<Mixtu
         // So few rows would let some subset of many inputs sum alike.
         if rows.len() > inputs.len() && distinct.len() > free.len() / 2 + MIN_ROWS - 1 {
             let parts = Vec::from_iter(inputs.iter().map(|&input| identifiers[input].as_str()));
-            mixtures.push(Mixture { text: format!("{} = {}", parts.join(" + "), format_exact(total)), inputs });
+            mixtures.push(Mixture { text: format!("{} = {}", parts.join(" + "), format_exact(total)), inputs, total });
         }
     }
     mixtures

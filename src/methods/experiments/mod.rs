@@ -107,7 +107,7 @@ impl Experiments {
             outcomes: &outcomes,
         };
         reader.panel(Param::new("columns", "Columns", "").main(), panel.rows());
-        let space = space::read_constraints(reader, space, &rows)?;
+        let space = space::read_constraints(reader, &table, space, &rows)?;
 
         let param = Param::new("batch", "Next batch", "How many experiments to suggest.").main();
         let batch = reader.count(param.number(4.0, Range::whole(1, MAX_BATCH).slider(1.0, 16.0)))?;

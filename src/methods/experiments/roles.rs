@@ -1,14 +1,14 @@
 //! Guesses which columns are inputs and which are outcomes, and says why the others are neither.
 
-use super::bookkeeping::{Bookkeeping, holds_numbers};
+use super::bookkeeping::{Bookkeeping, holds_numbers, is_listed};
 use super::status::is_awaited;
 use crate::bayes::method::MAX_INPUTS;
 use talweg_core::input::{Table, words};
 
 /// The tuners of machine learning begin the names of their inputs so.
 const INPUT_PREFIXES: [&str; 3] = ["params_", "param_", "config/"];
-const RAISED_NAMES: [&str; 6] = ["accuracy", "conversion", "score", "selectivity", "yield", "yld"];
-const OTHER_OUTCOME_NAMES: [&str; 7] = ["error", "loss", "objective", "result", "value", "values", "y"];
+const OUTCOME_NAMES: &str = "accuracy conversion error loss objective result score selectivity value y yield yld";
+const RAISED_WORDS: &str = "accuracy activity conductivity conversion efficiency purity recovery score selectivity strength toughness yield yld";
 
 /// A name's only word, not counting its unit or a number.
 fn stem(name: &str) -> Option<String> {
@@ -19,7 +19,8 @@ fn stem(name: &str) -> Option<String> {
 
 /// Whether higher is better for most outcomes of this name.
 pub(super) fn is_usually_raised(name: &str) -> bool {
-    stem(name).is_some_and(|stem| RAISED_NAMES.contains(&stem.as_str()))
+    let words = words(name);
+    words.iter().any(|word| is_listed(RAISED_WORDS, word)) && !words.iter().any(|word| is_listed("error loss", word))
 }
 
 pub(super) struct RoleGuess<'a> {
@@ -46,8 +47,8 @@ impl<'a> RoleGuess<'a> {
     fn is_named_as_outcome(&self, column: usize) -> bool {
         let name = &self.table.names[column];
         let is_last = self.eligible().last() == Some(column);
-        let is_other = |stem: String| OTHER_OUTCOME_NAMES.contains(&stem.as_str()) && (stem != "y" || is_last);
-        holds_numbers(self.table, column) && (is_usually_raised(name) || stem(name).is_some_and(is_other))
+        let is_outcome = |stem: String| is_listed(OUTCOME_NAMES, &stem) && (stem != "y" || is_last);
+        holds_numbers(self.table, column) && stem(name).is_some_and(is_outcome)
     }
 
     /// Up to `count` columns of numbers, beside the `given_inputs`: those named as outcomes, and then the last ones.
@@ -76,10 +77,10 @@ impl<'a> RoleGuess<'a> {
         } else if self.eligible().any(|other| self.has_input_prefix(other)) {
             (!self.has_input_prefix(column)).then_some("no parameter")
         } else if self.is_named_as_outcome(column) && self.eligible().next() != Some(column) {
-            Some("named as a result")
+            Some("it may be another outcome")
         } else if holds_numbers(table, column) && outcomes.iter().any(|&outcome| outcome < column && precedes(outcome))
         {
-            Some("after the result")
+            Some("it follows the outcome, and may be another")
         } else {
             None
         }

@@ -71,6 +71,11 @@ fn parse_outcome(table: &Table, row: usize, column: usize) -> Result<f64, String
     if value.abs() <= MAX_MAGNITUDE { Ok(value) } else { Err(too_large()) }
 }
 
+/// A column in which the row has this `status`.
+fn status_column(table: &Table, columns: &Columns, row: usize, status: Status) -> Option<usize> {
+    columns.statuses.iter().copied().find(|&column| Status::of(&table.rows[row][column]) == Some(status))
+}
+
 /// The row, if its inputs can be used. It adds to the `faults`.
 fn parse_row(
     table: &Table,
@@ -95,13 +100,13 @@ fn parse_row(
     for &column in columns.outcomes.iter().filter(|&&column| !is_awaited(&cells[column])) {
         y.extend(parse_outcome(table, row, column).map_err(|message| note(column, message)));
     }
-    if let Some(&column) = columns.statuses.iter().find(|&&column| Status::of(&cells[column]) == Some(Status::Failed)) {
+    if let Some(column) = status_column(table, columns, row, Status::Failed) {
         note(column, format!("{} says {}", table.place(row, column), cells[column]));
     }
 
     let progress = if faults.len() > earlier_faults {
         Progress::Failed
-    } else if y.len() == columns.outcomes.len() {
+    } else if y.len() == columns.outcomes.len() && status_column(table, columns, row, Status::UnderWay).is_none() {
         Progress::Done(y)
     } else {
         Progress::UnderWay
@@ -201,6 +206,20 @@ pub(super) fn warn_of_rows(
     faults: &[Fault],
 ) {
     reader.warnings.extend(fault_warnings(table, faults));
+    let is_empty_number =
+        |fault: &Fault| table.rows[fault.row][fault.column].is_empty() && holds_numbers(table, fault.column);
+    if faults.iter().filter(|fault| is_empty_number(fault)).count() > 1 {
+        reader.warnings.push("If an empty cell means none of an ingredient, write 0 in it.".into());
+    }
+    let has_all_outcomes = |&row: &usize| columns.outcomes.iter().all(|&column| table.number(row, column).is_some());
+    let unfinished = rows.iter().filter(|row| matches!(row.progress, Progress::UnderWay)).map(|row| row.index);
+    let unfinished = row_list(table, unfinished.filter(has_all_outcomes));
+    if !unfinished.is_empty() {
+        let list = listed(unfinished.iter().map(String::as_str));
+        reader
+            .warnings
+            .push(format!("These rows have results, but count as under way until their status changes: {list}."));
+    }
     for &column in &columns.outcomes {
         reader.warnings.extend(pending_warning(table, rows, column));
     }

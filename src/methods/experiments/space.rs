@@ -5,7 +5,7 @@ use super::mixtures::find_mixtures;
 use super::rows::{ExperimentRow, Progress};
 use crate::planner::MAX_PENDING;
 use crate::planner::keys::{Declaration, SpaceReader, read_candidates, with_constraints};
-use crate::planner::space::{Candidates, Constraint, Domain, PointSet, SearchSpace};
+use crate::planner::space::{Candidates, Constraint, Domain, Input, PointSet, SearchSpace};
 use serde_json::json;
 use std::sync::Arc;
 use talweg_core::error::Result;
@@ -45,6 +45,28 @@ fn guess_warnings(reader: &Reader, table: &Table, space: &SearchSpace, declarati
     warnings
 }
 
+/// Whether a name is a number with a unit after it, such as `25 °C`.
+fn is_quantity(name: &str) -> bool {
+    let unit = name.trim_start_matches(|letter: char| letter.is_ascii_digit() || ".,-".contains(letter));
+    unit.len() < name.len()
+        && (1..=6).contains(&unit.trim().chars().count())
+        && !unit.contains(|letter: char| letter.is_ascii_digit())
+}
+
+fn category_warning(input: &Input, declaration: &Declaration) -> Option<String> {
+    let Domain::Category { names, offered } = &input.domain else { return None };
+    let name = &input.name;
+    if *offered < names.len() {
+        let others = listed(names[*offered..].iter().map(String::as_str));
+        return Some(format!(
+            "The levels of “{name}” do not include {others}. No such run is suggested, but its results count."
+        ));
+    }
+    (declaration.levels.is_none() && names.len() > 1 && names.iter().all(|name| is_quantity(name))).then(|| {
+        format!("“{name}” has units in its cells, such as “{}”, so those count as names. For new values, put the unit in the header.", names[0])
+    })
+}
+
 /// The space without its constraints, and each input as it was declared. `experiments` are the rows to go by.
 pub(super) fn read_inputs(
     reader: &mut Reader,
@@ -61,16 +83,19 @@ pub(super) fn read_inputs(
         let warnings = guess_warnings(reader, table, &space, &declarations);
         reader.warnings.extend(warnings);
     }
-    for input in &space.inputs {
-        if let Domain::Category { names, offered } = &input.domain
-            && *offered < names.len()
+    for (index, declaration) in declarations.iter().enumerate() {
+        let is_empty = experiments.iter().all(|&row| table.rows[row][columns.inputs[index]].is_empty());
+        if declaration.bounds == Some([0.0, 1.0])
+            && is_empty
+            && !reader.is_guessed("bounds")
+            && !space.is_set_by_candidates(index)
         {
-            let others = listed(names[*offered..].iter().map(String::as_str));
             reader.warnings.push(format!(
-                "The levels of “{}” do not include {others}. The model learns from such rows, but suggests none.",
-                input.name
+                "“{}” keeps to the range from 0 to 1. Set its bounds, if those are not yours.",
+                declaration.name
             ));
         }
+        reader.warnings.extend(category_warning(&space.inputs[index], declaration));
     }
     Ok((space, declarations))
 }
@@ -93,8 +118,25 @@ pub(super) fn adopt_listed_scope(reader: &mut Reader, space: &mut SearchSpace, r
 }
 
 /// Reads `constraints`. By default they are the mixtures that the `rows` show, and else those are offered.
-pub(super) fn read_constraints(reader: &mut Reader, space: SearchSpace, rows: &[ExperimentRow]) -> Result<SearchSpace> {
+pub(super) fn read_constraints(
+    reader: &mut Reader,
+    table: &Table,
+    space: SearchSpace,
+    rows: &[ExperimentRow],
+) -> Result<SearchSpace> {
     let mut mixtures = find_mixtures(&space, &Vec::from_iter(rows.iter().map(|row| &row.x[..])));
+    for mixture in &mixtures {
+        let slips = Vec::from_iter(
+            rows.iter()
+                .filter(|row| !mixture.holds_roughly(&row.x))
+                .map(|row| table.row_numbers[row.index].to_string()),
+        );
+        if !slips.is_empty() {
+            let noun = if slips.len() == 1 { "row" } else { "rows" };
+            let list = listed(slips.iter().map(String::as_str));
+            reader.warnings.push(format!("Check {noun} {list}: all others have {}.", mixture.text));
+        }
+    }
     let is_feasible = |text: &str| {
         let constrained = |constraint| SearchSpace { constraints: vec![Arc::new(constraint)], ..space.clone() };
         Constraint::parse(text, &space.inputs).and_then(|constraint| constrained(constraint).check_feasible()).is_ok()

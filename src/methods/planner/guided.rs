@@ -232,7 +232,7 @@ impl<'a> GuidedBatch<'a> {
         let weights = search.stream.shares(self.rescaling.0.len());
         let rewards: Vec<f64> = self.losses.iter().map(|losses| -chebyshev(&weights, losses)).collect();
         let standardizer = Standardizer::fit(&rewards);
-        let prior = prior(self.config.kernel, &self.model.encoder);
+        let prior = prior(self.config, &self.model.encoder);
         let prior = if self.config.is_noisy { prior } else { prior.without_noise() };
         let mut gp = prior.fit(&self.model.features, &standardizer.standardize_all(&rewards), PAREGO_FIT_STEPS);
         self.pending.iter().for_each(|features| gp.add_fantasy(features));

@@ -6,7 +6,7 @@ use super::config::PlannerConfig;
 use super::designs::Designs;
 use super::encoder::{Encoder, Encoding};
 use crate::bayes::method::{
-    BayesConfig, BayesOptimizer, FittedModel, Inference, Kernel, Normal, Prediction, Prior, Standardizer, Surrogate,
+    BayesConfig, BayesOptimizer, FittedModel, Inference, Normal, Prediction, Prior, Standardizer, Surrogate,
 };
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -14,22 +14,26 @@ use talweg_core::executor::Executor;
 // The priors of the logarithms, for standardized outcomes. docs/experiments.md says how they were chosen.
 const SIGNAL_VARIANCE: Normal = Normal { mean: 0.5, sd: 1.0 };
 const NOISE_VARIANCE: Normal = Normal { mean: -4.0, sd: 1.5 };
-const NUMBER_LENGTH_SCALE: Normal = Normal { mean: 0.9, sd: 1.3 };
+/// For listed numbers, which are few and far apart. A range has the shorter length scale of a formula's variable.
+const LEVEL_LENGTH_SCALE: Normal = Normal { mean: 0.9, sd: 1.3 };
 /// A long one lets what is learned with one name carry over to the others.
 const CATEGORY_LENGTH_SCALE: Normal = Normal { mean: 1.2, sd: 0.6 };
 /// Replicates that vary more than this, in variances of the designs' means, say no more than that all is noise.
 const MAX_REPLICATE_VARIANCE: f64 = 1e12;
 
-pub(super) fn prior(kernel: Kernel, encoder: &Encoder) -> Prior {
-    let length_scale = |encoding: &Encoding| match encoding {
+pub(super) fn prior(config: &PlannerConfig, encoder: &Encoder) -> Prior {
+    let varying = encoder.0.iter().filter(|encoding| **encoding != Encoding::Constant).count();
+    let of_formula = Prior::new(config.kernel, varying.max(1));
+    let length_scale = |(input, encoding): (usize, &Encoding)| match encoding {
         Encoding::OneHot(_) => CATEGORY_LENGTH_SCALE,
-        Encoding::Number(_) | Encoding::Constant => NUMBER_LENGTH_SCALE,
+        _ if config.space.is_listed(input) => LEVEL_LENGTH_SCALE,
+        _ => of_formula.marginals[1],
     };
-    let length_scales = encoder.0.iter().map(length_scale);
+    let length_scales = encoder.0.iter().enumerate().map(length_scale);
     Prior {
         marginals: [SIGNAL_VARIANCE].into_iter().chain(length_scales).chain([NOISE_VARIANCE]).collect(),
         widths: encoder.0.iter().map(|encoding| encoding.width()).collect(),
-        ..Prior::new(kernel, encoder.0.len())
+        ..of_formula.clone()
     }
 }
 
@@ -96,7 +100,7 @@ impl Fitter {
             inference: Inference::Fitted,
             is_noiseless: !config.is_noisy,
         };
-        let optimizer = |seed| BayesOptimizer::new(bayes, prior(config.kernel, &encoder), seed);
+        let optimizer = |seed| BayesOptimizer::new(bayes, prior(config, &encoder), seed);
         let optimizers = (config.seed..).take(config.outcomes.0.len()).map(optimizer).collect();
         Self { encoder, optimizers }
     }

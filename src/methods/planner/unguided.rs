@@ -12,6 +12,11 @@ const DESIGN_SAMPLE: usize = 200;
 /// How often a baseline tries again for a point that is new and satisfies the constraints.
 const RETRIES: usize = 100;
 
+/// The Euclidean distance, plus that along each feature. The second spreads a design over each input on its own.
+fn separation(a: &[f64], b: &[f64]) -> f64 {
+    distance(a, b) + a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>()
+}
+
 impl Search<'_> {
     /// Up to `count` different random points of the pool that are not excluded.
     fn shuffled(&mut self, count: usize) -> Vec<Vec<f64>> {
@@ -35,7 +40,7 @@ impl Search<'_> {
         let features = self.encoder.encode_all(&sample);
         let taken = self.encoder.encode_all(taken);
         let total_distance =
-            |x: &[f64], others: &[Vec<f64>]| others.iter().map(|other| distance(x, other)).sum::<f64>();
+            |x: &[f64], others: &[Vec<f64>]| others.iter().map(|other| separation(x, other)).sum::<f64>();
         let gain = |x: &Vec<f64>| {
             total_distance(x, &taken) / (taken.len() as f64 + 0.5)
                 - total_distance(x, &features) / features.len() as f64

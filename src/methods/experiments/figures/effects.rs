@@ -15,6 +15,8 @@ use talweg_lab::charts::{axis_around, plot};
 use talweg_lab::comparison_charts::named_axis;
 
 const SLICE_POINTS: usize = 64;
+/// A longer name of the outcome does not fit beside a tile.
+const MAX_TILE_LABEL: usize = 16;
 const MAP_SIZE: usize = 48;
 /// A figure of a category's effect lists this many of its names, the best first.
 const MAX_LISTED_NAMES: usize = 16;
@@ -133,7 +135,7 @@ impl<'a> Effects<'a> {
             arrays.shapes(&dots, Form::Dots(3.0), Tint::Colour(0)).into(),
             numbers.layer(arrays),
         ];
-        plot([axis, named_axis("", &names)], (9.0 / names.len().max(1) as f64).min(1.5), layers)
+        plot([axis, named_axis("", &names)], 13.0 / (names.len() as f64 + 1.0), layers)
     }
 
     fn profile_plot(&self, arrays: &mut Arrays, input: &Input, profile: &Profile, axis: Axis, dots: &[Point]) -> Plot {
@@ -153,11 +155,9 @@ impl<'a> Effects<'a> {
         for index in self.varying_inputs() {
             profiles.push((index, self.profile(index).await?));
         }
-        let axis = axis_around(
-            &self.outcome.name,
-            profiles.iter().flat_map(|(_, profile)| profile.intervals()).flatten(),
-            0.04,
-        );
+        let name = &self.outcome.name;
+        let label = if name.chars().count() > MAX_TILE_LABEL { "predicted" } else { name };
+        let axis = axis_around(label, profiles.iter().flat_map(|(_, profile)| profile.intervals()).flatten(), 0.04);
         let at_anchor = self.model.predict(&self.anchor)[self.figures.lab.shown_outcome].mean;
 
         let mut figures = Vec::new();
@@ -173,7 +173,8 @@ impl<'a> Effects<'a> {
                 caption,
                 Body::Plot(plot),
             );
-            figures.push(Figure { tile: true, ..figure });
+            // A tile may be too small for a category's names.
+            figures.push(Figure { tile: input.names().is_none(), aside: input.names().is_some(), ..figure });
         }
         Ok(figures)
     }
@@ -211,7 +212,7 @@ impl<'a> Effects<'a> {
 
         let mut caption = String::new();
         if self.varying_inputs().len() > 2 {
-            caption += "Other inputs are as in the best result";
+            caption += &format!("Other inputs are as in the result with the best {}", self.outcome.name);
             caption += if self.space.constraints.is_empty() { "" } else { ", or as near as the constraints allow" };
             caption += ", here and in the effects of single inputs. ";
         }

@@ -2,10 +2,12 @@
 
 use super::PlanFigures;
 use crate::experiments::bookkeeping::FRONT_COLUMN;
+use crate::experiments::roles::is_usually_raised;
 use crate::experiments::{Experiments, queries};
-use crate::planner::Suggestion;
+use crate::planner::aim::{Aim, Outcome};
 use crate::planner::config::Method;
 use crate::planner::diagnostics::INTERVAL_DEVIATIONS;
+use crate::planner::{Goal, Suggestion};
 use serde_json::json;
 use talweg_core::input::same_name;
 use talweg_core::report::{Figure, Row};
@@ -110,11 +112,11 @@ impl PlanFigures<'_> {
         }
         let fidelity = match config.method {
             Method::Single(strategy) if strategy.is_mixture() && config.outcomes.0.len() > 1 => {
-                " The method is a reconstruction from a summary of its paper, which we extend to several outcomes."
+                " This method is a reconstruction: we built it from a summary of its paper, and extend it to several outcomes."
             }
             Method::Single(strategy) if !strategy.is_mixture() => "",
             Method::Multi(method) if !method.is_osd() => "",
-            _ => " The method is a reconstruction from a summary of its paper.",
+            _ => " This method is a reconstruction: we built it from a summary of its paper.",
         };
         self.model_caption() + fidelity
     }
@@ -147,6 +149,17 @@ impl PlanFigures<'_> {
         self.plan.suggestions.iter().map(cells).collect()
     }
 
+    /// Outcomes are lowered by default, which is seldom wanted of a yield.
+    fn raise_shortcut(&self) -> Option<Shortcut> {
+        let outcomes = &self.lab.config.outcomes;
+        let is_doubtful =
+            |outcome: &Outcome| outcome.aim == Aim::Optimize(Goal::Min) && is_usually_raised(&outcome.name);
+        let index = outcomes.0.iter().position(is_doubtful)?;
+        let mut goals = Vec::from_iter(outcomes.aims().map(Aim::to_json));
+        goals[index] = json!(Goal::Max);
+        Some(Shortcut::new(format!("Raise {} instead", outcomes.0[index].name), json!({"goal": goals})))
+    }
+
     pub(super) fn suggestions(&self) -> Figure {
         let suggestions = &self.plan.suggestions;
         let mut figure =
@@ -154,6 +167,7 @@ impl PlanFigures<'_> {
         if !suggestions.is_empty() {
             figure.shortcuts = vec![Shortcut::new("Add these to the table", json!({"data.-": self.suggested_rows()}))];
         }
+        figure.shortcuts.extend(self.raise_shortcut());
         figure
     }
 
@@ -168,9 +182,13 @@ impl PlanFigures<'_> {
         }
         let settings =
             config.space.names().into_iter().zip(config.space.cells(x)).map(|(name, cell)| format!("{name} {cell}"));
-        let is_inside =
-            config.space.satisfies(x) && config.space.inputs.iter().zip(x).all(|(input, &value)| input.allows(value));
-        let remark = if is_inside { "" } else { " The planner would not suggest these conditions." };
+        let outside = config.space.inputs.iter().zip(x).find(|(input, value)| !input.allows(**value));
+        let broken = config.space.constraints.iter().find(|constraint| !constraint.holds(x));
+        let remark = match (outside, broken) {
+            (Some((input, _)), _) => format!(" “{}” is outside its bounds or levels.", input.name),
+            (_, Some(constraint)) => format!(" These conditions break “{}”.", constraint.text),
+            _ => String::new(),
+        };
         let caption = format!(
             "For {}. The range is two standard deviations to each side.{remark}",
             Vec::from_iter(settings).join(", ")

@@ -24,8 +24,10 @@ impl PlanFigures<'_> {
         } else {
             "The model does no better than luck would, so it needs more results or less noise.".into()
         };
+        let is_pooled = self.fit.planner.design_count() < self.fit.planner.observations().len();
+        let noun = if is_pooled { "design" } else { "result" };
         let mut caption = format!(
-            "Each result is predicted from the others. {verdict} Of {count} results, {inside} ({:.0}%) are inside their \
+            "Each {noun} is predicted from the others. {verdict} Of {count} {noun}s, {inside} ({:.0}%) are inside their \
              intervals of two standard deviations, which should hold about 95%.",
             100.0 * validation.share_inside
         );

@@ -84,7 +84,10 @@ fn summary(replay: &Replay) -> Figure {
         row(None, vec![count.to_string(), planner, chance, format!("{:.0}%", 100.0 * replay.top_share[count - 1])])
     };
     let rows = MILESTONES.into_iter().filter(|&count| count < total).chain([total]).map(milestone_row).collect();
-    let caption = format!("The whole table reaches {}.", format_significant(replay.optimum, 4));
+    let caption = format!(
+        "Running every design would reach {}, with replicates averaged.",
+        format_significant(replay.optimum, 4)
+    );
     table("summary", &format!("Mean {}", replay.measure), caption, &["experiments", "planner", "chance", "found"], rows)
         .aside()
 }

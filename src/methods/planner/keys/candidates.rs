@@ -7,6 +7,8 @@ use talweg_core::spec::{Kind, Param, Reader, Shortcut, expected};
 use talweg_lab::charts::counted;
 use talweg_lab::dataset::text_of;
 
+const MAX_LISTED_FAULTS: usize = 5;
+
 /// `names` help to find its header.
 pub(crate) fn read_candidates(reader: &mut Reader, names: &[String]) -> Result<Option<Table>> {
     let help = "The conditions to choose from, as CSV text with a header. Inputs that it lacks stay free.";
@@ -73,12 +75,11 @@ pub(super) fn parse(table: &Table, space: &SearchSpace, warnings: &mut Vec<Strin
     match faults.first() {
         None if rows.is_empty() => return Err(Error::input("The list of candidates has only a header.")),
         Some(first) if rows.is_empty() => return Err(Error::input(format!("No candidate can be used. {first}."))),
-        Some(first) => {
-            warnings.push(format!(
-                "Of {}, {} cannot be suggested. {first}.",
-                counted(table.rows.len(), "candidate"),
-                faults.len()
-            ));
+        Some(_) => {
+            let more = if faults.len() > MAX_LISTED_FAULTS { ", and so on" } else { "" };
+            let causes = faults[..faults.len().min(MAX_LISTED_FAULTS)].join(". ");
+            let total = counted(table.rows.len(), "candidate");
+            warnings.push(format!("Of {total}, {} cannot be suggested. {causes}{more}.", faults.len()));
         }
         None => {}
     }

@@ -35,7 +35,11 @@ pub(crate) fn with_constraints(reader: &mut Reader, mut space: SearchSpace, defa
         return Err(reader.error("constraints", format!("There are at most {MAX_CONSTRAINTS} constraints.")));
     }
     for line in lines {
-        let constraint = Constraint::parse(&line, &space.inputs).map_err(|error| error.at("constraints"))?;
+        let constraint = Constraint::parse(&line, &space.inputs).map_err(|error| {
+            let outdated =
+                format!("The constraint “{line}” would no longer fit the inputs. Change or remove it first.");
+            if reader.is_leftover("constraints") { Error::input(outdated) } else { error }.at("constraints")
+        })?;
         space.constraints.push(Arc::new(constraint));
     }
     space.check_feasible().map_err(|error| error.at("constraints"))?;

@@ -112,6 +112,9 @@ impl LineReader<'_> {
     }
 
     fn relations(&self, span: Range<usize>) -> Result<Vec<ColumnRelation>> {
+        if split(self.line, span.clone(), " or ").len() > 1 {
+            return Err(Error::input("“or” joins only names. For a = 0 or b = 0, write: if a > 0 then b = 0."));
+        }
         // What comes before is blanked, so that an error points at the line as it was typed.
         let text = " ".repeat(self.line[..span.start].chars().count()) + &self.line[span];
         let relations = ColumnRelation::parse(&text, &self.input_names).map_err(|error| error.in_text(self.line))?;

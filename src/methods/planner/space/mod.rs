@@ -92,10 +92,15 @@ impl SearchSpace {
         self.candidates.as_ref().is_some_and(|candidates| candidates.inputs.contains(&input))
     }
 
-    /// Whether the user has named every value that an input can have, so that no two points are nearly the same.
+    /// Whether the user has named every value that an input can have.
+    pub fn is_listed(&self, input: usize) -> bool {
+        matches!(self.inputs[input].domain, Domain::Levels(_) | Domain::Category { .. })
+            || self.is_set_by_candidates(input)
+    }
+
+    /// Whether all inputs are listed, so that no two points are nearly the same.
     pub fn is_screen(&self) -> bool {
-        let is_named = |input: &Input| matches!(input.domain, Domain::Levels(_) | Domain::Category { .. });
-        self.inputs.iter().enumerate().all(|(index, input)| is_named(input) || self.is_set_by_candidates(index))
+        (0..self.inputs.len()).all(|input| self.is_listed(input))
     }
 
     pub fn satisfies(&self, x: &[f64]) -> bool {

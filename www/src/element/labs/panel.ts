@@ -8,19 +8,19 @@ import { html, live, parseNumber } from "./borrowed.js";
 type WidgetOf<Type> = Extract<Widget, { type: Type }>;
 type Apply = (patch: Patch) => void;
 
-/** Commas separate a list, unless it has semicolons or several lines: its items may then have commas of their own. */
-function listItems(text: string): string[] {
-  const items = text.split(/[;\n]/.test(text.trim()) ? /[;\n]/ : ",").map((item) => item.trim());
-  return items.filter((item) => item !== "");
-}
+/** A comma within a name, as in 1,4-dioxane or N,N-dimethylaniline, separates nothing. */
+const NAME_COMMA = /(?<![\dN]),|,(?![\dN])/;
+/** Nor does a decimal comma, if spaces set the numbers apart. */
+const NUMBER_SEPARATOR = /,?\s+/;
 
 function typedValue(text: string, holds: WidgetOf<"entry">["holds"]): unknown {
-  if (text.trim() === "") return null;
-  if (holds === "number") return parseNumber(text);
-  if (holds === "names") return listItems(text);
-  return listItems(text)
-    .flatMap((item) => item.split(/\s+/))
-    .map(parseNumber);
+  const typed = text.trim();
+  if (typed === "") return null;
+  if (holds === "number") return parseNumber(typed);
+  const usual = holds === "names" ? NAME_COMMA : /\s/.test(typed) ? NUMBER_SEPARATOR : ",";
+  const items = typed.split(/[;\n]/.test(typed) ? /[;\n]/ : usual).map((item) => item.trim());
+  const filled = items.filter((item) => item !== "");
+  return holds === "names" ? filled : filled.map(parseNumber);
 }
 
 /** A copy of `container` with `value` at the place that the `keys` lead to. */

@@ -10,6 +10,8 @@ import { guarded, html, iconButton, live, loadedModule, nothing, repeat, toJson 
 /** Of a longer table, only the latest rows and those that stand out show at first. */
 const LATEST_ROWS = 20;
 const MAX_MARKED_ROWS = 400;
+/** A column is as wide as its longest cell, up to this. */
+const MAX_CELL_CHARACTERS = 20;
 
 interface SheetHost {
   prepared(): Prepared;
@@ -35,12 +37,15 @@ interface Draft {
 
 function moveFocus(event: KeyboardEvent, column: number): void {
   const row = (event.target as HTMLElement).closest("tr");
+  // Tab passes over the button that removes a row, which the next Enter would press. Shift and Tab still reach it.
+  const wraps = event.key === "Tab" && !event.shiftKey && column + 1 === row?.querySelectorAll("input").length;
   const next = {
+    Tab: wraps ? row?.nextElementSibling : undefined,
     Enter: row?.nextElementSibling,
     ArrowDown: row?.nextElementSibling,
     ArrowUp: row?.previousElementSibling,
   }[event.key];
-  const input = next?.querySelectorAll("input")[column];
+  const input = next?.querySelectorAll("input")[wraps ? 0 : column];
   if (!input) return;
   event.preventDefault();
   input.focus();
@@ -122,7 +127,7 @@ export class SheetEditor {
       const isAwaited = waits.has(`${row},${column}`);
       const text = draft?.row === row && draft.column === column ? draft.text : (rows[row]?.[column] ?? "");
       return html`<td><input aria-label="${name}, row ${numberOf(row)}" aria-invalid=${faults.has(`${row},${column}`)} autocomplete="off" enterkeyhint="next"
-        class=${isAwaited ? "awaited" : nothing} placeholder=${isAwaited ? "result" : row === rows.length && column === 0 ? "new row" : nothing}
+        class=${isAwaited ? "awaited" : nothing} placeholder=${isAwaited ? name : row === rows.length && column === 0 ? "new row" : nothing}
         .value=${live(text)} @input=${(event: Event) => this.#type(row, column, (event.target as HTMLInputElement).value)}
         @change=${() => this.#leaveCell()} @blur=${() => this.#leaveCell()}
         @paste=${(event: ClipboardEvent) => this.#paste(event, row, column)} @keydown=${(event: KeyboardEvent) => moveFocus(event, column)} /></td>`;
@@ -135,13 +140,17 @@ export class SheetEditor {
         <div class="conditions" aria-hidden="true">${conditions(row)}</div></th>${header.map((name, column) => cell(row, name, column))}
       <td>${row < rows.length ? iconButton("close", `Remove row ${numberOf(row)}`, () => this.#remove(row)) : nothing}</td>
     </tr>`;
+    const heading = (name: string, column: number): TemplateResult => {
+      const longest = shown.reduce((length, row) => Math.max(length, rows[row]?.[column]?.length ?? 0), 0);
+      return html`<th scope="col" .style=${`min-width: ${Math.min(longest, MAX_CELL_CHARACTERS) + 3}ch`}>${name}</th>`;
+    };
     const showAll = (): void => {
       this.#showsAll = true;
       this.#host.refresh();
     };
     return html`${shown.length < rows.length ? html`<button class="quiet" @click=${showAll}>Show all ${rows.length - 1} rows</button>` : nothing}
       <div class="table sheet"><table>
-        <thead><tr><td></td>${header.map((name) => html`<th scope="col">${name}</th>`)}<td></td></tr></thead>
+        <thead><tr><td></td>${header.map(heading)}<td></td></tr></thead>
         <tbody>${repeat(shown, (row) => row, line)}</tbody>
       </table></div>
       ${starred.length > 0 ? html`<div class="hint legend"><span>★</span> ${star}</div>` : nothing}`;

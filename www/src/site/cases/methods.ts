@@ -3,7 +3,7 @@
 import { type Planner, planner, run, type Spec } from "../../talweg.js";
 import { backends, digits, median, ms, repeated, type Table, timed, withLab } from "./measure.js";
 
-const SEEDS = 10;
+const SEEDS = 30;
 const HARTMANN_MINIMUM = -3.322368011415512;
 /** Each bump's height, sharpness and centre. */
 const HARTMANN: [number, number[], number[]][] = [
