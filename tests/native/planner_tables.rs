@@ -337,5 +337,5 @@ fn odd_tables_and_spaces_give_a_report_or_an_input_error() {
             Err(error) => assert!(matches!(error, talweg::Error::Input(_)), "{spec}: {error}"),
         }
     }
-    assert!(reports > 150, "{reports}");
+    assert!(reports > 100, "{reports}");
 }

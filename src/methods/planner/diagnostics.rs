@@ -20,6 +20,8 @@ const MIN_VALIDATED: usize = 3;
 const MIN_R_SQUARED: f64 = 0.1;
 /// On pure noise, about one model in thirty exceeds this over the number of designs.
 const CHANCE_R_SQUARED: f64 = 4.0;
+/// The same where the length scales are kept, which have then been fitted to the noise that is predicted.
+const CHANCE_R_SQUARED_WITHOUT_REFITS: f64 = 16.0;
 const IMPORTANCE_SAMPLE: usize = 256;
 
 /// How well each design's result is predicted from the others (leave-one-out).
@@ -39,7 +41,7 @@ pub struct Validation {
 }
 
 impl Validation {
-    fn new(measured: Vec<f64>, predictions: &[Prediction], scale: f64) -> Self {
+    fn new(measured: Vec<f64>, predictions: &[Prediction], scale: f64, chance_r_squared: f64) -> Self {
         let count = measured.len() as f64;
         let centre = mean(&measured);
         let mut squared_errors = 0.0;
@@ -58,7 +60,7 @@ impl Validation {
             sd: predictions.iter().map(|prediction| prediction.sd).collect(),
             r_squared,
             share_inside: inside / count,
-            is_informative: r_squared > MIN_R_SQUARED.max(CHANCE_R_SQUARED / count),
+            is_informative: r_squared > MIN_R_SQUARED.max(chance_r_squared / count),
         }
     }
 }
@@ -101,13 +103,13 @@ impl Planner {
         for (outcome, outcome_model) in model.outcomes.iter().enumerate() {
             executor.checkpoint().await?;
             let members = outcome_model.fitted.main_members();
-            let predictions = if members.len() <= MAX_REFITTED && !outcome_model.fitted.is_mixture() {
-                self.refitted_without(executor, model, outcome).await?
+            let (predictions, chance) = if members.len() <= MAX_REFITTED && !outcome_model.fitted.is_mixture() {
+                (self.refitted_without(executor, model, outcome).await?, CHANCE_R_SQUARED)
             } else {
-                self.conditioned_without(outcome_model, &members)
+                (self.conditioned_without(outcome_model, &members), CHANCE_R_SQUARED_WITHOUT_REFITS)
             };
             let measured = members.iter().map(|&design| outcome_model.values[design]).collect();
-            validations.push(Validation::new(measured, &predictions, outcome_model.surrogate.standardizer.scale));
+            validations.push(Validation::new(measured, &predictions, outcome_model.surrogate.standardizer.scale, chance));
         }
         Ok(validations)
     }
