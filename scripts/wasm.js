@@ -15,7 +15,7 @@ const CARGO_TARGET_DIR = process.env.CARGO_TARGET_DIR ?? "target";
 /** The modules that have no labs, and so no worker. */
 export const TOOLS = ["workbook", "pytorch"];
 /** The folders of src/web that are modules. The first is the page's first load. */
-export const MODULES = ["race", "full", "fitting", "methods", "learning", "language", ...TOOLS];
+export const MODULES = ["race", "full", "fitting", "covering", "methods", "learning", "language", ...TOOLS];
 
 export const glueFolder = (isRelease) => join("target/wasm", isRelease ? "release" : "dev");
 

@@ -14,6 +14,7 @@ pub use talweg_lab::{Blocking, Prepared};
 pub const CATALOGUE: Catalogue = Catalogue(&[
     talweg_landscapes::LABS,
     talweg_fitting::LABS,
+    talweg_covering::LABS,
     talweg_methods::LABS,
     #[cfg(feature = "learning")]
     talweg_optimizers::LABS,
@@ -28,6 +29,7 @@ pub fn crates() -> Vec<(&'static str, Vec<Listing>)> {
     vec![
         ("landscapes", talweg_landscapes::listings()),
         ("fitting", talweg_fitting::listings()),
+        ("covering", talweg_covering::listings()),
         ("methods", talweg_methods::listings()),
         #[cfg(feature = "learning")]
         ("optimizers", talweg_optimizers::listings()),

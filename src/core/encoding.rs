@@ -6,6 +6,15 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 /// Also that of a workbook with a password.
 const XLS_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
+/// What people bring as a plan or a map.
+const OTHER_SIGNATURES: [(&[u8], &str); 6] = [
+    (b"%PDF-", "a PDF"),
+    (b"\x89PNG", "a PNG picture"),
+    (b"\xff\xd8\xff", "a JPEG picture"),
+    (b"\0\0\x27\x0a", "a shapefile"),
+    (b"SQLite format 3\0", "a GeoPackage or another SQLite database"),
+    (b"AC10", "a DWG drawing"),
+];
 
 /// A file's text: UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
 pub fn decode(bytes: &[u8]) -> Result<String> {
@@ -15,6 +24,13 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     if bytes.starts_with(XLS_SIGNATURE) {
         let message = "This is an old or encrypted workbook. Save the sheet as .xlsx or CSV, or paste its cells.";
         return Err(Error::input(message));
+    }
+
+    // A table may begin with AC10 too, but holds no zero byte.
+    let is_binary = bytes.starts_with(b"%PDF-") || bytes.iter().take(64).any(|&byte| byte == 0);
+    if let Some((_, name)) = OTHER_SIGNATURES.iter().find(|(signature, _)| is_binary && bytes.starts_with(signature)) {
+        let advice = "Save a table as CSV, and a shape as GeoJSON, KML or SVG.";
+        return Err(Error::input(format!("This is {name}, not a text file. {advice}")));
     }
 
     // Compatibility forces this choice on us: `encoding_rs` goes by byte-order marks alone, and `chardetng` does not

@@ -34,12 +34,13 @@ impl Try {
 }
 
 /// The keys that can hold a user's own input, and what the button calls it.
-const INPUTS: [(&str, &str); 17] = [
+const INPUTS: [(&str, &str); 18] = [
     ("data", "table"),
     ("formula", "formula"),
     ("objectives", "objectives"),
     ("shape", "shape"),
     ("sketch", "drawing"),
+    ("walls", "walls"),
     ("instance", "instance"),
     ("answer", "answer"),
     ("teacher", "teacher"),

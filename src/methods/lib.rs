@@ -8,7 +8,6 @@ talweg_lab::labs! {
     equivariance,
     rhgd,
     hessian_tradeoff,
-    covering,
     bayes,
     infinity_gp,
     mobo_osd,

@@ -13,7 +13,10 @@ const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("This is no workbook that can be read ({0}). Save the sheet as .xlsx or CSV, or paste its cells.")]
+    #[error(
+        "This is no workbook that can be read ({0}). Save the sheet as .xlsx or CSV, or paste its cells. \
+             A KMZ or a zipped shapefile is not read: save the shape as KML or GeoJSON."
+    )]
     Unreadable(#[from] XlsxError),
     #[error("The workbook has no visible sheet with anything in it.")]
     Empty,

@@ -1,4 +1,4 @@
-import { downloaded, dragBy, expect, expectDrawn, figure, settled, specOf, test } from "./support.js";
+import { downloaded, dragBy, expect, expectDrawn, figure, settled, specInAddress, specOf, test } from "./support.js";
 
 const QUICK = { lab: "covering", preset: "quick" };
 const ROOM = {
@@ -73,7 +73,7 @@ test("an imported floor plan answers how many balls it takes, and a bad one chan
   await settled(lab, { ...QUICK, radius: 0.5 });
   const bring = (text) =>
     lab
-      .locator(".control.file input")
+      .getByLabel("Import", { exact: true })
       .setInputFiles({ name: "plan.geojson", mimeType: "text/plain", buffer: Buffer.from(text) });
   await bring(JSON.stringify(ROOM));
   await expect(lab.getByRole("combobox", { name: "Shape" })).toHaveValue("Your own");
@@ -82,9 +82,47 @@ test("an imported floor plan answers how many balls it takes, and a bad one chan
   expect((await settled(lab)).result.n).toBe(4);
 
   const spec = await specOf(lab);
-  await bring("x,y\n0,0\n4,2\n4,0\n0,2");
-  await expect(lab.getByRole("dialog")).toContainText("crosses itself at (2, 1)");
+  await bring("0\nSECTION\n2\nHEADER\n");
+  await expect(lab.getByRole("dialog")).toContainText("This is a DXF drawing");
   expect(await specOf(lab)).toEqual(spec);
+});
+
+test("a district is asked about, covered in metres, taken away and reloaded @once", async ({ page }) => {
+  await page.goto("./#sensors");
+  const lab = page.locator("#lab");
+  const radius = lab.locator('[data-path="radius"] input.number');
+  await radius.fill("4.2 km");
+  await radius.press("Enter");
+  const buffer = Buffer.from("POLYGON ((10 60, 10.2 60, 10.2 60.1, 10 60.1, 10 60))");
+  await lab.getByLabel("Import", { exact: true }).setInputFiles({ name: "town.wkt", mimeType: "text/plain", buffer });
+  await lab.getByRole("dialog").getByRole("button", { name: "They are longitude and latitude" }).click();
+  await expect(figure(lab, "cover").locator(".title")).toHaveText("4 balls of radius 4200 m cover the shape");
+  const { result } = await settled(lab);
+
+  const centres = JSON.parse(await downloaded(page, lab.getByRole("button", { name: "centres.geojson" })));
+  expect(centres.features.map(({ geometry }) => geometry.coordinates)).toEqual(result.centres);
+  await expect.poll(() => specInAddress(page)).toMatchObject({ crs: "lonlat" });
+  await page.reload();
+  expect((await settled(lab)).result).toEqual(result);
+});
+
+test("a wall is drawn, and a sensor that is dragged through it leaves a room uncovered", async ({ page, lab }) => {
+  await settled(lab, { ...QUICK, shape: ROOM, radius: 12, inside: true, through_wall: 0, effort: 0.05 });
+  await lab.getByRole("button", { name: "Draw walls" }).click();
+  await expect(figure(lab, "cover")).toContainText("Click where a wall begins");
+  await clickAt(lab, [[0.5, 0.04]]);
+  await expect(figure(lab, "cover")).toContainText("Click where the wall ends");
+  await clickAt(lab, [[0.5, 0.88]]);
+  await lab.getByRole("button", { name: "Cover it" }).click();
+  const { result } = await settled(lab);
+  expect([result.n, result.share]).toEqual([2, 1]);
+  await expect(figure(lab, "cover")).toContainText("checked by sampling");
+
+  const left = result.centres[0][0] < result.centres[1][0] ? 1 : 2;
+  const [from, to] = [left, 3 - left].map((number) => lab.getByRole("button", { name: `centre ${number}:` }));
+  const [a, b] = [await from.boundingBox(), await to.boundingBox()];
+  await dragBy(page, from, [b.x - a.x + 5, b.y - a.y]);
+  expect((await settled(lab)).result.share).toBeLessThan(0.7);
 });
 
 test("a solid turns, and its timeline replays the search @once", async ({ page, lab }) => {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { built, cell, downloaded, downloads, expect, figure, SCRIPT, settled, specOf, test } from "./support.js";
+import { built, cell, downloaded, downloads, expect, figure, SCRIPT, settled, specInAddress, specOf, test } from "./support.js";
 
 const CELLS = "heat\t<b>dose</b>\tgrip\r\n20\t0,5\t1\r\n40\t2\t4,5\r\n60\t0,1\t3\r\n80\t8\t2\r\n50\t1\t5\r\n";
 
@@ -178,6 +178,7 @@ test("a campaign with a category takes constraints, a limit and candidates, and 
   await enter("Constraints", "heat >= 90\nseconds > 0\nheat <= 80");
   await expect(lab.getByRole("alert")).toContainText("“heat >= 90” and “heat <= 80” together");
   await enter("Constraints", "if catalyst = cat-B then heat <= 82");
+  await expect.poll(() => specInAddress(page)).toMatchObject({ constraints: [expect.stringContaining("82")] });
   await page.reload();
   const { spec, result } = await settled(lab);
   expect(spec.levels).toEqual({ catalyst: ["cat-B", "1,4-new"], seconds: [100, 250, 400] });

@@ -82,6 +82,10 @@ export const allowMotion = (page) => page.emulateMedia({ reducedMotion: "no-pref
 
 export const specOf = (lab) => lab.evaluate((element) => element.spec);
 
+/** The address follows an edit within a third of a second. */
+export const specInAddress = (page) =>
+  page.evaluate(async () => (await import("./talweg.js")).decodeLink(location.href));
+
 export const figure = (lab, id) => lab.locator(`[data-figure="${id}"]`);
 
 /** A paper's lab shows only some of its figures at first. */

@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 use talweg::labs::prepare;
 use talweg_core::device::fits_on_device;
 use talweg_core::scalar::{distance, dot, plus_scaled};
-use talweg_methods::covering::input::read_shape;
-use talweg_methods::covering::method::baselines::minimax_round;
-use talweg_methods::covering::method::radius::ExactRadius;
-use talweg_methods::covering::method::smoothed::{SmoothedSearch, estimate_gradient};
-use talweg_methods::covering::method::{Body, CoverProblem, Polygon, Region, Solid};
+use talweg_covering::input::read_shape;
+use talweg_covering::method::baselines::minimax_round;
+use talweg_covering::method::radius::ExactRadius;
+use talweg_covering::method::smoothed::{SmoothedSearch, estimate_gradient};
+use talweg_covering::method::{Body, CoverProblem, Polygon, Region, Solid};
 
 fn cover(mut spec: Value) -> Value {
     spec["lab"] = json!("covering");

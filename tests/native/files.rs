@@ -7,7 +7,7 @@ use crate::report;
 use serde_json::{Value, json};
 use talweg_core::encoding::decode;
 use talweg_core::input::Table;
-use talweg_methods::covering::input::read_shape;
+use talweg_covering::input::read_shape;
 
 const CLEAN: &str = "temp °C,time,yield\n20,1.5,1234.5\n35.25,-2,0.125\n50,3,7\n";
 
@@ -245,7 +245,7 @@ fn parts_make_their_union_wherever_they_lie() {
     assert_eq!(warnings, json!([]));
     assert_says(&radius(square(13.4, 52.5), json!([[14, 53]])).1.to_string(), "look like degrees");
     let with_door = json!({"type": "GeometryCollection", "geometries": [parts(&[square(0.0, 0.0)]), {"type": "Point", "coordinates": [1, 0]}]});
-    assert_says(&radius(with_door, json!([[1, 1]])).1.to_string(), "left out: 1 in all, such as a Point");
+    assert_says(&radius(with_door, json!([[1, 1]])).1.to_string(), "left out: 1 point");
 }
 
 #[test]
@@ -267,24 +267,11 @@ fn edges_without_an_area_need_no_cover_and_a_hole_may_touch_its_outline() {
 }
 
 #[test]
-fn broken_shapes_are_refused_with_the_place() {
-    let polygon = |rings: Value| json!({"type": "Polygon", "coordinates": rings});
-    let square = json!([[0, 0], [4, 0], [4, 4], [0, 4]]);
+fn what_is_no_area_is_refused_with_the_cause() {
     for (shape, expected) in [
-        (json!([[0, 0], [4, 2], [4, 0], [0, 2]]), "crosses itself at (2, 1)"),
-        (
-            json!([[5e6, 4e6], [5_000_040, 4_000_020], [5_000_040, 4e6], [5e6, 4_000_020]]),
-            "crosses itself at (5000020, 4000010)",
-        ),
-        (json!([[0, 0], [2, 1], [4, 2], [4, 0], [2, 1], [0, 2]]), "crosses itself at (2, 1)"),
-        (
-            polygon(json!([square, [[3, 1], [5, 1], [5, 2], [3, 2]]])),
-            "A hole crosses the outline or another hole at (4, ",
-        ),
-        (polygon(json!([square, [[6, 1], [7, 1], [7, 2]]])), "The hole at (6, 1) lies outside"),
         (json!([[0, 0], [1, 1], [2, 2]]), "no area"),
         (json!([[0, 0], [1, 1]]), "at least three"),
-        (json!({"type": "Point", "coordinates": [1, 2]}), "no polygon, but a Point"),
+        (json!({"type": "Point", "coordinates": [1, 2]}), "no polygon, but 1 point"),
         (json!("x,y\n0,0\n4,zero\n4,4\n"), "Row 3, column “y”: “zero” is not a number"),
         (json!("{\"type\": \"Polygon\""), "not valid JSON"),
     ] {

@@ -29,7 +29,9 @@ fn what_is_past_a_limit_is_refused_by_that_limit_before_it_runs() {
         (json!({"lab": "sweep", "resolution": 1025}), "1024"),
         (json!({"lab": "sweep", "formula": "x13", "resolution": 1024}), "16777216"),
         (json!({"lab": "covering", "n": 501}), "500"),
-        (json!({"lab": "covering", "shape": polygon(20_001)}), "20000"),
+        (json!({"lab": "covering", "shape": polygon(1_000_001)}), "1000000"),
+        (json!({"lab": "covering", "walls": [polygon(3002)]}), "3000"),
+        (json!({"lab": "covering", "candidates": polygon(10_001)}), "10000"),
         (json!({"lab": "bayes", "formula": "x21"}), "20"),
         (json!({"lab": "bayes", "evaluations": 501}), "500"),
         (

@@ -57,7 +57,9 @@ mod rhgd;
 mod scion;
 mod sdpgo;
 mod shaders;
+mod shapes;
 mod simulated_gpu;
+mod siting;
 mod specs;
 mod sums;
 #[path = "../support/mod.rs"]

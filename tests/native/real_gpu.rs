@@ -22,7 +22,8 @@ struct Disguised {
 
 impl Watched {
     pub fn session(&self) -> Session {
-        let catalogue = Catalogue(&[talweg_landscapes::LABS, talweg_methods::LABS, talweg_networks::LABS]);
+        let catalogue =
+            Catalogue(&[talweg_landscapes::LABS, talweg_covering::LABS, talweg_methods::LABS, talweg_networks::LABS]);
         Session::new(catalogue, Arc::new(self.clone()))
     }
 

@@ -70,6 +70,7 @@ fn no_shader_assigns_to_a_component_by_a_run_time_index() {
             json!({"lab": "equivariance", "resolution": 8}),
             json!({"lab": "covering", "steps": 10, "baselines": []}),
             json!({"lab": "covering", "steps": 10, "baselines": [], "shape": "cube"}),
+            json!({"lab": "covering", "radius": 0.5, "candidates": [[0.5, 0.5]]}),
             json!({"lab": "bayes", "baselines": []}),
             json!({"lab": "infinity-gp", "baselines": []}),
             json!({"lab": "mobo-osd", "baselines": []}),

@@ -8,9 +8,11 @@ use talweg_core::device::fits_on_device;
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job, OnCpu, Task};
 use talweg_core::random::Stream;
+use talweg_covering::method::smoothed::SmoothedSearch;
+use talweg_covering::method::{Body, Cover, CoverProblem, Polygon, Region, Solid};
+use talweg_covering::siting::Walls;
+use talweg_covering::siting::reach::Reach;
 use talweg_gpu::Gpu;
-use talweg_methods::covering::method::smoothed::SmoothedSearch;
-use talweg_methods::covering::method::{Body, Cover, CoverProblem, Polygon, Region, Solid};
 
 /// Both words of the seed matter.
 const SEED: u64 = 0x12_3456_789a;
@@ -174,4 +176,29 @@ async fn the_cpu_takes_the_steps_that_are_too_fine_for_single_precision() {
     assert_eq!(*executor.rounds.borrow(), [68]);
     let traces = restarts.expect("restarts").traces;
     assert!(traces.iter().all(|trace| trace.iter().map(|snapshot| snapshot.step).eq((0..=100).step_by(2))));
+}
+
+#[gpu_test]
+async fn reach_through_walls_agrees_except_at_its_very_edge() {
+    let gpu = Gpu::request().await.expect("an adapter");
+    let mut stream = Stream::new(0, "reach", &[]);
+    let mut scattered = |count: usize| Vec::from_iter((0..count).map(|_| [stream.uniform(), stream.uniform()]));
+    let sites = scattered(70);
+    let mut points = scattered(1001);
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+
+    for (wall_count, through) in [(0, 0.5), (12, 0.0), (12, 0.6), (3000, 0.995)] {
+        let walls = Walls { segments: scattered(2 * wall_count).as_chunks().0.to_vec(), through };
+        let reach = Reach { sites: &sites, points: &points, walls: &walls, radius: 0.6 };
+        assert!(fits_on_device(&reach.job()));
+        let found = reach.lists_in(&gpu.run(&reach.job()).await.expect("a result"));
+        let expected = reach.lists(&OnCpu).await.expect("the lists");
+
+        let lacking = |these: &[Vec<u32>], those: &[Vec<u32>]| -> usize {
+            these.iter().zip(those).map(|(a, b)| a.iter().filter(|point| !b.contains(point)).count()).sum()
+        };
+        let pairs = expected.concat().len();
+        assert!(pairs > 2000 && found.len() == sites.len(), "{pairs}");
+        assert!(lacking(&found, &expected) + lacking(&expected, &found) <= 2, "{wall_count} walls");
+    }
 }

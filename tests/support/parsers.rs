@@ -6,7 +6,7 @@ use talweg::{Formula, Result};
 use talweg_core::encoding;
 use talweg_core::input::Table;
 use talweg_core::spec::link;
-use talweg_methods::covering::input::read_shape;
+use talweg_covering::input::read_shape;
 
 /// A refusal must be fit to print.
 fn accepted<T>(outcome: Result<T>) -> Option<T> {

@@ -23,9 +23,15 @@ pub struct Arguments {
     /// The sheet to read, if the data is a workbook. The default is the largest
     #[arg(long, value_name = "NAME", requires = "data")]
     sheet: Option<String>,
-    /// A table of the conditions that the next experiments are chosen from (text or .xlsx)
+    /// The conditions that the next experiments are chosen from, or the sites that sensors are (text or .xlsx)
     #[arg(long, value_name = "FILE")]
     candidates: Option<PathBuf>,
+    /// The sites of sensors that exist already
+    #[arg(long, value_name = "FILE")]
+    fixed: Option<PathBuf>,
+    /// The walls in a shape to cover
+    #[arg(long, value_name = "FILE")]
+    walls: Option<PathBuf>,
     /// The folder of a GPT-2 checkpoint, for the labs of language models
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<String>,
@@ -50,6 +56,12 @@ pub fn read_spec(source: &Path) -> Result<Value> {
     spec::from_bytes(&read_bytes(source, MAX_FILE_BYTES)?)
 }
 
+/// A file's text with a line break in it, because one line alone would be taken for a preset's name.
+fn read_lines(file: &Path, sheet: Option<&str>) -> Result<String> {
+    let text = read_table(file, sheet, MAX_FILE_BYTES)?;
+    Ok(if text.contains('\n') { text } else { text + "\n" })
+}
+
 /// Puts a file's text under the key that the spec's lab takes files in.
 pub fn add_data(spec: &mut Value, file: &Path, sheet: Option<&str>) -> Result<()> {
     let lab = prepare(&json!({"lab": spec["lab"]}))?;
@@ -60,12 +72,7 @@ pub fn add_data(spec: &mut Value, file: &Path, sheet: Option<&str>) -> Result<()
         return Err(Error::input(format!("The lab “{}” takes no data. Try {{\"lab\": \"bayes\"}}.", lab.lab.id)));
     };
 
-    let mut text = read_table(file, sheet, MAX_FILE_BYTES)?;
-    // One line alone would be taken for a preset's name.
-    if !text.contains('\n') {
-        text.push('\n');
-    }
-    spec::set_path(spec, &control.path, text.into())
+    spec::set_path(spec, &control.path, read_lines(file, sheet)?.into())
 }
 
 fn set_checkpoint(spec: &mut Value, folder: &str) -> Result<()> {
@@ -78,7 +85,7 @@ fn set_checkpoint(spec: &mut Value, folder: &str) -> Result<()> {
 fn model_folder(out: &Path, spec: &Value) -> PathBuf {
     match spec["lab"].as_str() {
         Some("tyr-pruner") => out.join("pruned"),
-        Some("compare") => out.into(),
+        Some("compare" | "covering") => out.into(),
         _ => out.join("network"),
     }
 }
@@ -116,9 +123,12 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
         add_data(&mut spec, file, arguments.sheet.as_deref())?;
         inputs.push(file);
     }
-    if let Some(file) = &arguments.candidates {
-        spec::set_path(&mut spec, "candidates", read_table(file, None, MAX_FILE_BYTES)?.into())?;
-        inputs.push(file);
+    for (key, file) in [("candidates", &arguments.candidates), ("fixed", &arguments.fixed), ("walls", &arguments.walls)]
+    {
+        if let Some(file) = file {
+            spec::set_path(&mut spec, key, read_lines(file, None)?.into())?;
+            inputs.push(file);
+        }
     }
     if let Some(out) = &arguments.out {
         arguments.pictures.check()?;

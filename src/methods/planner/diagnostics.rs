@@ -109,7 +109,12 @@ impl Planner {
                 (self.conditioned_without(outcome_model, &members), CHANCE_R_SQUARED_WITHOUT_REFITS)
             };
             let measured = members.iter().map(|&design| outcome_model.values[design]).collect();
-            validations.push(Validation::new(measured, &predictions, outcome_model.surrogate.standardizer.scale, chance));
+            validations.push(Validation::new(
+                measured,
+                &predictions,
+                outcome_model.surrogate.standardizer.scale,
+                chance,
+            ));
         }
         Ok(validations)
     }

@@ -148,7 +148,7 @@ export type CoveringMethodResult = {
 };
 
 export type CoveringResult = {
-  /** Exact in the plane, and the upper end of `interval` in a solid; `null` while the shape is being drawn. */
+  /** Exact in the plane, and the upper end of `interval` in a solid; `null` if there is a `reason`. */
   radius: Measured;
   centres: Array<Array<number>>;
   interval?: [number, number];
@@ -161,6 +161,16 @@ export type CoveringResult = {
   at_least?: number;
   /** Why there is no radius. */
   reason?: string;
+  /** The system of the coordinates. Unless it is `planar`, lengths are in metres. */
+  crs?: string;
+  /** Where sites are chosen: so many of the first centres existed already. */
+  fixed?: number;
+  /** Where sites are chosen: the share of the area that is covered. */
+  share?: number;
+  /** Where sites are chosen: between the points on which `share` and `coverage` are counted. */
+  spacing?: number;
+  /** Where sites are chosen: the share that one sensor covers, two, and so on, in the order in which they add most. */
+  coverage?: Array<number>;
 };
 
 /** For fairness, for interpolation and for convection. */

@@ -891,8 +891,12 @@ export interface CoveringSpec {
   backend?: "auto" | "cpu" | "gpu";
   /** Gives the other keys their defaults. */
   preset?: string;
-  /** A preset's name, GeoJSON, a list of corners, or the text of a table of x and y. */
+  /** A preset's name, a list of corners, GeoJSON, or the text of an SVG, KML or WKT file or of a table. */
   shape?: string | object;
+  /** What the coordinates are: planar, lonlat, or a system such as EPSG:3857. With auto, the file says. On the Earth, lengths are in metres. */
+  crs?: string;
+  /** Converts a radius that is typed with a unit. It is 0.1 for a plan in millimetres at 1:100. */
+  metres_per_unit?: number;
   /** Above 0, the shape is the floor of a solid of this height. */
   height?: number;
   /** Which of the two questions to answer. */
@@ -903,8 +907,24 @@ export interface CoveringSpec {
   n?: number;
   /** Whether every centre must lie in the shape, as a sensor must. */
   inside?: boolean;
-  /** Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, with basin hopping. */
+  /** Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, with basin hopping. It is the default for your own shape. */
   best_effort?: boolean;
+  /** Walls, as [[[x, y], [x, y]], …] or a file of lines. “lines” takes the open lines of the shape's own file, and “edges” also the edges of all its parts. */
+  walls?: string | object;
+  /** Whether the walls are being edited. */
+  drawing_walls?: boolean;
+  /** What each wall multiplies the reach by. With 0, a sensor needs a line of sight. */
+  through_wall?: number;
+  /** Sensors that exist already and stay, as a list or a file of points. They count among the balls. */
+  fixed?: string | object;
+  /** The only places for new sensors, as a list or a file of points. */
+  candidates?: string | object;
+  /** How much of the area must be covered: 0.95 is 95%. */
+  share?: number;
+  /** How many sensors must reach a point: 2 is a double cover. */
+  times?: number;
+  /** Between the points at which coverage is checked, where walls, a share or a multiple cover need samples. */
+  spacing?: number;
   /** Each gets the same seeds and budget. */
   baselines?: ("minimax-lloyd" | "lloyd" | "farthest-point")[];
   /** The steps of one restart. With 0, the centres are only measured. */
@@ -921,7 +941,7 @@ export interface CoveringSpec {
   seeds?: number;
   /** Draws the balls this much smaller, in percent, to show what they then miss. */
   shrink?: number;
-  /** Each ball's radius, in the shape's units. */
+  /** Each ball's radius: in the shape's units, in metres on the Earth, or with a unit, as in 3 km. */
   radius?: number;
   /** The rings of the shape “drawn”, as lists of [x, y]. A ring inside another is a hole. */
   sketch?: number[][][];

@@ -17,6 +17,7 @@ export type ModuleName = keyof typeof load;
 const MODULE_OF_CRATE: Record<keyof typeof labsOfCrates, ModuleName> = {
   landscapes: "full",
   fitting: "fitting",
+  covering: "covering",
   methods: "methods",
   optimizers: "learning",
   networks: "learning",
@@ -64,6 +65,7 @@ export const load = {
   })),
   full: loader("full", () => import("../modules/full.js")),
   fitting: loader("fitting", () => import("../modules/fitting.js")),
+  covering: loader("covering", () => import("../modules/covering.js")),
   methods: loader("methods", () => import("../modules/methods.js")),
   learning: loader("learning", () => import("../modules/learning.js")),
   language: loader("language", () => import("../modules/language.js")),

@@ -3,9 +3,9 @@
 use super::timing::{on_gpu, row, timed};
 use talweg_core::error::Result;
 use talweg_core::random::Stream;
+use talweg_covering::method::smoothed::SmoothedSearch;
+use talweg_covering::method::{Body, CoverProblem, Polygon, Region, Solid};
 use talweg_gpu::Gpu;
-use talweg_methods::covering::method::smoothed::SmoothedSearch;
-use talweg_methods::covering::method::{Body, CoverProblem, Polygon, Region, Solid};
 
 const BALLS: usize = 10;
 /// As many as one job of the default covering has. Here they are a whole search, so that every smoothing is timed.

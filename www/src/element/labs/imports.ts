@@ -106,6 +106,27 @@ export class Imports {
     if (isSpec(text)) await this.#host.open(JSON.parse(text));
     else if (control) this.#host.replace({ [control.path]: text.includes("\n") ? text : `${text}\n` });
     else this.#host.replace({ text });
+    this.#host.dialog.close();
+    if (control?.path === "shape") this.#askForCoordinates();
+  }
+
+  /** The lab offers these answers only for a shape that could be in degrees, and does not say so. */
+  #askForCoordinates(): void {
+    const answers = this.#host.prepared()?.shortcuts.filter(({ patch }) => Object.keys(patch).join() === "crs") ?? [];
+    if (answers.length === 0) return;
+    const answer = (patch: Patch): void => {
+      try {
+        this.#host.replace(patch);
+        this.#host.dialog.close();
+      } catch (error) {
+        this.#host.dialog.showProblem("They cannot be longitude and latitude", error);
+      }
+    };
+    this.#host.dialog.show(
+      "Are these longitude and latitude?",
+      html`<p>The file does not say what its coordinates are. On the Earth, the range is in metres on the ground. In a plane, it is in the file's own units.</p>
+        <div class="buttons">${answers.map(({ label, patch }) => html`<button @click=${() => answer(patch)}>${label}</button>`)}</div>`,
+    );
   }
 
   /** Whatever `open` throws is shown under the file's name. */
@@ -132,7 +153,7 @@ export class Imports {
     if (first && others.length === 0) return this.#take(first.csv, control);
     const line = ({ name, rows, columns, csv }: WorkbookSheet): TemplateResult => html`<div class="kept">
       <span><b>${name}</b> ${rows} × ${columns} cells</span>
-      <button aria-label="Open ${name}" @click=${() => this.#opening(file, () => this.#take(csv, control).then(this.#host.dialog.close))}>Open</button>
+      <button aria-label="Open ${name}" @click=${() => this.#opening(file, () => this.#take(csv, control))}>Open</button>
     </div>`;
     this.#host.dialog.show(`Which sheet of ${file.name}?`, html`${sheets.map(line)}`);
   }
@@ -140,7 +161,7 @@ export class Imports {
   askForText(text: string, problem?: unknown, control = this.#control): void {
     const use = (event: Event): void => {
       const typed = (event.target as HTMLElement).parentElement?.querySelector("textarea")?.value ?? "";
-      this.#take(typed, control).then(this.#host.dialog.close, (error) => this.askForText(typed, error, control));
+      this.#take(typed, control).catch((error) => this.askForText(typed, error, control));
     };
     this.#host.dialog.show(
       `Paste ${control?.noun}`,
@@ -187,7 +208,7 @@ export class Imports {
     const help = isFirst ? `Open ${control.noun}, or drop it anywhere here` : control.help;
     return html`<div class="buttons">
       ${fileButton(open, help, (file) => this.#openData(file, control))}
-      <button title="Paste ${control.noun}" @click=${() => this.askForText(isFirst ? "" : String(control.value), undefined, control)}>${paste}</button>
+      <button title="Paste ${control.noun}" @click=${() => this.askForText(isFirst || !String(control.value).includes("\n") ? "" : String(control.value), undefined, control)}>${paste}</button>
       ${count > 0 ? html`<button @click=${() => this.#listKept()}>My tables (${count})</button>` : nothing}
     </div>`;
   }

@@ -1,0 +1,43 @@
+//! Makes areas of rings that cross themselves or each other.
+
+use super::Part;
+use super::rings::{edges, size_of_box};
+use crate::method::{Point, Polygon};
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+use talweg_core::error::{Error, Result};
+use talweg_core::scalar::distance;
+
+/// The longest boundary, in widths of the shape. A longer one may cross itself millions of times.
+const MAX_PERIMETER: f64 = 1000.0;
+
+/// The area that the rule fills, as parts that do not overlap. Outlines run anticlockwise, and holes clockwise.
+pub fn filled(rings: &[Vec<Point>], rule: FillRule) -> Result<Vec<Part>> {
+    let perimeter: f64 = rings.iter().flat_map(|ring| edges(ring)).map(|[a, b]| distance(&a, &b)).sum();
+    if perimeter > MAX_PERIMETER * size_of_box(rings.iter().flatten()) {
+        let message = format!(
+            "The outline is over {MAX_PERIMETER} times as long as the shape is wide. Are its corners in order?"
+        );
+        return Err(Error::input(message));
+    }
+    Ok(if perimeter > 0.0 { rings.simplify_shape_as::<i64>(rule) } else { vec![] })
+}
+
+/// The rings of all that any ring winds around.
+pub fn union(rings: &[Vec<Point>]) -> Result<Vec<Vec<Point>>> {
+    Ok(filled(rings, FillRule::NonZero)?.concat())
+}
+
+/// Every loop of the outline is area. A hole is cut out of that, or is a part of its own if it lies wholly outside.
+pub fn repaired(part: &[Vec<Point>]) -> Result<Vec<Vec<Point>>> {
+    let mut rings = union(&part[..1])?;
+    let outline = Polygon::new(rings.clone());
+    for hole in &part[1..] {
+        let mut loops = union(std::slice::from_ref(hole))?;
+        if hole.iter().any(|&corner| outline.winding(corner) != 0) {
+            loops.iter_mut().for_each(|ring| ring.reverse());
+        }
+        rings.extend(loops);
+    }
+    Ok(filled(&rings, FillRule::Positive)?.concat())
+}
