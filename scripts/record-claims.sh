@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-for record in src/*/*/recorded.json; do
+for record in src/*/recorded.json src/*/*/recorded.json; do
   lab=$(basename "$(dirname "$record")" | tr _ -)
   if [ $# = 0 ] || [[ " $* " == *" $lab "* ]]; then
     # A run that fails leaves the old record as it is.

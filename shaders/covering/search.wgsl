@@ -1,4 +1,4 @@
-// What the three kernels of a smoothed step share. `SmoothedSearch::job` in src/methods/covering/method/job.rs lays out
+// What the three kernels of a smoothed step share. `SmoothedSearch::job` in src/covering/method/job.rs lays out
 // the buffers, and declares the constants DIMENSION and MAX_RADII, and those that only one kernel needs.
 // Buffers hold vectors, because reading four numbers at once costs little more than reading one.
 

@@ -3,9 +3,9 @@
 use crate::earth::Crs;
 use crate::method::Point;
 use crate::shape::{Coordinates, Shape};
-use crate::siting::{Walls, footprint};
+use crate::siting::{Requirements, Walls, footprint};
 use serde_json::{Value, json};
-use talweg_core::report::Report;
+use talweg_core::report::{Figure, Report};
 use talweg_core::scalar::extent;
 use talweg_core::text::round_to;
 use talweg_lab::charts::table;
@@ -17,9 +17,12 @@ struct Sensor {
     /// Closed. It goes on past the 180th meridian rather than jump.
     footprint: Vec<Point>,
     is_fixed: bool,
+    name: Option<String>,
 }
 
-fn sensor(shape: &Shape, walls: &Walls, centre: Point, radius: f64, is_fixed: bool) -> Sensor {
+fn sensor(shape: &Shape, requirements: Option<&Requirements>, centre: Point, radius: f64) -> Sensor {
+    let no_walls = Walls::none();
+    let walls = requirements.map_or(&no_walls, |requirements| &requirements.walls);
     let native = shape.native_centres(&centre).concat();
     let corner = |corner: Point| match &shape.coordinates {
         Coordinates::Earth(projection) => projection.unwrapped(shape.to_native(corner), native[0]),
@@ -28,12 +31,17 @@ fn sensor(shape: &Shape, walls: &Walls, centre: Point, radius: f64, is_fixed: bo
     let rounded = |point: Point| point.map(|coordinate| round_to(coordinate, 12));
     let mut footprint: Vec<Point> = footprint(walls, centre, radius).into_iter().map(corner).map(rounded).collect();
     footprint.push(footprint[0]);
-    Sensor { centre: [native[0], native[1]], footprint, is_fixed }
+    Sensor {
+        centre: [native[0], native[1]],
+        footprint,
+        is_fixed: requirements.is_some_and(|requirements| requirements.fixed.contains(&centre)),
+        name: requirements.and_then(|requirements| requirements.name_of(centre)).map(String::from),
+    }
 }
 
 fn geojson(shape: &Shape, sensors: &[Sensor], radius: f64, geometry: fn(&Sensor) -> Value) -> Vec<u8> {
     let feature = |(number, sensor): (usize, &Sensor)| {
-        let properties = json!({"sensor": number, "radius": radius, "fixed": sensor.is_fixed});
+        let properties = json!({"sensor": number, "name": sensor.name, "radius": radius, "fixed": sensor.is_fixed});
         json!({"type": "Feature", "properties": properties, "geometry": geometry(sensor)})
     };
     let features: Vec<Value> = (1..).zip(sensors).map(feature).collect();
@@ -82,14 +90,18 @@ fn svg(shape: &Shape, sensors: &[Sensor]) -> Vec<u8> {
     (text + "</g>\n</svg>\n").into_bytes()
 }
 
-/// Adds the files, and the figure that offers them. The first `fixed` centres are existing sites.
-pub fn add_files(report: &mut Report, shape: &Shape, walls: &Walls, centres: &[Point], fixed: usize, radius: f64) {
+/// Adds the files, and below the cover the figure that offers them.
+pub fn add_files(
+    report: &mut Report,
+    shape: &Shape,
+    requirements: Option<&Requirements>,
+    centres: &[Point],
+    radius: f64,
+) {
     if centres.is_empty() {
         return;
     }
-    let sensors =
-        centres.iter().enumerate().map(|(index, &centre)| sensor(shape, walls, centre, radius, index < fixed));
-    let sensors: Vec<Sensor> = sensors.collect();
+    let sensors: Vec<Sensor> = centres.iter().map(|&centre| sensor(shape, requirements, centre, radius)).collect();
     let radius = round_to(radius * shape.scale, 12);
     let point = |sensor: &Sensor| json!({"type": "Point", "coordinates": sensor.centre});
     let polygon = |sensor: &Sensor| json!({"type": "Polygon", "coordinates": [sensor.footprint]});
@@ -100,6 +112,6 @@ pub fn add_files(report: &mut Report, shape: &Shape, walls: &Walls, centres: &[P
     ];
 
     let caption = "In the shape's own coordinates, to lay over its file.";
-    let figure = table("files", "Take the cover away", caption, &[""; 0], vec![]).aside();
-    report.figures.push(talweg_core::report::Figure { has_files: true, ..figure });
+    let figure = table("files", "Take the cover away", caption, &[""; 0], vec![]);
+    report.figures.insert(1, Figure { has_files: true, ..figure });
 }

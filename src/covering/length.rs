@@ -1,10 +1,11 @@
 //! Lengths that are typed with a unit, such as "900 m".
 
+use crate::shape::Shape;
 use serde_json::Value;
 use talweg_core::error::Result;
 use talweg_core::input::numbers;
-use talweg_core::spec::{Kind, Number, Reader, expected, number_value};
-use talweg_core::text::round_to;
+use talweg_core::spec::{Kind, Number, Prominence, Reader, expected, number_value};
+use talweg_core::text::{format_significant, round_to};
 
 const UNITS: [(&[&str], f64); 10] = [
     (&["m", "metre", "metres", "meter", "meters"], 1.0),
@@ -35,18 +36,29 @@ fn parse_metres(text: &str) -> Option<f64> {
     Some(parse_number(number.trim())? * metres_in(&text[number.len()..])?)
 }
 
-/// A length in the shape's units, which the spec gives as a number of them or as text with a unit.
-pub fn read_length(reader: &mut Reader, number: Number, metres_per_unit: Option<f64>) -> Result<f64> {
-    let Number { param, default, range } = number;
-    if metres_per_unit.is_none() && reader.peek(param.name).is_some_and(Value::is_string) {
-        let warning = "The shape has no unit, so it is taken to be in metres. If it is not, set metres_per_unit.";
-        reader.warnings.push(warning.into());
+/// A plan's unit is seldom the building's, so the size that follows from it is said.
+fn ask_for_scale(reader: &mut Reader, shape: &Shape) {
+    reader.set_prominence("metres_per_unit", Prominence::Main);
+    if shape.metres_per_unit == shape.coordinates.unit().and_then(metres_in).unwrap_or(1.0) {
+        let size = format_significant(shape.scale * shape.metres_per_unit, 3);
+        let warning =
+            format!("The shape is taken to be {size} m across. If it is drawn to a scale, set metres_per_unit.");
+        reader.warnings.push(warning);
+    }
+}
+
+/// A length in the shape's units, which the spec gives as a number of them or as text with a unit. While the scale may
+/// still change, the text is kept.
+pub fn read_length(reader: &mut Reader, Number { param, default, range }: Number, shape: &Shape) -> Result<f64> {
+    if shape.has_open_scale() && reader.peek(param.name).is_some_and(Value::is_string) {
+        ask_for_scale(reader, shape);
     }
     reader.value(param, Kind::Number(range), number_value(default), &|value: &Value| {
-        let typed = || Some(round_to(parse_metres(value.as_str()?)? / metres_per_unit.unwrap_or(1.0), 12));
-        match value.as_f64().or_else(typed) {
-            Some(length) if length.is_finite() && range.contains(length) => Ok((length, number_value(length))),
-            _ => Err(expected(&format!("{}, or a length such as 1500 m or 2.5 km", range.describe()), value)),
+        let typed = || Some(round_to(parse_metres(value.as_str()?)? / shape.metres_per_unit, 12));
+        match value.as_f64().or_else(typed).filter(|&length| length.is_finite() && range.contains(length)) {
+            Some(length) if value.is_string() && shape.has_open_scale() => Ok((length, value.clone())),
+            Some(length) => Ok((length, number_value(length))),
+            None => Err(expected(&format!("{}, or a length such as 1500 m or 2.5 km", range.describe()), value)),
         }
     })
 }

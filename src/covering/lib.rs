@@ -312,6 +312,7 @@ impl Experiment for CoveringLab {
         Some(paper::paper(match self {
             Self::Solving(covering) if covering.requirements.is_some() => paper::SITES_TASK,
             Self::Solving(covering) if matches!(covering.question, Question::Count { .. }) => paper::COUNT_TASK,
+            Self::DrawingWalls(..) => paper::SITES_TASK,
             _ => paper::RADIUS_TASK,
         }))
     }

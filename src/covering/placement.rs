@@ -1,7 +1,9 @@
 //! Runs the search for sites, and reports a placement.
 
 use crate::Covering;
-use crate::count::SLACK;
+use crate::count::{SLACK, too_many_balls};
+use crate::export::add_files;
+use crate::figures::format_share;
 use crate::method::{MAX_BALLS, Point};
 use crate::question::Question;
 use crate::requirements::SAME_SITE;
@@ -11,7 +13,7 @@ use serde::Serialize;
 use std::f64::consts::PI;
 use talweg_core::error::Result;
 use talweg_core::report::Report;
-use talweg_core::scalar::distance;
+use talweg_core::scalar::{arg_max, distance};
 use talweg_lab::{Runner, Stage};
 
 #[derive(Clone, Copy, Serialize)]
@@ -89,16 +91,7 @@ impl SitePlan<'_> {
         let mut report = runner.report();
         report.set_result(&self.result());
         report.figures = self.figures(&mut report.arrays);
-        let requirements = self.siting.requirements;
-        let radius = self.assessment.radius;
-        crate::export::add_files(
-            &mut report,
-            &self.lab.shape,
-            &requirements.walls,
-            &self.centres,
-            requirements.fixed.len(),
-            radius,
-        );
+        add_files(&mut report, &self.lab.shape, Some(self.siting.requirements), &self.centres, self.assessment.radius);
         report
     }
 }
@@ -115,20 +108,26 @@ impl Covering {
         plan.centres = plan.assessment.curve.order.iter().map(|&sensor| placement.centres[sensor]).collect();
         let mut report = plan.report(runner);
         if let Some(share) = placement.attainable_share {
-            let share = crate::figures::format_share(share.min(0.9999));
+            let times = siting.requirements.how_often();
+            let share = format_share(share.min(0.9999));
             report.warnings.push(format!(
-                "Even with every allowed site, only {share} of the area is covered. These sensors cover as much."
+                "Even with every allowed site, only {share} of the area can be covered{times}. These sensors do all that can be done."
             ));
         }
         report
     }
 
-    /// Given centres may include the fixed sites, as those of a result do.
+    /// Given centres may include the fixed sites, as those of a result do. The others move to the nearest allowed place.
     fn with_fixed_sites(&self, siting: &Siting, centres: &[f64]) -> Vec<Point> {
         let fixed = &siting.requirements.fixed;
         let is_new = |centre: &&Point| fixed.iter().all(|site| distance(site, *centre) > SAME_SITE);
         let new = centres.as_chunks().0.iter().filter(is_new);
-        let placed = new.map(|&centre| if self.confined { siting.exact.project(centre) } else { centre });
+        let candidates = &siting.requirements.candidates;
+        let placed = new.map(|&centre| match candidates[..] {
+            [] if self.confined => siting.exact.project(centre),
+            [] => centre,
+            _ => candidates[arg_max(candidates.iter().map(|site| -distance(site, &centre)))],
+        });
         fixed.iter().copied().chain(placed).collect()
     }
 
@@ -145,7 +144,7 @@ impl Covering {
                 let area =
                     requirements.share * requirements.times as f64 * siting.region.area() / self.shape.parts as f64;
                 if requirements.candidates.is_empty() && area > MAX_BALLS as f64 * PI * radius * radius {
-                    return Err(crate::count::too_many_balls(&self.shape, radius));
+                    return Err(too_many_balls(&self.shape, radius));
                 }
                 Aim::Fewest { radius }
             }
@@ -161,7 +160,7 @@ impl Covering {
         let stage =
             SitesStage { siting, aim, effort: self.effort.unwrap_or(1.0), seed: self.seeds[0], samples, on_better };
         let placement = runner.run("sites", stage).await?;
-        let too_many = || crate::count::too_many_balls(&self.shape, self.allowed_radius.unwrap_or(0.0));
+        let too_many = || too_many_balls(&self.shape, self.allowed_radius.unwrap_or(0.0));
         Ok(report(placement.as_ref().ok_or_else(too_many)?))
     }
 }

@@ -6,7 +6,7 @@ use super::shape::Shape;
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::spec::{Choice, Kind, Param, Range, Reader, expected, numbers_of};
-use talweg_core::text::round_to;
+use talweg_core::text::{format_significant, round_to};
 
 /// Lengths are in the body's units.
 pub enum Question {
@@ -62,7 +62,22 @@ fn imply_question(reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
+/// A new shape keeps the radius of the one before, unless that is far too small for it.
+fn drop_useless_radius(reader: &mut Reader, shape: &Shape) {
+    let has_new_shape = !reader.is_leftover("shape") || !reader.is_leftover("crs");
+    let kept = reader.peek("radius").and_then(Value::as_f64).filter(|_| has_new_shape && reader.is_leftover("radius"));
+    // The best cover of the plane, which is hexagonal, has a radius of 0.62 times the spacing.
+    if let Some(radius) = kept.filter(|&radius| radius < 0.62 * shape.scale * shape.body.spacing(MAX_BALLS)) {
+        let radius = format_significant(radius, 4);
+        reader.warnings.push(format!(
+            "A radius of {radius} would take over {MAX_BALLS} balls here, so it was raised. Type your range."
+        ));
+        reader.forget_leftovers(&["radius"]);
+    }
+}
+
 fn read_radius(reader: &mut Reader, shape: &Shape) -> Result<f64> {
+    drop_useless_radius(reader, shape);
     // A preset's radius suits only that preset's shape.
     if reader.preset["shape"] != shape.name.as_str() {
         reader.preset["radius"] = Value::Null;
@@ -70,8 +85,9 @@ fn read_radius(reader: &mut Reader, shape: &Shape) -> Result<f64> {
     let default = 0.8 * shape.scale * shape.body.spacing(12);
     let range = Range::POSITIVE.log_slider(round_to(default / 2.5, 2), round_to(3.0 * default, 2));
     let help = "Each ball's radius: in the shape's units, in metres on the Earth, or with a unit, as in 3 km.";
-    let param = Param::new("radius", "Radius", help).main();
-    let radius = read_length(reader, param.number(round_to(default, 2), range), shape.metres_per_unit)?;
+    let label = shape.unit_name().map_or("Radius".into(), |unit| format!("Radius ({unit})"));
+    let param = Param::new("radius", &label, help).main();
+    let radius = read_length(reader, param.number(round_to(default, 2), range), shape)?;
     Ok(radius / shape.scale)
 }
 

@@ -7,7 +7,6 @@ use super::known::known_radius;
 use super::method::{RadiusBounds, SearchHistory};
 use super::result::{CoveringMethodResult, CoveringResult};
 use super::search::Trial;
-use super::siting::Walls;
 use talweg_core::report::{Arrays, Figure, Report};
 use talweg_lab::Runner;
 use talweg_lab::claims::add_tests;
@@ -127,7 +126,7 @@ impl<'a> Solution<'a> {
         let shape = &self.lab.shape;
         if shape.body.dimension() == 2 && (shape.is_own || self.lab.allowed_radius.is_some()) {
             let radius = self.lab.allowed_radius.unwrap_or(self.radius.upper);
-            add_files(&mut report, shape, &Walls::none(), self.centres.as_chunks().0, 0, radius);
+            add_files(&mut report, shape, None, self.centres.as_chunks().0, radius);
         }
         if let Origin::Compared(trials) = self.origin {
             report.timeline = Some(self.lab.search.steps);

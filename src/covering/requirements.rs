@@ -8,9 +8,9 @@ use crate::shape::Shape;
 use crate::siting::{MAX_TIMES, MAX_WALLS, Requirements, Samples, Segment, Walls};
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
-use talweg_core::input::with_commas;
+use talweg_core::input::{numbers, with_commas};
 use talweg_core::scalar::distance;
-use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Shortcut, chosen};
+use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, Shortcut, chosen, expected, number_value};
 use talweg_core::text::round_to;
 use talweg_lab::charts::counted;
 
@@ -20,6 +20,8 @@ const MAX_CANDIDATES: usize = 10_000;
 const MAX_DRAWN_WALLS: usize = 4 * MAX_WALLS;
 /// About how many points of the shape are checked: by default, at the most, and at the least.
 const SAMPLE_COUNTS: [f64; 3] = [60_000.0, 400_000.0, 25.0];
+/// A site so many widths from the shape's middle gets a warning.
+const FAR_AWAY: f64 = 5.0;
 /// Sites this near each other, as a share of the shape's size, are the same.
 pub const SAME_SITE: f64 = 1e-6;
 
@@ -135,28 +137,57 @@ fn read_wall_sketch(reader: &mut Reader, shape: &Shape, segments: &[Segment]) ->
     Ok(None)
 }
 
-fn read_sites(reader: &mut Reader, param: Param, limit: usize, shape: &Shape) -> Result<Vec<Point>> {
-    let options = Choice::list(&[("none", "None")]);
-    let (sites, warnings) = reader.value(param, Kind::Json, json!([]), &|value| {
-        if crate::is_name(value) {
-            return chosen(&options, value).map(|_| ((vec![], vec![]), json!([])));
-        }
-        let Drawing { points, warnings, .. } = read_file(value, Purpose::Sites, shape)?;
-        if points.is_empty() && !value.is_array() {
-            return Err(Error::input("The file holds no points, and so no sites."));
-        }
-        if points.len() > limit {
-            let [limit, count] = [limit, points.len()].map(with_commas);
-            return Err(Error::input(format!("There are at most {limit} such sites, but these are {count}.")));
-        }
-        let sites = points.into_iter().map(|point| to_unit(shape, point)).collect::<Result<Vec<_>>>()?;
-        Ok(((sites, warnings), value.clone()))
-    })?;
-    reader.warnings.extend(warnings);
+#[derive(Default)]
+struct Sites {
+    points: Vec<Point>,
+    names: Vec<(Point, String)>,
+    warnings: Vec<String>,
+}
 
-    let chosen = if sites.is_empty() { "none".into() } else { String::new() };
+fn parse_sites(value: &Value, limit: usize, shape: &Shape) -> Result<Sites> {
+    let Drawing { points, names, mut warnings, .. } = read_file(value, Purpose::Sites, shape)?;
+    if points.is_empty() && !value.is_array() {
+        return Err(Error::input("The file holds no points, and so no sites."));
+    }
+    if points.len() > limit {
+        let [limit, count] = [limit, points.len()].map(with_commas);
+        return Err(Error::input(format!("There are at most {limit} such sites, but these are {count}.")));
+    }
+    let points = points.into_iter().map(|point| to_unit(shape, point)).collect::<Result<Vec<_>>>()?;
+    let names = names.into_iter().map(|(point, name)| Ok((to_unit(shape, point)?, name))).collect::<Result<_>>()?;
+
+    let far = points.iter().filter(|point| distance(*point, &[0.5; 2]) > FAR_AWAY).count();
+    if far > 0 {
+        warnings.push(format!("Far from the shape: {}. Are the two coordinates swapped?", counted(far, "site")));
+    }
+    Ok(Sites { points, names, warnings })
+}
+
+fn read_sites(reader: &mut Reader, param: Param, limit: usize, shape: &Shape) -> Result<Sites> {
+    let options = Choice::list(&[("none", "None")]);
+    let mut sites = reader.value(param, Kind::Json, json!([]), &|value| {
+        if crate::is_name(value) {
+            return chosen(&options, value).map(|_| (Sites::default(), json!([])));
+        }
+        Ok((parse_sites(value, limit, shape)?, value.clone()))
+    })?;
+    reader.warnings.append(&mut sites.warnings);
+
+    let chosen = if sites.points.is_empty() { "none".into() } else { String::new() };
     reader.offer_as(param.name, Kind::File { options, chosen, accept: crate::FILE_TYPES, noun: "sites", sheet: None });
     Ok(sites)
+}
+
+fn read_share(reader: &mut Reader) -> Result<f64> {
+    let range = Range { excludes_min: true, ..Range::FRACTION.slider(0.5, 1.0) };
+    let param = Param::new("share", "Share of the area", "How much of the area must be covered, as 0.95 or 95%.");
+    reader.value(param, Kind::Number(range), json!(1), &|value| {
+        let typed = || Some(numbers::value(value.as_str()?.trim().strip_suffix('%')?.trim())? / 100.0);
+        match value.as_f64().or_else(typed) {
+            Some(share) if range.contains(share) => Ok((share, number_value(share))),
+            _ => Err(expected("a share such as 0.95 or 95%", value)),
+        }
+    })
 }
 
 fn read_spacing(reader: &mut Reader, shape: &Shape, region: &Region) -> Result<f64> {
@@ -166,10 +197,10 @@ fn read_spacing(reader: &mut Reader, shape: &Shape, region: &Region) -> Result<f
         "Between the points at which coverage is checked, where walls, a share or a multiple cover need samples.";
     let range = Range::closed(finest, coarsest).log_slider(finest, coarsest);
     let number = Param::new("spacing", "Spacing of samples", help).number(round_to(default, 1).max(finest), range);
-    Ok(read_length(reader, number, shape.metres_per_unit)? / shape.scale)
+    Ok(read_length(reader, number, shape)? / shape.scale)
 }
 
-/// With `is_prominent`, the walls are among the main controls.
+/// With `is_prominent`, these are among the main controls.
 pub fn read(
     reader: &mut Reader,
     shape: &Shape,
@@ -187,22 +218,29 @@ pub fn read(
     let walls = Walls { segments, through: reader.number(param.number(0.5, Range::FRACTION))? };
 
     let help = "Sensors that exist already and stay, as a list or a file of points. They count among the balls.";
-    let fixed = read_sites(reader, Param::new("fixed", "Existing sites", help), MAX_BALLS, shape)?;
+    let Sites { points: fixed, mut names, .. } =
+        read_sites(reader, Param::new("fixed", "Existing sites", help), MAX_BALLS, shape)?;
     let help = "The only places for new sensors, as a list or a file of points.";
-    let mut candidates = read_sites(reader, Param::new("candidates", "Allowed sites", help), MAX_CANDIDATES, shape)?;
+    let allowed = read_sites(reader, Param::new("candidates", "Allowed sites", help), MAX_CANDIDATES, shape)?;
+    names.extend(allowed.names);
+    let mut candidates = allowed.points;
     let is_listed = !candidates.is_empty();
     candidates.retain(|site| fixed.iter().all(|other| distance(site, other) > SAME_SITE));
     if is_listed && candidates.is_empty() {
         return Err(reader.error("candidates", "Every allowed site has a sensor already."));
     }
 
-    let param = Param::new("share", "Share of the area", "How much of the area must be covered: 0.95 is 95%.");
-    let share = reader.number(param.number(1.0, Range { excludes_min: true, ..Range::FRACTION.slider(0.5, 1.0) }))?;
+    let share = read_share(reader)?;
     let param = Param::new("times", "Times covered", "How many sensors must reach a point: 2 is a double cover.");
     let times = reader.count(param.number(1.0, Range::whole(1, MAX_TIMES)))?;
 
     let requirements =
-        Requirements { walls, fixed, candidates, share, times, spacing: read_spacing(reader, shape, region)? };
+        Requirements { walls, fixed, candidates, names, share, times, spacing: read_spacing(reader, shape, region)? };
+    if is_prominent {
+        ["fixed", "candidates", "share", "times"]
+            .into_iter()
+            .for_each(|key| reader.set_prominence(key, Prominence::Main));
+    }
     if requirements.is_plain() {
         reader.hide("spacing");
     }

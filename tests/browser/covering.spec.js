@@ -107,7 +107,9 @@ test("a district is asked about, covered in metres, taken away and reloaded @onc
 });
 
 test("a wall is drawn, and a sensor that is dragged through it leaves a room uncovered", async ({ page, lab }) => {
-  await settled(lab, { ...QUICK, shape: ROOM, radius: 12, inside: true, through_wall: 0, effort: 0.05 });
+  // In SVG, y points down.
+  const shape = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 6"><rect width="8" height="6"/></svg>';
+  await settled(lab, { ...QUICK, shape, radius: 12, inside: true, through_wall: 0, effort: 0.05 });
   await lab.getByRole("button", { name: "Draw walls" }).click();
   await expect(figure(lab, "cover")).toContainText("Click where a wall begins");
   await clickAt(lab, [[0.5, 0.04]]);

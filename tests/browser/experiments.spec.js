@@ -1,5 +1,17 @@
 import { readFileSync } from "node:fs";
-import { built, cell, downloaded, downloads, expect, figure, SCRIPT, settled, specInAddress, specOf, test } from "./support.js";
+import {
+  built,
+  cell,
+  downloaded,
+  downloads,
+  expect,
+  figure,
+  SCRIPT,
+  settled,
+  specInAddress,
+  specOf,
+  test,
+} from "./support.js";
 
 const CELLS = "heat\t<b>dose</b>\tgrip\r\n20\t0,5\t1\r\n40\t2\t4,5\r\n60\t0,1\t3\r\n80\t8\t2\r\n50\t1\t5\r\n";
 

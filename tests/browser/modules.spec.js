@@ -20,8 +20,8 @@ const FIRST_LOAD_BUDGET = 300_000;
 const MODULE_BUDGETS = {
   full: 850_000,
   fitting: 550_000,
-  covering: 1_150_000,
-  methods: 1_150_000,
+  covering: 950_000,
+  methods: 1_000_000,
   learning: 1_350_000,
   language: 800_000,
   workbook: 300_000,

@@ -85,6 +85,13 @@ fn a_square_with_a_hole_is_the_same_in_every_format() {
 }
 
 #[test]
+fn loose_lines_are_the_rooms_that_they_enclose() {
+    let lines = "MULTILINESTRING ((0 0, 8 0), (8 -1, 8 6), (8 6, 0 6, 0 0), (3 0, 3 6), (5 1, 6 1))";
+    assert_near(&[area(lines)], &[48.0], 1e-6);
+    assert_says(&refusal(json!({"lab": "covering", "shape": "MULTILINESTRING ((0 0, 8 0), (8 1, 8 6))"})), "with gaps");
+}
+
+#[test]
 fn an_svg_has_curves_and_a_unit() {
     let circle = svg(
         r#"width="4in" height="4in" viewBox="0 0 40 40""#,
@@ -93,12 +100,18 @@ fn an_svg_has_curves_and_a_unit() {
     assert_near(&[area(circle.as_str())], &[TAU / 2.0], 2e-3);
     assert_says(&warnings(measuring(circle.as_str(), [2.0, 2.0])), "Curves are followed");
 
-    let radius = |more: Value| {
-        prepare(&with(json!({"lab": "covering", "shape": file("inkscape.svg")}), more)).expect("a spec").spec["radius"]
-            .take()
-    };
-    assert_eq!(radius(json!({"radius": "2 cm"})), 20);
-    assert_eq!(radius(json!({"radius": "2,5m", "metres_per_unit": 0.1})), 25);
+    let plan = |more: Value| with(json!({"lab": "covering", "shape": file("inkscape.svg"), "effort": 0.1}), more);
+    assert_eq!(
+        report(plan(json!({"radius": "2 cm"})))["figures"][0]["title"],
+        "2 balls of radius 20 mm cover the shape"
+    );
+    let typed = prepare(&plan(json!({"radius": "2,6m"}))).expect("a spec");
+    assert_says(&typed.warnings.join(" "), "taken to be 0.04 m across");
+    let scaled = report(typed.patched(&json!({"metres_per_unit": 0.1})).expect("a patch").spec);
+    assert_eq!(
+        (&scaled["figures"][0]["title"], &scaled["warnings"]),
+        (&json!("1 ball of radius 26 covers the shape"), &json!([]))
+    );
 }
 
 #[test]
@@ -110,7 +123,7 @@ fn a_format_that_is_not_read_is_named() {
         (r#"{"rings": [], "spatialReference": {"wkid": 4326}}"#, "Esri JSON"),
         ("<gpx></gpx>", "GPX"),
         ("<ogr:FeatureCollection xmlns:ogr=\"a\"/>", "GML"),
-        ("name,area,people,year\na,1,2,3\nb,4,5,6\nc,7,8,1\n", "needs columns x and y"),
+        ("name,area,people\na,1,2\nb,4,5\nc,7,1\n", "needs columns x and y"),
         ("POLYGON ((0 0, 1 0, 1 x))", "The WKT that begins"),
         (&"GEOMETRYCOLLECTION (".repeat(100_000), "nested too deeply"),
         (&nested, "nested more than 100"),
@@ -122,7 +135,10 @@ fn a_format_that_is_not_read_is_named() {
         assert_says(&decode(bytes).expect_err(name).to_string(), name);
     }
     assert!(decode(b"AC10,x\n1,2\n").is_ok());
-    assert_says(&warnings(measuring("a,b\n0,0\n4,0\n4,3\n", [0.0, 0.0])), "“a” and “b” are taken for x and y");
+    assert_says(
+        &warnings(measuring("width,depth\n0,0\n4,0\n4,3\n", [0.0, 0.0])),
+        "“width” and “depth” are taken for x and y",
+    );
 }
 
 #[test]
@@ -247,7 +263,9 @@ fn a_users_own_shape_gets_best_effort_and_keeps_the_range() {
     assert_near(&[radius], &[626.0_f64.sqrt()], 1e-3);
 
     let counting = prepare(&json!({"lab": "covering", "radius": 0.3})).expect("a spec");
-    let imported = counting.patched(&json!({"shape": strip})).expect("a patch").spec;
+    let too_large = counting.patched(&json!({"shape": strip})).expect("a patch");
+    assert_says(&too_large.warnings.join(" "), "A radius of 0.3 would take over 500 balls");
+    let imported = counting.patched(&json!({"shape": [[0, 0], [2, 0], [2, 1]]})).expect("a patch").spec;
     assert_eq!((&imported["radius"], &imported["best_effort"]), (&json!(0.3), &json!(true)));
     assert_ne!(counting.patched(&json!({"shape": "floor-plan"})).expect("a patch").spec["radius"], 0.3);
 

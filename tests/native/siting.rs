@@ -111,12 +111,21 @@ fn walls_come_from_any_file_and_a_shared_one_counts_once() {
 fn fixed_sites_stay_and_new_ones_come_from_the_list() {
     let lattice: Vec<[f64; 2]> =
         (0..25).map(|index| [index % 5, index / 5].map(|step| 2.5 * f64::from(step))).collect();
-    let found =
-        report(square(json!({"radius": 3.6, "fixed": "x,y\n2.5,2.5\n", "candidates": lattice})))["result"].take();
+    let found = report(square(
+        json!({"radius": 3.6, "fixed": "name,x,y\n,m,m\nA,2.5,2.5\nTotal,2.5,2.5\n", "candidates": lattice}),
+    ))["result"]
+        .take();
     let mut centres = rows(&found["centres"]);
     assert_eq!((&centres[0], &found["fixed"]), (&vec![2.5, 2.5], &json!(1)));
     centres.sort_by(|a, b| a.partial_cmp(b).expect("numbers"));
     assert_eq!(centres, [[2.5, 2.5], [2.5, 7.5], [7.5, 2.5], [7.5, 7.5]]);
+
+    let dragged = report(square(
+        json!({"centres": [[1, 1], [12, 9]], "inside": true, "candidates": "name,x,y\nMast,0,0\nHill,12,9\n"}),
+    ));
+    assert_eq!(dragged["result"]["centres"], json!([[0.0, 0.0], [12.0, 9.0]]));
+    assert_says(&dragged["figures"].to_string(), "Hill");
+    assert_says(&report(square(json!({"radius": 8, "fixed": [[90, 5]]})))["warnings"].to_string(), "swapped");
 
     let shortest = report(square(json!({"n": 4, "fixed": [[2.5, 2.5]], "candidates": lattice})));
     assert_near(&[number(&shortest["result"]["radius"])], &[12.5_f64.sqrt()], 1e-9);
@@ -131,7 +140,9 @@ fn fixed_sites_stay_and_new_ones_come_from_the_list() {
 #[test]
 fn a_share_takes_fewer_sensors_and_a_double_cover_more() {
     let count = |share: f64, times: usize| {
-        let spec = square(json!({"radius": 2.5, "share": share, "times": times, "walls": [[[20, 0], [20, 1]]]}));
+        let spec = square(
+            json!({"radius": 2.5, "share": format!("{}%", 100.0 * share), "times": times, "walls": [[[20, 0], [20, 1]]]}),
+        );
         let result = report(spec.clone())["result"].take();
         let covered = share_with(&counts(&spec, &result, [10.0; 2], 0.03), times);
         assert!(covered > share - 1e-3 && number(&result["share"]) >= share, "{covered} of {share}");

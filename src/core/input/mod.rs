@@ -19,7 +19,7 @@ pub use dataset::{Dataset, InputColumn, Scaling};
 pub use frame::DataFrame;
 pub use identifiers::words;
 pub use selection::{Roles, Selection};
-pub use table::{Table, same_name};
+pub use table::{Table, is_summary_label, same_name};
 pub use wording::{listed, with_commas};
 
 use crate::error::{Error, Result};

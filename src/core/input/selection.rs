@@ -1,9 +1,9 @@
 //! The rows, features and classes that a table gives, once its columns have roles.
 
+use super::DataFrame;
 use super::column::{Column, is_missing};
 use super::frame::{MAX_FEATURES, MAX_GROUPS, MAX_VALUES, max_categories};
 use super::wording::{shortened, with_commas};
-use super::{DataFrame, same_name};
 use crate::error::{Error, Result};
 use crate::scalar::sorted_by;
 use serde::Serialize;
@@ -11,9 +11,6 @@ use std::collections::BTreeSet;
 
 const MAX_CLASSES: usize = 100;
 const MIN_ROWS: usize = 10;
-/// So many rows at a table's end may sum it up.
-const MAX_SUMMARY_ROWS: usize = 5;
-const SUMMARY_WORDS: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
 
 /// The roles of a table's columns.
 #[derive(Clone, Serialize)]
@@ -69,14 +66,7 @@ impl DataFrame {
 
     /// Whether it is a last row such as `Total`.
     pub fn is_summary(&self, row: usize) -> bool {
-        let rows = &self.table.rows;
-        if row + MAX_SUMMARY_ROWS < rows.len() {
-            return false;
-        }
-        let Some(column) = rows[row].iter().position(|cell| !cell.is_empty()) else { return false };
-        let label = &rows[row][column];
-        SUMMARY_WORDS.iter().any(|word| same_name(label.trim_end_matches(':'), word))
-            && rows.iter().filter(|cells| cells[column] == *label).count() == 1
+        self.table.is_summary(row)
     }
 
     fn row_fault(&self, roles: &Roles, row: usize) -> Option<RowFault> {

@@ -111,6 +111,14 @@ fn titles_warning(titles: &[Record], table_width: usize) -> Option<String> {
     }
 }
 
+/// So many rows at a table's end may sum it up.
+const MAX_SUMMARY_ROWS: usize = 5;
+
+pub fn is_summary_label(cell: &str) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean", "average", "avg", "median"];
+    words.iter().any(|word| same_name(cell.trim_end_matches(':'), word))
+}
+
 impl Table {
     /// `expected` are names that the header is known to hold, if any are.
     pub fn parse(text: &str, expected: &[String]) -> Result<Self> {
@@ -217,6 +225,16 @@ impl Table {
     pub fn is_identifier(&self, column: usize) -> bool {
         let values: Vec<f64> = self.numbers(column).collect();
         matches!(numbering(&self.names[column], self.has_header, &values), Numbering::Likely | Numbering::Certain)
+    }
+
+    /// Whether it is one of the last rows, and the only one with a label such as `Total`.
+    pub fn is_summary(&self, row: usize) -> bool {
+        if row + MAX_SUMMARY_ROWS < self.rows.len() {
+            return false;
+        }
+        let Some(column) = self.rows[row].iter().position(|cell| !cell.is_empty()) else { return false };
+        let label = &self.rows[row][column];
+        is_summary_label(label) && self.rows.iter().filter(|cells| cells[column] == *label).count() == 1
     }
 
     /// Says where a cell is, and why it is no number.

@@ -1,6 +1,7 @@
 //! The table of centres, and the coverage as they are added.
 
 use crate::shape::Shape;
+use crate::siting::Requirements;
 use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Point, Tint};
 use talweg_lab::charts::{plot, row, table};
 
@@ -9,8 +10,9 @@ pub fn format_share(share: f64) -> String {
     format!("{}%", (1000.0 * share + 1e-9).floor() / 10.0)
 }
 
-/// The first `fixed` centres are existing sites.
-pub fn centres_table(shape: &Shape, centres: &[f64], fixed: usize, radius: f64) -> Figure {
+pub fn centres_table(shape: &Shape, centres: &[f64], requirements: Option<&Requirements>, radius: f64) -> Figure {
+    let fixed = requirements.map_or(0, |requirements| requirements.fixed.len());
+    let named = requirements.filter(|requirements| !requirements.names.is_empty());
     let decimals_for = |size: f64| (6.0 - libm::log10(size).floor()).clamp(0.0, 60.0) as usize;
     let coordinate_length = shape.coordinate_lengths().into_iter().fold(0.0, f64::max);
     let decimals = decimals_for(shape.scale / coordinate_length);
@@ -20,14 +22,16 @@ pub fn centres_table(shape: &Shape, centres: &[f64], fixed: usize, radius: f64) 
     let radius = radius * shape.scale + steps[0] + steps[1];
 
     let mut columns: Vec<String> = shape.coordinates.axis_names().map(String::from)[..shape.body.dimension()].to_vec();
-    columns.push(shape.coordinates.unit().map_or("radius".into(), |unit| format!("radius ({unit})")));
+    columns.push(shape.unit_name().map_or("radius".into(), |unit| format!("radius ({unit})")));
     columns.extend((fixed > 0).then(|| "site".into()));
+    columns.extend(named.map(|_| "name".into()));
 
     let mut rows = Vec::new();
     for (index, centre) in shape.native_centres(centres).iter().enumerate() {
         let mut cells: Vec<String> = centre.iter().map(|x| format!("{x:.decimals$}")).collect();
         cells.push(format!("{radius:.radius_decimals$}"));
         cells.extend((fixed > 0).then(|| if index < fixed { "existing" } else { "new" }.into()));
+        cells.extend(named.map(|sites| sites.name_of(centres.as_chunks().0[index]).unwrap_or("").into()));
         rows.push(row(None, cells));
     }
     let caption = "The radius is rounded up, to allow for the rounding of the centres.";

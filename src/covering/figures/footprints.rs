@@ -9,7 +9,8 @@ use crate::siting::footprint;
 use talweg_core::report::{Arrays, Body, Figure, Form, Layer, Plot, Shapes, Tint};
 use talweg_lab::charts::counted;
 
-const COLOURS: [usize; 5] = [0, 2, 1, 4, 6];
+/// None of them is reddish, as what is not covered is.
+const COLOURS: [usize; 6] = [0, 2, 4, 6, 5, 7];
 /// So many dots show where a multiple cover falls short.
 const MAX_MISSED_DOTS: usize = 3000;
 
@@ -25,7 +26,7 @@ impl SitePlan<'_> {
         let is_whole = self.is_enough() && requirements.share == 1.0;
         let share = if requirements.share == 1.0 { self.covered_share().min(0.9999) } else { self.covered_share() };
         let extent = if is_whole { "the shape".into() } else { format!("{} of the shape", format_share(share)) };
-        let times = ["", " twice", " three times"][requirements.times - 1];
+        let times = requirements.how_often();
         let verb = if self.centres.len() == 1 { "covers" } else { "cover" };
 
         if self.lab.allowed_radius.is_none() && !self.is_enough() {
@@ -46,7 +47,7 @@ impl SitePlan<'_> {
             format!("Coverage is checked by sampling, at points {spacing} apart, so a narrower gap may remain.")
         };
         let footprints =
-            if requirements.walls.is_transparent() { "" } else { "Each colour is what one sensor reaches. " };
+            if requirements.walls.is_transparent() { "" } else { "A sensor reaches the patch that has its colour. " };
         format!("{footprints}{check} Drag a new sensor to move it.")
     }
 
@@ -71,7 +72,7 @@ impl SitePlan<'_> {
         let mut layers = Vec::new();
         if !self.is_enough() || self.covered_share() < 1.0 {
             // The whole area is red, and blank footprints hide what is covered.
-            layers.push(view.area.again(Form::Region, Tint::Alarm).named("not covered"));
+            layers.push(view.area.again(Form::Region, Tint::Alarm).faint(0.6).named("not covered"));
             layers.push(arrays.pieces(&footprints, Form::Region, Tint::Paper));
         }
         for (first, &colour) in COLOURS.iter().enumerate().take(footprints.len()) {
@@ -106,7 +107,7 @@ impl SitePlan<'_> {
             let dots: Vec<Point> = centres.iter().copied().skip(first).step_by(COLOURS.len()).collect();
             layers.push(arrays.shapes(
                 &dots,
-                Form::Dots(if centres.len() > 60 { 2.0 } else { 3.4 }),
+                Form::Dots(if centres.len() > 60 { 2.0 } else { 7.5 }),
                 Tint::Colour(colour),
             ));
         }
@@ -140,7 +141,7 @@ impl SitePlan<'_> {
         vec![
             self.cover_figure(arrays),
             coverage_figure(arrays, &self.assessment.curve.shares, &shape.format_length(requirements.spacing, 3)),
-            centres_table(shape, self.centres.as_flattened(), requirements.fixed.len(), self.assessment.radius),
+            centres_table(shape, self.centres.as_flattened(), Some(requirements), self.assessment.radius),
         ]
     }
 }

@@ -40,7 +40,8 @@ impl Solution<'_> {
         let upper = self.format_length(self.radius.upper);
         match self.lab.allowed_radius {
             Some(allowed) if self.radius.upper <= allowed * (1.0 + SLACK) => {
-                format!("{balls} of radius {} cover the shape", self.format_length(allowed))
+                let verb = if self.balls() == 1 { "covers" } else { "cover" };
+                format!("{balls} of radius {} {verb} the shape", self.format_length(allowed))
             }
             Some(allowed) => format!("These {balls} need a radius of {upper}, not {}", self.format_length(allowed)),
             None if lower == upper => format!("A cover by {balls} of radius {upper}"),
@@ -171,7 +172,7 @@ impl Solution<'_> {
         if let (method::Body::Flat(region), Some(radius)) = (&self.lab.shape.body, self.lab.allowed_radius) {
             figures.push(self.coverage_figure(arrays, region, radius));
         }
-        figures.push(centres_table(&self.lab.shape, &self.centres, 0, self.radius.upper));
+        figures.push(centres_table(&self.lab.shape, &self.centres, None, self.radius.upper));
         figures
     }
 }

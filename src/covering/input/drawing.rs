@@ -1,5 +1,6 @@
 //! What a file draws, whatever its format.
 
+use super::repair::enclosed;
 use super::rings::{nest, size_of_box};
 use super::{Page, geojson, table, well_known_text, xml};
 use crate::method::Point;
@@ -34,6 +35,8 @@ pub struct Drawing {
     pub parts: Vec<Part>,
     pub lines: Vec<Vec<Point>>,
     pub points: Vec<Point>,
+    /// Of those points that have one.
+    pub names: Vec<(Point, String)>,
     /// The coordinate system that the file declares, as it spells it.
     pub crs: Option<String>,
     /// Whether a table calls its columns longitude and latitude, which R's tables do for any coordinates.
@@ -60,6 +63,13 @@ pub fn closing_gap(line: &[Point]) -> Option<f64> {
 impl Drawing {
     fn corners(&self) -> impl Iterator<Item = &Point> {
         self.parts.iter().flatten().chain(&self.lines).flatten().chain(&self.points)
+    }
+
+    /// Names the point that was added last, if it is the only one after the first `known`.
+    pub(super) fn name_new_point(&mut self, known: usize, name: Option<&str>) {
+        if let (&[point], Some(name)) = (&self.points[known..], name) {
+            self.names.push((point, name.trim().into()));
+        }
     }
 
     /// Drawing programs export an outline as a line, whose ends may miss each other a little.
@@ -89,11 +99,15 @@ impl Drawing {
     fn keep_area(&mut self) -> Result<()> {
         self.parts.retain(|part| part.iter().any(|ring| !ring.is_empty()));
         self.fill_closed_lines();
+        if self.parts.is_empty() && !self.lines.is_empty() {
+            self.parts = enclosed(&self.lines)?;
+            self.warnings.push("The file has no polygon, so the shape is all that its lines enclose.".into());
+        }
         if self.parts.is_empty() {
             let held = match (self.lines.len(), self.points.len()) {
                 (0, 0) => String::new(),
                 (0, points) => format!(", but {}", counted(points, "point")),
-                (lines, _) => format!(", but {}", counted(lines, "open line")),
+                (lines, _) => format!(", but {} with gaps to the outside", counted(lines, "open line")),
             };
             return Err(Error::input(format!("The file holds no polygon{held}. Only an area can be covered.")));
         }

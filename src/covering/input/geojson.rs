@@ -57,7 +57,11 @@ pub fn add_geometries(object: &Value, drawing: &mut Drawing) -> Result<usize> {
         "featurecollection" => return add_each("features"),
         "geometrycollection" => return add_each("geometries"),
         "feature" if member(object, "geometry").is_null() => return Ok(1),
-        "feature" => return add_geometries(member(object, "geometry"), drawing),
+        "feature" => {
+            let known = drawing.points.len();
+            add_geometries(member(object, "geometry"), drawing)?;
+            drawing.name_new_point(known, member(member(object, "properties"), "name").as_str());
+        }
         "polygon" => drawing.parts.push(sequences(coordinates)?),
         "multipolygon" => drawing.parts.extend(list(coordinates)?.iter().map(sequences).collect::<Result<Vec<_>>>()?),
         "linestring" | "multilinestring" => drawing.lines.extend(sequences(coordinates)?),

@@ -45,7 +45,13 @@ pub fn read(document: &Document) -> Result<Drawing> {
                 drawing.parts.push(rings);
             }
             "LineString" | "LinearRing" if !is_in_polygon() => drawing.lines.extend(sequences_in(element)?),
-            "Point" => drawing.points.extend(sequences_in(element)?.concat()),
+            "Point" => {
+                let known = drawing.points.len();
+                drawing.points.extend(sequences_in(element)?.concat());
+                let name =
+                    element.parent().and_then(|placemark| placemark.children().find(|child| is_named(child, "name")));
+                drawing.name_new_point(known, name.and_then(|name| name.text()));
+            }
             "NetworkLink" => return Err(Error::input("The KML links to its shapes. Export it with the data inside.")),
             _ => {}
         }

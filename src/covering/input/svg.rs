@@ -176,9 +176,10 @@ impl Tracer {
 
 pub fn read(document: &Document) -> Result<Drawing> {
     // By default usvg would open the files that the drawing's images name.
-    let mut resolvers = Resolvers::default();
-    resolvers.image_href =
+    let image_href =
         ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
+    #[allow(clippy::needless_update, reason = "There is a second field where the command builds usvg with fonts.")]
+    let resolvers = Resolvers { image_href, ..Resolvers::default() };
     let tree = Tree::from_xmltree(document, &Options::default(), &resolvers)
         .map_err(|cause| Error::input(format!("The SVG cannot be read: {cause}.")))?;
 

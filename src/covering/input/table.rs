@@ -8,6 +8,8 @@ use talweg_core::input::{Table, same_name};
 
 const LONGITUDE: [&str; 4] = ["lon", "long", "lng", "longitude"];
 const LATITUDE: [&str; 2] = ["lat", "latitude"];
+/// Columns with these names describe places, and are never taken for their coordinates.
+const MEASURES: [&str; 9] = ["area", "perimeter", "length", "leng", "population", "people", "count", "value", "year"];
 
 /// The columns of a table of corners.
 struct Columns {
@@ -20,6 +22,22 @@ struct Columns {
 fn column_with_word(table: &Table, words: &[&str]) -> Option<usize> {
     let has_word = |name: &String| name.to_lowercase().split([' ', '(', '[', '_']).any(|word| words.contains(&word));
     table.names.iter().position(has_word)
+}
+
+/// Takes out a row of units below the header, and rows such as `Total` at the end.
+fn remove_other_rows(table: &mut Table, coordinates: &[usize]) {
+    for row in (0..table.rows.len()).rev() {
+        let is_of_words = || coordinates.iter().all(|&column| table.number(row, column).is_none());
+        let cause = if table.is_summary(row) {
+            "sums the table up, so it is left out"
+        } else if row == 0 && table.rows.len() > 1 && !coordinates.is_empty() && is_of_words() {
+            "has no numbers, so it is taken for the units"
+        } else {
+            continue;
+        };
+        table.rows.remove(row);
+        table.warnings.push(format!("Row {} {cause}.", table.row_numbers.remove(row)));
+    }
 }
 
 fn find_columns(table: &mut Table) -> Result<Columns> {
@@ -37,15 +55,24 @@ fn find_columns(table: &mut Table) -> Result<Columns> {
     }
     let numeric: Vec<usize> =
         (0..table.names.len()).filter(|&column| table.is_numeric(column) && Some(column) != ring).collect();
-    let [x, y] = numeric[..] else {
-        let names = table.names.join(", ");
-        return Err(Error::input(format!("The table needs columns x and y, or one of WKT, but has {names}.")));
+    let (x, y) = match numeric[..] {
+        [x, y] if !named(&MEASURES).is_some_and(|column| numeric.contains(&column)) => (x, y),
+        _ => {
+            let names = table.names.join(", ");
+            return Err(Error::input(format!(
+                "The table needs columns x and y, or one that holds WKT, but has {names}."
+            )));
+        }
     };
     if table.has_header {
         let warning = format!("The columns “{}” and “{}” are taken for x and y.", table.names[x], table.names[y]);
         table.warnings.push(warning);
     }
     Ok(Columns { x, y, ring })
+}
+
+fn column_of_names(table: &Table) -> Option<usize> {
+    column_with_word(table, &["name", "label"]).or(column_with_word(table, &["site", "id"]))
 }
 
 fn point_in(table: &Table, row: usize, [x, y]: [usize; 2]) -> Result<Point> {
@@ -85,21 +112,17 @@ fn rings(table: &Table, columns: &Columns) -> Result<Vec<Vec<Point>>> {
 
 fn add_corners(table: &mut Table, purpose: Purpose, drawing: &mut Drawing) -> Result<()> {
     let columns = find_columns(table)?;
-    let has_units_row =
-        table.rows.len() > 3 && table.number(0, columns.x).is_none() && table.number(0, columns.y).is_none();
-    if has_units_row {
-        table.rows.remove(0);
-        let row_number = table.row_numbers.remove(0);
-        table.warnings.push(format!("Row {row_number} has no numbers, so it is taken for the units."));
-    }
-
+    remove_other_rows(table, &[columns.x, columns.y]);
     drawing.has_geographic_names = column_with_word(table, &LONGITUDE) == Some(columns.x);
     match purpose {
         Purpose::Area => drawing.parts = nest(rings(table, &columns)?),
         Purpose::Walls => drawing.lines = sequences(table, &columns, columns.ring.is_none())?,
         Purpose::Sites => {
-            let points = (0..table.rows.len()).map(|row| point_in(table, row, [columns.x, columns.y]));
-            drawing.points = points.collect::<Result<_>>()?;
+            let names = column_of_names(table);
+            for (row, cells) in table.rows.iter().enumerate() {
+                drawing.points.push(point_in(table, row, [columns.x, columns.y])?);
+                drawing.name_new_point(row, names.map(|column| cells[column].as_str()));
+            }
         }
     }
     Ok(())
@@ -128,7 +151,9 @@ fn geometry_column(table: &Table) -> Option<usize> {
 }
 
 fn add_geometries(table: &Table, column: usize, drawing: &mut Drawing) -> Result<()> {
+    let names = column_of_names(table);
     for (row, cells) in table.rows.iter().enumerate() {
+        let known = drawing.points.len();
         let cell = &cells[column];
         let place = table.place(row, column);
         let added = match serde_json::from_str(cell) {
@@ -136,6 +161,7 @@ fn add_geometries(table: &Table, column: usize, drawing: &mut Drawing) -> Result
             _ => well_known_text::add_geometries(cell, drawing),
         };
         added.map_err(|error| Error::input(format!("{place}: {error}")))?;
+        drawing.name_new_point(known, names.map(|column| cells[column].as_str()));
     }
     let empty_rows = table.rows.iter().filter(|cells| cells[column].is_empty()).count();
     if empty_rows > 0 {
@@ -147,8 +173,10 @@ fn add_geometries(table: &Table, column: usize, drawing: &mut Drawing) -> Result
 pub fn read(mut table: Table, purpose: Purpose) -> Result<Drawing> {
     let mut drawing = Drawing::default();
     if let Some(column) = geometry_column(&table) {
+        remove_other_rows(&mut table, &[]);
         add_geometries(&table, column, &mut drawing)?;
     } else if let Some([x1, y1, x2, y2]) = columns_of_ends(&table).filter(|_| purpose == Purpose::Walls) {
+        remove_other_rows(&mut table, &[x1, y1, x2, y2]);
         let wall = |row| Ok(vec![point_in(&table, row, [x1, y1])?, point_in(&table, row, [x2, y2])?]);
         drawing.lines = (0..table.rows.len()).map(wall).collect::<Result<_>>()?;
     } else {

@@ -74,7 +74,7 @@ pub fn add_geometries(text: &str, drawing: &mut Drawing) -> Result<()> {
             drawing.crs = (code.trim() != "0").then(|| format!("EPSG:{}", code.trim()));
             geometry = rest;
         }
-        let parsed = geometry.parse().map_err(|cause| {
+        let parsed = geometry.replace('\u{a0}', " ").parse().map_err(|cause| {
             let start: String = geometry.chars().take(30).collect();
             Error::input(format!("The WKT that begins “{}” cannot be read: {cause}.", start.escape_debug()))
         })?;

@@ -91,10 +91,18 @@ impl WitnessSink for Vec<Vec<Point>> {
     }
 }
 
+/// The centres that can be the nearest to a point of one group of edges.
+#[derive(Default)]
+struct NearCentres {
+    centres: Vec<Point>,
+    /// Their indices among all the centres.
+    balls: Vec<usize>,
+}
+
 /// Follows the nearest centre along the edge from `a` to `b`.
-fn scan_edge(a: Point, b: Point, centres: &[Point], sink: &mut impl WitnessSink) {
+fn scan_edge(a: Point, b: Point, NearCentres { centres, balls }: &NearCentres, sink: &mut impl WitnessSink) {
     let (mut i, squared) = nearest(centres, a);
-    sink.offer(Witness { at: a, squared_distance: squared, owners: Owners::One(i) });
+    sink.offer(Witness { at: a, squared_distance: squared, owners: Owners::One(balls[i]) });
     let d = [b[0] - a[0], b[1] - a[1]];
     // Squared distances to a + td differ by lines in t, and the nearest centre has the lowest line.
     let line =
@@ -114,20 +122,28 @@ fn scan_edge(a: Point, b: Point, centres: &[Point], sink: &mut impl WitnessSink)
 
         t = t.max(next_t);
         let at = [a[0] + t * d[0], a[1] + t * d[1]];
-        let owners = Owners::Two([i, j], d);
+        let owners = Owners::Two([balls[i], balls[j]], d);
         sink.offer(Witness { at, squared_distance: squared_distance(&centres[i], &at), owners });
         i = j;
     }
 }
 
-fn scan_boundary(polygon: &Polygon, centres: &[Point], sink: &mut impl WitnessSink) {
+fn scan_boundary(polygon: &Polygon, centres: &[Point], near: &mut NearCentres, sink: &mut impl WitnessSink) {
     for group in &polygon.edge_groups {
-        let (_, squared) = nearest(centres, group.centre);
-        let upper_bound = (squared.sqrt() + group.radius).powi(2);
-        if upper_bound > sink.threshold() {
-            for edge in group.corners.windows(2) {
-                scan_edge(edge[0], edge[1], centres, sink);
-            }
+        let upper_bound = nearest(centres, group.centre).1.sqrt() + group.radius;
+        if upper_bound.powi(2) <= sink.threshold() {
+            continue;
+        }
+        let is_near =
+            |&ball: &usize| squared_distance(&centres[ball], &group.centre).sqrt() <= upper_bound + group.radius;
+        near.balls.clear();
+        near.balls.extend((0..centres.len()).filter(is_near));
+        near.centres.clear();
+        near.centres.extend(near.balls.iter().map(|&ball| centres[ball]));
+
+        // Centres that are no numbers are near nothing.
+        if !near.balls.is_empty() {
+            group.corners.windows(2).for_each(|edge| scan_edge(edge[0], edge[1], near, sink));
         }
     }
 }
@@ -153,13 +169,22 @@ pub struct ExactRadius<'a> {
     /// A cell's vertices, each with the neighbour across the edge that begins there.
     cell: Vec<(Point, usize)>,
     clipped: Vec<(Point, usize)>,
+    near: NearCentres,
 }
 
 impl<'a> ExactRadius<'a> {
     pub fn new(region: &'a Region) -> Self {
         let [[left, right], [bottom, top]] = region.bounds().map(|[low, high]| [low - 1e-3, high + 1e-3]);
         let bounding_box = [[left, bottom], [right, bottom], [right, top], [left, top]];
-        Self { region, bounding_box, neighbours: vec![], calls: 0, cell: vec![], clipped: vec![] }
+        Self {
+            region,
+            bounding_box,
+            neighbours: vec![],
+            calls: 0,
+            cell: vec![],
+            clipped: vec![],
+            near: NearCentres::default(),
+        }
     }
 
     fn sort_neighbours(&mut self, centres: &[Point]) {
@@ -224,7 +249,7 @@ impl<'a> ExactRadius<'a> {
     fn scan(&mut self, centres: &[Point], sink: &mut impl WitnessSink) {
         self.sort_neighbours(centres);
         match self.region {
-            Region::Polygon(polygon) => scan_boundary(polygon, centres, sink),
+            Region::Polygon(polygon) => scan_boundary(polygon, centres, &mut self.near, sink),
             Region::Disk => scan_antipodes(centres, sink),
         }
         for (i, c) in centres.iter().enumerate() {

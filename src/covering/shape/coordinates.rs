@@ -109,18 +109,14 @@ pub fn read_crs(reader: &mut Reader, drawing: Option<&Drawing>) -> Result<Coordi
     Ok(Coordinates::Earth(Box::new(projection)))
 }
 
-/// The length of the shape's unit in metres, if the file or the spec gives it.
-pub fn read_unit(reader: &mut Reader, shape: &Shape) -> Result<Option<f64>> {
-    let of_file = shape.coordinates.unit().and_then(metres_in);
-    let is_guessed = reader.is_guessed("metres_per_unit");
+/// The length of the shape's unit in metres.
+pub fn read_unit(reader: &mut Reader, shape: &Shape) -> Result<f64> {
+    let of_file = shape.coordinates.unit().and_then(metres_in).unwrap_or(1.0);
     let help = "Converts a radius that is typed with a unit. It is 0.1 for a plan in millimetres at 1:100.";
     let param = Param::new("metres_per_unit", "Metres per unit", help);
-    let metres =
-        reader.number(param.number(of_file.unwrap_or(1.0), Range::closed(1e-9, 1e9).log_slider(0.001, 1000.0)))?;
-
-    let is_on_earth = shape.coordinates.crs() != Crs::Planar;
-    if is_on_earth || !shape.is_own {
+    let metres = reader.number(param.number(of_file, Range::closed(1e-9, 1e9).log_slider(0.001, 1000.0)))?;
+    if !shape.has_open_scale() {
         reader.hide("metres_per_unit");
     }
-    Ok(if is_on_earth || is_guessed { of_file } else { Some(metres) })
+    Ok(if shape.coordinates.crs() == Crs::Planar { metres } else { 1.0 })
 }

@@ -8,6 +8,7 @@ pub use coordinates::Coordinates;
 pub use keys::read;
 
 use crate::input::{Outline, simplified};
+use crate::length::metres_in;
 use crate::method::{Body, Cover, Point, Polygon, Region, Solid};
 use serde::Serialize;
 use talweg_core::error::Result;
@@ -32,8 +33,8 @@ pub struct Shape {
     pub parts: usize,
     #[serde(skip)]
     pub coordinates: Coordinates,
-    /// What the user's unit of length stands for, if that is known.
-    pub metres_per_unit: Option<f64>,
+    /// What the user's unit of length stands for.
+    pub metres_per_unit: f64,
     /// The open lines that came with it, in the user's coordinates.
     #[serde(skip)]
     pub lines: Vec<Vec<Point>>,
@@ -62,7 +63,7 @@ impl Shape {
             origin: [0.0; 3],
             parts: 1,
             coordinates: Coordinates::Planar,
-            metres_per_unit: None,
+            metres_per_unit: 1.0,
             lines: vec![],
         }
     }
@@ -145,9 +146,19 @@ impl Shape {
         [0, 1].map(|axis| 1.0 / libm::hypot(east[axis] - middle[axis], north[axis] - middle[axis]))
     }
 
+    /// Whether only the user can say how long its unit is.
+    pub fn has_open_scale(&self) -> bool {
+        self.is_own && !matches!(self.coordinates, Coordinates::Earth(_))
+    }
+
+    /// The millimetres of a plan to scale are none in the building, and so have no name.
+    pub fn unit_name(&self) -> Option<&'static str> {
+        self.coordinates.unit().filter(|unit| metres_in(unit) == Some(self.metres_per_unit))
+    }
+
     /// A length of the body in the user's units, with the unit if it has a name.
     pub fn format_length(&self, length: f64, digits: usize) -> String {
         let number = format_significant(length * self.scale, digits);
-        self.coordinates.unit().map_or(number.clone(), |unit| format!("{number} {unit}"))
+        self.unit_name().map_or(number.clone(), |unit| format!("{number} {unit}"))
     }
 }

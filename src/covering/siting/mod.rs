@@ -31,6 +31,9 @@ pub(crate) struct Requirements {
     pub fixed: Vec<Point>,
     /// The only places for new sensors. If there are none, any place in the shape will do.
     pub candidates: Vec<Point>,
+    /// Of those fixed and listed sites that have one.
+    #[serde(skip)]
+    pub names: Vec<(Point, String)>,
     /// Of the area.
     pub share: f64,
     /// How many sensors must reach a point for it to be covered.
@@ -40,6 +43,15 @@ pub(crate) struct Requirements {
 }
 
 impl Requirements {
+    pub fn name_of(&self, site: Point) -> Option<&str> {
+        self.names.iter().find(|(named, _)| *named == site).map(|(_, name)| name.as_str())
+    }
+
+    /// As in "covered twice".
+    pub fn how_often(&self) -> &'static str {
+        ["", " twice", " three times"][self.times - 1]
+    }
+
     /// Whether discs must cover the whole shape once, which the exact radius decides without samples.
     pub fn is_exact(&self) -> bool {
         self.walls.is_transparent() && self.share == 1.0 && self.times == 1

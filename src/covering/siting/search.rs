@@ -25,7 +25,7 @@ const MAX_EXTRA_SITES: usize = 2000;
 const PATIENCE: f64 = 5e8;
 /// The coarse points may miss this much more of the area than the samples do.
 const COARSE_ERROR: f64 = 0.005;
-const RADIUS_TRIALS: usize = 10;
+const RADIUS_TRIALS: usize = 8;
 
 /// Sites that were chosen, after the fixed ones.
 #[derive(Clone)]
@@ -270,7 +270,7 @@ pub async fn shortest_range(
         search.start(count).await?;
         while search.cover.chosen.len() < count && search.cover.choose_best() {}
         let on_progress = |share: f64| (control.on_progress)((trial as f64 + share) / RADIUS_TRIALS as f64);
-        search.improve(control.effort * PATIENCE / 4.0, &on_progress).await?;
+        search.improve(control.effort * PATIENCE / RADIUS_TRIALS as f64, &on_progress).await?;
 
         let centres = search.centres();
         let needed = Assessment::needed_radius(siting, samples, &centres, radius).0;
@@ -282,7 +282,7 @@ pub async fn shortest_range(
         if needed > radius {
             too_short = radius;
         }
-        if enough < 1.003 * too_short {
+        if enough < 1.01 * too_short {
             break;
         }
         radius = if too_short == 0.0 { 0.85 * enough } else { (too_short * enough).sqrt().min(2.0 * too_short) };

@@ -8,14 +8,13 @@ use crate::planner::space::{Domain, SearchSpace};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use talweg_core::error::{Error, Result};
+use talweg_core::input::is_summary_label;
 use talweg_core::input::{Table, listed};
 use talweg_core::spec::Reader;
 use talweg_lab::charts::counted;
 
 /// Of many faults, only so many are spelled out.
 const MAX_LISTED_FAULTS: usize = 8;
-/// A row that begins with one of these is no experiment.
-const SUMMARY_WORDS: [&str; 6] = ["average", "avg", "mean", "median", "sum", "total"];
 
 #[derive(Serialize)]
 pub(super) enum Progress {
@@ -48,10 +47,6 @@ pub(super) struct Fault {
     message: String,
 }
 
-fn is_summary(cells: &[String]) -> bool {
-    SUMMARY_WORDS.iter().any(|word| cells[0].eq_ignore_ascii_case(word))
-}
-
 /// The rows that say which values the inputs have. A summary does not, nor does a row of units or a repeated header.
 pub(super) fn experiment_rows(table: &Table, columns: &Columns) -> Vec<usize> {
     let has_numbers = |column: &&usize| holds_numbers(table, **column) && table.numbers(**column).next().is_some();
@@ -62,7 +57,7 @@ pub(super) fn experiment_rows(table: &Table, columns: &Columns) -> Vec<usize> {
             .any(|&&column| !table.rows[row][column].is_empty() && Status::of(&table.rows[row][column]).is_none());
         has_word && numeric.iter().all(|&&column| table.number(row, column).is_none())
     };
-    (0..table.rows.len()).filter(|&row| !is_summary(&table.rows[row]) && !is_heading(row)).collect()
+    (0..table.rows.len()).filter(|&row| !is_summary_label(&table.rows[row][0]) && !is_heading(row)).collect()
 }
 
 fn parse_outcome(table: &Table, row: usize, column: usize) -> Result<f64, String> {
@@ -87,7 +82,7 @@ fn parse_row(
     let cells = &table.rows[row];
     let earlier_faults = faults.len();
     let mut note = |column: usize, message: String| faults.push(Fault { row, column, message });
-    if is_summary(cells) {
+    if is_summary_label(&cells[0]) {
         note(0, format!("{}: “{}” marks a summary", table.place(row, 0), cells[0]));
         return None;
     }

@@ -42,7 +42,7 @@ export function shareOf({ range: [low, high], log }: Scale, value: number): numb
 /** Drops the digits that are finer than a pixel, so that dragged numbers stay readable. */
 function tidy(value: number, axis: Axis, fineness: number): number {
   const unit = (axis.log ? value : axis.range[1] - axis.range[0]) / fineness;
-  const digits = Math.ceil(Math.log10(Math.abs(value) / unit));
+  const digits = Math.ceil(Math.log10(Math.abs(value / unit)));
   return digits > 0 ? Number(value.toPrecision(Math.min(digits + 1, 17))) : 0;
 }
 

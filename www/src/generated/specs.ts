@@ -919,7 +919,7 @@ export interface CoveringSpec {
   fixed?: string | object;
   /** The only places for new sensors, as a list or a file of points. */
   candidates?: string | object;
-  /** How much of the area must be covered: 0.95 is 95%. */
+  /** How much of the area must be covered, as 0.95 or 95%. */
   share?: number;
   /** How many sensors must reach a point: 2 is a double cover. */
   times?: number;
