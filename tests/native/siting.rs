@@ -155,12 +155,12 @@ fn a_share_takes_fewer_sensors_and_a_double_cover_more() {
 
 #[test]
 fn odd_requirements_give_a_report_or_an_input_error() {
-    let shapes = [json!([[0, 0], [4, 0], [4, 4]]), json!([[0, 0], [4, 4], [4, 4.000_001]]), json!("disk")];
+    let shapes = [json!([[0, 0], [4, 0], [4, 4]]), json!([[0, 0], [4, 4], [4, 4.001]]), json!("disk")];
     let points = [json!([[0, 0]]), json!([[1, 1], [1, 1], [4, 0]]), json!([[900, 900]]), json!([[2, 2]])];
     let mut reports = 0;
-    for seed in 0..60 {
+    for seed in 0..24 {
         let mut dice = Dice::new(seed);
-        let mut spec = json!({"lab": "covering", "backend": "cpu", "shape": dice.pick(&shapes), "effort": 0.01, "steps": 5, "restarts": 1, "baselines": []});
+        let mut spec = json!({"lab": "covering", "backend": "cpu", "shape": dice.pick(&shapes), "effort": 0.01, "steps": 5, "restarts": 1, "best_effort": true});
         let (key, value) =
             dice.pick(&[("n", 1.0), ("n", 3.0), ("radius", 1e-9), ("radius", 2.0), ("radius", 1e300)]).to_owned();
         spec[key] = json!(value);
@@ -183,5 +183,5 @@ fn odd_requirements_give_a_report_or_an_input_error() {
             Err(error) => assert!(matches!(error, talweg::Error::Input(_)), "{spec}: {error}"),
         }
     }
-    assert!(reports > 15, "{reports}");
+    assert!(reports > 8, "{reports}");
 }

@@ -61,9 +61,10 @@ impl Siting<'_> {
         if !is_listed {
             sites = lattice(self.exact, self.lattice_spacing(radius), SITE_OFFSET);
         }
-        for &site in &sites {
+        // In a random order, few points are left to be tried after the first sites.
+        for site in Stream::new(0, "offers", &[]).shuffled(sites.len()) {
             executor.checkpoint().await?;
-            tally.offer(site);
+            tally.offer(sites[site]);
         }
         if !is_listed {
             sites.extend(tally.offer_where_needed(executor, MAX_EXTRA_SITES).await?);

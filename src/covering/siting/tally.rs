@@ -18,6 +18,8 @@ pub(super) struct Tally<'a> {
     counts: Vec<u16>,
     /// The count with all sites chosen, up to the one that is required.
     attainable: Vec<u16>,
+    /// The points whose attainable count is below that, in order.
+    open: Vec<usize>,
     points_of_chosen: BTreeMap<usize, Vec<u32>>,
     /// The visits to points so far.
     pub work: usize,
@@ -32,7 +34,8 @@ impl<'a> Tally<'a> {
             }
         }
         let attainable = counts.iter().map(|&count| count.min(requirements.times as u16)).collect();
-        Self { samples, requirements, radius, counts, attainable, points_of_chosen: BTreeMap::new(), work: 0 }
+        let open = (0..counts.len()).filter(|&point| usize::from(counts[point]) < requirements.times).collect();
+        Self { samples, requirements, radius, counts, attainable, open, points_of_chosen: BTreeMap::new(), work: 0 }
     }
 
     fn is_attainable(&self, point: usize) -> bool {
@@ -45,10 +48,11 @@ impl<'a> Tally<'a> {
 
     /// Counts a site among those that could be chosen.
     pub fn offer(&mut self, site: Point) {
-        let walls = &self.requirements.walls;
-        for point in self.samples.reached(walls, site, self.radius, |point| !self.is_attainable(point)) {
-            self.attainable[point as usize] += 1;
-        }
+        let view = self.requirements.walls.seen_from(site, self.radius);
+        self.open.retain(|&point| {
+            self.attainable[point] += u16::from(view.needed_radius(self.samples.points[point]).is_some());
+            usize::from(self.attainable[point]) < self.requirements.times
+        });
     }
 
     /// Offers sites at the points that no others cover, such as those of a cupboard, up to `limit` of them.
@@ -71,7 +75,7 @@ impl<'a> Tally<'a> {
     /// Whether all the offered sites together would meet the requirements.
     pub fn is_feasible(&self) -> bool {
         match self.requirements.share {
-            1.0 => (0..self.counts.len()).all(|point| self.is_attainable(point)),
+            1.0 => self.open.is_empty(),
             share => self.attainable_share() >= share,
         }
     }
