@@ -50,9 +50,11 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
+/// Best effort that is only the default for a user's shape leaves the paper's comparison in place.
 fn read_baselines(reader: &mut Reader, question: &Question, is_best_effort: bool) -> Result<Vec<Entry<Baseline>>> {
     let Question::Radius { balls, centres } = question else { return Ok(vec![]) };
-    let compares = centres.is_none() && *balls <= MAX_COMPARED_BALLS && !is_best_effort;
+    let asks_for_best_effort = is_best_effort && !reader.is_guessed("best_effort");
+    let compares = centres.is_none() && *balls <= MAX_COMPARED_BALLS && !asks_for_best_effort;
     let default: &[&str] = if compares { &["minimax-lloyd", "lloyd", "farthest-point"] } else { &[] };
     Entry::read_baselines(reader, BASELINES, default, "")
 }
