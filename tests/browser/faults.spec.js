@@ -172,7 +172,7 @@ test("the playground shows no other lab while one loads, and tries a failed down
 }) => {
   let fail;
   const failure = new Promise((resolve) => (fail = resolve));
-  await page.route("**/talweg-methods.*", (route) => failure.then(() => route.abort()));
+  await page.route("**/talweg-covering.*", (route) => failure.then(() => route.abort()));
   await page.evaluate(() => (location.hash = "covering"));
   await expect(lab.getByRole("status", { name: "Loading" })).toBeVisible();
   await expect(lab.locator("figure, .controls")).toHaveCount(0);

@@ -27,7 +27,7 @@ test("every tag in the manual draws @once", async ({ page, article }) => {
 
 test("every script in the manual runs @once", async ({ page, article }) => {
   // What the examples leave to their reader.
-  const given = `const { signal } = new AbortController(), onProgress = () => {}, myGradient = (x) => x, measure = async ([a, b]) => a - b;
+  const given = `const { signal } = new AbortController(), onProgress = () => {}, myGradient = (x) => x, measure = async ([solvent, heat]) => solvent.length * heat;
     const names = ["config.json", "tokenizer.json", "model.safetensors"];
     const files = await Promise.all(names.map(async (name) => new File([await (await fetch("${SITE}moby-dick/" + name)).blob()], name)));`;
   await article(
