@@ -6,7 +6,7 @@ use crate::export::add_files;
 use crate::figures::format_share;
 use crate::method::{MAX_BALLS, Point};
 use crate::question::Question;
-use crate::requirements::SAME_SITE;
+use crate::requirements::is_among;
 use crate::result::CoveringResult;
 use crate::siting::{Assessment, Control, Placement, Samples, Siting, fewest_sites, shortest_range};
 use serde::Serialize;
@@ -120,8 +120,7 @@ impl Covering {
     /// Given centres may include the fixed sites, as those of a result do. The others move to the nearest allowed place.
     fn with_fixed_sites(&self, siting: &Siting, centres: &[f64]) -> Vec<Point> {
         let fixed = &siting.requirements.fixed;
-        let is_new = |centre: &&Point| fixed.iter().all(|site| distance(site, *centre) > SAME_SITE);
-        let new = centres.as_chunks().0.iter().filter(is_new);
+        let new = centres.as_chunks().0.iter().filter(|centre| !is_among(fixed, centre));
         let candidates = &siting.requirements.candidates;
         let placed = new.map(|&centre| match candidates[..] {
             [] if self.confined => siting.exact.project(centre),
@@ -151,11 +150,7 @@ impl Covering {
         };
 
         let report = |placement: &Placement| self.report_placement(runner, siting, samples, placement);
-        let on_better = &|placement: &Placement| {
-            if runner.is_preview_due() {
-                runner.preview_now(&|| report(placement));
-            }
-        };
+        let on_better = &|placement: &Placement| runner.preview(&|| report(placement));
         runner.expect_runs(1);
         let stage =
             SitesStage { siting, aim, effort: self.effort.unwrap_or(1.0), seed: self.seeds[0], samples, on_better };

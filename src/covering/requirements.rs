@@ -5,7 +5,7 @@ use crate::input::{Drawing, Purpose, edges, read_drawing};
 use crate::length::read_length;
 use crate::method::{MAX_BALLS, Point, Region};
 use crate::shape::Shape;
-use crate::siting::{MAX_TIMES, MAX_WALLS, Requirements, Samples, Segment, Walls};
+use crate::siting::{MAX_TIMES, MAX_WALLS, Requirements, Samples, Segment, Walls, without_overlaps};
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
 use talweg_core::input::{numbers, with_commas};
@@ -23,10 +23,14 @@ const SAMPLE_COUNTS: [f64; 3] = [60_000.0, 400_000.0, 25.0];
 /// A site so many widths from the shape's middle gets a warning.
 const FAR_AWAY: f64 = 5.0;
 /// Sites this near each other, as a share of the shape's size, are the same.
-pub const SAME_SITE: f64 = 1e-6;
+const SAME_SITE: f64 = 1e-6;
 
 /// The walls while the reader draws them, in the user's coordinates. The last may have only its first end.
 pub struct WallSketch(pub Vec<Vec<Point>>);
+
+pub fn is_among(sites: &[Point], point: &Point) -> bool {
+    sites.iter().any(|site| distance(site, point) <= SAME_SITE)
+}
 
 fn to_unit(shape: &Shape, point: Point) -> Result<Point> {
     let unit = shape.to_unit(&point)?;
@@ -84,7 +88,7 @@ fn parse_walls(
     }
 
     if segments.len() <= MAX_DRAWN_WALLS {
-        segments = Walls::new(&segments, 1.0).segments;
+        segments = without_overlaps(&segments);
     }
     if segments.len() > MAX_WALLS {
         let [limit, count] = [MAX_WALLS, segments.len()].map(with_commas);
@@ -121,11 +125,10 @@ fn read_segments(reader: &mut Reader, shape: &Shape, region: &Region) -> Result<
 fn read_wall_sketch(reader: &mut Reader, shape: &Shape, segments: &[Segment]) -> Result<Option<WallSketch>> {
     let param = Param::new("drawing_walls", "Drawing walls", "Whether the walls are being edited.").hidden();
     let is_drawing = reader.flag(param, false)?;
-    let native = |end: Point| shape.to_native(end).map(|coordinate| round_to(coordinate, 12));
-    let lines: Vec<Vec<Point>> = serde_json::from_value(reader.resolved()["walls"].clone())
-        .unwrap_or_else(|_| segments.iter().map(|wall| wall.map(native).to_vec()).collect());
-
     if is_drawing {
+        let native = |end: Point| shape.to_native(end).map(|coordinate| round_to(coordinate, 12));
+        let lines: Vec<Vec<Point>> = serde_json::from_value(reader.resolved()["walls"].clone())
+            .unwrap_or_else(|_| segments.iter().map(|wall| wall.map(native).to_vec()).collect());
         // Clicks and handles write into a list, whatever the walls came from.
         reader.restate("walls", json!(lines));
         return Ok(Some(WallSketch(lines)));
@@ -225,7 +228,7 @@ pub fn read(
     names.extend(allowed.names);
     let mut candidates = allowed.points;
     let is_listed = !candidates.is_empty();
-    candidates.retain(|site| fixed.iter().all(|other| distance(site, other) > SAME_SITE));
+    candidates.retain(|site| !is_among(&fixed, site));
     if is_listed && candidates.is_empty() {
         return Err(reader.error("candidates", "Every allowed site has a sensor already."));
     }

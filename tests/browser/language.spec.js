@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { downloaded, dragBy, expect, figure, SCRIPT, settled, specOf, test } from "./support.js";
+import { downloaded, dragBy, expect, figure, SCRIPT, settled, specInAddress, specOf, test } from "./support.js";
 
 const choose = (lab, files) => lab.locator('[data-path="checkpoint"] input').setInputFiles(files);
 
@@ -38,9 +38,7 @@ test("sparsity is dragged between layers, and the saved model opens again @once"
   await expect(lab.getByRole("alert")).toHaveCount(0);
   expect((await settled(lab)).result.dense).toMatchObject({ perplexity: yours.perplexity, weights: 141_824 });
 
-  await expect
-    .poll(() => page.evaluate(async () => (await (await import("./talweg.js")).decodeLink(location.hash)).checkpoint))
-    .toMatch(/MB/);
+  await expect.poll(() => specInAddress(page).then(({ checkpoint }) => checkpoint)).toMatch(/MB/);
   await page.reload();
   await expect(lab.getByRole("alert")).toContainText("Open its files again");
 });

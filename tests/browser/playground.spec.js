@@ -6,6 +6,7 @@ import {
   expectDrawn,
   figure,
   settled,
+  specInAddress,
   specOf,
   swipe,
   test,
@@ -83,7 +84,7 @@ test("a drag redraws just the canvases that change, and one out of sight once it
   await expect.poll(redrawn).toEqual(inSight);
   await page.mouse.up();
   await expect.poll(redrawn).toEqual([...inSight, "surface foreground"]);
-  const linked = () => page.evaluate(async () => (await import("./talweg.js")).decodeLink(location.hash));
+  const linked = () => specInAddress(page);
   await expect.poll(linked).toEqual(await specOf(lab));
 });
 
@@ -134,9 +135,7 @@ test("pausing shows the update's live terms, and the link keeps the step @once",
   await lab.getByRole("button", { name: "One step forward" }).click();
   await expect(figure(lab, "rule")).toContainText("Update t = 1");
   await expect(figure(lab, "rule").locator("tr").last()).toContainText("0.8004");
-  await expect
-    .poll(() => page.evaluate(async () => (await (await import("./talweg.js")).decodeLink(location.href)).pause))
-    .toBe(1);
+  await expect.poll(() => specInAddress(page).then(({ pause }) => pause)).toBe(1);
   await page.reload();
   await expect(figure(lab, "rule")).toContainText("Update t = 1");
 });

@@ -34,7 +34,7 @@ enum LatticeNodes {
     Corners,
 }
 
-fn cells_along([low, high]: [f64; 2], spacing: f64) -> f64 {
+pub(crate) fn cells_along([low, high]: [f64; 2], spacing: f64) -> f64 {
     ((high - low) / spacing).round().max(1.0)
 }
 

@@ -13,6 +13,7 @@ pub mod radius;
 pub mod smoothed;
 mod solid;
 
+pub(crate) use body::cells_along;
 pub use body::{Body, RadiusBounds};
 pub use cloud::{Cloud, RankedCloud};
 pub use polygon::{Point, Polygon, Region};

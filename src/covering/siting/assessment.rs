@@ -22,7 +22,11 @@ pub(crate) struct CoverageCurve {
 impl CoverageCurve {
     /// The first `fixed` sensors keep their places in the order.
     pub fn new(samples: &Samples, walls: &Walls, sensors: &[Point], fixed: usize, radius: f64, times: usize) -> Self {
-        let reached = |&sensor: &Point| samples.reached(walls, sensor, radius, |point| samples.is_area[point]);
+        let reached = |&sensor: &Point| {
+            let mut points = walls.seen_from(sensor, radius).reached(&samples.points);
+            points.retain(|&point| samples.is_area[point as usize]);
+            points
+        };
         let lists: Vec<Vec<u32>> = sensors.iter().map(reached).collect();
         let mut counts = vec![0; samples.points.len()];
         // A sensor's gain only falls, so the last one that was counted bounds it.
@@ -89,7 +93,7 @@ impl Assessment {
             let worst = ExactRadius::new(siting.exact).worst(sensors);
             return (worst.squared_distance.sqrt(), worst.at);
         }
-        for range in [1.5 * guess, MAX_RADIUS] {
+        let needed_within = |range: f64| {
             let radii = radii_within(range, siting, samples, sensors);
             let point = if requirements.share == 1.0 {
                 arg_max(radii.iter().map(|radius| radius.min(f64::MAX)))
@@ -98,11 +102,10 @@ impl Assessment {
                 let count = (requirements.share * ranked.len() as f64).ceil() as usize;
                 ranked[count.clamp(1, ranked.len()) - 1]
             };
-            if radii[point].is_finite() || range == MAX_RADIUS {
-                return (radii[point], samples.points[point]);
-            }
-        }
-        (f64::INFINITY, samples.points[0])
+            (radii[point], samples.points[point])
+        };
+        let (needed, worst) = needed_within(1.5 * guess);
+        if needed.is_finite() { (needed, worst) } else { needed_within(MAX_RADIUS) }
     }
 
     pub fn new(siting: &Siting, samples: &Samples, sensors: &[Point], allowed: Option<f64>) -> Self {

@@ -16,7 +16,7 @@ pub(crate) use assessment::{Assessment, CoverageCurve};
 pub(crate) use footprint::footprint;
 pub(crate) use samples::Samples;
 pub(crate) use search::{Control, Placement, fewest_sites, shortest_range};
-pub(crate) use walls::MAX_WALLS;
+pub(crate) use walls::{MAX_WALLS, without_overlaps};
 pub use walls::{Segment, Walls};
 
 use crate::method::{Point, Region};

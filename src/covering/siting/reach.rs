@@ -1,7 +1,6 @@
 //! Which points each of many sites reaches: on the CPU, or as a job for the GPU.
 
 use super::Walls;
-use super::samples::column_around;
 use crate::method::Point;
 use talweg_core::error::Result;
 use talweg_core::executor::{Executor, Job};
@@ -63,11 +62,7 @@ impl Reach<'_> {
         let mut lists = Vec::new();
         for &site in self.sites {
             executor.checkpoint().await?;
-            let view = self.walls.seen_from(site, self.radius);
-            let is_reached = |&point: &usize| view.needed_radius(self.points[point]).is_some();
-            lists.push(
-                column_around(self.points, site, self.radius).filter(is_reached).map(|point| point as u32).collect(),
-            );
+            lists.push(self.walls.seen_from(site, self.radius).reached(self.points));
         }
         Ok(lists)
     }

@@ -1,7 +1,6 @@
 //! The points that stand for a shape.
 
-use super::Walls;
-use crate::method::{Point, Region};
+use crate::method::{Point, Region, cells_along};
 use std::ops::Range;
 use talweg_core::scalar::{ranking, sorted_by};
 
@@ -9,7 +8,7 @@ use talweg_core::scalar::{ranking, sorted_by};
 pub(super) fn lattice(region: &Region, spacing: f64, offset: Point) -> Vec<Point> {
     let [xs, ys] = [0, 1].map(|axis| {
         let [low, high] = region.bounds()[axis];
-        let cells = ((high - low) / spacing).round().max(1.0);
+        let cells = cells_along([low, high], spacing);
         Vec::from_iter((0..cells as usize).map(|cell| low + (high - low) * (cell as f64 + offset[axis]) / cells))
     });
     let nodes = xs.iter().flat_map(|&x| ys.iter().map(move |&y| [x, y]));
@@ -51,13 +50,6 @@ impl Samples {
             is_area: order.iter().map(|&index| index < inner.len()).collect(),
             area_count: inner.len(),
         }
-    }
-
-    /// The indices of the points that a sensor reaches, among those that are `wanted`.
-    pub fn reached(&self, walls: &Walls, site: Point, radius: f64, wanted: impl Fn(usize) -> bool) -> Vec<u32> {
-        let view = walls.seen_from(site, radius);
-        let is_reached = |&index: &usize| wanted(index) && view.needed_radius(self.points[index]).is_some();
-        column_around(&self.points, site, radius).filter(is_reached).map(|index| index as u32).collect()
     }
 
     /// The share of the area whose points have a property.

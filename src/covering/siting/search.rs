@@ -79,7 +79,7 @@ impl Siting<'_> {
             return requirements.times;
         }
         let view = requirements.walls.seen_from(point, radius);
-        let fixed = requirements.fixed.iter().filter(|&&site| view.needed_radius(site).is_some()).count();
+        let fixed = requirements.fixed.iter().filter(|&&site| view.reaches(site)).count();
         requirements.times.saturating_sub(fixed)
     }
 }
@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
 
     fn require(&mut self, point: Point) {
         let view = self.siting.requirements.walls.seen_from(point, self.radius);
-        let reaching = (0..).zip(&self.sites).filter(|(_, site)| view.needed_radius(**site).is_some());
+        let reaching = (0..).zip(&self.sites).filter(|(_, site)| view.reaches(**site));
         let sites = reaching.map(|(index, _)| index).collect();
         self.cover.add_point(sites, self.siting.demand_at(point, self.radius));
         self.cover.work += 5 * self.sites.len();

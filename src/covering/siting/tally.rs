@@ -29,7 +29,7 @@ impl<'a> Tally<'a> {
     pub fn new(samples: &'a Samples, requirements: &'a Requirements, radius: f64) -> Self {
         let mut counts = vec![0; samples.points.len()];
         for &site in &requirements.fixed {
-            for point in samples.reached(&requirements.walls, site, radius, |_| true) {
+            for point in requirements.walls.seen_from(site, radius).reached(&samples.points) {
                 counts[point as usize] += 1;
             }
         }
@@ -50,7 +50,7 @@ impl<'a> Tally<'a> {
     pub fn offer(&mut self, site: Point) {
         let view = self.requirements.walls.seen_from(site, self.radius);
         self.open.retain(|&point| {
-            self.attainable[point] += u16::from(view.needed_radius(self.samples.points[point]).is_some());
+            self.attainable[point] += u16::from(view.reaches(self.samples.points[point]));
             usize::from(self.attainable[point]) < self.requirements.times
         });
     }
@@ -86,7 +86,7 @@ impl<'a> Tally<'a> {
         }
         for &site in chosen {
             self.points_of_chosen.entry(site).or_insert_with(|| {
-                let points = self.samples.reached(&self.requirements.walls, sites[site], self.radius, |_| true);
+                let points = self.requirements.walls.seen_from(sites[site], self.radius).reached(&self.samples.points);
                 points.iter().for_each(|&point| self.counts[point as usize] += 1);
                 self.work += 20 * points.len();
                 points

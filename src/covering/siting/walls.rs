@@ -1,5 +1,6 @@
 //! Walls, and how far a sensor reaches through them: its radius times `through`ᵏ along a path that crosses k.
 
+use super::samples::column_around;
 use crate::method::{Point, nearest_on_segment};
 use serde::Serialize;
 use talweg_core::scalar::{distance, squared_distance};
@@ -51,17 +52,17 @@ fn bearing([x, y]: Point) -> f64 {
     SECTORS as f64 / 4.0 * if y >= 0.0 { 1.0 - share } else { 3.0 + share }
 }
 
-impl Walls {
-    /// Two rooms that share a wall both draw it, but it counts once.
-    pub fn new(drawn: &[Segment], through: f64) -> Self {
-        let mut segments: Vec<Segment> = Vec::new();
-        for mut wall in drawn.iter().copied().filter(|[a, b]| distance(a, b) > COINCIDING) {
-            segments.retain(|&other| joined(wall, other).inspect(|&both| wall = both).is_none());
-            segments.push(wall);
-        }
-        Self { segments, through }
+/// Two rooms that share a wall both draw it, but it counts once.
+pub(crate) fn without_overlaps(drawn: &[Segment]) -> Vec<Segment> {
+    let mut segments: Vec<Segment> = Vec::new();
+    for mut wall in drawn.iter().copied().filter(|[a, b]| distance(a, b) > COINCIDING) {
+        segments.retain(|&other| joined(wall, other).inspect(|&both| wall = both).is_none());
+        segments.push(wall);
     }
+    segments
+}
 
+impl Walls {
     pub(crate) fn none() -> Self {
         Self { segments: vec![], through: 1.0 }
     }
@@ -92,13 +93,23 @@ impl Walls {
 }
 
 pub(super) struct View {
-    pub from: Point,
-    pub range: f64,
+    from: Point,
+    range: f64,
     through: f64,
     sectors: Vec<Vec<Segment>>,
 }
 
 impl View {
+    pub fn reaches(&self, to: Point) -> bool {
+        self.needed_radius(to).is_some()
+    }
+
+    /// The indices of the `points` that it reaches. They are sorted by x.
+    pub fn reached(&self, points: &[Point]) -> Vec<u32> {
+        let column = column_around(points, self.from, self.range);
+        column.filter(|&index| self.reaches(points[index])).map(|index| index as u32).collect()
+    }
+
     /// The radius with which a sensor here reaches `to`, if that is within the range.
     pub fn needed_radius(&self, to: Point) -> Option<f64> {
         let mut needed = squared_distance(&self.from, &to).sqrt();
