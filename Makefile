@@ -12,7 +12,7 @@ WASM := --locked --target wasm32-unknown-unknown
 # `cargo fmt` would miss the modules that `labs!` declares.
 RUST_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.rs'))
 
-.PHONY: serve dist package cli generate format gallery claims model fuzz bench
+.PHONY: serve dist package cli generate format gallery claims claims-pretrained model fuzz bench
 .PHONY: test test-tools lint lint-rust lint-web lint-python test-native test-wasm test-browser test-pretrained test-pytorch
 .NOTPARALLEL:
 
@@ -56,6 +56,12 @@ claims: cli
 	scripts/record-claims.sh $(LABS)
 	$(MAKE) generate
 
+# The same for the studies on pretrained models, which this downloads. It resumes after an interruption.
+claims-pretrained: cli
+	scripts/record-claims.sh tyr-pruner learning-to-watermark -- --pretrained --progress target/progress
+	rm -rf target/progress
+	$(MAKE) generate
+
 # Trains the shipped language model again. No build does that.
 model: cli
 	scripts/tools.sh web
@@ -71,6 +77,7 @@ bench: dist cli
 	scripts/tools.sh bench
 	PEER_PYTHON=$(TALWEG_CACHE)/peers/bin/python node benches/run.js $(CASES)
 	target/release/talweg bench
+	$(TALWEG_CACHE)/peers/bin/python benches/language_models.py
 	python3 benches/scaling.py
 
 # Linking a module keeps only one core busy, so the native checks run beside the wasm build.
@@ -109,10 +116,10 @@ test-wasm:
 test-browser: package
 	npx playwright test
 
-# Holds the loader and the labs to a pretrained checkpoint, which this downloads (353 MB).
+# Holds the language models to transformers, which this installs (several GB), on two that it downloads (620 MB).
 test-pretrained: test-tools dist
-	scripts/fetch-pretrained.sh
-	cargo test $(NATIVE) --test pretrained -- --nocapture
+	scripts/tools.sh transformers
+	cargo test $(NATIVE) --test pretrained -- --nocapture --test-threads 1
 	npx playwright test --config tests/pretrained
 
 # Runs the exported Python in PyTorch, which this installs (several GB), and holds it to Talweg's own paths.

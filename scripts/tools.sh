@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | format | web | dist | test | pytorch | bench | fuzz
+#     scripts/tools.sh rust | format | web | dist | test | pytorch | transformers | bench | fuzz
 #
 # Each level installs what its make targets need. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
@@ -141,7 +141,7 @@ need_python_packages() {
 need_peers() {
   need_test_tools
   [ benches/node_modules/.package-lock.json -nt benches/package-lock.json ] || npm ci --prefix benches --no-audit --no-fund >&2
-  need_python_packages jax optuna scipy torch greenlet baybe
+  need_python_packages jax optuna scipy torch greenlet baybe transformers
 }
 
 need_fuzzer() {
@@ -157,7 +157,8 @@ case ${1:-} in
   dist) need_dist ;;
   test) need_test_tools ;;
   pytorch) need_rust && need_python_packages torch numpy ;;
+  transformers) need_python_packages torch transformers ;;
   bench) need_peers ;;
   fuzz) need_fuzzer ;;
-  *) say "expected rust, format, web, dist, test, pytorch, bench or fuzz"; exit 2 ;;
+  *) say "expected rust, format, web, dist, test, pytorch, transformers, bench or fuzz"; exit 2 ;;
 esac

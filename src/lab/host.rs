@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use std::sync::LazyLock;
+use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::files::Files;
 use talweg_core::kernel::{Precision, Program, Tables};
@@ -54,6 +55,16 @@ pub trait Host {
         None
     }
 
+    /// One of the report's warnings, as soon as it is known, so that a long run need not be waited for.
+    #[doc(hidden)]
+    fn warn(&self, _warning: &str) {}
+
+    /// Where a long run may save its progress.
+    #[doc(hidden)]
+    fn journal(&self) -> Option<&dyn Journal> {
+        None
+    }
+
     /// The workers that share this run's independent stages, where threads cannot.
     #[doc(hidden)]
     fn pool(&self) -> Option<&dyn Pool> {
@@ -75,6 +86,15 @@ pub trait Compiled {
     fn lanes(&self) -> usize {
         1
     }
+}
+
+/// Named entries that outlast the program.
+#[doc(hidden)]
+pub trait Journal {
+    fn read(&self, name: &str) -> Option<Vec<u8>>;
+
+    /// Replaces the entry whole, or not at all.
+    fn write(&self, name: &str, entry: &[u8]) -> Result<()>;
 }
 
 /// Workers that run the same spec, and share no memory. The leader is number 0, and talks to each helper.

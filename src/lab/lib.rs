@@ -23,7 +23,7 @@ pub mod studies;
 pub mod tries;
 
 pub use catalogue::{Catalogue, Experiment, Lab};
-pub use host::{Blocking, Compiled, Host, Pool};
+pub use host::{Blocking, Compiled, Host, Journal, Pool};
 pub use prepared::Prepared;
 pub use runner::{MethodRuns, Portable, Runner, Stage, Staged, Tuning};
 pub use session::{LASTING, Session};

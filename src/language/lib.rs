@@ -3,6 +3,8 @@
 pub mod checkpoint;
 mod loading;
 pub mod model;
+mod parallel;
+mod pretrained;
 pub mod simd;
 pub mod transformer;
 

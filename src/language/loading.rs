@@ -3,6 +3,8 @@
 use crate::checkpoint::{self, SHIPPED};
 use crate::model::{Architecture, Checkpoint, Model, Sample, Tokenizer};
 use serde::Serialize;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
 use talweg_core::error::{Error, Result};
 use talweg_core::files::Files;
 use talweg_core::random::Stream;
@@ -13,7 +15,7 @@ const MAX_NAME_LENGTH: usize = 4096;
 const MAX_PROMPT_LENGTH: usize = 1000;
 
 pub(crate) fn read_checkpoint(reader: &mut Reader) -> Result<String> {
-    let help = "The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns.";
+    let help = "The shipped model, or a GPT-2 or Llama of your own: a folder, what `openCheckpoint` returns, or for the command a name on the Hugging Face Hub.";
     let param = Param::new("checkpoint", "Model", help).main();
     let name = reader.text(param, SHIPPED, &|name| checked_text(name, MAX_NAME_LENGTH))?;
 
@@ -60,6 +62,7 @@ pub(crate) struct LoadedModel {
     pub sample: Sample,
     /// Where the sample comes from, for a caption.
     pub source: &'static str,
+    model_hash: OnceLock<u64>,
 }
 
 /// Refuses a model that a lab cannot use, before its weights are read.
@@ -69,7 +72,7 @@ impl LoadedModel {
     pub async fn open(runner: &Runner<'_>, name: &str, check: ArchitectureCheck) -> Result<Staged<Self>> {
         let locate = |error: Error| error.at("checkpoint");
         let files = find_files(runner.host, name).map_err(locate)?;
-        let stage = LoadModel { name, stamp: files.stamp(), files: &*files, check };
+        let stage = LoadModel { name, stamp: files.stamp(), threads: runner.host.threads(), files: &*files, check };
         runner.stage("checkpoint", stage).await.map_err(locate)
     }
 
@@ -81,10 +84,28 @@ impl LoadedModel {
         &self.checkpoint.tokenizer
     }
 
-    /// Never empty. GPT-2 has no token for a text's start, so an empty prompt becomes a line break.
-    pub fn encode_prompt(&self, text: &str) -> Vec<usize> {
-        let candidates = [text, "\n"].map(|text| self.tokenizer().encode(text));
-        candidates.into_iter().find(|tokens| !tokens.is_empty()).unwrap_or(vec![0])
+    /// Of its settings and all its weights.
+    pub fn model_hash(&self) -> u64 {
+        *self.model_hash.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            (self.checkpoint.config.to_string(), self.model().precision).hash(&mut hasher);
+            for parameter in self.model().parameters() {
+                Vec::from_iter(parameter.into_iter().map(f32::to_bits)).hash(&mut hasher);
+            }
+            hasher.finish()
+        })
+    }
+
+    /// Never empty. A model without a token for a text's start gets a line break for an empty prompt.
+    pub fn encode_prompt(&self, text: &str) -> Result<Vec<usize>> {
+        let tokenizer = self.tokenizer();
+        for text in [text, "\n"] {
+            let tokens = tokenizer.with_prefix(&tokenizer.encode(text)?);
+            if !tokens.is_empty() {
+                return Ok(tokens);
+            }
+        }
+        Ok(vec![0])
     }
 }
 
@@ -100,6 +121,7 @@ fn find_files(host: &dyn Host, name: &str) -> Result<Box<dyn Files>> {
 struct LoadModel<'a> {
     name: &'a str,
     stamp: String,
+    threads: usize,
     /// `name` and `stamp` identify them.
     #[serde(skip)]
     files: &'a dyn Files,
@@ -112,9 +134,10 @@ impl Stage for LoadModel<'_> {
     type Output = LoadedModel;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<LoadedModel> {
-        let architecture = checkpoint::read_architecture(self.files).await?;
+        let (_, architecture) = checkpoint::read_config(self.files).await?;
         (self.check)(&architecture)?;
-        let checkpoint = checkpoint::read_with_architecture(runner, self.files, &architecture).await?;
+        let mut checkpoint = checkpoint::read(runner, self.files).await?;
+        checkpoint.model = checkpoint.model.with_threads(self.threads);
 
         let (sample, source) = match &checkpoint.sample {
             Some(sample) if self.name == SHIPPED => (sample.clone(), "the held-out end of Moby-Dick"),
@@ -124,7 +147,7 @@ impl Stage for LoadModel<'_> {
         if sample.training.is_empty() || sample.validation.is_empty() {
             return Err(Error::input("Its tokenizer cannot spell English, so there is no text to measure it on."));
         }
-        Ok(LoadedModel { checkpoint, sample, source })
+        Ok(LoadedModel { checkpoint, sample, source, model_hash: OnceLock::new() })
     }
 }
 
@@ -133,5 +156,5 @@ async fn shipped_sample_for(runner: &Runner<'_>, target: &Checkpoint) -> Result<
     let files = find_files(runner.host, SHIPPED)?;
     let shipped = checkpoint::read(runner, &*files).await?;
     let sample = shipped.sample.ok_or_else(|| Error::Internal("The shipped model has no sample of text.".into()))?;
-    Ok(sample.retokenized(&shipped.tokenizer, target))
+    sample.retokenized(&shipped.tokenizer, target)
 }

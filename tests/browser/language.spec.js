@@ -86,3 +86,25 @@ test("a dropped checkpoint opens, and dropped text goes to the detector @once", 
   // The stored z is higher, because it counts repeated pairs too.
   expect((await settled(lab)).result.detector).toMatchObject({ flagged: true, z: expect.closeTo(28 / 3, 9) });
 });
+
+test("a Llama opens from its shards, and its saved selector spares the training @once", async ({ page, lab }) => {
+  const folder = "tests/reference/checkpoints/mistral";
+  const { texts } = JSON.parse(readFileSync(`${folder}/reference.json`, "utf8"));
+  await settled(lab, { lab: "learning-to-watermark", preset: "quick", prompts: 0, text: texts[0].text });
+  await choose(lab, readdirSync(folder).map((name) => `${folder}/${name}`));
+  await expect.poll(async () => (await specOf(lab)).preset).toBe("paragraph");
+  const trained = (await settled(lab)).result;
+  expect(trained.detector.tokens).toEqual(texts[0].ids.slice(1));
+
+  const buffer = await downloaded(page, figure(lab, "export").getByRole("button", { name: "selector.json" }));
+  const input = lab.locator('[data-path="selector"] input');
+  await input.setInputFiles({ name: "selector.json", buffer, mimeType: "application/json" });
+  await expect.poll(async () => (await specOf(lab)).selector).toContain("talweg-selector");
+  const saved = (await settled(lab)).result;
+  expect([saved.training.alpha, saved.paragraph]).toEqual([[], trained.paragraph]);
+
+  await lab.getByRole("combobox", { name: "Model" }).selectOption("moby-dick");
+  await expect(lab.getByRole("alert")).toContainText("This selector was trained for");
+  await lab.getByRole("combobox", { name: "Selector" }).selectOption("Train one");
+  await expect(lab.getByRole("alert")).toHaveCount(0);
+});

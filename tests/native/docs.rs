@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// These take minutes. Their arguments are checked, but they are not run.
+/// These take minutes, or a download. Their arguments are checked, but they are not run.
 const LONG: &str = r#"talweg() {
   case $1 in
     train) "$PROGRAM" "$@" --steps 2 ;;
     claims) "$PROGRAM" "$@" --recorded ;;
-    bench) "$PROGRAM" "$@" --help ;;
+    bench | prune | mark | detect) "$PROGRAM" "$@" --help ;;
     *) "$PROGRAM" "$@" ;;
   esac
 }

@@ -31,7 +31,9 @@ fn tally(lists: GreenLists, green: &[Vec<bool>], tokens: &[usize]) -> Tally {
 fn over_many_keys_z_is_standard_normal_at_every_length() {
     const KEYS: u64 = 400;
     let tokenizer = shipped().tokenizer;
-    let cut = |text: &String| LENGTHS.map(|length| tokenizer.encode(&String::from_iter(text.chars().take(length))));
+    let cut = |text: &String| {
+        LENGTHS.map(|length| tokenizer.encode(&String::from_iter(text.chars().take(length))).expect("tokens"))
+    };
     let texts = Vec::from_iter(unmarked_texts().iter().flat_map(cut));
 
     for is_contextual in [true, false] {

@@ -6,53 +6,57 @@ use crate::matrix;
 use crate::number;
 use crate::reference;
 use crate::support::numbers;
+use crate::transformers::{TINY, open, tiny_folder};
 use talweg_core::executor::OnCpu;
 use talweg_core::random::Stream;
 use talweg_language::checkpoint::{self, SHIPPED};
 use talweg_language::model::training::{loss_and_gradient, ngram_losses};
-use talweg_language::model::{Architecture, Checkpoint, Model, Sequences, Tokenizer, pieces};
-use talweg_language::simd::{Matrix, add_product, gelu, log_softmax, lower_gram};
-use talweg_language::transformer::{Shape, Token, Transformer};
+use talweg_language::model::{Checkpoint, Model, Sequences, Shape, Tokenizer};
+use talweg_language::simd::double::{Terms, add_combinations};
+use talweg_language::simd::{Gram, Linear, Matrix, add_product, gelu, log_softmax, silu};
+use talweg_language::transformer::{Token, Transformer};
 
 pub fn shipped() -> Checkpoint {
     OnCpu::finish(checkpoint::read(&OnCpu, &*checkpoint::stored(SHIPPED).expect("files"))).expect("a checkpoint")
 }
 
 pub fn tiny() -> Model {
-    let architecture = Architecture { width: 8, head_size: 4, vocabulary: 16, positions: 8, blocks: vec![[2, 32]; 2] };
-    let case = &reference("language-model")["tiny_gpt2"];
-    let tensor = |(name, shape): (String, Vec<usize>)| {
-        let tensor = &case["tensors"][format!("transformer.{name}")];
-        assert_eq!(indices(&tensor["shape"]), shape);
-        numbers(&tensor["data"]).into_iter().map(|weight| weight as f32).collect()
+    let tensors = &reference("language-model")["tiny_gpt2"]["tensors"];
+    let sublayers = ["ln_1", "attn.c_attn", "attn.c_proj", "ln_2", "mlp.c_fc", "mlp.c_proj"];
+    let modules = (0..2).flat_map(|block| sublayers.map(|module| format!("h.{block}.{module}"))).chain(["ln_f".into()]);
+    let names = modules.flat_map(|module| [format!("{module}.weight"), format!("{module}.bias")]);
+    let names = ["wte.weight", "wpe.weight"].map(String::from).into_iter().chain(names);
+    let tensor = |name| {
+        numbers(&tensors[format!("transformer.{name}")]["data"]).into_iter().map(|weight| weight as f32).collect()
     };
-    Model::new(&architecture, architecture.tensors().into_iter().map(tensor).collect())
+    Model::new(&Shape::gpt2(2, 8, 2, 16, 8).architecture(), names.map(tensor).chain([vec![]]).collect())
+}
+
+pub fn weights(model: &Model) -> Vec<f32> {
+    model.parameters().flatten().collect()
 }
 
 pub fn to_f64(values: &[f32]) -> Vec<f64> {
     values.iter().copied().map(f64::from).collect()
 }
 
-fn tiny_transformer() -> (Transformer, Vec<f32>) {
-    (
-        Transformer::new(Shape { layers: 2, width: 8, heads: 2, vocabulary: 16, positions: 8, features: 0 }),
-        tiny().tensors().concat(),
-    )
+fn for_training(model: &Model) -> (Transformer, Vec<f32>) {
+    (Transformer::new(model.architecture(), 0), weights(model))
+}
+
+fn chain(ids: &[usize]) -> Vec<Token<'static>> {
+    ids.iter().enumerate().map(|(row, &id)| Token { id, features: &[], parent: row.checked_sub(1) }).collect()
 }
 
 #[test]
 fn both_passes_give_gpt2s_logits_at_once_or_token_by_token() {
     let case = &reference("language-model")["tiny_gpt2"];
     let model = tiny();
-    let (transformer, weights) = tiny_transformer();
+    let (transformer, weights) = for_training(&model);
     let ids = indices(&case["ids"]);
     let expected = matrix(&case["logits"]).concat();
     assert_near(&to_f64(&model.logits(&model.forward(&ids))), &expected, 1e-4);
-    let tokens = Vec::from_iter(ids.iter().enumerate().map(|(row, &id)| Token {
-        id,
-        features: &[],
-        parent: row.checked_sub(1),
-    }));
+    let tokens = chain(&ids);
     for size in [1, 3, 7] {
         let mut tape = transformer.tape(&weights, 0);
         let mut sequences = Sequences::new(&model, &[[5], [ids[0]]]);
@@ -76,13 +80,23 @@ fn the_three_kinds_of_attention_agree_on_a_long_text() {
     let cached = Sequences::new(&model, &[&ids[..1]]).extend(&[&ids[1..]]);
     assert_near(&to_f64(&model.logits(&cached[0])), &expected[512..], 1e-4);
 
-    let shape = Shape { layers: 4, width: 64, heads: 8, vocabulary: 512, positions: 128, features: 0 };
-    let transformer = Transformer::new(shape);
-    let weights = model.tensors().concat();
-    let token = |(row, &id): (usize, &usize)| Token { id, features: &[], parent: row.checked_sub(1) };
-    let tokens = Vec::from_iter(ids.iter().enumerate().map(token));
+    let (transformer, weights) = for_training(&model);
+    let tokens = chain(ids);
     let logits = transformer.tape_after(&weights, 0, &tokens[..40]).extend(&tokens[40..]);
     assert_near(&to_f64(&logits), &expected[40 * 512..], 1e-4);
+}
+
+#[test]
+fn training_and_inference_give_the_same_logits_in_every_family() {
+    for name in TINY {
+        let model = open(&tiny_folder(name)).model;
+        let ids = Vec::from_iter((0..19).map(|place| place * 31 % 290));
+        let (transformer, weights) = for_training(&model);
+        let tokens = chain(&ids);
+        let mut tape = transformer.tape_after(&weights, 0, &tokens[..4]);
+        let logits = Vec::from_iter(tokens[4..].chunks(6).flat_map(|chunk| tape.extend(chunk)));
+        assert_near(&to_f64(&logits), &to_f64(&model.logits(&model.forward(&ids))[4 * 300..]), 1e-4);
+    }
 }
 
 #[test]
@@ -115,22 +129,34 @@ fn products_of_any_shape_are_right_and_no_row_depends_on_the_others() {
             }
         }
 
-        let b = Matrix::new(&b, columns);
-        let mut gram = vec![0.0; columns * columns];
-        add_product(&mut gram, b.transposed(), b);
-        for (row, (lower, whole)) in lower_gram(b).chunks(columns).zip(gram.chunks(columns)).enumerate() {
-            assert_eq!(lower[..=row], whole[..=row]);
-        }
+        let linear = Linear::new(Matrix::new(&b, columns), vec![]);
+        let mut sum = vec![1.0; rows * columns];
+        linear.add_output(&a, &mut sum);
+        assert_eq!((&sum[..columns], &linear.matrix()), (&first_row[..], &b));
+        assert_near(&to_f64(&sum), &expected, 1e-4);
+
+        let mut sum = vec![1.0; rows * columns];
+        let terms = Terms { values: &to_f64(&b), stride: columns, count: depth };
+        add_combinations(&mut Vec::from_iter(sum.chunks_mut(columns)), |row, k| a[row * depth + k].into(), terms);
+        assert_near(&sum, &expected, 1e-12);
+
+        let mut gram = Gram::new(columns);
+        b.chunks(100 * columns).for_each(|batch| gram.add(batch));
+        let b = nalgebra::DMatrix::from_row_slice(depth, columns, &to_f64(&b));
+        assert_near(&gram.matrix(), (b.transpose() * b).as_slice(), 1e-4);
     }
 }
 
 #[test]
-fn gelu_and_softmax_are_accurate_far_from_zero_too() {
+fn gelu_silu_and_softmax_are_accurate_far_from_zero_too() {
     let inputs = Vec::from_iter((-301..=301).map(|tenths| tenths as f32 / 10.0));
     let mut outputs = inputs.clone();
     gelu(&mut outputs);
     let exact = |u: f64| u / 2.0 * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (u + 0.044715 * u.powi(3))).tanh());
     assert_near(&to_f64(&outputs), &Vec::from_iter(to_f64(&inputs).into_iter().map(exact)), 2e-6);
+    outputs.clone_from(&inputs);
+    silu(&mut outputs);
+    assert_near(&to_f64(&outputs), &Vec::from_iter(to_f64(&inputs).iter().map(|u| u / (1.0 + (-u).exp()))), 2e-6);
     let probabilities = log_softmax(&mut inputs.clone());
     assert_near(&to_f64(&probabilities), &talweg_core::vectors::softmax(&to_f64(&inputs)), 1e-7);
 }
@@ -147,10 +173,17 @@ fn a_text_longer_than_the_context_is_read_as_it_is_written() {
 
 #[test]
 fn the_training_gradient_matches_differences_in_every_block() {
-    let (model, weights) = tiny_transformer();
+    check_gradient(&tiny());
+    for name in ["llama", "llama3", "mistral"] {
+        check_gradient(&open(&tiny_folder(name)).model);
+    }
+}
+
+fn check_gradient(inference: &Model) {
+    let (model, weights) = for_training(inference);
     let window = [3, 15, 4, 11, 8, 10, 14, 3, 4];
     let (loss, gradient) = loss_and_gradient(&model, &weights, &window);
-    assert_near(&[loss], &[tiny().losses(&window).iter().sum::<f64>() / 8.0], 1e-5);
+    assert_near(&[loss], &[OnCpu::finish(inference.evaluate(&OnCpu, &[window.into()])).expect("a loss").loss], 1e-5);
     for (block, role) in model.blocks.iter().filter(|(block, _)| block.rows > 0) {
         let length = talweg_core::scalar::norm(&to_f64(&gradient[block.range()]));
         let moved = |by: f64| {
@@ -172,21 +205,27 @@ fn a_text_is_split_as_gpt2_splits_it() {
         &["a", " ", " b", "\n\n", "\t", "c", "   "],
         &["naïve", " 你好", " 🙂", "½", " क", "ि", " '", "s"],
     ] {
-        assert_eq!(Vec::from_iter(pieces(&expected.concat())), expected);
+        assert_eq!(shipped().tokenizer.pieces(&expected.concat()).expect("pieces"), expected);
     }
 }
 
 #[test]
 fn the_most_frequent_pair_merges_first_and_any_text_comes_back() {
-    let learnt = Tokenizer::learn("low lower lowest low slow", 259);
-    assert_eq!(learnt.tokens[256..], [&b"lo"[..], b"low", b" low"]);
-    assert_eq!(learnt.encode("slow low"), [usize::from(b's'), 257, 258]);
+    let learnt = Tokenizer::learn("low lower lowest low slow", 259).expect("a tokenizer");
+    assert_eq!(learnt.spellings(&[256, 257, 258]), ["lo", "low", " low"]);
+    assert_eq!(learnt.encode("slow low").expect("tokens"), [usize::from(b's'), 257, 258]);
     let tokenizer = shipped().tokenizer;
     let text = format!("naïve 你好 🙂\r\n\0{}", "the".repeat(100_000));
-    assert_eq!(tokenizer.decode(&tokenizer.encode(&text)), text);
-    assert_eq!(tokenizer.spellings(&tokenizer.encode("你")), ["", "", "你"]);
-    let marked = Tokenizer::new(learnt.tokens, learnt.merges, vec![("<end>".into(), 7)], false).expect("a tokenizer");
-    assert_eq!(marked.encode("low<end>low"), [257, 7, 257]);
+    assert_eq!(tokenizer.decode(&tokenizer.encode(&text).expect("tokens")), text);
+    assert_eq!(tokenizer.spellings(&tokenizer.encode("你").expect("tokens")), ["", "", "你"]);
+}
+
+#[test]
+fn a_continuation_keeps_the_space_that_a_whole_text_would_lose() {
+    let tokenizer = open(&tiny_folder("mistral")).tokenizer;
+    let ids = tokenizer.encode("call me é").expect("tokens");
+    assert_eq!(tokenizer.spellings(&ids), [" ", "c", "all", " me", " ", "", "é"]);
+    assert_eq!((tokenizer.decode(&ids[3..]), tokenizer.prefix), (" me é".into(), vec![1]));
 }
 
 #[test]
@@ -195,7 +234,7 @@ fn the_shipped_model_beats_a_smoothed_bigram_on_held_out_text() {
     let sample = sample.expect("a sample");
     let recorded = include_str!("../../data/moby-dick/training.json");
     let scores = &serde_json::from_str::<serde_json::Value>(recorded).expect("JSON")["scores"];
-    let loss = OnCpu::finish(model.loss(&OnCpu, &sample.validation)).expect("a loss");
+    let loss = OnCpu::finish(model.evaluate(&OnCpu, &sample.validation)).expect("a loss").loss;
     // The recorded bigram saw the whole book, and this one only the sample.
     let [unigram, bigram] = ngram_losses(&sample.training.concat(), &sample.validation.concat(), 512);
     assert!(
@@ -237,8 +276,15 @@ fn the_command_trains_a_model_that_the_labs_open() {
     );
     assert_near(&[number(&report["result"]["dense"]["perplexity"]).ln()], &[number(&scores["loss"])], 0.05);
 
+    let llama = train(&["--steps", "600", "--lr", "0.01", "--force", "--family", "llama", "--key-value-heads", "1"]);
+    assert!(number(&llama["loss"]) < number(&llama["unigram_loss"]) - 0.3, "{llama}");
+    let Checkpoint { model, sample, .. } = open(folder.path());
+    let evaluation = OnCpu::finish(model.evaluate(&OnCpu, &sample.expect("a sample").validation)).expect("a loss");
+    assert_near(&[evaluation.loss], &[number(&llama["loss"])], 1e-9);
+
     for (more, input, expected) in [
-        (&[][..], "", "holds a checkpoint already"),
+        (&["--key-value-heads", "1"][..], "", "Add --family llama"),
+        (&[], "", "holds a checkpoint already"),
         (&["--force"], "Too short.", "The text is too short"),
         (&["--force", "--lr", "1e30", "--steps", "9"], &text, "diverged"),
     ] {

@@ -10,16 +10,18 @@ use crate::number;
 use crate::reference;
 use crate::report;
 use crate::support::numbers;
+use crate::transformers::{TINY, largest_difference, open, tiny_folder};
 use nalgebra::DMatrix;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use talweg_core::executor::OnCpu;
 use talweg_core::random::Stream;
-use talweg_language::model::{Model, Sublayer};
+use talweg_language::checkpoint;
+use talweg_language::model::{Model, Shape, Sublayer};
 use talweg_language::tyr_pruner::method as pruning;
 use talweg_language::tyr_pruner::method::{
-    Accumulation, Criterion, Fitness, Projection, PruningTask, SearchConfig, Supernet, SupernetConfig,
-    expected_weights, offspring,
+    Accumulation, Criterion, Fitness, Generation, Objective, Observer, Projection, PruningTask, SearchConfig,
+    SearchOutcome, Supernet, SupernetConfig, expected_weights, offspring, pruned_model,
 };
 
 fn dense_matrix(value: &Value) -> DMatrix<f64> {
@@ -43,7 +45,24 @@ fn supernet(model: &Model, accumulation: Accumulation) -> Supernet {
     let windows = windows();
     let centres = &pruning::uniform_allocation(model, 0.5);
     let config = SupernetConfig { centres, steps: [1, 4], criterion: Criterion::Both, accumulation };
-    OnCpu::finish(Supernet::build(&OnCpu, model, &windows, &config)).expect("a supernet")
+    OnCpu::finish(Supernet::build(&OnCpu, model, &windows, &config, &|_| ())).expect("a supernet")
+}
+
+const SEARCH: SearchConfig = SearchConfig {
+    criterion: Criterion::Both,
+    accumulation: Accumulation::Expectation,
+    objective: Objective::Divergence,
+    iterations: 2,
+    generations: 2,
+    offspring: 8,
+    tokens: [16, 32, 64],
+};
+
+/// Goes on from a `history`, and also returns the winning model.
+fn search(config: SearchConfig, task: &PruningTask, history: &[Generation]) -> (SearchOutcome, Model) {
+    let observer = Observer { on_progress: &|_| (), on_generation: &|_| Ok(()) };
+    let (outcome, cuts) = OnCpu::finish(config.run(&OnCpu, task, 0, history.to_vec(), &observer)).expect("a search");
+    (outcome, pruned_model(task.dense, &cuts))
 }
 
 #[test]
@@ -89,26 +108,89 @@ fn the_downdates_reach_the_refit_and_the_second_order_term_is_the_error() {
 }
 
 #[test]
-fn deleting_units_is_the_same_as_zeroing_their_rows() {
-    let model = tiny();
+fn the_blocked_factorizations_agree_with_nalgebra_on_a_wide_projection() {
+    let stream = &mut Stream::new(0, "test", &[]);
+    let x = DMatrix::from_fn(400, 300, |_, _| stream.normal());
+    let dense = Vec::from_iter((0..300 * 37).map(|_| stream.normal()));
+    let projection =
+        Projection::new((x.transpose() * x).as_slice().to_vec(), dense.clone(), 1, 2).expect("a projection");
+    let h = DMatrix::from_row_slice(300, 300, &projection.h);
+    let w = DMatrix::from_row_slice(300, 37, &dense);
+    let p = h.clone().cholesky().expect("a factor").inverse();
+    let scores = Vec::from_iter((0..300).map(|row| w.row(row).norm_squared() / p[(row, row)] / 2.0));
+    assert_near(&projection.scores(Criterion::SecondOrder), &scores, 1e-7);
+
+    let pruned = projection.prune(150, Criterion::Both);
+    let gradient = h * (DMatrix::from_row_slice(300, 37, &pruned.weights) - w);
+    assert!(pruned.kept.iter().all(|&row| gradient.row(row).norm() < 1e-8));
+    assert_near(&projection.eliminate(150, Criterion::Both).weights, &pruned.weights, 1e-9);
+}
+
+#[test]
+fn deleting_units_is_the_same_as_zeroing_their_rows_in_both_saved_forms() {
     let text = &windows()[0];
-    for kept in [[&[1][..], &[0, 7, 30]], [&[], &[]]] {
+    let logits = |model: &Model| model.logits(&model.forward(text));
+    // Heads 0 to 2 of a Llama share their keys and values, so some of these leave a group without a head.
+    let cases = [[&[1, 3][..], &[0, 7, 19], &[3], &[2]], [&[], &[], &[0, 2], &[]]];
+    for (name, kept) in TINY.into_iter().flat_map(|name| cases.map(|kept| (name, kept))) {
+        let dense = open(&tiny_folder(name));
         let mut zeroed = vec![];
         let mut deleted = vec![];
-        for (sublayer, kept) in model.sublayers.iter().zip(kept.repeat(2)) {
-            let is_kept = |index: usize| f32::from(kept.contains(&(index / 8 / sublayer.unit.rows())));
-            let down = sublayer.down.iter().enumerate().map(|(index, weight)| weight * is_kept(index)).collect();
+        for (sublayer, kept) in dense.model.sublayers.iter().zip(kept) {
+            let matrix = sublayer.down.matrix();
+            let units = || matrix.chunks(sublayer.units.size() * dense.model.width()).enumerate();
+            let masked = units()
+                .flat_map(|(unit, rows)| rows.iter().map(move |weight| weight * f32::from(kept.contains(&unit))));
+            let down = sublayer.down_projection(&Vec::from_iter(masked));
             zeroed.push(Arc::new(Sublayer { down, ..Sublayer::clone(sublayer) }));
-            deleted.push(Arc::new(sublayer.keep_units(kept, &sublayer.down)));
+            let rows = units().filter(|(unit, _)| kept.contains(unit)).flat_map(|(_, rows)| rows.to_vec());
+            deleted.push(Arc::new(sublayer.keep_units(kept, sublayer.down_projection(&Vec::from_iter(rows)))));
         }
-        let [zeroed, deleted] = [zeroed, deleted].map(|sublayers| model.with_sublayers(sublayers));
-        assert_near(
-            &to_f64(&deleted.logits(&deleted.forward(text))),
-            &to_f64(&zeroed.logits(&zeroed.forward(text))),
-            1e-5,
-        );
-        assert_eq!(deleted.architecture().blocks, [kept.map(<[usize]>::len); 2]);
+        let expected = logits(&dense.model.with_sublayers(zeroed));
+        let deleted = dense.model.with_sublayers(deleted);
+        for (form, is_compact) in [(deleted.padded(), false), (deleted, true)] {
+            let saved =
+                OnCpu::finish(checkpoint::read(&OnCpu, &checkpoint::write(&dense, &form))).expect("a checkpoint");
+            assert!(largest_difference(&logits(&saved.model), &expected) < 1e-5, "{name}");
+            assert_eq!(saved.config.to_string().contains("_per_layer"), is_compact);
+            let counts = Vec::from_iter(saved.model.sublayers.iter().map(|sublayer| sublayer.units.count()));
+            assert_eq!(counts == kept.map(<[usize]>::len), is_compact);
+        }
     }
+}
+
+#[test]
+fn a_search_that_resumes_after_any_generation_ends_as_an_unbroken_one() {
+    let windows = &windows();
+    let task = PruningTask { dense: &open(&tiny_folder("llama")).model, sparsity: 0.5, windows, calibration: windows };
+    let (whole, model) = search(SEARCH, &task, &[]);
+    for length in 1..=whole.history.len() {
+        let (resumed, same_model) = search(SEARCH, &task, &whole.history[..length]);
+        assert_eq!(json!(resumed.history), json!(whole.history));
+        assert!(same_model.sublayers == model.sublayers);
+    }
+}
+
+#[test]
+fn threads_change_no_bit_of_a_large_models_logits_or_of_its_pruning() {
+    // The learned positions make it large, and cost nothing to run.
+    let architecture = Shape::gpt2(2, 96, 4, 1000, 130_000).architecture();
+    let stream = &mut Stream::new(0, "test", &[]);
+    let random = Vec::from_iter((0..100_003).map(|_| 0.2 * stream.normal() as f32));
+    let parameters = architecture.parameters().into_iter().enumerate().map(|(index, parameter)| {
+        random.iter().cycle().skip(1000 * index).take(parameter.rows * parameter.columns).copied().collect()
+    });
+    let model = Model::new(&architecture, parameters.collect());
+    assert!(model.is_large());
+    let windows = &Vec::from_iter((0..9).map(|_| Vec::from_iter((0..40).map(|_| stream.below(1000)))));
+
+    let [alone, shared] = [1, 3].map(|threads| {
+        let dense = &model.clone().with_threads(threads);
+        let task = PruningTask { dense, sparsity: 0.5, windows, calibration: windows };
+        let (outcome, pruned) = search(SearchConfig { iterations: 1, generations: 1, ..SEARCH }, &task, &[]);
+        (json!(outcome.history), pruned.logits(&pruned.forward(&windows[0])), pruned.sublayers)
+    });
+    assert!(alone == shared);
 }
 
 #[test]
@@ -142,19 +224,11 @@ fn children_and_the_users_allocation_keep_both_totals() {
 
 #[test]
 fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
-    let search = SearchConfig {
-        criterion: Criterion::Both,
-        accumulation: Accumulation::Expectation,
-        iterations: 2,
-        generations: 3,
-        offspring: 8,
-        tokens: [16, 32, 64],
-    };
     let dense = &tiny();
     let windows = &windows();
     let fitnesses = |sparsity| {
         let task = PruningTask { dense, sparsity, windows, calibration: windows };
-        let outcome = OnCpu::finish(search.run(&OnCpu, &task, 0, &|_| ())).expect("a search");
+        let (outcome, _) = search(SearchConfig { generations: 3, ..SEARCH }, &task, &[]);
         Vec::from_iter(outcome.history[1..].iter().map(|generation| generation.fitness))
     };
     let gains = Vec::from_iter(fitnesses(0.5).iter().map(|fitness| fitness.parent - fitness.winner));
@@ -163,30 +237,27 @@ fn the_winner_is_never_worse_than_its_parent_and_no_sparsity_costs_nothing() {
 }
 
 #[test]
-fn the_fitness_is_the_kl_divergence_of_the_winner() {
-    let dense = &tiny();
+fn the_fitness_is_the_winners_kl_divergence_or_its_loss_above_the_dense_models() {
+    // Its logits do not come from its token embeddings.
+    let dense = &open(&tiny_folder("llama3")).model;
     let windows = &windows();
-    // The last batch has all windows, so it meets those of the earlier ones again.
-    let search = SearchConfig {
-        criterion: Criterion::Both,
-        accumulation: Accumulation::Expectation,
-        iterations: 2,
-        generations: 2,
-        offspring: 8,
-        tokens: [16, 32, 96],
-    };
     let task = PruningTask { dense, sparsity: 0.5, windows, calibration: windows };
-    let outcome = OnCpu::finish(search.run(&OnCpu, &task, 0, &|_| ())).expect("a search");
-    let pruned = &outcome.pruner.model(dense, &outcome.winner);
+    // The last batch has all windows, so it meets those of the earlier ones again.
+    let (outcome, pruned) = &search(SearchConfig { tokens: [16, 32, 999], ..SEARCH }, &task, &[]);
 
     let mut total = 0.0;
     for window in windows {
         let [targets, predictions] = [dense, pruned].map(|model| model.predictions(&model.forward(window)));
         for (p, q) in targets.iter().zip(&predictions) {
-            total += (0..16).map(|id| f64::from(p.probabilities[id]) * (q.loss(id) - p.loss(id))).sum::<f64>();
+            total += (0..300).map(|id| f64::from(p.probabilities[id]) * (q.loss(id) - p.loss(id))).sum::<f64>();
         }
     }
     assert_near(&[outcome.history[4].fitness.winner], &[total / 96.0], 1e-5);
+
+    let (outcome, pruned) =
+        &search(SearchConfig { tokens: [16, 32, 999], objective: Objective::Perplexity, ..SEARCH }, &task, &[]);
+    let loss = |model: &Model| OnCpu::finish(model.evaluate(&OnCpu, windows)).expect("a loss").loss;
+    assert_near(&[outcome.history[4].fitness.winner], &[loss(pruned) - loss(dense)], 1e-5);
 }
 
 #[test]

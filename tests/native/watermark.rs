@@ -150,7 +150,7 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
     // A bias that puts the scores around the thresholds.
     let bias = selector.weights.len() - 1;
     selector.weights[bias] -= selector.forward(&encoder.context(&PROMPT), 3.5, 0.5).logit;
-    let scheme = Scheme { model, lists, gate: Gate::Learned(&selector, encoder) };
+    let scheme = Scheme { model, lists, gate: Gate::Learned(&selector, encoder), banned: &[] };
     let written = generate(&scheme, 300, 3.0);
     let passage = OnCpu::finish(Passage::read(&OnCpu, model, &PROMPT, &written.tokens())).expect("a passage");
     let detect = |scheme: Scheme| OnCpu::finish(scheme.detect(&OnCpu, &passage)).expect("decisions");
@@ -163,7 +163,7 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
 
     selector.weights[bias] = 1e3;
     let [always, kgw] = [Gate::Learned(&selector, encoder), Gate::All]
-        .map(|gate| generate(&Scheme { model, lists, gate }, 40, 3.0).tokens());
+        .map(|gate| generate(&Scheme { model, lists, gate, banned: &[] }, 40, 3.0).tokens());
     assert_eq!(always, kgw);
     let mut plain = Sequences::new(model, &[PROMPT]);
     let mut stream = Stream::new(0, "test", &[]);
@@ -171,7 +171,10 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
         let token = sample(&plain.predictions()[0].log_probabilities, &mut stream);
         plain.push(&[token]);
     }
-    assert_eq!(generate(&Scheme { model, lists, gate: Gate::All }, 40, 0.0).tokens(), plain.tokens[0][3..]);
+    let unmarked = |banned| generate(&Scheme { model, lists, gate: Gate::All, banned }, 40, 0.0).tokens();
+    let plain = &plain.tokens[0][3..];
+    assert_eq!(unmarked(&[]), plain);
+    assert!(unmarked(plain).iter().all(|token| !plain.contains(token)));
 }
 
 #[test]

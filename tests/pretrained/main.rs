@@ -1,78 +1,129 @@
-//! `make test-pretrained`: the loader and the watermark on distilgpt2.
+//! `make test-pretrained`: the command on downloaded models, held to `transformers`.
 
-use serde_json::{Value, json};
-use talweg_core::executor::OnCpu;
-use talweg_core::scalar::{arg_max, ranking};
-use talweg_language::model::{Checkpoint, Sequences};
+#[path = "../support/transformers.rs"]
+mod transformers;
 
-fn folder() -> String {
-    std::env::var("TALWEG_CACHE").expect("the cache that make test-pretrained names") + "/distilgpt2"
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use talweg_language::checkpoint::SHIPPED;
+use transformers::{Reference, TINY, open, tiny_folder};
+
+const MODELS: [&str; 2] = ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"];
+const LOGIT_TOLERANCE: f32 = 1e-3;
+
+fn cache() -> PathBuf {
+    std::env::var("TALWEG_CACHE").expect("the cache that make test-pretrained names").into()
 }
 
-fn list<T: serde::de::DeserializeOwned>(value: &Value) -> Vec<T> {
-    serde_json::from_value(value.clone()).expect("a list")
+fn stdout(command: &mut Command) -> String {
+    let output = command.output().expect("a program");
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).expect("text")
 }
 
-#[track_caller]
-fn assert_near(found: impl IntoIterator<Item = f64>, expected: &Value) {
-    let found = Vec::from_iter(found);
-    let expected = list::<f64>(expected);
-    assert!(
-        found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 5e-3),
-        "{found:?}, {expected:?}"
-    );
+/// Runs the command in a `folder`.
+fn talweg(folder: &Path, arguments: &[&str]) -> String {
+    stdout(Command::new(env!("CARGO_BIN_EXE_talweg")).current_dir(folder).args(arguments))
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).expect("JSON")
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().expect("a number")
+}
+
+fn reference(model: &Path, text: Option<&Path>) -> Reference {
+    let folder = tempfile::tempdir().expect("a folder");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pretrained/reference.py");
+    stdout(Command::new(cache().join("peers/bin/python")).arg(script).arg(model).arg(folder.path()).args(text));
+    Reference::read(folder.path())
+}
+
+/// A folder with two stretches of Moby-Dick, `calibration.txt` and `validation.txt`.
+fn folder_with_texts(validation_windows: usize) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().expect("a folder");
+    let shipped = open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(SHIPPED));
+    let sample = shipped.sample.expect("a sample");
+    for (name, windows) in
+        [("calibration", &sample.training[..40]), ("validation", &sample.validation[..validation_windows])]
+    {
+        let text = shipped.tokenizer.decode(&windows.concat()) + "\n";
+        std::fs::write(folder.path().join(name).with_extension("txt"), text).expect("a file");
+    }
+    folder
 }
 
 #[test]
-fn distilgpt2_gives_the_references_tokens_logits_and_perplexities() {
-    let reference = &serde_json::from_str::<Value>(include_str!("../reference/language-model.json")).expect("JSON")["distilbert/distilgpt2"];
-    let files = talweg_language::checkpoint::stored(&folder()).expect("a folder");
-    let Checkpoint { model, tokenizer, .. } =
-        OnCpu::finish(talweg_language::checkpoint::read(&OnCpu, &*files)).expect("a checkpoint");
-    for case in [list::<Value>(&reference["tokenizer"]), list(&reference["prompts"])].concat() {
-        assert_eq!(tokenizer.encode(case["text"].as_str().expect("text")), list::<usize>(&case["ids"]));
-        assert_eq!(tokenizer.decode(&list(&case["ids"])), case["text"]);
+fn tokens_and_logits_are_those_of_transformers() {
+    for name in MODELS {
+        println!("{name}: {}", talweg(&cache(), &["bench", "--checkpoint", name]).trim());
+        let folder = cache().join("models").join(name);
+        let error = reference(&folder, None).error_of(&open(&folder));
+        println!("{name}: logits within {error:e}");
+        assert!(error < LOGIT_TOLERANCE, "{name}");
     }
-    for case in list::<Value>(&reference["prompts"]) {
-        let ids = list(&case["ids"]);
-        let width = model.width();
-        let losses = model.losses(&ids);
-        let perplexity = (losses.iter().sum::<f64>() / losses.len() as f64).exp();
-        println!("{}: perplexity {perplexity:.3}, against {}", case["text"], case["perplexity"]);
-        assert_near(losses, &case["nll"]);
-        assert!((perplexity / case["perplexity"].as_f64().expect("a number") - 1.0).abs() < 1e-3);
+}
 
-        let mut x = model.embed(&ids, 0);
-        let last = (ids.len() - 1) * width;
-        for (block, expected) in model.sublayers.chunks(2).zip(list::<Value>(&case["last_hidden_0_3"])) {
-            assert_near(x[last..][..4].iter().map(|&value| f64::from(value)), &expected);
-            for sublayer in block {
-                sublayer.apply(&mut x);
-            }
-        }
-        let logits = Vec::from_iter(model.logits(&x[last..]).into_iter().map(f64::from));
-        let top = Vec::from_iter(ranking(&logits).into_iter().rev().take(10));
-        assert_eq!(top, list::<usize>(&case["last_top_ids"]));
-        assert_near(top.iter().map(|&id| logits[id]), &case["last_top_logits"]);
-        assert_near(logits[..16].to_vec(), &case["last_logits_0_15"]);
+/// The search is brief. `make claims-pretrained` holds a longer one to its baselines.
+fn check_pruning(model: &str, validation_windows: usize) {
+    let folder = folder_with_texts(validation_windows);
+    let folder = folder.path();
+    let texts = ["--text", "calibration.txt", "--validate", "validation.txt"];
+    let budget = ["--calibration-tokens", "1024", "--iterations", "1", "--generations", "1"];
+    let summary = json(&talweg(folder, &[&["prune", model, "--out", "pruned"][..], &texts, &budget].concat()));
 
-        let mut sequences = Sequences::new(&model, &[&ids]);
-        for _ in 0..6 {
-            let likeliest = arg_max(sequences.predictions()[0].probabilities.iter().copied().map(f64::from));
-            sequences.push(&[likeliest]);
-        }
-        assert_eq!(sequences.tokens[0][ids.len()..], list::<usize>(&case["greedy_ids"]));
+    let out = folder.join("pruned");
+    let expected = reference(&out, Some(&folder.join("validation.txt")));
+    let errors = [out.join("compact"), out].map(|form| expected.error_of(&open(&form)));
+    let ratio = number(&summary["perplexity"][1]["validation"]) / number(&expected.json["perplexity"]);
+    println!("{model}, pruned: logits within {errors:?}, and {ratio} times the perplexity");
+    assert!(errors.iter().all(|&error| error < LOGIT_TOLERANCE) && (ratio - 1.0).abs() < 1e-4, "{model}");
+    assert!(number(&summary["models"]["compact"]["bytes"]) < number(&summary["models"]["dense"]["bytes"]));
+}
+
+#[test]
+fn a_pruned_model_of_each_kind_loads_in_transformers() {
+    for name in TINY {
+        check_pruning(tiny_folder(name).to_str().expect("a name"), 3);
     }
 }
 
 #[test]
-fn its_watermarked_paragraph_is_detected_and_pruning_it_is_refused() {
-    let result =
-        talweg::run(&json!({"lab": "learning-to-watermark", "checkpoint": folder()})).expect("a report").result;
-    let detector = &result["detector"];
-    println!("z = {} on {} selected tokens: {}", detector["z"], detector["selected"], detector["text"]);
-    assert!(detector["flagged"] == true && detector["other_key_z"].as_f64().is_some_and(|z| z < 4.0));
-    let refusal =
-        talweg::run(&json!({"lab": "tyr-pruner", "checkpoint": folder()})).expect_err("too large").to_string();
-    assert!(refusal.contains("81.9 million weights"), "{refusal}");
+fn the_pruned_pretrained_models_load_in_transformers() {
+    for name in MODELS {
+        check_pruning(name, 10);
+    }
+}
+
+#[test]
+fn a_llama_that_talweg_trains_loads_in_transformers() {
+    let folder = folder_with_texts(1);
+    let sizes = ["--family", "llama", "--key-value-heads", "2", "--steps", "20"];
+    talweg(folder.path(), &[&["train", "calibration.txt", "--out", "model"][..], &sizes].concat());
+    let model = folder.path().join("model");
+    assert!(reference(&model, None).error_of(&open(&model)) < LOGIT_TOLERANCE);
+}
+
+#[test]
+fn the_watermark_is_selective_and_only_its_key_finds_it() {
+    const PROMPT: &str = "The history of lighthouses begins";
+    for name in MODELS {
+        let folder = folder_with_texts(10);
+        let run = |arguments: &[&str]| talweg(folder.path(), &[arguments, &["--selector", "selector.json"]].concat());
+        let text = run(&["mark", PROMPT, "--checkpoint", name, "--key", "7", "--tokens", "200"]);
+        std::fs::write(folder.path().join("marked.txt"), &text).expect("a file");
+
+        let found = json(&run(&["detect", "marked.txt", "--key", "7", "--prompt", PROMPT]));
+        let share = (number(&found["selected"]) + number(&found["repeated"])) / number(&found["tokens"]);
+        println!("{name}: z = {}, with {share:.2} of the tokens marked: {text}", found["z"]);
+        assert!(found["flagged"] == true && (0.5..0.8).contains(&share), "{name}");
+        for (file, key, is_marked) in
+            [("marked.txt", "7", true), ("marked.txt", "8", false), ("validation.txt", "7", false)]
+        {
+            assert_eq!(json(&run(&["detect", file, "--key", key]))["flagged"], is_marked, "{name}, {file}, {key}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 import { inputError } from "./error.js";
 import { load } from "./runtime/modules.js";
 
-/** Takes the files of a GPT-2 checkpoint, and gives the name for a spec's `checkpoint`. They are read when it runs. */
+/** Takes the files of a GPT-2 or Llama checkpoint, and gives the name for a spec's `checkpoint`. They are read when it runs. */
 export async function openCheckpoint(given: Iterable<File>): Promise<string> {
   const files = [...given];
   // All other faults show when the files are read, but this slip should not cost the model that is open.

@@ -1,12 +1,15 @@
 //! `talweg claims`: runs the studies' specs on all cores.
 
+use crate::files::read_bytes;
+use crate::host::{CommandHost, FolderJournal};
 use crate::progress;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 use talweg::labs::{Blocking, CATALOGUE, listings};
-use talweg::{Host, Report, Result, overview};
+use talweg::{Error, Host, Report, Result, Session, overview};
 use talweg_lab::studies::{Record, Study};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,16 +33,47 @@ pub struct Arguments {
     recorded: bool,
     #[arg(long, value_enum, default_value = "studies")]
     format: Format,
+    /// Run the studies on pretrained models in place of the others, or only those on this one. They take hours
+    #[arg(long, value_name = "MODEL", num_args = 0..=1, default_missing_value = "", conflicts_with = "recorded")]
+    pretrained: Option<String>,
+    /// A folder in which those studies save their progress, and from which they resume
+    #[arg(long, value_name = "DIR", requires = "pretrained")]
+    progress: Option<PathBuf>,
+    /// A recorded.json, from which the studies that are not run are copied
+    #[arg(long, value_name = "FILE", hide = true)]
+    merge: Option<PathBuf>,
 }
 
-pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<String> {
+impl Arguments {
+    fn runs(&self, study: &Study) -> bool {
+        match (study.pretrained_model(), self.pretrained.as_deref()) {
+            (Some(model), Some(chosen)) => chosen.is_empty() || chosen == model,
+            (model, chosen) => model.is_none() && chosen.is_none(),
+        }
+    }
+}
+
+/// For each of the `studies`, its `fresh` record, or else the one in the `file`.
+fn merged(studies: &[Study], fresh: Vec<Record>, file: &Path) -> Result<Vec<Record>> {
+    let old: Vec<Record> = serde_json::from_slice(&read_bytes(file, u32::MAX.into())?)
+        .map_err(|error| Error::input(format!("{}: {error}.", file.display())))?;
+    let record = |study: &Study| fresh.iter().chain(&old).find(|record| record.title == study.title).cloned();
+    Ok(studies.iter().filter_map(record).collect())
+}
+
+pub fn run(arguments: &Arguments) -> Result<String> {
+    let Arguments { lab, recorded, format, merge, .. } = arguments;
     let chosen = lab.as_deref().map(|name| CATALOGUE.named(&name.into())).transpose()?;
     let listings = listings().into_iter().filter(|listing| chosen.is_none_or(|lab| lab.id == listing.lab.id));
     let results = if *recorded {
         listings.map(|listing| listing.records()).collect::<Result<Vec<_>>>()?.concat()
     } else {
         let studies: Vec<Study> = listings.flat_map(|listing| listing.studies).collect();
-        run_studies(&studies, backend)?
+        let fresh = run_studies(&Vec::from_iter(studies.iter().filter(|study| arguments.runs(study))), arguments)?;
+        match merge {
+            Some(file) => merged(&studies, fresh, file)?,
+            None => fresh,
+        }
     };
     Ok(match format {
         Format::Studies => format!("{:#}", json!(results)),
@@ -48,12 +82,12 @@ pub fn run(Arguments { lab, backend, recorded, format }: &Arguments) -> Result<S
     })
 }
 
-fn run_studies(studies: &[Study], backend: &str) -> Result<Vec<Record>> {
+fn run_studies(studies: &[&Study], arguments: &Arguments) -> Result<Vec<Record>> {
     if studies.is_empty() {
-        eprintln!("warning: This lab makes no claims.");
+        eprintln!("warning: There is no such study to run.");
     }
     let specs: Vec<&Value> = studies.iter().flat_map(|study| &study.specs).collect();
-    let reports = run_in_parallel(&specs, backend)?;
+    let reports = run_in_parallel(&specs, arguments)?;
 
     let mut results = Vec::new();
     let mut remaining = &reports[..];
@@ -66,11 +100,11 @@ fn run_studies(studies: &[Study], backend: &str) -> Result<Vec<Record>> {
 }
 
 /// The specs' reports, in order. After an error no further spec is started.
-fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
-    // A GPU is busy enough with one run.
-    let threads = if backend == "gpu" { 1 } else { Blocking.threads() };
-    // A spec shares its seeds among threads too, so that no core is idle beside the last one.
-    let threads_of_spec = Blocking.threads();
+fn run_in_parallel(specs: &[&Value], arguments: &Arguments) -> Result<Vec<Report>> {
+    let Arguments { backend, pretrained, progress: progress_folder, .. } = arguments;
+    // A GPU is busy enough with one run, and a pretrained model fills the cores. A spec shares its seeds among threads
+    // too, so that no core is idle beside the last one.
+    let threads = if backend == "gpu" || pretrained.is_some() { 1 } else { Blocking.threads() };
     let next = AtomicUsize::new(0);
     let bar = progress::bar_for_runs(specs.len());
     let work = || {
@@ -79,10 +113,13 @@ fn run_in_parallel(specs: &[&Value], backend: &str) -> Result<Vec<Report>> {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(&given) = specs.get(index) else { return reports };
             let mut spec = given.clone();
-            spec["backend"] = backend.into();
+            spec["backend"] = backend.as_str().into();
 
             let started = Instant::now();
-            let report = progress::run(&spec, &bar, threads_of_spec);
+            let journal = progress_folder.as_deref().map(FolderJournal::new);
+            let on_progress = progress::one_run(&bar);
+            let host = CommandHost::new(None, &on_progress).with_journal(journal.as_ref());
+            let report = host.run(&Session::default(), &spec);
             if report.is_err() {
                 next.store(specs.len(), Ordering::Relaxed);
             }

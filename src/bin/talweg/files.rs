@@ -6,6 +6,7 @@ use std::path::Path;
 use talweg::{Error, Result};
 use talweg_core::encoding;
 use talweg_core::input::same_name;
+use talweg_language::checkpoint::{CONFIG, TOKENIZER, WEIGHTS};
 use talweg_workbook::Sheet;
 
 /// A file of at most `max_bytes` bytes, or standard input for `-`.
@@ -80,6 +81,10 @@ pub fn check_inputs_are_spared<N: AsRef<Path>>(inputs: &[&Path], folder: &Path, 
         }
     }
     Ok(())
+}
+
+pub fn holds_checkpoint(folder: &Path) -> bool {
+    [CONFIG, TOKENIZER, WEIGHTS].iter().any(|name| folder.join(name).exists())
 }
 
 /// Also makes the folder.

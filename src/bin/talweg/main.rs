@@ -3,18 +3,22 @@
 mod bench;
 mod claims;
 mod files;
+mod host;
+mod hub;
 mod pictures;
 mod progress;
+mod prune;
 mod run;
 mod train;
+mod watermark;
 
 use clap::{Parser, Subcommand};
 use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use talweg::labs::prepare;
-use talweg::{Formula, Result};
+use talweg::labs::{Blocking, prepare};
+use talweg::{Formula, Host, Result};
 
 /// Runs Talweg's labs without a browser, with the same shaders. Results are JSON on standard output.
 #[derive(Parser)]
@@ -43,13 +47,22 @@ enum Command {
     Labs,
     /// Runs the many-seed experiments that test the papers' claims, which takes minutes for each
     Claims(claims::Arguments),
-    /// Trains a small GPT-2 and its tokenizer on a text, and saves them as a checkpoint
+    /// Trains a small GPT-2 or Llama and its tokenizer on a text, and saves them as a checkpoint
     Train(train::Arguments),
+    /// Removes heads and neurons from a language model with Týr-the-Pruner, and saves it for transformers
+    Prune(prune::Arguments),
+    /// Prints a prompt and a language model's watermarked continuation of it
+    Mark(watermark::MarkArguments),
+    /// Tests a text for the watermark of `mark`
+    Detect(watermark::DetectArguments),
     /// Times the kernels on this machine's GPU and CPU
     Bench {
         /// Times the spec on each line of standard input instead, and prints its milliseconds
         #[arg(long, hide = true)]
         specs: bool,
+        /// Times this language model's forward passes instead: a folder, or a name on the Hugging Face Hub
+        #[arg(long, value_name = "MODEL", conflicts_with = "specs")]
+        checkpoint: Option<String>,
     },
     /// Prints a PyTorch script that reproduces the runs of a race or of training
     Python {
@@ -100,8 +113,14 @@ fn output(command: Command) -> Result<String> {
             json!(Formula::evaluate_text(&formula, &at, &constants)?).to_string()
         }
         Command::Train(arguments) => format!("{:#}", train::run(arguments)?),
-        Command::Bench { specs: false } => bench::run()?,
-        Command::Bench { specs: true } => bench::time_specs()?,
+        Command::Prune(arguments) => format!("{:#}", prune::run(&arguments)?),
+        Command::Mark(arguments) => watermark::mark(&arguments)?,
+        Command::Detect(arguments) => format!("{:#}", watermark::detect(&arguments)?),
+        Command::Bench { checkpoint: Some(name), .. } => {
+            json!(bench::language::Speeds::measure(&*hub::files(&name, |_| Ok(()))?, Blocking.threads())?).to_string()
+        }
+        Command::Bench { specs: false, .. } => bench::run()?,
+        Command::Bench { specs: true, .. } => bench::time_specs()?,
         Command::Labs => format!("{:#}", talweg::labs::catalogue()?),
         Command::Claims(arguments) => claims::run(&arguments)?,
         Command::Python { spec, data, optimizers } => python(&spec, data.as_deref(), optimizers)?,

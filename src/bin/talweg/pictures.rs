@@ -19,7 +19,7 @@ const LEAST_LAYOUT: [f64; 2] = [280.0, 244.0];
 /// A PNG without a chosen size has so many pixels for each of the SVG's.
 const DENSITY: f32 = 2.0;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PictureOptions {
     /// The size of each SVG and PNG in pixels, such as 1920x1080. A map keeps its proportions within it
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size, requires = "out")]

@@ -1,13 +1,14 @@
 //! `talweg run`: one spec, with the user's files.
 
 use crate::files::{check_inputs_are_spared, read_bytes, read_table, write_files};
+use crate::host::CommandHost;
 use crate::pictures::PictureOptions;
 use crate::progress;
 use clap::Args;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use talweg::labs::{Blocking, prepare};
-use talweg::{Error, Host, Report, Result};
+use talweg::labs::prepare;
+use talweg::{Error, Report, Result, Session};
 use talweg_core::spec::{self, Kind, link};
 
 /// Of a spec or its data. Their readers have lower limits of their own.
@@ -32,8 +33,8 @@ pub struct Arguments {
     /// The walls in a shape to cover
     #[arg(long, value_name = "FILE")]
     walls: Option<PathBuf>,
-    /// The folder of a GPT-2 checkpoint, for the labs of language models
-    #[arg(long, value_name = "DIR")]
+    /// For the labs of language models: a folder with a GPT-2 or Llama checkpoint, or a name on the Hugging Face Hub
+    #[arg(long, value_name = "MODEL")]
     checkpoint: Option<String>,
     /// Also write each figure into this folder, as SVG, PNG and CSV, and a model into its `network` or `pruned`
     #[arg(long, value_name = "DIR")]
@@ -85,7 +86,7 @@ fn set_checkpoint(spec: &mut Value, folder: &str) -> Result<()> {
 fn model_folder(out: &Path, spec: &Value) -> PathBuf {
     match spec["lab"].as_str() {
         Some("tyr-pruner") => out.join("pruned"),
-        Some("compare" | "covering") => out.into(),
+        Some("compare" | "covering" | "learning-to-watermark") => out.into(),
         _ => out.join("network"),
     }
 }
@@ -135,14 +136,15 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
         prepare_folder(&spec, out)?;
     }
 
-    let threads = arguments.threads.map_or(Blocking.threads(), usize::from);
-    let report = progress::run(&spec, &progress::bar_for_runs(1), threads)?;
+    let bar = progress::bar_for_runs(1);
+    let on_progress = progress::one_run(&bar);
+    let host = CommandHost::new(arguments.threads, &on_progress);
+    let report = host.run(&Session::default(), &spec)?;
+    bar.finish_and_clear();
     if let Some(out) = &arguments.out {
         write_report(&report, out, &arguments.pictures, &inputs)?;
     }
-    for warning in &report.warnings {
-        eprintln!("warning: {warning}");
-    }
+    host.print_warnings(&report);
 
     let mut json = report.to_json();
     if arguments.arrays {

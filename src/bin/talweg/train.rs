@@ -1,14 +1,15 @@
 //! `talweg train`: a language model from a text file.
 
-use crate::files::{check_inputs_are_spared, read_text, write_files};
+use crate::files::{check_inputs_are_spared, holds_checkpoint, read_text, write_files};
 use crate::progress;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 use talweg::{Error, Result};
 use talweg_language::checkpoint;
+use talweg_language::model::Family;
 use talweg_language::model::training::TrainingConfig;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -44,6 +45,12 @@ pub struct Arguments {
     width: usize,
     #[arg(long, default_value_t = 8, value_parser = between(1, 32))]
     heads: usize,
+    /// GPT-2's blocks, or Llama's: RMSNorm, rotary positions and SwiGLU
+    #[arg(long, default_value = "gpt2", value_parser = ["gpt2", "llama"])]
+    family: String,
+    /// The heads of keys and values that a Llama's heads share. The default is one for each
+    #[arg(long, value_name = "COUNT", value_parser = between(1, 32))]
+    key_value_heads: Option<usize>,
     /// The tokens that the model sees at once
     #[arg(long, default_value_t = 128, value_parser = between(4, 1024))]
     context: usize,
@@ -81,9 +88,18 @@ fn show_progress(steps: usize) -> impl FnMut(usize, f64) {
 }
 
 fn check_config(config: &TrainingConfig) -> Result<()> {
-    let &TrainingConfig { width, heads, lr, .. } = config;
+    let &TrainingConfig { family, width, heads, key_value_heads, lr, .. } = config;
     if width % heads != 0 {
         return Err(Error::input(format!("A width of {width} cannot be divided among {heads} heads.")));
+    }
+    if family == Family::Gpt2 && key_value_heads != heads {
+        return Err(Error::input("Only a Llama's heads share keys and values. Add --family llama."));
+    }
+    if heads % key_value_heads != 0 {
+        return Err(Error::input(format!("{heads} heads cannot share {key_value_heads} heads of keys and values.")));
+    }
+    if family == Family::Llama && width / heads % 2 != 0 {
+        return Err(Error::input(format!("Rotary positions need heads of an even size, not {}.", width / heads)));
     }
     if lr <= 0.0 {
         return Err(Error::input("The rate must be above 0."));
@@ -95,10 +111,6 @@ fn check_config(config: &TrainingConfig) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-fn holds_checkpoint(folder: &Path) -> bool {
-    ["model.safetensors", "config.json", "tokenizer.json"].iter().any(|name| folder.join(name).exists())
 }
 
 pub fn run(arguments: Arguments) -> Result<Value> {
@@ -113,11 +125,28 @@ pub fn run(arguments: Arguments) -> Result<Value> {
         layers,
         width,
         heads,
+        family,
+        key_value_heads,
         context,
         vocabulary,
         seed,
     } = arguments;
-    let config = TrainingConfig { layers, width, heads, context, vocabulary, steps, batch, optimizer, lr, seed };
+    let family = if family == "llama" { Family::Llama } else { Family::Gpt2 };
+    let key_value_heads = key_value_heads.unwrap_or(heads);
+    let config = TrainingConfig {
+        family,
+        layers,
+        width,
+        heads,
+        key_value_heads,
+        context,
+        vocabulary,
+        steps,
+        batch,
+        optimizer,
+        lr,
+        seed,
+    };
     check_config(&config)?;
     if !force && holds_checkpoint(&out) {
         return Err(Error::input(format!("{} holds a checkpoint already. Add --force to replace it.", out.display())));

@@ -41,6 +41,11 @@ impl Study {
         Self::new(lab, title, vec![spec], Box::new(judge))
     }
 
+    /// The name on the Hugging Face Hub of the model that it needs.
+    pub fn pretrained_model(&self) -> Option<&str> {
+        self.specs[0]["checkpoint"].as_str()
+    }
+
     /// Marks a study whose setting is ours, so that it does not count for or against the paper.
     pub fn into_scenario(self) -> Self {
         let judge = self.judge;

@@ -1,23 +1,32 @@
-//! GPT-2 checkpoints in the layout of the `transformers` library.
+//! Checkpoints in the layout of the `transformers` library.
 
 mod config;
+mod finding;
+mod names;
 mod tensors;
-mod vocabulary;
+mod weights;
 
-use crate::model::{Architecture, Checkpoint, Model, Sample};
+pub use config::new_config;
+
+use crate::model::{Architecture, Checkpoint, Model, Sample, Tokenizer};
+use finding::{FileEntry, find, require, require_weights};
 use serde_json::Value;
 use talweg_core::encoding::decode;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
 use talweg_core::files::Files;
 use tensors::Tensors;
+use weights::Weights;
 
-const CONFIG: &str = "config.json";
-const TOKENIZER: &str = "tokenizer.json";
-const WEIGHTS: &str = "model.safetensors";
+pub const CONFIG: &str = "config.json";
+pub const TOKENIZER: &str = "tokenizer.json";
+pub const WEIGHTS: &str = "model.safetensors";
 /// Talweg's own addition, which is optional.
 const SAMPLE: &str = "sample.safetensors";
-const MAX_JSON_BYTES: u64 = 32 << 20;
+/// Files that only other programs read. They are passed on to a pruned model.
+pub const OTHER_FILES: [&str; 4] =
+    ["generation_config.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"];
+pub const MAX_JSON_BYTES: u64 = 32 << 20;
 
 /// The name of the model that comes with Talweg.
 pub const SHIPPED: &str = "moby-dick";
@@ -45,54 +54,21 @@ pub fn stored(name: &str) -> Result<Box<dyn Files>> {
 /// A browser stores none. Its host is handed the files with each run.
 #[cfg(target_arch = "wasm32")]
 pub fn stored(name: &str) -> Result<Box<dyn Files>> {
-    Err(Error::input(format!(
-        "A link does not hold a model, and “{name}” has not been opened here. Open its files again, or choose another."
-    )))
-}
-
-/// A file's name and size.
-type FileEntry = (String, u64);
-
-/// Whether a browser may have renamed `name` to `candidate`, as in `config (1).json`.
-fn is_renamed_copy(candidate: &str, name: &str) -> bool {
-    let Some((stem, extension)) = name.split_once('.') else { return false };
-    let added = candidate.strip_prefix(stem).and_then(|rest| rest.strip_suffix(extension)?.strip_suffix('.'));
-    added.is_some_and(|added| added.chars().all(|character| " ()-".contains(character) || character.is_ascii_digit()))
-}
-
-/// The file called `name`, or else a renamed copy. The weights may have any name, if there is only one file of them.
-fn find(files: &dyn Files, name: &str) -> Option<FileEntry> {
-    let entries = files.list();
-    let exact = entries.iter().find(|(candidate, _)| candidate.eq_ignore_ascii_case(name));
-    let copy = entries.iter().find(|(candidate, _)| is_renamed_copy(&candidate.to_ascii_lowercase(), name));
-    if let Some(entry) = exact.or(copy) {
-        return Some(entry.clone());
-    }
-
-    let is_weights =
-        |(candidate, _): &&FileEntry| candidate.ends_with(".safetensors") && !candidate.starts_with("sample");
-    match Vec::from_iter(entries.iter().filter(is_weights))[..] {
-        [only] if name == WEIGHTS => Some(only.clone()),
-        _ => None,
-    }
-}
-
-fn missing_files_error(files: &dyn Files) -> Error {
-    let absent = Vec::from_iter([CONFIG, TOKENIZER, WEIGHTS].into_iter().filter(|name| find(files, name).is_none()));
-    let has = |ending: &str| files.list().iter().any(|(name, _)| name.ends_with(ending));
-    let advice = if !absent.contains(&WEIGHTS) {
-        ""
-    } else if has(".safetensors") {
-        " Weights in several shards cannot be read."
-    } else if [".bin", ".pt", ".onnx", ".gguf", ".h5"].into_iter().any(has) {
-        " Weights must be saved as safetensors."
+    let advice = if is_hub_name(name) {
+        "Download its files from the Hugging Face Hub and open them, or give this link to `talweg run`."
     } else {
-        ""
+        "Open its files again, or choose another."
     };
-    Error::input(format!(
-        "A checkpoint is {CONFIG}, {TOKENIZER} and {WEIGHTS} together, and this lacks {}.{advice}",
-        absent.join(" and ")
-    ))
+    Err(Error::input(format!("A link does not hold a model, and “{name}” has not been opened here. {advice}")))
+}
+
+/// Whether it has the form `owner/model` of a name on the Hugging Face Hub.
+pub fn is_hub_name(name: &str) -> bool {
+    let is_part = |part: &str| {
+        let is_allowed = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+        part.starts_with(|first: char| first.is_ascii_alphanumeric()) && part.chars().all(is_allowed)
+    };
+    name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model))
 }
 
 /// Says which file an error is about.
@@ -102,14 +78,45 @@ fn in_file<T>(name: &str, outcome: Result<T>) -> Result<T> {
     })
 }
 
-async fn read_json(files: &dyn Files, (name, size): &FileEntry) -> Result<Value> {
+async fn read_small_file(files: &dyn Files, (name, size): &FileEntry) -> Result<Vec<u8>> {
     if *size > MAX_JSON_BYTES {
         return Err(Error::input(format!("It has more than {} MB.", MAX_JSON_BYTES >> 20)));
     }
-    let bytes = files.read(name, 0..*size).await?;
-    let json: Value = serde_json::from_str(&decode(&bytes)?)
+    files.read(name, 0..*size).await
+}
+
+/// The file's text, and the object in it.
+async fn read_json(files: &dyn Files, file: &FileEntry) -> Result<(String, Value)> {
+    let text = decode(&read_small_file(files, file).await?)?;
+    let json: Value = serde_json::from_str(&text)
         .map_err(|error| Error::input(format!("It is cut off, or not valid JSON: {error}.")))?;
-    if json.is_object() { Ok(json) } else { Err(Error::input("It should hold an object in braces.")) }
+    if json.is_object() { Ok((text, json)) } else { Err(Error::input("It should hold an object in braces.")) }
+}
+
+async fn read_tokenizer(files: &dyn Files, file: &FileEntry, architecture: &Architecture) -> Result<Tokenizer> {
+    let (text, json) = read_json(files, file).await?;
+    let size = architecture.vocabulary;
+    let refuse = |fault: String| Err(Error::input(format!("{fault}. They do not belong together.")));
+    // This comes first, because the library makes room for every id up to the highest.
+    let listed = json["model"]["vocab"].as_object().into_iter().flat_map(|vocabulary| vocabulary.values());
+    let added = json["added_tokens"].as_array().into_iter().flatten().map(|token| &token["id"]);
+    if let Some(id) = listed.chain(added).filter_map(Value::as_u64).find(|&id| id >= size as u64) {
+        return refuse(format!("It has a token {id}, but the model has only {size}"));
+    }
+
+    let tokenizer = Tokenizer::new(text)?;
+    let ids = tokenizer.ids();
+    if let Some(id) = ids.iter().chain(&tokenizer.prefix).find(|&&id| id >= size) {
+        return refuse(format!("It has a token {id}, but the model has only {size}"));
+    }
+    // Vocabularies are padded to a round size, but not by this much.
+    if ids.len() + 128.max(size / 16) <= size || ids.is_empty() {
+        return refuse(format!("It has {} tokens, but the model has {size}", ids.len()));
+    }
+    if tokenizer.prefix.len() > 2 {
+        return Err(Error::input("It puts more than two tokens before every text."));
+    }
+    Ok(tokenizer)
 }
 
 async fn read_sample(files: &dyn Files, file: FileEntry, model: &Model) -> Result<Sample> {
@@ -118,50 +125,48 @@ async fn read_sample(files: &dyn Files, file: FileEntry, model: &Model) -> Resul
     Ok(Sample { training: windows("training").await?, validation: windows("validation").await? })
 }
 
-pub(crate) async fn read_architecture(files: &dyn Files) -> Result<Architecture> {
-    let file = find(files, CONFIG).ok_or_else(|| missing_files_error(files))?;
-    in_file(CONFIG, read_json(files, &file).await.and_then(|json| config::read(&json)))
+/// `config.json`, and what it describes.
+pub async fn read_config(files: &dyn Files) -> Result<(Value, Architecture)> {
+    let (_, json) = in_file(CONFIG, read_json(files, &require(files, CONFIG)?).await)?;
+    let architecture = in_file(CONFIG, config::read(&json))?;
+    Ok((json, architecture))
 }
 
+/// All that is cheap to check comes before the weights.
 pub async fn read(executor: &dyn Executor, files: &dyn Files) -> Result<Checkpoint> {
-    let architecture = read_architecture(files).await?;
-    read_with_architecture(executor, files, &architecture).await
-}
-
-/// The rest of a checkpoint whose `architecture` has been read. All that is cheap to check comes before the weights.
-pub(crate) async fn read_with_architecture(
-    executor: &dyn Executor,
-    files: &dyn Files,
-    architecture: &Architecture,
-) -> Result<Checkpoint> {
-    let tokenizer_file = find(files, TOKENIZER).ok_or_else(|| missing_files_error(files))?;
-    let weights_file = find(files, WEIGHTS).ok_or_else(|| missing_files_error(files))?;
-    let tensors = in_file(WEIGHTS, Tensors::open(files, weights_file).await)?;
-    in_file(WEIGHTS, tensors.check(architecture))?;
-    let json = in_file(TOKENIZER, read_json(files, &tokenizer_file).await)?;
-    let tokenizer = in_file(TOKENIZER, vocabulary::read(&json, architecture.vocabulary))?;
-
-    let mut weights = vec![];
-    for (name, _) in architecture.tensors() {
-        weights.push(in_file(WEIGHTS, tensors.weights(executor, &name).await)?);
+    let (config, architecture) = read_config(files).await?;
+    let tokenizer_file = require(files, TOKENIZER)?;
+    let mut weights = Weights { shards: vec![], architecture: &architecture };
+    for file in require_weights(files)? {
+        weights.shards.push(in_file(&file.0, Tensors::open(files, file.clone()).await)?);
     }
-    let model = Model::new(architecture, weights);
+    let precision = weights.check()?;
+    let tokenizer = in_file(TOKENIZER, read_tokenizer(files, &tokenizer_file, &architecture).await)?;
+    let mut other_files = vec![];
+    for name in OTHER_FILES {
+        if let Some(file) = find(files, name) {
+            other_files.push((name, in_file(name, read_small_file(files, &file).await)?));
+        }
+    }
+
+    let mut model = Model::new(&architecture, weights.read(executor).await?);
+    model.precision = precision;
     let sample = match find(files, SAMPLE) {
         Some(file) => Some(in_file(SAMPLE, read_sample(files, file, &model).await)?),
         None => None,
     };
-    Ok(Checkpoint { model, tokenizer, sample })
+    Ok(Checkpoint { model, tokenizer, sample, config, other_files })
 }
 
 /// The files of a checkpoint that has `model` in place of its own.
-pub fn write(Checkpoint { tokenizer, sample, .. }: &Checkpoint, model: &Model) -> Vec<(&'static str, Vec<u8>)> {
+pub fn write(checkpoint: &Checkpoint, model: &Model) -> Vec<(&'static str, Vec<u8>)> {
+    let config = config::resized(&checkpoint.config, &model.architecture());
     let mut files = vec![
-        (CONFIG, format!("{:#}\n", config::write(&model.architecture())).into_bytes()),
-        (TOKENIZER, format!("{}\n", vocabulary::write(tokenizer)).into_bytes()),
-        (WEIGHTS, tensors::write_weights(model)),
+        (CONFIG, format!("{config:#}\n").into_bytes()),
+        (TOKENIZER, checkpoint.tokenizer.json.clone().into_bytes()),
+        (WEIGHTS, weights::write(model)),
     ];
-    if let Some(sample) = sample {
-        files.push((SAMPLE, tensors::write_sample(sample)));
-    }
+    files.extend(checkpoint.sample.as_ref().map(|sample| (SAMPLE, tensors::write_sample(sample))));
+    files.extend(checkpoint.other_files.iter().cloned());
     files
 }

@@ -1,19 +1,41 @@
 //! Safetensors files. They are read in chunks, so that a file and its copy are never in memory together.
 
-use crate::model::{Architecture, Model, Sample};
-use half::{bf16, f16};
+use crate::model::{Precision, Sample};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo, TensorView};
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Executor;
 use talweg_core::files::Files;
 
-const PREFIX: &str = "transformer.";
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 const CHUNK_BYTES: u64 = 4 << 20;
 
+pub fn dtype(precision: Precision) -> Dtype {
+    match precision {
+        Precision::F32 => Dtype::F32,
+        Precision::F16 => Dtype::F16,
+        Precision::BF16 => Dtype::BF16,
+    }
+}
+
+fn precision(name: &str, tensor: &TensorInfo) -> Result<Precision> {
+    let found =
+        [Precision::F32, Precision::F16, Precision::BF16].into_iter().find(|&known| dtype(known) == tensor.dtype);
+    found
+        .ok_or_else(|| Error::input(format!("“{name}” is of the type {}, but must be F32, F16 or BF16.", tensor.dtype)))
+}
+
+/// Checks that a tensor holds weights of that `shape`, and returns their precision.
+pub fn check(name: &str, tensor: &TensorInfo, shape: &[usize]) -> Result<Precision> {
+    let found = &tensor.shape;
+    if found != shape {
+        return Err(Error::input(format!("“{name}” has the shape {found:?}, but config.json asks for {shape:?}.")));
+    }
+    precision(name, tensor)
+}
+
 pub struct Tensors<'a> {
     files: &'a dyn Files,
-    name: String,
+    pub name: String,
     header: Metadata,
     /// Where the data begin, which need not be aligned.
     start: u64,
@@ -48,40 +70,16 @@ impl<'a> Tensors<'a> {
         Ok(Self { files, name, header, start })
     }
 
-    fn find(&self, name: &str) -> Result<&TensorInfo> {
-        // Of two names for the same weights, a file may keep either.
-        let tied = || self.header.info("lm_head.weight").filter(|_| name == "wte.weight");
-        let found = self.header.info(&format!("{PREFIX}{name}")).or_else(|| self.header.info(name)).or_else(tied);
-        found.ok_or_else(|| {
-            Error::input(format!("It has no tensor “{name}”, so it does not belong with this config.json."))
-        })
+    pub fn info(&self, name: &str) -> Option<&TensorInfo> {
+        self.header.info(name)
     }
 
     fn bytes_of(&self, tensor: &TensorInfo) -> std::ops::Range<u64> {
         self.start + tensor.data_offsets.0 as u64..self.start + tensor.data_offsets.1 as u64
     }
 
-    /// Checks that it has the tensors of `architecture`, before any is read.
-    pub fn check(&self, architecture: &Architecture) -> Result<()> {
-        for (name, shape) in architecture.tensors() {
-            let TensorInfo { dtype, shape: found, .. } = self.find(&name)?;
-            if *found != shape {
-                return Err(Error::input(format!(
-                    "“{name}” has the shape {found:?}, but config.json asks for {shape:?}."
-                )));
-            } else if ![Dtype::F32, Dtype::F16, Dtype::BF16].contains(dtype) {
-                return Err(Error::input(format!("“{name}” is of the type {dtype}, but must be F32, F16 or BF16.")));
-            }
-        }
-        let layers = architecture.blocks.len();
-        if self.find(&format!("h.{layers}.ln_1.weight")).is_ok() {
-            return Err(Error::input(format!("It has more layers than the {layers} of config.json.")));
-        }
-        Ok(())
-    }
-
-    pub async fn weights(&self, executor: &dyn Executor, name: &str) -> Result<Vec<f32>> {
-        let tensor = self.find(name)?;
+    pub async fn weights(&self, executor: &dyn Executor, name: &str, tensor: &TensorInfo) -> Result<Vec<f32>> {
+        let precision = precision(name, tensor)?;
         let mut weights = Vec::new();
         let range = self.bytes_of(tensor);
         let room = weights.try_reserve_exact(tensor.shape.iter().product());
@@ -89,12 +87,7 @@ impl<'a> Tensors<'a> {
         for first in range.clone().step_by(CHUNK_BYTES as usize) {
             executor.checkpoint().await?;
             let bytes = self.files.read(&self.name, first..range.end.min(first + CHUNK_BYTES)).await?;
-            let halves = bytes.as_chunks().0.iter();
-            match tensor.dtype {
-                Dtype::F16 => weights.extend(halves.map(|&half| f16::from_le_bytes(half).to_f32())),
-                Dtype::BF16 => weights.extend(halves.map(|&half| bf16::from_le_bytes(half).to_f32())),
-                _ => weights.extend(bytes.as_chunks().0.iter().map(|&single| f32::from_le_bytes(single))),
-            }
+            precision.decode(&bytes, &mut weights);
         }
         // Products of weights beyond this would overflow.
         match weights.iter().find(|weight| weight.is_nan() || weight.abs() > 1e6) {
@@ -118,19 +111,12 @@ impl<'a> Tensors<'a> {
     }
 }
 
-fn write(dtype: Dtype, tensors: &[(String, Vec<usize>, Vec<u8>)]) -> Vec<u8> {
+pub fn write(dtype: Dtype, tensors: &[(String, Vec<usize>, Vec<u8>)]) -> Vec<u8> {
     let views = tensors
         .iter()
         .map(|(name, shape, bytes)| (name, TensorView::new(dtype, shape.clone(), bytes).expect("a full tensor")));
     // `transformers` asks for this mark.
     safetensors::serialize(views, Some([("format".into(), "pt".into())].into_iter().collect())).expect("a small header")
-}
-
-pub fn write_weights(model: &Model) -> Vec<u8> {
-    let tensor = |((name, shape), weights): ((String, Vec<usize>), &[f32])| {
-        (format!("{PREFIX}{name}"), shape, weights.iter().flat_map(|weight| weight.to_le_bytes()).collect())
-    };
-    write(Dtype::F32, &Vec::from_iter(model.architecture().tensors().into_iter().zip(model.tensors()).map(tensor)))
 }
 
 pub fn write_sample(Sample { training, validation }: &Sample) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use super::comparison::Runs;
 use super::method::training::TrainedSelector;
-use super::method::{Gate, GreenLists, MarkedText, Scheme};
+use super::method::{Gate, GreenLists, MarkedText};
 use super::stages::{
     Detect, Detection, GateConfig, GenerateParagraph, Models, ParagraphConfig, ReadPassage, SchemeConfig, TrainSelector,
 };
@@ -39,7 +39,7 @@ impl Watermark {
     pub(super) async fn run_experiment(&self, runner: &Runner<'_>) -> Result<Report> {
         runner.expect_runs(1 + self.comparison_runs());
         let models = &Models::open(runner, &self.checkpoint).await?;
-        let prompt = &models.loaded.encode_prompt(&self.prompt);
+        let prompt = &models.loaded.encode_prompt(&self.prompt)?;
 
         let on_step = async |trained: &TrainedSelector| self.preview_training(runner, models, prompt, trained).await;
         let trained = runner.run_shared("selector 0", self.training_stage(models, 0, on_step)).await?;
@@ -64,6 +64,7 @@ impl Watermark {
 
         let methods = self.compare(runner, results, &trained).await?;
         let mut report = self.report(runner, Results { methods: &methods, ..results });
+        self.add_selector_file(&mut report, results);
         add_tests(&mut report, self.tests(&methods));
         Ok(report)
     }
@@ -96,7 +97,14 @@ impl Watermark {
         on_step: F,
     ) -> TrainSelector<'a, F> {
         let lists = self.green_lists(models, LTW.method, repeat);
-        TrainSelector { models, lists, config: &self.training, seed: self.seeds[repeat], on_step }
+        TrainSelector {
+            models,
+            lists,
+            config: &self.training,
+            seed: self.seeds[repeat],
+            saved: self.saved.as_ref(),
+            on_step,
+        }
     }
 
     fn paragraph_config<'a>(&self, prompt: &'a [usize]) -> ParagraphConfig<'a> {
@@ -123,7 +131,7 @@ impl Watermark {
                 Selection::All => Gate::All,
                 Selection::Entropy(threshold) => Gate::Entropy(threshold),
             };
-            let scheme = Scheme { model, lists: self.green_lists(models, self.shown.method, 0), gate };
+            let scheme = models.scheme(self.green_lists(models, self.shown.method, 0), gate);
             let config = self.paragraph_config(prompt);
             paragraph = Some(runner.without_progress(config.generate(runner, &scheme, &|_| ())).await?);
         }

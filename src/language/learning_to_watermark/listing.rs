@@ -1,6 +1,7 @@
 //! What the site, the manual and the TypeScript types say about the `learning-to-watermark` lab.
 
 use super::result::WatermarkResult;
+use crate::pretrained;
 use serde_json::json;
 use talweg_lab::claims::Test;
 use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic};
@@ -22,6 +23,7 @@ pub(crate) fn listing() -> Listing {
             "selector",
             "training",
             "gradients",
+            "export",
         ],
         menu: Menu::Papers { name: "LTW", subject: "Learn where to watermark" },
         heading: "LTW: learning which tokens of a text to watermark",
@@ -50,8 +52,7 @@ pub(crate) fn listing() -> Listing {
     }
 }
 
-fn part(_: &Record, test: &Test) -> String {
-    let is_kgw = test.label.contains(super::KGW.title);
-    let part = if is_kgw { "against marking every token (KGW)" } else { "against a tuned entropy threshold (SWEET)" };
-    part.into()
+fn part(record: &Record, test: &Test) -> String {
+    let baseline = if test.label.contains(super::KGW.title) { "KGW" } else { "SWEET" };
+    format!("against {baseline} on {}", pretrained::model_of(record))
 }

@@ -9,6 +9,7 @@ pub mod method;
 mod paper;
 mod report;
 pub mod result;
+pub mod saved;
 mod stages;
 mod studies;
 mod token_figures;
@@ -19,11 +20,12 @@ use crate::checkpoint::SHIPPED;
 use crate::loading::{checked_list, checked_text, read_checkpoint, read_prompt};
 use method::losses::LossWeights;
 use method::training::TrainingConfig;
+use saved::SavedSelector;
 use serde_json::json;
 use talweg_core::error::{Error, Result};
 use talweg_core::executor::Task;
 use talweg_core::report::{Entry, Report};
-use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader};
+use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, chosen};
 use talweg_lab::paper::{Paper, Preset, read_preset, read_seeds};
 use talweg_lab::tries::guard_tries;
 use talweg_lab::{Experiment, Lab, Runner};
@@ -37,6 +39,7 @@ pub const LAB: Lab = Lab {
 };
 
 const MAX_TEXT_LENGTH: usize = 20_000;
+const GAMMA: Range = Range::closed(0.01, 0.99).slider(0.05, 0.75);
 const DELTA: Range = Range::closed(0.0, 20.0).slider(0.0, 6.0);
 
 /// Which tokens a method marks.
@@ -93,6 +96,8 @@ struct Watermark {
     is_delta_listed: bool,
     tokens: usize,
     training: TrainingConfig,
+    /// It takes the place of the training.
+    saved: Option<SavedSelector>,
     prompts: usize,
     passages: usize,
     /// LTW-1 and its baselines.
@@ -101,7 +106,7 @@ struct Watermark {
 }
 
 fn presets() -> Vec<Preset> {
-    let paragraph = json!({"prompts": 0, "tokens": 64, "steps": 12, "batch": 2, "training_tokens": 8});
+    let paragraph = json!({"prompts": 0, "tokens": 64, "steps": 80, "batch": 4, "training_tokens": 8});
     let quick = json!({
         "steps": 10, "batch": 4, "training_tokens": 12, "prompts": 4, "passages": 12, "deltas": [1], "tokens": 64,
         "seeds": 1,
@@ -121,6 +126,20 @@ fn read_shown_method(reader: &mut Reader) -> Result<Entry<Method>> {
     entry.ok_or_else(|| Error::Internal(format!("The method “{id}” is missing.")))
 }
 
+fn read_selector(reader: &mut Reader) -> Result<Option<SavedSelector>> {
+    let options = Choice::list(&[("train", "Train one")]);
+    let help = "“train”, or the text of a saved selector.json, which spares the training.";
+    let param = Param::new("selector", "Selector", help).main();
+    let saved = reader.value(param, Kind::Json, "train".into(), &|value| match value.as_str() {
+        Some(text) if text.contains(['{', '\n']) => Ok((Some(SavedSelector::parse(text)?), value.clone())),
+        _ => chosen(&options, value).map(|name| (None, name.into())),
+    })?;
+
+    let chosen = if saved.is_some() { "" } else { "train" }.into();
+    reader.offer_as("selector", Kind::File { options, chosen, accept: ".json", noun: "a saved selector", sheet: None });
+    Ok(saved)
+}
+
 fn read_loss_weights(reader: &mut Reader) -> Result<LossWeights> {
     let range = Range::closed(0.0, 100.0).slider(0.0, 4.0);
     let defaults = LossWeights::PAPER;
@@ -136,6 +155,18 @@ fn read_loss_weights(reader: &mut Reader) -> Result<LossWeights> {
     let ratio = reader.number(param.number(defaults.ratio, range))?;
     Ok(LossWeights { similarity, entropy, z_score, ratio })
 }
+
+const TRAINING_KEYS: [&str; 9] = [
+    "similarity_weight",
+    "entropy_weight",
+    "z_weight",
+    "ratio_weight",
+    "training_delta",
+    "steps",
+    "batch",
+    "training_tokens",
+    "lr",
+];
 
 fn read_training(reader: &mut Reader) -> Result<TrainingConfig> {
     let loss_weights = read_loss_weights(reader)?;
@@ -158,6 +189,7 @@ impl Watermark {
         let has_user_model = reader.peek("checkpoint").is_some_and(|name| name != SHIPPED);
         read_preset(reader, presets(), if has_user_model { "paragraph" } else { "full" })?;
         let checkpoint = read_checkpoint(reader)?;
+        let saved = read_selector(reader)?;
         let prompt = read_prompt(reader)?;
         let shown = read_shown_method(reader)?;
 
@@ -169,11 +201,15 @@ impl Watermark {
         let param = Param::new("delta", "Strength δ", "What is added to the green tokens' logits.").main();
         let delta = reader.number(param.number(3.0, DELTA))?;
         let param = Param::new("gamma", "Green share γ", "The share of the vocabulary that is green.").main();
-        let gamma = reader.number(param.number(0.25, Range::closed(0.01, 0.99).slider(0.05, 0.75)))?;
+        let default_gamma = saved.as_ref().map_or(0.25, |saved| saved.gamma);
+        let gamma = reader.number(param.number(default_gamma, GAMMA))?;
         let param = Param::new("key", "Key", "The secret behind the green lists. Each further seed adds 1 to it.");
         let key = reader.number(param.main().number(15_485_863.0, Range::SEED))? as u64;
         reader.offer_as("key", Kind::Seed);
         let training = read_training(reader)?;
+        if saved.is_some() {
+            TRAINING_KEYS.into_iter().for_each(|key| reader.hide(key));
+        }
 
         let param = Param::new("tokens", "Text length", "The tokens generated after each prompt.");
         let tokens = reader.count(param.number(96.0, Range::whole(1, 2000).slider(16.0, 300.0)))?;
@@ -195,7 +231,8 @@ impl Watermark {
         let compared = [vec![LTW], baselines].concat();
         let seeds = read_seeds(reader, seed, 1)?;
 
-        reader.resets_later_keys("preset", &["checkpoint", "prompt", "text", "key"]);
+        reader.resets_later_keys("preset", &["checkpoint", "selector", "prompt", "text", "key"]);
+        reader.resets("selector", &["gamma"]);
         // Opening a link's files again must leave its experiment as it was.
         if !has_user_model {
             reader.resets("checkpoint", &["preset", "prompts", "tokens", "steps", "batch", "training_tokens", "seeds"]);
@@ -212,6 +249,7 @@ impl Watermark {
             is_delta_listed,
             tokens,
             training,
+            saved,
             prompts,
             passages,
             compared,

@@ -8,6 +8,7 @@ use super::result::{
     TestedText, WatermarkCurvePoint, WatermarkDetectorResult, WatermarkMethodResult, WatermarkResult,
     WatermarkTrainingResult,
 };
+use super::saved::{self, SavedSelector};
 use super::{Selection, Watermark, figures};
 use crate::model::Tokenizer;
 use talweg_core::report::{Figure, Report};
@@ -57,7 +58,9 @@ impl Watermark {
             all.push(self.z_histograms(arrays, shown));
         }
         all.push(figures::selector_map(arrays, results, paragraph.filter(|_| is_learned)));
-        all.push(figures::training(arrays, &trained.history, self.training.steps));
+        if self.saved.is_none() {
+            all.push(figures::training(arrays, &trained.history, self.training.steps));
+        }
         if let Some(last_step) = trained.history.last() {
             all.push(figures::gradients(arrays, last_step));
         }
@@ -66,6 +69,18 @@ impl Watermark {
         report.timeline = detection.map(|_| self.tokens);
         report.set_result(&self.result(results));
         report
+    }
+
+    pub(super) fn add_selector_file(&self, report: &mut Report, results: Results) {
+        let model = results.models.language_model();
+        let saved = SavedSelector::new(&results.trained.selector, model, &self.checkpoint, self.gamma);
+        let bytes = saved.to_json().into_bytes();
+        let caption = "With this file, the model and the key, marking and detecting need no training. Open it under \
+                       “Selector”, or give it to talweg detect. It does not hold the key.";
+        let rows = vec![row(None, vec![saved::FILE.into(), bytes.len().to_string()])];
+        let figure = table("export", "Save the selector", caption, &["File", "Bytes"], rows);
+        report.figures.push(Figure { has_files: true, ..figure.aside() });
+        report.files = vec![(saved::FILE, bytes)];
     }
 
     fn results_table(&self, methods: &[Runs], source: &str) -> Figure {

@@ -2,6 +2,7 @@
 
 use super::method::training::{TrainedSelector, TrainingConfig, TrainingTask};
 use super::method::{Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, mean_embedding};
+use super::saved::SavedSelector;
 use crate::loading::{LoadedModel, draw_windows};
 use crate::model::{Model, Sequences, evenly_spaced};
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,10 @@ impl Models {
     pub fn encoder(&self) -> Encoder<'_> {
         Encoder::new(self.language_model().embeddings(), &self.mean_embedding)
     }
+
+    pub fn scheme<'a>(&'a self, lists: GreenLists, gate: Gate<'a>) -> Scheme<'a> {
+        Scheme { model: self.language_model(), lists, gate, banned: &self.loaded.tokenizer().special }
+    }
 }
 
 #[derive(Serialize)]
@@ -57,6 +62,8 @@ pub(super) struct TrainSelector<'a, F> {
     pub lists: GreenLists,
     pub config: &'a TrainingConfig,
     pub seed: u64,
+    /// It takes the place of the training.
+    pub saved: Option<&'a SavedSelector>,
     #[serde(skip)]
     pub on_step: F,
 }
@@ -66,6 +73,10 @@ impl<F: AsyncFn(&TrainedSelector) -> Result<()>> Stage for TrainSelector<'_, F> 
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<TrainedSelector> {
         let models = self.models;
+        if let Some(saved) = self.saved {
+            let selector = saved.selector_for(models.language_model()).map_err(|error| error.at("selector"))?;
+            return Ok(TrainedSelector { selector, history: vec![] });
+        }
         let task = TrainingTask { model: models.language_model(), encoder: models.encoder(), lists: self.lists };
         self.config.train(runner, &task, &models.loaded.sample.training, self.seed, &self.on_step).await
     }
@@ -98,7 +109,7 @@ impl<'a> SchemeConfig<'a> {
             GateConfig::Entropy(threshold) => Gate::Entropy(threshold),
             GateConfig::Learned(trained) => Gate::Learned(&trained.selector, self.models.encoder()),
         };
-        Scheme { model: self.models.language_model(), lists: self.lists, gate }
+        self.models.scheme(self.lists, gate)
     }
 }
 
@@ -153,7 +164,7 @@ impl Stage for ReadPassage<'_> {
     type Output = Passage;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Passage> {
-        let tokens = self.loaded.tokenizer().encode(self.text);
+        let tokens = self.loaded.tokenizer().encode(self.text)?;
         Passage::read(runner, self.loaded.model(), self.prompt, &tokens).await
     }
 }

@@ -128,7 +128,7 @@ fn per_token(text: &MarkedText, at_start: f64, measure: impl Fn(&Step) -> f64) -
 
 impl Watermark {
     pub(super) fn paragraph_figure(&self, results: Results) -> Figure {
-        let is_trained = results.trained.history.len() == self.training.steps;
+        let is_trained = self.saved.is_some() || results.trained.history.len() == self.training.steps;
         let title = match results.paragraph {
             Some(text) if is_trained => format!("Text watermarked by {}: {}", self.shown.title, verdict(text)),
             _ => "Watermarked text, while the selector trains".into(),

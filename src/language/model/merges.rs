@@ -1,42 +1,23 @@
-//! Byte-pair encoding (Sennrich, Haddow and Birch, 2016): learning the merges, and applying them.
+//! Learning a byte-level BPE vocabulary (Sennrich, Haddow and Birch, 2016), which the `tokenizers` crate cannot do.
 
+use super::Tokenizer;
+use serde_json::{Value, json};
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::HashMap;
+use talweg_core::error::Result;
 
-pub type Pair = [usize; 2];
+type Pair = [usize; 2];
 
-/// For each pair that merges: its rank, and the token that it becomes.
-pub type Ranks = HashMap<Pair, (usize, usize)>;
-
-/// Merges the adjacent pair of lowest rank until none is left. A heap keeps a very long piece from taking quadratic time.
-pub fn apply(symbols: Vec<usize>, ranks: &Ranks) -> Vec<usize> {
-    // The symbols form a linked list. An index beyond the ends stands for none.
-    let mut next: Vec<usize> = (1..=symbols.len()).collect();
-    let mut previous: Vec<usize> = (0..symbols.len()).map(|index| index.wrapping_sub(1)).collect();
-    let mut symbols: Vec<Option<usize>> = symbols.into_iter().map(Some).collect();
-    let merge_at = |symbols: &[Option<usize>], next: &[usize], left: usize| {
-        let left_symbol = (*symbols.get(left)?)?;
-        let right_symbol = (*symbols.get(next[left])?)?;
-        let (rank, token) = *ranks.get(&[left_symbol, right_symbol])?;
-        Some(Reverse((rank, left, token)))
-    };
-
-    let mut queue: BinaryHeap<_> = (0..symbols.len()).filter_map(|left| merge_at(&symbols, &next, left)).collect();
-    while let Some(merge @ Reverse((_, left, token))) = queue.pop() {
-        // An earlier merge may have taken one of its symbols.
-        if merge_at(&symbols, &next, left) != Some(merge) {
-            continue;
-        }
-        let right = next[left];
-        symbols[left] = Some(token);
-        symbols[right] = None;
-        next[left] = next[right];
-        if let Some(before) = previous.get_mut(next[left]) {
-            *before = left;
-        }
-        queue.extend([previous[left], left].into_iter().filter_map(|left| merge_at(&symbols, &next, left)));
+/// The `word` with `token` in place of each `pair`, from the left.
+fn merged(word: &[usize], pair: Pair, token: usize) -> Vec<usize> {
+    let mut merged = vec![];
+    let mut rest = word;
+    while let Some(&first) = rest.first() {
+        let (symbol, length) = if rest.starts_with(&pair) { (token, 2) } else { (first, 1) };
+        merged.push(symbol);
+        rest = &rest[length..];
     }
-    symbols.into_iter().flatten().collect()
+    merged
 }
 
 /// Adds `count` to that of each adjacent pair in `word`.
@@ -47,7 +28,7 @@ fn count_pairs(counts: &mut HashMap<Pair, i64>, word: &[usize], count: i64) {
 }
 
 /// The bytes of each token and the merges, after merging the most frequent pair until there are `vocabulary` tokens.
-pub fn learn<'a>(pieces: impl Iterator<Item = &'a str>, vocabulary: usize) -> (Vec<Vec<u8>>, Vec<Pair>) {
+fn learn(pieces: Vec<&str>, vocabulary: usize) -> (Vec<Vec<u8>>, Vec<Pair>) {
     let mut distinct: HashMap<&str, i64> = HashMap::new();
     for piece in pieces {
         *distinct.entry(piece).or_default() += 1;
@@ -72,12 +53,47 @@ pub fn learn<'a>(pieces: impl Iterator<Item = &'a str>, vocabulary: usize) -> (V
         }
         merges.push(pair);
 
-        let ranks = Ranks::from([(pair, (0, token))]);
         for (word, count) in words.iter_mut().filter(|(word, _)| word.array_windows().any(|&other| other == pair)) {
             count_pairs(&mut counts, word, -*count);
-            *word = apply(std::mem::take(word), &ranks);
+            *word = merged(word, pair, token);
             count_pairs(&mut counts, word, *count);
         }
     }
     (tokens, merges)
+}
+
+/// How `tokenizer.json` spells each byte. Printable bytes stand for themselves, and the others for the characters from 256 on.
+fn symbols() -> Vec<char> {
+    let mut spare = '\u{100}'..;
+    let symbol = |byte: u8| if matches!(byte, 33..=126 | 161..=172 | 174..) { Some(byte.into()) } else { spare.next() };
+    (0..=255).filter_map(symbol).collect()
+}
+
+fn tokenizer(tokens: &[Vec<u8>], merges: &[Pair]) -> Result<Tokenizer> {
+    let symbols = symbols();
+    let spell = |id: usize| String::from_iter(tokens[id].iter().map(|&byte| symbols[usize::from(byte)]));
+    let byte_level = json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true, "use_regex": true});
+    let file = json!({
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": null,
+        "pre_tokenizer": byte_level,
+        "decoder": byte_level,
+        "model": {
+            "type": "BPE",
+            "vocab": Value::from_iter((0..tokens.len()).map(|id| (spell(id), id))),
+            "merges": Value::from_iter(merges.iter().map(|pair| json!(pair.map(spell)))),
+        },
+    });
+    Tokenizer::new(format!("{file}\n"))
+}
+
+impl Tokenizer {
+    /// With at most `vocabulary` tokens, of which the first 256 are the bytes.
+    pub fn learn(text: &str, vocabulary: usize) -> Result<Self> {
+        let (bytes, _) = learn(vec![], 0);
+        let pieces = tokenizer(&bytes, &[])?.pieces(text)?;
+        let (tokens, merges) = learn(pieces, vocabulary);
+        tokenizer(&tokens, &merges)
+    }
 }

@@ -1,6 +1,6 @@
 //! Token sequences of one length that grow side by side, with their key/value caches.
 
-use super::{KvCache, Model, Prediction};
+use super::{KvCache, Model, Prediction, Units};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
 
@@ -45,11 +45,21 @@ impl Sequences {
         Ok(sequences)
     }
 
+    /// Appends a copy of every sequence.
+    pub(crate) fn duplicate(&mut self) {
+        self.tokens.extend_from_within(..);
+        self.last_residuals.extend_from_within(..);
+        for caches in &mut self.caches {
+            caches.extend_from_within(..);
+        }
+    }
+
     /// About the bytes of the caches of one sequence of that `length`. Their lists double as they grow.
     pub(crate) fn cache_bytes(model: &Model, length: usize) -> usize {
         let capacity = length.min(model.positions()).max(super::WINDOW).next_power_of_two();
-        let attention = model.sublayers.iter().step_by(2);
-        let bytes = attention.map(|sublayer| sublayer.inner_width().saturating_mul(2 * size_of::<f32>() * capacity));
+        let key_width = |units: &Units| if let Units::Heads(heads) = units { heads.key_width() } else { 0 };
+        let key_widths = model.sublayers.iter().map(|sublayer| key_width(&sublayer.units));
+        let bytes = key_widths.map(|width| width.saturating_mul(2 * size_of::<f32>() * capacity));
         bytes.fold(1, usize::saturating_add)
     }
 

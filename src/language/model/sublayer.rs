@@ -1,126 +1,108 @@
-//! Half of a GPT-2 block: a layer norm, an up-projection, attention or GELU, and a down-projection.
+//! Half of a block, with its weights: a norm, an up-projection, heads or neurons, and a down-projection.
 
 use super::attention::{KvCache, attend_to_text};
-use crate::simd::{Matrix, add_product, add_to_rows, affine, gelu, scale_and_shift, standardize};
-use serde::{Deserialize, Serialize};
+use super::{Normalization, Units};
+use crate::parallel;
+use crate::simd::{Linear, Matrix, scale_and_shift};
 
-/// What pruning removes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Unit {
-    /// An attention head of this size.
-    Head(usize),
-    Neuron,
-}
-
-impl Unit {
-    /// How many rows of the down-projection belong to one.
-    pub fn rows(self) -> usize {
-        if let Self::Head(size) = self { size } else { 1 }
-    }
-
-    /// A head has a query, a key and a value for each of its rows.
-    pub fn parts(self) -> usize {
-        if self == Self::Neuron { 1 } else { 3 }
-    }
-}
-
-/// Both matrices have a row for each input.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sublayer {
-    pub unit: Unit,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Norm {
+    pub normalization: Normalization,
     pub gain: Vec<f32>,
+    /// Empty if there is none.
     pub shift: Vec<f32>,
-    pub up: Vec<f32>,
-    pub up_bias: Vec<f32>,
-    pub down: Vec<f32>,
-    pub down_bias: Vec<f32>,
 }
 
-pub(super) fn layer_norm(x: &[f32], gain: &[f32], shift: &[f32]) -> Vec<f32> {
-    let mut y = x.to_vec();
-    for row in y.chunks_mut(gain.len()) {
-        standardize(row);
+impl Norm {
+    pub fn forward(&self, x: &[f32]) -> Vec<f32> {
+        let mut y = x.to_vec();
+        for row in y.chunks_mut(self.gain.len()) {
+            self.normalization.standardize(row);
+        }
+        scale_and_shift(&mut y, &self.gain, &self.shift);
+        y
     }
-    scale_and_shift(&mut y, gain, shift);
-    y
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sublayer {
+    pub units: Units,
+    pub norm: Norm,
+    pub up: Linear,
+    pub down: Linear,
 }
 
 impl Sublayer {
-    /// The number of inputs of the down-projection.
-    pub fn inner_width(&self) -> usize {
-        self.up_bias.len() / self.unit.parts()
-    }
-
-    pub fn units(&self) -> usize {
-        self.inner_width() / self.unit.rows()
-    }
-
-    /// In the order of a checkpoint.
-    pub fn tensors(&self) -> [&[f32]; 6] {
-        [&self.gain, &self.shift, &self.up, &self.up_bias, &self.down, &self.down_bias]
-    }
-
-    fn up_projection(&self, x: &[f32]) -> Vec<f32> {
-        let normed = layer_norm(x, &self.gain, &self.shift);
-        affine(Matrix::new(&normed, self.gain.len()), &self.up, &self.up_bias)
-    }
-
     /// The inputs of the down-projection, for one whole text.
     pub fn activations(&self, x: &[f32]) -> Vec<f32> {
-        if self.units() == 0 {
+        if self.units.count() == 0 {
             return vec![];
         }
-        let mut hidden = self.up_projection(x);
-        if let Unit::Head(size) = self.unit {
-            return attend_to_text(&hidden, self.inner_width(), size);
+        let mut hidden = self.up.forward(&self.norm.forward(x));
+        match &self.units {
+            Units::Heads(heads) => {
+                for (position, row) in hidden.chunks_mut(self.up.outputs()).enumerate() {
+                    heads.rotate(row, position as f32);
+                }
+                attend_to_text(heads, &hidden)
+            }
+            Units::Neurons(neurons) => neurons.activate(hidden),
         }
-        gelu(&mut hidden);
-        hidden
     }
 
     /// The same for texts that grow. `x` has equally many new rows for each text, and each text has a cache.
     pub(super) fn next_activations(&self, x: &[f32], caches: &mut [KvCache]) -> Vec<f32> {
-        let (Unit::Head(size), 1..) = (self.unit, self.units()) else { return self.activations(x) };
-        let hidden = self.up_projection(x);
-        let mut output = Vec::with_capacity(hidden.len() / 3);
-        let mut scores = vec![];
-        let rows_per_text = x.len() / self.gain.len() / caches.len();
-        for (row, qkv) in hidden.chunks(self.up_bias.len()).enumerate() {
-            caches[row / rows_per_text].attend(qkv, size, &mut scores, &mut output);
-        }
-        output
+        let (Units::Heads(heads), 1..) = (&self.units, self.units.count()) else { return self.activations(x) };
+        let mut hidden = self.up.forward(&self.norm.forward(x));
+        let length = hidden.len() / caches.len();
+        parallel::map(caches.iter_mut().zip(hidden.chunks_mut(length)), |(cache, qkv)| cache.attend(heads, qkv))
+            .concat()
     }
 
-    /// Adds its output for these `activations` to `x`. Without units, that is just its bias.
-    pub fn add_output(&self, x: &mut [f32], activations: &[f32]) {
-        let width = self.gain.len();
-        add_to_rows(x, &self.down_bias);
-        add_product(x, Matrix::new(activations, self.inner_width()), Matrix::new(&self.down, width));
-    }
-
-    /// The forward pass over one whole text.
+    /// The forward pass over one whole text. Without units, it adds just its bias.
     pub fn apply(&self, x: &mut [f32]) {
         let activations = self.activations(x);
-        self.add_output(x, &activations);
+        self.down.add_output(&activations, x);
     }
 
-    /// With `down` in place of its own, and physically without the units that are not `kept`.
-    pub fn keep_units(&self, kept: &[usize], down: &[f32]) -> Self {
-        let size = self.unit.rows();
-        let width = self.gain.len();
-        let select = |values: &[f32], length: usize| -> Vec<f32> {
-            // A row of the up-projection holds all queries, then all keys, then all values.
-            let groups = values.chunks((self.units() * length).max(1));
-            groups
-                .flat_map(|group| kept.iter().flat_map(move |unit| &group[unit * length..][..length]))
-                .copied()
-                .collect()
-        };
-        Self {
-            up: select(&self.up, size),
-            up_bias: select(&self.up_bias, size),
-            down: select(down, size * width),
-            ..self.clone()
+    /// A down-projection with its own bias, and a `matrix` that has a row for each input.
+    pub fn down_projection(&self, matrix: &[f32]) -> Linear {
+        Linear::new(Matrix::new(matrix, self.down.outputs()), self.down.bias.clone())
+    }
+
+    /// With the units that have these `ids`, and a `down`-projection for them. Units that it lacks get zero weights.
+    fn with_units(&self, ids: &[usize], down: Linear) -> Self {
+        let size = self.units.size();
+        let mut columns = vec![];
+        let mut first = 0;
+        for (own, wanted) in self.units.parts(&self.units.ids()).iter().zip(self.units.parts(ids)) {
+            for id in wanted {
+                let start = own.binary_search(&id).ok().map(|index| first + index * size);
+                columns.extend((0..size).map(|coordinate| Some(start? + coordinate)));
+            }
+            first += own.len() * size;
         }
+        Self { units: self.units.with_ids(ids), norm: self.norm.clone(), up: self.up.select_outputs(&columns), down }
+    }
+
+    /// Physically without the units that are not `kept`. `down` has rows for the others alone.
+    pub fn keep_units(&self, kept: &[usize], down: Linear) -> Self {
+        let ids = self.units.ids();
+        self.with_units(&Vec::from_iter(kept.iter().map(|&unit| ids[unit])), down)
+    }
+
+    /// The same function with `count` units. Each stays in its slot, and the others have zero weights.
+    pub(super) fn padded(&self, count: usize, has_up_bias: bool) -> Self {
+        let length = self.units.size() * self.down.outputs();
+        let mut down = vec![0.0; count * length];
+        for (id, rows) in self.units.ids().into_iter().zip(self.down.matrix().chunks(length)) {
+            down[id * length..][..length].copy_from_slice(rows);
+        }
+        let mut padded = self.with_units(&Vec::from_iter(0..count), self.down_projection(&down));
+        // A sublayer without units does not show whether it has one.
+        if has_up_bias {
+            padded.up.bias.resize(padded.up.outputs(), 0.0);
+        }
+        padded
     }
 }

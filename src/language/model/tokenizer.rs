@@ -1,89 +1,90 @@
-//! A byte-level BPE tokenizer, which can encode any text.
+//! A `tokenizer.json`, as Hugging Face's `tokenizers` reads it.
 
-use super::merges::{self, Pair, Ranks};
-use super::pieces;
-use std::collections::HashMap;
+use talweg_core::error::{Error, Result};
+use tokenizers::pipeline::{PreTokenize, PreTokenizerScratch};
+use tokenizers::{DecodeOptions, EncodeOptions};
 
-#[derive(Clone, Debug, PartialEq)]
+/// Tokens that still end inside a character after so many are taken to spell none.
+const MAX_PENDING_TOKENS: usize = 8;
+
+#[derive(Clone)]
 pub struct Tokenizer {
-    /// The bytes of each token. One may end inside a character.
-    pub tokens: Vec<Vec<u8>>,
-    pub merges: Vec<Pair>,
-    /// Tokens that are cut out of a text literally, before it is split.
-    pub added: Vec<(String, usize)>,
-    pub adds_space: bool,
-    byte_ids: Vec<Option<usize>>,
-    ranks: Ranks,
+    inner: tokenizers::Tokenizer,
+    /// The file's text.
+    pub json: String,
+    /// The tokens that begin every text, such as Llama's `<s>`.
+    pub prefix: Vec<usize>,
+    /// The tokens that steer a model and are no text, such as the end of a turn.
+    pub special: Vec<usize>,
+    /// A word, with its tokens. Some decoders drop a text's first space, so tokens are decoded after these.
+    context: (String, Vec<u32>),
+}
+
+fn fault(error: tokenizers::Error) -> Error {
+    Error::input(format!("The tokenizer cannot be used: {}.", error.to_string().trim_end_matches('.')))
+}
+
+fn encode(tokenizer: &tokenizers::Tokenizer, text: &str, adds_special: bool) -> Result<Vec<u32>> {
+    let options = EncodeOptions::default().with_add_special_tokens(adds_special).without_padding().without_truncation();
+    let encodings = tokenizer.encode(text, &options).wait().map_err(fault)?;
+    Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
 }
 
 impl Tokenizer {
-    /// `None` if a merge spells something that is no token.
-    pub fn new(tokens: Vec<Vec<u8>>, merges: Vec<Pair>, added: Vec<(String, usize)>, adds_space: bool) -> Option<Self> {
-        let ids: HashMap<&[u8], usize> = tokens.iter().enumerate().rev().map(|(id, bytes)| (&bytes[..], id)).collect();
-        let byte_ids = (0..=255_u8).map(|byte| ids.get(&[byte][..]).copied()).collect();
-        let ranked = |(rank, &[left, right]): (usize, &Pair)| {
-            let spelt = [&tokens.get(left)?[..], tokens.get(right)?].concat();
-            Some(([left, right], (rank, *ids.get(&spelt[..])?)))
-        };
-        let ranks = merges.iter().enumerate().rev().map(ranked).collect::<Option<_>>()?;
-        Some(Self { tokens, merges, added, adds_space, byte_ids, ranks })
+    pub fn new(json: String) -> Result<Self> {
+        let inner = tokenizers::from_str(&json).map_err(fault)?;
+        let word = encode(&inner, "a", false)?;
+        let whole_text = encode(&inner, "a", true)?;
+        let prefix = whole_text.iter().take_while(|id| !word.contains(id)).map(|&id| id as usize).collect();
+        let added = inner.get_added_vocabulary().get_added_tokens_decoder();
+        let special = added.filter(|(_, token)| token.special).map(|(id, _)| id as usize).collect();
+        let context = (inner.decode(&word, &DecodeOptions::keep_specials()).map_err(fault)?, word);
+        Ok(Self { inner, json, prefix, special, context })
     }
 
-    /// With at most `vocabulary` tokens, of which the first 256 are the bytes.
-    pub fn learn(text: &str, vocabulary: usize) -> Self {
-        let (tokens, merges) = merges::learn(pieces(text), vocabulary);
-        Self::new(tokens, merges, vec![], false).expect("merges that spell tokens")
+    /// The ids of all its tokens.
+    pub fn ids(&self) -> Vec<usize> {
+        self.inner.get_vocab(true).map(|(_, id)| id as usize).collect()
     }
 
-    /// Appends the tokens of a text that holds no added token.
-    fn encode_ordinary(&self, text: &str, ids: &mut Vec<usize>) {
-        let space = if self.adds_space && !text.is_empty() && !text.starts_with(' ') { " " } else { "" };
-        for piece in pieces(&format!("{space}{text}")) {
-            // Some vocabularies lack a few bytes.
-            let symbols = piece.bytes().filter_map(|byte| self.byte_ids[usize::from(byte)]).collect();
-            ids.extend(merges::apply(symbols, &self.ranks));
-        }
+    /// The words and other pieces of a text, across which no token reaches.
+    pub fn pieces<'a>(&self, text: &'a str) -> Result<Vec<&'a str>> {
+        let mut spans = vec![];
+        let scratch = &mut PreTokenizerScratch::default();
+        self.inner.get_pre_tokenizer().pre_tokenize(text, scratch, &mut spans).map_err(fault)?;
+        Ok(spans.into_iter().map(|span| &text[span.range()]).collect())
     }
 
-    pub fn encode(&self, text: &str) -> Vec<usize> {
-        let mut matches = vec![];
-        for (content, id) in self.added.iter().filter(|(content, _)| !content.is_empty()) {
-            matches.extend(text.match_indices(content).map(|(start, _)| (start, content.len(), *id)));
-        }
-        // Of added tokens that overlap, the first wins, and then the longest.
-        matches.sort_by_key(|&(start, length, _)| (start, std::cmp::Reverse(length)));
-
-        let mut ids = vec![];
-        let mut done = 0;
-        for (start, length, id) in matches {
-            if start >= done {
-                self.encode_ordinary(&text[done..start], &mut ids);
-                ids.push(id);
-                done = start + length;
-            }
-        }
-        self.encode_ordinary(&text[done..], &mut ids);
-        ids
+    /// Without the [`prefix`](Self::prefix).
+    pub fn encode(&self, text: &str) -> Result<Vec<usize>> {
+        Ok(encode(&self.inner, text, false)?.into_iter().map(|id| id as usize).collect())
     }
 
-    fn bytes(&self, id: usize) -> &[u8] {
-        self.tokens.get(id).map_or(&[], Vec::as_slice)
+    pub fn with_prefix(&self, tokens: &[usize]) -> Vec<usize> {
+        [&self.prefix, tokens].concat()
     }
 
+    /// What the tokens add to a text that has begun.
     pub fn decode(&self, ids: &[usize]) -> String {
-        self.spellings(ids).concat()
+        let (word, word_ids) = &self.context;
+        let ids = Vec::from_iter(word_ids.iter().copied().chain(ids.iter().map(|&id| id as u32)));
+        let text = self.inner.decode(&ids, &DecodeOptions::keep_specials()).unwrap_or_default();
+        text.strip_prefix(word).unwrap_or(&text).into()
     }
 
     /// What each token adds to the text. A character that is spread over several belongs to the last of them.
     pub fn spellings(&self, ids: &[usize]) -> Vec<String> {
-        let mut pending = vec![];
+        let mut first_pending = 0;
         let mut spellings = vec![];
-        for &id in ids {
-            pending.extend_from_slice(self.bytes(id));
-            let tail = pending.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-            let is_incomplete = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
-            let complete = if is_incomplete { pending.len() - tail.len() } else { pending.len() };
-            spellings.push(String::from_utf8_lossy(pending.drain(..complete).as_slice()).into_owned());
+        for end in 1..=ids.len() {
+            let text = self.decode(&ids[first_pending..end]);
+            let may_go_on = end < ids.len() && end - first_pending < MAX_PENDING_TOKENS;
+            if may_go_on && text.ends_with(char::REPLACEMENT_CHARACTER) {
+                spellings.push(String::new());
+            } else {
+                spellings.push(text);
+                first_pending = end;
+            }
         }
         spellings
     }

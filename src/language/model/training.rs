@@ -1,7 +1,8 @@
 //! Training a model on a text, with the project's own optimizers.
 
-use super::{Architecture, Checkpoint, Model, Prediction, Sample, Tokenizer, evenly_spaced};
-use crate::transformer::{Role, Shape, Token, Transformer};
+use super::{Architecture, Checkpoint, Family, Model, Prediction, Role, Sample, Shape, Tokenizer, evenly_spaced};
+use crate::checkpoint;
+use crate::transformer::{Token, Transformer};
 use serde::Serialize;
 use serde_json::json;
 use std::collections::HashMap;
@@ -23,9 +24,11 @@ const WARM_UP: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TrainingConfig {
+    pub family: Family,
     pub layers: usize,
     pub width: usize,
     pub heads: usize,
+    pub key_value_heads: usize,
     pub context: usize,
     pub vocabulary: usize,
     pub steps: usize,
@@ -80,7 +83,7 @@ pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize])
 
     let mut loss = 0.0;
     let mut d_logits = Vec::with_capacity(logits.len());
-    for (row, &next) in logits.chunks(model.shape.vocabulary).zip(&window[1..]) {
+    for (row, &next) in logits.chunks(model.architecture.vocabulary).zip(&window[1..]) {
         let prediction = Prediction::of(row);
         loss += prediction.loss(next) / count as f64;
         let start = d_logits.len();
@@ -95,7 +98,8 @@ pub fn loss_and_gradient(model: &Transformer, weights: &[f32], window: &[usize])
 
 /// The windows are added up in their order, so the result does not depend on the number of threads.
 fn batch_gradient(model: &Transformer, weights: &[f32], windows: &[&[usize]]) -> (f64, Vec<f64>) {
-    let Shape { layers, width, heads, vocabulary, positions, .. } = model.shape;
+    let Architecture { width, heads, vocabulary, positions, .. } = model.architecture;
+    let layers = model.architecture.sublayers.len() / 2;
     let tape_bytes = 4 * positions * (layers * (heads * positions / 2 + 20 * width) + vocabulary);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = cores.min(MAX_TAPE_BYTES / tape_bytes).max(1);
@@ -123,9 +127,10 @@ fn batch_gradient(model: &Transformer, weights: &[f32], windows: &[&[usize]]) ->
 
 impl TrainingConfig {
     pub fn architecture(&self) -> Architecture {
-        let &Self { layers, width, heads, context, vocabulary, .. } = self;
-        let blocks = vec![[heads, 4 * width]; layers];
-        Architecture { width, head_size: width / heads, vocabulary, positions: context, blocks }
+        let &Self { family, layers, width, heads, key_value_heads, context, vocabulary, .. } = self;
+        // A gated MLP has three matrices, so two thirds of the neurons give it as many weights.
+        let neurons = if family == Family::Gpt2 { 4 * width } else { 8 * width / 3 };
+        Shape { family, layers, width, heads, key_value_heads, neurons, vocabulary, positions: context }.architecture()
     }
 
     fn initial_weights(&self, model: &Transformer) -> Vec<f64> {
@@ -133,18 +138,18 @@ impl TrainingConfig {
         let mut stream = Stream::new(self.seed, "language model", &[]);
         for (block, role) in &model.blocks {
             weights[block.range()].fill_with(|| match role {
-                Role::Embedding | Role::Qkv | Role::MlpUp => 0.02 * stream.normal(),
-                Role::Projection => 0.02 / (2.0 * self.layers as f64).sqrt() * stream.normal(),
+                Role::Tokens | Role::Positions | Role::Output | Role::Qkv | Role::MlpUp => 0.02 * stream.normal(),
+                Role::Down => 0.02 / (2.0 * self.layers as f64).sqrt() * stream.normal(),
                 Role::Gain => 1.0,
-                Role::Bias => 0.0,
+                Role::Shift | Role::UpBias | Role::DownBias => 0.0,
             });
         }
         weights
     }
 
     fn fit(&self, tokens: &[usize], observe: &mut dyn FnMut(usize, f64)) -> Result<Model> {
-        let &Self { layers, width, heads, context, vocabulary, steps, lr, .. } = self;
-        let model = Transformer::new(Shape { layers, width, heads, vocabulary, positions: context, features: 0 });
+        let &Self { context, steps, lr, .. } = self;
+        let model = Transformer::new(self.architecture(), 0);
         let optimizer = match self.optimizer.as_str() {
             "adamw" => json!({"optimizer": self.optimizer, "beta2": 0.99, "weight_decay": 0}),
             other => json!({"optimizer": other}),
@@ -163,7 +168,7 @@ impl TrainingConfig {
             let (loss, gradient) = batch_gradient(&model, &to_f32(&trainer.weights), &Vec::from_iter(windows));
 
             let decay = 1.0 - (trainer.rate)(t) * WEIGHT_DECAY;
-            for (block, _) in model.blocks.iter().filter(|(_, role)| !matches!(role, Role::Gain | Role::Bias)) {
+            for (block, _) in model.blocks.iter().filter(|(block, _)| block.rows > 1) {
                 for weight in &mut trainer.weights[block.range()] {
                     *weight *= decay;
                 }
@@ -175,15 +180,16 @@ impl TrainingConfig {
             observe(t + 1, loss);
         }
         let tensors = model.blocks.iter().map(|(block, _)| to_f32(&trainer.weights[block.range()]));
-        Ok(Model::new(&self.architecture(), tensors.collect()))
+        Ok(Model::new(&model.architecture, tensors.collect()))
     }
 
     /// Trains on the first nine tenths of `text`. `observe` gets each step's number and loss.
     pub fn train(&self, text: &str, observe: &mut dyn FnMut(usize, f64)) -> Result<(Checkpoint, Scores)> {
         let characters = text.chars().count();
         let split = text.char_indices().nth(characters - characters / 10).map_or(text.len(), |(index, _)| index);
-        let tokenizer = Tokenizer::learn(&text[..split], self.vocabulary);
-        let [training, validation] = [&text[..split], &text[split..]].map(|part| tokenizer.encode(part));
+        let tokenizer = Tokenizer::learn(&text[..split], self.vocabulary)?;
+        let training = tokenizer.encode(&text[..split])?;
+        let validation = tokenizer.encode(&text[split..])?;
         if validation.len().min(training.len()) <= self.context {
             return Err(Error::input(format!(
                 "The text is too short. Its last tenth is held out, and has {} tokens, but needs more than the context's {}.",
@@ -191,11 +197,11 @@ impl TrainingConfig {
                 self.context
             )));
         }
-        let vocabulary = tokenizer.tokens.len();
+        let vocabulary = tokenizer.ids().len();
         let model = Self { vocabulary, ..self.clone() }.fit(&training, observe)?;
 
         let windows = |tokens: &[usize], length| Vec::from_iter(tokens.chunks_exact(length).map(<[usize]>::to_vec));
-        let loss = OnCpu::finish(model.loss(&OnCpu, &windows(&validation, self.context)))?;
+        let loss = OnCpu::finish(model.evaluate(&OnCpu, &windows(&validation, self.context)))?.loss;
         let [unigram_loss, bigram_loss] = ngram_losses(&training, &validation, vocabulary);
         let scores = Scores {
             weights: model.architecture().weights(),
@@ -211,6 +217,7 @@ impl TrainingConfig {
             training: evenly_spaced(&windows(&training, model.window()), SAMPLED_TRAINING_WINDOWS),
             validation: evenly_spaced(&windows(&validation, model.window()), SAMPLED_VALIDATION_WINDOWS),
         };
-        Ok((Checkpoint { model, tokenizer, sample: Some(sample) }, scores))
+        let config = checkpoint::new_config(&model.architecture());
+        Ok((Checkpoint { model, tokenizer, sample: Some(sample), config, other_files: vec![] }, scores))
     }
 }

@@ -5,14 +5,18 @@
 
 pub mod double;
 mod exp;
+mod gram;
+mod linear;
 mod product;
 mod rows;
 
 pub use exp::Exp;
-pub use product::{FEW_ROWS, Matrix, add_panel_product, add_product, affine, lower_gram};
+pub use gram::Gram;
+pub use linear::Linear;
+pub use product::{Matrix, add_panel_product, add_product, product};
 pub use rows::{
     add_rows, add_scaled, add_to_rows, dot, gelu, gelu_with_derivatives, log_softmax, log_sum_exp, multiply,
-    scale_and_shift, scale_backward, standardize, standardize_backward,
+    scale_and_shift, scale_backward, silu, softmax, standardize, standardize_backward,
 };
 
 use fearless_simd::{f32x4, f32x16, prelude::*};

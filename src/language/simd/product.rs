@@ -4,6 +4,7 @@
 //! browser has for wasm. An entry's terms are added in order, so it does not depend on the other rows of the product.
 
 use super::{LANES, Lanes, add_scaled, padded, transposed};
+use crate::parallel::{for_column_blocks, is_shared};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ const BLOCK_WIDTH: usize = 16 * LANES;
 /// A right factor with more entries is seldom in a cache.
 const LARGE: usize = 1 << 18;
 /// Up to so many rows on the left, making panels takes longer than it saves.
-pub const FEW_ROWS: usize = 4;
+const FEW_ROWS: usize = 4;
 
 /// A part of a row-major matrix, or its transpose.
 #[derive(Clone, Copy)]
@@ -33,6 +34,19 @@ impl<'a> Matrix<'a> {
     pub fn new(values: &'a [f32], columns: usize) -> Self {
         let stride = columns.max(1);
         Self { values, stride, offset: 0, rows: values.len() / stride, columns, is_transposed: false }
+    }
+
+    /// [`new`](Self::new), which keeps its number of `rows` even if it has no columns.
+    pub fn with_shape(values: &'a [f32], rows: usize, columns: usize) -> Self {
+        Self { rows, ..Self::new(values, columns) }
+    }
+
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(self) -> usize {
+        self.columns
     }
 
     pub fn transposed(self) -> Self {
@@ -76,6 +90,35 @@ impl<'a> Matrix<'a> {
                 }
             }
         }
+    }
+
+    /// The panel of each 16 columns, one after another.
+    pub(super) fn panels(self) -> Vec<Lanes> {
+        let mut panels = Vec::with_capacity(self.rows * self.columns.div_ceil(LANES));
+        let mut panel = vec![];
+        for columns in ranges(self.columns, LANES).filter(|_| self.rows > 0) {
+            self.part(0..self.rows, columns).pack(&mut panel);
+            panels.extend_from_slice(&panel);
+        }
+        panels
+    }
+
+    /// Copies it into rows of that `stride`, from the column `left` on.
+    pub fn copy_to(self, rows: &mut [f32], stride: usize, left: usize) {
+        let mut panel = vec![];
+        for columns in ranges(self.columns, LANES).filter(|_| self.rows > 0) {
+            self.part(0..self.rows, columns.clone()).pack(&mut panel);
+            for (row, lanes) in rows.chunks_mut(stride).zip(&panel) {
+                row[left..][columns.clone()].copy_from_slice(&lanes[..columns.len()]);
+            }
+        }
+    }
+
+    /// Row by row.
+    pub fn to_vec(self) -> Vec<f32> {
+        let mut values = vec![0.0; self.rows * self.columns];
+        self.copy_to(&mut values, self.columns, 0);
+        values
     }
 
     /// Fills a `panel` from a transposed matrix, in squares of 4 × 4.
@@ -149,7 +192,10 @@ impl Strip<'_> {
     #[inline(always)]
     fn add_all_tiles<S: Simd>(&mut self, simd: S, a: Matrix, panel: &[Lanes]) {
         let rest = match S::f32s::LEN {
-            16 => self.add_tiles::<S, 8>(simd, a, panel, 0),
+            16 => {
+                let rest = self.add_tiles::<S, 8>(simd, a, panel, 0);
+                self.add_tiles::<S, 4>(simd, a, panel, rest)
+            }
             4 if !cfg!(target_arch = "aarch64") => self.add_tiles::<S, 2>(simd, a, panel, 0),
             _ => self.add_tiles::<S, 4>(simd, a, panel, 0),
         };
@@ -185,8 +231,8 @@ fn add_strip(sum: &mut [f32], stride: usize, a: Matrix, b: Matrix, panel: &mut V
     }
 }
 
-/// sum ← sum + a·b. If `is_lower`, it leaves out most of what lies above the diagonal.
-fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix, is_lower: bool) {
+/// sum ← sum + a·b.
+fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix) {
     let mut panel = Vec::with_capacity(b.rows.min(DEPTH));
     let mut copy = vec![];
     for block_columns in ranges(b.columns, BLOCK_WIDTH) {
@@ -201,15 +247,8 @@ fn add_by_panels(sum: &mut [f32], a: Matrix, b: Matrix, is_lower: bool) {
 
             for columns in ranges(block.columns, LANES) {
                 let left = block_columns.start + columns.start;
-                let top = if is_lower { left } else { 0 };
-                let a = a.part(top..a.rows, terms.clone());
-                add_strip(
-                    &mut sum[top * b.columns + left..],
-                    b.columns,
-                    a,
-                    block.part(0..block.rows, columns),
-                    &mut panel,
-                );
+                let a = a.part(0..a.rows, terms.clone());
+                add_strip(&mut sum[left..], b.columns, a, block.part(0..block.rows, columns), &mut panel);
             }
         }
     }
@@ -221,7 +260,7 @@ pub fn add_product(sum: &mut [f32], a: Matrix, b: Matrix) {
         return;
     }
     if a.rows > FEW_ROWS || a.is_transposed || b.is_transposed {
-        return add_by_panels(sum, a, b, false);
+        return add_by_panels(sum, a, b);
     }
     for (step, term) in b.stored_rows().enumerate() {
         for (sum, factors) in sum.chunks_mut(b.columns).zip(a.stored_rows()) {
@@ -230,16 +269,20 @@ pub fn add_product(sum: &mut [f32], a: Matrix, b: Matrix) {
     }
 }
 
-/// x·W + b, where W has a row for each input.
-pub fn affine(x: Matrix, matrix: &[f32], bias: &[f32]) -> Vec<f32> {
-    let mut y = bias.repeat(x.rows);
-    add_product(&mut y, x, Matrix::new(matrix, bias.len()));
-    y
-}
-
-/// XᵀX, row by row. Only the diagonal and what lies below it are valid.
-pub fn lower_gram(x: Matrix) -> Vec<f32> {
-    let mut gram = vec![0.0; x.columns * x.columns];
-    add_by_panels(&mut gram, x.transposed(), x, true);
-    gram
+/// a·b, which threads share.
+pub fn product(a: Matrix, b: Matrix) -> Vec<f32> {
+    let mut product = vec![0.0; a.rows * b.columns];
+    if !is_shared(product.len().saturating_mul(b.rows)) {
+        add_product(&mut product, a, b);
+        return product;
+    }
+    for_column_blocks(&mut Vec::from_iter(product.chunks_mut(b.columns)), b.rows, &|first, rows| {
+        let width = rows[0].len();
+        let mut block = vec![0.0; rows.len() * width];
+        add_product(&mut block, a, b.part(0..b.rows, first..first + width));
+        for (row, computed) in rows.iter_mut().zip(block.chunks(width)) {
+            row.copy_from_slice(computed);
+        }
+    });
+    product
 }

@@ -65,8 +65,11 @@ pub fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
     dispatch!(Level::new(), simd => update!(simd, sum, term => term.mul_add(factor, sum)));
 }
 
-/// Adds `term` to each of the `rows`.
+/// Adds `term`, unless it is empty, to each of the `rows`.
 pub fn add_to_rows(rows: &mut [f32], term: &[f32]) {
+    if term.is_empty() {
+        return;
+    }
     dispatch!(Level::new(), simd => {
         for row in rows.chunks_exact_mut(term.len()) {
             update!(simd, row, term => row + term);
@@ -74,8 +77,11 @@ pub fn add_to_rows(rows: &mut [f32], term: &[f32]) {
     });
 }
 
-/// Adds each of the `rows` to `sum`.
+/// Adds each of the `rows` to `sum`, unless that is empty.
 pub fn add_rows(sum: &mut [f32], rows: &[f32]) {
+    if sum.is_empty() {
+        return;
+    }
     dispatch!(Level::new(), simd => {
         for row in rows.chunks_exact(sum.len()) {
             update!(simd, sum, row => sum + row);
@@ -88,30 +94,35 @@ pub fn multiply(values: &mut [f32], factors: &[f32]) {
     dispatch!(Level::new(), simd => update!(simd, values, factors => values * factors));
 }
 
-/// Gives a row mean 0 and variance 1, and returns the factor that did so.
-pub fn standardize(row: &mut [f32]) -> f32 {
+/// Gives a row a mean square of 1, after taking off its mean if it `is_centred`. Returns the factor that did so.
+pub fn standardize(row: &mut [f32], is_centred: bool, epsilon: f32) -> f32 {
     let share = 1.0 / row.len() as f32;
     dispatch!(Level::new(), simd => {
-        let mean = total(simd, row) * share;
-        update!(simd, row => row - mean);
-        let scale = 1.0 / (dot_with(simd, row, row) * share + 1e-5).sqrt();
+        if is_centred {
+            let mean = total(simd, row) * share;
+            update!(simd, row => row - mean);
+        }
+        let scale = 1.0 / (dot_with(simd, row, row) * share + epsilon).sqrt();
         update!(simd, row => row * scale);
         scale
     })
 }
 
 /// Adds the gradient in the input of [`standardize`] to `dx`, given its output `y`, its `scale`, and the gradient in `y`.
-pub fn standardize_backward(dx: &mut [f32], y: &[f32], scale: f32, dy: &[f32]) {
+pub fn standardize_backward(dx: &mut [f32], is_centred: bool, y: &[f32], scale: f32, dy: &[f32]) {
     let share = 1.0 / dx.len() as f32;
     dispatch!(Level::new(), simd => {
-        let mean = total(simd, dy) * share;
+        let mean = if is_centred { total(simd, dy) * share } else { 0.0 };
         let projection = dot_with(simd, dy, y) * share;
         update!(simd, dx, dy, y => y.mul_add(-projection, dy - mean).mul_add(scale, dx));
     });
 }
 
-/// row ← row·gain + shift, for each of the `rows`.
+/// row ← row·gain + shift, for each of the `rows`. The `shift` may be empty.
 pub fn scale_and_shift(rows: &mut [f32], gain: &[f32], shift: &[f32]) {
+    if shift.is_empty() {
+        return rows.chunks_exact_mut(gain.len()).for_each(|row| multiply(row, gain));
+    }
     dispatch!(Level::new(), simd => {
         for row in rows.chunks_exact_mut(gain.len()) {
             update!(simd, row, gain, shift => row.mul_add(gain, shift));
@@ -155,18 +166,28 @@ pub fn log_sum_exp(scores: &mut [f32]) -> f32 {
     max + libm::logf(total)
 }
 
+/// Turns logits into probabilities, and returns their [`log_sum_exp`].
+pub fn softmax(logits: &mut [f32]) -> f32 {
+    let (max, total) = exponentiate(logits);
+    let scale = 1.0 / total;
+    dispatch!(Level::new(), simd => update!(simd, logits => logits * scale));
+    max + libm::logf(total)
+}
+
 /// Turns logits into log-probabilities, and returns the probabilities.
 pub fn log_softmax(logits: &mut [f32]) -> Vec<f32> {
     let mut probabilities = logits.to_vec();
-    let powers = &mut probabilities[..];
-    let (max, total) = exponentiate(powers);
-    let shift = max + libm::logf(total);
-    let scale = 1.0 / total;
-    dispatch!(Level::new(), simd => {
-        update!(simd, logits => logits - shift);
-        update!(simd, powers => powers * scale);
-    });
+    let shift = softmax(&mut probabilities);
+    dispatch!(Level::new(), simd => update!(simd, logits => logits - shift));
     probabilities
+}
+
+/// u·σ(u).
+pub fn silu(u: &mut [f32]) {
+    dispatch!(Level::new(), simd => {
+        let exp = Exp::new(simd);
+        update!(simd, u => u / (exp.of(-exp.floored(u)) + 1.0));
+    });
 }
 
 /// GPT-2's GELU is u·σ(2√(2/π)(u + 0.044715u³)).

@@ -28,6 +28,10 @@ impl Forest {
         self.spans.push(first..self.ancestors.len());
     }
 
+    pub fn position(&self, row: usize) -> usize {
+        self.spans[row].len() - 1
+    }
+
     /// The rows from the root to this one.
     pub fn path(&self, row: usize) -> &[usize] {
         &self.ancestors[self.spans[row].clone()]
@@ -36,12 +40,12 @@ impl Forest {
 
 /// How the heads lie in quads: in groups of four, of which the last is padded, with a quad for each coordinate.
 #[derive(Clone, Copy)]
-struct Heads {
+struct HeadLayout {
     count: usize,
     size: usize,
 }
 
-impl Heads {
+impl HeadLayout {
     fn groups(self) -> usize {
         self.count.div_ceil(4)
     }
@@ -123,7 +127,7 @@ fn add_scaled<S: Simd>(simd: S, sum: &mut [Quad], factor: f32x4<S>, term: &[Quad
 
 /// One layer's attention for all rows so far.
 pub struct Attention {
-    heads: Heads,
+    heads: HeadLayout,
     /// A row has all queries, then all keys, then all values.
     qkv: Vec<Quad>,
     /// By attending row, group and ancestor.
@@ -133,10 +137,11 @@ pub struct Attention {
 }
 
 impl Attention {
-    pub fn with_capacity(rows: usize, width: usize, heads: usize) -> Self {
-        let heads = Heads { count: heads, size: width / heads };
+    /// Each of the `count` heads has keys and values of its own.
+    pub fn with_capacity(rows: usize, count: usize, size: usize) -> Self {
+        let heads = HeadLayout { count, size };
         let qkv = Vec::with_capacity(3 * rows * heads.groups() * heads.size);
-        Self { heads, qkv, probabilities: vec![], output: Vec::with_capacity(rows * width) }
+        Self { heads, qkv, probabilities: vec![], output: Vec::with_capacity(rows * count * size) }
     }
 
     fn scale(&self) -> f32 {
@@ -211,34 +216,34 @@ impl Attention {
         let mut remaining = &self.probabilities[..];
         let mut d_probabilities = vec![];
         dispatch!(Level::new(), simd => {
-                    for (dy, row) in dy.chunks(heads.groups() * heads.size).zip(forest.rows() - rows..) {
-                        for (group, dy) in dy.chunks(heads.size).enumerate() {
-                            let path = forest.path(row);
-                            let probabilities;
-                            (probabilities, remaining) = remaining.split_at(path.len());
+            for (dy, row) in dy.chunks(heads.groups() * heads.size).zip(forest.rows() - rows..) {
+                for (group, dy) in dy.chunks(heads.size).enumerate() {
+                    let path = forest.path(row);
+                    let probabilities;
+                    (probabilities, remaining) = remaining.split_at(path.len());
 
-                            d_probabilities.clear();
-                            let mut mean = f32x4::splat(simd, 0.0);
-                            for (&other, probability) in path.iter().zip(probabilities) {
-                                let probability = f32x4::load_array_ref(simd, probability);
-                                let value = heads.range(other, VALUE, group);
-                                let d_probability = dot(simd, dy, &self.qkv[value.clone()]);
-                                mean = probability.mul_add(d_probability, mean);
-                                d_probabilities.push(d_probability.to_array());
-                                add_scaled(simd, &mut d_qkv[value], probability, dy);
-                            }
-
-                            let query = heads.range(row, QUERY, group);
-                            for ((&other, probability), &d_probability) in path.iter().zip(probabilities).zip(&d_probabilities) {
-                                let excess = f32x4::load_array(simd, d_probability) - mean;
-        let d_score = f32x4::load_array_ref(simd, probability) * excess * scale;
-                                let key = heads.range(other, KEY, group);
-                                add_scaled(simd, &mut d_qkv[key.clone()], d_score, &self.qkv[query.clone()]);
-                                add_scaled(simd, &mut d_qkv[query.clone()], d_score, &self.qkv[key]);
-                            }
-                        }
+                    d_probabilities.clear();
+                    let mut mean = f32x4::splat(simd, 0.0);
+                    for (&other, probability) in path.iter().zip(probabilities) {
+                        let probability = f32x4::load_array_ref(simd, probability);
+                        let value = heads.range(other, VALUE, group);
+                        let d_probability = dot(simd, dy, &self.qkv[value.clone()]);
+                        mean = probability.mul_add(d_probability, mean);
+                        d_probabilities.push(d_probability.to_array());
+                        add_scaled(simd, &mut d_qkv[value], probability, dy);
                     }
-                });
+
+                    let query = heads.range(row, QUERY, group);
+                    for ((&other, probability), &d_probability) in path.iter().zip(probabilities).zip(&d_probabilities) {
+                        let excess = f32x4::load_array(simd, d_probability) - mean;
+                        let d_score = f32x4::load_array_ref(simd, probability) * excess * scale;
+                        let key = heads.range(other, KEY, group);
+                        add_scaled(simd, &mut d_qkv[key.clone()], d_score, &self.qkv[query.clone()]);
+                        add_scaled(simd, &mut d_qkv[query.clone()], d_score, &self.qkv[key]);
+                    }
+                }
+            }
+        });
 
         let mut gradient = Vec::with_capacity(4 * d_qkv.len());
         heads.separate(&d_qkv, &mut gradient);

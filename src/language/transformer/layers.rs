@@ -1,9 +1,11 @@
-//! The layers of a GPT-2 block that have weights, each with its backward pass. Matrices are flat and row-major.
+//! The layers of a block that have weights, each with its backward pass. Matrices are flat and row-major.
 
+use crate::model::{Neurons, Normalization};
 use crate::simd::{
-    Matrix, add_product, add_rows, add_to_rows, affine, scale_and_shift, scale_backward, standardize,
+    Matrix, add_product, add_rows, add_to_rows, gelu_with_derivatives, multiply, scale_and_shift, scale_backward,
     standardize_backward,
 };
+use talweg_core::logistic::sigmoid;
 use talweg_core::vectors::Block;
 
 fn matrix(weights: &[f32], block: Block) -> Matrix<'_> {
@@ -19,7 +21,9 @@ pub struct Linear {
 
 impl Linear {
     pub fn forward(&self, weights: &[f32], x: &[f32]) -> Vec<f32> {
-        affine(Matrix::new(x, self.matrix.rows), &weights[self.matrix.range()], &weights[self.bias.range()])
+        let mut y = vec![0.0; x.len() / self.matrix.rows * self.matrix.columns];
+        self.add_output(weights, x, &mut y);
+        y
     }
 
     /// Adds its output to `sum`.
@@ -56,14 +60,14 @@ pub fn logits_backward(embeddings: Block, weights: &[f32], x: &[f32], dy: &[f32]
     dx
 }
 
-/// Layer normalisation.
 #[derive(Clone, Copy, Debug)]
-pub struct LayerNorm {
+pub struct Norm {
+    pub normalization: Normalization,
     pub gain: Block,
     pub bias: Block,
 }
 
-/// A [`LayerNorm`]'s forward pass over all rows so far.
+/// A [`Norm`]'s forward pass over all rows so far.
 pub struct NormTrace {
     standardized: Vec<f32>,
     inverse_deviations: Vec<f32>,
@@ -80,7 +84,7 @@ impl NormTrace {
     }
 }
 
-impl LayerNorm {
+impl Norm {
     /// Adds the rows `x` to the `trace`, and returns their output.
     pub fn forward<'a>(&self, weights: &[f32], x: &[f32], trace: &'a mut NormTrace) -> &'a [f32] {
         let gain = &weights[self.gain.range()];
@@ -88,7 +92,7 @@ impl LayerNorm {
         let first = trace.output.len();
         trace.standardized.extend_from_slice(x);
         for row in trace.standardized[first..].chunks_mut(gain.len()) {
-            trace.inverse_deviations.push(standardize(row));
+            trace.inverse_deviations.push(self.normalization.standardize(row));
         }
         trace.output.extend_from_slice(&trace.standardized[first..]);
         scale_and_shift(&mut trace.output[first..], gain, bias);
@@ -103,7 +107,55 @@ impl LayerNorm {
         scale_backward(&mut dy, &trace.standardized, gain, &mut gradient[self.gain.range()]);
         let rows = dx.chunks_mut(width).zip(trace.standardized.chunks(width)).zip(dy.chunks(width));
         for (((dx, y), dy), &scale) in rows.zip(&trace.inverse_deviations) {
-            standardize_backward(dx, y, scale, dy);
+            standardize_backward(dx, self.normalization.is_centred, y, scale, dy);
         }
+    }
+}
+
+/// The neurons' forward pass over all rows so far.
+pub struct NeuronTrace {
+    neurons: Neurons,
+    pub output: Vec<f32>,
+    /// Of each neuron's output, in each of its inputs.
+    derivatives: Vec<f32>,
+}
+
+impl NeuronTrace {
+    pub fn with_capacity(rows: usize, neurons: Neurons) -> Self {
+        let size = rows * neurons.count;
+        Self { neurons, output: Vec::with_capacity(size), derivatives: Vec::with_capacity(size) }
+    }
+
+    /// Adds the `hidden` rows of the up-projection, and returns their output.
+    pub fn forward(&mut self, mut hidden: Vec<f32>) -> &[f32] {
+        let first = self.output.len();
+        if self.neurons.is_gated {
+            for row in hidden.chunks(2 * self.neurons.count) {
+                self.add_swiglu_derivatives(row);
+            }
+            hidden = self.neurons.activate(hidden);
+        } else {
+            gelu_with_derivatives(&mut hidden, &mut self.derivatives);
+        }
+        self.output.extend(hidden);
+        &self.output[first..]
+    }
+
+    /// Of g·σ(g)·u, in the gates g and then in the inputs u.
+    fn add_swiglu_derivatives(&mut self, row: &[f32]) {
+        let (gates, inputs) = row.split_at(self.neurons.count);
+        let sigmoids = Vec::from_iter(gates.iter().map(|&g| sigmoid(f64::from(g)) as f32));
+        let gates = || gates.iter().zip(&sigmoids);
+        self.derivatives.extend(gates().zip(inputs).map(|((g, s), u)| s * (1.0 + g * (1.0 - s)) * u));
+        self.derivatives.extend(gates().map(|(g, s)| g * s));
+    }
+
+    /// The gradient in the hidden rows, given that in the output.
+    pub fn backward(&self, mut dy: Vec<f32>) -> Vec<f32> {
+        if self.neurons.is_gated {
+            dy = dy.chunks(self.neurons.count).flat_map(|row| row.repeat(2)).collect();
+        }
+        multiply(&mut dy, &self.derivatives);
+        dy
     }
 }

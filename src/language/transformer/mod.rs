@@ -1,92 +1,47 @@
-//! GPT-2 (Radford et al., 2019), over one flat vector of weights.
+//! A transformer for training, over one flat vector of weights.
 //!
 //! Its passes are written out, rather than left to a library, so that a [`Tape`] can be at once the key/value cache of
 //! sampling and the record for the backward pass. Answers share the rows of their prompt, and nothing is padded.
 
 mod attention;
+mod block;
 mod layers;
 
-use crate::simd::{add_scaled, gelu_with_derivatives, multiply};
-use attention::{Attention, Forest};
-use layers::{LayerNorm, Linear, NormTrace};
+use crate::model::{Architecture, Role, Units};
+use crate::simd::add_scaled;
+use attention::Forest;
+use block::{Layer, LayerTrace, Projections};
+use layers::{Linear, Norm, NormTrace};
 use serde::{Deserialize, Serialize};
 use talweg_core::vectors::Block;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Shape {
-    pub layers: usize,
-    /// A multiple of `heads`.
-    pub width: usize,
-    pub heads: usize,
-    pub vocabulary: usize,
-    pub positions: usize,
-    /// The most numeric features of a token. They enter through a linear map.
-    pub features: usize,
-}
-
-/// What a block of weights does, which decides how it starts and whether it decays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Embedding,
-    Qkv,
-    MlpUp,
-    /// A matrix that writes to the residual stream.
-    Projection,
-    Gain,
-    Bias,
-}
-
-#[derive(Clone, Debug)]
-struct Layer {
-    attention_norm: LayerNorm,
-    qkv: Linear,
-    attention_output: Linear,
-    mlp_norm: LayerNorm,
-    mlp_up: Linear,
-    mlp_down: Linear,
-}
+/// An architecture, and the most numeric features of a token. They enter through a linear map.
+type Description = (Architecture, usize);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "Shape", into = "Shape")]
+#[serde(from = "Description", into = "Description")]
 pub struct Transformer {
-    pub shape: Shape,
-    /// In the order of a GPT-2 checkpoint, and then the map of the features.
+    pub architecture: Architecture,
+    /// Where each of the architecture's parameters lies, and then the map of the features.
     pub blocks: Vec<(Block, Role)>,
     tokens: Block,
     positions: Block,
     layers: Vec<Layer>,
-    final_norm: LayerNorm,
+    final_norm: Norm,
+    /// The embeddings that give the logits.
+    output: Block,
     features: Block,
 }
 
-impl From<Shape> for Transformer {
-    fn from(shape: Shape) -> Self {
-        Self::new(shape)
+impl From<Description> for Transformer {
+    fn from((architecture, features): Description) -> Self {
+        Self::new(architecture, features)
     }
 }
 
-impl From<Transformer> for Shape {
+impl From<Transformer> for Description {
     fn from(model: Transformer) -> Self {
-        model.shape
-    }
-}
-
-#[derive(Default)]
-struct Layout(Vec<(Block, Role)>);
-
-impl Layout {
-    fn block(&mut self, rows: usize, columns: usize, role: Role) -> Block {
-        let block = Block { first: self.0.last().map_or(0, |(last, _)| last.range().end), rows, columns };
-        self.0.push((block, role));
-        block
-    }
-
-    fn linear(&mut self, inputs: usize, outputs: usize, role: Role) -> Linear {
-        Linear { matrix: self.block(inputs, outputs, role), bias: self.block(1, outputs, Role::Bias) }
-    }
-
-    fn norm(&mut self, width: usize) -> LayerNorm {
-        LayerNorm { gain: self.block(1, width, Role::Gain), bias: self.block(1, width, Role::Bias) }
+        (model.architecture, model.features.rows)
     }
 }
 
@@ -99,24 +54,36 @@ fn keep_freed_memory() {
 }
 
 impl Transformer {
-    pub fn new(shape: Shape) -> Self {
+    /// Each sublayer of the `architecture` has units.
+    pub fn new(architecture: Architecture, features: usize) -> Self {
         keep_freed_memory();
-        let mut layout = Layout::default();
-        let width = shape.width;
-        let [tokens, positions] =
-            [shape.vocabulary, shape.positions].map(|rows| layout.block(rows, width, Role::Embedding));
-        let layer = |_| Layer {
-            attention_norm: layout.norm(width),
-            qkv: layout.linear(width, 3 * width, Role::Qkv),
-            attention_output: layout.linear(width, width, Role::Projection),
-            mlp_norm: layout.norm(width),
-            mlp_up: layout.linear(width, 4 * width, Role::MlpUp),
-            mlp_down: layout.linear(4 * width, width, Role::Projection),
-        };
-        let layers = (0..shape.layers).map(layer).collect();
-        let final_norm = layout.norm(width);
-        let features = layout.block(shape.features, width, Role::Embedding);
-        Self { shape, blocks: layout.0, tokens, positions, layers, final_norm, features }
+        let parameters = architecture.parameters().into_iter().map(|own| (own.role, own.rows, own.columns));
+        let mut blocks: Vec<(Block, Role)> = vec![];
+        for (role, rows, columns) in parameters.chain([(Role::Tokens, features, architecture.width)]) {
+            let first = blocks.last().map_or(0, |(last, _)| last.range().end);
+            blocks.push((Block { first, rows, columns }, role));
+        }
+
+        let normalization = architecture.normalization();
+        let mut remaining = blocks.iter();
+        let mut next = || remaining.next().expect("every parameter").0;
+        let tokens = next();
+        let positions = next();
+        let mut layers = vec![];
+        for block in architecture.sublayers.chunks(2) {
+            let [Units::Heads(heads), Units::Neurons(neurons)] = block else { continue };
+            let [attention, mlp] = std::array::from_fn(|_| Projections {
+                norm: Norm { normalization, gain: next(), bias: next() },
+                up: Linear { matrix: next(), bias: next() },
+                down: Linear { matrix: next(), bias: next() },
+            });
+            layers.push(Layer { heads: heads.clone(), attention, neurons: *neurons, mlp });
+        }
+        let final_norm = Norm { normalization, gain: next(), bias: next() };
+        let untied_output = next();
+        let output = if architecture.is_tied { tokens } else { untied_output };
+        let features = next();
+        Self { architecture, blocks, tokens, positions, layers, final_norm, output, features }
     }
 
     pub fn size(&self) -> usize {
@@ -125,21 +92,14 @@ impl Transformer {
 
     /// An empty tape, with room for so many `rows`. It can grow beyond them.
     pub fn tape<'a>(&'a self, weights: &'a [f32], rows: usize) -> Tape<'a> {
-        let Shape { width, heads, .. } = self.shape;
-        let trace = |_| LayerTrace {
-            attention_norm: NormTrace::with_capacity(rows, width),
-            attention: Attention::with_capacity(rows, width, heads),
-            mlp_norm: NormTrace::with_capacity(rows, width),
-            activations: Vec::with_capacity(4 * rows * width),
-            activation_derivatives: Vec::with_capacity(4 * rows * width),
-        };
+        let width = self.architecture.width;
         Tape {
             model: self,
             weights,
             forest: Forest::default(),
             context_rows: 0,
             embedding_terms: vec![],
-            traces: self.layers.iter().map(trace).collect(),
+            traces: self.layers.iter().map(|layer| layer.trace(rows, width)).collect(),
             final_trace: NormTrace::with_capacity(rows, width),
         }
     }
@@ -152,8 +112,7 @@ impl Transformer {
             if index + 1 < self.layers.len() {
                 layer.forward(weights, &tape.forest, &mut x, trace);
             } else {
-                let qkv = layer.queries_keys_and_values(weights, &x, trace);
-                trace.attention.add_context(&qkv);
+                layer.add_context(weights, &tape.forest, &x, trace);
             }
         }
         tape
@@ -166,15 +125,6 @@ pub struct Token<'a> {
     pub features: &'a [f32],
     /// The row before it in its text.
     pub parent: Option<usize>,
-}
-
-/// What one layer has computed.
-struct LayerTrace {
-    attention_norm: NormTrace,
-    attention: Attention,
-    mlp_norm: NormTrace,
-    activations: Vec<f32>,
-    activation_derivatives: Vec<f32>,
 }
 
 /// One of the vectors that add up to a row's embedding.
@@ -197,26 +147,6 @@ pub struct Tape<'a> {
     final_trace: NormTrace,
 }
 
-impl Layer {
-    fn queries_keys_and_values(&self, weights: &[f32], x: &[f32], trace: &mut LayerTrace) -> Vec<f32> {
-        self.qkv.forward(weights, self.attention_norm.forward(weights, x, &mut trace.attention_norm))
-    }
-
-    /// Takes the residual stream `x` of the forest's last rows through the layer.
-    fn forward(&self, weights: &[f32], forest: &Forest, x: &mut [f32], trace: &mut LayerTrace) {
-        let qkv = self.queries_keys_and_values(weights, x, trace);
-        self.attention_output.add_output(weights, trace.attention.forward(forest, &qkv), x);
-
-        let normed = self.mlp_norm.forward(weights, x, &mut trace.mlp_norm);
-        let first = trace.activations.len();
-        trace.activations.resize(first + 4 * x.len(), 0.0);
-        let hidden = &mut trace.activations[first..];
-        self.mlp_up.add_output(weights, normed, hidden);
-        gelu_with_derivatives(hidden, &mut trace.activation_derivatives);
-        self.mlp_down.add_output(weights, hidden, x);
-    }
-}
-
 impl Tape<'_> {
     pub fn rows(&self) -> usize {
         self.forest.rows()
@@ -224,12 +154,12 @@ impl Tape<'_> {
 
     fn embed(&mut self, tokens: &[Token]) -> Vec<f32> {
         let model = self.model;
-        let width = model.shape.width;
+        let width = model.architecture.width;
         let mut x = vec![0.0; tokens.len() * width];
         for (token, embedding) in tokens.iter().zip(x.chunks_mut(width)) {
             let row = self.forest.rows();
             self.forest.push(token.parent);
-            let position = self.forest.path(row).len() - 1;
+            let position = self.forest.position(row);
 
             let mut add_term = |block: Block, index: usize, factor: f32| {
                 let first = block.first + index * width;
@@ -237,7 +167,9 @@ impl Tape<'_> {
                 self.embedding_terms.push(EmbeddingTerm { row, first, factor });
             };
             add_term(model.tokens, token.id, 1.0);
-            add_term(model.positions, position, 1.0);
+            if model.positions.rows > 0 {
+                add_term(model.positions, position, 1.0);
+            }
             for (index, &feature) in token.features.iter().enumerate() {
                 if feature != 0.0 {
                     add_term(model.features, index, feature);
@@ -255,29 +187,19 @@ impl Tape<'_> {
         for (layer, trace) in model.layers.iter().zip(&mut self.traces) {
             layer.forward(weights, &self.forest, &mut x, trace);
         }
-        layers::logits(model.tokens, weights, model.final_norm.forward(weights, &x, &mut self.final_trace))
+        layers::logits(model.output, weights, model.final_norm.forward(weights, &x, &mut self.final_trace))
     }
 
     /// Adds a loss's gradient in the weights to `gradient`, given its gradient in all the logits so far.
     pub fn backward(&self, d_logits: &[f32], gradient: &mut [f32]) {
         let model = self.model;
         let weights = self.weights;
-        let width = model.shape.width;
+        let width = model.architecture.width;
         let mut dx = vec![0.0; self.rows() * width];
-        let dy = layers::logits_backward(model.tokens, weights, &self.final_trace.output, d_logits, gradient);
+        let dy = layers::logits_backward(model.output, weights, &self.final_trace.output, d_logits, gradient);
         model.final_norm.backward(weights, &self.final_trace, dy, &mut dx[self.context_rows * width..], gradient);
         for (layer, trace) in model.layers.iter().zip(&self.traces).rev() {
-            // In the last layer, the context's rows end at their keys and values.
-            let d_output = &mut dx[self.rows() * width - trace.attention.output.len()..];
-            let mut dy = layer.mlp_down.backward(weights, &trace.activations, d_output, gradient);
-            multiply(&mut dy, &trace.activation_derivatives);
-            let dy = layer.mlp_up.backward(weights, &trace.mlp_norm.output, &dy, gradient);
-            layer.mlp_norm.backward(weights, &trace.mlp_norm, dy, d_output, gradient);
-
-            let dy = layer.attention_output.backward(weights, &trace.attention.output, d_output, gradient);
-            let dy = trace.attention.backward(&self.forest, &dy);
-            let dy = layer.qkv.backward(weights, &trace.attention_norm.output, &dy, gradient);
-            layer.attention_norm.backward(weights, &trace.attention_norm, dy, &mut dx, gradient);
+            layer.backward(weights, &self.forest, trace, &mut dx, gradient);
         }
         for &EmbeddingTerm { row, first, factor } in &self.embedding_terms {
             add_scaled(&mut gradient[first..][..width], factor, &dx[row * width..][..width]);

@@ -2,22 +2,23 @@
 
 use super::method::{self, Accumulation, Allocation, SearchConfig, SearchOutcome};
 use super::stages::{
-    CheckpointFiles, ContinuePrompt, Export, MeasureDense, OnGeneration, Prune, PruneToAllocation, Strategy, Tokenize,
+    CheckpointFiles, ContinuePrompt, Export, MeasureDense, OnGeneration, Prune, PruneToAllocation, Strategy, Subject,
     Trial,
 };
+use super::texts::Tokenize;
 use super::{Method, TYR, Tyr, YOURS};
 use crate::loading::LoadedModel;
 use crate::model::{Architecture, Model};
+use std::cell::Cell;
 use talweg_core::error::{Error, Result};
 use talweg_core::report::{Entry, Report};
 use talweg_lab::claims::add_tests;
 use talweg_lab::{MethodRuns, Runner, Staged};
 
-/// Beyond these a search takes hours, and its matrices gigabytes.
-const MAX_WEIGHTS: u64 = 12_000_000;
-const MAX_PROJECTION_INPUTS: usize = 2048;
-/// With fewer calibration tokens than this for each input of a projection, the refit overfits.
-const MIN_TOKENS_PER_INPUT: usize = 4;
+const IS_BROWSER: bool = cfg!(target_arch = "wasm32");
+/// Beyond these a search takes hours, and more memory than a tab or a common computer has.
+const MAX_WEIGHTS: u64 = if IS_BROWSER { 12_000_000 } else { 500_000_000 };
+const MAX_PROJECTION_INPUTS: usize = if IS_BROWSER { 2048 } else { 8192 };
 
 /// A model that the page shows, with its continuation of the prompt.
 #[derive(Clone)]
@@ -36,8 +37,7 @@ pub(super) struct UserModel {
 /// The results so far. The lists by method have Týr first.
 #[derive(Clone)]
 pub(super) struct Results {
-    pub loaded: Staged<LoadedModel>,
-    text: Staged<Option<Vec<usize>>>,
+    pub subject: Subject,
     pub dense: ShownModel,
     pub methods: Vec<MethodRuns<Method, Trial>>,
     /// For each method that has run, its model on the first seed.
@@ -80,23 +80,46 @@ impl Round {
     }
 }
 
-fn max_projection_inputs(architecture: &Architecture) -> usize {
-    let inputs = |&[heads, neurons]: &[usize; 2]| neurons.max(heads * architecture.head_size);
-    architecture.blocks.iter().map(inputs).fold(0, usize::max)
-}
-
-fn check_size(architecture: &Architecture) -> Result<()> {
+/// Refuses a model that is too large to prune.
+pub fn check_size(architecture: &Architecture) -> Result<()> {
     let weights = architecture.weights();
-    let inputs = max_projection_inputs(architecture);
+    let inputs = architecture.max_inner_width();
     if weights <= MAX_WEIGHTS && inputs <= MAX_PROJECTION_INPUTS {
         return Ok(());
     }
+    let (place, advice) = if IS_BROWSER {
+        (" in a browser", "The command `talweg prune` takes larger models, and so does the watermark lab.")
+    } else {
+        ("", "The watermark takes larger models.")
+    };
     Err(Error::input(format!(
-        "This model has {:.1} million weights and layers of {inputs} units. The search takes at most {} million and \
-         {MAX_PROJECTION_INPUTS}. The watermark lab runs larger models.",
+        "This model has {:.1} million weights and layers of {inputs} units. The search{place} takes at most {} million \
+         and {MAX_PROJECTION_INPUTS}. {advice}",
         weights as f64 / 1e6,
         MAX_WEIGHTS / 1_000_000
     )))
+}
+
+type NamedStages<'a> = Vec<(String, Prune<'a>)>;
+
+/// Runs stages one after another, each with a part of the progress that is in proportion to its cost.
+struct Sequential {
+    total_cost: f64,
+    cost_done: Cell<f64>,
+}
+
+impl Sequential {
+    async fn run_all(&self, runner: &Runner<'_>, stages: NamedStages<'_>) -> Result<Vec<Staged<Trial>>> {
+        let mut trials = vec![];
+        for (name, mut stage) in stages {
+            let start = self.cost_done.replace(self.cost_done.get() + stage.cost());
+            let range = [start, self.cost_done.get()].map(|cost| cost / self.total_cost);
+            stage.progress_range = Some(range);
+            trials.push(runner.stage(&name, stage).await?);
+            runner.host.progress(range[1]);
+        }
+        Ok(trials)
+    }
 }
 
 impl Tyr {
@@ -108,13 +131,14 @@ impl Tyr {
         runner.expect_runs(entries.len() * (1 + later_rounds.len()));
 
         let before = self.load(runner, &entries).await?;
-        let first_round = self.first_round(runner, &before, &entries).await?;
+        let sequential = self.sequential(runner, &before, &entries, &later_rounds);
+        let first_round = self.first_round(runner, &before, &entries, sequential.as_ref()).await?;
         let mut results = self.with_trials(&before, &[Round::FIRST], &first_round);
         for (entry, trial) in entries.iter().zip(first_round) {
             if entry.id == TYR.id && !self.exports_yours {
-                results.files = Some(runner.stage("export", Export { loaded: &results.loaded, trial: &trial }).await?);
+                results.files = Some(self.export(runner, &results.subject, &trial).await?);
             }
-            results.shown.push(self.continue_prompt(runner, &before.loaded, entry.id, trial).await?);
+            results.shown.push(self.continue_prompt(runner, &before.subject, entry.id, trial).await?);
         }
 
         let stages_of = |&round: &Round| self.prune_stages(&before, &entries, round);
@@ -135,7 +159,10 @@ impl Tyr {
         let preview = |trials: &[Staged<Trial>]| {
             runner.preview(&|| self.report(runner, &self.with_trials(&results, &later_rounds, trials), &[]));
         };
-        let trials = runner.run_all_with_preview(stages().collect(), preview).await?;
+        let trials = match sequential {
+            Some(sequential) => sequential.run_all(runner, stages().collect()).await?,
+            None => runner.run_all_with_preview(stages().collect(), preview).await?,
+        };
         let results = self.with_trials(&results, &later_rounds, &trials);
 
         let mut report = self.report(runner, &results, &[]);
@@ -146,35 +173,36 @@ impl Tyr {
     /// Opens the model and the calibration text, and measures the dense model.
     async fn load(&self, runner: &Runner<'_>, entries: &[Entry<Method>]) -> Result<Results> {
         let loaded = LoadedModel::open(runner, &self.checkpoint, check_size).await?;
-        let text = runner.stage("text", Tokenize { loaded: &loaded, text: self.text.as_deref() }).await?;
-        let warning = match text.as_deref() {
-            Some(tokens) => self.check_text_length(loaded.model(), tokens.len())?,
-            None => None,
-        };
+        let texts = runner.stage("texts", Tokenize { loaded: &loaded, config: &self.texts }).await?;
+        let warning = texts.warning(&loaded, self.windows);
+        warning.iter().for_each(|warning| runner.host.warn(warning));
+        let subject = Subject { loaded, texts, validation_windows: self.windows.validation };
 
-        let stage = MeasureDense { loaded: &loaded, validation_windows: self.windows.validation };
-        let dense = runner.stage("dense", stage).await?;
-        let dense = self.continue_prompt(runner, &loaded, "dense", dense).await?;
+        let dense = runner.stage("dense", MeasureDense { subject: &subject }).await?;
+        let dense = self.continue_prompt(runner, &subject, "dense", dense).await?;
 
         let methods = entries.iter().map(|entry| MethodRuns::listed(entry, entry.method)).collect();
         let curves = vec![vec![]; entries.len()];
-        Ok(Results { loaded, text, dense, methods, shown: vec![], curves, yours: None, files: None, warning })
+        Ok(Results { subject, dense, methods, shown: vec![], curves, yours: None, files: None, warning })
     }
 
-    /// Refuses a calibration text of less than one window, and returns a warning for one that is merely short.
-    fn check_text_length(&self, model: &Model, length: usize) -> Result<Option<String>> {
-        let window = model.window();
-        if length < window {
-            let message = format!("The text has {length} tokens, but calibration needs at least {window}.");
-            return Err(Error::input(message).at("data"));
+    /// A large model fills the cores and much of the memory with one stage, and only the run's own thread has the journal.
+    fn sequential(
+        &self,
+        runner: &Runner<'_>,
+        results: &Results,
+        entries: &[Entry<Method>],
+        later_rounds: &[Round],
+    ) -> Option<Sequential> {
+        if !results.subject.loaded.model().is_large() && runner.host.journal().is_none() {
+            return None;
         }
-
-        let tokens = length.min(self.windows.search.min(self.windows.calibration) * window);
-        let inputs = max_projection_inputs(&model.architecture());
-        let warning = format!(
-            "Calibration has only {tokens} tokens for projections of {inputs} inputs, so the refit will overfit."
-        );
-        Ok((tokens < MIN_TOKENS_PER_INPUT * inputs).then_some(warning))
+        let rounds = [Round::FIRST].into_iter().chain(later_rounds.iter().copied());
+        let stages = rounds.flat_map(|round| self.prune_stages(results, entries, round));
+        let stages_cost: f64 = stages.map(|(_, stage)| stage.cost()).sum();
+        // The dense model has been measured, and the user's allocation is still to be.
+        let dense_cost = results.subject.measuring_cost(0.0);
+        Some(Sequential { total_cost: stages_cost + 2.5 * dense_cost, cost_done: dense_cost.into() })
     }
 
     fn sparsity_and_seed(&self, round: Round) -> (f64, u64) {
@@ -185,16 +213,10 @@ impl Tyr {
     }
 
     /// A named stage for each method.
-    fn prune_stages<'a>(
-        &self,
-        results: &'a Results,
-        entries: &[Entry<Method>],
-        round: Round,
-    ) -> Vec<(String, Prune<'a>)> {
+    fn prune_stages<'a>(&self, results: &'a Results, entries: &[Entry<Method>], round: Round) -> NamedStages<'a> {
         let (sparsity, seed) = self.sparsity_and_seed(round);
         let stage = |method: Method| Prune {
-            loaded: &results.loaded,
-            text: &results.text,
+            subject: &results.subject,
             windows: self.windows,
             strategy: match method {
                 Method::Search => Strategy::Search(self.search),
@@ -207,6 +229,7 @@ impl Tyr {
             seed,
             keeps_model: round == Round::FIRST,
             on_generation: &|_, _| (),
+            progress_range: None,
         };
         entries.iter().map(|entry| (round.stage_name(entry.id), stage(entry.method))).collect()
     }
@@ -217,6 +240,7 @@ impl Tyr {
         runner: &Runner<'_>,
         results: &Results,
         entries: &[Entry<Method>],
+        sequential: Option<&Sequential>,
     ) -> Result<Vec<Staged<Trial>>> {
         let preview: OnGeneration = &|runner, history| runner.preview(&|| self.report(runner, results, history));
         let mut stages = self.prune_stages(results, entries, Round::FIRST);
@@ -225,7 +249,10 @@ impl Tyr {
         if !runner.is_cached(name, search)? {
             preview(runner, &[]);
         }
-        runner.run_all(stages).await
+        match sequential {
+            Some(sequential) => sequential.run_all(runner, stages).await,
+            None => runner.run_all(stages).await,
+        }
     }
 
     /// The `results` with more `trials`, which go through the methods in each of the `rounds`.
@@ -245,14 +272,23 @@ impl Tyr {
         results
     }
 
+    async fn export(
+        &self,
+        runner: &Runner<'_>,
+        subject: &Subject,
+        trial: &Staged<Trial>,
+    ) -> Result<Staged<CheckpointFiles>> {
+        runner.stage("export", Export { subject, trial, is_padded: self.exports_padded }).await
+    }
+
     async fn continue_prompt(
         &self,
         runner: &Runner<'_>,
-        loaded: &Staged<LoadedModel>,
+        subject: &Subject,
         id: &str,
         trial: Staged<Trial>,
     ) -> Result<ShownModel> {
-        let stage = ContinuePrompt { loaded, trial: &trial, prompt: &self.prompt, seed: self.seeds[0] };
+        let stage = ContinuePrompt { subject, trial: &trial, prompt: &self.prompt, seed: self.seeds[0] };
         let continuation = runner.stage(&format!("continuation of {id}"), stage).await?;
         Ok(ShownModel { trial, continuation })
     }
@@ -275,23 +311,22 @@ impl Tyr {
     }
 
     async fn prune_yours(&self, runner: &Runner<'_>, results: &mut Results) -> Result<()> {
-        let allocation = self.your_allocation(results.loaded.model());
+        let allocation = self.your_allocation(results.subject.loaded.model());
         results.yours = Some(UserModel { allocation: allocation.clone(), measured: None });
 
         let stage = PruneToAllocation {
-            loaded: &results.loaded,
+            subject: &results.subject,
             searched: &results.shown[0].trial,
             allocation: &allocation,
-            validation_windows: self.windows.validation,
             // The handles follow the pointer before anything is measured.
             on_start: &|| runner.preview_now(&|| self.report(runner, results, &[])),
         };
         let trial = runner.stage(YOURS.id, stage).await?;
 
         if self.exports_yours {
-            results.files = Some(runner.stage("export", Export { loaded: &results.loaded, trial: &trial }).await?);
+            results.files = Some(self.export(runner, &results.subject, &trial).await?);
         }
-        let measured = self.continue_prompt(runner, &results.loaded, YOURS.id, trial).await?;
+        let measured = self.continue_prompt(runner, &results.subject, YOURS.id, trial).await?;
         results.yours = Some(UserModel { allocation, measured: Some(measured) });
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The charts of the search. The timeline counts its generations.
 
 use super::experiment::Results;
-use super::method::{Generation, HEADS, NEURONS, sublayers_of_kind};
+use super::method::{Generation, HEADS, NEURONS, Objective, SearchConfig, sublayers_of_kind};
 use super::{TYR, YOURS};
 use serde_json::json;
 use talweg_core::report::{Arrays, Axis, Body, Figure, Form, Handle, Layer, Numbers, Plot, Point, Shapes, Tint};
@@ -10,13 +10,38 @@ use talweg_core::spec::{Shortcut, Swatch};
 use talweg_lab::charts::{animated, axis_around, curve, log_axis_around, plot, steps_axis, swatch, timed};
 use talweg_lab::comparison_charts::bar_numbers;
 
-// The grid of units. Lengths are in widths of a neuron.
-const HEADS_PER_ROW: usize = 4;
-const NEURONS_PER_ROW: usize = 64;
-const HEAD_WIDTH: f64 = 2.0;
-const GAP: f64 = 2.0;
-const NEURONS_LEFT: f64 = HEADS_PER_ROW as f64 * HEAD_WIDTH + GAP;
-const NEURONS_RIGHT: f64 = NEURONS_LEFT + NEURONS_PER_ROW as f64;
+/// Where the discs of the units lie. Lengths are in widths of a neuron.
+struct Grid {
+    neurons_per_row: usize,
+    heads_per_row: usize,
+    head_width: f64,
+    gap: f64,
+    /// With the gap below it.
+    block_height: f64,
+}
+
+impl Grid {
+    /// The rows are long enough to keep the figure about as wide as it is high, or wider.
+    fn new(units: &[usize]) -> Self {
+        let most = |kind| sublayers_of_kind(kind, units.len()).map(|sublayer| units[sublayer]).fold(1, usize::max);
+        let neurons_per_row = (most(NEURONS) * units.len() / 2).isqrt().next_power_of_two().max(64);
+        let neuron_rows = most(NEURONS).div_ceil(neurons_per_row);
+        let gap = neurons_per_row / 32;
+        let head_width = gap.min(neuron_rows).max(2);
+        let head_rows = (neuron_rows / head_width).max(1);
+        Self {
+            neurons_per_row,
+            heads_per_row: most(HEADS).div_ceil(head_rows),
+            head_width: head_width as f64,
+            gap: gap as f64,
+            block_height: (neuron_rows.max(head_width) + gap.min(neuron_rows / 2).max(2)) as f64,
+        }
+    }
+
+    fn neurons_left(&self) -> f64 {
+        self.heads_per_row as f64 * self.head_width + self.gap
+    }
+}
 
 fn step_title(history: &[Generation], step: usize) -> String {
     if step == 0 {
@@ -27,12 +52,13 @@ fn step_title(history: &[Generation], step: usize) -> String {
 }
 
 /// A disc for each of the listed units of each sublayer: the heads, then the neurons.
-fn unit_discs(arrays: &mut Arrays, units: &[impl AsRef<[usize]>], block_height: f64, tint: Tint) -> [Shapes; 2] {
-    let layouts = [(HEADS, HEADS_PER_ROW, HEAD_WIDTH, 0.0), (NEURONS, NEURONS_PER_ROW, 1.0, NEURONS_LEFT)];
+fn unit_discs(arrays: &mut Arrays, units: &[impl AsRef<[usize]>], grid: &Grid, tint: Tint) -> [Shapes; 2] {
+    let layouts =
+        [(HEADS, grid.heads_per_row, grid.head_width, 0.0), (NEURONS, grid.neurons_per_row, 1.0, grid.neurons_left())];
     layouts.map(|(kind, per_row, width, left)| {
         let mut centres: Vec<Point> = vec![];
         for sublayer in sublayers_of_kind(kind, units.len()) {
-            let top = -block_height * (sublayer / 2) as f64;
+            let top = -grid.block_height * (sublayer / 2) as f64;
             for unit in units[sublayer].as_ref() {
                 let x = left + width * ((unit % per_row) as f64 + 0.5);
                 let y = top - width * ((unit / per_row) as f64 + 0.5);
@@ -56,27 +82,23 @@ fn kept_numbers(units: &[usize], kept: &[usize]) -> Numbers {
 
 /// The units that each generation keeps. Without a `history`, that is all of them.
 pub(super) fn kept_units(arrays: &mut Arrays, units: &[usize], history: &[Generation]) -> Figure {
-    let height = |block: &[usize]| {
-        let heads = block[HEADS].div_ceil(HEADS_PER_ROW) as f64 * HEAD_WIDTH;
-        heads.max(block[NEURONS].div_ceil(NEURONS_PER_ROW) as f64)
-    };
-    let block_height = units.chunks(2).map(height).fold(1.0, f64::max) + GAP;
+    let grid = &Grid::new(units);
     let blocks = units.len() / 2;
-    let total_height = block_height * blocks as f64;
+    let left = grid.neurons_left();
+    let right = left + grid.neurons_per_row as f64;
+    let height = grid.block_height * blocks as f64 - 2.0;
 
-    let kind_ticks =
-        vec![((NEURONS_LEFT - GAP) / 2.0, "heads".into()), ((NEURONS_LEFT + NEURONS_RIGHT) / 2.0, "neurons".into())];
-    let block_tick =
-        |block: usize| (-block_height * block as f64 - (block_height - GAP) / 2.0, (block + 1).to_string());
-    let block_ticks = (0..blocks).map(block_tick).collect();
+    let kind_ticks = vec![((left - grid.gap) / 2.0, "heads".into()), ((left + right) / 2.0, "neurons".into())];
+    let block_tick = |block: usize| (1.0 - grid.block_height * (block as f64 + 0.5), (block + 1).to_string());
+    let block_ticks = (0..blocks).step_by(blocks.div_ceil(15)).map(block_tick).collect();
     let axes = [
-        Axis { ticks: Some(kind_ticks), ..Axis::new("", [-1.0, NEURONS_RIGHT + 1.0], false) },
-        Axis { ticks: Some(block_ticks), ..Axis::new("block", [GAP - 1.0 - total_height, 1.0], false) },
+        Axis { ticks: Some(kind_ticks), ..Axis::new("", [-1.0, right + 1.0], false) },
+        Axis { ticks: Some(block_ticks), ..Axis::new("block", [-height - 1.0, 1.0], false) },
     ];
-    let aspect = (NEURONS_RIGHT + 2.0) / (total_height - GAP + 2.0);
+    let aspect = (right + 2.0) / (height + 2.0);
 
     let all_units: Vec<Vec<usize>> = units.iter().map(|&count| (0..count).collect()).collect();
-    let background = unit_discs(arrays, &all_units, block_height, Tint::Ink).map(|discs| discs.faint(0.1));
+    let background = unit_discs(arrays, &all_units, grid, Tint::Ink).map(|discs| discs.faint(0.1));
     let tint = Tint::Colour(TYR.colour);
     let caption = "Each disc is an attention head or an MLP neuron: coloured if it is kept, grey if it is removed. \
                    The search moves sparsity between the blocks, and keeps the totals.";
@@ -84,9 +106,9 @@ pub(super) fn kept_units(arrays: &mut Arrays, units: &[usize], history: &[Genera
         let (kept, counts, subject) = match history.get(step) {
             Some(Generation { kept, .. }) => {
                 let counts = kept.iter().map(|units| units.len()).collect();
-                (unit_discs(arrays, kept, block_height, tint), counts, step_title(history, step))
+                (unit_discs(arrays, kept, grid, tint), counts, step_title(history, step))
             }
-            None => (unit_discs(arrays, &all_units, block_height, tint), units.to_vec(), "the dense model".into()),
+            None => (unit_discs(arrays, &all_units, grid, tint), units.to_vec(), "the dense model".into()),
         };
         let numbers = kept_numbers(units, &counts).layer(arrays);
         let layers = background.iter().cloned().chain(kept).map(Layer::from).chain([numbers]).collect();
@@ -204,10 +226,15 @@ pub(super) fn supernet(
     figure
 }
 
-pub(super) fn fitness(arrays: &mut Arrays, history: &[Generation], generations: usize) -> Figure {
+pub(super) fn fitness(arrays: &mut Arrays, history: &[Generation], search: &SearchConfig) -> Figure {
+    let (title, measure) = match search.objective {
+        Objective::Divergence => ("KL divergence during the search", "KL from the dense model, nats"),
+        Objective::Perplexity => ("Loss during the search", "loss above the dense model's, nats"),
+    };
+    let generations = search.iterations * search.generations;
     let winners: Vec<f64> = history.iter().map(|generation| generation.fitness.winner).collect();
     let parents: Vec<f64> = history.iter().map(|generation| generation.fitness.parent).collect();
-    let y_axis = axis_around("KL from the dense model, nats", [&winners[..], &parents, &[0.0]].concat(), 0.04);
+    let y_axis = axis_around(measure, [&winners[..], &parents, &[0.0]].concat(), 0.04);
 
     let mut dividers = vec![];
     for (step, [before, after]) in history.array_windows().enumerate() {
@@ -222,9 +249,9 @@ pub(super) fn fitness(arrays: &mut Arrays, history: &[Generation], generations: 
     ];
 
     let caption = "The best candidate of each generation, and the one before it. Each generation is scored on new text, \
-                   so the divergence may rise. A thin line marks each new iteration.";
+                   so the curves may rise. A thin line marks each new iteration.";
     let picture = plot([steps_axis("generation", generations), y_axis], 1.7, layers);
-    Figure::new("fitness", "KL divergence during the search", caption, Body::Plot(picture)).aside()
+    Figure::new("fitness", title, caption, Body::Plot(picture)).aside()
 }
 
 pub(super) fn sparsity_curves(arrays: &mut Arrays, results: &Results) -> Figure {

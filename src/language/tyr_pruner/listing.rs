@@ -2,6 +2,7 @@
 
 use super::claims::ACCURACY_LABEL;
 use super::result::TyrResult;
+use crate::pretrained;
 use serde_json::json;
 use talweg_lab::claims::Test;
 use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic};
@@ -35,20 +36,18 @@ pub(crate) fn listing() -> Listing {
             paper: "Týr-the-Pruner",
             claim: "By searching for each layer's sparsity, Týr-the-Pruner removes half of a language model and keeps 97% \
                     of its performance.",
-            limits: "A model of 241,024 weights, scored on the next token. The paper prunes up to 70 billion, and \
-                     scores answers to questions.",
+            limits: "Our model of 241,024 weights, and two pretrained ones of 82 and 135 million with a brief search, all \
+                     scored on the next token. The paper prunes up to 70 billion, and scores answers to questions.",
             can_be_confirmed: true,
             part,
         }),
     }
 }
 
-fn part(_: &Record, test: &Test) -> String {
-    let is_accuracy = test.label == ACCURACY_LABEL;
-    let part = if is_accuracy {
-        "for keeping 97% of the next-token accuracy"
+fn part(record: &Record, test: &Test) -> String {
+    if test.label == ACCURACY_LABEL {
+        "for keeping 97% of the next-token accuracy".into()
     } else {
-        "against equal sparsity in every layer"
-    };
-    part.into()
+        format!("against equal sparsity on {}", pretrained::model_of(record))
+    }
 }

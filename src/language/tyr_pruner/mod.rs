@@ -3,6 +3,7 @@
 mod claims;
 mod experiment;
 mod figures;
+mod journal;
 mod listing;
 pub mod method;
 mod paper;
@@ -10,11 +11,14 @@ mod report;
 pub mod result;
 mod stages;
 mod studies;
+mod texts;
 
+pub use experiment::check_size;
 pub(crate) use listing::listing;
+pub use texts::TOKENS_PER_INPUT;
 
 use crate::loading::{checked_list, checked_text, read_checkpoint, read_prompt};
-use method::{Accumulation, Criterion, SearchConfig};
+use method::{Accumulation, Criterion, Objective, SearchConfig};
 use serde::Serialize;
 use serde_json::{Value, json};
 use talweg_core::error::{Error, Result};
@@ -24,6 +28,7 @@ use talweg_core::spec::{Choice, Kind, Param, Prominence, Range, Reader, chosen, 
 use talweg_lab::paper::{Paper, Preset, read_preset, read_seeds};
 use talweg_lab::tries::guard_tries;
 use talweg_lab::{Experiment, Lab, Runner};
+use texts::TextConfig;
 
 pub const LAB: Lab = Lab {
     id: "tyr-pruner",
@@ -33,7 +38,8 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| guard_tries(reader, |reader| Ok(Box::new(Tyr::read(reader, seed)?))),
 };
 
-const MAX_TEXT_LENGTH: usize = 500_000;
+pub const MAX_TEXT_LENGTH: usize = 500_000;
+pub const MAX_WINDOWS: usize = 1024;
 const SPARSITY: Range = Range::closed(0.0, 1.0);
 
 #[derive(Clone, Copy)]
@@ -74,8 +80,7 @@ struct Tyr {
     sparsity: f64,
     /// For the curve, on the first seed.
     other_sparsities: Vec<f64>,
-    /// The user's calibration text.
-    text: Option<String>,
+    texts: TextConfig,
     prompt: String,
     search: SearchConfig,
     windows: WindowCounts,
@@ -86,6 +91,8 @@ struct Tyr {
     held_shares: Vec<(usize, f64)>,
     /// Whether the report holds the files of the user's model, not of Týr's.
     exports_yours: bool,
+    /// Whether they are in the form that `transformers` loads.
+    exports_padded: bool,
     seeds: Vec<u64>,
 }
 
@@ -103,19 +110,32 @@ fn presets() -> Vec<Preset> {
     ]
 }
 
-fn read_calibration_text(reader: &mut Reader) -> Result<Option<String>> {
+/// The user's text, or `None` for the model's sample.
+fn read_text(reader: &mut Reader, param: Param, noun: &'static str) -> Result<Option<String>> {
+    let name = param.name;
     let options = Choice::list(&[("sample", "The model's sample")]);
-    let help = "The text that guides the pruning: “sample”, or your own with at least one line break.";
-    let param = Param::new("data", "Calibration text", help).main();
     let text = reader.value(param, Kind::Json, "sample".into(), &|value| match value.as_str() {
         Some(text) if text.contains(['\n', '\r']) => Ok((Some(checked_text(text, MAX_TEXT_LENGTH)?), value.clone())),
         _ => chosen(&options, value).map(|name| (None, name.into())),
     })?;
 
     let chosen = if text.is_some() { "" } else { "sample" }.into();
-    let kind = Kind::File { options, chosen, accept: ".txt,.md", noun: "text to calibrate on", sheet: None };
-    reader.offer_as("data", kind);
+    reader.offer_as(name, Kind::File { options, chosen, accept: ".txt,.md", noun, sheet: None });
     Ok(text)
+}
+
+fn read_texts(reader: &mut Reader) -> Result<TextConfig> {
+    let help = "The text that guides the pruning: “sample”, or your own with at least one line break.";
+    let calibration = read_text(reader, Param::new("data", "Calibration text", help).main(), "text to calibrate on")?;
+    let help =
+        "The share at the end of your own calibration text that pruning never sees. The models are measured on it too.";
+    let held_out = reader.number(Param::new("held_out", "Held out", help).number(0.0, Range::closed(0.0, 0.5)))?;
+    if calibration.is_none() {
+        reader.hide("held_out");
+    }
+    let help = "The text on which the models are measured: “sample”, or your own with at least one line break.";
+    let validation = read_text(reader, Param::new("validation", "Validation text", help), "text to validate on")?;
+    Ok(TextConfig { calibration, held_out, validation })
 }
 
 fn read_search(reader: &mut Reader) -> Result<SearchConfig> {
@@ -132,6 +152,11 @@ fn read_search(reader: &mut Reader) -> Result<SearchConfig> {
         "centre" => Accumulation::Centre,
         _ => Accumulation::None,
     };
+
+    let help = "What the search lowers: the divergence from the dense model, as in the paper, or the perplexity on the calibration text.";
+    let options = Choice::list(&[("kl", "KL divergence"), ("perplexity", "Perplexity")]);
+    let fitness = reader.choice(Param::new("fitness", "Fitness", help), options, "kl")?;
+    let objective = if fitness == "kl" { Objective::Divergence } else { Objective::Perplexity };
 
     let param = Param::new(
         "iterations",
@@ -152,11 +177,11 @@ fn read_search(reader: &mut Reader) -> Result<SearchConfig> {
     let tokens = reader.numbers(param, Range::whole(1, 1 << 17), &[256.0, 1024.0, 2048.0], &check_length)?;
     let tokens = std::array::from_fn(|stage| tokens[stage] as usize);
 
-    Ok(SearchConfig { criterion, accumulation, iterations, generations, offspring, tokens })
+    Ok(SearchConfig { criterion, accumulation, objective, iterations, generations, offspring, tokens })
 }
 
 fn read_window_counts(reader: &mut Reader) -> Result<WindowCounts> {
-    let range = Range::whole(1, 1024).slider(4.0, 256.0);
+    let range = Range::whole(1, MAX_WINDOWS as _).slider(4.0, 256.0);
     let param =
         Param::new("windows", "Search windows", "Stretches of 128 tokens, from which the search draws its batches.");
     let search = reader.count(param.number(96.0, range))?;
@@ -190,7 +215,7 @@ impl Tyr {
         let checkpoint = read_checkpoint(reader)?;
         let param = Param::new("sparsity", "Sparsity", "The share of the heads, and of the neurons, that is removed.");
         let sparsity = reader.number(param.main().number(0.5, SPARSITY.slider(0.0, 0.9)))?;
-        let text = read_calibration_text(reader)?;
+        let texts = read_texts(reader)?;
         let search = read_search(reader)?;
         let prompt = read_prompt(reader)?;
         let windows = read_window_counts(reader)?;
@@ -214,15 +239,19 @@ impl Tyr {
             .with_prominence(Prominence::Figure);
         let options = Choice::list(&[(TYR.id, "Týr's"), (YOURS.id, "Yours")]);
         let exports_yours = reader.choice(param, options, TYR.id)? == YOURS.id;
+        let help = "“compact” leaves out what was removed, and only Talweg opens it. “transformers” has zeros there.";
+        let param = Param::new("format", "Format", help).with_prominence(Prominence::Figure);
+        let options = Choice::list(&[("compact", "Compact"), ("transformers", "For transformers")]);
+        let exports_padded = reader.choice(param, options, "compact")? == "transformers";
         let seeds = read_seeds(reader, seed, 1)?;
 
         reader.resets("sparsity", &["yours", "held"]);
-        reader.resets_later_keys("preset", &["checkpoint", "data", "prompt"]);
+        reader.resets_later_keys("preset", &["checkpoint", "data", "held_out", "validation", "prompt"]);
         Ok(Self {
             checkpoint,
             sparsity,
             other_sparsities,
-            text,
+            texts,
             prompt,
             search,
             windows,
@@ -230,6 +259,7 @@ impl Tyr {
             target_shares,
             held_shares,
             exports_yours,
+            exports_padded,
             seeds,
         })
     }

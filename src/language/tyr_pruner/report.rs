@@ -4,7 +4,9 @@ use super::claims::perplexities;
 use super::experiment::{Results, ShownModel};
 use super::method::{self, Generation, SearchOutcome};
 use super::result::{TyrAllocationResult, TyrDenseResult, TyrMethodResult, TyrResult};
+use super::stages::Trial;
 use super::{Tyr, YOURS, figures};
+use std::sync::Arc;
 use talweg_core::report::{Figure, Report};
 use talweg_lab::Runner;
 use talweg_lab::charts::{counted, row, table};
@@ -16,7 +18,7 @@ impl Tyr {
         let mut report = runner.report();
         report.warnings.extend(results.warning.clone());
         let arrays = &mut report.arrays;
-        let units = method::unit_counts(results.loaded.model());
+        let units = method::unit_counts(results.subject.loaded.model());
         let history = results.search().map_or(history_so_far, |search| &search.history);
 
         report.figures = vec![figures::kept_units(arrays, &units, history), self.results_table(results)];
@@ -26,7 +28,7 @@ impl Tyr {
 
         let your_allocation = results.yours.as_ref().map(|yours| &yours.allocation[..]);
         report.figures.push(figures::supernet(arrays, &units, history, your_allocation));
-        report.figures.push(figures::fitness(arrays, history, self.search.iterations * self.search.generations));
+        report.figures.push(figures::fitness(arrays, history, &self.search));
         let Some(search) = results.search() else { return report };
 
         report.timeline = Some(history.len() - 1);
@@ -35,49 +37,60 @@ impl Tyr {
         }
         report.figures.push(continuations_table(results));
         report.figures.push(figures::sparsity_curves(arrays, results));
-        report.figures.push(export_table(&report.files));
+        report.figures.push(export_table(&report.files, self.exports_padded));
         report.set_result(&result(results, search));
         report
     }
 
     fn results_table(&self, results: &Results) -> Figure {
         let dense = &results.dense.trial;
-        let model_row = |colour, title: &str, perplexity: f64, accuracy: f64| {
-            let kept =
-                if dense.accuracy > 0.0 { format!("{:.1}%", 100.0 * accuracy / dense.accuracy) } else { "–".into() };
-            row(colour, vec![title.into(), format!("{perplexity:.2}"), kept])
+        let mut columns = vec!["Method", "Perplexity", "Accuracy kept"];
+        columns.extend(dense.held_out_perplexity.map(|_| "On your text"));
+        let model_row = |colour, title: &str, trials: &[&Trial]| {
+            let mean_of = |measure: fn(&Trial) -> f64| mean(&Vec::from_iter(trials.iter().map(|trial| measure(trial))));
+            let kept = 100.0 * mean_of(|trial| trial.accuracy) / dense.accuracy;
+            let mut cells = vec![
+                title.into(),
+                format!("{:.2}", mean_of(|trial| trial.perplexity)),
+                if dense.accuracy > 0.0 { format!("{kept:.1}%") } else { "–".into() },
+                format!("{:.2}", mean_of(|trial| trial.held_out_perplexity.unwrap_or_default())),
+            ];
+            if trials.is_empty() {
+                cells[1..].fill("…".into());
+            }
+            cells.truncate(columns.len());
+            row(colour, cells)
         };
 
-        let mut rows = vec![model_row(None, "Dense", dense.perplexity, dense.accuracy)];
+        let mut rows = vec![model_row(None, "Dense", &[dense])];
         for runs in results.methods.iter().filter(|runs| !runs.trials.is_empty()) {
-            let accuracy = mean(&runs.values(|trial| trial.accuracy));
-            rows.push(model_row(Some(runs.colour), &runs.title, mean(&perplexities(runs)), accuracy));
+            rows.push(model_row(Some(runs.colour), &runs.title, &Vec::from_iter(runs.trials.iter().map(Arc::as_ref))));
         }
-        if let Some(yours) = &results.yours {
-            let colour = Some(YOURS.colour);
-            let your_row = match &yours.measured {
-                Some(ShownModel { trial, .. }) => model_row(colour, YOURS.title, trial.perplexity, trial.accuracy),
-                None => row(colour, [YOURS.title, "…", "…"].map(String::from).into()),
-            };
+        if results.yours.is_some() {
+            let measured = Vec::from_iter(results.your_model().map(|model| &*model.trial));
             // Right below Týr's.
-            rows.insert(2, your_row);
+            rows.insert(2, model_row(Some(YOURS.colour), YOURS.title, &measured));
         }
 
-        let loaded = &results.loaded;
-        let windows = self.windows.validation.min(loaded.sample.validation.len());
+        let loaded = &results.subject.loaded;
+        let [validation, held_out] = results.subject.measured_windows().map(|windows| windows.concat().len());
         let mut caption = format!(
             "On {} tokens of {}, over {}. The dense model predicts {:.1}% of them.",
-            figure((windows * loaded.model().window()) as f64),
-            loaded.source,
+            figure(validation as f64),
+            if self.texts.validation.is_some() { "your validation text" } else { loaded.source },
             counted(results.methods[0].trials.len().max(1), "seed"),
             100.0 * dense.accuracy,
         );
+        if held_out > 0 {
+            let tokens = figure(held_out as f64);
+            caption +=
+                &format!(" The last column is the perplexity on {tokens} held-out tokens of your calibration text.");
+        }
         if let Some(pruned) = results.methods[0].trials.first() {
             let [kept, all] = [pruned.weights, dense.weights].map(|weights| figure(weights as f64));
             caption +=
                 &format!(" Pruning leaves {kept} of its {all} weights. “Yours” has the sparsities that you drag.");
         }
-        let columns = ["Method", "Perplexity", "Accuracy kept"];
         table("summary", "The pruned models on held-out text", caption, &columns, rows).aside()
     }
 }
@@ -96,30 +109,38 @@ fn continuations_table(results: &Results) -> Figure {
         rows.push(model_row(Some(YOURS.colour), YOURS.title, model));
     }
 
-    let caption =
-        "Each model continues the prompt with the same random numbers. One this small writes words, but no sense.";
+    let mut caption = String::from("Each model continues the prompt with the same random numbers.");
+    if !results.subject.loaded.model().is_large() {
+        caption += " One this small writes words, but no sense.";
+    }
     table("samples", "Text sampled from each model", caption, &["Model", "Perplexity", "Continuation"], rows)
 }
 
-fn export_table(files: &[(&str, Vec<u8>)]) -> Figure {
+fn export_table(files: &[(&str, Vec<u8>)], is_padded: bool) -> Figure {
     let rows = files.iter().map(|(name, bytes)| row(None, vec![name.to_string(), bytes.len().to_string()]));
-    let caption =
-        "The files leave out the removed heads and neurons. Open them together, here or in the watermark lab.";
+    let caption = if is_padded {
+        "Put the files in one folder, and give it to from_pretrained. The library needs blocks that are all alike, so \
+         removed heads are stored as zeros, and every MLP is filled up to the widest."
+    } else {
+        "The files leave out the removed heads and neurons. Open them together, here or in the watermark lab."
+    };
     let export = table("export", "Save the pruned model", caption, &["File", "Bytes"], rows.collect());
-    Figure { has_files: true, ..export.with_toolbar(&["export"]).aside() }
+    Figure { has_files: true, ..export.with_toolbar(&["export", "format"]).aside() }
 }
 
 fn result(results: &Results, search: &SearchOutcome) -> TyrResult {
     let dense = TyrDenseResult {
         perplexity: results.dense.trial.perplexity,
         accuracy: results.dense.trial.accuracy,
+        held_out_perplexity: results.dense.trial.held_out_perplexity,
         weights: results.dense.trial.weights as usize,
-        units: method::unit_counts(results.loaded.model()),
+        units: method::unit_counts(results.subject.loaded.model()),
     };
     let methods = results.methods.iter().zip(&results.curves).map(|(runs, curve)| TyrMethodResult {
         method: runs.id.clone(),
         perplexity: perplexities(runs),
         accuracy: runs.values(|trial| trial.accuracy),
+        held_out_perplexity: runs.trials.iter().map(|trial| trial.held_out_perplexity).collect(),
         weights: runs.values(|trial| trial.weights as f64),
         curve: curve.clone(),
     });

@@ -10,7 +10,7 @@ pub struct TyrResult {
     pub methods: Vec<TyrMethodResult>,
     /// The units that the search took from each sublayer.
     pub removed: Vec<usize>,
-    /// The winner's, in each generation.
+    /// The winner's fitness in each generation: its KL divergence, or its loss above the dense model's.
     #[ts(as = "Vec<Measured>")]
     pub kl: Vec<f64>,
     // `None` only in a preview.
@@ -24,6 +24,10 @@ pub struct TyrDenseResult {
     pub perplexity: f64,
     /// The share of the held-out tokens that the model finds the likeliest.
     pub accuracy: f64,
+    /// On the end of your calibration text, if the spec's `held_out` sets some aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<Measured>", optional)]
+    pub held_out_perplexity: Option<f64>,
     pub weights: usize,
     /// Sublayers are listed as attention, then MLP, block by block.
     pub units: Vec<usize>,
@@ -37,6 +41,10 @@ pub struct TyrMethodResult {
     pub perplexity: Vec<f64>,
     /// The share of the held-out tokens that the model finds the likeliest, for each seed.
     pub accuracy: Vec<f64>,
+    /// On the end of your calibration text, for each seed, if the spec's `held_out` sets some aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<Vec<Measured>>", optional)]
+    pub held_out_perplexity: Option<Vec<f64>>,
     /// For each seed.
     pub weights: Vec<f64>,
     /// Sparsities and perplexities, on the first seed.

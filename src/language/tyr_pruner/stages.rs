@@ -1,15 +1,17 @@
 //! The cached stages: pruning, measuring, sampling and exporting a model.
 
 use super::WindowCounts;
+use super::journal::Entries;
 use super::method::{
-    self, Accumulation, Criterion, Generation, PruningTask, SearchConfig, SearchOutcome, Supernet, SupernetConfig,
+    self, Accumulation, Costs, Criterion, Cut, Generation, Observer, PruningTask, SearchConfig, SearchOutcome,
+    Supernet, SupernetConfig, pruned_model,
 };
+use super::texts::Texts;
 use crate::checkpoint;
-use crate::loading::{LoadedModel, draw_windows};
+use crate::loading::LoadedModel;
 use crate::model::sampling::sample;
-use crate::model::{Evaluation, Model, Sequences, Sublayer, evenly_spaced};
+use crate::model::{Evaluation, Model, Sequences};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 use talweg_core::error::{Error, Result};
 use talweg_core::random::Stream;
 use talweg_lab::{Runner, Stage, Staged};
@@ -17,60 +19,68 @@ use talweg_lab::{Runner, Stage, Staged};
 /// The length of a prompt's continuation.
 const CONTINUATION_TOKENS: usize = 48;
 
-/// A model, measured on the validation windows.
+/// The dense model, and what it and its pruned forms are measured on.
+#[derive(Clone, Serialize)]
+pub(super) struct Subject {
+    pub loaded: Staged<LoadedModel>,
+    pub texts: Staged<Texts>,
+    /// The most of each text.
+    pub validation_windows: usize,
+}
+
+/// A measured model.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Trial {
-    /// Kept only for the models that the page shows.
-    sublayers: Option<Vec<Arc<Sublayer>>>,
-    /// Kept only with the sublayers.
+    /// Empty for the dense model, and for those that the page does not show.
+    cuts: Vec<Cut>,
+    /// Kept only with the cuts.
     pub search: Option<SearchOutcome>,
+    /// On the validation text.
     pub perplexity: f64,
-    /// The share of the next tokens that it predicts.
+    /// The share of its next tokens that the model predicts.
     pub accuracy: f64,
+    /// On the held-out end of the user's calibration text.
+    pub held_out_perplexity: Option<f64>,
     pub weights: u64,
 }
 
-impl Trial {
-    async fn measure(runner: &Runner<'_>, loaded: &LoadedModel, windows: usize, model: Model) -> Result<Self> {
-        let validation = evenly_spaced(&loaded.sample.validation, windows);
+impl Subject {
+    /// Of the validation text, and of the held-out one.
+    pub fn measured_windows(&self) -> [Vec<Vec<usize>>; 2] {
+        self.texts.measured_windows(self.validation_windows)
+    }
+
+    fn model(&self, cuts: &[Cut]) -> Model {
+        let dense = self.loaded.model();
+        if cuts.is_empty() { dense.clone() } else { pruned_model(dense, cuts) }
+    }
+
+    async fn measure(&self, runner: &Runner<'_>, cuts: Vec<Cut>) -> Result<Trial> {
+        let model = self.model(&cuts);
+        let [validation, held_out] = self.measured_windows();
         let Evaluation { loss, accuracy } = model.evaluate(runner, &validation).await?;
-        let perplexity = libm::exp(loss);
+        let held_out_perplexity =
+            if held_out.is_empty() { None } else { Some(libm::exp(model.evaluate(runner, &held_out).await?.loss)) };
         let weights = model.architecture().weights();
-        Ok(Self { sublayers: Some(model.sublayers), search: None, perplexity, accuracy, weights })
+        Ok(Trial { cuts, search: None, perplexity: libm::exp(loss), accuracy, held_out_perplexity, weights })
     }
 
-    fn kept_model(&self, loaded: &LoadedModel) -> Result<Model> {
-        let sublayers = self.sublayers.clone().ok_or_else(|| Error::Internal("A pruned model was not kept.".into()))?;
-        Ok(loaded.model().with_sublayers(sublayers))
-    }
-}
-
-/// Tokenizes the user's calibration text, if there is one.
-#[derive(Serialize)]
-pub(super) struct Tokenize<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
-    pub text: Option<&'a str>,
-}
-
-impl Stage for Tokenize<'_> {
-    type Output = Option<Vec<usize>>;
-
-    async fn compute(&self, _: &Runner<'_>) -> Result<Self::Output> {
-        Ok(self.text.map(|text| self.loaded.tokenizer().encode(text)))
+    /// Of measuring one model, in the units of [`Costs`].
+    pub fn measuring_cost(&self, sparsity: f64) -> f64 {
+        Costs::new(self.loaded.model(), sparsity).evaluation(self.measured_windows().iter().map(Vec::len).sum())
     }
 }
 
 #[derive(Serialize)]
 pub(super) struct MeasureDense<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
-    pub validation_windows: usize,
+    pub subject: &'a Subject,
 }
 
 impl Stage for MeasureDense<'_> {
     type Output = Trial;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
-        Trial::measure(runner, self.loaded, self.validation_windows, self.loaded.model().clone()).await
+        self.subject.measure(runner, vec![]).await
     }
 }
 
@@ -87,9 +97,7 @@ pub(super) type OnGeneration<'a> = &'a (dyn Fn(&Runner<'_>, &[Generation]) + Syn
 /// One method at one sparsity, on one seed.
 #[derive(Serialize)]
 pub(super) struct Prune<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
-    /// The user's calibration text, of at least one window.
-    pub text: &'a Staged<Option<Vec<usize>>>,
+    pub subject: &'a Subject,
     pub windows: WindowCounts,
     pub strategy: Strategy,
     pub sparsity: f64,
@@ -97,22 +105,65 @@ pub(super) struct Prune<'a> {
     pub keeps_model: bool,
     #[serde(skip)]
     pub on_generation: OnGeneration<'a>,
+    /// Its part of the whole run's progress, unless it is one of the runner's equal runs.
+    #[serde(skip)]
+    pub progress_range: Option<[f64; 2]>,
 }
 
 impl Prune<'_> {
-    /// The user's text is cut at random places, so a short one gives windows that overlap.
     fn search_windows(&self) -> Vec<Vec<usize>> {
-        const PURPOSE: &str = "search windows";
-        let Some(tokens) = self.text.as_deref() else {
-            return draw_windows(&self.loaded.sample.training, self.windows.search, PURPOSE, self.seed);
+        self.subject.texts.search_windows(&self.subject.loaded, self.windows.search, self.seed)
+    }
+
+    fn task<'a>(&'a self, windows: &'a [Vec<usize>]) -> PruningTask<'a> {
+        let calibration = &windows[..self.windows.calibration.min(windows.len())];
+        PruningTask { dense: self.subject.loaded.model(), sparsity: self.sparsity, windows, calibration }
+    }
+
+    fn pruning_cost(&self, task: &PruningTask) -> f64 {
+        match self.strategy {
+            Strategy::Search(config) => config.cost(task),
+            Strategy::Uniform(criterion) => {
+                Costs::new(task.dense, self.sparsity).supernet(criterion, task.calibration.len(), 1)
+            }
+        }
+    }
+
+    /// In the units of [`Costs`].
+    pub fn cost(&self) -> f64 {
+        self.pruning_cost(&self.task(&self.search_windows())) + self.subject.measuring_cost(self.sparsity)
+    }
+
+    fn report_progress(&self, runner: &Runner<'_>, share: f64) {
+        match self.progress_range {
+            Some([start, end]) => runner.host.progress(start + share * (end - start)),
+            None => runner.report_progress(share),
+        }
+    }
+
+    async fn prune(&self, runner: &Runner<'_>, task: &PruningTask<'_>, entries: &Entries<'_>) -> Result<Trial> {
+        let cost = self.cost();
+        let on_progress = &|work_done: f64| self.report_progress(runner, work_done / cost);
+        let (search, cuts) = match self.strategy {
+            Strategy::Search(config) => {
+                let on_generation = &|history: &[Generation]| {
+                    (self.on_generation)(runner, history);
+                    entries.write("search", &history)
+                };
+                let history = entries.read("search").unwrap_or_default();
+                let observer = Observer { on_progress, on_generation };
+                let (search, cuts) = config.run(runner, task, self.seed, history, &observer).await?;
+                (Some(search), cuts)
+            }
+            Strategy::Uniform(criterion) => {
+                let centres = &method::uniform_allocation(task.dense, self.sparsity);
+                let config = SupernetConfig { centres, steps: [0, 0], criterion, accumulation: Accumulation::Centre };
+                let on_block = |share| on_progress(share * self.pruning_cost(task));
+                (None, Supernet::build(runner, task.dense, task.calibration, &config, &on_block).await?.cuts(centres))
+            }
         };
-        let length = self.loaded.model().window();
-        let mut stream = Stream::new(self.seed, PURPOSE, &[]);
-        let cut_window = |_| {
-            let start = stream.below(tokens.len() - length + 1);
-            tokens[start..start + length].to_vec()
-        };
-        (0..self.windows.search).map(cut_window).collect()
+        let trial = self.subject.measure(runner, cuts).await?;
+        Ok(if self.keeps_model { Trial { search, ..trial } } else { Trial { cuts: vec![], ..trial } })
     }
 }
 
@@ -120,57 +171,26 @@ impl Stage for Prune<'_> {
     type Output = Trial;
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
-        let dense = self.loaded.model();
         let windows = self.search_windows();
-        let calibration = &windows[..self.windows.calibration.min(windows.len())];
-
-        let (model, search) = match self.strategy {
-            Strategy::Search(config) => {
-                let task = PruningTask { dense, sparsity: self.sparsity, windows: &windows, calibration };
-                let search =
-                    config.run(runner, &task, self.seed, &|history| (self.on_generation)(runner, history)).await?;
-                (search.pruner.model(dense, &search.winner), Some(search))
-            }
-            Strategy::Uniform(criterion) => {
-                let centres = &method::uniform_allocation(dense, self.sparsity);
-                let config = SupernetConfig { centres, steps: [0, 0], criterion, accumulation: Accumulation::Centre };
-                let supernet = Supernet::build(runner, dense, calibration, &config).await?;
-                (supernet.model(centres), None)
-            }
-        };
-
-        let mut trial = Trial::measure(runner, self.loaded, self.windows.validation, model).await?;
-        if self.keeps_model {
-            trial.search = search;
-        } else {
-            trial.sublayers = None;
+        let task = self.task(&windows);
+        let texts = (&windows, task.calibration.len(), self.subject.measured_windows());
+        let input = (texts, &self.strategy, self.sparsity, self.seed, self.keeps_model);
+        let entries = Entries::new(runner.host, &self.subject.loaded, &input)?;
+        if let Some(trial) = entries.read("trial") {
+            return Ok(trial);
         }
+        let trial = self.prune(runner, &task, &entries).await?;
+        entries.write("trial", &trial)?;
         Ok(trial)
-    }
-
-    fn checkpoints(&self) -> usize {
-        let dense = self.loaded.model();
-        let sample = &self.loaded.sample;
-        let windows =
-            if self.text.is_some() { self.windows.search } else { self.windows.search.min(sample.training.len()) };
-        let calibration = dense.sublayers.len() * self.windows.calibration.min(windows);
-        let validation = self.windows.validation.min(sample.validation.len());
-        let Strategy::Search(search) = &self.strategy else { return calibration + validation };
-
-        let batches = search.tokens.map(|tokens| tokens.div_ceil(dense.window()).min(windows));
-        let generation = search.offspring * batches[0] + search.offspring.isqrt() * batches[1] + 3 * batches[2];
-        let iteration = calibration + 9 * dense.sublayers.len() + search.generations * generation;
-        windows + search.iterations * iteration + validation
     }
 }
 
 /// Prunes to the user's allocation, with the calibration of a search's last supernet.
 #[derive(Serialize)]
 pub(super) struct PruneToAllocation<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
+    pub subject: &'a Subject,
     pub searched: &'a Staged<Trial>,
     pub allocation: &'a [usize],
-    pub validation_windows: usize,
     #[serde(skip)]
     pub on_start: &'a dyn Fn(),
 }
@@ -180,17 +200,16 @@ impl Stage for PruneToAllocation<'_> {
 
     async fn compute(&self, runner: &Runner<'_>) -> Result<Trial> {
         (self.on_start)();
-        runner.checkpoint().await?;
         let search = self.searched.search.as_ref().ok_or_else(|| Error::Internal("A supernet was not kept.".into()))?;
-        let model = search.pruner.model(self.loaded.model(), self.allocation);
-        Trial::measure(runner, self.loaded, self.validation_windows, model).await
+        let cuts = search.pruner.cuts(runner, self.subject.loaded.model(), self.allocation).await?;
+        self.subject.measure(runner, cuts).await
     }
 }
 
 /// Samples a continuation of the prompt from a trial's model.
 #[derive(Serialize)]
 pub(super) struct ContinuePrompt<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
+    pub subject: &'a Subject,
     pub trial: &'a Staged<Trial>,
     pub prompt: &'a str,
     pub seed: u64,
@@ -200,8 +219,9 @@ impl Stage for ContinuePrompt<'_> {
     type Output = String;
 
     async fn compute(&self, _: &Runner<'_>) -> Result<String> {
-        let model = &self.trial.kept_model(self.loaded)?;
-        let prompt = self.loaded.encode_prompt(self.prompt);
+        let loaded = &self.subject.loaded;
+        let model = &self.subject.model(&self.trial.cuts);
+        let prompt = loaded.encode_prompt(self.prompt)?;
         let prompt = &prompt[prompt.len().saturating_sub(model.window())..];
 
         let mut sequences = Sequences::new(model, &[prompt]);
@@ -210,7 +230,7 @@ impl Stage for ContinuePrompt<'_> {
             let token = sample(&sequences.predictions()[0].log_probabilities, &mut stream);
             sequences.push(&[token]);
         }
-        Ok(self.loaded.tokenizer().decode(&sequences.tokens[0][prompt.len()..]))
+        Ok(loaded.tokenizer().decode(&sequences.tokens[0][prompt.len()..]))
     }
 }
 
@@ -219,14 +239,18 @@ pub(super) type CheckpointFiles = Vec<(&'static str, Vec<u8>)>;
 
 #[derive(Serialize)]
 pub(super) struct Export<'a> {
-    pub loaded: &'a Staged<LoadedModel>,
+    pub subject: &'a Subject,
     pub trial: &'a Staged<Trial>,
+    /// `transformers` needs blocks that are all alike.
+    pub is_padded: bool,
 }
 
 impl Stage for Export<'_> {
     type Output = CheckpointFiles;
 
     async fn compute(&self, _: &Runner<'_>) -> Result<CheckpointFiles> {
-        Ok(checkpoint::write(&self.loaded.checkpoint, &self.trial.kept_model(self.loaded)?))
+        let model = self.subject.model(&self.trial.cuts);
+        let model = if self.is_padded { model.padded() } else { model };
+        Ok(checkpoint::write(&self.subject.loaded.checkpoint, &model))
     }
 }

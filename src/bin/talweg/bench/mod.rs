@@ -2,6 +2,7 @@
 
 mod acquisition;
 mod covering;
+pub mod language;
 mod sweeps;
 mod timing;
 

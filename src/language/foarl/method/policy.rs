@@ -1,7 +1,8 @@
 //! The transformer that writes answers, token by token. Nothing is masked, and nothing is repaired.
 
 use super::{Answer, Judgement, MAX_LINES, Problem, Solved};
-use crate::transformer::{Role, Shape, Tape, Token, Transformer};
+use crate::model::{Role, Shape};
+use crate::transformer::{Tape, Token, Transformer};
 use serde::{Deserialize, Serialize};
 use talweg_core::random::Stream;
 use talweg_core::vectors::{cross_entropies, softmax};
@@ -83,18 +84,17 @@ impl Policy {
     pub fn untrained(example: &Solved, seed: u64) -> Self {
         let positions = MAX_LINES + MAX_TOKENS;
         let features = example.features[0].len();
-        let shape = Shape { layers: 2, width: 48, heads: 4, vocabulary: VOCABULARY, positions, features };
-        let model = Transformer::new(shape);
+        let model = Transformer::new(Shape::gpt2(2, 48, 4, VOCABULARY, positions).architecture(), features);
 
         let mut weights = vec![0.0; model.size()];
         let mut stream = Stream::new(seed, "writer", &[]);
         for (block, role) in &model.blocks {
             weights[block.range()].fill_with(|| match role {
-                Role::Embedding | Role::Qkv => 0.1 * stream.normal() as f32,
+                Role::Tokens | Role::Positions | Role::Output | Role::Qkv => 0.1 * stream.normal() as f32,
                 Role::MlpUp => 0.02 * stream.normal() as f32,
-                Role::Projection => 0.01 * stream.normal() as f32,
+                Role::Down => 0.01 * stream.normal() as f32,
                 Role::Gain => 1.0,
-                Role::Bias => 0.0,
+                Role::Shift | Role::UpBias | Role::DownBias => 0.0,
             });
         }
         Self { model, weights }

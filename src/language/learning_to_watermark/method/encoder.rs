@@ -1,6 +1,6 @@
 //! The stand-in for the paper's sentence encoder: the model's own token embeddings, less their mean.
 
-use crate::simd::{Matrix, affine};
+use crate::simd::{Matrix, product};
 use talweg_core::vectors::{add_scaled, inner};
 
 /// The selector sees so many of the last tokens.
@@ -68,7 +68,7 @@ impl<'a> Encoder<'a> {
     pub(super) fn soft_embeddings(&self, mixtures: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let weights = Vec::from_iter(mixtures.iter().flatten().map(|&weight| weight as f32));
         let width = self.mean.len();
-        let sums = affine(Matrix::new(&weights, self.table.len() / width), self.table, &vec![0.0; width]);
+        let sums = product(Matrix::new(&weights, self.table.len() / width), Matrix::new(self.table, width));
         sums.chunks(width).zip(mixtures).map(|(sum, mixture)| self.centred(sum, mixture.iter().sum())).collect()
     }
 }

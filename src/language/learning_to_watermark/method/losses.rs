@@ -2,6 +2,7 @@
 
 use super::Encoder;
 use crate::model::Prediction;
+use crate::parallel;
 use crate::simd::double::dot;
 use serde::Serialize;
 use talweg_core::logistic::{sigmoid, softplus};
@@ -60,33 +61,40 @@ struct RolloutLoss {
     gradient: Vec<f64>,
 }
 
-/// A greedy step for each input. Its q is the mean of the biased distribution p and of the chosen token.
+/// A step that lacks its embeddings, with its q and the derivative of that. q is the mean of the biased distribution p and
+/// of the chosen token.
+fn greedy_step(delta: f64, &StepInput { prediction, ref green, logit }: &StepInput) -> (SoftStep, [Vec<f64>; 2]) {
+    let m = sigmoid(logit);
+    let g = Vec::from_iter(green.iter().map(|&is_green| f64::from(is_green)));
+    let biased = prediction.log_probabilities.iter().zip(&g).map(|(&log_p, g)| f64::from(log_p) + delta * m * g);
+    let p = softmax(&Vec::from_iter(biased));
+    let token = arg_max(p.iter().copied());
+
+    let mut q = Vec::from_iter(p.iter().map(|p| p / 2.0));
+    q[token] += 0.5;
+    let p_green = dot(&p, &g);
+    let dq = Vec::from_iter(p.iter().zip(&g).map(|(p, g)| delta / 2.0 * p * (g - p_green)));
+
+    let step = SoftStep {
+        token,
+        logit,
+        m,
+        entropy: prediction.entropy(),
+        green_mass: dot(&q, &g),
+        d_green_mass: dot(&dq, &g),
+        embedding: vec![],
+        d_embedding: vec![],
+    };
+    (step, [q, dq])
+}
+
+/// A greedy step for each input.
 pub fn soft_steps(encoder: &Encoder, delta: f64, inputs: &[StepInput]) -> Vec<SoftStep> {
     let mut steps = vec![];
     let mut mixtures = vec![];
-    for &StepInput { prediction, ref green, logit } in inputs {
-        let m = sigmoid(logit);
-        let g = Vec::from_iter(green.iter().map(|&is_green| f64::from(is_green)));
-        let biased = prediction.log_probabilities.iter().zip(&g).map(|(&log_p, g)| f64::from(log_p) + delta * m * g);
-        let p = softmax(&Vec::from_iter(biased));
-        let token = arg_max(p.iter().copied());
-
-        let mut q = Vec::from_iter(p.iter().map(|p| p / 2.0));
-        q[token] += 0.5;
-        let p_green = dot(&p, &g);
-        let dq = Vec::from_iter(p.iter().zip(&g).map(|(p, g)| delta / 2.0 * p * (g - p_green)));
-
-        steps.push(SoftStep {
-            token,
-            logit,
-            m,
-            entropy: prediction.entropy(),
-            green_mass: dot(&q, &g),
-            d_green_mass: dot(&dq, &g),
-            embedding: vec![],
-            d_embedding: vec![],
-        });
-        mixtures.extend([q, dq]);
+    for (step, own_mixtures) in parallel::map(inputs, |input| greedy_step(delta, input)) {
+        steps.push(step);
+        mixtures.extend(own_mixtures);
     }
 
     // One product with the table serves all steps.

@@ -2,7 +2,7 @@
 
 use super::{Encoder, GreenLists, Selector, Tally, Z_THRESHOLD};
 use crate::model::sampling::sample;
-use crate::model::{Model, PREFILL_CHUNK, Sequences};
+use crate::model::{Model, PREFILL_CHUNK, Prediction, Sequences};
 use serde::{Deserialize, Serialize};
 use talweg_core::error::Result;
 use talweg_core::executor::Executor;
@@ -24,6 +24,8 @@ pub struct Scheme<'a> {
     pub model: &'a Model,
     pub lists: GreenLists,
     pub gate: Gate<'a>,
+    /// Tokens that are never written, such as the end of a turn. So every text reaches its length.
+    pub banned: &'a [usize],
 }
 
 /// One token of a text. The entropy and the loss are those of the unmarked model.
@@ -148,6 +150,32 @@ impl Scheme<'_> {
         (step, self.lists.green(before[before.len() - 1]))
     }
 
+    /// Draws the token after those `before`, and appends it to the `text`.
+    fn write_token(
+        &self,
+        text: &mut MarkedText,
+        before: &[usize],
+        prediction: &Prediction,
+        delta: f64,
+        stream: &mut Stream,
+    ) -> usize {
+        let (step, green) = self.decide(before, prediction.entropy(), text.ratio());
+        let bias = if step.is_selected { delta as f32 } else { 0.0 };
+        let mut logits = prediction.log_probabilities.clone();
+        for (logit, &is_green) in logits.iter_mut().zip(&green) {
+            *logit += bias * f32::from(is_green);
+        }
+        for &token in self.banned {
+            logits[token] = f32::MIN;
+        }
+        let token = sample(&logits, stream);
+        text.push(
+            before[before.len() - 1],
+            Step { token, loss: prediction.loss(token), is_green: green[token], ..step },
+        );
+        token
+    }
+
     /// Continues each prompt by `length` tokens, which it draws from its stream. `observe` sees the texts grow.
     pub async fn generate(
         &self,
@@ -162,23 +190,11 @@ impl Scheme<'_> {
         let mut texts = vec![MarkedText::new(self.lists); prompts.len()];
         for generated in 1..=length {
             executor.checkpoint().await?;
-            let mut tokens = vec![];
-            for (index, prediction) in sequences.predictions().into_iter().enumerate() {
-                let text = &mut texts[index];
-                let before = &sequences.tokens[index];
-                let (step, green) = self.decide(before, prediction.entropy(), text.ratio());
-
-                let bias = if step.is_selected { delta as f32 } else { 0.0 };
-                let mut logits = prediction.log_probabilities.clone();
-                for (logit, &is_green) in logits.iter_mut().zip(&green) {
-                    *logit += bias * f32::from(is_green);
-                }
-                let token = sample(&logits, &mut streams[index]);
-
-                let step = Step { token, loss: prediction.loss(token), is_green: green[token], ..step };
-                text.push(before[before.len() - 1], step);
-                tokens.push(token);
-            }
+            let writers = texts.iter_mut().zip(&mut *streams);
+            let contexts = sequences.tokens.iter().zip(sequences.predictions());
+            let tokens = self.model.map(writers.zip(contexts), |((text, stream), (before, prediction))| {
+                self.write_token(text, before, &prediction, delta, stream)
+            });
             observe(&texts);
             if generated < length {
                 sequences.push(&tokens);

@@ -35,19 +35,29 @@ fn leaky_relu_slope(value: f64) -> f64 {
 }
 
 impl Selector {
-    /// With Kaiming-normal weights, for embeddings of that `width`.
+    /// The layers for embeddings of that `width`.
+    pub(crate) fn layout(width: usize, hidden: usize) -> [Block; 4] {
+        let mut first = 0;
+        [(width, hidden), (hidden, 32), (34, 8), (8, 1)].map(|(inputs, outputs)| {
+            let layer = Block { first, rows: outputs, columns: inputs + 1 };
+            first = layer.range().end;
+            layer
+        })
+    }
+
+    /// With Kaiming-normal weights.
     pub fn new(width: usize, hidden: usize, seed: u64) -> Self {
+        let layers = Self::layout(width, hidden);
         let mut weights = vec![];
         let mut stream = Stream::new(seed, "selector", &[]);
-        let layers = [(width, hidden), (hidden, 32), (34, 8), (8, 1)].map(|(inputs, outputs)| {
-            let first = weights.len();
+        for layer in layers {
+            let inputs = layer.columns - 1;
             let deviation = (2.0 / (1.0 + LEAK * LEAK) / inputs as f64).sqrt();
-            for _ in 0..outputs {
+            for _ in 0..layer.rows {
                 weights.extend((0..inputs).map(|_| deviation * stream.normal()));
                 weights.push(0.0);
             }
-            Block { first, rows: outputs, columns: inputs + 1 }
-        });
+        }
         Self { layers, weights }
     }
 

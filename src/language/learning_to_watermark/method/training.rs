@@ -89,7 +89,8 @@ impl TrainingConfig {
     ) -> Result<[(f64, Vec<f64>); 2]> {
         // Each prompt is continued twice. The marked rollouts come first, and the unmarked ones after them.
         let count = prompts.len();
-        let mut sequences = Sequences::new(task.model, &prompts.repeat(2));
+        let mut sequences = Sequences::new(task.model, prompts);
+        sequences.duplicate();
         let mut rollouts: Vec<Vec<SoftStep>> = (0..2 * count).map(|_| vec![]).collect();
         let mut decisions: Vec<Vec<Decision>> = (0..count).map(|_| vec![]).collect();
         let mut embeddings = Vec::from_iter(prompts.iter().map(|prompt| task.encoder.last_embeddings(prompt)));
@@ -110,7 +111,7 @@ impl TrainingConfig {
                 decisions[index].push(Decision { context, pass });
             }
 
-            let steps = losses::soft_steps(&task.encoder, self.delta, &inputs);
+            let steps = task.model.install(|| losses::soft_steps(&task.encoder, self.delta, &inputs));
             if t + 1 < self.tokens {
                 sequences.push(&Vec::from_iter(steps.iter().map(|step| step.token)));
             }

@@ -2,8 +2,8 @@
 //!
 //! It is in double precision, because the downdates cancel badly. Matrices are flat and row-major.
 
-use super::cholesky::{Cholesky, divide, negated_column};
-use crate::simd::double::{add_combination, dot};
+use super::cholesky::Cholesky;
+use crate::simd::double::{Terms, add_combinations, dot};
 use serde::{Deserialize, Serialize};
 use talweg_core::scalar::sorted_by;
 
@@ -20,6 +20,12 @@ pub enum Criterion {
     },
 }
 
+impl Criterion {
+    pub(super) fn needs_calibration(self) -> bool {
+        self != Self::Magnitude { refits: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Pruned {
     pub kept: Vec<usize>,
@@ -28,7 +34,6 @@ pub struct Pruned {
 }
 
 /// A dense projection W₀, with a row for each input, and the statistics of its calibration inputs X.
-#[derive(Serialize, Deserialize)]
 pub struct Projection {
     inputs: usize,
     outputs: usize,
@@ -89,22 +94,26 @@ impl<'a> Elimination<'a> {
     /// Lets the `kept` rows make up for the `removed` ones.
     fn downdate(&mut self, removed: &[usize], kept: &[usize]) {
         let &Projection { inputs, outputs, rows_per_unit: size, .. } = self.projection;
-        let round = self.downdates.len();
-        // For each of this round's columns of L, the row of which W loses multiples.
-        let mut shifts = vec![];
-        let mut factors = vec![];
-        for &row in removed {
-            let mut column = self.projection.p[row * inputs..][..inputs].to_vec();
-            negated_column(&self.downdates, inputs, row, &mut factors);
-            add_combination(&mut column, &factors, &self.downdates, inputs);
-            let Some(root) = Some(column[row].sqrt()).filter(|&root| root > 0.0) else { continue };
-            divide(&mut column, root);
+        let mut columns = rows_at(&self.projection.p, inputs, removed);
+        let earlier = Terms { values: &self.downdates, stride: inputs, count: self.downdates.len() / inputs };
+        let factor = |index: usize, k: usize| -earlier.values[k * inputs + removed[index]];
+        add_combinations(&mut Vec::from_iter(columns.chunks_mut(inputs)), factor, earlier);
 
-            let mut shift = self.w[row * outputs..][..outputs].to_vec();
-            add_combination(&mut shift, &factors[round / inputs..], &shifts, outputs);
-            divide(&mut shift, root);
-            shifts.extend(shift);
+        // With C·Cᵀ = P_SS, the new columns of L are P_·S C⁻ᵀ, and W loses L·C⁻¹·W_S.
+        let Some(root) = Cholesky::new(columns_at(&columns, inputs, removed), removed.len()) else { return };
+        root.solve_lower(&mut columns);
+        let mut shifts = rows_at(&self.w, outputs, removed);
+        root.solve_lower(&mut shifts);
 
+        let rows = self.w.chunks_mut(outputs).enumerate().filter(|(row, _)| kept.binary_search(row).is_ok());
+        let shifts = Terms { values: &shifts, stride: outputs, count: removed.len() };
+        add_combinations(
+            &mut Vec::from_iter(rows.map(|(_, row)| row)),
+            |index, k| -columns[k * inputs + kept[index]],
+            shifts,
+        );
+
+        for column in columns.chunks(inputs) {
             for (block, entries) in self.blocks.chunks_mut(size * size).zip(column.chunks(size)) {
                 for (block_row, left) in block.chunks_mut(size).zip(entries) {
                     for (entry, right) in block_row.iter_mut().zip(entries) {
@@ -112,14 +121,33 @@ impl<'a> Elimination<'a> {
                     }
                 }
             }
-            self.downdates.extend(column);
         }
-
-        for &row in kept {
-            negated_column(&self.downdates[round..], inputs, row, &mut factors);
-            add_combination(&mut self.w[row * outputs..][..outputs], &factors, &shifts, outputs);
-        }
+        self.downdates.extend(columns);
     }
+}
+
+/// The listed `rows` of a matrix of that `width`.
+pub(super) fn rows_at<T: Copy>(matrix: &[T], width: usize, rows: &[usize]) -> Vec<T> {
+    Vec::from_iter(rows.iter().map(|row| &matrix[row * width..][..width])).concat()
+}
+
+/// The listed `columns` of a matrix of that `width`.
+fn columns_at(matrix: &[f64], width: usize, columns: &[usize]) -> Vec<f64> {
+    matrix.chunks(width.max(1)).flat_map(|row| columns.iter().map(|&column| row[column])).collect()
+}
+
+/// Removes the `count` units of the smallest weights, each of which has `length` of them.
+pub(super) fn prune_by_magnitude(dense: &[f64], length: usize, count: usize) -> Pruned {
+    let mut weights = dense.to_vec();
+    let of_unit = |unit: usize| unit * length..(unit + 1) * length;
+    let units = Vec::from_iter(0..dense.len() / length);
+    let mut removed = sorted_by(&units, |&unit| dot(&dense[of_unit(unit)], &dense[of_unit(unit)]));
+    let mut kept = removed.split_off(count);
+    kept.sort_unstable();
+    for unit in removed {
+        weights[of_unit(unit)].fill(0.0);
+    }
+    Pruned { kept, weights }
 }
 
 impl Projection {
@@ -142,9 +170,8 @@ impl Projection {
 
         let p = Cholesky::new(h.clone(), inputs)?.inverse();
         let mut g = vec![0.0; dense.len()];
-        for input in 0..inputs {
-            add_combination(&mut g[input * outputs..][..outputs], &h[input * inputs..][..inputs], &dense, outputs);
-        }
+        let terms = Terms { values: &dense, stride: outputs, count: inputs };
+        add_combinations(&mut Vec::from_iter(g.chunks_mut(outputs.max(1))), |row, k| h[k * inputs + row], terms);
         Some(Self { inputs, outputs, rows_per_unit, max_rounds, dense, h, g, p })
     }
 
@@ -164,19 +191,19 @@ impl Projection {
 
     /// Removes `count` units in rounds. The weights are those of the downdates, before the refit.
     pub fn eliminate(&self, count: usize, criterion: Criterion) -> Pruned {
+        if let Criterion::Magnitude { .. } = criterion {
+            return prune_by_magnitude(&self.dense, (self.rows_per_unit * self.outputs).max(1), count);
+        }
         let mut elimination = Elimination::new(self);
         let mut kept = Vec::from_iter(0..self.units());
-        let is_by_magnitude = matches!(criterion, Criterion::Magnitude { .. });
-        let rounds = count.min(if is_by_magnitude { 1 } else { self.max_rounds });
+        let rounds = count.min(self.max_rounds);
         for round in 0..rounds {
             let mut ranked = sorted_by(&kept, |&unit| elimination.score(unit, criterion));
             kept = ranked.split_off(count / rounds + usize::from(round < count % rounds));
             kept.sort_unstable();
 
             let removed = self.rows_of(&ranked);
-            if !is_by_magnitude {
-                elimination.downdate(&removed, &self.rows_of(&kept));
-            }
+            elimination.downdate(&removed, &self.rows_of(&kept));
             for row in removed {
                 elimination.w[row * self.outputs..][..self.outputs].fill(0.0);
             }
@@ -186,12 +213,8 @@ impl Projection {
 
     /// The least squares on the `rows` K: W_K = H_KK⁻¹ G_K. It is 0 if rounding has made H_KK indefinite.
     fn refit(&self, rows: &[usize]) -> Vec<f64> {
-        let mut h = Vec::with_capacity(rows.len() * rows.len());
-        let mut weights = Vec::with_capacity(rows.len() * self.outputs);
-        for row in rows {
-            h.extend(rows.iter().map(|column| self.h[row * self.inputs + column]));
-            weights.extend_from_slice(&self.g[row * self.outputs..][..self.outputs]);
-        }
+        let h = columns_at(&rows_at(&self.h, self.inputs, rows), self.inputs, rows);
+        let mut weights = rows_at(&self.g, self.outputs, rows);
         match Cholesky::new(h, rows.len()) {
             Some(factor) => factor.solve(&mut weights),
             None => weights.fill(0.0),
@@ -202,7 +225,7 @@ impl Projection {
     /// Removes `count` units, and refits the rest.
     pub fn prune(&self, count: usize, criterion: Criterion) -> Pruned {
         let mut pruned = self.eliminate(count, criterion);
-        if count > 0 && criterion != (Criterion::Magnitude { refits: false }) {
+        if count > 0 && criterion.needs_calibration() {
             let rows = self.rows_of(&pruned.kept);
             for (row, refitted) in rows.iter().zip(self.refit(&rows).chunks(self.outputs)) {
                 pruned.weights[row * self.outputs..][..self.outputs].copy_from_slice(refitted);

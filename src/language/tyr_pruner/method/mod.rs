@@ -1,14 +1,17 @@
 //! Týr-the-Pruner (Li et al., 2025): which heads and neurons to remove, and how many from each sublayer.
 
 mod cholesky;
+mod cost;
 mod fitness;
 mod local;
 mod search;
 mod supernet;
 
+pub use cost::Costs;
+pub use fitness::Objective;
 pub use local::{Criterion, Projection, Pruned};
-pub use search::{Fitness, Generation, PruningTask, SearchConfig, SearchOutcome, offspring};
-pub use supernet::{Accumulation, Level, Pruner, Supernet, SupernetConfig, expected_weights};
+pub use search::{Fitness, Generation, Observer, PruningTask, SearchConfig, SearchOutcome, offspring};
+pub use supernet::{Accumulation, Cut, Level, Pruner, Supernet, SupernetConfig, expected_weights, pruned_model};
 
 use crate::model::Model;
 
@@ -25,7 +28,7 @@ pub(super) fn sublayers_of_kind(kind: usize, count: usize) -> impl Iterator<Item
 }
 
 pub(super) fn unit_counts(model: &Model) -> Vec<usize> {
-    model.sublayers.iter().map(|sublayer| sublayer.units()).collect()
+    model.sublayers.iter().map(|sublayer| sublayer.units.count()).collect()
 }
 
 /// Keeps ⌊n(1 − sparsity)⌋ of each sublayer's n units.

@@ -1,7 +1,8 @@
 //! The evolutionary search through a supernet, from coarse to fine.
 
-use super::fitness::{Candidate, Example, kl_divergences};
-use super::{Accumulation, Allocation, Criterion, HEADS, NEURONS, Pruner, Supernet, SupernetConfig};
+use super::fitness::{Candidate, Example, Objective, mean_fitnesses};
+use super::supernet::MAX_LEVELS;
+use super::{Accumulation, Allocation, Costs, Criterion, Cut, HEADS, NEURONS, Pruner, Supernet, SupernetConfig};
 use super::{sublayers_of_kind, uniform_allocation, unit_counts};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ const TRIES_PER_CHILD: usize = 20;
 pub struct SearchConfig {
     pub criterion: Criterion,
     pub accumulation: Accumulation,
+    pub objective: Objective,
     pub iterations: usize,
     pub generations: usize,
     pub offspring: usize,
@@ -34,7 +36,7 @@ pub struct PruningTask<'a> {
     pub calibration: &'a [Vec<usize>],
 }
 
-/// KL divergences from the dense model, on a generation's last batch.
+/// By the search's [`Objective`], on a generation's last batch. Lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fitness {
     pub winner: f64,
@@ -64,6 +66,13 @@ pub struct SearchOutcome {
     /// That of the last iteration.
     pub pruner: Pruner,
     pub winner: Allocation,
+}
+
+pub struct Observer<'a> {
+    /// Is told the work that is done, in the units of [`Costs`].
+    pub on_progress: &'a dyn Fn(f64),
+    /// Is shown the history at the start, and after each generation.
+    pub on_generation: &'a dyn Fn(&[Generation]) -> Result<()>,
 }
 
 /// Lowers one sublayer by a level and raises another of its kind, if both have such a level.
@@ -108,6 +117,25 @@ fn level_steps(dense: &Model, iteration: usize) -> [usize; 2] {
 }
 
 impl SearchConfig {
+    /// After each stage of the selection.
+    pub(super) fn survivor_counts(&self) -> [usize; 3] {
+        [self.offspring.isqrt().max(2), 2, 1]
+    }
+
+    /// The [`Costs`] of the examples, of one supernet and of one generation.
+    fn part_costs(&self, task: &PruningTask) -> [f64; 3] {
+        let costs = Costs::new(task.dense, task.sparsity);
+        let windows = task.windows.len();
+        let supernet = costs.supernet(self.criterion, task.calibration.len(), MAX_LEVELS);
+        [costs.examples(self.objective, windows), supernet, costs.generation(self, windows)]
+    }
+
+    /// Of the whole search.
+    pub fn cost(&self, task: &PruningTask) -> f64 {
+        let [examples, supernet, generation] = self.part_costs(task);
+        examples + self.iterations as f64 * (supernet + self.generations as f64 * generation)
+    }
+
     /// Mutation, then selection in three stages with fewer survivors each. The parent enters the last.
     async fn next_generation(
         &self,
@@ -122,8 +150,7 @@ impl SearchConfig {
         let mut candidates =
             Vec::from_iter(children.into_iter().map(|child| Candidate::new(supernet, child, examples.len())));
         let mut fitness = Fitness::UNMEASURED;
-        let survivor_counts = [self.offspring.isqrt().max(2), 2, 1];
-        for (tokens, survivors) in self.tokens.into_iter().zip(survivor_counts) {
+        for (tokens, survivors) in self.tokens.into_iter().zip(self.survivor_counts()) {
             if survivors == 1 {
                 candidates.push(parent.clone());
             } else if candidates.len() <= survivors {
@@ -133,44 +160,54 @@ impl SearchConfig {
 
             let mut batch = stream.shuffled(examples.len());
             batch.truncate(tokens.div_ceil(dense.window()));
-            let divergences = kl_divergences(executor, dense, &mut candidates, examples, &batch).await?;
+            let fitnesses = mean_fitnesses(executor, dense, &mut candidates, examples, &batch).await?;
 
-            let ranked = ranking(&divergences);
-            fitness.winner = divergences[ranked[0]];
+            let ranked = ranking(&fitnesses);
+            fitness.winner = fitnesses[ranked[0]];
             if let Some(index) = candidates.iter().position(|candidate| candidate.allocation == parent.allocation) {
-                fitness.parent = divergences[index];
+                fitness.parent = fitnesses[index];
             }
             candidates = ranked.into_iter().take(survivors).map(|index| candidates[index].clone()).collect();
         }
         Ok((candidates.swap_remove(0), fitness))
     }
 
-    /// `observe` sees the history before each generation.
+    /// Goes on from the `history` of an interrupted search, which may be empty. Also returns the winner's cuts.
     pub async fn run(
         &self,
         executor: &dyn Executor,
         task: &PruningTask<'_>,
         seed: u64,
-        observe: &dyn Fn(&[Generation]),
-    ) -> Result<SearchOutcome> {
+        mut history: Vec<Generation>,
+        observer: &Observer<'_>,
+    ) -> Result<(SearchOutcome, Vec<Cut>)> {
         let dense = task.dense;
+        let finished_generations = history.len().saturating_sub(1);
+        let mut iteration = (finished_generations / self.generations).min(self.iterations - 1);
+        let [examples_cost, supernet_cost, generation_cost] = self.part_costs(task);
+        let mut work_done = iteration as f64 * supernet_cost + finished_generations as f64 * generation_cost;
+
         let mut examples = vec![];
-        for window in task.windows {
+        for batch in task.windows.chunks(dense.batch()) {
+            (observer.on_progress)(work_done);
             executor.checkpoint().await?;
-            examples.push(Example::new(dense, window));
+            examples.extend(dense.map(batch, |window| Example::new(dense, window, self.objective)));
+            work_done += examples_cost * batch.len() as f64 / task.windows.len() as f64;
         }
 
-        let mut centres = uniform_allocation(dense, task.sparsity);
-        let mut history = vec![];
-        let mut iteration = 0;
         loop {
+            let start = iteration * self.generations;
+            let uniform = || uniform_allocation(dense, task.sparsity);
+            let centres = history.get(start).map_or_else(uniform, |winner| winner.allocation.clone());
             let config = SupernetConfig {
                 centres: &centres,
                 steps: level_steps(dense, iteration),
                 criterion: self.criterion,
                 accumulation: self.accumulation,
             };
-            let supernet = Supernet::build(executor, dense, task.calibration, &config).await?;
+            let on_block = |share| (observer.on_progress)(work_done + share * supernet_cost);
+            let supernet = Supernet::build(executor, dense, task.calibration, &config, &on_block).await?;
+            work_done += supernet_cost;
             let record = |allocation: &Allocation, fitness| Generation {
                 iteration,
                 levels: supernet.removal_counts(),
@@ -178,23 +215,27 @@ impl SearchConfig {
                 kept: supernet.path(allocation).map(|level| Arc::clone(&level.kept)).collect(),
                 fitness,
             };
-            if iteration == 0 {
+            if history.is_empty() {
                 history.push(record(&centres, Fitness::UNMEASURED));
+                (observer.on_generation)(&history)?;
             }
 
-            let mut parent = Candidate::new(&supernet, centres, examples.len());
-            for generation in 0..self.generations {
-                observe(&history);
+            let latest = history.len() - 1;
+            let mut parent = Candidate::new(&supernet, history[latest].allocation.clone(), examples.len());
+            for generation in latest - start..self.generations {
                 let stream = &mut Stream::new(seed, "generation", &[iteration, generation]);
                 let (winner, fitness) = self.next_generation(executor, &supernet, &examples, &parent, stream).await?;
                 history.push(record(&winner.allocation, fitness));
                 parent = winner;
+                work_done += generation_cost;
+                (observer.on_generation)(&history)?;
+                (observer.on_progress)(work_done);
             }
 
-            centres = parent.allocation;
             iteration += 1;
             if iteration == self.iterations {
-                return Ok(SearchOutcome { history, pruner: supernet.pruner, winner: centres });
+                let cuts = supernet.cuts(&parent.allocation);
+                return Ok((SearchOutcome { history, pruner: supernet.pruner, winner: parent.allocation }, cuts));
             }
         }
     }

@@ -50,6 +50,10 @@ function isSpec(text: string): boolean {
   return /^\s*{/.test(text) && /"lab"\s*:/.test(text) && "lab" in JSON.parse(text);
 }
 
+function isSelector(text: string): boolean {
+  return /^\s*{\s*"format"\s*:\s*"talweg-selector"/.test(text);
+}
+
 export class Imports {
   readonly #element: HTMLElement;
   readonly #host: ImportsHost;
@@ -82,8 +86,10 @@ export class Imports {
     }
   }
 
+  /** Where a dropped or pasted file goes. In the watermark's lab, a text is for the detector and is no selector. */
   get #control(): ControlOf<"file"> | undefined {
-    return this.#host.prepared()?.controls.find((control) => control.type === "file");
+    const control = this.#host.prepared()?.controls.find((control) => control.type === "file");
+    return control?.path === "selector" ? undefined : control;
   }
 
   /** Listens to the document: several lines that are pasted anywhere but into a box go to the lab that is meant. */
@@ -105,7 +111,7 @@ export class Imports {
     if (text.trim() === "") throw inputError("There is nothing in it.");
     if (isSpec(text)) await this.#host.open(JSON.parse(text));
     else if (control) this.#host.replace({ [control.path]: text.includes("\n") ? text : `${text}\n` });
-    else this.#host.replace({ text });
+    else this.#host.replace({ [isSelector(text) ? "selector" : "text"]: text });
     this.#host.dialog.close();
     if (control?.path === "shape") this.#askForCoordinates();
   }
@@ -198,13 +204,14 @@ export class Imports {
 
   buttons(control: ControlOf<"file" | "checkpoint">): TemplateResult {
     if (control.type === "checkpoint") {
-      const help = "Choose config.json, tokenizer.json and model.safetensors together, or drop them anywhere here";
-      return html`<div class="buttons">${fileButton("Open GPT-2 files", help, (...files) => void this.#openModel(files), true)}</div>`;
+      const help = "Choose the config.json, tokenizer.json and model.safetensors of a GPT-2 or a Llama together, or drop them anywhere here";
+      return html`<div class="buttons">${fileButton("Open a model's files", help, (...files) => void this.#openModel(files), true)}</div>`;
     }
     // Only tables of experiments are kept.
     const count = control.noun.includes("experiments") ? kept().length : 0;
     const isFirst = control.path === this.#control?.path;
-    const [open, paste] = isFirst ? ["Import", "Paste"] : ["Open a list", "Paste one"];
+    const isList = !isFirst && !this.#takesModels;
+    const [open, paste] = isList ? ["Open a list", "Paste one"] : ["Import", "Paste"];
     const help = isFirst ? `Open ${control.noun}, or drop it anywhere here` : control.help;
     return html`<div class="buttons">
       ${fileButton(open, help, (file) => this.#openData(file, control))}

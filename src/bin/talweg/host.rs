@@ -1,0 +1,128 @@
+//! The command as the host of a run.
+
+use crate::files::write_files;
+use crate::hub;
+use serde_json::Value;
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use talweg::labs::Blocking;
+use talweg::{Error, Host, Report, Result, Session};
+use talweg_core::files::Files;
+use talweg_lab::Journal;
+use talweg_language::tyr_pruner;
+
+/// A journal with a file for each entry.
+pub struct FolderJournal {
+    pub folder: PathBuf,
+    /// Set whenever an entry is found, which means that work is skipped.
+    pub has_skipped: Cell<bool>,
+}
+
+impl FolderJournal {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), has_skipped: false.into() }
+    }
+
+    /// Removes the entries, and then the folder if nothing else is in it.
+    pub fn clear(&self) {
+        let paths = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "journal")) {
+            std::fs::remove_file(path).ok();
+        }
+        std::fs::remove_dir(&self.folder).ok();
+    }
+}
+
+impl Journal for FolderJournal {
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        let entry = std::fs::read(self.folder.join(format!("{name}.journal"))).ok()?;
+        self.has_skipped.set(true);
+        Some(entry)
+    }
+
+    fn write(&self, name: &str, entry: &[u8]) -> Result<()> {
+        write_files::<&str>(&self.folder, &[])?;
+        let partial = self.folder.join(format!("{name}.part.journal"));
+        let written = std::fs::write(&partial, entry)
+            .and_then(|()| std::fs::rename(&partial, self.folder.join(format!("{name}.journal"))));
+        written.map_err(|error| Error::input(format!("Cannot write to {}: {error}.", self.folder.display())))
+    }
+}
+
+pub struct CommandHost<'a> {
+    pub threads: usize,
+    pub journal: Option<&'a FolderJournal>,
+    on_progress: &'a dyn Fn(f64),
+    /// The folder of the spec's checkpoint, if that is a name on the Hub.
+    download: RefCell<Option<(String, PathBuf)>>,
+    /// Those that have been printed.
+    warnings: RefCell<Vec<String>>,
+}
+
+impl<'a> CommandHost<'a> {
+    /// Without a number of `threads`, there is one for each core.
+    pub fn new(threads: Option<u16>, on_progress: &'a dyn Fn(f64)) -> Self {
+        let threads = threads.map_or(Blocking.threads(), usize::from);
+        Self { threads, journal: None, on_progress, download: None.into(), warnings: vec![].into() }
+    }
+
+    pub fn with_journal(self, journal: Option<&'a FolderJournal>) -> Self {
+        Self { journal, ..self }
+    }
+
+    pub fn without_progress(&self) -> Self {
+        Self { on_progress: &|_| (), download: None.into(), warnings: self.warnings.clone(), ..*self }
+    }
+
+    /// Downloads the spec's model if it has to, and runs the spec.
+    pub fn run(&self, session: &Session, spec: &Value) -> Result<Report> {
+        if let Some(name) = spec["checkpoint"].as_str() {
+            talweg::labs::prepare(spec)?;
+            let check = if spec["lab"] == tyr_pruner::LAB.id { tyr_pruner::check_size } else { |_: &_| Ok(()) };
+            let folder = hub::folder(name, check).map_err(|error| error.at("checkpoint"))?;
+            self.download.replace(folder.map(|folder| (name.into(), folder)));
+        }
+        let report = pollster::block_on(session.run(spec, self))?;
+        self.progress(1.0);
+        Ok(report)
+    }
+
+    pub fn print_warnings(&self, report: &Report) {
+        report.warnings.iter().for_each(|warning| self.warn(warning));
+    }
+}
+
+impl Host for CommandHost<'_> {
+    fn now(&self) -> f64 {
+        Blocking.now()
+    }
+
+    fn progress(&self, fraction: f64) {
+        (self.on_progress)(fraction);
+    }
+
+    fn wants_previews(&self) -> bool {
+        false
+    }
+
+    fn threads(&self) -> usize {
+        self.threads
+    }
+
+    fn files(&self, checkpoint: &str) -> Option<Box<dyn Files>> {
+        let (_, folder) = self.download.borrow().clone().filter(|(name, _)| name == checkpoint)?;
+        Some(Box::new(folder))
+    }
+
+    fn warn(&self, warning: &str) {
+        let mut printed = self.warnings.borrow_mut();
+        if !printed.iter().any(|known| known == warning) {
+            eprintln!("warning: {warning}");
+            printed.push(warning.into());
+        }
+    }
+
+    fn journal(&self) -> Option<&dyn Journal> {
+        self.journal.map(|journal| journal as _)
+    }
+}
