@@ -19,7 +19,7 @@ test("sparsity is dragged between layers, and the saved model opens again @once"
   await dragBy(page, lab.getByRole("button", { name: "your share of M1" }), [0, 200]);
   await expect.poll(async () => (await settled(lab)).result.yours.removed[1]).toBe(0);
   await lab.getByRole("button", { name: "More figures" }).click();
-  await figure(lab, "export").getByRole("combobox").selectOption("Yours");
+  await figure(lab, "export").getByRole("combobox", { name: "Model to save" }).selectOption("Yours");
   const { yours, methods } = (await settled(lab)).result;
   expect([yours.removed[3] + yours.removed[5] + yours.removed[7], methods]).toEqual([512, before.methods]);
   expect(yours.perplexity).toBeLessThan(before.yours.perplexity);
@@ -91,7 +91,10 @@ test("a Llama opens from its shards, and its saved selector spares the training 
   const folder = "tests/reference/checkpoints/mistral";
   const { texts } = JSON.parse(readFileSync(`${folder}/reference.json`, "utf8"));
   await settled(lab, { lab: "learning-to-watermark", preset: "quick", prompts: 0, text: texts[0].text });
-  await choose(lab, readdirSync(folder).map((name) => `${folder}/${name}`));
+  await choose(
+    lab,
+    readdirSync(folder).map((name) => `${folder}/${name}`),
+  );
   await expect.poll(async () => (await specOf(lab)).preset).toBe("paragraph");
   const trained = (await settled(lab)).result;
   expect(trained.detector.tokens).toEqual(texts[0].ids.slice(1));

@@ -23,7 +23,7 @@ const MODULE_BUDGETS = {
   covering: 950_000,
   methods: 1_000_000,
   learning: 1_350_000,
-  language: 800_000,
+  language: 950_000,
   workbook: 300_000,
   pytorch: 500_000,
 };

@@ -20,7 +20,9 @@ json.dump({"ids": ids[0].tolist(), "perplexity": loss.exp().item()}, open(sys.ar
 }
 
 for (const name of ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"]) {
-  test(`${name} opens from chosen files, reads as in transformers, and marks a paragraph`, async ({ lab }, testInfo) => {
+  test(`${name} opens from chosen files, reads as in transformers, and marks a paragraph`, async ({
+    lab,
+  }, testInfo) => {
     const folder = `${CACHE}/models/${name}`;
     const files = ["config.json", "tokenizer.json", "model.safetensors"].map((file) => `${folder}/${file}`);
     await settled(lab, { lab: "learning-to-watermark", preset: "quick" });
@@ -42,9 +44,12 @@ for (const name of ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruc
     expect(detector.tokens).toEqual(ids.slice(1));
     expect(Math.abs(detector.perplexity / perplexity - 1)).toBeLessThan(1e-3);
 
-    await lab.evaluate((element, checkpoint) => {
-      element.spec = { lab: "tyr-pruner", checkpoint };
-    }, (await specOf(lab)).checkpoint);
+    await lab.evaluate(
+      (element, checkpoint) => {
+        element.spec = { lab: "tyr-pruner", checkpoint };
+      },
+      (await specOf(lab)).checkpoint,
+    );
     await expect(lab.getByRole("alert")).toContainText("in a browser takes at most 12 million");
   });
 }

@@ -39,7 +39,7 @@ pub(super) fn paper() -> Paper {
                    accumulation is a reconstruction from their description, because the released code passes on the dense \
                    output. The paper prunes up to 70 billion weights, with 50 generations of 128 offspring, and its 97% is \
                    of the accuracy on question-answering tasks. The shipped model has 241,024 weights, and its accuracy is \
-                   on the next token. Sparsity counts the blocks' weights, not the embeddings. The text is Herman \
+                   on the next token. The command talweg prune takes pretrained models. Sparsity counts the blocks' weights, not the embeddings. The text is Herman \
                    Melville's Moby-Dick, in the public domain.",
         tries: vec![
             Try::new(

@@ -919,6 +919,8 @@ export type TyrDenseResult = {
   perplexity: Measured;
   /** The share of the held-out tokens that the model finds the likeliest. */
   accuracy: number;
+  /** On the end of your calibration text, if the spec's `held_out` sets some aside. */
+  held_out_perplexity?: Measured;
   weights: number;
   /** Sublayers are listed as attention, then MLP, block by block. */
   units: Array<number>;
@@ -930,6 +932,8 @@ export type TyrMethodResult = {
   perplexity: Array<Measured>;
   /** The share of the held-out tokens that the model finds the likeliest, for each seed. */
   accuracy: Array<number>;
+  /** On the end of your calibration text, for each seed, if the spec's `held_out` sets some aside. */
+  held_out_perplexity?: Array<Measured>;
   /** For each seed. */
   weights: Array<number>;
   /** Sparsities and perplexities, on the first seed. */
@@ -941,7 +945,7 @@ export type TyrResult = {
   methods: Array<TyrMethodResult>;
   /** The units that the search took from each sublayer. */
   removed: Array<number>;
-  /** The winner's, in each generation. */
+  /** The winner's fitness in each generation: its KL divergence, or its loss above the dense model's. */
   kl: Array<Measured>;
   yours: TyrAllocationResult;
 };

@@ -1619,16 +1619,22 @@ export interface TyrPrunerSpec {
   backend?: "auto" | "cpu" | "gpu";
   /** Gives the other keys their defaults. */
   preset?: string;
-  /** The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns. */
+  /** The shipped model, or a GPT-2 or Llama of your own: a folder, what `openCheckpoint` returns, or for the command a name on the Hugging Face Hub. */
   checkpoint?: string;
   /** The share of the heads, and of the neurons, that is removed. */
   sparsity?: number;
   /** The text that guides the pruning: “sample”, or your own with at least one line break. */
   data?: string | (string | number | null)[][];
+  /** The share at the end of your own calibration text that pruning never sees. The models are measured on it too. */
+  held_out?: number;
+  /** The text on which the models are measured: “sample”, or your own with at least one line break. */
+  validation?: string;
   /** What ranks the heads or neurons inside a sublayer. */
   score?: "both" | "second-order";
   /** What a block passes to the next while the supernet is built: a weighted mean of its pruned outputs, the middle one, or the dense one. */
   accumulation?: "expectation" | "centre" | "none";
+  /** What the search lowers: the divergence from the dense model, as in the paper, or the perplexity on the calibration text. */
+  fitness?: "kl" | "perplexity";
   /** Each builds a supernet around the best sparsities so far, at half the spacing. */
   iterations?: number;
   /** Of the evolutionary search, in each iteration. */
@@ -1655,6 +1661,8 @@ export interface TyrPrunerSpec {
   held?: Record<string, number>;
   /** Which pruned model the files hold. */
   export?: "tyr" | "yours";
+  /** “compact” leaves out what was removed, and only Talweg opens it. “transformers” has zeros there. */
+  format?: "compact" | "transformers";
   /** How often the comparison is repeated. A verdict needs at least 5. */
   seeds?: number;
 }
@@ -1669,8 +1677,10 @@ export interface LearningToWatermarkSpec {
   backend?: "auto" | "cpu" | "gpu";
   /** Gives the other keys their defaults. */
   preset?: string;
-  /** The shipped model, or a GPT-2 checkpoint of your own: a folder, or what `openCheckpoint` returns. */
+  /** The shipped model, or a GPT-2 or Llama of your own: a folder, what `openCheckpoint` returns, or for the command a name on the Hugging Face Hub. */
   checkpoint?: string;
+  /** “train”, or the text of a saved selector.json, which spares the training. */
+  selector?: string;
   /** The text that the model continues. */
   prompt?: string;
   /** What marks the paragraph, and what the detector looks for. */

@@ -204,7 +204,8 @@ export class Imports {
 
   buttons(control: ControlOf<"file" | "checkpoint">): TemplateResult {
     if (control.type === "checkpoint") {
-      const help = "Choose the config.json, tokenizer.json and model.safetensors of a GPT-2 or a Llama together, or drop them anywhere here";
+      const help =
+        "Choose the config.json, tokenizer.json and model.safetensors of a GPT-2 or a Llama together, or drop them anywhere here";
       return html`<div class="buttons">${fileButton("Open a model's files", help, (...files) => void this.#openModel(files), true)}</div>`;
     }
     // Only tables of experiments are kept.
