@@ -132,6 +132,8 @@ fn products_of_any_shape_are_right_and_no_row_depends_on_the_others() {
         let linear = Linear::new(Matrix::new(&b, columns), vec![]);
         let mut sum = vec![1.0; rows * columns];
         linear.add_output(&a, &mut sum);
+        let mut first_row = vec![1.0; columns];
+        linear.add_output(&a[..depth], &mut first_row);
         assert_eq!((&sum[..columns], &linear.matrix()), (&first_row[..], &b));
         assert_near(&to_f64(&sum), &expected, 1e-4);
 

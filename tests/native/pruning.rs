@@ -3,7 +3,7 @@ use crate::assert_says;
 use crate::cli::printed;
 use crate::indices;
 use crate::items;
-use crate::language::{shipped, tiny, to_f64};
+use crate::language::{shipped, tiny};
 use crate::matrix;
 use crate::measured;
 use crate::number;

@@ -63,6 +63,11 @@ fn both_saved_forms_have_the_perplexities_that_are_printed_for_the_two_texts() {
     assert!(number(&compact["tokens_per_second"]["writing"]) > 0.0);
     assert!(folder.join("out/figures/supernet.svg").exists() && !folder.join("out/progress").exists());
     assert_says(&String::from_utf8_lossy(&prune(folder, &[]).stderr), "holds a model already");
+
+    for stale in ["out/sample.safetensors", "out/compact/sample.safetensors"] {
+        std::fs::write(folder.join(stale), "Of another model.").expect("a file");
+    }
+    assert_eq!(self::summary(&prune(folder, &["--force"]))["perplexity"], summary["perplexity"]);
 }
 
 #[test]
@@ -76,7 +81,7 @@ fn a_failed_run_resumes_to_the_same_model_but_not_with_other_settings() {
     std::fs::write(out.join("figures"), "").expect("a file");
     let stderr = |more: &[&str]| String::from_utf8_lossy(&prune(broken.path(), more).stderr).into_owned();
     assert_says(&stderr(&[]), "Cannot write");
-    assert!(!stderr(&["--seed", "1"]).contains("Resumed"));
+    assert!(!stderr(&["--seed", "1"]).contains("Resuming"));
 
     std::fs::remove_file(out.join("figures")).expect("a file");
     let entries = out.join("progress").read_dir().expect("entries").map(|entry| entry.expect("an entry").path());
@@ -87,7 +92,7 @@ fn a_failed_run_resumes_to_the_same_model_but_not_with_other_settings() {
         std::fs::write(trial, damaged).expect("an entry");
     }
     let resumed = prune(broken.path(), &[]);
-    assert_says(&String::from_utf8_lossy(&resumed.stderr), "Resumed at");
+    assert_says(&String::from_utf8_lossy(&resumed.stderr), "Resuming from");
     assert_eq!(summary(&resumed)["perplexity"], expected);
     let weights = |folder: &Path| std::fs::read(folder.join("out/model.safetensors")).expect("weights");
     assert!(weights(whole.path()) == weights(broken.path()));
@@ -103,7 +108,7 @@ fn too_little_calibration_is_warned_of_once_with_what_mends_it() {
         let spec = json!({"lab": "tyr-pruner", "preset": "quick", "iterations": 1, "baselines": [], "windows": 20, "calibration_windows": windows});
         printed(&["run", "-"], &spec.to_string())["warnings"].to_string()
     };
-    assert_says(&warnings(19), "calibration windows to 20");
+    assert_says(&warnings(19), "2,560 tokens, which are 20 windows");
     assert_eq!(warnings(20), "[]");
 }
 
@@ -114,7 +119,12 @@ fn bad_arguments_are_refused_before_any_work() {
     assert_says(&refusal(&["--sparsity", "50"]), "sparsity");
     assert_says(&refusal(&["--calibration-tokens", "0"]), "from 1 to 20480");
     std::fs::write(folder.path().join("own.txt"), "Too short.").expect("a file");
-    assert_says(&refusal(&[]), "calibration needs at least 38");
+    assert_says(&refusal(&[]), "--text: The text has 12 tokens, but calibration needs at least 38");
+
+    // A folder of that name is no sign of an unfinished run.
+    std::fs::create_dir(folder.path().join("out/progress")).expect("a folder");
+    std::fs::write(folder.path().join("out/config.json"), "{}").expect("a file");
+    assert_says(&refusal(&[]), "Add --force");
 
     let model = tiny_folder("llama");
     let onto_itself = talweg(&["prune", name(&model), "--out", name(&model), "--force"], "");

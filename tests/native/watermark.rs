@@ -14,7 +14,7 @@ use talweg_core::scalar::{dot, norm, plus_scaled};
 use talweg_language::learning_to_watermark::method::losses::{LossWeights, StepInput, losses, mgda, soft_steps};
 use talweg_language::learning_to_watermark::method::training::{TrainingConfig, TrainingTask};
 use talweg_language::learning_to_watermark::method::{
-    Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, Selector, Step, mean_embedding, selection_threshold,
+    Bans, Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, Selector, Step, mean_embedding, selection_threshold,
 };
 use talweg_language::model::sampling::{sample, truncated};
 use talweg_language::model::{Prediction, Sequences};
@@ -150,7 +150,7 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
     // A bias that puts the scores around the thresholds.
     let bias = selector.weights.len() - 1;
     selector.weights[bias] -= selector.forward(&encoder.context(&PROMPT), 3.5, 0.5).logit;
-    let scheme = Scheme { model, lists, gate: Gate::Learned(&selector, encoder), banned: &[] };
+    let scheme = Scheme { model, lists, gate: Gate::Learned(&selector, encoder), bans: Bans::default() };
     let written = generate(&scheme, 300, 3.0);
     let passage = OnCpu::finish(Passage::read(&OnCpu, model, &PROMPT, &written.tokens())).expect("a passage");
     let detect = |scheme: Scheme| OnCpu::finish(scheme.detect(&OnCpu, &passage)).expect("decisions");
@@ -163,7 +163,7 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
 
     selector.weights[bias] = 1e3;
     let [always, kgw] = [Gate::Learned(&selector, encoder), Gate::All]
-        .map(|gate| generate(&Scheme { model, lists, gate, banned: &[] }, 40, 3.0).tokens());
+        .map(|gate| generate(&Scheme { model, lists, gate, bans: Bans::default() }, 40, 3.0).tokens());
     assert_eq!(always, kgw);
     let mut plain = Sequences::new(model, &[PROMPT]);
     let mut stream = Stream::new(0, "test", &[]);
@@ -171,10 +171,15 @@ fn the_detector_replays_the_writers_decisions_beyond_the_context() {
         let token = sample(&plain.predictions()[0].log_probabilities, &mut stream);
         plain.push(&[token]);
     }
-    let unmarked = |banned| generate(&Scheme { model, lists, gate: Gate::All, banned }, 40, 0.0).tokens();
+    let unmarked = |bans, length| generate(&Scheme { model, lists, gate: Gate::All, bans }, length, 0.0).tokens();
     let plain = &plain.tokens[0][3..];
-    assert_eq!(unmarked(&[]), plain);
-    assert!(unmarked(plain).iter().all(|token| !plain.contains(token)));
+    assert_eq!(unmarked(Bans::default(), 40), plain);
+    assert!(unmarked(Bans { tokens: plain, no_repeat: 0 }, 40).iter().all(|token| !plain.contains(token)));
+    let distinct_pairs = |no_repeat| {
+        std::collections::HashSet::<&[usize]>::from_iter(unmarked(Bans { tokens: &[], no_repeat }, 300).windows(2))
+            .len()
+    };
+    assert!(distinct_pairs(0) < 299 && distinct_pairs(2) == 299);
 }
 
 #[test]

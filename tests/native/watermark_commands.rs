@@ -70,6 +70,9 @@ fn one_command_marks_and_the_other_detects_with_the_key_alone() {
         assert!(text.starts_with("The sea") && !text.contains("<|im_end|>"));
         // A model with random weights writes bytes that are no text.
         if checkpoint != "moby-dick" {
+            let moved = std::fs::read_to_string(&file).expect("a selector").replace(checkpoint, "elsewhere");
+            std::fs::write(&file, moved).expect("a selector");
+            assert_says(&String::from_utf8_lossy(&mark(&[]).stderr), "Name that model with --checkpoint");
             continue;
         }
 

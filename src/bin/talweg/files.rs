@@ -6,7 +6,7 @@ use std::path::Path;
 use talweg::{Error, Result};
 use talweg_core::encoding;
 use talweg_core::input::same_name;
-use talweg_language::checkpoint::{CONFIG, TOKENIZER, WEIGHTS};
+use talweg_language::checkpoint::{CONFIG, OTHER_FILES, SAMPLE, TOKENIZER, WEIGHTS};
 use talweg_workbook::Sheet;
 
 /// A file of at most `max_bytes` bytes, or standard input for `-`.
@@ -87,10 +87,16 @@ pub fn holds_checkpoint(folder: &Path) -> bool {
     [CONFIG, TOKENIZER, WEIGHTS].iter().any(|name| folder.join(name).exists())
 }
 
-/// Also makes the folder.
+/// Also makes the folder. A checkpoint replaces an earlier one whole, whose optional files would not belong with it.
 pub fn write_files<N: AsRef<Path>>(folder: &Path, files: &[(N, Vec<u8>)]) -> Result<()> {
     let unwritable = |error| Error::input(format!("Cannot write to {}: {error}.", folder.display()));
     std::fs::create_dir_all(folder).map_err(unwritable)?;
+    if files.iter().any(|(name, _)| name.as_ref() == WEIGHTS) && folder.join(WEIGHTS).exists() {
+        for stale in OTHER_FILES.into_iter().chain([SAMPLE]).map(|name| folder.join(name)).filter(|path| path.exists())
+        {
+            std::fs::remove_file(stale).map_err(unwritable)?;
+        }
+    }
     for (name, bytes) in files {
         std::fs::write(folder.join(name), bytes).map_err(unwritable)?;
     }

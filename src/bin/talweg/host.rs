@@ -23,10 +23,18 @@ impl FolderJournal {
         Self { folder: folder.into(), has_skipped: false.into() }
     }
 
+    fn entries(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "journal"))
+    }
+
+    pub fn has_entries(&self) -> bool {
+        self.entries().next().is_some()
+    }
+
     /// Removes the entries, and then the folder if nothing else is in it.
     pub fn clear(&self) {
-        let paths = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "journal")) {
+        for path in self.entries() {
             std::fs::remove_file(path).ok();
         }
         std::fs::remove_dir(&self.folder).ok();

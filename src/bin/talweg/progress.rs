@@ -44,18 +44,19 @@ pub struct Estimate {
     /// The time and the share from which the pace is measured.
     start: Cell<Option<(Instant, f64)>>,
     last_line: Cell<Instant>,
+    has_resumed: Cell<bool>,
 }
 
 impl Estimate {
     pub fn new() -> Self {
         let bar = styled_bar(RUN_LENGTH, "{bar:30} {percent:>3}%  {elapsed} so far{msg}");
-        Self { bar, start: None.into(), last_line: Instant::now().into() }
+        Self { bar, start: None.into(), last_line: Instant::now().into(), has_resumed: false.into() }
     }
 
     /// `has_skipped` says that saved work made up part of the `fraction`, which so tells nothing of the pace.
     pub fn show(&self, fraction: f64, has_skipped: bool) {
-        if has_skipped {
-            self.bar.suspend(|| eprintln!("Resumed at {:.0}%.", 100.0 * fraction));
+        if has_skipped && !self.has_resumed.replace(true) {
+            self.bar.suspend(|| eprintln!("Resuming from the saved progress."));
         }
         self.bar.set_position(self.bar.position().max((fraction * RUN_LENGTH as f64) as u64));
         let Some((started, first)) = self.start.get().filter(|_| !has_skipped) else {

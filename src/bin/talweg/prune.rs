@@ -26,7 +26,7 @@ const COMPACT_FOLDER: &str = "compact";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A folder with a GPT-2 or Llama checkpoint, or a name on the Hugging Face Hub, such as distilbert/distilgpt2
+    /// A folder with a GPT-2 or Llama checkpoint, a name on the Hugging Face Hub such as distilbert/distilgpt2, or moby-dick
     model: String,
     /// The folder for the pruned model. After an interruption, the same command resumes from what it left there
     #[arg(long, value_name = "DIR")]
@@ -52,7 +52,7 @@ pub struct Arguments {
     /// The supernets that are built, each at half the spacing of the one before
     #[arg(long, default_value_t = 4)]
     iterations: usize,
-    /// Of the search in each supernet
+    /// The generations that the evolutionary search runs in each supernet
     #[arg(long, default_value_t = 5)]
     generations: usize,
     #[arg(long, default_value_t = 0)]
@@ -129,14 +129,28 @@ impl Arguments {
                 "The pruned model would replace the one that it is made from. Choose another --out.",
             ));
         }
-        let is_unfinished = journal.folder.is_dir();
-        if !self.force && !is_unfinished && folders.iter().any(|folder| holds_checkpoint(folder)) {
+        if !self.force && !journal.has_entries() && folders.iter().any(|folder| holds_checkpoint(folder)) {
             return Err(Error::input(format!(
                 "{} holds a model already. Add --force to replace it.",
                 self.out.display()
             )));
         }
         Ok(())
+    }
+
+    fn print_notices(&self, journal: &FolderJournal) {
+        if journal.has_entries() {
+            eprintln!(
+                "An earlier run is unfinished. Its progress counts only if the model, texts and settings are the same."
+            );
+        }
+        let compact = Path::new(&self.model).join(COMPACT_FOLDER);
+        if holds_checkpoint(&compact) {
+            let compact = compact.display();
+            eprintln!(
+                "warning: This model has zeros for what it has lost, which count as units. Prune {compact} instead."
+            );
+        }
     }
 
     fn save<N: AsRef<Path>>(&self, folder: &Path, files: &[(N, Vec<u8>)]) -> Result<()> {
@@ -158,13 +172,26 @@ impl Arguments {
     }
 }
 
+/// Names the flag at fault, in place of the spec's key.
+fn with_flag(mut error: Error) -> Error {
+    if let Error::Input(input) = &mut error {
+        match input.path.as_str() {
+            "data" => input.path = "--text".into(),
+            "validation" => input.path = "--validate".into(),
+            _ => {}
+        }
+    }
+    error
+}
+
 /// The dense model's perplexities and each method's, on both texts.
 fn perplexities(result: &Value) -> Vec<Value> {
     let first = |value: &Value| value.get(0).unwrap_or(value).clone();
     let methods = result["methods"].as_array().into_iter().flatten();
     let row = |model: &Value| {
-        let mut row =
-            json!({"method": model["method"].as_str().unwrap_or("dense"), "validation": first(&model["perplexity"])});
+        let method = model["method"].as_str().unwrap_or("dense");
+        let title = tyr_pruner::method_title(method).unwrap_or("Dense");
+        let mut row = json!({"method": method, "title": title, "validation": first(&model["perplexity"])});
         if let Some(held_out) = model.get("held_out_perplexity") {
             row["held_out"] = first(held_out);
         }
@@ -173,16 +200,14 @@ fn perplexities(result: &Value) -> Vec<Value> {
     [&result["dense"]].into_iter().chain(methods).map(row).collect()
 }
 
-/// Says where a baseline did as well as the search.
+/// Says where a baseline did better than the search.
 fn warn_of_baselines(host: &CommandHost, rows: &[Value]) {
     let [_, tyr, baselines @ ..] = rows else { return };
     for (key, text) in [("held_out", "held-out"), ("validation", "validation")] {
-        let is_as_good = |baseline: &&Value| baseline[key].is_number() && baseline[key].as_f64() <= tyr[key].as_f64();
-        let names =
-            Vec::from_iter(baselines.iter().filter(is_as_good).filter_map(|baseline| baseline["method"].as_str()));
-        if !names.is_empty() {
-            let names = names.join(", ");
-            host.warn(&format!("On the {text} text, the search did no better than uniform pruning by: {names}."));
+        let better = baselines.iter().filter(|baseline| baseline[key].as_f64() < tyr[key].as_f64());
+        let titles = Vec::from_iter(better.map(|baseline| baseline["title"].to_string())).join(" and ");
+        if !titles.is_empty() {
+            host.warn(&format!("On the {text} text, Týr's perplexity is higher than that of {titles}."));
         }
     }
 }
@@ -204,11 +229,12 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
     spec["calibration_windows"] = windows.into();
     spec["windows"] = windows.max(MIN_SEARCH_WINDOWS).into();
     write_files::<&str>(&arguments.out, &[])?;
+    arguments.print_notices(&journal);
 
     let estimate = Estimate::new();
     let on_progress = |fraction| estimate.show(fraction, journal.has_skipped.take());
     let host = CommandHost::new(arguments.threads, &on_progress).with_journal(Some(&journal));
-    let report = arguments.prune(&host, spec)?;
+    let report = arguments.prune(&host, spec).map_err(with_flag)?;
     estimate.finish();
     host.print_warnings(&report);
 
@@ -229,7 +255,8 @@ pub fn run(arguments: &Arguments) -> Result<Value> {
         },
     });
     let printed = summary.clone();
-    summary["removed"] = result["removed"].clone();
+    let blocks = result["removed"].as_array().into_iter().flat_map(|counts| counts.chunks(2));
+    summary["removed"] = blocks.map(|block| json!({"heads": block[0], "neurons": block[1]})).collect();
     summary["settings"] = settings;
     arguments.save(&arguments.out, &[("pruning.json", format!("{summary:#}\n").into_bytes())])?;
     journal.clear();

@@ -8,11 +8,20 @@ use clap::Args;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use talweg::{Error, Result, Session};
-use talweg_language::learning_to_watermark::LAB;
+use talweg_core::spec::Range;
+use talweg_language::checkpoint::{SHIPPED, is_hub_name};
 use talweg_language::learning_to_watermark::saved::{self, SavedSelector};
+use talweg_language::learning_to_watermark::{LAB, MAX_TEXT_LENGTH};
 
 /// The detector has a lower limit of its own.
 const MAX_TEXT_BYTES: u64 = 1 << 20;
+/// As in the authors' code. Without it, a small model can fall into a loop of line breaks that carry no mark.
+const NO_REPEAT: usize = 8;
+
+fn parse_key(text: &str) -> Result<u64, String> {
+    let key = text.trim().parse().ok().filter(|&key: &u64| Range::SEED.contains(key as f64));
+    key.ok_or_else(|| "expected a whole number of up to 15 digits".into())
+}
 
 /// What the writer and the detector must share.
 #[derive(Args)]
@@ -20,10 +29,10 @@ struct Scheme {
     /// The selector, which chooses the tokens to mark. `mark` trains and saves one if there is no such file
     #[arg(long, value_name = "FILE")]
     selector: PathBuf,
-    /// The secret: a whole number, which is saved nowhere
-    #[arg(long)]
+    /// The secret: a whole number, which the command saves nowhere
+    #[arg(long, value_parser = parse_key, allow_hyphen_values = true)]
     key: u64,
-    /// A folder with a GPT-2 or Llama checkpoint, or a name on the Hugging Face Hub. The default is the selector's model
+    /// A folder with a GPT-2 or Llama checkpoint, a name on the Hugging Face Hub, or moby-dick. The default is the selector's model
     #[arg(long, value_name = "MODEL")]
     checkpoint: Option<String>,
     /// The most threads to use. The default is one for each core. The result is the same
@@ -69,6 +78,12 @@ impl Scheme {
         let text = read_text(&self.selector, saved::MAX_BYTES as u64)?;
         let saved = SavedSelector::parse(&text)
             .map_err(|error| Error::input(format!("{}: {error}", self.selector.display())))?;
+        let name = &saved.checkpoint;
+        if self.checkpoint.is_none() && name != SHIPPED && !is_hub_name(name) && !Path::new(name).is_dir() {
+            return Err(Error::input(format!(
+                "The selector was trained for “{name:.200}”, which is no folder here. Name that model with --checkpoint."
+            )));
+        }
         let mut spec = self.spec(self.checkpoint.as_ref().unwrap_or(&saved.checkpoint));
         spec["selector"] = text.into();
         Ok(spec)
@@ -101,6 +116,7 @@ impl MarkArguments {
         spec["tokens"] = self.tokens.into();
         spec["delta"] = self.delta.into();
         spec["seed"] = self.seed.into();
+        spec["no_repeat"] = NO_REPEAT.into();
         spec
     }
 }
@@ -143,10 +159,19 @@ pub fn detect(DetectArguments { text: file, scheme, prompt }: &DetectArguments) 
     if text.is_empty() {
         return Err(Error::input(format!("{} holds nothing but the prompt.", file.display())));
     }
+    if text.chars().count() > MAX_TEXT_LENGTH {
+        let file = file.display();
+        return Err(Error::input(format!(
+            "{file} has over {MAX_TEXT_LENGTH} characters. Test it in parts, which also finds a mark that is only in one."
+        )));
+    }
     spec["prompt"] = prompt.as_str().into();
     spec["text"] = text.into();
 
     let detector = &scheme.run(&Session::default(), &spec)?["detector"];
+    if detector["false_alarm_rate"] == 0.0 {
+        eprintln!("warning: The text is too short to be flagged, even if it is marked.");
+    }
     let keys = ["flagged", "z", "p", "false_alarm_rate", "selected", "green", "repeated"];
     let mut verdict = Value::from_iter(keys.map(|key| (key, detector[key].clone())));
     verdict["tokens"] = detector["tokens"].as_array().map_or(0, Vec::len).into();

@@ -22,7 +22,7 @@ pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
 /// Talweg's own addition, which is optional.
-const SAMPLE: &str = "sample.safetensors";
+pub const SAMPLE: &str = "sample.safetensors";
 /// Files that only other programs read. They are passed on to a pruned model.
 pub const OTHER_FILES: [&str; 4] =
     ["generation_config.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"];
@@ -46,7 +46,8 @@ pub fn stored(name: &str) -> Result<Box<dyn Files>> {
         Ok(Box::new(folder))
     } else {
         Err(Error::input(format!(
-            "There is no folder “{name}”. A checkpoint is “{SHIPPED}”, or a folder with {CONFIG}, {TOKENIZER} and {WEIGHTS}."
+            "There is no folder “{name}”. A checkpoint is “{SHIPPED}”, a folder with {CONFIG}, {TOKENIZER} and {WEIGHTS}, \
+             or for the command a name such as owner/model on the Hugging Face Hub."
         )))
     }
 }

@@ -87,7 +87,7 @@ impl Watermark {
             Selection::All => GateConfig::All,
             Selection::Entropy(threshold) => GateConfig::Entropy(threshold),
         };
-        SchemeConfig { models, lists: self.green_lists(models, method, repeat), gate }
+        SchemeConfig { models, lists: self.green_lists(models, method, repeat), gate, no_repeat: self.no_repeat }
     }
 
     pub(super) fn training_stage<'a, F>(
@@ -131,7 +131,7 @@ impl Watermark {
                 Selection::All => Gate::All,
                 Selection::Entropy(threshold) => Gate::Entropy(threshold),
             };
-            let scheme = models.scheme(self.green_lists(models, self.shown.method, 0), gate);
+            let scheme = models.scheme(self.green_lists(models, self.shown.method, 0), gate, self.no_repeat);
             let config = self.paragraph_config(prompt);
             paragraph = Some(runner.without_progress(config.generate(runner, &scheme, &|_| ())).await?);
         }

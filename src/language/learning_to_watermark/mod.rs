@@ -38,7 +38,7 @@ pub const LAB: Lab = Lab {
     read: |reader, seed| guard_tries(reader, |reader| Ok(Box::new(Watermark::read(reader, seed)?))),
 };
 
-const MAX_TEXT_LENGTH: usize = 20_000;
+pub const MAX_TEXT_LENGTH: usize = 20_000;
 const GAMMA: Range = Range::closed(0.01, 0.99).slider(0.05, 0.75);
 const DELTA: Range = Range::closed(0.0, 20.0).slider(0.0, 6.0);
 
@@ -95,6 +95,7 @@ struct Watermark {
     /// Whether the spec's own list has `delta` too.
     is_delta_listed: bool,
     tokens: usize,
+    no_repeat: usize,
     training: TrainingConfig,
     /// It takes the place of the training.
     saved: Option<SavedSelector>,
@@ -213,6 +214,9 @@ impl Watermark {
 
         let param = Param::new("tokens", "Text length", "The tokens generated after each prompt.");
         let tokens = reader.count(param.number(96.0, Range::whole(1, 2000).slider(16.0, 300.0)))?;
+        let help = "No run of so many tokens is written twice. The authors use 8, and 0 allows any repeat.";
+        let no_repeat =
+            reader.count(Param::new("no_repeat", "Banned repeats", help).number(0.0, Range::whole(0, 32)))?;
         let param =
             Param::new("prompts", "Prompts", "The texts on which the methods are compared. 0 skips the comparison.");
         let prompts = reader.count(param.number(48.0, Range::whole(0, 1000).slider(0.0, 128.0)))?;
@@ -248,6 +252,7 @@ impl Watermark {
             deltas,
             is_delta_listed,
             tokens,
+            no_repeat,
             training,
             saved,
             prompts,

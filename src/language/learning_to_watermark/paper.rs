@@ -34,10 +34,10 @@ pub(super) fn paper() -> Paper {
         ],
         citation: "Wang, Shu, Chiu, Li, Alharbi, Zhang and Li, NeurIPS 2025, arXiv 2510.15976",
         fidelity: "The selector and the sampler are checked against the authors' code, and the losses, thresholds and \
-                   detector follow it, except that ours scores no repeats, which would flag long unmarked texts. Their \
+                   detector follow it, except that ours leaves out repeats, lest long unmarked texts be flagged. Their \
                    sentence encoder, SimCSE, is replaced by the model's own token embeddings. Our selector is narrower, \
                    starts from random weights, and trains for tens of steps at a rate of 0.01, not 2,000 at 0.0001. \
-                   Repeated 8-grams are not banned. The paper marks a model of 6.7 billion weights. The shipped one has \
+                   Repeated 8-grams are banned only on request. The paper marks a model of 6.7 billion weights. The shipped one has \
                    241,024, and was trained on Herman Melville's Moby-Dick, which is in the public domain.",
         tries: vec![
             Try::new(

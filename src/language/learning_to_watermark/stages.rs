@@ -1,7 +1,7 @@
 //! The cached stages: training the selector, generating marked text, and detecting the mark.
 
 use super::method::training::{TrainedSelector, TrainingConfig, TrainingTask};
-use super::method::{Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, mean_embedding};
+use super::method::{Bans, Encoder, Gate, GreenLists, MarkedText, Passage, Scheme, mean_embedding};
 use super::saved::SavedSelector;
 use crate::loading::{LoadedModel, draw_windows};
 use crate::model::{Model, Sequences, evenly_spaced};
@@ -51,8 +51,9 @@ impl Models {
         Encoder::new(self.language_model().embeddings(), &self.mean_embedding)
     }
 
-    pub fn scheme<'a>(&'a self, lists: GreenLists, gate: Gate<'a>) -> Scheme<'a> {
-        Scheme { model: self.language_model(), lists, gate, banned: &self.loaded.tokenizer().special }
+    pub fn scheme<'a>(&'a self, lists: GreenLists, gate: Gate<'a>, no_repeat: usize) -> Scheme<'a> {
+        let bans = Bans { tokens: &self.loaded.tokenizer().special, no_repeat };
+        Scheme { model: self.language_model(), lists, gate, bans }
     }
 }
 
@@ -100,6 +101,7 @@ pub(super) struct SchemeConfig<'a> {
     pub models: &'a Models,
     pub lists: GreenLists,
     pub gate: GateConfig<'a>,
+    pub no_repeat: usize,
 }
 
 impl<'a> SchemeConfig<'a> {
@@ -109,7 +111,7 @@ impl<'a> SchemeConfig<'a> {
             GateConfig::Entropy(threshold) => Gate::Entropy(threshold),
             GateConfig::Learned(trained) => Gate::Learned(&trained.selector, self.models.encoder()),
         };
-        self.models.scheme(self.lists, gate)
+        self.models.scheme(self.lists, gate, self.no_repeat)
     }
 }
 

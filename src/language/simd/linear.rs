@@ -1,11 +1,26 @@
 //! A linear layer for inference. Its matrix is stored in panels, so no product has to copy it.
 
-use super::{LANES, Lanes, Matrix, add_panel_product, add_to_rows, padded};
+use super::{LANES, Lanes, Matrix, add_panel_product, add_to_rows};
 use crate::parallel::for_column_blocks;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 
 /// The most rows of x that go through the panels together, with which they stay in a cache.
 const ROWS_AT_ONCE: usize = 128;
+/// So many terms are summed apart. Added one by one to a large residual stream, each would lose its last digits.
+const TERMS_AT_ONCE: usize = 256;
+
+/// Adds a `strip` to the columns of the `rows` from `left` on, as far as they go.
+fn add_strip(rows: &mut [&mut [f32]], left: usize, strip: &[Lanes]) {
+    dispatch!(Level::new(), simd => {
+        for (row, lanes) in rows.iter_mut().zip(strip) {
+            match row[left..].first_chunk_mut() {
+                Some(sums) => (f32x16::load_array_ref(simd, sums) + f32x16::load_array_ref(simd, lanes)).store_array(sums),
+                None => row[left..].iter_mut().zip(lanes).for_each(|(sum, term)| *sum += term),
+            }
+        }
+    });
+}
 
 /// x·W + b.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,18 +77,12 @@ impl Linear {
 
     /// Adds x·W to the parts of some `rows` that begin at the output `first`.
     fn add_block(&self, x: Matrix, first: usize, rows: &mut [&mut [f32]]) {
-        let columns = rows[0].len();
         let mut strip = vec![[0.0; LANES]; rows.len()];
-        for left in (0..columns).step_by(LANES) {
-            for (lanes, row) in strip.iter_mut().zip(&*rows) {
-                *lanes = row[left..].first_chunk().copied().unwrap_or_else(|| padded(&row[left..]));
-            }
-            add_panel_product(&mut strip, x, self.panel(first + left));
-            for (lanes, row) in strip.iter().zip(&mut *rows) {
-                match row[left..].first_chunk_mut() {
-                    Some(whole) => *whole = *lanes,
-                    None => row[left..].copy_from_slice(&lanes[..columns - left]),
-                }
+        for left in (0..rows[0].len()).step_by(LANES) {
+            for (panel, start) in self.panel(first + left).chunks(TERMS_AT_ONCE).zip((0..).step_by(TERMS_AT_ONCE)) {
+                strip.fill([0.0; LANES]);
+                add_panel_product(&mut strip, x.part(0..x.rows(), start..start + panel.len()), panel);
+                add_strip(rows, left, &strip);
             }
         }
     }

@@ -67,6 +67,10 @@ const BASELINES: [Entry<Method>; 5] = [MAGNITUDE, REFIT, UNIFORM, SURGEON, NO_AC
 /// The user's own allocation, in the colour of the handles.
 const YOURS: Entry<()> = Entry { id: "yours", title: "Yours", colour: 0, method: () };
 
+pub fn method_title(id: &str) -> Option<&'static str> {
+    [TYR].iter().chain(&BASELINES).find(|entry| entry.id == id).map(|entry| entry.title)
+}
+
 #[derive(Clone, Copy, Serialize)]
 struct WindowCounts {
     search: usize,

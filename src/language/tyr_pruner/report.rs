@@ -26,7 +26,9 @@ impl Tyr {
             return report;
         }
 
-        let your_allocation = results.yours.as_ref().map(|yours| &yours.allocation[..]);
+        // No page shows a large model, and in its saved figure the handles would hide Týr's path.
+        let is_large = results.subject.loaded.model().is_large();
+        let your_allocation = results.yours.as_ref().filter(|_| !is_large).map(|yours| &yours.allocation[..]);
         report.figures.push(figures::supernet(arrays, &units, history, your_allocation));
         report.figures.push(figures::fitness(arrays, history, &self.search));
         let Some(search) = results.search() else { return report };

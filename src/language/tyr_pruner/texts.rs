@@ -101,16 +101,16 @@ impl Texts {
         let tokens = available.min(windows.search.min(windows.calibration) * window);
         let inputs = loaded.model().architecture().max_inner_width();
         let needed = TOKENS_PER_INPUT * inputs;
-        let advice = if available < needed {
-            "Give a longer text".into()
-        } else {
-            format!("Raise the search windows and the calibration windows to {}", needed.div_ceil(window))
-        };
         let [count, inputs, enough] = [tokens, inputs, needed].map(|count| figure(count as f64));
+        let advice = if available < needed {
+            format!("Give a text of at least {enough} tokens")
+        } else {
+            format!("Calibrate on at least {enough} tokens, which are {} windows", needed.div_ceil(window))
+        };
         (tokens < needed).then(|| {
             format!(
                 "Calibration has only {count} tokens for projections of {inputs} inputs, so the refit will overfit. \
-                 {advice}: it takes about {enough} tokens."
+                 {advice}."
             )
         })
     }

@@ -18,14 +18,34 @@ pub enum Gate<'a> {
     Learned(&'a Selector, Encoder<'a>),
 }
 
+/// What is never written.
+#[derive(Clone, Copy, Default)]
+pub struct Bans<'a> {
+    /// Such as the end of a turn, so that every text reaches its length.
+    pub tokens: &'a [usize],
+    /// No run of so many tokens comes twice. 0 allows any.
+    pub no_repeat: usize,
+}
+
+impl Bans<'_> {
+    /// The tokens that may not follow those `before`.
+    fn after(&self, before: &[usize]) -> Vec<usize> {
+        let mut banned = self.tokens.to_vec();
+        if self.no_repeat > 0 {
+            let repeated = before.windows(self.no_repeat).filter_map(|run| run.split_last());
+            banned.extend(repeated.filter(|(_, start)| before.ends_with(start)).map(|(&last, _)| last));
+        }
+        banned
+    }
+}
+
 /// A watermarking scheme.
 #[derive(Clone, Copy)]
 pub struct Scheme<'a> {
     pub model: &'a Model,
     pub lists: GreenLists,
     pub gate: Gate<'a>,
-    /// Tokens that are never written, such as the end of a turn. So every text reaches its length.
-    pub banned: &'a [usize],
+    pub bans: Bans<'a>,
 }
 
 /// One token of a text. The entropy and the loss are those of the unmarked model.
@@ -165,7 +185,7 @@ impl Scheme<'_> {
         for (logit, &is_green) in logits.iter_mut().zip(&green) {
             *logit += bias * f32::from(is_green);
         }
-        for &token in self.banned {
+        for token in self.bans.after(before) {
             logits[token] = f32::MIN;
         }
         let token = sample(&logits, stream);

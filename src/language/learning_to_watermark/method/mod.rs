@@ -8,7 +8,7 @@ mod tally;
 pub mod training;
 
 pub use encoder::{Encoder, mean_embedding};
-pub use marking::{Gate, MarkedText, Passage, Scheme, Step, selection_threshold};
+pub use marking::{Bans, Gate, MarkedText, Passage, Scheme, Step, selection_threshold};
 pub use selector::Selector;
 pub use tally::{Tally, Z_THRESHOLD};
 
