@@ -8,6 +8,8 @@ mod pretrained;
 pub mod simd;
 pub mod transformer;
 
+pub use loading::with_unix_line_endings;
+
 talweg_lab::labs! {
     foarl,
     tyr_pruner,

@@ -32,9 +32,13 @@ pub(crate) fn read_prompt(reader: &mut Reader) -> Result<String> {
     Ok(prompt)
 }
 
+pub fn with_unix_line_endings(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// The text with Unix line endings, unless it has more than `max_length` characters.
 pub(crate) fn checked_text(text: &str, max_length: usize) -> Result<String> {
-    let text = text.replace("\r\n", "\n");
+    let text = with_unix_line_endings(text);
     let length = text.chars().count();
     if length > max_length {
         return Err(Error::input(format!("This may have at most {max_length} characters, but has {length}.")));

@@ -79,7 +79,9 @@ fn one_command_marks_and_the_other_detects_with_the_key_alone() {
         let detect = |text: &str, more: &[&str]| printed(&[&["detect", "-"][..], &selector, more].concat(), text);
         let with_prompt = detect(&text, &["--key", "7", "--prompt", "The sea"]);
         assert_says(&String::from_utf8_lossy(&first.stderr), &format!("z = {:.1}", number(&with_prompt["z"])));
-        assert_eq!(detect(&text.replace('\n', "\r\n"), &["--key", "7"])["flagged"], true);
+        let [unix, windows, mac] =
+            ["\n", "\r\n", "\r"].map(|ending| detect(&format!("Title\n{text}").replace('\n', ending), &["--key", "7"]));
+        assert!(unix["flagged"] == true && windows == unix && mac == unix);
         assert_near(&[number(&detect(&text, &["--key", "8"])["z"])], &[0.0], 3.0);
         assert_eq!(detect("Nobody marked this sentence, which is about the sea.", &["--key", "7"])["flagged"], false);
         let only_prompt =

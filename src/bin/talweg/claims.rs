@@ -1,7 +1,7 @@
 //! `talweg claims`: runs the studies' specs on all cores.
 
 use crate::files::read_bytes;
-use crate::host::{CommandHost, FolderJournal};
+use crate::host::{CommandHost, FolderJournal, Threads};
 use crate::progress;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
@@ -118,7 +118,7 @@ fn run_in_parallel(specs: &[&Value], arguments: &Arguments) -> Result<Vec<Report
             let started = Instant::now();
             let journal = progress_folder.as_deref().map(FolderJournal::new);
             let on_progress = progress::one_run(&bar);
-            let host = CommandHost::new(None, &on_progress).with_journal(journal.as_ref());
+            let host = CommandHost::new(Threads::default(), &on_progress).with_journal(journal.as_ref());
             let report = host.run(&Session::default(), &spec);
             if report.is_err() {
                 next.store(specs.len(), Ordering::Relaxed);

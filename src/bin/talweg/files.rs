@@ -33,6 +33,16 @@ pub fn read_text(source: &Path, max_bytes: u64) -> Result<String> {
     text_of(source, &read_bytes(source, max_bytes)?)
 }
 
+/// A text for a language model, to which the kind of line ending would matter.
+pub fn read_prose(source: &Path, max_bytes: u64) -> Result<String> {
+    Ok(talweg_language::with_unix_line_endings(&read_text(source, max_bytes)?))
+}
+
+/// A file's text for a spec, in which one line alone would be taken for a preset's name.
+pub fn with_line_break(text: String) -> String {
+    if text.contains('\n') { text } else { text + "\n" }
+}
+
 /// The sheet of this `name`, or else the largest.
 fn choose_sheet(sheets: Vec<Sheet>, name: Option<&str>) -> Result<Sheet> {
     let count = sheets.len();

@@ -2,6 +2,7 @@
 
 use crate::files::write_files;
 use crate::hub;
+use clap::Args;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
@@ -57,6 +58,13 @@ impl Journal for FolderJournal {
     }
 }
 
+#[derive(Args, Clone, Copy, Default)]
+pub struct Threads {
+    /// The most threads to use. The default is one for each core. The result is the same
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
 pub struct CommandHost<'a> {
     pub threads: usize,
     pub journal: Option<&'a FolderJournal>,
@@ -68,8 +76,7 @@ pub struct CommandHost<'a> {
 }
 
 impl<'a> CommandHost<'a> {
-    /// Without a number of `threads`, there is one for each core.
-    pub fn new(threads: Option<u16>, on_progress: &'a dyn Fn(f64)) -> Self {
+    pub fn new(Threads { threads }: Threads, on_progress: &'a dyn Fn(f64)) -> Self {
         let threads = threads.map_or(Blocking.threads(), usize::from);
         Self { threads, journal: None, on_progress, download: None.into(), warnings: vec![].into() }
     }

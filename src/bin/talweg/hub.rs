@@ -9,6 +9,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use talweg::{Error, Result};
+use talweg_core::files::Files;
 use talweg_language::checkpoint::{self, CONFIG, MAX_JSON_BYTES, OTHER_FILES, TOKENIZER, WEIGHTS};
 use talweg_language::model::Architecture;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -124,7 +125,7 @@ impl<'a> Download<'a> {
     }
 }
 
-pub fn architecture(files: &dyn talweg_core::files::Files) -> Result<Architecture> {
+pub fn architecture(files: &dyn Files) -> Result<Architecture> {
     Ok(pollster::block_on(checkpoint::read_config(files))?.1)
 }
 
@@ -145,7 +146,7 @@ pub fn folder(name: &str, check: Check) -> Result<Option<PathBuf>> {
 }
 
 /// The files of the shipped model, of a folder, or of a model on the Hub.
-pub fn files(name: &str, check: Check) -> Result<Box<dyn talweg_core::files::Files>> {
+pub fn files(name: &str, check: Check) -> Result<Box<dyn Files>> {
     match folder(name, check)? {
         Some(folder) => Ok(Box::new(folder)),
         None => checkpoint::stored(name),

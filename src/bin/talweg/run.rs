@@ -1,7 +1,7 @@
 //! `talweg run`: one spec, with the user's files.
 
-use crate::files::{check_inputs_are_spared, read_bytes, read_table, write_files};
-use crate::host::CommandHost;
+use crate::files::{check_inputs_are_spared, read_bytes, read_table, with_line_break, write_files};
+use crate::host::{CommandHost, Threads};
 use crate::pictures::PictureOptions;
 use crate::progress;
 use clap::Args;
@@ -44,9 +44,8 @@ pub struct Arguments {
     /// Add the arrays that the figures refer to
     #[arg(long)]
     arrays: bool,
-    /// The most threads to use. The default is one for each core. The result is the same
-    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 pub fn read_spec(source: &Path) -> Result<Value> {
@@ -57,10 +56,8 @@ pub fn read_spec(source: &Path) -> Result<Value> {
     spec::from_bytes(&read_bytes(source, MAX_FILE_BYTES)?)
 }
 
-/// A file's text with a line break in it, because one line alone would be taken for a preset's name.
 fn read_lines(file: &Path, sheet: Option<&str>) -> Result<String> {
-    let text = read_table(file, sheet, MAX_FILE_BYTES)?;
-    Ok(if text.contains('\n') { text } else { text + "\n" })
+    read_table(file, sheet, MAX_FILE_BYTES).map(with_line_break)
 }
 
 /// Puts a file's text under the key that the spec's lab takes files in.

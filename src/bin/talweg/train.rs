@@ -1,6 +1,6 @@
 //! `talweg train`: a language model from a text file.
 
-use crate::files::{check_inputs_are_spared, holds_checkpoint, read_text, write_files};
+use crate::files::{check_inputs_are_spared, holds_checkpoint, read_prose, write_files};
 use crate::progress;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
@@ -151,7 +151,7 @@ pub fn run(arguments: Arguments) -> Result<Value> {
     if !force && holds_checkpoint(&out) {
         return Err(Error::input(format!("{} holds a checkpoint already. Add --force to replace it.", out.display())));
     }
-    let text = read_text(&source, MAX_TEXT_BYTES)?.replace("\r\n", "\n");
+    let text = read_prose(&source, MAX_TEXT_BYTES)?;
     // A folder that cannot be written must not cost a whole training.
     write_files::<&str>(&out, &[])?;
 

@@ -1,7 +1,7 @@
 //! `talweg mark` and `talweg detect`: writing watermarked text, and testing a text for the mark.
 
-use crate::files::read_text;
-use crate::host::CommandHost;
+use crate::files::{read_prose, read_text};
+use crate::host::{CommandHost, Threads};
 use crate::parse_number;
 use crate::progress::Estimate;
 use clap::Args;
@@ -35,9 +35,8 @@ struct Scheme {
     /// A folder with a GPT-2 or Llama checkpoint, a name on the Hugging Face Hub, or moby-dick. The default is the selector's model
     #[arg(long, value_name = "MODEL")]
     checkpoint: Option<String>,
-    /// The most threads to use. The default is one for each core. The result is the same
-    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 #[derive(Args)]
@@ -153,7 +152,7 @@ pub fn mark(arguments: &MarkArguments) -> Result<String> {
 
 pub fn detect(DetectArguments { text: file, scheme, prompt }: &DetectArguments) -> Result<Value> {
     let mut spec = scheme.spec_with_selector()?;
-    let text = read_text(file, MAX_TEXT_BYTES)?.replace("\r\n", "\n");
+    let text = read_prose(file, MAX_TEXT_BYTES)?;
     let text = text.strip_prefix(prompt.as_str()).unwrap_or(&text).trim_end();
     // The lab would test its own paragraph in place of an empty text.
     if text.is_empty() {

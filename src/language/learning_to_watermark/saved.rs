@@ -56,7 +56,7 @@ impl SavedSelector {
         if json["format"] != FORMAT {
             return Err(Error::input(format!("This is no saved selector, whose “format” is “{FORMAT}”.")));
         }
-        if json["version"] != VERSION {
+        if json["version"].as_u64() > Some(VERSION) {
             return Err(Error::input("This selector was saved by a later Talweg. Update this one."));
         }
         let saved =

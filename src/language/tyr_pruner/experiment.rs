@@ -1,6 +1,7 @@
 //! The order of the stages: each method on the first seed, then the further seeds and the other sparsities.
 
 use super::method::{self, Accumulation, Allocation, SearchConfig, SearchOutcome};
+use super::sequential::{NamedStages, Sequential};
 use super::stages::{
     CheckpointFiles, ContinuePrompt, Export, MeasureDense, OnGeneration, Prune, PruneToAllocation, Strategy, Subject,
     Trial,
@@ -9,7 +10,6 @@ use super::texts::Tokenize;
 use super::{Method, TYR, Tyr, YOURS};
 use crate::loading::LoadedModel;
 use crate::model::{Architecture, Model};
-use std::cell::Cell;
 use talweg_core::error::{Error, Result};
 use talweg_core::report::{Entry, Report};
 use talweg_lab::claims::add_tests;
@@ -100,28 +100,6 @@ pub fn check_size(architecture: &Architecture) -> Result<()> {
     )))
 }
 
-type NamedStages<'a> = Vec<(String, Prune<'a>)>;
-
-/// Runs stages one after another, each with a part of the progress that is in proportion to its cost.
-struct Sequential {
-    total_cost: f64,
-    cost_done: Cell<f64>,
-}
-
-impl Sequential {
-    async fn run_all(&self, runner: &Runner<'_>, stages: NamedStages<'_>) -> Result<Vec<Staged<Trial>>> {
-        let mut trials = vec![];
-        for (name, mut stage) in stages {
-            let start = self.cost_done.replace(self.cost_done.get() + stage.cost());
-            let range = [start, self.cost_done.get()].map(|cost| cost / self.total_cost);
-            stage.progress_range = Some(range);
-            trials.push(runner.stage(&name, stage).await?);
-            runner.host.progress(range[1]);
-        }
-        Ok(trials)
-    }
-}
-
 impl Tyr {
     pub(super) async fn run_experiment(&self, runner: &Runner<'_>) -> Result<Report> {
         let entries = [&[TYR][..], &self.baselines].concat();
@@ -199,10 +177,7 @@ impl Tyr {
         }
         let rounds = [Round::FIRST].into_iter().chain(later_rounds.iter().copied());
         let stages = rounds.flat_map(|round| self.prune_stages(results, entries, round));
-        let stages_cost: f64 = stages.map(|(_, stage)| stage.cost()).sum();
-        // The dense model has been measured, and the user's allocation is still to be.
-        let dense_cost = results.subject.measuring_cost(0.0);
-        Some(Sequential { total_cost: stages_cost + 2.5 * dense_cost, cost_done: dense_cost.into() })
+        Some(Sequential::new(&results.subject, &stages.collect()))
     }
 
     fn sparsity_and_seed(&self, round: Round) -> (f64, u64) {

@@ -9,6 +9,7 @@ pub mod method;
 mod paper;
 mod report;
 pub mod result;
+mod sequential;
 mod stages;
 mod studies;
 mod texts;

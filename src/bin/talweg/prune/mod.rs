@@ -1,16 +1,17 @@
 //! `talweg prune`: Týr-the-Pruner on a user's model and text, from the download to a folder that `transformers` loads.
 
-use crate::bench::language::Speeds;
-use crate::files::{check_inputs_are_spared, holds_checkpoint, read_text, write_files};
-use crate::host::{CommandHost, FolderJournal};
+mod summary;
+
+use crate::files::{check_inputs_are_spared, holds_checkpoint, read_prose, with_line_break, write_files};
+use crate::host::{CommandHost, FolderJournal, Threads};
 use crate::pictures::PictureOptions;
 use crate::progress::Estimate;
 use crate::{hub, parse_number};
 use clap::Args;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use talweg::{Error, Host, Report, Result, Session};
-use talweg_language::checkpoint::WEIGHTS;
+use summary::{measure, perplexities, warn_of_baselines};
+use talweg::{Error, Report, Result, Session};
 use talweg_language::model::Architecture;
 use talweg_language::tyr_pruner::{self, MAX_TEXT_LENGTH, MAX_WINDOWS, TOKENS_PER_INPUT};
 
@@ -60,18 +61,16 @@ pub struct Arguments {
     /// Replace a model that is there already
     #[arg(long)]
     force: bool,
-    /// The most threads to use. The default is one for each core. The result is the same
-    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 /// A file's text, or evenly spaced passages of it if it is beyond the lab's limit.
 fn read_passages(file: &Path) -> Result<String> {
-    let text = read_text(file, MAX_TEXT_BYTES)?.replace("\r\n", "\n");
+    let text = read_prose(file, MAX_TEXT_BYTES)?;
     let length = text.chars().count();
     if length < MAX_TEXT_LENGTH {
-        // One line alone would be taken for a preset's name.
-        return Ok(if text.contains('\n') { text } else { text + "\n" });
+        return Ok(with_line_break(text));
     }
     let passage_length = MAX_TEXT_LENGTH / PASSAGES - 1;
     eprintln!(
@@ -182,42 +181,6 @@ fn with_flag(mut error: Error) -> Error {
         }
     }
     error
-}
-
-/// The dense model's perplexities and each method's, on both texts.
-fn perplexities(result: &Value) -> Vec<Value> {
-    let first = |value: &Value| value.get(0).unwrap_or(value).clone();
-    let methods = result["methods"].as_array().into_iter().flatten();
-    let row = |model: &Value| {
-        let method = model["method"].as_str().unwrap_or("dense");
-        let title = tyr_pruner::method_title(method).unwrap_or("Dense");
-        let mut row = json!({"method": method, "title": title, "validation": first(&model["perplexity"])});
-        if let Some(held_out) = model.get("held_out_perplexity") {
-            row["held_out"] = first(held_out);
-        }
-        row
-    };
-    [&result["dense"]].into_iter().chain(methods).map(row).collect()
-}
-
-/// Says where a baseline did better than the search.
-fn warn_of_baselines(host: &CommandHost, rows: &[Value]) {
-    let [_, tyr, baselines @ ..] = rows else { return };
-    for (key, text) in [("held_out", "held-out"), ("validation", "validation")] {
-        let better = baselines.iter().filter(|baseline| baseline[key].as_f64() < tyr[key].as_f64());
-        let titles = Vec::from_iter(better.map(|baseline| baseline["title"].to_string())).join(" and ");
-        if !titles.is_empty() {
-            host.warn(&format!("On the {text} text, Týr's perplexity is higher than that of {titles}."));
-        }
-    }
-}
-
-/// The size and the speed of a saved model.
-fn measure(files: &dyn talweg_core::files::Files, threads: usize) -> Result<Value> {
-    let is_weights = |name: &str| name == WEIGHTS || name.contains("-of-");
-    let bytes: u64 = files.list().into_iter().filter(|(name, _)| is_weights(name)).map(|(_, size)| size).sum();
-    let weights = hub::architecture(files)?.weights();
-    Ok(json!({"weights": weights, "bytes": bytes, "tokens_per_second": Speeds::measure(files, threads)?}))
 }
 
 pub fn run(arguments: &Arguments) -> Result<Value> {
