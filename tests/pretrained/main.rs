@@ -48,7 +48,7 @@ fn folder_with_texts(validation_windows: usize) -> tempfile::TempDir {
     let shipped = open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(SHIPPED));
     let sample = shipped.sample.expect("a sample");
     for (name, windows) in
-        [("calibration", &sample.training[..40]), ("validation", &sample.validation[..validation_windows])]
+        [("calibration", &sample.training[..]), ("validation", &sample.validation[..validation_windows])]
     {
         let text = shipped.tokenizer.decode(&windows.concat()) + "\n";
         std::fs::write(folder.path().join(name).with_extension("txt"), text).expect("a file");
@@ -67,12 +67,13 @@ fn tokens_and_logits_are_those_of_transformers() {
     }
 }
 
-/// The search is brief. `make claims-pretrained` holds a longer one to its baselines.
+/// The search is brief. With much less calibration the refit is so ill-conditioned that the two attentions of
+/// `transformers` disagree by more than the tolerance.
 fn check_pruning(model: &str, validation_windows: usize) {
     let folder = folder_with_texts(validation_windows);
     let folder = folder.path();
     let texts = ["--text", "calibration.txt", "--validate", "validation.txt"];
-    let budget = ["--calibration-tokens", "1024", "--iterations", "1", "--generations", "1"];
+    let budget = ["--calibration-tokens", "4096", "--iterations", "1", "--generations", "1"];
     let summary = json(&talweg(folder, &[&["prune", model, "--out", "pruned"][..], &texts, &budget].concat()));
 
     let out = folder.join("pruned");
@@ -117,9 +118,19 @@ fn the_watermark_is_selective_and_only_its_key_finds_it() {
         std::fs::write(folder.path().join("marked.txt"), &text).expect("a file");
 
         let found = json(&run(&["detect", "marked.txt", "--key", "7", "--prompt", PROMPT]));
-        let share = (number(&found["selected"]) + number(&found["repeated"])) / number(&found["tokens"]);
-        println!("{name}: z = {}, with {share:.2} of the tokens marked: {text}", found["z"]);
-        assert!(found["flagged"] == true && (0.5..0.8).contains(&share), "{name}");
+        println!("{name}: z = {}: {text}", found["z"]);
+        assert_eq!(found["flagged"], true, "{name}");
+
+        // The share in one text follows its entropy, so this is the mean of many.
+        let selector = std::fs::read_to_string(folder.path().join("selector.json")).expect("a selector");
+        let spec = serde_json::json!({
+            "lab": "learning-to-watermark", "checkpoint": name, "selector": selector, "prompts": 16, "passages": 1,
+            "baselines": [], "deltas": [],
+        });
+        std::fs::write(folder.path().join("spec.json"), spec.to_string()).expect("a file");
+        let share = number(&json(&talweg(folder.path(), &["run", "spec.json"]))["result"]["methods"][0]["marked"][0]);
+        println!("{name}: {share:.2} of the tokens are marked");
+        assert!((0.5..0.8).contains(&share), "{name}");
         for (file, key, is_marked) in
             [("marked.txt", "7", true), ("marked.txt", "8", false), ("validation.txt", "7", false)]
         {

@@ -44,8 +44,8 @@ pub(crate) fn listing() -> Listing {
             paper: "Learning to Watermark",
             claim: "By learning which tokens to watermark, LTW gives better text than other watermarks, and is no less \
                     detectable.",
-            limits: "A model so small that even unmarked text is nonsense. Both KGW and LTW are always detected \
-                     here, and the loss to SWEET is only 1%.",
+            limits: "A model so small that even unmarked text is nonsense, where the loss to SWEET is only 1%. On two \
+                     pretrained ones, 32 short texts for each key leave wide intervals.",
             can_be_confirmed: true,
             part,
         }),
