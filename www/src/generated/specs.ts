@@ -1713,6 +1713,8 @@ export interface LearningToWatermarkSpec {
   lr?: number;
   /** The tokens generated after each prompt. */
   tokens?: number;
+  /** No run of so many tokens is written twice. The authors use 8, and 0 allows any repeat. */
+  no_repeat?: number;
   /** The texts on which the methods are compared. 0 skips the comparison. */
   prompts?: number;
   /** Unmarked passages, on which false positives are counted. */
