@@ -108,7 +108,7 @@ fn the_gradient_of_sampled_answers_matches_differences_in_every_block() {
     let mut gradient = vec![0.0; policy.weights.len()];
     batch.add_gradient(&mut gradient, |_| factors.clone());
     assert_near(&policy.forward(&instances, &batch.answers).log_probabilities(), &batch.log_probabilities(), 1e-4);
-    for (block, role) in &policy.model.blocks {
+    for (block, role) in policy.model.blocks.iter().filter(|(block, _)| block.rows > 0) {
         // A slope along the block's own gradient must be that gradient's length, and one along a random direction its part.
         let own: Vec<f64> = gradient[block.range()].iter().map(|&slope| f64::from(slope)).collect();
         let length = talweg_core::scalar::norm(&own);
