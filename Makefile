@@ -2,18 +2,22 @@
 export TALWEG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/talweg
 export CARGO_TARGET_DIR ?= $(TALWEG_CACHE)/target
 export PATH := $(TALWEG_CACHE)/bin:$(TALWEG_CACHE)/rust/bin:$(PATH):$(HOME)/.cargo/bin:$(TALWEG_CACHE)/node/bin
+# Our backend calls maturin through `make wheel`.
+export MATURIN_NO_MISSING_BUILD_BACKEND_WARNING := 1
 # Older makes look up simple commands on the old PATH unless the shell is their own choice.
 SHELL := /usr/bin/env bash
 
 PORT ?= 8080
+PYTHON := $(TALWEG_CACHE)/python/bin/python
 # Every native command selects the same packages, so that all share one build of the libraries.
 NATIVE := --locked --workspace --exclude 'talweg-web*'
 WASM := --locked --target wasm32-unknown-unknown
 # `cargo fmt` would miss the modules that `labs!` declares.
 RUST_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.rs'))
 
-.PHONY: serve dist package cli generate format gallery claims claims-pretrained model fuzz bench
-.PHONY: test test-tools lint lint-rust lint-web lint-python test-native test-wasm test-browser test-pretrained test-pytorch
+.PHONY: serve dist package widget wheel cli generate format gallery claims claims-pretrained model fuzz bench
+.PHONY: test test-tools lint lint-rust lint-web lint-python test-native test-wasm test-browser
+.PHONY: test-wheel test-python test-install test-pretrained test-pytorch
 .NOTPARALLEL:
 
 # In a folder of its own, so that dist/ always holds an optimized build.
@@ -27,6 +31,15 @@ dist:
 
 package: dist
 	node scripts/package.js
+
+# The files that the Python package's widget serves.
+widget: dist
+	node scripts/notebook.js
+
+wheel: widget
+	scripts/tools.sh wheel
+	rm -rf target/wheels
+	maturin build --release --strip --out target/wheels
 
 cli:
 	scripts/tools.sh rust
@@ -83,7 +96,7 @@ bench: dist cli
 # Linking a module keeps only one core busy, so the native checks run beside the wasm build.
 test: test-tools
 	$(MAKE) package & wasm=$$!; $(MAKE) lint-python lint-rust test-native; native=$$?; wait $$wasm && exit $$native
-	$(MAKE) lint-web test-wasm test-browser --assume-old=dist --assume-old=package
+	$(MAKE) lint-web test-wasm test-python test-browser --assume-old=dist --assume-old=package
 
 test-tools:
 	scripts/tools.sh test
@@ -102,10 +115,12 @@ lint-web: dist
 
 # JAX, PyTorch and Optuna are not installed for this, so their own types are unknown.
 lint-python:
+	scripts/tools.sh python
 	ruff format --check
 	ruff check
 	mypy --strict --ignore-missing-imports --allow-subclassing-any --allow-untyped-decorators \
-		--cache-dir $(TALWEG_CACHE)/mypy $$(git ls-files '*.py' ':!tests')
+		--cache-dir $(TALWEG_CACHE)/mypy $$(git ls-files '*.py' ':!tests' ':!src')
+	mypy --strict --python-executable $(PYTHON) --cache-dir $(TALWEG_CACHE)/mypy-package src/python/talweg
 
 test-native:
 	cargo test $(NATIVE)
@@ -113,7 +128,23 @@ test-native:
 test-wasm:
 	scripts/test-wasm.sh
 
-test-browser: package
+# Installs a wheel for the tests. Its profile is theirs, so that the libraries are not compiled again.
+test-wheel: widget
+	scripts/tools.sh wheel
+	scripts/tools.sh python
+	rm -rf target/test-wheel
+	maturin build --profile dev --compression-level 1 --out target/test-wheel
+	$(PYTHON) -m pip install --quiet --force-reinstall --no-deps --no-index target/test-wheel/*.whl
+
+# Outside the checkout, so that only what is in the wheel can be found.
+test-python: test-wheel
+	cd $(TALWEG_CACHE) && $(PYTHON) -B -m pytest $(CURDIR)/tests/python
+
+# Installs the last commit by its git URL with pip, cargo and npm, each of which builds it afresh.
+test-install:
+	scripts/test-install.sh
+
+test-browser: package test-wheel
 	npx playwright test
 
 # Holds the language models to transformers, which this installs (several GB), on two that it downloads (620 MB).

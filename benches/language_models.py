@@ -14,7 +14,7 @@ import torch
 import transformers
 
 MODELS = ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"]
-# As in src/bin/talweg/bench/language.rs.
+# As in src/command/bench/language.rs.
 ROUNDS = 7
 WINDOW = 128
 PROMPT_TOKENS = 32

@@ -43,10 +43,29 @@ const redirect = (filter, target) => ({
   setup: (bundler) => bundler.onResolve({ filter }, ({ path }) => target(path)),
 });
 
-const lazyModules = redirect(/\/modules\/\w+\.js$/, (path) => ({
-  path: `./talweg-${basename(path, ".js")}.${HASH_PLACEHOLDER}.js`,
-  external: true,
-}));
+const MODULE_SCRIPT = /\/modules\/\w+\.js$/;
+const scriptName = (path) => `talweg-${basename(path, ".js")}.${HASH_PLACEHOLDER}.js`;
+const lazyModules = redirect(MODULE_SCRIPT, (path) => ({ path: `./${scriptName(path)}`, external: true }));
+
+/** In a notebook, scripts have no addresses. They come from the kernel, through www/src/notebook/files.ts. */
+const handedModules = {
+  name: "handed modules",
+  setup(bundler) {
+    const folder = resolve("www/src/notebook");
+    bundler.onResolve({ filter: /^\.\/(download|sharing)\.js$/ }, ({ path }) => ({
+      path: join(folder, path.replace(/js$/, "ts")),
+    }));
+    bundler.onResolve({ filter: MODULE_SCRIPT }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path: scriptName(path), namespace: "handed" } : undefined,
+    );
+    // `import()` takes a module that exports `then` for a promise, and gives its value.
+    bundler.onLoad({ filter: /./, namespace: "handed" }, ({ path }) => ({
+      contents: `import { files } from "./files.js";
+        export const then = (resolve, reject) => files.import("${path}").then(resolve, reject);`,
+      resolveDir: folder,
+    }));
+  },
+};
 
 /** Resolves `#wasm/NAME` to the stand-in of that module's glue. */
 const glueStandIn = (glue) => ({
@@ -73,7 +92,7 @@ async function workerScript(module, glue) {
 }
 
 /** A module's script, with the text of its worker inside if it has labs. */
-async function moduleScript(module, glueFolder) {
+async function moduleScript(module, glueFolder, isForNotebook) {
   const glue = await readGlue(join(glueFolder, `${module}.js`), COMMON);
   const worker = TOOLS.includes(module) ? "" : await workerScript(module, glue);
   const script = await bundleToText({
@@ -82,8 +101,8 @@ async function moduleScript(module, glueFolder) {
     // lit-html's build for Node works on a page too, and can be imported where there is none.
     platform: "neutral",
     conditions: ["node"],
-    define: { WORKER_SOURCE: JSON.stringify(worker) },
-    plugins: [styleSheetsAsText, lazyModules, glueStandIn(glue)],
+    define: { WORKER_SOURCE: JSON.stringify(worker), ...(isForNotebook && { "import.meta.url": '"talweg:/"' }) },
+    plugins: [styleSheetsAsText, isForNotebook ? handedModules : lazyModules, glueStandIn(glue)],
   });
   return glue.insertInto(script);
 }
@@ -92,8 +111,8 @@ async function moduleScript(module, glueFolder) {
  * Writes talweg.js and the modules into `folder`. Every name but that one has the hash of them all, so that a script
  * from one build never gets a file from another.
  */
-export async function writeModules(folder, modules, glueFolder) {
-  const scripts = await Promise.all(modules.map((module) => moduleScript(module, glueFolder)));
+export async function writeModules(folder, modules, glueFolder, { isForNotebook = false } = {}) {
+  const scripts = await Promise.all(modules.map((module) => moduleScript(module, glueFolder, isForNotebook)));
   const binaries = await Promise.all(modules.map((module) => readFile(join(glueFolder, `${module}_bg.wasm`))));
   const plainScripts = await Promise.all(
     PLAIN_SCRIPTS.map((name) => bundleToText({ entryPoints: [`www/src/modules/${name}.ts`], format: "esm" })),
@@ -113,6 +132,10 @@ export async function writeModules(folder, modules, glueFolder) {
   }
   await cp("data/moby-dick", join(folder, "moby-dick"), { recursive: true });
   await cp("data/LICENSE.summit", join(folder, "suzuki.LICENSE.txt"));
+}
+
+export async function writeWidget(folder) {
+  await build({ ...COMMON, entryPoints: ["www/src/notebook/widget.ts"], format: "esm", outdir: folder });
 }
 
 export async function writeSiteScripts(folder) {

@@ -11,7 +11,11 @@ cargo fuzz build --sanitizer none
 fuzz() {
   local corpus=$TALWEG_CACHE/fuzz/corpus/$1 line count=0
   mkdir -p "$corpus"
-  while IFS= read -r line; do printf '%s' "${line//¶/$'\n'}" > "$corpus/seed-$((count += 1))"; done < "fuzz/seeds/$1.txt"
+  # A seed is a line, in which ¶ is a line break, or @ and a file's path.
+  while IFS= read -r line; do
+    count=$((count + 1))
+    if [[ $line == @* ]]; then cat "${line#@}"; else printf '%s' "${line//¶/$'\n'}"; fi > "$corpus/seed-$count"
+  done < "fuzz/seeds/$1.txt"
   cargo fuzz run --sanitizer none "$1" "$corpus" -- -max_total_time="${FUZZ_SECONDS:-300}" -timeout=10 -verbosity=0 -print_final_stats=1 2>&1 |
     sed -E "/NEW_FUNC|# Uses:|dictionary|WARNING|Blocking/d; s/^/$1: /"
   return "${PIPESTATUS[0]}"

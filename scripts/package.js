@@ -1,4 +1,4 @@
-/** Packs the npm package into target/npm/, from dist/. */
+/** Packs the npm package into target/npm/, from dist/. An install from git takes the same folder. */
 
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -35,7 +35,7 @@ const manifest = {
   license: crate("license"),
   type: "module",
   exports: { ".": { types: "./talweg.d.ts", default: "./talweg.js" }, "./*": "./*" },
-  engines: { node: ">=20.16" },
+  engines: JSON.parse(readFileSync("package.json", "utf8")).engines,
 };
 writeFileSync(`${FOLDER}/talweg/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);
 const tarball = execFileSync("npm", ["pack", "--silent", "./talweg"], { cwd: FOLDER, encoding: "utf8" });

@@ -30,11 +30,14 @@ function html(strings, ...values) {
   return String.raw({ raw: strings }, ...escaped);
 }
 
-function mastheadLink({ id, menu }, home) {
-  return html`<a href="${home}#${id}" data-lab="${id}">${menu.name}</a>`;
+/** A job opens its lab, unless that has an entry of its own in the menu. */
+function jobLink({ title, link, spec }, labs, home) {
+  const target = labs.some(({ id, menu }) => id === spec.lab && menu.place === "job") ? spec.lab : link;
+  const [verb, ...object] = title.split(" ");
+  return html`<a class="job" href="${home}#${target}" data-lab="${target}">${verb} <span>${object.join(" ")}</span></a>`;
 }
 
-function paperLink({ id, menu }, home) {
+function menuLink({ id, menu }, home) {
   return html`<a href="${home}#${id}" data-lab="${id}">${menu.name} <span>${menu.subject}</span></a>`;
 }
 
@@ -70,21 +73,22 @@ async function fill(path, slots) {
   });
 }
 
-async function masthead(pageName, labs) {
+async function masthead(pageName, labs, jobs) {
   // On the home page a link changes only the fragment, whatever the page's address is.
   const home = pageName === "index.html" ? "" : "./";
-  const links = (place, link) => labs.filter(({ menu }) => menu.place === place).map((lab) => link(lab, home));
+  const links = (place) => labs.filter(({ menu }) => menu.place === place).map((lab) => menuLink(lab, home));
   const filled = await fill("parts/masthead.html", {
     home,
-    mastheadLinks: links("masthead", mastheadLink).join("\n"),
-    paperLinks: links("papers", paperLink).join("\n"),
+    jobLinks: jobs.map((card) => jobLink(card, labs, home)).join("\n"),
+    paperLinks: links("papers").join("\n"),
+    moreLinks: links("more").join("\n"),
   });
   return filled.replace(`href="${pageName}"`, '$& aria-current="page"');
 }
 
 async function fillPage(name, { labs, sections }) {
   return fill(name, {
-    masthead: await masthead(name, labs),
+    masthead: await masthead(name, labs, sections[0].cards),
     footer: await fill("parts/footer.html", {}),
     introductions: labs.map(introduction).join("\n"),
     gallery: sections.map(gallerySection).join("\n"),

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the tools that a make target lacks, and names those that it cannot install.
 #
-#     scripts/tools.sh rust | format | web | dist | test | pytorch | transformers | bench | fuzz
+#     scripts/tools.sh rust | format | web | dist | wheel | python | test | pytorch | transformers | bench | fuzz
 #
 # Each level installs what its make targets need. Nothing is installed inside the checkout but node_modules.
 set -euo pipefail
@@ -53,9 +53,19 @@ rust_from_conda() {
   from_conda rust "rust=$conda_rust" "rust-std-$wasm=$conda_rust" && hash -r
 }
 
+# Checkouts share the build cache, and cargo tells their sources apart only by age.
+forget_other_checkout() {
+  local target=${CARGO_TARGET_DIR:-target}
+  [ "$(cat "$target/checkout" 2>/dev/null)" = "$(pwd -P)" ] && return
+  rm -rf "$target"/*/.fingerprint/talweg* "$target"/*/*/.fingerprint/talweg*
+  mkdir -p "$target"
+  pwd -P >"$target/checkout"
+}
+
 need_rust() {
   has cc || from_apt build-essential || give_up "a C compiler, which Rust uses as its linker"
   rust_is_recent || rust_from_conda || give_up "Rust $oldest_rust or later (https://rustup.rs)"
+  forget_other_checkout
 }
 
 need_wasm_bindgen() {
@@ -71,7 +81,8 @@ need_wasm_bindgen() {
 need_node() {
   { has npm && at_least "$(node --version | tr -d v)" 20; } || from_conda node 'nodejs>=20' ||
     give_up "Node.js 20 or later"
-  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
+  # Our own `prepare` script, for installs from git, would build the whole package.
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund >&2
 }
 
 # need_program NAME: from conda-forge, or else compiled from its crate.
@@ -89,6 +100,23 @@ need_python_linters() {
     { python3 -m venv "$folder" && "$folder/bin/pip" install --quiet "ruff==$ruff" "mypy==$mypy"; } ||
     give_up "conda, or Python 3 with venv"
   ln -sf "$folder/bin/ruff" "$folder/bin/mypy" "$cache/bin/"
+}
+
+# An environment for the wheel's tests, with the types of its dependencies.
+need_python() {
+  local folder=$cache/python requirements=tests/python/requirements.txt
+  cmp -s $requirements "$folder/requirements.txt" && return
+  say "installing $requirements"
+  { python3 -m venv --clear "$folder" && "$folder/bin/pip" install --quiet --requirement $requirements; } ||
+    give_up "Python 3.10 or later, with venv"
+  cp $requirements "$folder"
+}
+
+need_maturin() {
+  has maturin && return
+  { python3 -m venv "$cache/maturin" && "$cache/maturin/bin/pip" install --quiet 'maturin>=1.9,<2'; } ||
+    give_up "Python 3.10 or later, with venv"
+  ln -sf "$cache/maturin/bin/maturin" "$cache/bin/"
 }
 
 need_linters() {
@@ -123,6 +151,8 @@ finds() { node scripts/browsers.js "$1" >/dev/null; }
 need_test_tools() {
   need_dist
   need_linters
+  need_python
+  need_maturin
   need_program wasm-pack
   { finds chromium && finds chromedriver; } || { from_apt chromium chromium-driver && finds chromium; } ||
     give_up "Chrome or Chromium with its chromedriver, or set CHROMIUM and CHROMEDRIVER to their paths"
@@ -155,10 +185,12 @@ case ${1:-} in
   format) need_linters ;;
   web) need_web ;;
   dist) need_dist ;;
+  wheel) need_rust && need_maturin ;;
+  python) need_python_linters && need_python ;;
   test) need_test_tools ;;
   pytorch) need_rust && need_python_packages torch numpy ;;
   transformers) need_python_packages torch transformers ;;
   bench) need_peers ;;
   fuzz) need_fuzzer ;;
-  *) say "expected rust, format, web, dist, test, pytorch, transformers, bench or fuzz"; exit 2 ;;
+  *) say "expected rust, format, web, dist, wheel, python, test, pytorch, transformers, bench or fuzz"; exit 2 ;;
 esac

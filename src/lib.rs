@@ -22,6 +22,9 @@
 //! The stable interface is the items on this page, and the types that their signatures name. The `talweg-*` crates
 //! behind it are internal.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 #[doc(hidden)]
 pub mod labs;
 #[doc(hidden)]

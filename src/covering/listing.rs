@@ -7,7 +7,7 @@ use talweg_lab::listing::{Card, Headline, Interface, Link, Listing, Menu, Topic}
 pub fn listing() -> Listing {
     Listing {
         lab: super::LAB,
-        position: 90,
+        position: 125,
         figures: &[
             "cover",
             "summary",
@@ -20,7 +20,7 @@ pub fn listing() -> Listing {
             "coverage",
             "files",
         ],
-        menu: Menu::Masthead { name: "Cover" },
+        menu: Menu::Job,
         heading: "Covering a shape with balls, by smoothed descent",
         introduction: "Place sensors so that nothing is out of reach. Draw the shape, or import a district or a floor plan.",
         cards: cards(),
@@ -62,8 +62,8 @@ fn cards() -> Vec<Card> {
             alt: "Eleven disks that cover a polygon with two holes",
         },
         Card {
-            topic: Topic::Tools,
-            title: "Sensors in a floor plan",
+            topic: Topic::Jobs,
+            title: "Cover a floor plan",
             blurb: "Import an outline, give the sensors' range, and learn how many it takes.",
             link: Link::Tool("sensors"),
             spec: json!({"shape": "floor-plan", "n": 15, "inside": true, "restarts": 2, "baselines": []}),

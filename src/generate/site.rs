@@ -106,9 +106,6 @@ pub fn home_page(listings: &[Listing]) -> Result<String> {
             cards_by_topic.entry(card.topic).or_default().push(card_entry(listing, card)?);
         }
     }
-    if let Some(tools) = cards_by_topic.get_mut(&Topic::Tools) {
-        tools.sort_by(|first, second| first.link.cmp(&second.link));
-    }
 
     let sections = cards_by_topic.into_iter().map(|(title, cards)| Section { title, cards }).collect();
     Ok(serde_json::to_string_pretty(&HomePage { labs, sections })? + "\n")

@@ -25,5 +25,5 @@ pub mod tries;
 pub use catalogue::{Catalogue, Experiment, Lab};
 pub use host::{Blocking, Compiled, Host, Journal, Pool};
 pub use prepared::Prepared;
-pub use runner::{MethodRuns, Portable, Runner, Stage, Staged, Tuning};
+pub use runner::{MethodRuns, Portable, Runner, SentUsage, Stage, Staged, Tuning};
 pub use session::{LASTING, Session};

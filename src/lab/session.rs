@@ -100,6 +100,11 @@ impl Session {
         }
     }
 
+    /// For running parts of an experiment.
+    pub fn runner<'a>(&'a self, prepared: &'a Prepared, host: &'a dyn Host) -> Runner<'a> {
+        Runner::new(self, Setup::of(prepared), host)
+    }
+
     pub async fn run(&self, spec: &Value, host: &dyn Host) -> Result<Report> {
         let prepared = Prepared::new(self.catalogue, spec)?;
         self.open(prepared.lab.id);
@@ -108,7 +113,7 @@ impl Session {
         {
             return Err(Error::Gpu(format!("The spec asks for the GPU, but {reason}. Set backend to auto or cpu.")));
         }
-        let runner = Runner::new(self, Setup::of(&prepared), host);
+        let runner = self.runner(&prepared, host);
         let report = prepared.experiment.run(&runner).await?;
         report.check_arrays()?;
         Ok(report)

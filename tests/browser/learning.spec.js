@@ -37,7 +37,7 @@ test("the networks load only when one is asked for, which then learns an importe
 });
 
 test("no drag beats the rates that φ = 2κ gives @once", async ({ page, lab }) => {
-  await page.getByRole("button", { name: "More papers" }).click();
+  await page.getByRole("button", { name: "Papers" }).click();
   await page.getByRole("link", { name: "UBA A schedule for a budget" }).click();
   await lab.getByRole("button", { name: "φ = 2κ" }).click();
   await expect(figure(lab, "ripples").locator(".title")).toContainText("W = 1.906e−6, the least possible");

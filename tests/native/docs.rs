@@ -15,6 +15,10 @@ const LONG: &str = r#"talweg() {
   esac
 }
 make() { command make --directory "$ROOT" --dry-run "$@"; }
+# `make test-install` runs these.
+pip() { [ "$1" = install ]; }
+cargo() { [ "$1" = install ]; }
+npm() { [ "$1" = install ]; }
 "#;
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -121,7 +125,8 @@ fn the_command_prints_the_page_of_claims_and_keeps_the_keys_of_its_rows() {
 /// `test = false` spares compiling a crate twice, but would silently skip a unit test that is added to it.
 #[test]
 fn no_crate_that_skips_its_unit_tests_has_any() {
-    let files = files_in(Path::new(ROOT).join("src"));
+    let mut files = files_in(Path::new(ROOT).join("src"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "rs" || extension == "toml"));
     let manifests = files.iter().filter(|file| file.ends_with("Cargo.toml"));
     let skipping = Vec::from_iter(manifests.filter(|manifest| read(manifest).contains("\ntest = false")));
     assert!(!skipping.is_empty());

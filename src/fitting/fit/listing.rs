@@ -9,11 +9,11 @@ pub(crate) fn listing() -> Listing {
         lab: super::LAB,
         position: 27,
         figures: &["curve", "parameters", "residuals", "landscape", "convergence", "correlations", "predictions"],
-        menu: Menu::Masthead { name: "Fit" },
+        menu: Menu::Job,
         heading: "Fit a curve",
         introduction: "Paste a table, and type a model in its column names.",
         cards: vec![Card {
-            topic: Topic::Races,
+            topic: Topic::Jobs,
             title: "Fit a curve",
             blurb: "Your model on your table, with standard errors, and the landscape that the fit came down.",
             link: Link::Lab,

@@ -6,31 +6,38 @@ use serde_json::Value;
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "place", rename_all = "snake_case")]
 pub enum Menu {
-    /// A link in the masthead, which has room for only a few.
-    Masthead { name: &'static str },
-    /// An entry under "More papers".
+    /// Its card among the [`Topic::Jobs`] gives it a link in the masthead.
+    Job,
+    /// An entry under "More labs".
+    More { name: &'static str, subject: &'static str },
+    /// An entry under "Papers".
     Papers { name: &'static str, subject: &'static str },
 }
 
 /// The sections of the gallery, from top to bottom.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Topic {
+    /// The title of such a card is a verb and its object, and also stands in the masthead.
+    #[serde(rename = "What you can do")]
+    Jobs,
+    #[serde(rename = "Papers on optimizers and schedules")]
+    Optimizers,
+    #[serde(rename = "Papers on networks and constraints")]
+    Networks,
+    #[serde(rename = "Papers on choosing data")]
+    ChosenData,
+    #[serde(rename = "Papers on policies")]
+    Policies,
+    #[serde(rename = "Papers on language models")]
+    LanguageModels,
+    #[serde(rename = "Search without gradients")]
+    WithoutGradients,
+    #[serde(rename = "More races")]
     Races,
+    #[serde(rename = "More maps")]
     Maps,
     #[serde(rename = "The dynamics of training")]
     Dynamics,
-    #[serde(rename = "Optimizers and schedules")]
-    Optimizers,
-    #[serde(rename = "Networks and constraints")]
-    Networks,
-    #[serde(rename = "Chosen data")]
-    ChosenData,
-    Policies,
-    #[serde(rename = "Language models")]
-    LanguageModels,
-    #[serde(rename = "Without gradients")]
-    WithoutGradients,
-    Tools,
 }
 
 /// A card of the gallery. `make gallery` runs its spec and saves the figure as its picture.
@@ -53,6 +60,6 @@ pub enum Link {
     Lab,
     /// The experiment in the picture.
     Spec,
-    /// An address that `www/src/site/playground.ts` knows by name. The gallery lists such cards in order of that name.
+    /// An address that `www/src/site/playground.ts` knows by name.
     Tool(&'static str),
 }

@@ -6,7 +6,7 @@ mod executor;
 mod progress;
 mod stage;
 
-pub use batch::Portable;
+pub use batch::{Portable, SentUsage};
 pub use comparison::{MethodRuns, Tuning};
 pub use stage::{Stage, Staged};
 

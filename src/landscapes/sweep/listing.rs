@@ -9,7 +9,7 @@ pub(crate) fn listing() -> Listing {
         lab: super::LAB,
         position: 20,
         figures: &["map", "landscape", "summary"],
-        menu: Menu::Masthead { name: "Map" },
+        menu: Menu::Job,
         heading: "Map starts and settings",
         introduction: "Each pixel is a whole run. Click one to open it.",
         cards: cards(),
@@ -27,9 +27,9 @@ pub(crate) fn listing() -> Listing {
 fn cards() -> Vec<Card> {
     vec![
         Card {
-            topic: Topic::Maps,
-            title: "Basins of attraction",
-            blurb: "Momentum carries a run past the nearest minimum, and folds the basins together.",
+            topic: Topic::Jobs,
+            title: "Map every start",
+            blurb: "Each pixel is a whole run. See which minimum it reaches, or which settings are stable.",
             link: Link::Spec,
             spec: json!({"resolution": 512}),
             figure: "map",

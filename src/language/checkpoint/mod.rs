@@ -7,9 +7,10 @@ mod tensors;
 mod weights;
 
 pub use config::new_config;
+pub use finding::require_weights;
 
 use crate::model::{Architecture, Checkpoint, Model, Sample, Tokenizer};
-use finding::{FileEntry, find, require, require_weights};
+use finding::{FileEntry, find, require};
 use serde_json::Value;
 use talweg_core::encoding::decode;
 use talweg_core::error::{Error, Result};
@@ -21,6 +22,8 @@ use weights::Weights;
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
+/// Lists the files of weights that are saved in shards.
+pub const SHARD_INDEX: &str = "model.safetensors.index.json";
 /// Talweg's own addition, which is optional.
 pub const SAMPLE: &str = "sample.safetensors";
 /// Files that only other programs read. They are passed on to a pruned model.

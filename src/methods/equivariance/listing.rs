@@ -22,7 +22,7 @@ pub(crate) fn listing() -> Listing {
             "distance",
             "curvature",
         ],
-        menu: Menu::Masthead { name: "Symmetry" },
+        menu: Menu::Papers { name: "Symmetry", subject: "Traps of equivariant networks" },
         heading: "Equivariant networks: how tied weights trap descent",
         introduction: "Click to start on either side of the diagonal. Then relax the constraint.",
         cards: vec![Card {

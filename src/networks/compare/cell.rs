@@ -59,7 +59,7 @@ async fn run_on_formula(
 
 /// The stage that tunes. A change in the number of seeds does not repeat it.
 #[derive(Serialize)]
-struct TuningStage<'a> {
+pub(super) struct TuningStage<'a> {
     fingerprint: u64,
     contestant: &'a Contestant,
     most_ladders: usize,
@@ -77,7 +77,14 @@ enum Trials<'a> {
     Network(NetworkTrials<'a>),
 }
 
-impl TuningStage<'_> {
+impl<'a> TuningStage<'a> {
+    pub fn new(comparison: &Comparison, problem: &'a Problem, loaded: &'a Loaded, contestant: &'a Contestant) -> Self {
+        let most_ladders = comparison.contestants.iter().map(|contestant| contestant.ladders.len()).max().unwrap_or(0);
+        let scored = matches!(loaded, Loaded::Network(_)).then_some(comparison.scored);
+        let (fingerprint, seed) = (problem.fingerprint, comparison.seed);
+        Self { fingerprint, contestant, most_ladders, seed, scored, problem, loaded }
+    }
+
     fn trials(&self) -> Result<Trials<'_>> {
         match (&self.problem.objective, self.loaded, self.scored) {
             (Objective::Formula { landscape, scatter }, ..) => {
@@ -101,7 +108,8 @@ impl TuningStage<'_> {
         if self.scored.is_some() { NetworkTrials::GRID } else { FORMULA_GRID }
     }
 
-    async fn run(&self, runner: &Runner<'_>, optimizer: &Optimizer, offset: u64) -> Result<RunEnd> {
+    /// The run on the seed that lies `offset` after the comparison's.
+    pub async fn run(&self, runner: &Runner<'_>, optimizer: &Optimizer, offset: u64) -> Result<RunEnd> {
         match self.trials()? {
             Trials::Network(trials) => trials.run(runner, optimizer, offset).await,
             Trials::Formula { problem, scatter } => {
@@ -190,13 +198,8 @@ impl<'a> CellStage<'a> {
         problem: &'a Problem,
         loaded: &'a Loaded,
         contestant: &'a Contestant,
-        most_ladders: usize,
     ) -> Self {
-        let Comparison { seed, seeds, scored, .. } = *comparison;
-        let scored = matches!(loaded, Loaded::Network(_)).then_some(scored);
-        let tuning =
-            TuningStage { fingerprint: problem.fingerprint, contestant, most_ladders, seed, scored, problem, loaded };
-        Self { name, tuning, seeds }
+        Self { name, tuning: TuningStage::new(comparison, problem, loaded, contestant), seeds: comparison.seeds }
     }
 }
 

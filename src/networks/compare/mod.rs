@@ -9,6 +9,7 @@ mod problem;
 mod report;
 pub mod result;
 mod scores;
+pub mod split;
 mod suite;
 mod table;
 mod warnings;
@@ -18,7 +19,7 @@ pub(crate) use listing::listing;
 use crate::tuning::Scored;
 use cell::{Cell, CellStage};
 use contestant::Contestant;
-use problem::Problem;
+use problem::{Loaded, Problem};
 use talweg_core::error::Result;
 use talweg_core::executor::Task;
 use talweg_core::report::Report;
@@ -93,19 +94,22 @@ impl Comparison {
         Ok(Self { contestants, problems, seed, seeds, scored, focus, shown })
     }
 
-    async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
-        runner.expect_runs(self.problems.len() * self.contestants.len());
+    async fn load_problems(&self, runner: &Runner<'_>) -> Result<Vec<Loaded>> {
         let mut loaded = Vec::new();
         for problem in &self.problems {
             loaded.push(problem.load(runner).await?);
         }
+        Ok(loaded)
+    }
 
-        let most_ladders = self.contestants.iter().map(|contestant| contestant.ladders.len()).max().unwrap_or(0);
+    async fn report(&self, runner: &Runner<'_>) -> Result<Report> {
+        runner.expect_runs(self.problems.len() * self.contestants.len());
+        let loaded = self.load_problems(runner).await?;
         let mut stages = Vec::new();
         for (problem, loaded) in self.problems.iter().zip(&loaded) {
             for contestant in &self.contestants {
                 let name = format!("{LASTING}{} on {}", contestant.name, problem.name);
-                let stage = CellStage::new(self, name.clone(), problem, loaded, contestant, most_ladders);
+                let stage = CellStage::new(self, name.clone(), problem, loaded, contestant);
                 stages.push((name, stage));
             }
         }

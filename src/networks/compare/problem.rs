@@ -224,6 +224,14 @@ impl Problem {
         Ok(())
     }
 
+    /// Skips the search for a formula's lowest minimum, which only the scores need.
+    pub async fn load_for_runs(&self, runner: &Runner<'_>) -> Result<Loaded> {
+        match self.objective {
+            Objective::Formula { .. } => Ok(Loaded::Formula(None)),
+            Objective::Network(_) => self.load(runner).await,
+        }
+    }
+
     pub async fn load(&self, runner: &Runner<'_>) -> Result<Loaded> {
         let fingerprint = self.fingerprint;
         Ok(match &self.objective {

@@ -33,7 +33,7 @@ pub(crate) fn listing() -> Listing {
             "seeds",
             "verdict",
         ],
-        menu: Menu::Masthead { name: "Train" },
+        menu: Menu::Job,
         heading: "Train a network",
         introduction: "Race optimizers on digits or on your own table, and see the landscape that they came down.",
         cards: cards(),
@@ -51,9 +51,9 @@ pub(crate) fn listing() -> Listing {
 fn cards() -> Vec<Card> {
     vec![
         Card {
-            topic: Topic::Networks,
-            title: "A real network's landscape",
-            blurb: "The plane that holds most of a training run, with the run on it.",
+            topic: Topic::Jobs,
+            title: "Train a network",
+            blurb: "Bring a table of examples, see the landscape of the run, and take the model away.",
             link: Link::Lab,
             spec: json!({
                 "preset": "spirals",

@@ -10,7 +10,7 @@ pub(crate) fn listing() -> Listing {
         lab: super::LAB,
         position: 35,
         figures: &["map", "lesson", "profile", "transfer", "standard", "summary", "columns"],
-        menu: Menu::Masthead { name: "Training map" },
+        menu: Menu::More { name: "Training map", subject: "A network in every pixel" },
         heading: "A network in every pixel",
         introduction: "Each pixel trains a network from start to finish. Click one to open it.",
         cards: cards(),

@@ -15,13 +15,16 @@ function escaped(text: string, quote: string): string {
     .replaceAll(quote, `&#${quote.charCodeAt(0)};`);
 }
 
+/** What a try has set aside may be a private table, which is not part of the experiment on show. */
+const shown = (spec: Spec): string => toJson({ ...spec, set_aside: undefined });
+
+export const fragmentOf = (spec: Spec): string => `#${race.encodeLink(shown(spec))}`;
+
 /** The site is taken to be where this script is, unless the `site` attribute says otherwise. */
-export function sharing(element: HTMLElement, whole: Spec): Sharing {
-  // What a try has set aside may be a private table, which is not part of the experiment on show.
-  const spec = { ...whole, set_aside: undefined };
+export function sharing(element: HTMLElement, spec: Spec): Sharing {
   const script = import.meta.url;
   const site = new URL(element.getAttribute("site") ?? ".", element.hasAttribute("site") ? document.baseURI : script);
-  const fragment = `#${race.encodeLink(toJson(spec))}`;
+  const fragment = fragmentOf(spec);
   const view = VIEW_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [
     name,
     element.getAttribute(name) ?? "",
@@ -31,12 +34,12 @@ export function sharing(element: HTMLElement, whole: Spec): Sharing {
   const height = Math.min(Math.max(element.offsetHeight, 400), 900);
   return {
     link: new URL(fragment, site).href,
-    tag: `<script type="module" src="${new URL("talweg.js", site)}"></script>\n<talweg-lab${attributes} spec='${escaped(toJson(spec), "'")}'></talweg-lab>`,
+    tag: `<script type="module" src="${new URL("talweg.js", site)}"></script>\n<talweg-lab${attributes} spec='${escaped(shown(spec), "'")}'></talweg-lab>`,
     iframe: `<iframe src="${escaped(frame.href, '"')}" title="Talweg figure" width="100%" height="${height}" frameborder="0" loading="lazy"></iframe>`,
   };
 }
 
-export function sharingMarkup({ link, tag, iframe }: Sharing): TemplateResult {
+export function shareEntry(label: string, use: string, text: string): TemplateResult {
   const copy = async (event: Event): Promise<void> => {
     const button = event.currentTarget as HTMLButtonElement;
     const box = button.parentElement?.querySelector("textarea");
@@ -50,12 +53,15 @@ export function sharingMarkup({ link, tag, iframe }: Sharing): TemplateResult {
     }
     setTimeout(() => (button.textContent = "Copy"), 2000);
   };
-  const entry = (label: string, use: string, text: string): TemplateResult => html`<div class="share">
+  return html`<div class="share">
     <span><b>${label}</b> ${use}</span><button @click=${copy}>Copy</button>
     <textarea readonly rows="3" aria-label=${label} .value=${text}></textarea>
   </div>`;
-  return html`${entry("Link", "replays this experiment.", link)}${entry("Tag", "puts it in your own page.", tag)}
-    ${entry("Iframe", "is for hosts that allow no scripts.", iframe)}`;
+}
+
+export function sharingMarkup({ link, tag, iframe }: Sharing): TemplateResult {
+  return html`${shareEntry("Link", "replays this experiment.", link)}${shareEntry("Tag", "puts it in your own page.", tag)}
+    ${shareEntry("Iframe", "is for hosts that allow no scripts.", iframe)}`;
 }
 
 export function download(file: Blob, name: string): void {

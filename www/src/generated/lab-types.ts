@@ -16,10 +16,10 @@ export interface Labs {
   "clipped-scion": { spec: specs.ClippedScionSpec; result: results.ScionResult };
   "rhgd": { spec: specs.RhgdSpec; result: results.RhgdResult };
   "hessian-tradeoff": { spec: specs.HessianTradeoffSpec; result: results.TradeoffResult };
-  "covering": { spec: specs.CoveringSpec; result: results.CoveringResult };
   "bayes": { spec: specs.BayesSpec; result: results.BayesResult };
   "infinity-gp": { spec: specs.InfinityGpSpec; result: results.BayesResult };
   "mobo-osd": { spec: specs.MoboOsdSpec; result: results.MoboResult };
+  "covering": { spec: specs.CoveringSpec; result: results.CoveringResult };
   "fsnet": { spec: specs.FsnetSpec; result: results.FsnetResult };
   "equality-constraints": { spec: specs.EqualityConstraintsSpec; result: results.EqualityResult };
   "data-removal": { spec: specs.DataRemovalSpec; result: results.RemovalResult };
@@ -45,10 +45,10 @@ export type Spec =
   | specs.ClippedScionSpec
   | specs.RhgdSpec
   | specs.HessianTradeoffSpec
-  | specs.CoveringSpec
   | specs.BayesSpec
   | specs.InfinityGpSpec
   | specs.MoboOsdSpec
+  | specs.CoveringSpec
   | specs.FsnetSpec
   | specs.EqualityConstraintsSpec
   | specs.DataRemovalSpec

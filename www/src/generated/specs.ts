@@ -881,74 +881,6 @@ export interface HessianTradeoffSpec {
   inputs?: string[];
 }
 
-export interface CoveringSpec {
-  lab: "covering";
-  /** The version of the spec format. */
-  version?: number;
-  /** All randomness comes from this. */
-  seed?: number;
-  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
-  backend?: "auto" | "cpu" | "gpu";
-  /** Gives the other keys their defaults. */
-  preset?: string;
-  /** A preset's name, a list of corners, GeoJSON, or the text of an SVG, KML or WKT file or of a table. */
-  shape?: string | object;
-  /** What the coordinates are: planar, lonlat, or a system such as EPSG:3857. With auto, the file says. On the Earth, lengths are in metres. */
-  crs?: string;
-  /** Converts a radius that is typed with a unit. It is 0.1 for a plan in millimetres at 1:100. */
-  metres_per_unit?: number;
-  /** Above 0, the shape is the floor of a solid of this height. */
-  height?: number;
-  /** Which of the two questions to answer. */
-  ask?: "radius" | "count";
-  /** Centres to measure or to begin at, as a list of points. Without them, restarts begin at random. */
-  centres?: number[][];
-  /** How many balls there are. */
-  n?: number;
-  /** Whether every centre must lie in the shape, as a sensor must. */
-  inside?: boolean;
-  /** Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, with basin hopping. It is the default for your own shape. */
-  best_effort?: boolean;
-  /** Walls, as [[[x, y], [x, y]], …] or a file of lines. “lines” takes the open lines of the shape's own file, and “edges” also the edges of all its parts. */
-  walls?: string | object;
-  /** Whether the walls are being edited. */
-  drawing_walls?: boolean;
-  /** What each wall multiplies the reach by. With 0, a sensor needs a line of sight. */
-  through_wall?: number;
-  /** Sensors that exist already and stay, as a list or a file of points. They count among the balls. */
-  fixed?: string | object;
-  /** The only places for new sensors, as a list or a file of points. */
-  candidates?: string | object;
-  /** How much of the area must be covered, as 0.95 or 95%. */
-  share?: number;
-  /** How many sensors must reach a point: 2 is a double cover. */
-  times?: number;
-  /** Between the points at which coverage is checked, where walls, a share or a multiple cover need samples. */
-  spacing?: number;
-  /** Each gets the same seeds and budget. */
-  baselines?: ("minimax-lloyd" | "lloyd" | "farthest-point")[];
-  /** The steps of one restart. With 0, the centres are only measured. */
-  steps?: number;
-  /** The best of this many runs is kept. There are fewer by default for many balls. */
-  restarts?: number;
-  /** B, the random directions from which a step estimates the gradient. */
-  perturbations?: number;
-  /** The size of the first step's perturbations, as a share of the spacing between balls. */
-  smoothing?: number;
-  /** Multiplies the number of evaluations that best effort may use. */
-  effort?: number;
-  /** How often the comparison is repeated. A verdict needs at least 5. */
-  seeds?: number;
-  /** Draws the balls this much smaller, in percent, to show what they then miss. */
-  shrink?: number;
-  /** Each ball's radius: in the shape's units, in metres on the Earth, or with a unit, as in 3 km. */
-  radius?: number;
-  /** The rings of the shape “drawn”, as lists of [x, y]. A ring inside another is a hole. */
-  sketch?: number[][][];
-  /** Whether the sketch is being edited, rather than covered. */
-  drawing?: boolean;
-}
-
 export interface BayesSpec {
   lab: "bayes";
   /** The version of the spec format. */
@@ -1191,6 +1123,74 @@ export interface MoboOsdSpec {
   up?: string;
   /** The outcome whose model is shown. */
   show?: string;
+}
+
+export interface CoveringSpec {
+  lab: "covering";
+  /** The version of the spec format. */
+  version?: number;
+  /** All randomness comes from this. */
+  seed?: number;
+  /** Automatic sends wide work to the GPU and keeps paths exact on the CPU. */
+  backend?: "auto" | "cpu" | "gpu";
+  /** Gives the other keys their defaults. */
+  preset?: string;
+  /** A preset's name, a list of corners, GeoJSON, or the text of an SVG, KML or WKT file or of a table. */
+  shape?: string | object;
+  /** What the coordinates are: planar, lonlat, or a system such as EPSG:3857. With auto, the file says. On the Earth, lengths are in metres. */
+  crs?: string;
+  /** Converts a radius that is typed with a unit. It is 0.1 for a plan in millimetres at 1:100. */
+  metres_per_unit?: number;
+  /** Above 0, the shape is the floor of a solid of this height. */
+  height?: number;
+  /** Which of the two questions to answer. */
+  ask?: "radius" | "count";
+  /** Centres to measure or to begin at, as a list of points. Without them, restarts begin at random. */
+  centres?: number[][];
+  /** How many balls there are. */
+  n?: number;
+  /** Whether every centre must lie in the shape, as a sensor must. */
+  inside?: boolean;
+  /** Goes beyond the paper's method: polishes the covers by BFGS on the exact radius, with basin hopping. It is the default for your own shape. */
+  best_effort?: boolean;
+  /** Walls, as [[[x, y], [x, y]], …] or a file of lines. “lines” takes the open lines of the shape's own file, and “edges” also the edges of all its parts. */
+  walls?: string | object;
+  /** Whether the walls are being edited. */
+  drawing_walls?: boolean;
+  /** What each wall multiplies the reach by. With 0, a sensor needs a line of sight. */
+  through_wall?: number;
+  /** Sensors that exist already and stay, as a list or a file of points. They count among the balls. */
+  fixed?: string | object;
+  /** The only places for new sensors, as a list or a file of points. */
+  candidates?: string | object;
+  /** How much of the area must be covered, as 0.95 or 95%. */
+  share?: number;
+  /** How many sensors must reach a point: 2 is a double cover. */
+  times?: number;
+  /** Between the points at which coverage is checked, where walls, a share or a multiple cover need samples. */
+  spacing?: number;
+  /** Each gets the same seeds and budget. */
+  baselines?: ("minimax-lloyd" | "lloyd" | "farthest-point")[];
+  /** The steps of one restart. With 0, the centres are only measured. */
+  steps?: number;
+  /** The best of this many runs is kept. There are fewer by default for many balls. */
+  restarts?: number;
+  /** B, the random directions from which a step estimates the gradient. */
+  perturbations?: number;
+  /** The size of the first step's perturbations, as a share of the spacing between balls. */
+  smoothing?: number;
+  /** Multiplies the number of evaluations that best effort may use. */
+  effort?: number;
+  /** How often the comparison is repeated. A verdict needs at least 5. */
+  seeds?: number;
+  /** Draws the balls this much smaller, in percent, to show what they then miss. */
+  shrink?: number;
+  /** Each ball's radius: in the shape's units, in metres on the Earth, or with a unit, as in 3 km. */
+  radius?: number;
+  /** The rings of the shape “drawn”, as lists of [x, y]. A ring inside another is a hole. */
+  sketch?: number[][][];
+  /** Whether the sketch is being edited, rather than covered. */
+  drawing?: boolean;
 }
 
 export interface FsnetSpec {

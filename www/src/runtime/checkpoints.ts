@@ -1,6 +1,7 @@
 /** The files of language models. A spec holds only a name, so they stay here and go to the worker with each run. */
 
-import { download, once } from "./loading.js";
+import { download } from "./download.js";
+import { once } from "./loading.js";
 
 const SHIPPED = "moby-dick";
 // Bundlers recognize this form of address, and copy the files.

@@ -2,6 +2,7 @@
 
 import type { Labs } from "#wasm/race";
 import { TalwegError } from "../error.js";
+import { ADVICE, download } from "./download.js";
 import type { ModuleApi } from "./engine.js";
 
 export interface Loaded<Api = ModuleApi> {
@@ -12,23 +13,6 @@ export interface Loaded<Api = ModuleApi> {
   exports: unknown;
   /** A whole worker script. Started from a blob, it works whichever origin served this file. */
   workerSource: string;
-}
-
-interface NodeProcess {
-  getBuiltinModule(name: "node:fs"): { readFileSync(path: URL): BufferSource };
-}
-
-/** Vite's dev server moves a package's script away from its other files, unless it is told not to. */
-const ADVICE = import.meta.url.includes("/.vite/")
-  ? 'Add optimizeDeps: { exclude: ["talweg"] } to the configuration of Vite.'
-  : "If the site has been updated, reload the page. Talweg needs its other files beside its script, and a policy that allows 'wasm-unsafe-eval'.";
-
-export async function download(url: URL): Promise<BufferSource> {
-  const node = (globalThis as { process?: NodeProcess }).process;
-  if (url.protocol === "file:" && node) return node.getBuiltinModule("node:fs").readFileSync(url);
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response.arrayBuffer();
 }
 
 export async function compile(url: URL): Promise<WebAssembly.Module> {

@@ -139,8 +139,9 @@ for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-lab]")) 
 for (const card of document.querySelectorAll(".card")) {
   card.addEventListener("click", () => scrollTo({ top: 0 }));
 }
-const papers = document.querySelector("#papers") as HTMLElement;
-papers.addEventListener("click", () => papers.hidePopover());
+for (const menu of document.querySelectorAll<HTMLElement>(".masthead [popover]")) {
+  menu.addEventListener("click", () => menu.hidePopover());
+}
 // Going back must find the last edit too.
 for (const leaving of ["click", "beforeunload"]) addEventListener(leaving, () => address.flush(), true);
 addEventListener("hashchange", readAddress);

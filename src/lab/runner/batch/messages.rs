@@ -30,8 +30,23 @@ pub(super) struct ToLeader {
 pub(super) struct Parcel {
     name: String,
     output: Vec<u8>,
-    /// The fields of each [`Usage`].
-    usages: Vec<(String, Backend, String, bool)>,
+    usages: Vec<SentUsage>,
+}
+
+/// The fields of a [`Usage`], in a form that can be sent to another process.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SentUsage(String, Backend, String, bool);
+
+impl From<&Usage> for SentUsage {
+    fn from(usage: &Usage) -> Self {
+        Self(usage.task.into(), usage.backend, usage.detail.clone(), usage.surprising)
+    }
+}
+
+impl From<SentUsage> for Usage {
+    fn from(SentUsage(task, backend, detail, surprising): SentUsage) -> Self {
+        Self { task: static_task(task), backend, detail, surprising }
+    }
 }
 
 /// A usage's task is `&'static str`. There are only a few, so each is leaked once.
@@ -48,8 +63,7 @@ fn static_task(task: String) -> &'static str {
 impl Parcel {
     pub fn new(name: &str, result: &StageResult, encoder: Encoder) -> Result<Self> {
         let output = encoder(&*result.output).ok_or_else(|| fault(name, "has an output that cannot be sent"))?;
-        let fields = |usage: &Usage| (usage.task.into(), usage.backend, usage.detail.clone(), usage.surprising);
-        Ok(Self { name: name.into(), output, usages: result.usages.iter().map(fields).collect() })
+        Ok(Self { name: name.into(), output, usages: result.usages.iter().map(SentUsage::from).collect() })
     }
 
     /// Caches the output as that of the batch's stage with this `index`, and counts the stage as finished.
@@ -65,13 +79,7 @@ impl Parcel {
             None => {
                 let output = member.stage.decode(&self.output);
                 let output = output.ok_or_else(|| fault(member.name, "has an output that cannot be received"))?;
-                let usage = |(task, backend, detail, surprising)| Usage {
-                    task: static_task(task),
-                    backend,
-                    detail,
-                    surprising,
-                };
-                session.store(member.name, key, output, self.usages.into_iter().map(usage).collect())
+                session.store(member.name, key, output, self.usages.into_iter().map(Usage::from).collect())
             }
         };
         batch.accept(index, result);

@@ -12,6 +12,7 @@ mod portable;
 mod threads;
 
 pub(super) use leader::PoolState;
+pub use messages::SentUsage;
 
 use super::{Runner, Stage, Staged};
 use crate::backend::Preference;
