@@ -120,7 +120,8 @@ lint-python:
 	ruff check
 	mypy --strict --ignore-missing-imports --allow-subclassing-any --allow-untyped-decorators \
 		--cache-dir $(TALWEG_CACHE)/mypy $$(git ls-files '*.py' ':!tests' ':!src')
-	mypy --strict --python-executable $(PYTHON) --cache-dir $(TALWEG_CACHE)/mypy-package src/python/talweg
+	mypy --strict --python-executable $(PYTHON) --untyped-calls-exclude IPython \
+		--cache-dir $(TALWEG_CACHE)/mypy-package src/python/talweg
 
 test-native:
 	cargo test $(NATIVE)

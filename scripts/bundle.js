@@ -101,7 +101,11 @@ async function moduleScript(module, glueFolder, isForNotebook) {
     // lit-html's build for Node works on a page too, and can be imported where there is none.
     platform: "neutral",
     conditions: ["node"],
-    define: { WORKER_SOURCE: JSON.stringify(worker), ...(isForNotebook && { "import.meta.url": '"talweg:/"' }) },
+    define: {
+      WORKER_SOURCE: JSON.stringify(worker),
+      IS_IN_NOTEBOOK: String(isForNotebook),
+      ...(isForNotebook && { "import.meta.url": '"talweg:/"' }),
+    },
     plugins: [styleSheetsAsText, isForNotebook ? handedModules : lazyModules, glueStandIn(glue)],
   });
   return glue.insertInto(script);

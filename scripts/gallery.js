@@ -1,7 +1,8 @@
 /**
  * Makes the gallery's pictures from real runs on the built site: node scripts/gallery.js [--site FOLDER] [LAB…]
  *
- * Without labs it makes them all. It also deletes the pictures that no card shows.
+ * Without labs it makes them all. The README's picture of the home page goes with `landscape`.
+ * It also deletes the pictures that no card shows.
  */
 
 import { spawn } from "node:child_process";
@@ -105,6 +106,14 @@ async function makePictures(page, card) {
   }
 }
 
+async function makeReadmePicture(browser) {
+  const viewport = { width: 1440, height: 1058 };
+  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.25, reducedMotion: "reduce" });
+  await page.goto(`http://127.0.0.1:${PORT}/`);
+  await page.locator('[data-figure="surface"] canvas').first().waitFor({ state: "attached" });
+  await writeFile("docs/screenshot.png", await steadyScreenshot(page));
+}
+
 async function deleteUnusedPictures(cards) {
   const used = cards.flatMap((card) => THEMES.map((theme) => pictureName(card, theme)));
   for (const name of await readdir(PICTURES)) {
@@ -131,6 +140,7 @@ try {
   for (const card of cards) {
     if (labs.length === 0 || labs.includes(card.spec.lab)) await makePictures(page, card);
   }
+  if (labs.length === 0 || labs.includes("landscape")) await makeReadmePicture(browser);
   await deleteUnusedPictures(cards);
 } finally {
   await browser?.close();

@@ -34,7 +34,7 @@ function html(strings, ...values) {
 function jobLink({ title, link, spec }, labs, home) {
   const target = labs.some(({ id, menu }) => id === spec.lab && menu.place === "job") ? spec.lab : link;
   const [verb, ...object] = title.split(" ");
-  return html`<a class="job" href="${home}#${target}" data-lab="${target}">${verb} <span>${object.join(" ")}</span></a>`;
+  return html`<a class="job" href="${home}#${target}" data-lab="${target}">${verb} <span aria-hidden="true">${object.join(" ")}</span></a>`;
 }
 
 function menuLink({ id, menu }, home) {

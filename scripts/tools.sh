@@ -177,7 +177,7 @@ need_peers() {
 need_fuzzer() {
   need_rust
   has c++ || from_apt g++ || give_up "a C++ compiler, for libFuzzer"
-  has cargo-fuzz || from_crate cargo-fuzz || give_up "cargo-fuzz"
+  has cargo-fuzz || from_crate cargo-fuzz --locked || give_up "cargo-fuzz"
 }
 
 case ${1:-} in

@@ -33,7 +33,7 @@ pub struct Arguments {
     recorded: bool,
     #[arg(long, value_enum, default_value = "studies")]
     format: Format,
-    /// Run the studies on pretrained models in place of the others, or only those on this one. They take hours
+    /// Run the studies on pretrained models in place of the others, or only those on this one. They take about an hour
     #[arg(long, value_name = "MODEL", num_args = 0..=1, default_missing_value = "", conflicts_with = "recorded")]
     pretrained: Option<String>,
     /// A folder in which those studies save their progress, and from which they resume

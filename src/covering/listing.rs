@@ -20,9 +20,9 @@ pub fn listing() -> Listing {
             "coverage",
             "files",
         ],
-        menu: Menu::Job,
+        menu: Menu::Papers { name: "Covering", subject: "Balls by smoothed descent" },
         heading: "Covering a shape with balls, by smoothed descent",
-        introduction: "Place sensors so that nothing is out of reach. Draw the shape, or import a district or a floor plan.",
+        introduction: "Find the least radius with which some balls cover a shape. Choose one, draw it, or import it.",
         cards: cards(),
         interface: Interface {
             variants: vec![json!({"ask": "count"}), json!({"shape": "drawn"})],

@@ -45,7 +45,7 @@ impl Planner {
 
     fn tell(&mut self, x: &str, outcomes: Vec<f64>) -> Result<()> {
         self.is_fitted = false;
-        Ok(self.planner.tell(&self.point(x)?, &outcomes)?)
+        Ok(self.planner.tell(&self.point(x)?, &outcomes).map_err(|error| error.at("outcomes"))?)
     }
 
     fn cancel(&mut self, x: &str) -> Result<()> {

@@ -24,7 +24,7 @@ impl Stepper {
     }
 
     fn tell(&mut self, gradient: &[u8], loss: Option<f64>) -> Result<bool> {
-        Ok(self.0.tell(&to_numbers(gradient), loss)?)
+        Ok(self.0.tell(&to_numbers(gradient), loss).map_err(|error| error.at("gradient"))?)
     }
 
     fn x(&self) -> Vec<u8> {

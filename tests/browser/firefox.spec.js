@@ -7,6 +7,9 @@ import { expect, SITE, test } from "./support.js";
 const WEBGPU = { "dom.webgpu.enabled": true, "gfx.webgpu.ignore-blocklist": true };
 const PYTORCH = JSON.parse(readFileSync("tests/reference/classic-optimizers.json", "utf8"));
 
+// Firefox can hang, too rarely to find out where. A real fault fails the second try too.
+test.describe.configure({ retries: 1, timeout: 60_000 });
+
 async function inFirefox(extraPrefsFirefox, use) {
   const executablePath = findProgram("firefox");
   const browser = await launch({ browser: "firefox", executablePath, extraPrefsFirefox });

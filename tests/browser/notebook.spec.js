@@ -152,6 +152,28 @@ test("a lab lives in JupyterLab without the network, and leaves its picture @onc
     await page.keyboard.press("Escape");
   });
 
+  await test.step("the lab takes the notebook's theme and new options, and Ctrl+S still saves", async () => {
+    const brightness = () =>
+      lab
+        .locator("canvas")
+        .first()
+        .evaluate((canvas) => {
+          const { data } = canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 8, 1, 1);
+          return data[1];
+        });
+    expect(await brightness()).toBeGreaterThan(150);
+    await page.evaluate(() => jupyterapp.commands.execute("apputils:change-theme", { theme: "JupyterLab Dark" }));
+    await expect.poll(brightness).toBeLessThan(110);
+
+    await python(page, 'lab.figures = ["map", "convergence"]');
+    await expectDrawn(lab, "convergence");
+    const saved = page.waitForRequest(
+      (request) => request.method() === "PUT" && request.url().includes("contents/lab.ipynb"),
+    );
+    await lab.getByRole("textbox", { name: "Steps" }).press("Control+s");
+    await saved;
+  });
+
   await test.step("a spec beyond the server's limit for a message reaches the kernel", async () => {
     await other.evaluate((element) => {
       const rows = Array.from({ length: 11_000 }, (_, x) => `${x},${2 * x + (x % 3)},${"é".repeat(500)}`);

@@ -14,6 +14,9 @@ const sweep = await run({ lab: "sweep", resolution: 40 }, { onProgress: (fractio
 const adam = await stepper({ optimizer: "adam", lr: 0.1 }, { start: [1], steps: 3 });
 while (!adam.done) adam.tell(adam.ask().map((x) => 2 * x));
 
+const falling = await stepper({ optimizer: "sgd", schedule: { kind: "custom", formula: "lr*(1 - t)" } }, { start: [1], steps: 5 });
+while (!falling.done) falling.tell([1]);
+
 const cover = await run({ lab: "covering", centres: [[0.5, 0.5]], steps: 0 });
 const pruned = await run({ lab: "tyr-pruner", preset: "quick", baselines: [] });
 const plan = await planner({ bounds: [[0, 20]], whole: [0], goal: "max" });
@@ -40,6 +43,7 @@ export const seek = (lab: TalwegLab) => lab.seek(3);
 console.log(JSON.stringify({
   path: race.result.runs[0].path.flat(),
   stepped: adam.x[0],
+  warned: [adam.warning ?? "", falling.warning?.includes("t = 2")],
   radius: cover.result.radius,
   pruned: [pruned.result.dense.weights, pruned.files.size],
   planned: plan.best[0].x,
@@ -77,6 +81,7 @@ test("the packed tarball type-checks and runs in Node, outside the checkout @onc
     expect(stepped).toBe(path[3]);
     expect(rest).toEqual({
       sweep: ["cpu", 40, 1],
+      warned: ["", true],
       rates: [1, 0.5],
       value: -12,
       radius: Math.SQRT1_2,

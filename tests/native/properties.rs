@@ -1,4 +1,4 @@
-//! Every lab, with values from its own declaration. `TALWEG_CASES=100..400` runs other cases than the usual ones.
+//! Every lab, with values from its own declaration, and with awkward tables and shapes. `TALWEG_CASES=100..400` runs other cases than the usual ones.
 
 use crate::support::Dice;
 use serde_json::{Value, json};
@@ -42,6 +42,57 @@ fn number_in(dice: &mut Dice, range: &Range) -> f64 {
     let inside = dice.between(near, far);
     let drawn = *dice.pick(&[low, low, high, near, far, inside, inside]);
     if range.whole { drawn.round() } else { drawn }
+}
+
+/// A table of numbers and a category. Its columns may be constant, huge, tiny, equal or full of gaps.
+fn table(dice: &mut Dice) -> Value {
+    let rows = *dice.pick(&[1, 2, 3, 12, 40]);
+    let scales = [0; 3].map(|_| *dice.pick(&[1.0, 1.0, 1.0, 0.0, -1e-200, 1e90]));
+    let gap_share = *dice.pick(&[0.0, 0.0, 0.3]);
+    let mut text = String::from("dose,heat,kind,rate\n");
+    for row in 0..rows {
+        let mut cells = [row as f64, dice.between(-1.0, 1.0), dice.between(0.0, 3.0).floor()];
+        cells = [0, 1, 2].map(|column| cells[column] * scales[column]);
+        let [dose, heat, rate] =
+            cells.map(|cell| if dice.between(0.0, 1.0) < gap_share { String::new() } else { format!("{cell:e}") });
+        text += &format!("{dose},{heat},{},{rate}\n", dice.pick(&["a", "b", "<c>"]));
+    }
+    text.into()
+}
+
+/// What a user may bring under the keys whose declarations offer nothing to choose from.
+fn own_value(dice: &mut Dice, control: &Control) -> Option<Value> {
+    let points = [json!([[0.5, 0.5]]), json!([[0, 0], [0, 0]]), json!([[0.2, 0.3], [0.8, 0.6], [1e6, -1e6]])];
+    let choices = match (control.name.as_str(), &control.kind) {
+        ("data", Kind::File { .. }) => return Some(table(dice)),
+        (_, Kind::List { controls, new_item, .. }) => {
+            let items = control.value.as_array().filter(|items| items.len() == controls.len())?;
+            return Some(
+                [&items[..items.len().min(*dice.pick(&[0, 1, 3]))], std::slice::from_ref(new_item)].concat().into(),
+            );
+        }
+        ("constraints", _) => {
+            ["x = y", "x^2 + y^2 <= 0", "x >= 1\nx <= 0", "log(x) <= y\n1/y = x", "km >= 1e50", "dose <= heat"]
+                .map(Value::from)
+                .to_vec()
+        }
+        ("model", _) => {
+            ["rate = a", "rate = a*b*dose", "log(rate) = a/dose", "rate = exp(1000a*dose)", "rate = a^dose"]
+                .map(Value::from)
+                .to_vec()
+        }
+        ("shape", _) => vec![
+            json!([[0, 0], [1, 1], [1, 0], [0, 1]]),
+            json!([[0, 0], [1, 1e-9], [2, 0]]),
+            json!("SRID=4326;POLYGON ((179 80, -179 80, -179 81, 179 80))\n"),
+        ],
+        ("walls", _) => {
+            vec![json!([[[0.5, -9], [0.5, 9]]]), json!([[[0, 0], [1, 1]], [[1, 1], [0, 0]]]), json!("edges")]
+        }
+        ("fixed" | "candidates" | "centres", _) => points.to_vec(),
+        _ => return None,
+    };
+    Some(dice.pick(&choices).clone())
 }
 
 fn value_for(dice: &mut Dice, control: &Control) -> Option<Value> {
@@ -103,16 +154,24 @@ fn small(dice: &mut Dice, lab: &str) -> Prepared {
     prepared
 }
 
+fn patched_or_refused(prepared: Prepared, control: &Control, value: Value) -> Prepared {
+    let patched = prepared.patched(&json!({&control.path: value}));
+    patched.inspect_err(|error| assert!(error.to_string().len() > 20, "{error} is not clear")).unwrap_or(prepared)
+}
+
 fn drawn_spec(dice: &mut Dice, lab: &str) -> Value {
     let mut prepared = small(dice, lab);
+    for control in prepared.controls.clone() {
+        if let Some(value) = own_value(dice, &control).filter(|_| dice.between(0.0, 1.0) < 0.4) {
+            prepared = patched_or_refused(prepared, &control, value);
+        }
+    }
     for _ in 0..*dice.pick(&[1, 2, 3, 5]) {
         let mut controls = Control::flatten(&prepared.controls);
         controls.retain(|control| !["lab", "version", "backend", "preset", "seeds"].contains(&control.path.as_str()));
-        let control = *dice.pick(&controls);
-        match value_for(dice, control).map(|value| prepared.patched(&json!({&control.path: value}))) {
-            Some(Ok(patched)) => prepared = patched,
-            Some(Err(error)) => assert!(error.to_string().len() > 20, "{error} is not clear"),
-            None => {}
+        let control = (*dice.pick(&controls)).clone();
+        if let Some(value) = value_for(dice, &control) {
+            prepared = patched_or_refused(prepared, &control, value);
         }
     }
     prepared.spec

@@ -6,9 +6,8 @@ import re
 import nbclient
 import nbformat
 import pytest
-from conftest import ROOT
-
 import talweg
+from conftest import ROOT
 
 
 def test_the_spec_is_resolved_and_the_report_follows_it():
@@ -19,6 +18,7 @@ def test_the_spec_is_resolved_and_the_report_follows_it():
     assert list(lab.report.result["runs"][0]["path"][1]) == [0.5, 0.5]
 
     before = lab.spec
+    lab.spec["runs"].clear()
     with pytest.raises(talweg.InputError, match="^steps: "):
         lab.spec = {"steps": -1}
     assert lab.spec == before

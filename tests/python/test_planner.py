@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas
 import pytest
-
 import talweg
 
 
@@ -49,6 +48,21 @@ def test_candidates_run_out_and_a_failure_is_not_repeated():
     assert sorted([first.x, *rest]) == [[1, 5], [2, 4], [3, 9]]
 
 
+def test_names_booleans_and_whole_numbers_come_back_as_they_went_in():
+    planner = talweg.Planner(
+        {"layers": (1, 8)},
+        whole=["layers"],
+        levels={"stir": [True, False]},
+        outcomes=["yield", "cost"],
+        goal=["max", "min"],
+    )
+    (suggestion,) = planner.ask()
+    assert [type(setting) for setting in suggestion.x] == [int, bool]
+    planner.tell({"stir": np.False_, "layers": 3}, pandas.Series({"cost": 3, "yield": 90}))
+    planner.tell(planner.observations[0], {"yield": 80, "cost": 4})
+    assert planner.observations == [talweg.Observation([3, False], y) for y in ([90, 3], [80, 4])]
+
+
 def test_threads_may_share_a_planner():
     planner = talweg.Planner([[0, 1]])
 
@@ -84,7 +98,9 @@ def test_an_interrupted_ask_changes_nothing():
         (lambda planner: planner.ask(101), "100"),
         (lambda planner: planner.tell([0.5], 1), "x: "),
         (lambda planner: planner.tell([0.5, 0.5], None), "outcomes: "),
-        (lambda planner: planner.tell([0.5, 0.5], float("nan")), "outcome"),
+        (lambda planner: planner.tell([0.5, 0.5], float("nan")), "outcomes: .*fail"),
+        (lambda planner: planner.tell([0.5, 0.5], {"yield": 1}), "outcomes: .*y1"),
+        (lambda planner: planner.tell(planner.ask(2), [1, 2]), "x: .*one experiment"),
         (lambda planner: planner.predict([0.5, 0.5]), "no model"),
     ],
 )

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import COMMAND, ROOT, as_json, report_of_command
-
 import talweg
+from conftest import COMMAND, ROOT, as_json, report_of_command
 
 RACE = {"formula": "x^2 + 10y^2", "start": [1, 1], "steps": 50, "runs": [{"optimizer": "sgd", "lr": 0.05}]}
 # It would take hours.

@@ -4,10 +4,9 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pandas
 import pytest
+import talweg
 from conftest import as_json
 from dask.distributed import Client
-
-import talweg
 
 pytestmark = pytest.mark.filterwarnings("ignore::talweg.TalwegWarning")
 

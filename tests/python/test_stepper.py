@@ -2,9 +2,8 @@ import json
 
 import numpy as np
 import pytest
-from conftest import ROOT
-
 import talweg
+from conftest import ROOT
 
 PYTORCH = json.loads((ROOT / "tests/reference/classic-optimizers.json").read_text())
 

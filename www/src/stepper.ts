@@ -22,6 +22,8 @@ export interface Stepper {
   readonly lr: number;
   /** The budget is used up, or a typed rule has stopped. */
   readonly done: boolean;
+  /** Names the first step so far at which the scheduled rate was negative or not finite. */
+  readonly warning?: string | undefined;
   /** Frees its memory now, without waiting for the garbage collector. */
   free(): void;
 }

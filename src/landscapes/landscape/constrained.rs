@@ -127,6 +127,7 @@ pub(super) async fn add(
     }
     report.nulls["multipliers"] =
         "The run failed, or ended where the active constraints' gradients are dependent.".into();
+    report.nulls["gradient_norm"] = "The gradient is too large to be squared.".into();
 
     decorate_map(runner, report, scene, constraints, paused).await?;
     let figure = violations(&mut report.arrays, scene.runs, curves);

@@ -6,7 +6,6 @@ use super::curves::fitted_axis;
 use super::result::{LandscapeRunTuning, RunResult};
 use super::run::Run;
 use serde::Serialize;
-use serde_json::json;
 use talweg_core::error::Result;
 use talweg_core::kernel::Grid;
 use talweg_core::optim::{Ensemble, Optimizer, Problem, Reason, output};
@@ -191,7 +190,7 @@ pub(super) fn report(
     for (run, sweep) in &tuned {
         results[run.index].tuning = Some(result(&mut report.arrays, run, sweep));
         report.warnings.extend(warning(run, sweep));
-        report.nulls = json!({"loss": "The run diverged, or left the formula's domain."});
+        report.nulls["loss"] = "The run diverged, or left the formula's domain.".into();
     }
     figure(&mut report.arrays, &tuned, floor)
 }

@@ -5,31 +5,34 @@ use crate::planner::keys::{CONSTRAINTS, STEPS};
 use serde_json::json;
 use talweg_lab::listing::{Card, GOAL_OR_GOALS, Interface, Link, Listing, Menu, Topic};
 
+/// The lab `infinity-gp` has the same.
+pub(crate) const FIGURES: &[&str] = &[
+    "posterior",
+    "uncertainty",
+    "acquisition",
+    "density",
+    "weights",
+    "surfaces",
+    "regret",
+    "summary",
+    "suggestions",
+    "table",
+    "progress",
+    "validation",
+    "importance",
+    "predictions",
+    "replay",
+    "found",
+    "front",
+    "parallel",
+    "slice-N",
+];
+
 pub(crate) fn listing() -> Listing {
     Listing {
         lab: super::LAB,
         position: 100,
-        figures: &[
-            "posterior",
-            "uncertainty",
-            "acquisition",
-            "density",
-            "weights",
-            "surfaces",
-            "regret",
-            "summary",
-            "suggestions",
-            "table",
-            "progress",
-            "validation",
-            "importance",
-            "predictions",
-            "replay",
-            "found",
-            "front",
-            "parallel",
-            "slice-N",
-        ],
+        figures: FIGURES,
         menu: Menu::More { name: "Bayes", subject: "A minimum in few evaluations" },
         heading: "Bayesian optimization: a minimum in few evaluations",
         introduction: "Play the search, or click the first figure to evaluate a point of your own.",

@@ -15,7 +15,7 @@ pub(crate) mod slicer;
 mod stages;
 mod studies;
 
-pub(crate) use listing::listing;
+pub(crate) use listing::{FIGURES, listing};
 pub(crate) use objective::Noise;
 
 use crate::box_problem::{MAX_MAGNITUDE, read_evaluations, read_initial};

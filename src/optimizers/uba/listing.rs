@@ -18,8 +18,8 @@ pub(crate) fn listing() -> Listing {
             blurb: "A learning-rate schedule for a fixed number of steps, with one parameter for its shape.",
             link: Link::Lab,
             spec: json!({}),
-            figure: "map",
-            alt: "The worst-case loss for each shape and peak rate of the schedule",
+            figure: "rates",
+            alt: "Each schedule's rates over the steps",
         }],
         interface: Interface {
             variants: vec![json!({"preset": "training"}), json!({"preset": "landscape"}), with_own_table()],

@@ -31,6 +31,9 @@ else:
 
         return Lab
 
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "Evaluation",

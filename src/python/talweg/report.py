@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from .arguments import Array, array_of
-from .errors import input_error
+from .arguments import Array, array_of, number, vector
+from .errors import InputError, input_error
 
 if TYPE_CHECKING:
     import pandas
@@ -47,6 +47,16 @@ def with_arrays(value: Any, arrays: Mapping[str, Array]) -> Any:
     return np.array(value["names"])[array.astype(np.intp)] if "names" in value else array
 
 
+def picture_options(size: Size | None, font_size: float | None) -> tuple[Size | None, float | None]:
+    sides = None if size is None else vector(size, "size")
+    if sides is not None and sides.size != 2:
+        raise input_error("size", "Expected a width and a height, as in (1920, 1080).")
+    return (
+        None if sides is None else (sides[0], sides[1]),
+        None if font_size is None else number(font_size, "font_size"),
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report:
     """The keys of the JSON report as attributes. It can be pickled."""
@@ -76,23 +86,30 @@ class Report:
     _inputs: Sequence[Path]
 
     def table(self, figure: str) -> "pandas.DataFrame":
-        """A figure's numbers, as in its CSV file. This needs pandas."""
+        """A figure's numbers as in its CSV file, where some are rounded. This needs pandas."""
         import pandas
 
-        text = self._figures().csv(figure)
-        return pandas.read_csv(io.StringIO(text)) if text else pandas.DataFrame()
+        text = self._figures().csv(str(figure))
+        if not text:
+            return pandas.DataFrame()
+        # A category may be called "None" or "NA".
+        return pandas.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
 
     def svg(self, figure: str | None = None, *, size: Size | None = None, font_size: float | None = None) -> str:
         """A figure, by default the first plot. `size` is its width and height, and `font_size` that of its ticks."""
-        return self._figures().svg(figure or self._require_plot(), size, font_size)
+        return self._figures().svg(str(figure or self._require_plot()), *picture_options(size, font_size))
 
     def png(self, figure: str | None = None, *, size: Size | None = None, font_size: float | None = None) -> bytes:
         """As `svg`."""
-        return self._figures().png(figure or self._require_plot(), size, font_size)
+        return self._figures().png(str(figure or self._require_plot()), *picture_options(size, font_size))
 
     def save(self, folder: str | os.PathLike[str], *, size: Size | None = None, font_size: float | None = None) -> None:
         """Writes what `talweg run --out` does: each figure as SVG, PNG and CSV, and the `files`."""
-        self._figures().save(Path(folder).expanduser(), list(self.files.items()), self._inputs, size, font_size)
+        options = picture_options(size, font_size)
+        try:
+            self._figures().save(Path(folder).expanduser(), list(self.files.items()), self._inputs, *options)
+        except InputError as error:
+            raise InputError(str(error).replace("another --out", "another folder"), error.path or "folder") from None
 
     def _figures(self) -> _native.Figures:
         arrays = {name: (array.shape, array.tobytes()) for name, array in self.arrays.items()}

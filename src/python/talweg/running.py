@@ -30,9 +30,14 @@ def run(
     """
     threads = None if threads is None else whole(threads, "threads", 1, MAX_THREADS)
     encoder = Encoder()
-    text = encoder.spec(spec)
+    return run_encoded(encoder.spec(spec), encoder, progress, threads, executor)
+
+
+def run_encoded(
+    spec: str, encoder: Encoder, progress: Progress, threads: int | None = None, executor: Executor | None = None
+) -> Report:
     with closing(Listener(progress)) as listener:
-        packed = _native.run(text, threads, listener) if executor is None else run_split(text, executor, listener)
-        report = unpack(packed, encoder.files, encoder.warnings)
+        packed = _native.run(spec, threads, listener) if executor is None else run_split(spec, executor, listener)
+        report = unpack(packed, list(encoder.inputs), encoder.warnings)
         listener(1.0, report.warnings[len(encoder.warnings) :])
     return report

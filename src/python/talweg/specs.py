@@ -10,88 +10,84 @@ from typing import Any
 
 from . import _native
 from .errors import InputError, input_error, warn
+from .tables import text_of_library_value, text_of_plain_table
 
 Spec = Mapping[str, Any] | str | os.PathLike[str]
 """A dictionary, JSON text, a lab's name, a link from the page, or the path of a saved spec."""
 
+TABLE_KEYS = {"data", "candidates"}
 # Under these keys, a string that looks like a file's name is one.
-FILE_KEYS = {"data", "validation", "candidates", "shape", "walls", "fixed", "selector"}
+FILE_KEYS = {*TABLE_KEYS, "validation", "shape", "walls", "fixed", "selector"}
 FILE_NAME = re.compile(r"[^\r\n]*\.[A-Za-z]\w{1,7}")
 LAB_NAME = re.compile(r"[a-z][a-z-]+")
 MAX_DEPTH = 64
 
 
-def csv_of(frame: Any) -> str:
-    """A pandas DataFrame as CSV. An index counts as a column if it has a name."""
-    has_header = list(frame.columns) != list(range(len(frame.columns)))
-    if frame.columns.nlevels > 1:
-        frame = frame.set_axis([" ".join(map(str, names)).strip() for names in frame.columns], axis="columns")
-    has_index = any(name is not None and name not in frame.columns for name in frame.index.names)
-    return str(frame.to_csv(index=has_index, header=has_header, lineterminator="\n"))
+def is_file_name(value: object) -> bool:
+    if not isinstance(value, str):
+        return False
+    return bool(FILE_NAME.fullmatch(value)) or ("." in value and "\n" not in value and os.path.isfile(value))
 
 
 class Encoder:
-    """Makes JSON of Python's values, and remembers the files that it has read for them."""
+    """Makes JSON of Python's values. It remembers the files that it has read for them, and its warnings."""
 
     def __init__(self) -> None:
-        self.files: list[Path] = []
+        self.inputs: list[Path] = []
         self.warnings: list[str] = []
 
     def json(self, value: object, name: str = "") -> str:
         return json.dumps(self._plain(value, [name] if name else []))
 
     def spec(self, spec: Spec) -> str:
-        """A file or a link may be a stranger's, so the paths in it are never read."""
+        """A file, a link or JSON text may be a stranger's, so the files that it names are never read."""
         if not isinstance(spec, str | os.PathLike):
             return self.json(spec)
         if isinstance(spec, str) and spec.lstrip().startswith("{"):
             return spec
         if isinstance(spec, str) and LAB_NAME.fullmatch(spec):
             return self.json({"lab": spec})
-        path = Path(spec).expanduser()
-        self.files.append(path.absolute())
-        return _native.read_spec(path)
+        file = Path(spec).expanduser()
+        self.inputs.append(file.absolute())
+        return _native.read_spec(file)
 
-    def _read(self, file: Path, path: str) -> str:
+    def _warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+        warn(warning)
+
+    def _read(self, file: Path, keys: list[str]) -> str:
         try:
             text, warning = _native.read_table(file)
         except InputError as error:
-            raise input_error(path, str(error)) from None
-        self.files.append(file.absolute())
+            raise input_error(".".join(keys), str(error)) from None
+        self.inputs.append(file.absolute())
         if warning:
-            self.warnings.append(f"{warning} For another, pass pandas.read_excel(…, sheet_name=…).")
-            warn(self.warnings[-1])
+            self._warn(f"{warning} For another, pass pandas.read_excel(…, sheet_name=…).")
         return text
 
     def _plain(self, value: Any, keys: list[str]) -> object:
-        path = ".".join(keys)
-        key = path.rpartition(".")[2]
+        """`keys` lead to the value. In a patch, one of them may be a whole dotted path."""
         if len(keys) > MAX_DEPTH:
             raise input_error(keys[0], f"This is nested more than {MAX_DEPTH} levels deep.")
         if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
-            raise input_error(path, "Expected a finite number.")
+            raise input_error(".".join(keys), "Expected a finite number.")
+
+        key = keys[-1].rpartition(".")[2] if keys else ""
         if isinstance(value, os.PathLike) and key == "checkpoint":
             return str(Path(value).expanduser().absolute())
-        if isinstance(value, os.PathLike) or (
-            key in FILE_KEYS and isinstance(value, str) and FILE_NAME.fullmatch(value)
-        ):
-            return self._read(Path(value).expanduser(), path)
+        if isinstance(value, os.PathLike) or (key in FILE_KEYS and is_file_name(value)):
+            return self._read(Path(value).expanduser(), keys)
         if value is None or isinstance(value, str | int | float):
             return value
+
+        if text := text_of_library_value(value, self._warn):
+            return text
+        if key in TABLE_KEYS and (text := text_of_plain_table(value, self._warn)):
+            return text
         if isinstance(value, Mapping):
             return {str(name): self._plain(item, [*keys, str(name)]) for name, item in value.items()}
         if isinstance(value, Sequence) and not isinstance(value, bytes):
             return [self._plain(item, [*keys, str(index)]) for index, item in enumerate(value)]
-        return self._from_library(value, keys)
-
-    def _from_library(self, value: Any, keys: list[str]) -> object:
-        """Known by their methods, so that none of these libraries has to be installed."""
-        if hasattr(value, "__geo_interface__"):
-            return json.dumps(value.__geo_interface__, default=str) + "\n"
-        if hasattr(value, "columns") and hasattr(value, "to_csv"):
-            return csv_of(value)
-        if hasattr(value, "write_csv"):
-            return str(value.write_csv())
         if hasattr(value, "tolist") and type(items := value.tolist()) is not type(value):
             return self._plain(items, keys)
         raise input_error(".".join(keys), f"A value of the type {type(value).__name__} cannot be used here.")

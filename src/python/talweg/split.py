@@ -65,7 +65,7 @@ def run_split(spec: str, executor: Executor, listener: Listener) -> "_native.Pac
     # A Dask client is not an executor itself.
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor()
-    if not hasattr(executor, "submit"):
+    if isinstance(executor, type) or not hasattr(executor, "submit"):
         raise input_error("executor", f"Expected an executor of concurrent.futures, not {executor!r:.80}.")
     split_run = SplitRun(spec, executor)
     try:

@@ -21,15 +21,16 @@ class Stepper:
     """An optimizer driven with your own gradients: evaluate at `ask()`, then `tell` what you found.
 
     Args:
-        run: An entry of a spec's "runs": any first-order optimizer or typed rule, with any schedule.
+        run: An entry of a spec's "runs": any first-order optimizer or typed rule, with any schedule. A name alone
+            gives that optimizer's defaults.
         start: The first point. Every later one has its shape.
         steps: The budget that the schedule spans.
         seed: For the rules that draw random numbers.
     """
 
-    def __init__(self, run: Mapping[str, Any], *, start: ArrayLike, steps: int, seed: int = 0) -> None:
+    def __init__(self, run: Mapping[str, Any] | str, *, start: ArrayLike, steps: int, seed: int = 0) -> None:
         self._stepper = _native.Stepper(
-            Encoder().json(run),
+            Encoder().json({"optimizer": run} if isinstance(run, str) else run),
             vector(start, "start").tobytes(),
             whole(steps, "steps", 0, MAX_STEPS),
             whole(seed, "seed", 0, MAX_SEED),

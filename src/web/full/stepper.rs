@@ -53,6 +53,10 @@ impl Stepper {
         self.0.is_done()
     }
 
+    pub fn warning(&self) -> Option<String> {
+        self.0.warning().map(String::from)
+    }
+
     pub fn lr(&self) -> f64 {
         self.0.lr()
     }

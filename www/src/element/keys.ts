@@ -2,12 +2,15 @@
 
 import type { Direction } from "./history.js";
 
+/** The build sets it. A notebook has its own uses for the keys and pastes that come from outside a lab. */
+declare const IS_IN_NOTEBOOK: boolean;
+
 const TEXT_BOX = "textarea, input:not([type])";
 
 /** Whether the reader is at this element, or it is in view and the page has no other lab. */
 export function isAddressed(element: HTMLElement, isVisible: boolean): boolean {
   const isAlone = element.ownerDocument.querySelectorAll("talweg-lab:not([inert])").length === 1 && !element.inert;
-  return element.matches(":hover, :focus-within") || (isAlone && isVisible);
+  return element.matches(":hover, :focus-within") || (isAlone && isVisible && !IS_IN_NOTEBOOK);
 }
 
 export interface UndoKeysHost {

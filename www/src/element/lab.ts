@@ -312,6 +312,8 @@ class TalwegLabElement extends Base implements TalwegLab {
 
   #see(visible: boolean): void {
     this.#state.isVisible = visible;
+    // No transition tells of colours that changed while the element was not displayed.
+    if (visible) this.#view.forgetTheme();
     if (visible && this.#loader.isWaiting) void this.#loader.ready();
     this.#timeline.visible = visible;
     this.#experiment.want(this.#isWanted);

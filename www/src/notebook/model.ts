@@ -4,7 +4,12 @@ import type { Spec } from "../types.js";
 
 interface Traits {
   spec: Spec;
-  _attributes: Record<string, string>;
+  controls: string;
+  figures: string;
+  autoplay: boolean | null;
+  loop: boolean;
+  theme: "light" | "dark" | null;
+  bare: boolean;
   /** Differs between kernels, and after a restart. */
   _kernel: string;
   _picture_class: string;
@@ -20,7 +25,7 @@ export interface Model {
   set(name: "spec", spec: Spec): void;
   save_changes(): void;
   send(message: ToKernel, callbacks?: undefined, buffers?: ArrayBuffer[]): void;
-  on(event: "change:spec", listener: () => void): void;
+  on(event: `change:${keyof Traits}`, listener: () => void): void;
   /** A file comes without a buffer if the kernel has none of that name. */
   on(event: "msg:custom", listener: (message: { name: string }, buffers: DataView<ArrayBuffer>[]) => void): void;
 }

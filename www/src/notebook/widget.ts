@@ -2,6 +2,7 @@
 
 import type { TalwegLab } from "../types.js";
 import { files } from "./files.js";
+import { followTheme, keepKeys } from "./jupyterlab.js";
 import type { Model } from "./model.js";
 import { sendPicture } from "./picture.js";
 
@@ -34,7 +35,7 @@ function synchronize(lab: TalwegLab, model: Model): void {
     lab.spec = model.get("spec");
   }
 
-  function tell(): void {
+  function sendSpec(): void {
     timer = undefined;
     const { spec } = lab;
     if (!spec || JSON.stringify(spec) === agreed) return;
@@ -50,7 +51,7 @@ function synchronize(lab: TalwegLab, model: Model): void {
 
   model.on("change:spec", follow);
   lab.addEventListener("talweg-change", () => {
-    timer ??= setTimeout(tell, SPEC_PERIOD);
+    timer ??= setTimeout(sendSpec, SPEC_PERIOD);
   });
   follow();
 }
@@ -68,17 +69,29 @@ function replacePicture(lab: TalwegLab, model: Model): void {
   });
 }
 
-async function show(model: Model, container: HTMLElement): Promise<void> {
+function followAttributes(lab: TalwegLab, model: Model): void {
+  function follow(): void {
+    for (const name of ["loop", "bare"] as const) lab.toggleAttribute(name, model.get(name));
+    for (const name of ["controls", "figures", "autoplay"] as const) {
+      const value = model.get(name);
+      if (value === null) lab.removeAttribute(name);
+      else lab.setAttribute(name, String(value));
+    }
+  }
+  for (const name of ["loop", "bare", "controls", "figures", "autoplay"] as const) model.on(`change:${name}`, follow);
+  follow();
+}
+
+async function show(model: Model, container: HTMLElement, signal: AbortSignal): Promise<void> {
   container.textContent = "Talweg is waiting for the kernel.";
   await files.import("talweg.js");
+  if (signal.aborted) return;
 
   const lab = document.createElement("talweg-lab") as TalwegLab;
-  for (const [name, value] of Object.entries(model.get("_attributes"))) lab.setAttribute(name, value);
-  if (!lab.hasAttribute("theme")) lab.style.setProperty("--talweg-background", "var(--jp-layout-color0)");
-  // JupyterLab would take the keys that are typed into the lab for its own commands, and cancel each Enter.
-  lab.dataset.lmSuppressShortcuts = "true";
-  lab.shadowRoot?.addEventListener("beforeinput", (event) => event.stopPropagation());
   for (const name of ["pointerenter", "focusin"]) lab.addEventListener(name, () => files.prefer(model));
+  followAttributes(lab, model);
+  followTheme(lab, model, signal);
+  keepKeys(lab, signal);
   synchronize(lab, model);
   replacePicture(lab, model);
   container.replaceChildren(lab);
@@ -90,10 +103,12 @@ export default {
     return () => files.remove(model);
   },
 
-  // The notebook's other outputs would wait for a promise.
-  render({ model, el }: { model: Model; el: HTMLElement }): void {
-    show(model, el).catch((error) => {
+  // Not `async`, because the notebook would hold back its other outputs until the kernel has answered.
+  render({ model, el }: { model: Model; el: HTMLElement }): () => void {
+    const removal = new AbortController();
+    show(model, el, removal.signal).catch((error) => {
       el.textContent = `Talweg could not load: ${error}`;
     });
+    return () => removal.abort();
   },
 };

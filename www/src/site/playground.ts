@@ -38,6 +38,7 @@ function say(text: string): void {
 }
 
 function linkName(spec: Spec): string {
+  if (spec.lab === "covering" && spec.radius) return "sensors";
   const hasTable = tableOf(spec) || ("preset" in spec && spec.preset === "table");
   return hasTable && PLANNERS.includes(spec.lab ?? "") ? "experiments" : (spec.lab ?? "");
 }

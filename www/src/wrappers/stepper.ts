@@ -32,6 +32,9 @@ export function createStepper(run: RunSpec, { start, steps, seed = 0 }: StepperO
     get done() {
       return inner.isDone();
     },
+    get warning() {
+      return inner.warning();
+    },
     free: () => inner.free(),
   };
 }
