@@ -43,7 +43,8 @@ wheel: widget
 
 cli:
 	scripts/tools.sh rust
-	cargo build --locked --release --package talweg
+	@# The second package is not built. It makes the features those of the wheel, so that both share the libraries.
+	cargo build --locked --release --package talweg --package talweg-python --bin talweg
 	mkdir -p target/release
 	[ "$(CARGO_TARGET_DIR)" -ef target ] || cp "$(CARGO_TARGET_DIR)/release/talweg" target/release/
 

@@ -68,7 +68,7 @@ CASES: list[tuple[str, int, Callable[[int], dict[str, object]]]] = [
     ("rows of examples", 1800, lambda n: {"lab": "training", "data": table(n, 20)}),
     ("pixels of a map of training", 1024, lambda n: {**NETWORKS, "resolution": math.isqrt(n)}),
     ("weights whose sharpness is measured", 750, lambda n: {**SHARPNESS, "hidden": [n // 75]}),
-    ("windows that calibrate a pruning", 16, lambda n: {**PRUNE, "calibration_windows": n}),
+    ("windows that calibrate a pruning", 16, lambda n: {**PRUNE, "windows": n, "calibration_windows": n}),
     ("characters for the detector", 2000, lambda n: {**MARK, "text": ("Call me Ishmael. " * n)[:n]}),
 ]
 

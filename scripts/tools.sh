@@ -114,7 +114,7 @@ need_python() {
 
 need_maturin() {
   has maturin && return
-  { python3 -m venv "$cache/maturin" && "$cache/maturin/bin/pip" install --quiet 'maturin>=1.9,<2'; } ||
+  { python3 -m venv "$cache/maturin" && "$cache/maturin/bin/pip" install --quiet 'maturin>=1.12,<2'; } ||
     give_up "Python 3.10 or later, with venv"
   ln -sf "$cache/maturin/bin/maturin" "$cache/bin/"
 }

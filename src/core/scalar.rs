@@ -254,6 +254,8 @@ pub fn signed_area(ring: &[[f64; 2]]) -> f64 {
     fan.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() / 2.0
 }
 
+// Covering calls it for every corner and centre, from another crate.
+#[inline]
 pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
