@@ -108,7 +108,7 @@ need_python() {
   cmp -s $requirements "$folder/requirements.txt" && return
   say "installing $requirements"
   { python3 -m venv --clear "$folder" && "$folder/bin/pip" install --quiet --requirement $requirements; } ||
-    give_up "Python 3.10 or later, with venv"
+    give_up "Python 3.11 or later, with venv"
   cp $requirements "$folder"
 }
 

@@ -39,6 +39,7 @@ def test_the_tour_runs_from_start_to_finish_and_keeps_a_picture():
     notebook = nbformat.read(ROOT / "docs/tour.ipynb", as_version=4)
     nbclient.execute(notebook)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [output for cell in cells for output in cell.outputs if output.get("name") == "stderr"] == []
     widget, picture = cells[1].outputs
     assert "application/vnd.jupyter.widget-view+json" in widget.data
     assert len(base64.b64decode(picture.data["image/png"])) > 20_000

@@ -1,5 +1,7 @@
 """Runs a spec."""
 
+import os
+import sys
 from concurrent.futures import Executor
 from contextlib import closing
 
@@ -11,6 +13,10 @@ from .specs import Encoder, Spec
 from .split import run_split
 
 MAX_THREADS = 1024
+
+# On a server, Mesa's Vulkan layer for choosing the display's GPU would only print errors into the notebook.
+if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+    os.environ.setdefault("NODEVICE_SELECT", "1")
 
 
 def run(
