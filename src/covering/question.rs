@@ -24,12 +24,10 @@ fn parse_centres(value: &Value, shape: &Shape) -> Result<Vec<f64>> {
         return Err(expected(&format!("a list of points with {dimension} coordinates each"), value));
     };
 
-    let centres = points.iter().map(|point| shape.to_unit(point)).collect::<Result<Vec<_>>>()?.concat();
-    if points.len() > MAX_BALLS || centres.iter().any(|x| x.abs() > 1e4) {
-        let message = format!("There are at most {MAX_BALLS} centres, within 10,000 widths of the shape.");
-        return Err(Error::input(message));
+    if points.len() > MAX_BALLS {
+        return Err(Error::input(format!("There are at most {MAX_BALLS} centres.")));
     }
-    Ok(centres)
+    Ok(points.iter().map(|point| shape.to_unit(point)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn read_centres(reader: &mut Reader, shape: &Shape) -> Result<Option<Vec<f64>>> {

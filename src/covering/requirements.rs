@@ -33,13 +33,7 @@ pub fn is_among(sites: &[Point], point: &Point) -> bool {
 }
 
 fn to_unit(shape: &Shape, point: Point) -> Result<Point> {
-    let unit = shape.to_unit(&point)?;
-    if unit.iter().any(|coordinate| coordinate.abs() > 1e4) {
-        return Err(Error::input(
-            "A point is over 10,000 widths from the shape. Are its coordinates of the same kind?",
-        ));
-    }
-    Ok([unit[0], unit[1]])
+    shape.to_unit(&point).map(|unit| [unit[0], unit[1]])
 }
 
 /// A file for the same shape must have its coordinates.

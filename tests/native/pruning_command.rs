@@ -64,10 +64,13 @@ fn both_saved_forms_have_the_perplexities_that_are_printed_for_the_two_texts() {
     assert!(folder.join("out/figures/supernet.svg").exists() && !folder.join("out/progress").exists());
     assert_says(&String::from_utf8_lossy(&prune(folder, &[]).stderr), "holds a model already");
 
-    for stale in ["out/sample.safetensors", "out/compact/sample.safetensors"] {
-        std::fs::write(folder.join(stale), "Of another model.").expect("a file");
+    let stale = ["sample.safetensors", "compact/sample.safetensors", "model-00001-of-00002.safetensors"];
+    let stale = stale.map(|name| folder.join("out").join(name));
+    for file in &stale {
+        std::fs::write(file, "Of another model.").expect("a file");
     }
     assert_eq!(self::summary(&prune(folder, &["--force"]))["perplexity"], summary["perplexity"]);
+    assert!(!stale.iter().any(|file| file.exists()));
 }
 
 #[test]
@@ -128,5 +131,5 @@ fn bad_arguments_are_refused_before_any_work() {
 
     let model = tiny_folder("llama");
     let onto_itself = talweg(&["prune", name(&model), "--out", name(&model), "--force"], "");
-    assert_says(&String::from_utf8_lossy(&onto_itself.stderr), "would replace the one that it is made from");
+    assert_says(&String::from_utf8_lossy(&onto_itself.stderr), "would replace the checkpoint that it is made from");
 }

@@ -11,7 +11,7 @@ use crate::input::{Outline, simplified};
 use crate::length::metres_in;
 use crate::method::{Body, Cover, Point, Polygon, Region, Solid};
 use serde::Serialize;
-use talweg_core::error::Result;
+use talweg_core::error::{Error, Result};
 use talweg_core::input::with_commas;
 use talweg_core::text::format_significant;
 
@@ -136,7 +136,13 @@ impl Shape {
             Coordinates::Earth(projection) => projection.to_plane([point[0], point[1]])?.to_vec(),
             _ => point.to_vec(),
         };
-        Ok(point.iter().zip(self.origin).map(|(x, origin)| (x - origin) / self.scale).collect())
+        let unit = Vec::from_iter(point.iter().zip(self.origin).map(|(x, origin)| (x - origin) / self.scale));
+        if unit.iter().any(|coordinate| coordinate.abs() > 1e4) {
+            return Err(Error::input(
+                "A point is over 10,000 widths from the shape. Are its coordinates of the same kind?",
+            ));
+        }
+        Ok(unit)
     }
 
     /// The length of a step of 1 along each of the user's first two coordinates, at the shape's middle.
