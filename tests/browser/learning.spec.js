@@ -33,7 +33,7 @@ test("the networks load only when one is asked for, which then learns an importe
   const { result } = await settled(lab);
   expect([result.classes, result.runs[0].test.accuracy.at(-1)]).toEqual([["<b>yes</b>", "no"], 1]);
   await expect(figure(lab, "boundary")).toContainText("“<b>yes</b>”");
-  await expect(page.getByRole("heading", { name: "Train a network" })).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Train a network");
 });
 
 test("no drag beats the rates that φ = 2κ gives @once", async ({ page, lab }) => {
