@@ -94,10 +94,10 @@ bench: dist cli
 	$(TALWEG_CACHE)/peers/bin/python benches/language_models.py
 	python3 benches/scaling.py
 
-# Linking a module keeps only one core busy, so the native checks run beside the wasm build.
+# Linking a module and testing it keep only one core busy, so the native checks run beside them.
 test: test-tools
-	$(MAKE) package & wasm=$$!; $(MAKE) lint-python lint-rust test-native; native=$$?; wait $$wasm && exit $$native
-	$(MAKE) lint-web test-wasm test-python test-browser --assume-old=dist --assume-old=package
+	$(MAKE) package test-wasm & wasm=$$!; $(MAKE) lint-python lint-rust test-native; native=$$?; wait $$wasm && exit $$native
+	$(MAKE) lint-web test-python test-browser --assume-old=dist --assume-old=package
 
 test-tools:
 	scripts/tools.sh test

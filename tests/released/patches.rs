@@ -10,7 +10,6 @@
 use crate::{fixture, items, text};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::time::Instant;
 use talweg::labs::{CATALOGUE, Prepared, prepare};
 use talweg::{Host, Session};
 
@@ -189,7 +188,6 @@ fn patch_series(mut prepared: Prepared) -> Vec<(Value, Value)> {
 
 /// Patches each control of `spec` in turn, and describes each stale report.
 fn stale_reports(spec: &Value, patches_per_comparison: usize) -> Vec<String> {
-    let started = Instant::now();
     let prepared = shrink(spec);
     let mut session = Session::default();
     assert_eq!(output(&session, &prepared.spec)["error"], Value::Null, "{spec}");
@@ -217,28 +215,34 @@ fn stale_reports(spec: &Value, patches_per_comparison: usize) -> Vec<String> {
     }
     // Two equal errors say nothing about the cache.
     assert!(2 * compared_count > series.len(), "most patches of {spec} led to an error");
-    println!("{}: {} patches in {:.1?}", text(&spec["lab"]), series.len(), started.elapsed());
+    println!("{}: {} patches", text(&spec["lab"]), series.len());
     failures
+}
+
+/// The stale reports of one lab, from its `quick` preset or from each of its released specs too.
+fn stale_reports_of_lab(lab: &str, is_thorough: bool) -> Vec<String> {
+    let quick = json!({"lab": lab, "preset": "quick", "backend": "cpu"});
+    if !is_thorough {
+        return stale_reports(&quick, patches_per_comparison(lab));
+    }
+    let cases = fixture("keys-v1.json");
+    let released = cases.as_object().expect("cases").values().map(|case| &case["spec"]);
+    let specs = released.filter(|spec| spec["lab"] == lab && **spec != quick).chain([&quick]);
+    specs.flat_map(|spec| stale_reports(spec, 1)).collect()
 }
 
 #[test]
 fn a_patched_session_reports_what_a_new_one_does() {
     let selection = std::env::var("TALWEG_PATCHES").ok();
+    let is_thorough = selection.is_some();
     let is_selected = |id: &str| selection.as_deref().is_none_or(|name| name == "all" || name == id);
     assert!(CATALOGUE.labs().any(|lab| is_selected(lab.id)), "TALWEG_PATCHES must be `all` or the id of a lab");
 
-    let cases = fixture("keys-v1.json");
-    let mut failures = vec![];
-    for lab in CATALOGUE.labs().filter(|lab| is_selected(lab.id)) {
-        let quick = json!({"lab": lab.id, "preset": "quick", "backend": "cpu"});
-        if selection.is_none() {
-            failures.extend(stale_reports(&quick, patches_per_comparison(lab.id)));
-            continue;
-        }
-        let released = cases.as_object().expect("cases").values().map(|case| &case["spec"]);
-        for spec in released.filter(|spec| spec["lab"] == lab.id && **spec != quick).chain([&quick]) {
-            failures.extend(stale_reports(spec, 1));
-        }
-    }
+    // Each lab has a thread, because most of them keep only one core busy.
+    let failures: Vec<String> = std::thread::scope(|scope| {
+        let labs = CATALOGUE.labs().map(|lab| lab.id).filter(|lab| is_selected(lab));
+        let threads: Vec<_> = labs.map(|lab| scope.spawn(move || stale_reports_of_lab(lab, is_thorough))).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("the lab runs")).collect()
+    });
     assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
 }
