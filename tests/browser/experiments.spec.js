@@ -222,6 +222,21 @@ test("a campaign with a category takes constraints, a limit and candidates, and 
   await expect(cell(lab, "catalyst", 20)).toHaveValue("cat-B");
 });
 
+test.describe("on a touch screen", () => {
+  test.use({ hasTouch: true });
+
+  // A tap ends the typing and ticks the box with no frame in between.
+  test("a tap on another control keeps what was just typed @once", async ({ page }) => {
+    await page.goto("./#experiments");
+    const lab = page.locator("#lab");
+    await lab.getByLabel("Import", { exact: true }).setInputFiles("tests/files/experiments/category.csv");
+    await lab.getByRole("textbox", { name: "catalyst: names" }).fill("cat-A, cat-B");
+    await lab.getByRole("checkbox", { name: "heat: log" }).tap();
+    await expect(lab.getByRole("checkbox", { name: "heat: log" })).toBeChecked();
+    expect((await settled(lab)).spec.levels).toEqual({ catalyst: ["cat-A", "cat-B"] });
+  });
+});
+
 test("a replay is a tick away, and the table's suggestions come back @once", async ({ article }) => {
   const lab = await article(`${SCRIPT}<talweg-lab lab="bayes" preset="suzuki"></talweg-lab>`);
   await lab.getByRole("checkbox", { name: "Replay the table against chance" }).check();

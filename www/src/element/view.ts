@@ -107,6 +107,9 @@ export class View {
       shadow.addEventListener(name, () => parts.history.endGesture(), true);
     // A box makes its last edit in this event, so the gesture ends after it.
     shadow.addEventListener("change", () => parts.history.endGesture());
+    // One tap can leave a box and use another control, whose patch would undo the box's edit if it waited for a frame.
+    // Removing a focused box also sends this event, so the drawing waits for the render that may be under way.
+    shadow.addEventListener("change", () => queueMicrotask(() => this.#drawPending()));
     // CSS has no event for a changed colour, but it has one for the transition that the change starts.
     this.#probe.ontransitionend = () => this.forgetTheme();
     void document.fonts.ready.then(() => this.forgetTheme());
@@ -127,13 +130,17 @@ export class View {
     const { state } = this.#parts;
     this.#isDirty ||= everything;
     if (!state.isVisible && state.report) return;
-    this.#frame ??= requestAnimationFrame(() => {
-      const isDirty = this.#isDirty;
-      this.#frame = undefined;
-      this.#isDirty = false;
-      if (isDirty) this.#render(state);
-      else this.#renderMoving(state);
-    });
+    this.#frame ??= requestAnimationFrame(() => this.#drawPending());
+  }
+
+  #drawPending(): void {
+    if (this.#frame === undefined) return;
+    const isDirty = this.#isDirty;
+    cancelAnimationFrame(this.#frame);
+    this.#frame = undefined;
+    this.#isDirty = false;
+    if (isDirty) this.#render(this.#parts.state);
+    else this.#renderMoving(this.#parts.state);
   }
 
   /** Scrolls to the first figure, unless its top is in the upper part of the window. */
