@@ -127,8 +127,10 @@ test("the menu leads back to what the reader left in a lab @once", async ({ page
   await lab.evaluate((element) => element.patch({ formula: "x^4 + 3y^2" }));
   const link = (name) => page.locator(".masthead").getByRole("link", { name, exact: true });
   await link("Race").click();
-  await link("Map").click();
-  await expect.poll(async () => (await specOf(lab)).lab).toBe("sweep");
+  // Not the map, which would carry the formula there and back by itself.
+  await page.locator(".masthead").getByRole("button", { name: "Papers" }).click();
+  await link("Symmetry Traps of equivariant networks").click();
+  await expect.poll(async () => (await specOf(lab)).lab).toBe("equivariance");
   await link("Race").click();
   await expect.poll(() => specOf(lab)).toMatchObject({ lab: "landscape", formula: "x^4 + 3y^2" });
 });
